@@ -1,0 +1,79 @@
+export const HEADLESS_HOSTS = ["claude", "codex", "gemini", "copilot", "opencode", "pi"] as const;
+export type HeadlessHost = (typeof HEADLESS_HOSTS)[number];
+
+export function isHeadlessHost(name: string): name is HeadlessHost {
+  return HEADLESS_HOSTS.some((host) => host === name);
+}
+
+/**
+ * - `edit`: edit the project and the `writable` folders, and run `agent-handoff ask`.
+ * - `shell`: also run any command, inside the host's sandbox if it has one.
+ * - `full`: no sandbox and no approvals.
+ */
+export const RIGHTS = ["edit", "shell", "full"] as const;
+export type Rights = (typeof RIGHTS)[number];
+
+export interface LaunchRequest {
+  prompt: string;
+  /** Absolute. */
+  cwd: string;
+  /** The caller's environment. What marks it as another agent's session is removed. */
+  env: NodeJS.ProcessEnv;
+  /** An existing folder that belongs to this run alone. */
+  scratch: string;
+  model?: string;
+  /** Absolute folders outside `cwd`, such as the store's. */
+  writable?: readonly string[];
+  /** The session id of an earlier run. */
+  resume?: string;
+  /** Default: `edit`. */
+  rights?: Rights;
+}
+
+export interface LaunchPlan {
+  /** A bare name, to be found on the PATH. */
+  command: string;
+  args: string[];
+  /** Close stdin after writing this: several hosts wait for its end. */
+  stdin: string;
+  env: NodeJS.ProcessEnv;
+  /** Content by absolute path, to be written before the start. */
+  files: Record<string, string>;
+  /** A file that the host may write as it exits. Its text goes to `OutputReader.finish`. */
+  reportFile?: string;
+}
+
+export interface Usage {
+  /** Cached tokens included. */
+  inputTokens: number;
+  cachedInputTokens: number;
+  outputTokens: number;
+  /** Only where the host reports it. */
+  costUsd?: number;
+}
+
+export interface Outcome {
+  ok: boolean;
+  /** Present exactly when `ok` is false. */
+  reason?: string;
+  reply: string;
+  sessionId?: string;
+  usage?: Usage;
+  /** Tool calls that the host refused, also in a run that succeeded. */
+  refusals: string[];
+}
+
+export interface ProcessEnd {
+  exitCode: number | null;
+  signal?: string | null;
+  /** The text of the plan's `reportFile`, if it was written. */
+  report?: string;
+}
+
+export interface OutputReader {
+  stdout(chunk: Buffer | string): void;
+  stderr(chunk: Buffer | string): void;
+  /** Set as soon as the host has printed it. */
+  readonly sessionId: string | undefined;
+  finish(end: ProcessEnd): Outcome;
+}
