@@ -1,0 +1,130 @@
+// Runs the TypeScript source with no build step: each `src/**/NAME.bundle.ts` is bundled on first use and kept in `dist/`.
+const fs = require("node:fs");
+const path = require("node:path");
+const vm = require("node:vm");
+
+const packageRoot = path.resolve(__dirname, "../..");
+const BUNDLE_PREFIX = "bundle:";
+
+/**
+ * A build is one file. Its first line is this manifest as a comment, so the two can never disagree.
+ * @typedef {{ hash: string, inputs: Record<string, string> }} Manifest
+ * @typedef {{ manifest: Manifest, code: string, file: string | undefined }} Build
+ */
+
+/** @type {Map<string, unknown>} */
+const loaded = new Map();
+
+/**
+ * @param {string} name A path below `src/`, without `.bundle.ts`.
+ * @param {{ maySetUp: boolean }} [options]
+ * @returns {unknown} The bundle's exports.
+ */
+function loadBundle(name, options = { maySetUp: true }) {
+  if (!loaded.has(name)) {
+    const build = readCurrentBuild(path.join(packageRoot, "dist"), name);
+    loaded.set(name, build ? evaluate(build, options) : loadUnbuilt(name, options));
+  }
+  return loaded.get(name);
+}
+
+/**
+ * @param {string} name
+ * @param {{ maySetUp: boolean }} options
+ * @returns {unknown}
+ */
+function loadUnbuilt(name, options) {
+  if (!fs.existsSync(path.join(packageRoot, "src"))) return require("./runtime-copy.cjs").loadFromOrigin(name, options);
+  for (const folder of require("./build-folders.cjs").fallbackFolders()) {
+    const build = readCurrentBuild(folder, name);
+    if (build) return evaluate(build, options);
+  }
+  require("./dependencies.cjs").ensureDependencies(options.maySetUp);
+  return evaluate(require("./build.cjs").buildAndKeep(name), options);
+}
+
+/**
+ * @param {string} folder
+ * @param {string} name
+ * @returns {string}
+ */
+function buildFile(folder, name) {
+  return path.join(folder, `${name.replaceAll("/", "-")}.cjs`);
+}
+
+/**
+ * @param {string} folder
+ * @param {string} name
+ * @returns {Build | undefined}
+ */
+function readCurrentBuild(folder, name) {
+  const file = buildFile(folder, name);
+  try {
+    const content = fs.readFileSync(file, "latin1");
+    const lineEnd = content.indexOf("\n");
+    /** @type {Manifest} */
+    const manifest = JSON.parse(content.slice(2, lineEnd));
+    for (const [input, stamp] of Object.entries(manifest.inputs)) {
+      if (stampOf(fs.statSync(`${packageRoot}/${input}`)) !== stamp) return undefined;
+    }
+    return { manifest, code: content.slice(lineEnd + 1), file };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The change time is part of it because archives and copies keep the modification time.
+ * @param {fs.Stats} stats
+ * @returns {string}
+ */
+function stampOf(stats) {
+  return `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+}
+
+/**
+ * @param {Build} build
+ * @param {{ maySetUp: boolean }} options
+ * @returns {unknown}
+ */
+function evaluate(build, options) {
+  const bundleModule = { exports: {} };
+  /** @param {string} id */
+  const requireFromBundle = (id) =>
+    id.startsWith(BUNDLE_PREFIX) ? loadBundle(id.slice(BUNDLE_PREFIX.length), options) : require(id);
+  // Inside a bundle, every `import.meta.url` is that of the one source file that uses it.
+  const moduleUrl = require("node:url").pathToFileURL(path.join(packageRoot, "src/system/package.ts")).href;
+  compile(build).runInThisContext()(bundleModule, requireFromBundle, moduleUrl);
+  return bundleModule.exports;
+}
+
+/**
+ * @param {Build} build
+ * @returns {vm.Script}
+ */
+function compile({ manifest, code, file }) {
+  if (!file) return new vm.Script(code);
+  const cacheFile = `${file}.${process.versions.v8}.cache`;
+  try {
+    const cache = fs.readFileSync(cacheFile);
+    // V8 compares only the source's length, so the cache starts with the hash of the code it was made from.
+    if (cache.toString("latin1", 0, manifest.hash.length) === manifest.hash) {
+      const script = new vm.Script(code, { filename: file, cachedData: cache.subarray(manifest.hash.length) });
+      if (!script.cachedDataRejected) return script;
+    }
+  } catch {
+    // No cache yet.
+  }
+  return require("./build.cjs").compileAndCache(code, file, cacheFile, manifest.hash);
+}
+
+/**
+ * A real `import()`, which code compiled from a cache cannot make by itself.
+ * @param {string} specifier
+ * @returns {Promise<unknown>}
+ */
+function importModule(specifier) {
+  return import(specifier);
+}
+
+module.exports = { BUNDLE_PREFIX, buildFile, importModule, loadBundle, packageRoot, stampOf };

@@ -1,0 +1,47 @@
+// Starts a program: loads its bundle and turns the outcome into an exit code.
+const { loadBundle } = require("./bundles.cjs");
+
+/** @typedef {{ main(argv: string[]): Promise<number> }} Program */
+
+/**
+ * @param {string} bundle
+ * @param {string[]} argv
+ * @param {{ maySetUp: boolean }} options
+ * @returns {Promise<number>}
+ */
+async function run(bundle, argv, options) {
+  return /** @type {Program} */ (loadBundle(bundle, options)).main(argv);
+}
+
+/** @param {unknown} error */
+function report(error) {
+  process.stderr.write(`agent-handoff-kit: ${error instanceof Error ? error.message : String(error)}\n`);
+}
+
+/**
+ * @param {string} bundle
+ * @param {string[]} argv
+ */
+function launch(bundle, argv) {
+  run(bundle, argv, { maySetUp: true }).then(
+    (exitCode) => {
+      process.exitCode = exitCode;
+    },
+    (error) => {
+      report(error);
+      process.exitCode = 2;
+    },
+  );
+}
+
+/**
+ * A host reads exit code 2 as "block", so a hook exits 0 whatever happens. It never installs anything.
+ * @param {string} bundle
+ * @param {string[]} argv
+ */
+function launchHook(bundle, argv) {
+  process.on("uncaughtException", () => process.exit(0));
+  run(bundle, argv, { maySetUp: false }).catch(report);
+}
+
+module.exports = { launch, launchHook };

@@ -1,0 +1,24 @@
+import type { Command } from "./frame/command.ts";
+
+/** Commands that load together. Each `.bundle.ts` is built and loaded only when one of its commands runs. */
+export interface CommandSet {
+  /** The heading in `--help`. Neighbouring sets may share one. */
+  section: string;
+  /** Each command's name and one-line summary. */
+  summaries: Record<string, string>;
+  /** Other spellings of a command's first word or whole name. */
+  aliases?: Record<string, string>;
+  load(): Promise<{ commands: Command[] }>;
+}
+
+/** In the order of `--help`: everyday commands first, the backend last. */
+export const COMMAND_SETS: CommandSet[] = [
+  // Start and resume
+  // Record work
+  // Set up your agents
+  // Move a session
+  // Jobs
+  // Teams and people
+  // Across machines
+  // ChangeSets and workflows
+];

@@ -1,0 +1,79 @@
+import type { Io } from "./io.ts";
+
+export interface OptionSpec {
+  help: string;
+  /** The placeholder in the help, such as TEXT. Without one, the option is a flag. */
+  value?: string;
+  /** May be given several times. */
+  many?: true;
+  required?: true;
+  /** A number that is not negative. */
+  number?: true;
+  choices?: readonly string[];
+  /** One letter. */
+  short?: string;
+}
+
+/** Keyed by the option as typed, without its dashes: `"dry-run"`, `"no-hooks"`. */
+export type OptionSpecs = Record<string, OptionSpec>;
+
+type SingleValue<Spec> = Spec extends { number: true }
+  ? number
+  : Spec extends { choices: readonly (infer Choice)[] }
+    ? Choice
+    : string;
+
+type OptionValue<Spec> = Spec extends { value: string }
+  ? Spec extends { many: true }
+    ? SingleValue<Spec>[]
+    : SingleValue<Spec> | (Spec extends { required: true } ? never : undefined)
+  : boolean;
+
+export type OptionValues<Specs extends OptionSpecs> = { [Name in keyof Specs]: OptionValue<Specs[Name]> };
+
+export interface Invocation<Options> {
+  args: string[];
+  /** The words after `--`, for a command whose usage ends in `[-- CMD...]`. Otherwise they are among `args`. */
+  rest: string[];
+  options: Options & { json: boolean };
+  io: Io;
+}
+
+export interface Outcome {
+  /** Printed with `--json`. */
+  json: unknown;
+  /** Printed otherwise, with control characters removed unless `isStyled`. */
+  text: string;
+  /** The text holds colour codes, and users' text in it has been through `printable`. */
+  isStyled?: boolean;
+  /** Lines for stderr, in either mode. */
+  remarks?: string[];
+  exitCode?: number;
+}
+
+interface CommandSpec<Specs extends OptionSpecs, Options> {
+  /** One or two words: "verify", "job run". */
+  name: string;
+  /** `<REQUIRED>`, `[OPTIONAL]`, `<MANY...>`, and last `[-- CMD...]`. */
+  usage?: string;
+  /** Shown by the command's own `--help`, below the summary from the command table. */
+  details?: string;
+  options: Specs;
+  run(invocation: Invocation<Options>): Outcome | Promise<Outcome>;
+}
+
+export type Command = CommandSpec<OptionSpecs, Record<string, unknown>>;
+
+/** Gives `run` the types of the declared options. `--json` and `--help` are added to every command. */
+export function defineCommand<const Specs extends OptionSpecs>(spec: CommandSpec<Specs, OptionValues<Specs>>): Command {
+  return spec as Command;
+}
+
+export const COMMON_OPTIONS: OptionSpecs = {
+  json: { help: "Print JSON" },
+  help: { help: "Show this help", short: "h" },
+};
+
+export const TASK_OPTION = {
+  task: { value: "NAME", help: "The named task (default: AGENT_HANDOFF_TASK, else the only one or this branch's)" },
+} as const;

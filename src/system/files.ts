@@ -1,0 +1,143 @@
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  fchmodSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { KitError, reasonOf } from "./errors.ts";
+
+export interface FileWrite {
+  path: string;
+  content: string | Uint8Array;
+  /** For a new file. An existing one keeps its mode. */
+  mode?: number;
+}
+
+/** Ends the name of a file that is still being written, or whose writer was killed. */
+export const UNFINISHED_SUFFIX = ".handoff-tmp";
+
+export function writeFileAtomic(path: string, content: string | Uint8Array, mode?: number): void {
+  writeFilesAtomic([{ path, content, mode }]);
+}
+
+/** Writes all files beside their targets before renaming any, in order, so that a full disk changes none of them. */
+export function writeFilesAtomic(writes: FileWrite[]): void {
+  const staged: { temporary: string; target: string }[] = [];
+  let current = "";
+  try {
+    for (const { path, content, mode } of writes) {
+      current = path;
+      const target = followLinks(path);
+      const temporary = join(dirname(target), `.${basename(target)}.${uniqueToken()}${UNFINISHED_SUFFIX}`);
+      mkdirSync(dirname(target), { recursive: true });
+      staged.push({ temporary, target });
+      stage(temporary, target, content, mode);
+    }
+    for (const { temporary, target } of staged) renameSync(temporary, target);
+  } catch (error) {
+    for (const { temporary } of staged) if (existsSync(temporary)) rmSync(temporary);
+    throw unwritable(current, error);
+  }
+}
+
+function stage(temporary: string, target: string, content: string | Uint8Array, mode: number | undefined): void {
+  const existing = statSync(target, { throwIfNoEntry: false });
+  // A rename would replace a file that its owner has made read-only.
+  if (existing) accessSync(target, constants.W_OK);
+  const descriptor = openSync(temporary, "wx", existing?.mode ?? mode);
+  try {
+    if (existing) fchmodSync(descriptor, existing.mode);
+    writeFileSync(descriptor, content);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function unwritable(path: string, error: unknown): KitError {
+  return new KitError("unwritable", `Cannot write ${path}: ${reasonOf(error)}. Fix that and try again.`, {
+    cause: error,
+  });
+}
+
+/** Removes what a killed writer of `path` left behind. Call it only while no one else can be writing `path`. */
+export function removeUnfinishedWrites(path: string): void {
+  const target = followLinks(path);
+  for (const name of listFolder(dirname(target))) {
+    if (name.startsWith(`.${basename(target)}.`) && name.endsWith(UNFINISHED_SUFFIX)) {
+      rmSync(join(dirname(target), name), { force: true });
+    }
+  }
+}
+
+/** The file that a path stands for, which may not exist yet. Writing there keeps a symbolic link a link. */
+export function followLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    try {
+      return resolve(dirname(path), readlinkSync(path));
+    } catch {
+      return path;
+    }
+  }
+}
+
+/** The names in a folder; none if it is absent or unreadable. */
+export function listFolder(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder) : [];
+  } catch {
+    return [];
+  }
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+/** Creates a folder of local data that keeps itself out of git. */
+export function ensureIgnoredFolder(folder: string): string {
+  const ignoreFile = join(folder, ".gitignore");
+  try {
+    if (!statSync(ignoreFile, { throwIfNoEntry: false })?.size) {
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(ignoreFile, "*\n");
+    }
+  } catch (error) {
+    throw unwritable(folder, error);
+  }
+  return folder;
+}
+
+/** With forward slashes, as git and the state files write paths. */
+export function relativePath(from: string, to: string): string {
+  return relative(from, to).replaceAll(sep, "/");
+}
+
+/** Whether `path` is `folder` or lies below it. Links are not followed. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relativePath(folder, path);
+  return route !== ".." && !route.startsWith("../") && !isAbsolute(route);
+}
+
+/** Tells apart names made at the same moment. Not a secret. */
+export function uniqueToken(): string {
+  return `${process.pid.toString(36)}${Math.random().toString(36).slice(2, 10)}`;
+}

@@ -1,0 +1,54 @@
+import { spawn } from "node:child_process";
+import { KitError, messageOf } from "./errors.ts";
+
+export interface GitResult {
+  /** -1 if git could not be started. */
+  exitCode: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export interface GitOptions {
+  env?: NodeJS.ProcessEnv;
+  /** Never for kit commands: inside Codex's sandbox a child does not see the end of its input. */
+  input?: string | Uint8Array;
+}
+
+/** Set while a git hook runs. They would point every call at that hook's repository and temporary index. */
+const HOOK_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"];
+
+/** Runs git without the optional locks that would make a read write to `.git`. */
+export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const env: NodeJS.ProcessEnv = { ...process.env, GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
+  for (const name of HOOK_VARIABLES) delete env[name];
+  return new Promise((settle) => {
+    const stdin = options.input === undefined ? "ignore" : "pipe";
+    const child = spawn("git", args, { cwd, env: { ...env, ...options.env }, stdio: [stdin, "pipe", "pipe"] });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr?.on("data", (chunk: Buffer) => stderr.push(chunk));
+    // If git stops reading early, its exit code says why.
+    child.stdin?.on("error", () => {}).end(options.input);
+    child.on("error", (error) => settle({ exitCode: -1, stdout: Buffer.alloc(0), stderr: messageOf(error) }));
+    child.on("close", (exitCode) =>
+      settle({ exitCode: exitCode ?? 1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
+    );
+  });
+}
+
+/** Git's output without its last line end. A failure throws, with git's own words. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const { exitCode, stdout, stderr } = await runGit(cwd, args, options);
+  if (exitCode === -1) {
+    throw new KitError("unavailable", `Cannot run git in ${cwd} (${stderr}). Check that git and the folder exist.`);
+  }
+  if (exitCode !== 0) throw new KitError("refused", `git ${args[0]} failed in ${cwd}: ${stderr.trim()}`);
+  return stdout.toString().replace(/\n$/, "");
+}
+
+/** Like `git`, for questions whose answer may be "there is none". */
+export async function tryGit(cwd: string, args: string[]): Promise<string | undefined> {
+  const { exitCode, stdout } = await runGit(cwd, args);
+  return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
+}

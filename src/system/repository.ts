@@ -1,0 +1,50 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { isFolder } from "./files.ts";
+
+export interface Repository {
+  /** The top of this working tree. */
+  root: string;
+  gitFolder: string;
+  /** The git folder that linked worktrees share. */
+  commonFolder: string;
+}
+
+/** Reads the file system instead of starting git, which a hook with nothing to do cannot afford. */
+export function findRepository(start: string): Repository | undefined {
+  for (let root = resolve(start); ; root = dirname(root)) {
+    const gitFolder = gitFolderAt(root);
+    if (gitFolder) {
+      return { root, gitFolder, commonFolder: resolve(gitFolder, readLine(join(gitFolder, "commondir")) ?? ".") };
+    }
+    if (dirname(root) === root) return undefined;
+  }
+}
+
+function gitFolderAt(root: string): string | undefined {
+  const dotGit = join(root, ".git");
+  if (!existsSync(dotGit)) return undefined;
+  const folder = isFolder(dotGit) ? dotGit : resolve(root, readLine(dotGit)?.replace(/^gitdir: /, "") ?? ".git");
+  // Codex's sandbox leaves empty `.git` folders behind, so existing is not enough.
+  return existsSync(join(folder, "HEAD")) ? folder : undefined;
+}
+
+/** The main worktree, for a linked one. Otherwise the repository's own root. */
+export function mainWorktreeOf({ root, commonFolder }: Repository): string {
+  return basename(commonFolder) === ".git" ? dirname(commonFolder) : root;
+}
+
+/** Undefined on a detached HEAD. */
+export function currentBranch({ gitFolder }: Repository): string | undefined {
+  const branch = /^ref: refs\/heads\/(.+)/.exec(readLine(join(gitFolder, "HEAD")) ?? "")?.[1];
+  // Repositories that keep their refs in a reftable have this stand-in here.
+  return branch === ".invalid" ? undefined : branch;
+}
+
+function readLine(path: string): string | undefined {
+  try {
+    return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
+  } catch {
+    return undefined;
+  }
+}

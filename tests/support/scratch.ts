@@ -1,0 +1,157 @@
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { onTestFinished } from "vitest";
+
+export const repositoryRoot = resolve(import.meta.dirname, "../..");
+
+/** An empty folder that is removed when the current test ends. */
+export function scratchFolder() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "handoff-test-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+/** Waits until `probe` returns something truthy, and returns that. */
+export async function until(probe, what = "a condition", timeoutMs = 60_000) {
+  for (const deadline = Date.now() + timeoutMs; Date.now() < deadline; await sleep(25)) {
+    const value = await probe();
+    if (value) return value;
+  }
+  throw new Error(`Gave up waiting for ${what}.`);
+}
+
+/** Starts a program. `result` settles with its exit code and output. */
+export function startProgram(file, args, { cwd, env, input = "" }) {
+  const child = spawn(file, args, { cwd, env });
+  const output = { stdout: "", stderr: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    output.stdout += text;
+  });
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    output.stderr += text;
+  });
+  child.stdin.on("error", () => {}).end(input);
+  const result = new Promise((settle, fail) => {
+    child.on("error", fail).on("close", (code, signal) => settle(withJson({ code, signal, ...output })));
+  });
+  return { child, output, result };
+}
+
+function withJson(result) {
+  return Object.defineProperty(result, "json", { get: () => JSON.parse(result.stdout) });
+}
+
+/** A user's project folder, with a HOME of its own and none of the variables of whoever runs the tests. */
+export class Project {
+  constructor(root, home) {
+    this.root = root;
+    this.home = home;
+    this.env = {
+      PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+      HOME: home,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_AUTHOR_NAME: "test",
+      GIT_AUTHOR_EMAIL: "test@example.invalid",
+      GIT_COMMITTER_NAME: "test",
+      GIT_COMMITTER_EMAIL: "test@example.invalid",
+    };
+  }
+
+  path(...parts) {
+    return join(this.root, ...parts);
+  }
+
+  /** The same user in another folder. */
+  at(folder) {
+    return Object.assign(new Project(resolve(this.root, folder), this.home), { env: this.env });
+  }
+
+  write(files) {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(name)), { recursive: true });
+      writeFileSync(this.path(name), content);
+    }
+    return this;
+  }
+
+  read(name) {
+    return readFileSync(this.path(name), "utf8");
+  }
+
+  /** Edits a file as a person would, and fails if there was nothing to replace. */
+  replace(name, from, to) {
+    const before = this.read(name);
+    const after = before.replace(from, to);
+    if (after === before) throw new Error(`${name} does not hold ${from}:\n${before}`);
+    return this.write({ [name]: after });
+  }
+
+  git(...args) {
+    return execFileSync("git", args, { cwd: this.root, env: this.env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  commit(message = "work") {
+    this.git("add", "-A");
+    this.git("commit", "-q", "--allow-empty", "-m", message);
+    return this;
+  }
+
+  /** Runs `agent-handoff` inside the test's process, which is quicker than `spawn`. */
+  async run(args, options = {}) {
+    return this.callMain(await import("../../src/cli/agent-handoff.bundle.ts"), args, options);
+  }
+
+  /** Like `run`, and throws unless it exits 0. */
+  async must(...args) {
+    const result = await this.run(args);
+    if (result.code !== 0)
+      throw new Error(`${args.join(" ")} exited ${result.code}:\n${result.stdout}${result.stderr}`);
+    return result;
+  }
+
+  /** Runs `check-state` inside the test's process. */
+  async check(args = [], options = {}) {
+    return this.callMain(await import("../../src/cli/check-state.bundle.ts"), args, options);
+  }
+
+  /** Runs a launcher from `bin/` as a process of its own. */
+  spawn(program, args, options = {}) {
+    return this.start(program, args, options).result;
+  }
+
+  start(program, args, { env = {}, input = "" } = {}) {
+    const launcher = join(repositoryRoot, "bin", `${program}.cjs`);
+    return startProgram(process.execPath, [launcher, ...args], { cwd: this.root, env: { ...this.env, ...env }, input });
+  }
+
+  async callMain({ main }, args, { env = {}, input = "" }) {
+    const stdout = [];
+    const stderr = [];
+    const code = await main(args, {
+      cwd: this.root,
+      env: { ...this.env, ...env },
+      stdout: (data) => stdout.push(Buffer.from(data)),
+      stderr: (data) => stderr.push(Buffer.from(data)),
+      readStdin: async () => input,
+      isInteractive: () => false,
+      hasColor: () => false,
+    });
+    return withJson({ code, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });
+  }
+}
+
+/** A project outside git. */
+export function plainProject(files = {}, parent = scratchFolder()) {
+  for (const name of ["project", "home"]) mkdirSync(join(parent, name));
+  return new Project(join(parent, "project"), join(parent, "home")).write(files);
+}
+
+/** A project whose files are the first commit on `main`. */
+export function gitProject(files = { "README.md": "# Project\n" }, parent = scratchFolder()) {
+  const project = plainProject(files, parent);
+  project.git("init", "-q", "-b", "main");
+  return project.commit("first");
+}
