@@ -1,0 +1,19 @@
+// Where a host keeps things on this machine. The environment is passed in, so nothing here reads the real home by accident.
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Host } from "./table.ts";
+
+export function userHome(env: NodeJS.ProcessEnv): string {
+  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+}
+
+/** The host's own folder, such as ~/.codex. */
+export function hostHome({ home }: Host, env: NodeJS.ProcessEnv): string {
+  const moved = home.variable && env[home.variable];
+  return moved ? resolve(moved, home.below ?? ".") : join(userHome(env), home.folder);
+}
+
+/** Our own folder for what belongs to the user and to no project. */
+export function userStateFolder(env: NodeJS.ProcessEnv): string {
+  return join(env.XDG_STATE_HOME || join(userHome(env), ".local/state"), "agent-handoff-kit");
+}
