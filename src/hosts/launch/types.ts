@@ -37,10 +37,12 @@ export interface LaunchPlan {
   /** Close stdin after writing this: several hosts wait for its end. */
   stdin: string;
   env: NodeJS.ProcessEnv;
-  /** Content by absolute path, to be written before the start. */
+  /** Content by absolute path, to be written before the start. Their folders may not exist yet. */
   files: Record<string, string>;
   /** A file that the host may write as it exits. Its text goes to `OutputReader.finish`. */
   reportFile?: string;
+  /** Set when the id is known before the start. Copilot prints it only as it ends. */
+  sessionId?: string;
 }
 
 export interface Usage {

@@ -2,6 +2,8 @@
 import type { Host } from "./steps.ts";
 
 const KEY = "dummy-key";
+/** For the hosts that need their models declared: the default, and one to choose instead. */
+const MODELS = ["scripted", "other"];
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 interface HostSetup {
@@ -84,7 +86,7 @@ stream_max_retries = 0
           mock: {
             npm: "@ai-sdk/openai-compatible",
             options: { baseURL: `${baseURL}/v1`, apiKey: KEY },
-            models: { scripted: { limit: { context: 1_000_000, output: 8000 } } },
+            models: Object.fromEntries(MODELS.map((id) => [id, { limit: { context: 1_000_000, output: 8000 } }])),
           },
         },
       }),
@@ -117,7 +119,7 @@ stream_max_retries = 0
             baseUrl: `${url}/v1`,
             api: "openai-completions",
             apiKey: KEY,
-            models: [{ id: "scripted", contextWindow: 1_000_000 }],
+            models: MODELS.map((id) => ({ id, contextWindow: 1_000_000 })),
           },
         },
       }),

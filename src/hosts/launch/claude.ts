@@ -1,0 +1,84 @@
+import { type Adapter, option, UUID } from "./adapter.ts";
+import { ASK_COMMAND } from "./ask-command.ts";
+import { countAt, field, itemsAt, textAt } from "./fields.ts";
+import { describeCall, type RunState } from "./run-state.ts";
+import type { Rights, Usage } from "./types.ts";
+import { addUsage } from "./usage.ts";
+
+const EDIT_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+
+const RIGHTS_ARGS: Record<Rights, string[]> = {
+  edit: ["--permission-mode=acceptEdits", `--allowedTools=Bash(${ASK_COMMAND}:*)`],
+  shell: ["--permission-mode=acceptEdits", "--allowedTools=Bash"],
+  full: ["--permission-mode=bypassPermissions"],
+};
+
+function readBlock(block: unknown, run: RunState): void {
+  const type = textAt(block, "type");
+  if (type === "text") run.setReply(textAt(block, "text"));
+  if (type === "tool_use") {
+    run.openCall(textAt(block, "id"), describeCall(textAt(block, "name"), field(block, "input"), EDIT_TOOLS));
+  }
+}
+
+function readToolResult(block: unknown, run: RunState): void {
+  if (textAt(block, "type") !== "tool_result") return;
+  const call = run.closeCall(textAt(block, "tool_use_id"));
+  if (field(block, "is_error") !== true) run.succeeded(call);
+}
+
+/** Summed by model, because that covers the same requests as the cost does. */
+function usageOf(result: unknown): Usage | undefined {
+  return itemsAt(result, "modelUsage")
+    .map((model) => ({
+      inputTokens: countAt(model, "inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
+      cachedInputTokens: countAt(model, "cacheReadInputTokens"),
+      outputTokens: countAt(model, "outputTokens"),
+      costUsd: countAt(model, "costUSD"),
+    }))
+    .reduce<Usage | undefined>(addUsage, undefined);
+}
+
+function readResult(result: unknown, run: RunState): void {
+  run.finished = true;
+  run.usage = usageOf(result);
+  for (const denial of itemsAt(result, "permission_denials")) {
+    run.refused(describeCall(textAt(denial, "tool_name"), field(denial, "tool_input"), EDIT_TOOLS));
+  }
+  const text = textAt(result, "result");
+  // `subtype` stays "success" after an API error.
+  if (field(result, "is_error") === true) {
+    run.error = text || itemsAt(result, "errors").join("; ") || `claude failed: ${textAt(result, "terminal_reason")}`;
+  } else if (text) {
+    run.setReply(text);
+  }
+}
+
+export const claude: Adapter = {
+  sessionIdPattern: UUID,
+  reportsRunningTotal: true,
+
+  plan: ({ rights, model, writable, resume }) => ({
+    args: [
+      "-p",
+      "--output-format=stream-json",
+      "--verbose",
+      ...RIGHTS_ARGS[rights],
+      ...option("--model", model),
+      ...writable.flatMap((folder) => option("--add-dir", folder)),
+      ...option("--resume", resume),
+    ],
+  }),
+
+  onEvent(event, run) {
+    run.sessionId ||= textAt(event, "session_id");
+    const type = textAt(event, "type");
+    const blocks = itemsAt(event, "message.content");
+    // An API error is printed as a message from a model named <synthetic>.
+    if (type === "assistant" && textAt(event, "message.model") !== "<synthetic>") {
+      for (const block of blocks) readBlock(block, run);
+    }
+    if (type === "user") for (const block of blocks) readToolResult(block, run);
+    if (type === "result") readResult(event, run);
+  },
+};

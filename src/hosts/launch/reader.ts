@@ -1,0 +1,56 @@
+import { stripVTControlCharacters } from "node:util";
+import { oneLine } from "../../system/text.ts";
+import { ADAPTERS } from "./adapters.ts";
+import { parseJson } from "./fields.ts";
+import { LineSplitter } from "./lines.ts";
+import { RunState } from "./run-state.ts";
+import type { HeadlessHost, Outcome, OutputReader, ProcessEnd, Usage } from "./types.ts";
+import { usageSince } from "./usage.ts";
+
+const MAX_EVENT_LENGTH = 16_000_000;
+const MAX_STDERR_LINE_LENGTH = 64_000;
+const MAX_REASON_LENGTH = 1000;
+const STACK_FRAME = /^\s+at /;
+
+/** The exit code alone is not enough: pi exits 0 after an API error, and all do after every edit was refused. */
+function failureOf(host: HeadlessHost, run: RunState, end: ProcessEnd, stderrTail: string): string | undefined {
+  const lastWords = stderrTail.trim() && `: ${oneLine(stderrTail)}`;
+  if (run.error) return oneLine(run.error, MAX_REASON_LENGTH);
+  if (end.signal) return `${host} was stopped by ${end.signal}`;
+  if (end.exitCode !== 0) return `${host} exited with code ${end.exitCode}${lastWords}`;
+  if (run.firstRefusedEdit && !run.hasEdited) return `every edit was refused, starting with: ${run.firstRefusedEdit}`;
+  if (!run.finished) return `${host} ended before it finished its turn${lastWords}`;
+  return undefined;
+}
+
+/** After a resume, pass as `earlier` the sum of the session's earlier runs, to get the usage of this run alone. */
+export function createOutputReader(host: HeadlessHost, { earlier }: { earlier?: Usage } = {}): OutputReader {
+  const adapter = ADAPTERS[host];
+  const run = new RunState();
+  let stderrTail = "";
+  const events = new LineSplitter(MAX_EVENT_LENGTH, (line) => {
+    if (line.startsWith("{")) adapter.onEvent(parseJson(line), run);
+  });
+  const remarks = new LineSplitter(MAX_STDERR_LINE_LENGTH, (styled) => {
+    const line = stripVTControlCharacters(styled);
+    adapter.onStderrLine?.(line, run);
+    if (!STACK_FRAME.test(line)) stderrTail = `${stderrTail} ${line.trim()}`.slice(-MAX_REASON_LENGTH);
+  });
+
+  return {
+    stdout: (chunk) => events.write(chunk),
+    stderr: (chunk) => remarks.write(chunk),
+    get sessionId(): string | undefined {
+      return run.sessionId || undefined;
+    },
+    finish(end): Outcome {
+      events.endLine();
+      remarks.endLine();
+      adapter.onEnd?.(end, run);
+      const reason = failureOf(host, run, end, stderrTail);
+      const usage = run.usage && earlier && adapter.reportsRunningTotal ? usageSince(run.usage, earlier) : run.usage;
+      const sessionId = run.sessionId || undefined;
+      return { ok: reason === undefined, reason, reply: run.reply, sessionId, usage, refusals: run.refusals };
+    },
+  };
+}
