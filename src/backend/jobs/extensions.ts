@@ -1,0 +1,49 @@
+// Where other features join the life of a job. The lists are in functions because those features import this folder.
+import type { Context } from "../operations/operation.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import type { Job, JobProgress, TransportName, WakeUp } from "./job.ts";
+import type { JobEnd } from "./transitions.ts";
+
+/** Each is called inside the transaction that changes the job. */
+export interface JobListener {
+  created?(transaction: Transaction, job: Job): Promise<void>;
+  resumed?(transaction: Transaction, job: Job, wakeUp: WakeUp): Promise<void>;
+  finished?(transaction: Transaction, job: Job): Promise<void>;
+}
+
+/** A supervisor's hold on a running job. */
+export interface Supervision {
+  context: Context;
+  store: Store;
+  /** With all progress saved so far. */
+  readonly job: Job;
+  /** Aborts when the job is no longer this supervisor's, as after a cancel. */
+  signal: AbortSignal;
+  save(progress: JobProgress): Promise<void>;
+  /** "parked": the job waits for a person, so return at once. A wake-up: go on with it. Undefined: neither. */
+  parkOrWake(): Promise<"parked" | WakeUp | undefined>;
+}
+
+/** One way to get a job done. */
+export interface Transport {
+  /** Refuses a job that cannot be run this way, and gives it its queue. Nothing is stored yet. */
+  prepare(context: Context, job: Job): Promise<Job>;
+  /** If present, each job gets a detached supervisor that calls this. Undefined means that the job was parked. */
+  run?(supervision: Supervision): Promise<JobEnd | undefined>;
+  /** How many jobs of one queue may run at once. */
+  concurrency?(env: NodeJS.ProcessEnv): number;
+  /** When its supervisor has died, a job gets a new one instead of failing. */
+  isRestartable?: boolean;
+  /** For a transport without supervisors: called when someone looks at an unfinished job, to expire its lease. */
+  tend?(context: Context, job: Job): Promise<void>;
+  /** Stops the work, after the job was cancelled or has lost its supervisor. */
+  stop?(context: Context, job: Job): Promise<void>;
+}
+
+export function transports(): Partial<Record<TransportName, Transport>> {
+  return {};
+}
+
+export function jobListeners(): JobListener[] {
+  return [];
+}

@@ -1,0 +1,150 @@
+import type { HeadlessHost, Rights, Usage } from "../../hosts/launch/types.ts";
+import type { HandoffContext } from "../bridge/handoff-context.ts";
+
+export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
+
+export const TRANSPORT_NAMES = ["cli", "pool", "a2a"] as const;
+export type TransportName = (typeof TRANSPORT_NAMES)[number];
+
+export const VERIFICATIONS = ["verified", "failed", "unverified"] as const;
+export type Verification = (typeof VERIFICATIONS)[number];
+
+/** One line of the Definition of Done. */
+export interface Criterion {
+  id: string;
+  description: string;
+  required: boolean;
+  /** A shell command that the sender's side runs afterwards. */
+  command?: string;
+}
+
+/** The item of the state files that a job works on. It is found again by its words, since numbers shift. */
+export interface LinkedItem {
+  root: string;
+  task?: string;
+  claim: string;
+  /** The criterion whose command settles the item. */
+  criterionId?: string;
+}
+
+/** What was asked for. It never changes, and holds no secret. */
+export interface JobSpec {
+  prompt: string;
+  agent?: HeadlessHost;
+  agentUrl?: string;
+  /** The sender's folder. */
+  workingDirectory: string;
+  model?: string;
+  timeoutMs: number;
+  spawnMode: "headless" | "tmux";
+  rights: Rights;
+  worktree: boolean;
+  requiredCapabilities: string[];
+  context?: HandoffContext;
+  criteria: Criterion[];
+  /** How many turns the agent gets to make the checks pass. */
+  attempts: number;
+  item?: LinkedItem;
+  senderSpiffeId?: string;
+  /** 1 for a job that no other job started. */
+  depth: number;
+  /** The machine that took the job, and the folder there for its logs. */
+  machine: string;
+  folder: string;
+  /** More paragraphs for the agent's prompt, such as its role's guidance. */
+  instructions?: string[];
+  /** More variables for the agent. */
+  variables?: Record<string, string>;
+}
+
+export interface HandshakeState {
+  status: "pending" | "accepted" | "rejected";
+  reason?: string;
+  detail?: string;
+}
+
+/** What a holder has learned so far, and a later holder needs. */
+export interface JobProgress {
+  handshake?: HandshakeState;
+  /** Where the agent works: the sender's folder, or its place in the job's worktree. */
+  workspace?: string;
+  worktree?: string;
+  /** The snapshot that the job's change is measured from. */
+  baseline?: string;
+  sessionId?: string;
+  usage?: Usage;
+  reply?: string;
+  /** Counts against the time-out. Waiting for a person does not. */
+  spentMs?: number;
+  /** Turns that were given to repair failed checks. */
+  repairs?: number;
+  /** The identity of the agent's process, so that it can be ended without its supervisor. */
+  agentProcess?: string;
+  /** What a transport keeps for itself, such as a remote task's id. */
+  remote?: Record<string, string>;
+}
+
+export interface CheckResult {
+  id: string;
+  command: string;
+  required: boolean;
+  passed: boolean;
+  exitCode: number | null;
+  /** The end of it. */
+  output: string;
+}
+
+export interface JobResult {
+  verification: Verification;
+  /** The agent's final reply. */
+  output?: string;
+  exitCode?: number | null;
+  stderr?: string;
+  filesChanged?: string[];
+  diffSummary?: string;
+  checks?: CheckResult[];
+  artifacts?: { name?: string; description?: string; text?: string }[];
+  /** The change is a patch that is not in the sender's folder: `job apply` brings it there. */
+  needsApply?: boolean;
+  /** What the reader should know, such as why nothing was verified. */
+  notes?: string[];
+}
+
+/** Ends a wait. With a message, the agent's session goes on with it. Without, the job just concludes. */
+export interface WakeUp {
+  waitedOn: string;
+  message?: string;
+}
+
+export interface Job {
+  id: string;
+  status: JobStatus;
+  transport: TransportName;
+  /** Within a transport, jobs of one queue compete for the same runners, oldest first. */
+  queue: string;
+  /** Unique. Submitting the same key again gives the job that it made before. */
+  requestKey?: string;
+  /** The id of whatever started it: a job, a delegation, a workflow run. */
+  origin?: string;
+  role?: string;
+  /** Counts claims. A holder names its attempt in every change, so one that was replaced is refused. */
+  attempt: number;
+  /** A supervisor's process identity, or a worker's id. */
+  holder?: string;
+  leaseExpiresAt?: string;
+  /** The id of the question that it waits for. */
+  waitingOn?: string;
+  wakeUp?: WakeUp;
+  createdAt: string;
+  startedAt?: string;
+  finishedAt?: string;
+  error?: string;
+  progress: JobProgress;
+  result?: JobResult;
+  spec: JobSpec;
+}
+
+export function isFinished({ status }: { status: JobStatus }): boolean {
+  return status !== "queued" && status !== "running";
+}

@@ -1,0 +1,69 @@
+import { statSync } from "node:fs";
+import type { z } from "zod";
+import { validate } from "../../system/validate.ts";
+import { locateStore, type Place, type StoreLocation, storeExists } from "../store/location.ts";
+import { openEmptyStore, openStore, type Store } from "../store/store.ts";
+import type { Caller, Context, Operation } from "./operation.ts";
+
+/** Runs operations against one project's store, which it opens on first use and keeps open. */
+export interface Backend {
+  /** Checks the input, so it may come straight from outside. */
+  call<Output extends z.ZodType>(
+    caller: Caller,
+    operation: Operation<z.ZodType, Output>,
+    input: unknown,
+  ): Promise<z.output<Output>>;
+  /** For code that runs beside the operations, such as a supervisor or an event stream. */
+  contextFor(caller: Caller): Context;
+  close(): Promise<void>;
+}
+
+export function createBackend(place: Place): Backend {
+  const opened: Store[] = [];
+  let current: Promise<{ store: Store; file: number | undefined }> | undefined;
+  let empty: Promise<Store> | undefined;
+
+  function remember(store: Store): Store {
+    opened.push(store);
+    return store;
+  }
+
+  async function getStore(mayCreate: boolean): Promise<Store> {
+    if (!current) {
+      const location = locateStore(place);
+      if (!mayCreate && !storeExists(location)) {
+        empty ??= openEmptyStore(location, place.env).then(remember);
+        return empty;
+      }
+      current = openStore(location, place.env).then((store) => ({ store: remember(store), file: fileOf(location) }));
+    }
+    const attempt = current;
+    const forget = (): void => {
+      if (current === attempt) current = undefined;
+    };
+    // A server outlives a failure to open, and a `git clean` that takes the file away.
+    attempt.catch(forget);
+    const { store, file } = await attempt;
+    if (file === fileOf(store.location)) return store;
+    forget();
+    return getStore(mayCreate);
+  }
+
+  return {
+    async call(caller, operation, input) {
+      const checked = validate(operation.input, input ?? {}, `The input of ${operation.name}`);
+      const context = { ...caller, store: () => getStore(!operation.readOnly) };
+      return operation.output.parse(await operation.run(context, checked));
+    },
+    contextFor: (caller) => ({ ...caller, store: () => getStore(true) }),
+    async close() {
+      await Promise.allSettled([current, empty]);
+      current = empty = undefined;
+      for (const store of opened.splice(0)) await store.close();
+    },
+  };
+}
+
+function fileOf({ engine, address }: StoreLocation): number | undefined {
+  return engine === "sqlite" ? statSync(address, { throwIfNoEntry: false })?.ino : undefined;
+}

@@ -1,0 +1,20 @@
+import { resolve } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { followLinks, isFolder, isInside } from "../../system/files.ts";
+import { oneLine } from "../../system/text.ts";
+import type { Caller } from "./operation.ts";
+
+/** The real path of a folder that a caller named, by default their own. Every folder from outside goes through here. */
+export function resolveFolder({ cwd, allowedFolders }: Caller, given = "."): string {
+  const folder = followLinks(resolve(cwd, given));
+  if (allowedFolders && !allowedFolders.some((allowed) => isInside(followLinks(allowed), folder))) {
+    throw new KitError(
+      "refused",
+      `${oneLine(given, 200)} is outside this server's project folders. Use one of: ${allowedFolders.join(", ")}.`,
+    );
+  }
+  if (!isFolder(folder)) {
+    throw new KitError("not_found", `There is no folder ${oneLine(folder, 200)}. Give one that exists.`);
+  }
+  return folder;
+}

@@ -1,0 +1,76 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { ensureIgnoredFolder, isInside, unwritable } from "../../system/files.ts";
+import { EventLog } from "./event-log.ts";
+import { insertEvent, type NewEvent, type StampedEvent } from "./events.ts";
+import type { StoreLocation } from "./location.ts";
+import { migrate } from "./migrate.ts";
+import { SCHEMAS } from "./schemas.ts";
+import type { Driver, DriverTransaction, Sql } from "./sql.ts";
+import { IN_MEMORY, openSqliteDriver } from "./sqlite-driver.ts";
+
+export interface Transaction extends DriverTransaction {
+  /** Records an audit event, which commits or rolls back with the change. */
+  record(event: NewEvent): Promise<void>;
+}
+
+export interface Store extends Sql {
+  readonly location: StoreLocation;
+  /** Commits unless `work` throws. Inside, use only the transaction, and wait for nothing but the database. */
+  transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+/** Creates the store if there is none, and brings its tables up to date. */
+export async function openStore(location: StoreLocation, env: NodeJS.ProcessEnv): Promise<Store> {
+  return storeOn(await openDriver(location), location, env);
+}
+
+/** Stands in for a store that does not exist yet, so that reading creates no files. */
+export async function openEmptyStore(location: StoreLocation, env: NodeJS.ProcessEnv): Promise<Store> {
+  return storeOn(await openSqliteDriver(IN_MEMORY), location, env);
+}
+
+async function openDriver({ engine, address, label, folder }: StoreLocation): Promise<Driver> {
+  if (engine !== "sqlite") {
+    throw new KitError("unavailable", `There is no driver for ${label}. Set AGENT_HANDOFF_DB to a file's path.`);
+  }
+  if (isInside(folder, address)) ensureIgnoredFolder(folder);
+  try {
+    mkdirSync(dirname(address), { recursive: true });
+  } catch (error) {
+    throw unwritable(address, error);
+  }
+  return openSqliteDriver(address);
+}
+
+async function storeOn(driver: Driver, location: StoreLocation, env: NodeJS.ProcessEnv): Promise<Store> {
+  try {
+    await migrate(driver, SCHEMAS, location.label);
+  } catch (error) {
+    await driver.close();
+    throw error;
+  }
+  const log = new EventLog(location.logFolder, env);
+  return {
+    location,
+    dialect: driver.dialect,
+    query: (text, parameters) => driver.query(text, parameters),
+    async transaction(work) {
+      const { result, events } = await driver.transaction(async (transaction) => {
+        const events: StampedEvent[] = [];
+        const record = async (event: NewEvent): Promise<void> => {
+          events.push(await insertEvent(transaction, event));
+        };
+        return { result: await work({ ...transaction, record }), events };
+      });
+      log.add(events);
+      return result;
+    },
+    async close() {
+      await driver.close();
+      await log.flush();
+    },
+  };
+}

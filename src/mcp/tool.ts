@@ -1,0 +1,66 @@
+import type { CallToolResult, InputRequiredResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import type { Operation } from "../backend/operations/operation.ts";
+import { clipBytes } from "../system/text.ts";
+
+export interface ToolCall {
+  /** As the client sent it. */
+  input: unknown;
+  /** Runs an operation as this client. */
+  call<Output extends z.ZodType>(operation: Operation<z.ZodType, Output>, input: unknown): Promise<z.output<Output>>;
+  server: McpServer;
+  request: ServerContext;
+}
+
+/** An operation as a tool, with the operation's name, description, input and read-only flag. */
+export interface Tool {
+  operation: Operation;
+  /** Input fields to leave out of the tool list, which every session pays for. They still work. */
+  unlisted?: string[];
+  /** For more than calling the operation and sending its output as JSON. */
+  handle?(call: ToolCall): Promise<CallToolResult | InputRequiredResult>;
+}
+
+/** Codex cuts a result at about 40,000 characters, and Claude Code turns one of 55,000 into a file. */
+const RESULT_BYTES = 36_000;
+
+export function textResult(text: string): CallToolResult {
+  return { content: [{ type: "text", text: clipBytes(text, RESULT_BYTES) }] };
+}
+
+/** Stays valid JSON within the hosts' caps, by shortening the longest texts and lists. */
+export function jsonResult(value: unknown): CallToolResult {
+  let text = JSON.stringify(value, null, 2);
+  for (let room = RESULT_BYTES; Buffer.byteLength(text) > RESULT_BYTES && room > 100; room = Math.floor(room * 0.7)) {
+    text = JSON.stringify(value, (_key, field: unknown) => shorten(field, room), 2);
+  }
+  return textResult(text);
+}
+
+function shorten(field: unknown, room: number): unknown {
+  if (typeof field === "string" && field.length > room) {
+    const half = Math.floor(room / 2);
+    return `${field.slice(0, half)}\n[… ${field.length - 2 * half} characters cut …]\n${field.slice(-half)}`;
+  }
+  const mostItems = Math.ceil(room / 50);
+  if (Array.isArray(field) && field.length > mostItems) {
+    return [...field.slice(0, mostItems), `[… ${field.length - mostItems} more cut …]`];
+  }
+  return field;
+}
+
+/** Limits that a model has no use for. They are still enforced. */
+const UNLISTED_KEYWORDS = ["$schema", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "pattern"];
+
+export function listedSchema({ operation, unlisted = [] }: Tool): Record<string, unknown> {
+  const { $schema: _dialect, ...schema } = z.toJSONSchema(operation.input, {
+    io: "input",
+    override({ jsonSchema }) {
+      for (const keyword of UNLISTED_KEYWORDS) delete jsonSchema[keyword];
+      if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+      delete jsonSchema.propertyNames;
+    },
+  });
+  for (const field of unlisted) delete schema.properties?.[field];
+  return schema;
+}

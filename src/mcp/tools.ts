@@ -1,0 +1,5 @@
+import { JOB_TOOLS } from "./job-tools.ts";
+import type { Tool } from "./tool.ts";
+
+/** A test holds the whole list to 10 KB. */
+export const TOOLS: Tool[] = [...JOB_TOOLS];
