@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { callMcp, compact, createWorld, HOSTS, SUMMARY, say, shell, writeFile } from "./harness/index.ts";
+import { callMcp, compact, createWorld, fail, HOSTS, SUMMARY, say, shell, writeFile } from "./harness/index.ts";
 
 test.each(HOSTS)("%s writes a file, runs a command and answers as scripted", async (host) => {
   const world = await createWorld({ hosts: [host] });
@@ -63,4 +63,17 @@ test("two hosts follow their own scripts when one starts the other", async () =>
   world.model.script("codex", [say("Codex was here")]);
   const run = await world.run("claude", "Delegate", { steps: [shell("echo Help | codex exec")] });
   expect(run.requests[1].latest).toContain("Codex was here");
+});
+
+test("our own command runs in the world, whose PATH holds only the hosts that were asked for", async () => {
+  const world = await createWorld({ hosts: ["codex"] });
+  expect(await world.cli(["--version"])).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/\d+\.\d+/) });
+  const found = await world.exec("bash", ["-lc", `command -v ${HOSTS.join(" ")}`]);
+  expect(found.stdout).toBe(`${join(world.bin, "codex")}\n`);
+});
+
+test.each(["claude", "codex"] as const)("%s stops at a scripted rate limit", async (host) => {
+  const world = await createWorld({ hosts: [host] });
+  const run = await world.run(host, "Work", { steps: [shell("pwd"), fail(429)] });
+  expect(run).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("429") });
 });
