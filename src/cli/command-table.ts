@@ -16,6 +16,15 @@ export const COMMAND_SETS: CommandSet[] = [
   // Start and resume
   // Record work
   // Set up your agents
+  {
+    section: "Set up your agents",
+    summaries: {
+      install: "Add the skill, hooks, commands and MCP server to your agents",
+      uninstall: "Remove exactly what install wrote",
+      doctor: "Find what is broken in the set-up, and name the fix",
+    },
+    load: () => import("./commands/hosts.bundle.ts"),
+  },
   // Move a session
   // Jobs
   // Teams and people

@@ -17,3 +17,8 @@ export function hostHome({ home }: Host, env: NodeJS.ProcessEnv): string {
 export function userStateFolder(env: NodeJS.ProcessEnv): string {
   return join(env.XDG_STATE_HOME || join(userHome(env), ".local/state"), "agent-handoff-kit");
 }
+
+/** Where the hooks remember each session. */
+export function sessionsFolder(env: NodeJS.ProcessEnv): string {
+  return join(userStateFolder(env), "sessions");
+}

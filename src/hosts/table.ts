@@ -23,8 +23,8 @@ export interface Host {
   home: { folder: string; variable?: string; below?: string };
   /** Variables that hold its login or settings, which a job needs in order to start it. */
   variables: string[];
-  /** `own` is read by this host before all others; `also` lists the other folders that it reads. */
-  skills: { own: Location; also: Partial<Location>[] };
+  /** The folders that it reads. With `listsEach`, it shows a skill once for every folder that has a copy. */
+  skills: { own: Location; also: Partial<Location>[]; listsEach?: true };
   hooks: {
     file: Location;
     form: "grouped" | "copilot" | "cursor" | "opencode-plugin" | "pi-extension";
@@ -67,7 +67,7 @@ export const HOSTS: readonly Host[] = [
       projectRoot: "$CLAUDE_PROJECT_DIR",
       briefsAfterCompaction: true,
     },
-    commands: { folder: inBoth(".claude", "commands"), form: "markdown", prefix: "/", taken: ["resume"] },
+    commands: { folder: inBoth(".claude", "commands"), form: "markdown", prefix: "/", taken: ["checkpoint", "resume"] },
     mcp: { file: { user: "~/.claude.json", project: ".mcp.json" }, form: "standard" },
   },
   {
@@ -77,7 +77,7 @@ export const HOSTS: readonly Host[] = [
     testedVersion: "0.177.3",
     home: { folder: ".codex", variable: "CODEX_HOME" },
     variables: ["CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"],
-    skills: { own: inBoth(".codex", "skills"), also: [SHARED_SKILLS] },
+    skills: { own: inBoth(".codex", "skills"), also: [SHARED_SKILLS], listsEach: true },
     hooks: {
       file: inBoth(".codex", "hooks.json"),
       form: "grouped",
@@ -108,7 +108,7 @@ export const HOSTS: readonly Host[] = [
       timeout: 30_000,
       briefsAfterCompaction: false,
     },
-    commands: { folder: inBoth(".gemini", "commands"), form: "toml", prefix: "/", taken: ["resume"] },
+    commands: { folder: inBoth(".gemini", "commands"), form: "toml", prefix: "/", taken: ["checkpoint", "resume"] },
     mcp: { file: inBoth(".gemini", "settings.json"), form: "standard" },
     steps: { project: "Trust this folder when Gemini CLI asks. Until then it ignores .gemini/." },
   },
@@ -162,7 +162,7 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".pi", "extensions/agent-handoff.ts"),
       form: "pi-extension",
-      events: { start: "before_agent_start", stop: "agent_end" },
+      events: { start: "before_agent_start", stop: "agent_before_settle" },
       briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".pi", "prompts"), form: "markdown", prefix: "/", taken: ["resume"] },

@@ -1,0 +1,112 @@
+import { diagnose } from "../../hosts/install/doctor.ts";
+import { type InstallReport, install, OPTIONAL_PARTS } from "../../hosts/install/install.ts";
+import type { Change } from "../../hosts/install/reconcile.ts";
+import { projectScope, type Scope } from "../../hosts/install/scope.ts";
+import { uninstall } from "../../hosts/install/uninstall.ts";
+import { userHome } from "../../hosts/locations.ts";
+import { HOST_IDS } from "../../hosts/table.ts";
+import { isInside, relativePath } from "../../system/files.ts";
+import { type Command, defineCommand } from "../frame/command.ts";
+import { columns } from "../frame/help.ts";
+import type { Io } from "../frame/io.ts";
+
+const SCOPE_OPTIONS = {
+  host: { value: "NAME", many: true, choices: HOST_IDS, help: "Only this host" },
+  project: { help: "In this project instead of your home folder" },
+  "dry-run": { help: "Show what would change, and change nothing" },
+} as const;
+
+const installCommand = defineCommand({
+  name: "install",
+  details: "Run it again to upgrade. It exits 1 if it had to leave a file alone.",
+  options: {
+    ...SCOPE_OPTIONS,
+    "no-hooks": { help: "Without the hooks that brief an agent and check its state files" },
+    "no-mcp": { help: "Without the MCP server" },
+    "no-approvals": { help: "Do not pre-approve the commands that only read or edit state files" },
+  },
+  async run({ options, io }) {
+    const scope = scopeOf(options.project, io);
+    const isDryRun = options["dry-run"];
+    const skip = OPTIONAL_PARTS.filter((part) => options[`no-${part}`]);
+    const report = await install({ scope, hosts: options.host, skip, isDryRun });
+    return {
+      json: { dryRun: isDryRun, ...report },
+      text: describeInstall(report, scope, isDryRun),
+      exitCode: exitCodeOf(report.changes),
+    };
+  },
+});
+
+const uninstallCommand = defineCommand({
+  name: "uninstall",
+  details: "Your own settings, your own copy of the skill and your projects' state files stay.",
+  options: SCOPE_OPTIONS,
+  async run({ options, io }) {
+    const scope = scopeOf(options.project, io);
+    const isDryRun = options["dry-run"];
+    const changes = await uninstall({ scope, owners: options.host, isDryRun });
+    const nothing = `Nothing to remove${scope.project ? " from this project." : ". For a project's, add --project."}`;
+    return {
+      json: { dryRun: isDryRun, changes },
+      text: changes.length > 0 ? describeChanges(changes, scope, isDryRun, "uninstall") : nothing,
+      exitCode: exitCodeOf(changes),
+    };
+  },
+});
+
+const doctorCommand = defineCommand({
+  name: "doctor",
+  details: "It changes nothing and starts no agent. It exits 1 if it finds a problem.",
+  options: {},
+  async run({ io }) {
+    const checks = await diagnose(io.cwd, io.env);
+    const ok = checks.every(({ status }) => status !== "problem");
+    const rows = checks.flatMap(({ status, subject, message, fix }) => [
+      [status, subject, message],
+      ...(fix ? [["", "", `Fix: ${fix}`]] : []),
+    ]);
+    return { json: { ok, checks }, text: columns(rows, ""), exitCode: ok ? 0 : 1 };
+  },
+});
+
+export const commands: Command[] = [installCommand, uninstallCommand, doctorCommand];
+
+function scopeOf(isProject: boolean, { cwd, env }: Io): Scope {
+  return isProject ? projectScope(cwd, env) : { env };
+}
+
+function exitCodeOf(changes: Change[]): number {
+  return changes.some(({ action }) => action === "left alone") ? 1 : 0;
+}
+
+function describeInstall({ hosts, changes, steps }: InstallReport, scope: Scope, isDryRun: boolean): string {
+  return [
+    describeChanges(changes, scope, isDryRun, "install"),
+    hosts.length > 0 && `In a new session:\n${columns(hosts.map(({ name, commands }) => [name, ...commands]))}`,
+    steps.length > 0 && `Still to do:\n${steps.map((step) => `  - ${step}`).join("\n")}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function describeChanges(changes: Change[], scope: Scope, isDryRun: boolean, command: string): string {
+  const made = changes.filter(({ action, reason }) => action !== "unchanged" && !reason);
+  const refused = changes.flatMap(({ path, what, reason }) =>
+    reason ? `  ${short(path, scope)} (${what}): ${reason}` : [],
+  );
+  const rows = made.map(({ action, what, path, owners }) => [action, what, short(path, scope), owners.join(", ")]);
+  return [
+    rows.length > 0 && `${isDryRun ? "A dry run. This would change" : "Changed"}:\n${columns(rows)}`,
+    rows.length + refused.length === 0 && "Everything is up to date.",
+    refused.length > 0 &&
+      `Left alone. Put these right, then run \`agent-handoff ${command}\` again:\n${refused.join("\n")}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function short(path: string, { env, project }: Scope): string {
+  if (project && isInside(project, path)) return relativePath(project, path);
+  return isInside(userHome(env), path) ? `~/${relativePath(userHome(env), path)}` : path;
+}

@@ -1,0 +1,138 @@
+// `install`: decides what each host needs, and says what is left for the user.
+import { join } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { packageRoot } from "../../system/package.ts";
+import { shellQuote } from "../../system/text.ts";
+import { HOST_IDS, HOSTS, type Host, type HostId } from "../table.ts";
+import { approvalPieces } from "./approval-pieces.ts";
+import { areHooksTrusted } from "./codex-trust.ts";
+import { commandPieces } from "./command-pieces.ts";
+import { hookPieces } from "./hook-pieces.ts";
+import type { Target } from "./launcher.ts";
+import { mcpPiece } from "./mcp-pieces.ts";
+import type { Piece } from "./pieces.ts";
+import { type Change, reconcile, type Wishes } from "./reconcile.ts";
+import { type InstallRecord, readRecord } from "./record.ts";
+import { presentHosts, realPath, type Scope } from "./scope.ts";
+import { skillFiles } from "./skill-copy.ts";
+import { canRun, placeSkills, type SkillFolder, visibleSkills } from "./skill-placement.ts";
+import { summarize } from "./summarize.ts";
+
+/** The parts that `--no-PART` turns down. */
+export const OPTIONAL_PARTS = ["hooks", "mcp", "approvals"] as const;
+
+export interface InstallOptions {
+  scope: Scope;
+  /** Default: the hosts that are present, and those set up before. */
+  hosts?: readonly HostId[];
+  skip?: readonly string[];
+  isDryRun?: boolean;
+  /** What other integrations want, by owner. With these, finding no host is not an error. */
+  extras?: Wishes;
+}
+
+export interface HostReport {
+  id: HostId;
+  name: string;
+  skill: string;
+  commands: string[];
+}
+
+export interface InstallReport {
+  hosts: HostReport[];
+  changes: Change[];
+  /** What the user must still do. */
+  steps: string[];
+}
+
+export async function install(options: InstallOptions): Promise<InstallReport> {
+  const { scope, skip = [], isDryRun = false, extras = new Map() } = options;
+  const hosts = chooseHosts(options);
+  if (hosts.length === 0 && extras.size === 0) {
+    throw new KitError("not_found", `Found no agent host. Install one, or name it: --host ${HOST_IDS.join("|")}.`);
+  }
+  let plans: HostPlan[] = [];
+  const plan = (record: InstallRecord): Wishes => {
+    for (const { id } of hosts) record.skipped[id] = [...skip];
+    plans = planHosts(hosts, scope, record);
+    return new Map([...plans.map(({ host, pieces }): [string, Piece[]] => [host.id, pieces]), ...extras]);
+  };
+  const edits = await reconcile(scope, plan, isDryRun);
+  const changes = summarize([...plans.flatMap(skillRemarks), ...edits]);
+  return {
+    hosts: plans.map(({ host: { id, name }, skill, commands }) => ({ id, name, skill: skill.path, commands })),
+    changes,
+    steps: [...new Set(plans.flatMap((hostPlan) => stepsFor(hostPlan, scope, changes)))],
+  };
+}
+
+function chooseHosts({ scope, hosts = [] }: InstallOptions): Host[] {
+  if (hosts.length > 0) return HOSTS.filter(({ id }) => hosts.includes(id));
+  const present = presentHosts(scope.env);
+  const { skipped } = readRecord(scope);
+  return HOSTS.filter((host) => present.includes(host) || host.id in skipped);
+}
+
+export interface HostPlan {
+  host: Host;
+  skill: SkillFolder;
+  commands: string[];
+  pieces: Piece[];
+}
+
+/** Leaves out the parts that the record has as skipped. */
+export function planHosts(hosts: readonly Host[], scope: Scope, record: InstallRecord): HostPlan[] {
+  const placed = placeSkills(hosts, scope, record);
+  return hosts.flatMap((host) => {
+    const skill = placed.get(host);
+    if (!skill) return [];
+    const target: Target = { host, scope, runtime: canRun(skill) ? skill.path : packageRoot };
+    const wants = (part: (typeof OPTIONAL_PARTS)[number]): boolean => !record.skipped[host.id]?.includes(part);
+    const commands = commandPieces(target, record);
+    const pieces = [
+      ...(skill.kind === "ours" ? skillPieces(skill.path) : []),
+      ...(wants("hooks") ? hookPieces(target) : []),
+      ...commands.pieces,
+      ...(wants("mcp") ? [mcpPiece(target)] : []),
+      ...(wants("approvals") ? approvalPieces(target) : []),
+    ];
+    return { host, skill, commands: commands.names, pieces };
+  });
+}
+
+function skillPieces(folder: string): Piece[] {
+  return Object.entries(skillFiles()).map(([file, content]) => ({
+    kind: "file",
+    what: "skill",
+    path: join(folder, file),
+    folder: realPath(folder),
+    content,
+  }));
+}
+
+export function skillRemarks({ host, skill: { kind, path } }: HostPlan): Change[] {
+  const change = { what: "skill", path, owners: [host.id] };
+  if (kind === "ours") return [];
+  if (kind === "adopted") return [{ ...change, action: "adopted" }];
+  return [{ ...change, action: "left alone", reason: "It holds something else under our name. Move it away." }];
+}
+
+function stepsFor({ host, skill }: HostPlan, scope: Scope, changes: Change[]): string[] {
+  const hooks = changes.find(({ what, owners }) => what === "hooks" && owners.includes(host.id))?.action;
+  const needsTrust =
+    hooks === "added" || hooks === "updated" || (hooks === "unchanged" && !areHooksTrusted(host, scope));
+  const userScope = { env: scope.env };
+  const [second] = scope.project && host.skills.listsEach ? visibleSkills(host, userScope, readRecord(userScope)) : [];
+  return [
+    scope.project && host.steps?.project,
+    host.steps?.hooks && needsTrust && host.steps.hooks,
+    skill.kind === "adopted" && !canRun(skill) && `Give your copy its dependencies: ${setUpCommand(skill.path)}`,
+    second &&
+      `${host.name} also reads ${second.path} and will list the skill twice. Remove one of them ` +
+        `(\`agent-handoff uninstall --host ${host.id}\` removes a copy that no other host uses).`,
+  ].filter((step) => typeof step === "string");
+}
+
+export function setUpCommand(folder: string): string {
+  return `npm ci --omit=dev --ignore-scripts --prefix ${shellQuote(folder)}`;
+}

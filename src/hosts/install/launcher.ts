@@ -1,0 +1,42 @@
+// How a host's settings name our programs.
+import { join } from "node:path";
+import { isInside, relativePath } from "../../system/files.ts";
+import { shellQuote } from "../../system/text.ts";
+import type { Host } from "../table.ts";
+import { isOnPath, type Scope } from "./scope.ts";
+
+/** One host's installation. */
+export interface Target {
+  host: Host;
+  scope: Scope;
+  /** The package or skill folder whose launchers the host runs. */
+  runtime: string;
+}
+
+/** A bare name survives an upgrade of Node, which the path of a version manager does not. */
+export function nodeProgram({ env }: Scope): string {
+  return isOnPath("node", env) ? "node" : process.execPath;
+}
+
+/** With forward slashes, which every shell on Windows accepts and none treats as an escape. */
+export function launcherOf({ runtime }: Target, program = "agent-handoff"): string {
+  const path = join(runtime, "bin", `${program}.cjs`);
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+}
+
+export function isInProject({ scope, runtime }: Target): boolean {
+  return scope.project !== undefined && isInside(scope.project, runtime);
+}
+
+/** A project's files get committed, so they name the launcher from `projectRoot`, or else from the working folder. */
+export function commandLine(target: Target, projectRoot?: string, program?: string): string {
+  const node = quote(nodeProgram(target.scope));
+  const launcher = launcherOf(target, program);
+  if (!isInProject(target)) return `${node} ${quote(launcher)}`;
+  return `${node} ${projectRoot ? `"${projectRoot}"/` : ""}${quote(relativePath(target.scope.project ?? "", launcher))}`;
+}
+
+function quote(word: string): string {
+  const quoted = shellQuote(word);
+  return process.platform === "win32" && quoted !== word ? `"${word}"` : quoted;
+}

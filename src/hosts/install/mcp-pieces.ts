@@ -1,0 +1,63 @@
+// Registers the MCP server. None of its tools is approved in advance, since some of them start agents.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "smol-toml";
+import { HOSTS } from "../table.ts";
+import { launcherOf, nodeProgram, type Target } from "./launcher.ts";
+import { originRoot } from "./origin.ts";
+import type { Piece } from "./pieces.ts";
+import { isOnPath, locate } from "./scope.ts";
+
+const SERVER = "agent-handoff";
+const PROGRAM = "agent-handoff-mcp";
+
+/** Codex starts a server with almost no environment. Only names are written, never values. */
+export const FORWARDED_VARIABLES: string[] = [
+  "AGENT_HANDOFF_DB",
+  "AGENT_HANDOFF_TASK",
+  "AGENT_HANDOFF_TOKEN",
+  "AGENT_HANDOFF_URL",
+  "HANDOFF_LOG_DIR",
+  "HANDOFF_LOG_PROMPTS",
+  "HAWKEYE_URL",
+  "RECEIVER_CAPABILITIES",
+  ...HOSTS.flatMap(({ home, variables }) => [...(home.variable ? [home.variable] : []), ...variables]),
+  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+  "NODE_EXTRA_CA_CERTS",
+  "TMUX",
+  "TMUX_TMPDIR",
+  "XDG_DATA_HOME",
+];
+
+export function mcpPiece(target: Target): Piece {
+  const place = { path: fileOf(target), what: "MCP server" };
+  const [command, ...args] = serverCommand(target);
+  const member = (key: string, value: unknown): Piece => ({ ...place, kind: "json-member", at: [key, SERVER], value });
+  switch (target.host.mcp.form) {
+    case "standard":
+      return member("mcpServers", { command, args });
+    case "pi":
+      return member("mcpServers", { command, args, exposure: "direct" });
+    case "opencode":
+      return member("mcp", { type: "local", command: [command, ...args] });
+    case "toml": {
+      const text = stringify({ mcp_servers: { [SERVER]: { command, args, env_vars: FORWARDED_VARIABLES } } });
+      return { ...place, kind: "toml", table: ["mcp_servers", SERVER], text: `${text.trim()}\n` };
+    }
+  }
+}
+
+/** The server needs the full package, which a project does not hold, so its settings use the PATH if they can. */
+function serverCommand(target: Target): string[] {
+  const { scope } = target;
+  if (!scope.project) return [nodeProgram(scope), launcherOf(target, PROGRAM)];
+  if (isOnPath(PROGRAM, scope.env)) return [PROGRAM];
+  return [nodeProgram(scope), launcherOf({ ...target, runtime: originRoot() }, PROGRAM)];
+}
+
+function fileOf({ host, scope }: Target): string {
+  const moved = host.id === "claude" && !scope.project && scope.env.CLAUDE_CONFIG_DIR;
+  if (moved) return join(moved, ".claude.json");
+  const file = locate(host.mcp.file, host, scope);
+  return host.mcp.form === "opencode" && !existsSync(file) && existsSync(`${file}c`) ? `${file}c` : file;
+}
