@@ -27,6 +27,22 @@ export const COMMAND_SETS: CommandSet[] = [
   },
   // Move a session
   // Jobs
+  {
+    section: "Jobs",
+    summaries: {
+      "job run": "Hand work to another agent, in the background",
+      "job list": "List the jobs, newest first",
+      "job status": "Show where a job stands",
+      "job result": "Show a job's reply, changed files and checks",
+      "job wait": "Wait for a job to end, and show its result",
+      "job logs": "Show what a job's agent is doing",
+      "job diff": "Print the change that a job made, as a patch",
+      "job cancel": "Stop a job and everything that it started",
+      "job apply": "Bring an isolated job's change here, and check it",
+      "job agents": "List the agents that can take a job",
+    },
+    load: () => import("./commands/jobs.bundle.ts"),
+  },
   // Teams and people
   // Across machines
   // ChangeSets and workflows

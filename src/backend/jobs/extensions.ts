@@ -1,7 +1,9 @@
 // Where other features join the life of a job. The lists are in functions because those features import this folder.
+import { KitError } from "../../system/errors.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import type { Job, JobProgress, TransportName, WakeUp } from "./job.ts";
+import { localTransport } from "./local-transport.ts";
 import type { JobEnd } from "./transitions.ts";
 
 /** Each is called inside the transaction that changes the job. */
@@ -41,7 +43,13 @@ export interface Transport {
 }
 
 export function transports(): Partial<Record<TransportName, Transport>> {
-  return {};
+  return { cli: localTransport() };
+}
+
+export function transportOf(name: TransportName): Transport {
+  const transport = transports()[name];
+  if (transport) return transport;
+  throw new KitError("unavailable", `This release cannot run ${name} jobs.`);
 }
 
 export function jobListeners(): JobListener[] {

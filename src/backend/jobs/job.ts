@@ -17,11 +17,12 @@ export interface Criterion {
   required: boolean;
   /** A shell command that the sender's side runs afterwards. */
   command?: string;
+  /** Came from a `check` or a VERIFY step. Running it is our part, so the receiver is not asked to commit to it. */
+  isOwnCheck?: boolean;
 }
 
 /** The item of the state files that a job works on. It is found again by its words, since numbers shift. */
 export interface LinkedItem {
-  root: string;
   task?: string;
   claim: string;
   /** The criterion whose command settles the item. */
@@ -35,6 +36,8 @@ export interface JobSpec {
   agentUrl?: string;
   /** The sender's folder. */
   workingDirectory: string;
+  /** Where that is within its repository. */
+  subfolder?: string;
   model?: string;
   timeoutMs: number;
   spawnMode: "headless" | "tmux";
@@ -62,6 +65,7 @@ export interface HandshakeState {
   status: "pending" | "accepted" | "rejected";
   reason?: string;
   detail?: string;
+  retryCount?: number;
 }
 
 /** What a holder has learned so far, and a later holder needs. */
@@ -72,6 +76,8 @@ export interface JobProgress {
   worktree?: string;
   /** The snapshot that the job's change is measured from. */
   baseline?: string;
+  /** The snapshot after the agent's latest turn. */
+  turnEnd?: string;
   sessionId?: string;
   usage?: Usage;
   reply?: string;

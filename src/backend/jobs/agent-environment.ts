@@ -1,0 +1,56 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { findProgram } from "../../system/find-program.ts";
+import { launcherPath } from "../../system/package.ts";
+import { shellJoin } from "../../system/text.ts";
+
+/** The sender's identity and its access to a server are not the agent's. */
+const WITHHELD = ["API_TOKEN", "AGENT_HANDOFF_TOKEN", "AGENT_HANDOFF_URL", "AGENT_HANDOFF_AGENT", "CARRYCTX_AGENT"];
+
+export function withoutSenderAccess(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !WITHHELD.includes(name)));
+}
+
+export function isOffline(env: NodeJS.ProcessEnv): boolean {
+  return Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED);
+}
+
+export function requireNetwork(env: NodeJS.ProcessEnv): void {
+  if (!isOffline(env)) return;
+  throw new KitError(
+    "unavailable",
+    "This sandbox has no network, so an agent started here could not reach its model. " +
+      "Call the MCP tool handoff_task instead, which runs outside the sandbox; `agent-handoff install` registers it.",
+  );
+}
+
+export function requireAgent(agent: string, env: NodeJS.ProcessEnv): string {
+  const program = findProgram([agent], env);
+  if (program) return program;
+  throw new KitError(
+    "not_found",
+    `${agent} is not on the PATH. Install it, or pick one that \`agent-handoff job agents\` shows.`,
+  );
+}
+
+/** Hosts approve `agent-handoff ask` only under that bare name, so the agent must find it on its PATH. */
+export async function withOwnCommand<Result>(
+  env: NodeJS.ProcessEnv,
+  work: (env: NodeJS.ProcessEnv) => Promise<Result>,
+): Promise<Result> {
+  if (findProgram(["agent-handoff"], env)) return work(env);
+  // Outside the project: an agent that may only edit must not be able to rewrite a program that it may run.
+  const folder = mkdtempSync(join(tmpdir(), "agent-handoff-path-"));
+  const words = [process.execPath, launcherPath("agent-handoff")];
+  try {
+    writeFileSync(join(folder, "agent-handoff"), `#!/bin/sh\nexec ${shellJoin(words)} "$@"\n`, { mode: 0o500 });
+    if (process.platform === "win32")
+      writeFileSync(join(folder, "agent-handoff.cmd"), `@"${words.join('" "')}" %*\r\n`);
+    const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH") ?? "PATH";
+    return await work({ ...env, [name]: [env[name], folder].filter(Boolean).join(delimiter) });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,139 @@
+// Bringing a job's patch home. The job may be on a server while the working tree is here, hence three operations.
+import { join } from "node:path";
+import { z } from "zod";
+import { KitError, messageOf } from "../../system/errors.ts";
+import { isFolder } from "../../system/files.ts";
+import { findRepository } from "../../system/repository.ts";
+import { oneLine } from "../../system/text.ts";
+import { withItemCheck } from "../bridge/assignment.ts";
+import { resolveFolder } from "../operations/folders.ts";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+import { judgeWork } from "./checks.ts";
+import { isFinished, JOB_STATUSES, VERIFICATIONS } from "./job.ts";
+import { getJob, readAttachment } from "./table.ts";
+import { waitForJob } from "./tend.ts";
+import { recordJobEvent } from "./transitions.ts";
+import { APPLIED_EVENT, checkView } from "./views.ts";
+import { applyPatch, isPatchApplied } from "./worktree.ts";
+
+const text = z.string();
+const verification = z.enum(VERIFICATIONS);
+
+const changeView = z.object({
+  jobId: text,
+  status: z.enum(JOB_STATUSES),
+  error: text.optional(),
+  patchBase64: text,
+  /** False for a job that worked in the sender's own folder. */
+  isIsolated: z.boolean(),
+  workingDirectory: text,
+  subfolder: text.optional(),
+  criteria: z.array(z.object({ id: text, description: text, required: z.boolean(), command: text.optional() })),
+  item: z.object({ task: text.optional(), claim: text, criterionId: text.optional() }).optional(),
+});
+
+export const jobChange = defineOperation({
+  name: "job_change",
+  description: "A finished job's patch, with the checks that belong to it.",
+  readOnly: true,
+  input: z.strictObject({ jobId: text }),
+  output: changeView,
+  async run(context, { jobId }) {
+    const job = await waitForJob(context, jobId, 0);
+    if (!isFinished(job))
+      throw new KitError("refused", `${jobId} is ${job.status}. Run \`agent-handoff job wait ${jobId}\` first.`);
+    const patch = await readAttachment(await context.store(), jobId, "patch");
+    const { workingDirectory, subfolder, criteria, item, worktree } = job.spec;
+    if (!patch && job.result?.filesChanged?.length) {
+      throw new KitError(
+        "not_found",
+        `The patch of ${jobId} was not stored. See \`agent-handoff job result ${jobId}\`.`,
+      );
+    }
+    const isIsolated = worktree || job.transport !== "cli";
+    const patchBase64 = patch?.toString("base64") ?? "";
+    return {
+      jobId,
+      status: job.status,
+      error: job.error,
+      patchBase64,
+      isIsolated,
+      workingDirectory,
+      subfolder,
+      criteria,
+      item,
+    };
+  },
+});
+
+export const applyChange = defineOperation({
+  name: "apply_change",
+  description: "Apply a job's patch to a working tree here, run its checks, and record the outcome on its item.",
+  readOnly: false,
+  localOnly: true,
+  input: z.strictObject({ change: changeView, folder: text.optional(), force: z.boolean().optional() }),
+  output: z.object({
+    jobId: text,
+    folder: text,
+    /** False if there was nothing to apply, or the patch was already there. */
+    applied: z.boolean(),
+    verification,
+    error: text.optional(),
+    checks: z.array(checkView),
+    notes: z.array(text),
+  }),
+  async run(context, { change, folder: given, force }) {
+    const { jobId, status, error, workingDirectory, subfolder = "" } = change;
+    if (!change.isIsolated)
+      throw new KitError("refused", `${jobId} worked in ${workingDirectory} itself, so there is nothing to apply.`);
+    if (status !== "completed" && !force) {
+      const why = error ? ` (${oneLine(error, 200)})` : "";
+      throw new KitError(
+        "refused",
+        `${jobId} ended as ${status}${why}. To apply its change all the same, add --force.`,
+      );
+    }
+    const start = resolveFolder(context, given ?? (isFolder(workingDirectory) ? workingDirectory : "."));
+    const repository = findRepository(start);
+    const folder = repository ? join(repository.root, subfolder) : start;
+    const { criteria, item } = withItemCheck(context, folder, change);
+
+    const patch = Buffer.from(change.patchBase64, "base64");
+    const applied = patch.length > 0 && (await applyOnce(repository?.root ?? start, patch, jobId));
+    const { env, signal, notify: report } = context;
+    const work = { cwd: folder, env, signal, report, author: jobId, settlesItem: true, hasChanges: patch.length > 0 };
+    const { failure, ...verdict } = await judgeWork({ criteria, item }, work);
+    return { jobId, folder, applied, error: failure, ...verdict };
+  },
+});
+
+async function applyOnce(root: string, patch: Buffer, jobId: string): Promise<boolean> {
+  if (await isPatchApplied(root, patch)) return false;
+  try {
+    await applyPatch(root, patch);
+    return true;
+  } catch (error) {
+    throw new KitError(
+      "refused",
+      `The change of ${jobId} does not fit the files as they are now, and nothing was changed. ${oneLine(messageOf(error), 500)}. ` +
+        `To merge it by hand: agent-handoff job diff ${jobId} | git apply --reject`,
+    );
+  }
+}
+
+export const markApplied = defineOperation({
+  name: "mark_applied",
+  description:
+    "Record that a job's patch was applied, and what its checks said there. The job itself stays as it ended.",
+  readOnly: false,
+  input: z.strictObject({ jobId: text, verification }),
+  output: z.object({ jobId: text }),
+  async run(context, { jobId, verification }) {
+    await (await context.store()).transaction(async (transaction) =>
+      recordJobEvent(transaction, await getJob(transaction, jobId), APPLIED_EVENT, { verification }),
+    );
+    return { jobId };
+  },
+});
+
+export const APPLY_OPERATIONS: Operation[] = [jobChange, applyChange, markApplied];

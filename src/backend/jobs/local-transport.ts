@@ -1,0 +1,178 @@
+// Jobs that run an agent CLI on this machine.
+import { dirname } from "node:path";
+import { addUsage, type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
+import { KitError } from "../../system/errors.ts";
+import { liveness } from "../../system/process-identity.ts";
+import { endProcessTree } from "../../system/process-tree.ts";
+import { listSome, oneLine } from "../../system/text.ts";
+import type { Context } from "../operations/operation.ts";
+import { requireAgent, requireNetwork } from "./agent-environment.ts";
+import { failuresOf, judgeWork, type Verdict } from "./checks.ts";
+import type { Supervision, Transport } from "./extensions.ts";
+import type { Job } from "./job.ts";
+import { appendLog } from "./logs.ts";
+import { buildPrompt, repairPrompt } from "./prompt.ts";
+import { type AgentRun, runAgent } from "./run-agent.ts";
+import { storeVariables } from "./start-supervisor.ts";
+import { openWindow, requireTmux } from "./tmux.ts";
+import type { JobEnd } from "./transitions.ts";
+import { afterTurn, beforeTurn, type ChangeReport, keepChange, tidyUp, workspaceOf } from "./workspace.ts";
+import { headCommit } from "./worktree.ts";
+
+const DEFAULT_CONCURRENCY = 4;
+/** Each queued job has a process waiting for it. */
+const MOST_QUEUED = 50;
+
+export function localTransport(): Transport {
+  return { prepare, run, concurrency, stop };
+}
+
+async function prepare(context: Context, job: Job): Promise<Job> {
+  const { env } = context;
+  const { spec } = job;
+  requireNetwork(env);
+  requireAgent(agentOf(job), env);
+  concurrency(env);
+  if (spec.spawnMode === "tmux") requireTmux(env);
+  if (spec.worktree) await headCommit(spec.workingDirectory);
+  // Planned once now, so that a bad model name or an oversized prompt is the caller's error and not a failed job.
+  planLaunch(agentOf(job), {
+    prompt: buildPrompt(job),
+    cwd: spec.workingDirectory,
+    env,
+    scratch: spec.folder,
+    model: spec.model,
+  });
+
+  // A queue for each depth, or jobs that wait for jobs of their own could fill every place.
+  const queue = `${spec.machine}/${spec.depth}`;
+  const [queued] = await (await context.store()).query<{ count: number }>(
+    "SELECT COUNT(*) AS count FROM jobs WHERE status = 'queued' AND transport = 'cli' AND queue = $1",
+    [queue],
+  );
+  if (queued && queued.count >= MOST_QUEUED) {
+    throw new KitError(
+      "limit_exceeded",
+      `The limit of ${MOST_QUEUED} queued jobs is reached. See \`agent-handoff job list\`, then wait or cancel some.`,
+    );
+  }
+  return { ...job, queue };
+}
+
+function concurrency({ AGENT_HANDOFF_MAX_JOBS: given }: NodeJS.ProcessEnv): number {
+  if (!given) return DEFAULT_CONCURRENCY;
+  if (/^[1-9]\d*$/.test(given)) return Number(given);
+  throw new KitError(
+    "invalid_input",
+    `AGENT_HANDOFF_MAX_JOBS must be a whole number from 1, not "${oneLine(given, 40)}".`,
+  );
+}
+
+async function stop(_context: Context, { progress: { agentProcess } }: Job): Promise<void> {
+  if (agentProcess && liveness(agentProcess) === "alive") await endProcessTree(Number.parseInt(agentProcess, 10));
+}
+
+async function run(supervision: Supervision): Promise<JobEnd | undefined> {
+  const { spec, progress } = supervision.job;
+  const { signal, context } = supervision;
+  if (spec.spawnMode === "tmux") await openWindow(supervision.job, context.env);
+  let message = progress.spentMs === undefined ? buildPrompt(supervision.job) : undefined;
+  let turn: AgentRun | undefined;
+  for (;;) {
+    if (message !== undefined) turn = await takeTurn(supervision, message);
+    const hasFailed = turn?.ok === false || signal.aborted;
+    const wakeUp = hasFailed ? undefined : await supervision.parkOrWake();
+    if (wakeUp === "parked") return undefined;
+    message = wakeUp?.message;
+    if (message !== undefined) continue;
+
+    const change = await keepChange(supervision);
+    const verdict = await judgeWork(spec, {
+      cwd: workspaceOf(supervision.job),
+      env: context.env,
+      signal,
+      author: supervision.job.id,
+      settlesItem: !spec.worktree,
+      agentFailure: hasFailed ? (turn?.reason ?? "it was stopped") : undefined,
+      hasChanges: change.filesChanged?.length !== 0,
+      report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
+    });
+    const { repairs = 0, sessionId } = supervision.job.progress;
+    const failures = failuresOf(verdict.checks);
+    if (failures.length === 0 || signal.aborted || !sessionId || repairs + 1 >= spec.attempts) {
+      await tidyUp(supervision.job, change);
+      return endOf(supervision.job, turn, change, verdict);
+    }
+    await supervision.save({ repairs: repairs + 1 });
+    message = repairPrompt(failures);
+  }
+}
+
+async function takeTurn(supervision: Supervision, prompt: string): Promise<AgentRun> {
+  await beforeTurn(supervision);
+  const { job, context, store, signal } = supervision;
+  const { id, spec, progress } = job;
+  const { location } = store;
+  const spentMs = progress.spentMs ?? 0;
+  const startedAt = Date.now();
+  appendLog(spec.folder, "activity", `[${id}] ${spec.agent} ${progress.sessionId ? "resumes" : "starts"}\n`);
+  const turn = await runAgent({
+    agent: agentOf(job),
+    // With no session to resume, the agent has to be told everything again.
+    prompt: progress.sessionId || progress.spentMs === undefined ? prompt : `${buildPrompt(job)}\n\n${prompt}`,
+    cwd: workspaceOf(job),
+    env: { ...context.env, ...spec.variables, ...storeVariables(location), ...jobVariables(job) },
+    folder: spec.folder,
+    timeoutMs: Math.max(1, spec.timeoutMs - spentMs),
+    signal,
+    model: spec.model,
+    rights: spec.rights,
+    resume: progress.sessionId,
+    earlier: progress.usage,
+    writable: location.engine === "sqlite" ? [dirname(location.address)] : [],
+    // If the store is away just now, the next save makes up for it.
+    onProgress: (learned) => void supervision.save(learned).catch(() => {}),
+  });
+  await supervision.save({
+    agentProcess: undefined,
+    sessionId: turn.sessionId,
+    reply: turn.reply,
+    usage: addUsage(progress.usage, turn.usage),
+    spentMs: spentMs + Date.now() - startedAt,
+  });
+  await afterTurn(supervision);
+  return turn.timedOut ? { ...turn, reason: `timed out after ${spec.timeoutMs} ms` } : turn;
+}
+
+function jobVariables({ id, spec }: Job): Record<string, string> {
+  return { AGENT_HANDOFF_JOB_ID: id, ORCHESTRA_TASK_ID: id, AGENT_HANDOFF_DEPTH: String(spec.depth) };
+}
+
+function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdict: Verdict): JobEnd {
+  const error = turn?.reason ?? verdict.failure;
+  const refused = turn?.refusals.length
+    ? [`${job.spec.agent} refused, for lack of rights: ${listSome(turn.refusals)}.`]
+    : [];
+  const notes = [...verdict.notes, ...change.notes, ...refused];
+  return {
+    status: error === undefined ? "completed" : "failed",
+    error,
+    timedOut: turn?.timedOut,
+    progress: { reply: undefined },
+    result: {
+      ...change,
+      verification: verdict.verification,
+      checks: verdict.checks,
+      output: job.progress.reply,
+      // Without a turn of this supervisor, the last one ended well and then waited.
+      exitCode: turn ? turn.exitCode : 0,
+      stderr: turn?.stderr ?? "",
+      notes,
+    },
+  };
+}
+
+function agentOf({ id, spec }: Job): HeadlessHost {
+  if (spec.agent) return spec.agent;
+  throw new KitError("internal", `${id} is a local job with no agent.`);
+}

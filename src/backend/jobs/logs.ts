@@ -1,0 +1,82 @@
+// A job's log files: the host's own output, and a readable account of it.
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
+import { clipBytes, printable } from "../../system/text.ts";
+
+export const LOG_NAMES = ["activity", "stdout", "stderr"] as const;
+export type LogName = (typeof LOG_NAMES)[number];
+
+const MOST_BYTES = 8 * 1024 * 1024;
+const LONGEST_EVENT = 1_000_000;
+/** The fields in which the hosts' events carry what was said, run or edited. */
+const TELLING_FIELDS = new Set(["text", "content", "command", "file_path", "filePath", "path", "message", "error"]);
+
+export function logFile(folder: string, name: LogName): string {
+  return join(folder, `${name}.log`);
+}
+
+export function appendLog(folder: string, name: LogName, data: string | Buffer): void {
+  const file = logFile(folder, name);
+  try {
+    const room = MOST_BYTES - (statSync(file, { throwIfNoEntry: false })?.size ?? 0);
+    if (room <= 0) return;
+    const bytes = Buffer.from(data);
+    appendFileSync(file, bytes.subarray(0, room), { mode: 0o600 });
+    if (bytes.length >= room) appendFileSync(file, `\n[… cut here: a log keeps its first ${MOST_BYTES} bytes …]\n`);
+  } catch {
+    // The result does not depend on the logs, so a full disk here must not end the job.
+  }
+}
+
+/** Takes a host's stream of JSON events, and adds the gist of each to the activity log. */
+export function activityWriter(folder: string): (chunk: Buffer) => void {
+  const decoder = new StringDecoder();
+  let unfinished = "";
+  let lastGist = "";
+  return (chunk) => {
+    const lines = (unfinished + decoder.write(chunk)).split("\n");
+    unfinished = (lines.pop() ?? "").slice(0, LONGEST_EVENT);
+    for (const gist of lines.flatMap(gistsOf)) {
+      if (gist !== lastGist) appendLog(folder, "activity", `${clipBytes(printable(gist), 2000)}\n`);
+      lastGist = gist;
+    }
+  };
+}
+
+function gistsOf(line: string): string[] {
+  const gists: string[] = [];
+  try {
+    const event: { type?: unknown } = JSON.parse(line, (key, value: unknown) => {
+      if (TELLING_FIELDS.has(key) && typeof value === "string" && value.trim()) {
+        gists.push(key === "command" ? `$ ${value}` : value.trim());
+      }
+      return value;
+    });
+    // These repeat, piece by piece or in sum, what other events say.
+    return /delta|update|^system|^session|agent_end|turn_end|message_start/.test(String(event.type)) ? [] : gists;
+  } catch {
+    return [];
+  }
+}
+
+export interface LogPiece {
+  text: string;
+  /** Where to read on. */
+  offset: number;
+}
+
+/** At most 1 MB from `offset`, ending at a line's end if there is more. */
+export function readLog(file: string, offset: number): LogPiece {
+  if (!statSync(file, { throwIfNoEntry: false })) return { text: "", offset };
+  const descriptor = openSync(file, "r");
+  try {
+    const left = Math.max(0, fstatSync(descriptor).size - offset);
+    const bytes = Buffer.alloc(Math.min(left, 1024 * 1024));
+    readSync(descriptor, bytes, 0, bytes.length, offset);
+    const length = (bytes.length < left && bytes.lastIndexOf("\n") + 1) || bytes.length;
+    return { text: bytes.toString("utf8", 0, length), offset: offset + length };
+  } finally {
+    closeSync(descriptor);
+  }
+}

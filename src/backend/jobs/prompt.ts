@@ -1,0 +1,41 @@
+import { renderContext } from "../bridge/render-context.ts";
+import type { CheckResult, Criterion, Job } from "./job.ts";
+
+/** Everything that the receiver is told, on any transport. The sender's words come first, unchanged. */
+export function buildPrompt({ spec }: Pick<Job, "spec">): string {
+  return [
+    spec.prompt,
+    spec.item && itemSection(spec.item.claim),
+    spec.criteria.length > 0 && criteriaSection(spec.criteria),
+    spec.context && renderContext(spec.context),
+    ...(spec.instructions ?? []),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function repairPrompt(failures: CheckResult[]): string {
+  return [
+    "The work is not done yet: these checks were run after your turn, and failed.",
+    ...failures.map(
+      ({ command, exitCode, output }) => `$ ${command}\n${output.trim()}\n(exit code ${exitCode ?? "none"})`,
+    ),
+    "Fix the cause and leave the checks as they are. They will be run again.",
+  ].join("\n\n");
+}
+
+function itemSection(claim: string): string {
+  return [
+    "## Your item",
+    claim,
+    "Work on this item only. The sender records the outcome, so leave TASK_STATE.md and EVIDENCE_LOG.md as they are.",
+  ].join("\n\n");
+}
+
+function criteriaSection(criteria: Criterion[]): string {
+  const lines = criteria.map(({ id, description, required, command }) => {
+    const check = command === undefined ? "" : `\n  Checked afterwards by running: ${command}`;
+    return `- ${id} (${required ? "required" : "optional"}): ${description}${check}`;
+  });
+  return ["## Definition of Done", lines.join("\n"), "If you cannot meet one, say so plainly."].join("\n\n");
+}

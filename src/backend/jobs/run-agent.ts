@@ -1,0 +1,116 @@
+// One turn of an agent CLI in a folder. It needs no store, so that a worker on another machine can use it too.
+import { once } from "node:events";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import spawn from "cross-spawn";
+import {
+  createOutputReader,
+  type HeadlessHost,
+  type LaunchRequest,
+  type Outcome,
+  planLaunch,
+  type Usage,
+} from "../../hosts/launch/index.ts";
+import { KitError, reasonOf } from "../../system/errors.ts";
+import { writeFileAtomic } from "../../system/files.ts";
+import { processIdentity } from "../../system/process-identity.ts";
+import { endProcessTree } from "../../system/process-tree.ts";
+import { requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
+import { activityWriter, appendLog } from "./logs.ts";
+
+export interface AgentRequest extends Omit<LaunchRequest, "scratch"> {
+  agent: HeadlessHost;
+  /** For the logs and the host's scratch files. */
+  folder: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** The sum of the resumed session's earlier turns. */
+  earlier?: Usage;
+  /** Called at the start with the process's identity, and again when the host names its session. */
+  onProgress?(progress: { agentProcess: string; sessionId?: string }): void;
+}
+
+export interface AgentRun extends Outcome {
+  exitCode: number | null;
+  /** The end of it. */
+  stderr: string;
+  timedOut: boolean;
+}
+
+const STDERR_CHARACTERS = 4000;
+/** A process that the agent left behind may hold its pipes open for ever. */
+const DRAIN_MS = 2000;
+
+export function runAgent(request: AgentRequest): Promise<AgentRun> {
+  return withOwnCommand(withoutSenderAccess(request.env), (env) => runTurn({ ...request, env }));
+}
+
+async function runTurn(request: AgentRequest): Promise<AgentRun> {
+  const { agent, cwd, folder, signal, earlier, onProgress } = request;
+  signal?.throwIfAborted();
+  mkdirSync(folder, { recursive: true });
+  const plan = planLaunch(agent, { ...request, scratch: folder });
+  for (const [path, content] of Object.entries(plan.files)) writeFileAtomic(path, content);
+  if (plan.reportFile) rmSync(plan.reportFile, { force: true });
+
+  const program = requireAgent(plan.command, plan.env);
+  const child = spawn(program, plan.args, {
+    cwd,
+    env: plan.env,
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  });
+  const exited = new Promise<[number | null, string | null]>((settle) => child.once("exit", (...end) => settle(end)));
+  const closed = new Promise((settle) => child.once("close", settle));
+  await once(child, "spawn").catch((error: unknown) => {
+    throw new KitError("unavailable", `Cannot start ${program} in ${cwd}: ${reasonOf(error)}.`);
+  });
+  const pid = child.pid as number;
+  const agentProcess = processIdentity(pid);
+  onProgress?.({ agentProcess });
+
+  const reader = createOutputReader(agent, { earlier });
+  const addActivity = activityWriter(folder);
+  let stderr = "";
+  child.stdout?.on("data", (chunk: Buffer) => {
+    const known = reader.sessionId;
+    reader.stdout(chunk);
+    appendLog(folder, "stdout", chunk);
+    addActivity(chunk);
+    if (reader.sessionId !== known) onProgress?.({ agentProcess, sessionId: reader.sessionId });
+  });
+  child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+    reader.stderr(text);
+    appendLog(folder, "stderr", text);
+    stderr = (stderr + text).slice(-STDERR_CHARACTERS);
+  });
+  // If the agent stops reading early, its output says why.
+  child.stdin?.on("error", () => {}).end(plan.stdin);
+
+  const timedOut = (await firstOf(exited, request.timeoutMs, signal)) === "time-out";
+  // Also after a clean exit: what the agent left running would go on editing while we measure and check.
+  await endProcessTree(pid);
+  const [exitCode, endSignal] = await exited;
+  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  child.stdout?.destroy();
+  child.stderr?.destroy();
+
+  const report = plan.reportFile && existsSync(plan.reportFile) ? readFileSync(plan.reportFile, "utf8") : undefined;
+  const outcome = reader.finish({ exitCode, signal: endSignal, report });
+  const failure = timedOut ? { ok: false, reason: `timed out after ${request.timeoutMs} ms` } : {};
+  return { ...outcome, ...failure, sessionId: outcome.sessionId ?? plan.sessionId, exitCode, stderr, timedOut };
+}
+
+function firstOf(exited: Promise<unknown>, timeoutMs: number, signal?: AbortSignal): Promise<"time-out" | "other"> {
+  return new Promise((settle) => {
+    const timer = setTimeout(() => settle("time-out"), timeoutMs);
+    const stop = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", stop);
+      settle("other");
+    };
+    signal?.addEventListener("abort", stop);
+    if (signal?.aborted) stop();
+    exited.then(stop);
+  });
+}

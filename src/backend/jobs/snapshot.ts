@@ -1,0 +1,107 @@
+// What changed in a working tree between two moments, untracked files included. Git does the work with an index and
+// an object folder of ours, so the repository is only read.
+import { copyFileSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { git, runGit } from "../../system/git.ts";
+import { findRepository, type Repository } from "../../system/repository.ts";
+
+export interface Change {
+  /** For `git apply` at the top of the working tree. */
+  patch: Buffer;
+  /** From the top of the working tree. */
+  filesChanged: string[];
+  diffSummary: string;
+}
+
+/** The id of a tree that holds the working tree as it is now. Undefined outside git. */
+export async function takeSnapshot(cwd: string, scratch: string): Promise<string | undefined> {
+  const repository = findRepository(cwd);
+  if (!repository) return undefined;
+  const env = privateEnv(repository, scratch);
+  borrowIndex(repository, env.GIT_INDEX_FILE);
+  // Exit code 1 means that something could not be added, such as a nested repository with no commit. The rest counts.
+  const added = await runGit(repository.root, [...OWN_INDEX, "add", "--all", "--ignore-errors"], { env });
+  if (added.exitCode !== 0 && added.exitCode !== 1) {
+    throw new KitError("unavailable", `Git cannot read ${repository.root}: ${added.stderr.trim()}`);
+  }
+  return git(repository.root, [...OWN_INDEX, "write-tree"], { env });
+}
+
+export async function changeSince(cwd: string, scratch: string, baseline: string): Promise<Change> {
+  return changeBetween(cwd, scratch, baseline, (await takeSnapshot(cwd, scratch)) ?? baseline);
+}
+
+export async function changeBetween(cwd: string, scratch: string, from: string, to: string): Promise<Change> {
+  const [patch, names, summary] = await Promise.all([
+    diffTree(cwd, scratch, ["--patch", "--binary", "--full-index", from, to]),
+    diffTree(cwd, scratch, ["--name-only", "-z", from, to]),
+    diffTree(cwd, scratch, ["--shortstat", from, to]),
+  ]);
+  return { patch, filesChanged: names.toString().split("\0").filter(Boolean), diffSummary: summary.toString().trim() };
+}
+
+/**
+ * A baseline that already holds what others changed between two of the agent's turns, so that the agent is not
+ * credited with it. Files that the agent had changed before stay as they were.
+ */
+export async function skipOthersChanges(
+  cwd: string,
+  scratch: string,
+  baseline: string,
+  turnEnd: string,
+): Promise<string> {
+  const repository = findRepository(cwd);
+  const now = await takeSnapshot(cwd, scratch);
+  if (!repository || !now || now === turnEnd) return baseline;
+  // As latin1, names that are not UTF-8 pass through unharmed.
+  const ours = (await diffTree(cwd, scratch, ["--name-only", "-z", baseline, turnEnd])).toString("latin1");
+  const theirs = (await diffTree(cwd, scratch, ["--raw", "-z", turnEnd, now])).toString("latin1");
+  const ourPaths = new Set(ours.split("\0"));
+  const entries = [...theirs.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)]
+    .filter(([, , , path]) => !ourPaths.has(path ?? ""))
+    .map(([, mode, object, path]) => `${mode} ${object}\t${path}\0`);
+  const env = privateEnv(repository, scratch);
+  await git(repository.root, [...OWN_INDEX, "read-tree", baseline], { env });
+  const input = Buffer.from(entries.join(""), "latin1");
+  await git(repository.root, [...OWN_INDEX, "update-index", "-z", "--index-info"], { env, input });
+  return git(repository.root, [...OWN_INDEX, "write-tree"], { env });
+}
+
+export function discardSnapshots(scratch: string): void {
+  rmSync(join(scratch, "snapshots"), { recursive: true, force: true });
+}
+
+/** A split index would put its shared half into `.git`. */
+const OWN_INDEX = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
+
+/** Plumbing, so that the user's diff settings cannot change the patch. */
+async function diffTree(cwd: string, scratch: string, args: string[]): Promise<Buffer> {
+  const repository = findRepository(cwd);
+  if (!repository) throw new KitError("not_found", `${cwd} is no longer a git repository, so its change is unknown.`);
+  const result = await runGit(repository.root, ["diff-tree", "-r", ...args], { env: privateEnv(repository, scratch) });
+  if (result.exitCode !== 0) throw new KitError("unavailable", `Git cannot compare ${cwd}: ${result.stderr.trim()}`);
+  return result.stdout;
+}
+
+function privateEnv(
+  { commonFolder }: Repository,
+  scratch: string,
+): Record<"GIT_INDEX_FILE" | "GIT_OBJECT_DIRECTORY", string> {
+  const objects = join(scratch, "snapshots", "objects");
+  if (mkdirSync(join(objects, "info"), { recursive: true })) {
+    writeFileSync(join(objects, "info", "alternates"), `${join(commonFolder, "objects")}\n`);
+  }
+  return { GIT_INDEX_FILE: join(scratch, "snapshots", "index"), GIT_OBJECT_DIRECTORY: objects };
+}
+
+/** The real index spares git from reading unchanged files. */
+function borrowIndex({ gitFolder }: Repository, copy: string): void {
+  const index = join(gitFolder, "index");
+  const stats = statSync(index, { throwIfNoEntry: false });
+  rmSync(copy, { force: true });
+  if (!stats) return;
+  copyFileSync(index, copy);
+  // Git rereads files that are as new as the index, so the copy must not look newer.
+  utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
+}

@@ -1,0 +1,132 @@
+// The process that holds one job: it claims it, waits for its turn, has the transport run it, and records the end.
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../system/errors.ts";
+import { processIdentity } from "../../system/process-identity.ts";
+import type { Context } from "../operations/operation.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import { cancelOffspring } from "./cancel.ts";
+import { type Supervision, transportOf } from "./extensions.ts";
+import { acknowledge, isProposed } from "./handshake.ts";
+import { isFinished, type Job } from "./job.ts";
+import { findJob, selectJobs } from "./table.ts";
+import { tendJob } from "./tend.ts";
+import {
+  claimJob,
+  finishJob,
+  isHeld,
+  type JobEnd,
+  parkJob,
+  renewLease,
+  saveProgress,
+  startJob,
+  takeWakeUp,
+} from "./transitions.ts";
+
+const LEASE_MS = 60_000;
+const POLL_MS = 250;
+/** How long the end of a job waits for a store that is away. */
+const OUTAGE_MS = 60_000;
+
+/** `interrupt` aborts when this process is told to stop. */
+export async function supervise(context: Context, id: string, interrupt: AbortSignal): Promise<void> {
+  const store = await context.store();
+  const claimed = await store.transaction(async (transaction) => {
+    const job = await claimJob(transaction, id, processIdentity(), LEASE_MS);
+    return job && isProposed(job) ? acknowledge(transaction, job, context.env) : job;
+  });
+  if (!claimed || isFinished(claimed)) return;
+
+  const transport = transportOf(claimed.transport);
+  const stop = new AbortController();
+  interrupt.addEventListener("abort", () => stop.abort());
+  const holding = keepHold(store, claimed, stop);
+  let end: JobEnd | undefined;
+  try {
+    const job = claimed.status === "queued" ? await waitForTurn(context, store, claimed, stop.signal) : claimed;
+    end = await transport.run?.(supervisionOf(context, store, job, stop.signal));
+  } catch (error) {
+    end = { status: "failed", error: messageOf(error) };
+  }
+  if (interrupt.aborted) {
+    end = transport.isRestartable
+      ? undefined
+      : { ...end, status: "failed", error: "The job's supervisor was told to stop." };
+  }
+  if (end) await recordEnd(store, claimed, end);
+  if (end?.timedOut) await cancelOffspring(context, id);
+  stop.abort();
+  await holding;
+}
+
+/** Renews the lease, and aborts `stop` as soon as the job is no longer ours. */
+async function keepHold(store: Store, job: Job, stop: AbortController): Promise<void> {
+  let renewedAt = Date.now();
+  while (!stop.signal.aborted) {
+    try {
+      await sleep(POLL_MS, undefined, { signal: stop.signal });
+      const isDue = Date.now() - renewedAt > LEASE_MS / 4;
+      const now = await (isDue
+        ? store.transaction((transaction) => renewLease(transaction, job, LEASE_MS))
+        : findJob(store, job.id));
+      if (isDue) renewedAt = Date.now();
+      if (!now || !isHeld(now, job)) stop.abort();
+    } catch {
+      // Either we are done, or the store is away for now. The agent's work need not stop for that.
+    }
+  }
+}
+
+/** Oldest first. A job that waits for a person takes no place. */
+async function waitForTurn(context: Context, store: Store, job: Job, signal: AbortSignal): Promise<Job> {
+  const limit = transportOf(job.transport).concurrency?.(context.env) ?? Number.POSITIVE_INFINITY;
+  for (; ; await sleep(POLL_MS, undefined, { signal })) {
+    const { started, ahead } = await store.transaction(async (transaction) => {
+      await transaction.lock(`queue ${job.transport} ${job.queue}`);
+      const ahead = Number.isFinite(limit) ? await jobsAhead(transaction, job) : [];
+      return { started: ahead.length < limit ? await startJob(transaction, job) : undefined, ahead };
+    });
+    if (started) return started;
+    for (const other of ahead.slice(0, limit)) await tendJob(context, other);
+  }
+}
+
+async function jobsAhead(transaction: Transaction, { id, transport, queue }: Job): Promise<Job[]> {
+  const inQueue = "transport = $1 AND queue = $2";
+  const running = `WHERE status = 'running' AND ${inQueue} AND (waiting_on IS NULL OR holder IS NOT NULL)`;
+  const older = `WHERE status = 'queued' AND ${inQueue} AND seq < (SELECT seq FROM jobs WHERE id = $3) ORDER BY seq`;
+  return [
+    ...(await selectJobs(transaction, running, [transport, queue])),
+    ...(await selectJobs(transaction, older, [transport, queue, id])),
+  ];
+}
+
+function supervisionOf(context: Context, store: Store, started: Job, signal: AbortSignal): Supervision {
+  let job = started;
+  return {
+    context,
+    store,
+    signal,
+    get job(): Job {
+      return job;
+    },
+    async save(progress) {
+      job = { ...job, progress: { ...job.progress, ...progress } };
+      await store.transaction((transaction) => saveProgress(transaction, started, job.progress));
+    },
+    parkOrWake: () =>
+      store.transaction(async (transaction) =>
+        (await parkJob(transaction, started)) ? "parked" : takeWakeUp(transaction, started),
+      ),
+  };
+}
+
+async function recordEnd(store: Store, job: Job, end: JobEnd): Promise<void> {
+  for (const deadline = Date.now() + OUTAGE_MS; ; await sleep(1000)) {
+    try {
+      await store.transaction((transaction) => finishJob(transaction, job, end));
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}

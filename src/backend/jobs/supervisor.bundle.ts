@@ -1,0 +1,26 @@
+import { KitError } from "../../system/errors.ts";
+import { createBackend } from "../operations/backend.ts";
+import type { Caller } from "../operations/operation.ts";
+import { supervise } from "./supervise.ts";
+import { watchLog } from "./tmux.ts";
+
+/** Started by the backend, never by hand: `run JOB`, or in a tmux window `watch LOG PROCESS`. */
+export async function main([action, subject, supervisor]: string[]): Promise<number> {
+  if (action === "watch" && subject && supervisor) await watchLog(subject, supervisor);
+  else if (action === "run" && subject) await run(subject);
+  else throw new KitError("usage", "this program is internal. Start a job with `agent-handoff job run`.");
+  return 0;
+}
+
+async function run(id: string): Promise<void> {
+  const interrupt = new AbortController();
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => interrupt.abort());
+  // Whatever the job may run was settled when it was submitted, so this process gets no more trust than a remote one.
+  const caller: Caller = { surface: "mcp", cwd: process.cwd(), env: process.env };
+  const backend = createBackend(caller);
+  try {
+    await supervise(backend.contextFor(caller), id, interrupt.signal);
+  } finally {
+    await backend.close();
+  }
+}

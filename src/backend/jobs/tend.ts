@@ -1,0 +1,94 @@
+// No daemon watches the jobs. Instead, whoever looks at one first puts right what a dead process left behind.
+import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isKitError } from "../../system/errors.ts";
+import { liveness } from "../../system/process-identity.ts";
+import type { Context } from "../operations/operation.ts";
+import type { Store } from "../store/store.ts";
+import { isOffline } from "./agent-environment.ts";
+import { type Transport, transports } from "./extensions.ts";
+import { isFinished, type Job } from "./job.ts";
+import { startSupervisor } from "./start-supervisor.ts";
+import { getJob } from "./table.ts";
+import { changeJob, finishJob, isHeld, leaseUntil } from "./transitions.ts";
+
+/** Longer than the five attempts of a handshake. */
+const FIRST_START_MS = 180_000;
+/** A second supervisor would only lose the claim, so this merely saves processes. */
+const RESTART_MS = 5000;
+const POLL_MS = 100;
+
+/** Gives the job as it then is. Safe to call from any number of processes at once. */
+export async function tendJob(context: Context, job: Job): Promise<Job> {
+  const transport = transports()[job.transport];
+  if (isFinished(job) || !transport) return job;
+  const store = await context.store();
+  try {
+    if (!transport.run) await transport.tend?.(context, job);
+    else if (job.holder === undefined) await tendUnheld(context, store, transport, job);
+    else if (isAbandoned(job.holder, job)) await tendAbandoned(context, store, transport, job);
+    else return job;
+  } catch (error) {
+    // Someone who may only read, as in a read-only sandbox, still gets to see the job.
+    if (!isKitError(error) || error.code !== "unwritable") throw error;
+  }
+  return getJob(store, job.id);
+}
+
+/** Returns when the job has finished, when it waits for a person, or after `waitMs`. */
+export async function waitForJob(context: Context, id: string, waitMs: number): Promise<Job> {
+  const store = await context.store();
+  for (const deadline = Date.now() + waitMs; ; await sleep(Math.min(POLL_MS, waitMs))) {
+    const job = await tendJob(context, await getJob(store, id));
+    const isParked = job.waitingOn !== undefined && job.holder === undefined;
+    if (isFinished(job) || isParked || Date.now() >= deadline || context.signal?.aborted) return job;
+  }
+}
+
+/** The lease decides only where the process cannot be seen: a laptop that slept has expired leases and live jobs. */
+function isAbandoned(holder: string, job: Job): boolean {
+  const state = liveness(holder);
+  return state === "unknown" ? hasLeaseExpired(job) : state === "dead";
+}
+
+function hasLeaseExpired({ leaseExpiresAt }: Job): boolean {
+  return leaseExpiresAt === undefined || Date.parse(leaseExpiresAt) < Date.now();
+}
+
+async function tendAbandoned(context: Context, store: Store, transport: Transport, job: Job): Promise<void> {
+  // A wake-up that was not taken shows that its turn has not begun, so nothing can run twice.
+  if (transport.isRestartable || (job.wakeUp && !job.progress.agentProcess)) {
+    const freed = await store.transaction((transaction) =>
+      changeJob(transaction, job.id, (now) =>
+        isHeld(now, job) ? { holder: undefined, leaseExpiresAt: undefined } : undefined,
+      ),
+    );
+    if (freed) await tendUnheld(context, store, transport, freed);
+    return;
+  }
+  const kept = job.progress.worktree ? ` Its work so far is in ${job.progress.worktree}.` : "";
+  const error = `The job's supervisor died before the job was finished.${kept}`;
+  const failed = await store.transaction((transaction) => finishJob(transaction, job, { status: "failed", error }));
+  if (failed) await transport.stop?.(context, failed);
+}
+
+async function tendUnheld(context: Context, store: Store, transport: Transport, job: Job): Promise<void> {
+  if (job.waitingOn) return;
+  if (job.status === "queued" && job.attempt === 0) {
+    if (Date.now() - Date.parse(job.createdAt) < FIRST_START_MS) return;
+    const error = `The job's supervisor never started. See supervisor.log in ${job.spec.folder}.`;
+    await store.transaction(async (transaction) => {
+      const unclaimed = await changeJob(transaction, job.id, (now) => (now.attempt === 0 ? {} : undefined));
+      if (unclaimed) await finishJob(transaction, job.id, { status: "failed", error });
+    });
+    return;
+  }
+  const canRunHere = !isOffline(context.env) && (transport.isRestartable || job.spec.machine === hostname());
+  if (!canRunHere || !hasLeaseExpired(job)) return;
+  await startSupervisor(context, job);
+  await store.transaction((transaction) =>
+    changeJob(transaction, job.id, (now) =>
+      now.attempt === job.attempt ? { leaseExpiresAt: leaseUntil(RESTART_MS) } : undefined,
+    ),
+  );
+}

@@ -1,0 +1,54 @@
+// The window only shows the job. The agent stays its supervisor's child, so a tmux job is cancelled, timed and judged
+// like any other, and neither the prompt nor a key passes through tmux.
+import { execFile } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { KitError, messageOf } from "../../system/errors.ts";
+import { findProgram } from "../../system/find-program.ts";
+import { launcherPath } from "../../system/package.ts";
+import { liveness, processIdentity } from "../../system/process-identity.ts";
+import { oneLine } from "../../system/text.ts";
+import type { Job } from "./job.ts";
+import { logFile, readLog } from "./logs.ts";
+
+const SESSION = "agent-handoff";
+
+export function requireTmux(env: NodeJS.ProcessEnv): string {
+  const tmux = findProgram(["tmux"], env);
+  if (tmux) return tmux;
+  throw new KitError("not_found", "tmux is not on the PATH. Install it, or run the job headless.");
+}
+
+/** In the caller's tmux session, or else in one named agent-handoff. It closes when this process ends. */
+export async function openWindow({ spec }: Job, env: NodeJS.ProcessEnv): Promise<void> {
+  const tmux = (...args: string[]): Promise<unknown> => promisify(execFile)(requireTmux(env), args, { env });
+  const viewer = [
+    process.execPath,
+    launcherPath("supervisor"),
+    "watch",
+    logFile(spec.folder, "activity"),
+    processIdentity(),
+  ];
+  const window = ["-d", "-n", `daax-${spec.agent}`, ...viewer];
+  try {
+    if (env.TMUX) await tmux("new-window", ...window);
+    // Creating the session fails if it is there, also when another job has just made it.
+    else
+      await tmux("new-session", "-s", SESSION, ...window).catch(() =>
+        tmux("new-window", "-t", `=${SESSION}:`, ...window),
+      );
+  } catch (error) {
+    const cause = oneLine(messageOf(error).trim().split("\n").at(-1) ?? "", 200);
+    throw new KitError("unavailable", `tmux could not open a window (${cause}). Run the job headless.`);
+  }
+}
+
+/** What runs in the window. */
+export async function watchLog(file: string, supervisor: string): Promise<void> {
+  for (let offset = 0, isLive = true; isLive; await sleep(200)) {
+    isLive = liveness(supervisor) === "alive";
+    const piece = readLog(file, offset);
+    process.stdout.write(piece.text);
+    offset = piece.offset;
+  }
+}

@@ -1,0 +1,105 @@
+// Jobs as the surfaces show them.
+import { z } from "zod";
+import { oneLine } from "../../system/text.ts";
+import { listEvents } from "../store/events.ts";
+import type { Sql } from "../store/sql.ts";
+import { isFinished, JOB_STATUSES, type Job, TRANSPORT_NAMES, VERIFICATIONS } from "./job.ts";
+import { durationOf } from "./transitions.ts";
+
+const text = z.string().optional();
+
+export const statusView = z.object({
+  jobId: z.string(),
+  status: z.enum(JOB_STATUSES),
+  transport: z.enum(TRANSPORT_NAMES),
+  agent: text,
+  agentUrl: text,
+  durationMs: z.number().nullable(),
+  error: text,
+  waitingOn: text,
+  verification: z.enum(VERIFICATIONS).optional(),
+  handshakeStatus: z.enum(["pending", "accepted", "rejected"]).optional(),
+  title: z.string(),
+  createdAt: z.string(),
+  origin: text,
+  role: text,
+});
+
+export const checkView = z.object({
+  id: z.string(),
+  command: z.string(),
+  required: z.boolean(),
+  passed: z.boolean(),
+  exitCode: z.number().nullable(),
+  output: z.string(),
+});
+
+export const resultView = statusView.extend({
+  message: text,
+  output: text,
+  /** The same as `output`: clients of the original know it under either name. */
+  stdout: text,
+  stderr: text,
+  exitCode: z.number().nullable().optional(),
+  filesChanged: z.array(z.string()).optional(),
+  diffSummary: text,
+  needsApply: z.boolean().optional(),
+  checks: z.array(checkView).optional(),
+  artifacts: z.array(z.object({ name: text, description: text, text })).optional(),
+  notes: z.array(z.string()).optional(),
+  item: text,
+  sessionId: text,
+  senderSpiffeId: text,
+  inputTokens: z.number().optional(),
+  cachedInputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+  estimatedCostUsd: z.number().optional(),
+});
+
+export type StatusView = z.output<typeof statusView>;
+export type ResultView = z.output<typeof resultView>;
+
+export const APPLIED_EVENT = "task_applied";
+
+export function statusOf(job: Job): StatusView {
+  const { id, status, transport, error, waitingOn, createdAt, origin, role, spec } = job;
+  return {
+    jobId: id,
+    status,
+    transport,
+    agent: spec.agent,
+    agentUrl: spec.agentUrl,
+    durationMs: durationOf(job),
+    error,
+    waitingOn,
+    verification: job.result?.verification,
+    handshakeStatus: job.progress.handshake?.status,
+    title: oneLine(spec.prompt.slice(0, 1000), 80),
+    createdAt,
+    origin,
+    role,
+  };
+}
+
+export async function resultOf(sql: Sql, job: Job): Promise<ResultView> {
+  if (!isFinished(job)) {
+    const message = job.waitingOn
+      ? `The job waits for a person to answer ${job.waitingOn}.`
+      : `The job is ${job.status}, so it has no result yet.`;
+    return { ...statusOf(job), message };
+  }
+  const { result, spec, progress } = job;
+  const { costUsd, ...tokens } = progress.usage ?? {};
+  const isApplied = result?.needsApply && (await listEvents(sql, { subject: job.id, type: APPLIED_EVENT })).length > 0;
+  return {
+    ...statusOf(job),
+    ...result,
+    ...tokens,
+    stdout: result?.output,
+    needsApply: (result?.needsApply && !isApplied) || undefined,
+    item: spec.item?.claim,
+    sessionId: progress.sessionId,
+    senderSpiffeId: spec.senderSpiffeId,
+    estimatedCostUsd: costUsd,
+  };
+}

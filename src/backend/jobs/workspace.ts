@@ -1,0 +1,83 @@
+// Where a local job works, and what it has changed there.
+import { mkdirSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { findRepository } from "../../system/repository.ts";
+import type { Supervision } from "./extensions.ts";
+import type { Job, JobResult } from "./job.ts";
+import { changeBetween, discardSnapshots, skipOthersChanges, takeSnapshot } from "./snapshot.ts";
+import { saveAttachment, selectJobs } from "./table.ts";
+import { createWorktree, removeWorktree, uncommittedWork } from "./worktree.ts";
+
+const MOST_PATCH_BYTES = 32 * 1024 * 1024;
+
+export function workspaceOf({ spec, progress }: Job): string {
+  return progress.workspace ?? spec.workingDirectory;
+}
+
+export async function beforeTurn(supervision: Supervision): Promise<void> {
+  const { id, spec, progress } = supervision.job;
+  if (spec.worktree && !progress.worktree) {
+    const root = findRepository(spec.workingDirectory)?.root ?? spec.workingDirectory;
+    const worktree = join(dirname(dirname(spec.folder)), "worktrees", id);
+    await createWorktree(root, worktree, await uncommittedWork(root, spec.folder));
+    const workspace = join(worktree, relative(root, spec.workingDirectory));
+    mkdirSync(workspace, { recursive: true });
+    await supervision.save({ worktree, workspace });
+  }
+  const workspace = workspaceOf(supervision.job);
+  const { baseline, turnEnd } = progress;
+  await supervision.save({
+    baseline: await (baseline && turnEnd
+      ? skipOthersChanges(workspace, spec.folder, baseline, turnEnd)
+      : takeSnapshot(workspace, spec.folder)),
+  });
+}
+
+export async function afterTurn(supervision: Supervision): Promise<void> {
+  const { job } = supervision;
+  await supervision.save({ turnEnd: await takeSnapshot(workspaceOf(job), job.spec.folder) });
+}
+
+export type ChangeReport = Pick<JobResult, "filesChanged" | "diffSummary" | "needsApply"> & { notes: string[] };
+
+/** Measures the change as the agent's last turn left it, and stores its patch. */
+export async function keepChange(supervision: Supervision): Promise<ChangeReport> {
+  const { job, store } = supervision;
+  const { baseline, turnEnd, worktree } = job.progress;
+  if (!baseline || !turnEnd) return { notes: ["The folder is not in a git repository, so what changed is unknown."] };
+  const { patch, ...change } = await changeBetween(workspaceOf(job), job.spec.folder, baseline, turnEnd);
+  if (patch.length > MOST_PATCH_BYTES) {
+    return {
+      ...change,
+      notes: [`The patch is over ${MOST_PATCH_BYTES} bytes and was not stored. The files are in ${workspaceOf(job)}.`],
+    };
+  }
+  await saveAttachment(store, job.id, "patch", patch);
+  const notes = worktree || patch.length === 0 ? [] : await overlapNotes(supervision);
+  return { ...change, needsApply: worktree !== undefined && patch.length > 0, notes };
+}
+
+/** A worktree goes only if all that changed in it is in the stored patch. */
+export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeReport): Promise<void> {
+  discardSnapshots(job.spec.folder);
+  const { worktree } = job.progress;
+  if (worktree && (needsApply || filesChanged?.length === 0)) await removeWorktree(job.spec.workingDirectory, worktree);
+}
+
+async function overlapNotes({ job, store }: Supervision): Promise<string[]> {
+  const root = findRepository(job.spec.workingDirectory)?.root;
+  const overlapping = (await selectJobs(store, "ORDER BY seq DESC LIMIT 50")).filter(
+    ({ id, transport, spec, startedAt, finishedAt }) =>
+      id !== job.id &&
+      transport === "cli" &&
+      !spec.worktree &&
+      startedAt !== undefined &&
+      (finishedAt === undefined || finishedAt > (job.startedAt ?? "")) &&
+      findRepository(spec.workingDirectory)?.root === root,
+  );
+  if (overlapping.length === 0) return [];
+  const ids = overlapping.map(({ id }) => id).join(", ");
+  return [
+    `${ids} ran in the same working tree at the same time, so the diff may hold their edits. A worktree keeps jobs apart.`,
+  ];
+}

@@ -1,0 +1,59 @@
+import { rmSync } from "node:fs";
+import { KitError } from "../../system/errors.ts";
+import { git, runGit, tryGit } from "../../system/git.ts";
+import { changeSince } from "./snapshot.ts";
+
+/** A working tree in a form that can be rebuilt elsewhere. */
+export interface WorkingState {
+  commit: string;
+  /** The uncommitted changes, untracked files included. */
+  patch: Buffer;
+}
+
+export async function headCommit(cwd: string): Promise<string> {
+  const commit = await tryGit(cwd, ["rev-parse", "--verify", "HEAD^{commit}"]);
+  if (commit) return commit;
+  throw new KitError(
+    "invalid_input",
+    `${cwd} is not in a git repository with a commit, so no worktree can be made. Commit first.`,
+  );
+}
+
+export async function uncommittedWork(cwd: string, scratch: string): Promise<WorkingState> {
+  const commit = await headCommit(cwd);
+  return { commit, patch: (await changeSince(cwd, scratch, commit)).patch };
+}
+
+/** On no branch, and without running the repository's hooks. */
+export async function createWorktree(
+  repository: string,
+  folder: string,
+  { commit, patch }: WorkingState,
+): Promise<void> {
+  await git(repository, [
+    "-c",
+    `core.hooksPath=${folder}.no-hooks`,
+    "worktree",
+    "add",
+    "--quiet",
+    "--detach",
+    folder,
+    commit,
+  ]);
+  await applyPatch(folder, patch);
+}
+
+export async function removeWorktree(repository: string, folder: string): Promise<void> {
+  if ((await runGit(repository, ["worktree", "remove", "--force", folder])).exitCode === 0) return;
+  // Git refuses one that holds submodules. It forgets a missing worktree by itself in time.
+  rmSync(folder, { recursive: true, force: true });
+}
+
+/** All of the patch or none of it. The index is left alone. */
+export async function applyPatch(root: string, patch: Buffer): Promise<void> {
+  if (patch.length > 0) await git(root, ["apply", "--whitespace=nowarn"], { input: patch });
+}
+
+export async function isPatchApplied(root: string, patch: Buffer): Promise<boolean> {
+  return (await runGit(root, ["apply", "--reverse", "--check"], { input: patch })).exitCode === 0;
+}

@@ -1,0 +1,71 @@
+import type { CheckResult } from "../../backend/jobs/job.ts";
+import type { ResultView, StatusView } from "../../backend/jobs/views.ts";
+import { oneLine } from "../../system/text.ts";
+import { columns } from "../frame/help.ts";
+
+const MOST_FILES = 50;
+
+export function jobTable(jobs: StatusView[]): string {
+  const rows = jobs.map((job) => [job.jobId, agentOf(job), stateOf(job), durationOf(job), oneLine(job.title, 50)]);
+  return columns([["Job", "Agent", "Status", "Time", "Task"], ...rows], "");
+}
+
+export function statusText(job: StatusView): string {
+  return lines(
+    [job.jobId, agentOf(job), stateOf(job), durationOf(job)].join("  ").trimEnd(),
+    job.error,
+    job.waitingOn && `A person has to answer first: agent-handoff answer ${job.waitingOn}`,
+  );
+}
+
+export function resultText(result: ResultView): string {
+  const { filesChanged = [], checks = [], notes = [], artifacts = [] } = result;
+  const files = filesChanged.slice(0, MOST_FILES).map((path) => `  ${oneLine(path)}`);
+  if (filesChanged.length > MOST_FILES) files.push(`  and ${filesChanged.length - MOST_FILES} more`);
+  return [
+    lines(statusText(result), !result.waitingOn && result.message),
+    result.output?.trim(),
+    ...artifacts.filter(({ text }) => text !== result.output).map(({ name, text }) => lines(name, text)),
+    result.filesChanged && lines(result.diffSummary || "No files changed", ...files),
+    checksText(checks),
+    lines(...notes, usageOf(result), result.needsApply && `Next: agent-handoff job apply ${result.jobId}`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function checksText(checks: CheckResult[]): string {
+  return lines(
+    ...checks.map(({ passed, required, command, output }) =>
+      lines(
+        `${passed ? "passed" : "FAILED"}${required ? "" : " (optional)"}: ${oneLine(command)}`,
+        !passed && output.trimEnd().replace(/^(?=.)/gm, "  "),
+      ),
+    ),
+  );
+}
+
+export function lines(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}
+
+function agentOf({ agent, agentUrl, transport }: StatusView): string {
+  return `${agent ?? oneLine(agentUrl ?? "", 40)}${transport === "pool" ? " (pool)" : ""}`;
+}
+
+function stateOf({ status, waitingOn, verification }: StatusView): string {
+  if (waitingOn) return "waiting";
+  if (status !== "completed") return status;
+  return `completed, ${verification === "failed" ? "checks failed" : verification}`;
+}
+
+function durationOf({ durationMs }: StatusView): string {
+  if (!durationMs) return "";
+  const seconds = durationMs / 1000;
+  return seconds < 60 ? `${seconds.toFixed(1)}s` : `${Math.floor(seconds / 60)}m${Math.floor(seconds % 60)}s`;
+}
+
+function usageOf({ inputTokens, outputTokens, estimatedCostUsd: cost }: ResultView): string | undefined {
+  if (inputTokens === undefined) return undefined;
+  return `Tokens: ${inputTokens} in, ${outputTokens} out${cost === undefined ? "" : `; about $${cost.toFixed(4)}`}`;
+}

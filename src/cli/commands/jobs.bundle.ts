@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { applyChange, jobChange, markApplied } from "../../backend/jobs/apply.ts";
+import { JOB_STATUSES } from "../../backend/jobs/job.ts";
+import { listAgents } from "../../backend/jobs/list-agents.ts";
+import { LOG_NAMES } from "../../backend/jobs/logs.ts";
+import { cancelTask, checkStatus, getResult, jobLogs, listJobs } from "../../backend/jobs/operations.ts";
+import { printable } from "../../system/text.ts";
+import type { Command } from "../frame/command.ts";
+import { columns } from "../frame/help.ts";
+import { defineBackendCommand } from "./backend-command.ts";
+import { exitCodeFor, jobRun, waitForResult } from "./jobs-run.ts";
+import { checksText, jobTable, lines, resultText, statusText } from "./jobs-text.ts";
+
+const list = defineBackendCommand({
+  name: "job list",
+  options: {
+    status: { value: "STATUS", choices: JOB_STATUSES, help: "Only these" },
+    limit: { value: "N", number: true, help: "The newest N (default: 50)" },
+  },
+  async run({ options: { status, limit }, call }) {
+    const jobs = await call(listJobs, { status, limit });
+    const none = status ? `No ${status} jobs.` : 'No jobs yet. Start one: agent-handoff job run "PROMPT" --agent HOST';
+    return { json: jobs, text: jobs.length > 0 ? jobTable(jobs) : none };
+  },
+});
+
+const status = defineBackendCommand({
+  name: "job status",
+  usage: "<JOB>",
+  options: {},
+  async run({ args: [jobId = ""], call }) {
+    const job = await call(checkStatus, { jobId });
+    return { json: job, text: statusText(job) };
+  },
+});
+
+const result = defineBackendCommand({
+  name: "job result",
+  usage: "<JOB>",
+  details: "Exits 0 if the job completed, 1 if it failed or was cancelled, and 3 if it has not ended.",
+  options: {},
+  async run({ args: [jobId = ""], call }) {
+    const job = await call(getResult, { jobId });
+    return { json: job, text: resultText(job), exitCode: exitCodeFor(job) };
+  },
+});
+
+const wait = defineBackendCommand({
+  name: "job wait",
+  usage: "<JOB>",
+  details:
+    "Exits 0 if the job completed, 1 if it failed or was cancelled, and 3 if it waits for a person or the time is up.",
+  options: { timeout: { value: "S", number: true, help: "Stop waiting after this many seconds; the job goes on" } },
+  async run({ args: [jobId = ""], options: { timeout }, call }) {
+    const job = await waitForResult(call, jobId, timeout === undefined ? undefined : timeout * 1000);
+    return { json: job, text: resultText(job), exitCode: exitCodeFor(job) };
+  },
+});
+
+const logs = defineBackendCommand({
+  name: "job logs",
+  usage: "<JOB>",
+  options: {
+    follow: { short: "f", help: "Keep printing until the job ends" },
+    log: {
+      value: "NAME",
+      choices: LOG_NAMES,
+      help: "The readable account, or the agent's own output; default: activity",
+    },
+  },
+  async run({ args: [jobId = ""], options: { follow, log, json }, io, call }) {
+    let whole = "";
+    for (let offset = 0; ; ) {
+      const piece = await call(jobLogs, { jobId, log, offset });
+      if (json) whole += piece.text;
+      else io.stdout(printable(piece.text));
+      offset = piece.offset;
+      if (piece.text !== "") continue;
+      if (piece.finished || !follow) return { json: { ...piece, text: whole }, text: "" };
+      await sleep(200);
+    }
+  },
+});
+
+const diff = defineBackendCommand({
+  name: "job diff",
+  usage: "<JOB>",
+  options: {},
+  async run({ args: [jobId = ""], options, io, call }) {
+    const { patchBase64 } = await call(jobChange, { jobId });
+    const patch = Buffer.from(patchBase64, "base64");
+    // Into a pipe it goes byte for byte, or `git apply` could not use it.
+    if (!options.json) io.stdout(io.isInteractive() ? printable(patch.toString()) : patch);
+    return { json: { jobId, patch: patch.toString() }, text: "" };
+  },
+});
+
+const cancel = defineBackendCommand({
+  name: "job cancel",
+  usage: "<JOB>",
+  options: {},
+  async run({ args: [jobId = ""], call }) {
+    const outcome = await call(cancelTask, { jobId });
+    return { json: outcome, text: outcome.message, exitCode: outcome.status === "cancelled" ? 0 : 3 };
+  },
+});
+
+const apply = defineBackendCommand({
+  name: "job apply",
+  usage: "<JOB>",
+  details: "Applies all of the change or none of it, then runs the job's checks here. Only that can make its item [x].",
+  options: {
+    force: { help: "Also for a job that failed or was cancelled" },
+    dir: { value: "FOLDER", help: "The working tree to change (default: the one that the job was started in)" },
+  },
+  async run({ args: [jobId = ""], options: { force, dir }, call }) {
+    const outcome = await call(applyChange, { change: await call(jobChange, { jobId }), folder: dir, force });
+    const { applied, folder, verification, checks, notes, error } = outcome;
+    await call(markApplied, { jobId, verification });
+    const done = applied ? `Applied ${jobId} in ${folder}.` : `${folder} already holds all that ${jobId} changed.`;
+    const text = lines(done, checksText(checks), checks.length === 0 && error, ...notes);
+    return { json: outcome, text, exitCode: error === undefined ? 0 : 1 };
+  },
+});
+
+const agents = defineBackendCommand({
+  name: "job agents",
+  options: {},
+  async run({ call }) {
+    const found = await call(listAgents, {});
+    return {
+      json: found,
+      text: columns(
+        found.map(({ name, available }) => [name, available ? "available" : "not found"]),
+        "",
+      ),
+    };
+  },
+});
+
+export const commands: Command[] = [jobRun, list, status, result, wait, logs, diff, cancel, apply, agents];

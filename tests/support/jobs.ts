@@ -1,0 +1,40 @@
+import { onTestFinished } from "vitest";
+import { getJob, selectJobs } from "../../src/backend/jobs/table.ts";
+import { createBackend } from "../../src/backend/operations/backend.ts";
+import { liveness } from "../../src/system/process-identity.ts";
+import { gitProject, until } from "./scratch.ts";
+import { installStandIn } from "./stand-in.ts";
+
+/** A git project with the stand-in agent on its PATH. When the test ends, so do its jobs and their supervisors. */
+export function jobProject(files, ...scripts) {
+  const project = gitProject(files);
+  const agent = installStandIn(project, ...scripts);
+  const caller = { surface: "cli", cwd: project.root, env: project.env };
+  const backend = createBackend(caller);
+  const store = () => backend.contextFor(caller).store();
+  onTestFinished(async () => {
+    for (const job of await store().then(
+      (opened) => selectJobs(opened, ""),
+      () => [],
+    )) {
+      if (!job.finishedAt) await project.run(["job", "cancel", job.id]);
+      if (job.holder) await until(() => liveness(job.holder) !== "alive", "the supervisor to exit");
+    }
+    await backend.close();
+  });
+  return {
+    project,
+    agent,
+    store,
+    context: backend.contextFor(caller),
+    /** The stored job, as it is: nothing is tended. */
+    row: async (id) => getJob(await store(), id),
+    /** Gives the job's id. */
+    start: async (...args) =>
+      (await project.must("job", "run", "Do the work", "--agent", "claude", ...args)).stdout.trim(),
+    /** Gives the job's result. */
+    finish: async (...args) =>
+      (await project.run(["job", "run", "Do the work", "--agent", "claude", "--wait", "--json", ...args])).json,
+    wait: async (id) => (await project.run(["job", "wait", id, "--json"])).json,
+  };
+}
