@@ -28,8 +28,7 @@ export const handoffContextSchema = z.object({
   task: z
     .object({
       goal: text.optional(),
-      inScope: z.array(text).optional(),
-      outOfScope: z.array(text).optional(),
+      scope: z.array(text).optional(),
       assumptions: z.array(text).optional(),
       blockers: z.array(text).optional(),
       deadEnds: z.array(text).optional(),

@@ -8,8 +8,7 @@ export function renderContext(context: HandoffContext): string {
   const steps = context.next_steps.toSorted((a, b) => a.order - b.order);
   const sections: [string, (string | undefined)[] | undefined][] = [
     ["Goal", [task.goal]],
-    ["In scope", task.inScope],
-    ["Out of scope", task.outOfScope],
+    ["Scope", task.scope],
     ["Decisions to keep to", context.decisions.map((decision) => withDetail(decision.description, decision.rationale))],
     ["Do not", task.doNot],
     ["Tried, and did not work", task.deadEnds],

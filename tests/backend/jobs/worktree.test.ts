@@ -1,0 +1,49 @@
+import { existsSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { jobProject } from "../../support/jobs.ts";
+
+const FILES = { "a.txt": "one\n", "gone.txt": "old\n", "lib/keep.txt": "keep\n" };
+
+test("a worktree job sees uncommitted work, leaves the sender's files alone, and is applied byte for byte", async () => {
+  const { project, agent, finish } = jobProject(FILES, [
+    { run: "cat ../draft.txt >> ../a.txt && rm ../gone.txt && printf 'caf\\351\\0' > 'bïn ary'" },
+  ]);
+  project.write({ "draft.txt": "draft\n" });
+  const { jobId, ...result } = await finish("--worktree", "--dir", "lib", "--check", "grep -q draft ../a.txt");
+  expect(result).toMatchObject({ needsApply: true, filesChanged: ["a.txt", "gone.txt", "lib/bïn ary"] });
+  expect(project.git("status", "--short")).toBe("?? draft.txt");
+  expect(existsSync(agent.runs()[0].cwd)).toBe(false);
+  expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
+
+  const applied = await project.must("job", "apply", jobId, "--json");
+  expect(applied.json).toMatchObject({ applied: true, verification: "verified" });
+  expect(applied.stderr).toContain("grep -q draft ../a.txt");
+  expect(readFileSync(project.path("lib/bïn ary"))).toEqual(Buffer.from("caf\xe9\0", "latin1"));
+  expect(existsSync(project.path("gone.txt"))).toBe(false);
+  expect((await project.must("job", "result", jobId, "--json")).json.needsApply).toBeUndefined();
+
+  expect((await project.must("job", "apply", jobId, "--json")).json.applied).toBe(false);
+  expect(project.read("a.txt")).toBe("one\ndraft\n");
+});
+
+test("a failed job is applied only by force, and a change that conflicts changes nothing", async () => {
+  const { project, finish } = jobProject(FILES, [
+    { write: "a.txt", content: "theirs\n" },
+    { write: "new.txt", content: "new\n" },
+    { fail: "429 rate limit" },
+  ]);
+  const { jobId } = await finish("--worktree");
+  expect(await project.run(["job", "apply", jobId])).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/429.*--force/),
+  });
+
+  project.write({ "a.txt": "mine\n" });
+  const conflict = await project.run(["job", "apply", jobId, "--force"]);
+  expect(conflict).toMatchObject({ code: 3, stderr: expect.stringContaining("nothing was changed") });
+  expect(project.git("status", "--short")).toBe("M a.txt");
+
+  project.git("checkout", "a.txt");
+  await project.must("job", "apply", jobId, "--force");
+  expect(project.read("a.txt")).toBe("theirs\n");
+});
