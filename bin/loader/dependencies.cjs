@@ -45,7 +45,9 @@ function install() {
   fs.mkdirSync(path.join(packageRoot, "dist"), { recursive: true });
   const scratch = fs.mkdtempSync(path.join(packageRoot, "dist", "setup-"));
   try {
-    fs.copyFileSync(path.join(packageRoot, "package.json"), path.join(scratch, "package.json"));
+    // While a dev dependency is listed, npm installs it in spite of --omit=dev if any package has it as an optional peer.
+    const manifest = JSON.parse(fs.readFileSync(path.join(packageRoot, "package.json"), "utf8"));
+    fs.writeFileSync(path.join(scratch, "package.json"), JSON.stringify({ ...manifest, devDependencies: undefined }));
     if (fs.existsSync(lockfile)) fs.copyFileSync(lockfile, path.join(scratch, "package-lock.json"));
     runNpm(scratch);
     fs.writeFileSync(path.join(scratch, "node_modules", MARKER), lockfileHash());
