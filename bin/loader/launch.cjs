@@ -1,16 +1,17 @@
 // Starts a program: loads its bundle and turns the outcome into an exit code.
 const { loadBundle } = require("./bundles.cjs");
 
-/** @typedef {{ main(argv: string[]): Promise<number> }} Program */
+/** @typedef {{ main(argv: string[], ...extras: unknown[]): Promise<number> }} Program */
 
 /**
  * @param {string} bundle
  * @param {string[]} argv
  * @param {{ maySetUp: boolean }} options
+ * @param {unknown[]} extras
  * @returns {Promise<number>}
  */
-async function run(bundle, argv, options) {
-  return /** @type {Program} */ (loadBundle(bundle, options)).main(argv);
+async function run(bundle, argv, options, ...extras) {
+  return /** @type {Program} */ (loadBundle(bundle, options)).main(argv, ...extras);
 }
 
 /** @param {unknown} error */
@@ -21,9 +22,10 @@ function report(error) {
 /**
  * @param {string} bundle
  * @param {string[]} argv
+ * @param {unknown[]} extras More arguments for its `main`.
  */
-function launch(bundle, argv) {
-  run(bundle, argv, { maySetUp: true }).then(
+function launch(bundle, argv, ...extras) {
+  run(bundle, argv, { maySetUp: true }, ...extras).then(
     (exitCode) => {
       process.exitCode = exitCode;
     },

@@ -30,7 +30,24 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   readOnly: boolean;
   /** Works on the caller's own files, so it is neither sent to a server nor offered by one. */
   localOnly?: true;
+  /** REST routes of its own, besides the `/api/operations/NAME` that every operation has. */
+  routes?: Route<z.output<Output>>[];
   run(context: Context, input: z.output<Input>): Promise<z.input<Output>>;
+}
+
+/** The operation's input is the query, the JSON body and the path's parameters, merged in that order. */
+export interface Route<Output = unknown> {
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  /** Below `/api`, with input fields as parameters: `/change-sets/:id`. */
+  path: string;
+  /** Default: 200. */
+  status?: 201;
+  /** True makes the status 202: the request was taken, and waits for something else. */
+  isPending?(output: Output): boolean;
+  /** Answers with this text instead of JSON. */
+  text?(output: Output): { type: "text/markdown" | "text/plain"; body: string };
+  /** A `refused` error is 409 unless this picks 422. */
+  refusalStatus?(message: string): 409 | 422;
 }
 
 export function defineOperation<Input extends z.ZodType, Output extends z.ZodType>(

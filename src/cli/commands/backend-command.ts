@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type Backend, createBackend } from "../../backend/operations/backend.ts";
+import { createBackend } from "../../backend/operations/backend.ts";
 import type { Caller, Operation } from "../../backend/operations/operation.ts";
 import { printable } from "../../system/text.ts";
 import {
@@ -10,31 +10,52 @@ import {
   type OptionValues,
   type Outcome,
 } from "../frame/command.ts";
+import { callServer, findServer } from "../remote-server.ts";
 
-/** The one way in which a command reaches the backend. */
+/** The one way in which a command reaches the backend, here or on a server. `signal` ends a wait. */
 export type Call = <Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
   input: z.input<Input>,
+  signal?: AbortSignal,
 ) => Promise<z.output<Output>>;
+
+interface BackendAccess {
+  call: Call;
+  /** The server that `call` reaches, if it does not work here. */
+  serverUrl: string | undefined;
+}
 
 interface BackendCommandSpec<Specs extends OptionSpecs> extends Pick<Command, "name" | "usage" | "details"> {
   options: Specs;
-  run(invocation: Invocation<OptionValues<Specs>> & { call: Call }): Promise<Outcome>;
+  run(invocation: Invocation<OptionValues<Specs>> & BackendAccess): Promise<Outcome>;
 }
+
+const SERVER_OPTIONS = {
+  url: { value: "URL", help: "Use this agent-handoff-server (default: AGENT_HANDOFF_URL, else none)" },
+  token: { value: "TOKEN", help: "Its API_TOKEN (default: AGENT_HANDOFF_TOKEN)" },
+} as const;
 
 /** Like `defineCommand`, and gives `run` a `call`. What all backend commands share, such as options, belongs here. */
 export function defineBackendCommand<const Specs extends OptionSpecs>(spec: BackendCommandSpec<Specs>): Command {
-  return defineCommand({
+  const command = defineCommand({
     ...spec,
     async run(invocation) {
       const { cwd, env, stderr } = invocation.io;
-      const caller: Caller = { surface: "cli", cwd, env, notify: (line) => stderr(`${printable(line)}\n`) };
-      const backend: Backend = createBackend(caller);
+      const here: Caller = { surface: "cli", cwd, env, notify: (line) => stderr(`${printable(line)}\n`) };
+      const server = findServer(invocation.options as { url?: string; token?: string }, env);
+      const backend = createBackend(here);
+      const call: Call = (operation, input, signal) => {
+        const caller = { ...here, signal };
+        return server && !operation.localOnly
+          ? callServer(server, caller, operation, input)
+          : backend.call(caller, operation, input);
+      };
       try {
-        return await spec.run({ ...invocation, call: (operation, input) => backend.call(caller, operation, input) });
+        return await spec.run({ ...invocation, call, serverUrl: server?.url });
       } finally {
         await backend.close();
       }
     },
   });
+  return { ...command, options: { ...command.options, ...SERVER_OPTIONS } };
 }

@@ -1,0 +1,83 @@
+// Runs operations on an agent-handoff-server, with the outputs and errors that they would have here.
+import type { z } from "zod";
+import type { Caller, Operation } from "../backend/operations/operation.ts";
+import { bodyTooLarge, CALLER_HEADER, describeCaller, MOST_BODY_BYTES } from "../backend/operations/wire.ts";
+import { isErrorCode, KitError } from "../system/errors.ts";
+import { isHeaderValue, networkReason, parseHttpUrl } from "../system/network.ts";
+import { oneLine } from "../system/text.ts";
+import { validate } from "../system/validate.ts";
+
+export interface RemoteServer {
+  /** Without a closing slash. */
+  url: string;
+  token: string | undefined;
+}
+
+/** Undefined if no URL is set, so that commands run here. `--url ""` overrides the variable. */
+export function findServer(given: { url?: string; token?: string }, env: NodeJS.ProcessEnv): RemoteServer | undefined {
+  const address = given.url ?? env.AGENT_HANDOFF_URL;
+  if (!address) return undefined;
+  const url = parseHttpUrl(address, given.url === undefined ? "AGENT_HANDOFF_URL" : "--url");
+  const token = (given.token ?? env.AGENT_HANDOFF_TOKEN)?.trim() || undefined;
+  if (token && !isHeaderValue(token)) {
+    throw new KitError(
+      "invalid_input",
+      "The token has characters that HTTP cannot carry. Copy the server's API_TOKEN.",
+    );
+  }
+  return { url: `${url.origin}${url.pathname.replace(/(\/api)?\/*$/, "")}`, token };
+}
+
+/** A server that cannot be reached, or that is shutting down, gives the code `unavailable`. Nothing is retried. */
+export async function callServer<Output extends z.ZodType>(
+  server: RemoteServer,
+  caller: Caller,
+  operation: Operation<z.ZodType, Output>,
+  input: unknown,
+): Promise<z.output<Output>> {
+  const body = JSON.stringify(input ?? {});
+  if (Buffer.byteLength(body) > MOST_BODY_BYTES) throw bodyTooLarge();
+  const { status, answer } = await post(server, caller, operation.name, body);
+  if (status !== 200 || answer === undefined) throw errorOf(server, status, answer);
+  return validate(operation.output, answer, `The answer of ${server.url}, which may run another release,`);
+}
+
+async function post(
+  { url, token }: RemoteServer,
+  caller: Caller,
+  name: string,
+  body: string,
+): Promise<{ status: number; answer: unknown }> {
+  const headers = new Headers({ "content-type": "application/json", [CALLER_HEADER]: describeCaller(caller) });
+  if (token) headers.set("authorization", `Bearer ${token}`);
+  try {
+    // A redirect is not followed: the token is for this address only.
+    const request = { method: "POST", headers, body, redirect: "manual", signal: caller.signal } as const;
+    const response = await fetch(`${url}/api/operations/${name}`, request);
+    return { status: response.status, answer: parseJson(await response.text()) };
+  } catch (error) {
+    throw new KitError(
+      "unavailable",
+      `No answer from ${url}: ${networkReason(error)}. Start agent-handoff-server there, or work without --url and AGENT_HANDOFF_URL.`,
+      { cause: error },
+    );
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function errorOf({ url }: RemoteServer, status: number, answer: unknown): KitError {
+  const { code, error }: { code?: unknown; error?: unknown } = typeof answer === "object" && answer ? answer : {};
+  if (isErrorCode(code) && typeof error === "string") return new KitError(code, error);
+  const detail = typeof error === "string" ? ` (${oneLine(error, 200)})` : "";
+  return new KitError(
+    "unavailable",
+    `${url} answered with HTTP ${status}${detail}, and not as agent-handoff-server does. Check the URL.`,
+  );
+}

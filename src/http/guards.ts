@@ -1,0 +1,62 @@
+// A job runs programs, so every request is checked before it reaches one: who sent it, and from what page.
+import { createHash, timingSafeEqual } from "node:crypto";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+import type { Context, MiddlewareHandler } from "hono";
+import { cors } from "hono/cors";
+import { KitError } from "../system/errors.ts";
+import { oneLine } from "../system/text.ts";
+import { errorResponse } from "./errors.ts";
+import { isLoopback, type Settings } from "./settings.ts";
+
+const VITE_ORIGIN = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\]):51(7[3-9]|8[0-2])$/;
+
+/** Stops DNS rebinding: a page whose own name was made to point here. An address cannot be rebound. */
+export function checkHost({ token, host, allowedHosts }: Settings): MiddlewareHandler {
+  const names = [host.toLowerCase(), ...allowedHosts, hostname().toLowerCase()];
+  return async (c, next) => {
+    const name = new URL(c.req.url).hostname;
+    const isKnown = isLoopback(name) || (token && (names.includes(name) || isIP(name.replace(/[[\]]/g, ""))));
+    if (isKnown) return next();
+    const advice = `Use localhost, or start it with API_TOKEN and --allow-host ${oneLine(name, 100)}.`;
+    return errorResponse(new KitError("refused", `This server does not answer to that name. ${advice}`), 403);
+  };
+}
+
+/** Stops other sites' pages from using a visitor's browser to reach the server. */
+export function checkOrigin(settings: Settings): MiddlewareHandler {
+  const allowDevPage = cors({ origin: (origin) => origin });
+  return async (c, next) => {
+    const origin = c.req.header("origin");
+    if (origin === undefined) return next();
+    if (isDevPage(c, settings)) return allowDevPage(c, next);
+    const page = URL.canParse(origin) ? new URL(origin) : undefined;
+    // A proxy may pass on its own name, or ours, as the Host.
+    if (page && (page.host === c.req.header("host") || settings.allowedHosts.includes(page.hostname))) return next();
+    const message = `Requests from ${oneLine(origin, 100)} are not accepted. Use the server's own page.`;
+    return errorResponse(new KitError("refused", message), 403);
+  };
+}
+
+export function checkToken(settings: Settings): MiddlewareHandler {
+  const expected = settings.token === undefined ? undefined : digest(settings.token);
+  return async (c, next) => {
+    const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+    if (!expected || (given && timingSafeEqual(digest(given), expected)) || isDevPage(c, settings)) return next();
+    const message =
+      `${given ? "The token is wrong" : "This server needs a token"}. ` +
+      'Give its API_TOKEN with --token or AGENT_HANDOFF_TOKEN, or as "Authorization: Bearer TOKEN".';
+    return errorResponse(new KitError("unauthorized", message), 401, { "www-authenticate": "Bearer" });
+  };
+}
+
+/** The setting is on only while the server listens on loopback. What a proxy has forwarded came from elsewhere. */
+function isDevPage({ req }: Context, { exemptsDevPages }: Settings): boolean {
+  const isForwarded = ["forwarded", "x-forwarded-for", "x-real-ip"].some((name) => req.header(name) !== undefined);
+  return exemptsDevPages && !isForwarded && VITE_ORIGIN.test(req.header("origin") ?? "");
+}
+
+/** Equal in length whatever the token, so that the comparison takes constant time. */
+function digest(token: string): Buffer {
+  return createHash("sha256").update(token).digest();
+}

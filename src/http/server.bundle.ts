@@ -1,0 +1,55 @@
+import type { CreateMcpEndpoint } from "../backend/operations/mcp-endpoint.ts";
+import { exitCodeOf, toKitError } from "../system/errors.ts";
+import { packageVersion } from "../system/package.ts";
+import { printable } from "../system/text.ts";
+import { startServer } from "./listen.ts";
+import { HELP, isLoopback, readSettings } from "./settings.ts";
+
+/** MCP is loaded when a client first asks for it. */
+type LoadMcp = () => { createMcpEndpoint: CreateMcpEndpoint };
+
+export async function main(argv: string[], loadMcp: LoadMcp): Promise<number> {
+  // A server outlives the terminal or pipe that it was started from.
+  for (const output of [process.stdout, process.stderr]) output.on("error", () => {});
+  try {
+    if (argv.includes("--help") || argv.includes("-h")) process.stdout.write(`${HELP}\n`);
+    else if (argv.includes("--version")) process.stdout.write(`${packageVersion()}\n`);
+    else await serve(argv, loadMcp);
+    return 0;
+  } catch (thrown) {
+    const error = toKitError(thrown);
+    report(`error: ${error.message}`);
+    return exitCodeOf(error);
+  }
+}
+
+async function serve(argv: string[], loadMcp: LoadMcp): Promise<void> {
+  const settings = readSettings(argv, { cwd: process.cwd(), env: process.env });
+  const server = await startServer(settings, (...args) => loadMcp().createMcpEndpoint(...args), report);
+  const told = stopSignal();
+  process.stdout.write(`API server listening on ${server.url}\n`);
+  report(`Projects: ${settings.allowedFolders.join(", ")}\nStore: ${server.store}`);
+  if (!settings.token) report("No API_TOKEN is set, so any program or user on this machine can start jobs as you.");
+  else if (settings.exemptsDevPages)
+    report("API_TOKEN_ALLOW_UI_ORIGIN_BYPASS lets any program on this machine skip the token.");
+  if (!isLoopback(settings.host))
+    report("This is plain HTTP. Outside a network that you trust, put TLS or a tunnel in front.");
+  await told;
+  report("Shutting down. Running jobs go on.");
+  await server.close();
+}
+
+/** Only the first signal is caught, so that a second one ends the process at once. */
+function stopSignal(): Promise<void> {
+  return new Promise((settle) => {
+    const stop = (): void => {
+      process.off("SIGINT", stop).off("SIGTERM", stop);
+      settle();
+    };
+    process.on("SIGINT", stop).on("SIGTERM", stop);
+  });
+}
+
+function report(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}

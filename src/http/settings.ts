@@ -1,0 +1,94 @@
+// The server's options and variables. Whatever would expose it without a token is refused here, before it listens.
+import { isIP } from "node:net";
+import { parseArgs } from "node:util";
+import { resolveFolder } from "../backend/operations/folders.ts";
+import type { Place } from "../backend/store/location.ts";
+import { KitError, messageOf } from "../system/errors.ts";
+import { isHeaderValue } from "../system/network.ts";
+import { findRepository } from "../system/repository.ts";
+import { oneLine } from "../system/text.ts";
+
+export const HELP = `Serves this project's jobs, handoffs, questions and ChangeSets: REST, MCP at /mcp, and a page at /.
+
+Usage: agent-handoff-server [options]
+
+Options:
+  --port N           The port; 0 picks a free one (default: PORT, else 4000)
+  --host ADDRESS     Listen here; anything but loopback needs API_TOKEN (default: 127.0.0.1)
+  --allow-host NAME  Another name by which callers reach it, such as a proxy's; needs API_TOKEN (repeatable)
+  --project FOLDER   A folder that callers may work in; the first one holds the store (default: this project) (repeatable)
+  -h, --help         Show this help
+
+With API_TOKEN set, callers must send "Authorization: Bearer TOKEN". A caller can run programs as you.`;
+
+export interface Settings extends Place {
+  port: number;
+  host: string;
+  token: string | undefined;
+  /** Lower-case. */
+  allowedHosts: string[];
+  allowedFolders: string[];
+  /** Pages of a Vite development server on this machine need no token. */
+  exemptsDevPages: boolean;
+}
+
+export function readSettings(argv: string[], { cwd, env }: Place): Settings {
+  const options = parseOptions(argv);
+  const { API_TOKEN, ...publicEnv } = env;
+  const token = API_TOKEN?.trim() || undefined;
+  if (token && !isHeaderValue(token)) {
+    throw new KitError("invalid_input", "API_TOKEN has characters that HTTP cannot carry. Use printable ASCII.");
+  }
+  const host = (options.host ?? "127.0.0.1").replace(/^\[(.*)\]$/, "$1");
+  const allowedHosts = (options["allow-host"] ?? []).map(readHostName);
+  if (!token && (!isLoopback(host) || allowedHosts.length > 0)) {
+    throw new KitError(
+      "usage",
+      `${isLoopback(host) ? "--allow-host" : `--host ${oneLine(host, 60)}`} would let other machines run programs here. ` +
+        "Set API_TOKEN first, for example to the output of `openssl rand -hex 32`.",
+    );
+  }
+  const allowedFolders = (options.project ?? [findRepository(cwd)?.root ?? cwd]).map((folder) =>
+    resolveFolder({ surface: "http", cwd, env }, folder),
+  );
+  return {
+    cwd: allowedFolders[0] ?? cwd,
+    // Without the token, so that no agent or check inherits it.
+    env: publicEnv,
+    port: readPort(options.port ?? (env.PORT || "4000")),
+    host,
+    token,
+    allowedHosts,
+    allowedFolders,
+    exemptsDevPages: env.API_TOKEN_ALLOW_UI_ORIGIN_BYPASS === "1" && isLoopback(host),
+  };
+}
+
+/** For a name or an address, with or without brackets. */
+export function isLoopback(host: string): boolean {
+  const address = host.replace(/^\[(.*)\]$/, "$1").replace(/^::ffff:/i, "");
+  return address === "localhost" || address === "::1" || (isIP(address) === 4 && address.startsWith("127."));
+}
+
+function parseOptions(args: string[]): { port?: string; host?: string; "allow-host"?: string[]; project?: string[] } {
+  const one = { type: "string" } as const;
+  const many = { type: "string", multiple: true } as const;
+  try {
+    return parseArgs({ args, options: { port: one, host: one, "allow-host": many, project: many } }).values;
+  } catch (error) {
+    throw new KitError("usage", `${messageOf(error).split(/\.\s/)[0]}. See \`agent-handoff-server --help\`.`);
+  }
+}
+
+function readPort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new KitError("invalid_input", `The port must be a number from 0 to 65535, not "${oneLine(text, 40)}".`);
+}
+
+function readHostName(text: string): string {
+  if (/^[\w.-]+$/.test(text)) return text.toLowerCase();
+  throw new KitError(
+    "invalid_input",
+    `--allow-host takes a bare name such as build.example.com, not "${oneLine(text, 60)}".`,
+  );
+}

@@ -1,0 +1,48 @@
+import { onTestFinished } from "vitest";
+import { startServer } from "../../src/http/listen.ts";
+import { readSettings } from "../../src/http/settings.ts";
+import { createMcpEndpoint } from "../../src/mcp/endpoint.bundle.ts";
+import { until } from "./scratch.ts";
+
+/** The project's server on a free port, inside the test's process. `token` becomes its API_TOKEN. */
+export async function serve(project, { token, env = {}, args = [] } = {}) {
+  const place = { cwd: project.root, env: { ...project.env, PORT: "0", API_TOKEN: token, ...env } };
+  const reports = [];
+  const server = await startServer(readSettings(args, place), createMcpEndpoint, (line) => reports.push(line));
+  onTestFinished(() => server.close());
+  return { ...clientOf(server.url, token), close: server.close, reports };
+}
+
+/** The same as a process of its own, which a test can signal. */
+export async function spawnServer(project, { token, env = {}, args = [] } = {}) {
+  const started = project.start("agent-handoff-server", args, { env: { PORT: "0", API_TOKEN: token, ...env } });
+  onTestFinished(async () => {
+    started.child.kill("SIGKILL");
+    await started.result;
+  });
+  const url = await until(() => {
+    if (started.child.exitCode !== null) throw new Error(`The server did not start:\n${started.output.stderr}`);
+    return /listening on (\S+)\n/.exec(started.output.stdout)?.[1];
+  }, "the server to listen");
+  return { ...clientOf(url, token), ...started };
+}
+
+function clientOf(url, token) {
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  /** Gives `{ status, headers, text, body }`. */
+  async function request(method, path, body) {
+    const init = { method, headers: { ...headers, "content-type": "application/json" }, body: JSON.stringify(body) };
+    const response = await fetch(`${url}${path}`, init);
+    const text = await response.text();
+    const isJson = response.headers.get("content-type")?.includes("json");
+    return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
+  }
+  return {
+    url,
+    headers,
+    request,
+    operation: (name, input = {}) => request("POST", `/api/operations/${name}`, input),
+    /** Variables that point the CLI at this server. */
+    env: { AGENT_HANDOFF_URL: url, ...(token ? { AGENT_HANDOFF_TOKEN: token } : {}) },
+  };
+}
