@@ -1,17 +1,21 @@
 import { join } from "node:path";
 import { describe, onTestFinished } from "vitest";
 import { createBackend } from "../../src/backend/operations/backend.ts";
+import { describeWithPostgres, newDatabase } from "./postgres.ts";
 import { scratchFolder } from "./scratch.ts";
 
 /** `newAddress` gives a value for AGENT_HANDOFF_DB: an empty database that lasts for the current test. */
-const ENGINES = [{ name: "sqlite", newAddress: async () => join(scratchFolder(), "handoff.db") }];
+const ENGINES = [
+  { name: "sqlite", describe, newAddress: async () => join(scratchFolder(), "handoff.db") },
+  { name: "postgres", describe: describeWithPostgres, newAddress: newDatabase },
+];
 
 /** Declares the same tests once for each engine. `engine.open()` gives `testBackend` on a new database. */
 export function describeEachEngine(title, declare) {
   for (const engine of ENGINES) {
     const open = async ({ cwd = scratchFolder(), env = {}, ...caller } = {}) =>
       testBackend({ ...caller, cwd, env: { HOME: cwd, ...env, AGENT_HANDOFF_DB: await engine.newAddress() } });
-    describe(`${title} (${engine.name})`, () => declare({ ...engine, open }));
+    engine.describe(`${title} (${engine.name})`, () => declare({ ...engine, open }));
   }
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Schema } from "./migrate.ts";
-import type { Sql, SqlValue } from "./sql.ts";
+import { placeholders, type Sql, type SqlValue } from "./sql.ts";
 
 export const EVENTS_SCHEMA: Schema = {
   feature: "events",
@@ -51,17 +51,46 @@ export interface EventFilter {
 
 export type StampedEvent = NewEvent & { id: string; at: string };
 
-export async function insertEvent(sql: Sql, event: NewEvent): Promise<StampedEvent> {
-  const stamped = { ...event, id: randomUUID(), at: new Date().toISOString() };
-  await sql.query("INSERT INTO events (id, at, type, subject, actor, data) VALUES ($1, $2, $3, $4, $5, $6)", [
-    stamped.id,
-    stamped.at,
-    event.type,
-    event.subject,
-    event.actor ?? null,
-    JSON.stringify(event.data ?? {}),
-  ]);
-  return stamped;
+const ROWS_PER_INSERT = 20;
+/**
+ * PostgreSQL gives out numbers before the commit, so event 8 may appear before event 7, and a reader that has moved on
+ * would never see 7. Writers therefore share this lock until they commit, and such a reader waits for it.
+ */
+const UNCOMMITTED_EVENTS_LOCK = 7_216_430_981_204;
+
+export function stampEvent(event: NewEvent): StampedEvent {
+  return { ...event, id: randomUUID(), at: new Date().toISOString() };
+}
+
+/** The last thing that a transaction does, so that a reader never waits for more than a commit. */
+export async function insertEvents(sql: Sql, events: StampedEvent[]): Promise<void> {
+  const lock = sql.dialect.name === "postgres" ? `, pg_advisory_xact_lock_shared(${UNCOMMITTED_EVENTS_LOCK})` : "";
+  for (let start = 0; start < events.length; start += ROWS_PER_INSERT) {
+    const rows = events
+      .slice(start, start + ROWS_PER_INSERT)
+      .map(({ id, at, type, subject, actor, data }) => [
+        id,
+        at,
+        type,
+        subject,
+        actor ?? null,
+        JSON.stringify(data ?? {}),
+      ]);
+    const tuples = rows.map((row, index) => `(${placeholders(row.length, index * row.length)})`);
+    await sql.query(
+      `INSERT INTO events (id, at, type, subject, actor, data)
+       SELECT given.* FROM (VALUES ${tuples.join(", ")}) AS given${lock}`,
+      rows.flat(),
+    );
+  }
+}
+
+/** No event up to this `seq` is still to come. */
+async function settledSeq(sql: Sql): Promise<number> {
+  const [row] = await sql.query<{ seq: number | null }>(
+    `SELECT MAX(seq) AS seq, pg_advisory_xact_lock(${UNCOMMITTED_EVENTS_LOCK}) FROM events`,
+  );
+  return row?.seq ?? 0;
 }
 
 /** Oldest first. */
@@ -69,6 +98,9 @@ export async function listEvents(sql: Sql, filter: EventFilter = {}): Promise<Au
   const { subject, type, after, limit = 100 } = filter;
   const values: SqlValue[] = [limit, after ?? 0];
   const conditions = ["seq > $2"];
+  if (after !== undefined && sql.dialect.name === "postgres") {
+    conditions.push(`seq <= $${values.push(await settledSeq(sql))}`);
+  }
   if (subject !== undefined) conditions.push(`subject = $${values.push(subject)}`);
   if (type !== undefined) conditions.push(`type = $${values.push(type)}`);
   const rows = await sql.query<Omit<AuditEvent, "actor" | "data"> & { actor: string | null; data: string }>(

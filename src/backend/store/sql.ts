@@ -2,6 +2,8 @@
 // `$1` parameters, TEXT and BIGINT columns, RETURNING, ON CONFLICT and partial indexes. Times are ISO 8601 text,
 // flags are 0 and 1, and anything nested is JSON text.
 
+import type { WithBoss } from "./postgres-boss.ts";
+
 export type SqlValue = string | number | null;
 
 /** The few phrases that differ. */
@@ -17,6 +19,8 @@ export interface Sql {
   readonly dialect: Dialect;
   /** One statement. Numbers come back as numbers, BIGINT and COUNT too. */
   query<Row>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
+  /** Only on PostgreSQL, where pg-boss delivers the pool's jobs. */
+  readonly withBoss?: WithBoss;
 }
 
 export interface DriverTransaction extends Sql {

@@ -1,23 +1,26 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { KitError } from "../../system/errors.ts";
 import { ensureIgnoredFolder, isInside, unwritable } from "../../system/files.ts";
 import { EventLog } from "./event-log.ts";
-import { insertEvent, type NewEvent, type StampedEvent } from "./events.ts";
+import { insertEvents, type NewEvent, type StampedEvent, stampEvent } from "./events.ts";
 import type { StoreLocation } from "./location.ts";
 import { migrate } from "./migrate.ts";
+import { openPostgresDriver } from "./postgres-driver.ts";
 import { SCHEMAS } from "./schemas.ts";
 import type { Driver, DriverTransaction, Sql } from "./sql.ts";
 import { IN_MEMORY, openSqliteDriver } from "./sqlite-driver.ts";
 
 export interface Transaction extends DriverTransaction {
-  /** Records an audit event, which commits or rolls back with the change. */
+  /** Records an audit event, which is written last and commits or rolls back with the change. */
   record(event: NewEvent): Promise<void>;
 }
 
 export interface Store extends Sql {
   readonly location: StoreLocation;
-  /** Commits unless `work` throws. Inside, use only the transaction, and wait for nothing but the database. */
+  /**
+   * Commits unless `work` throws. Inside, use only the transaction, and wait for nothing but the database: after a
+   * deadlock, `work` runs again.
+   */
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
@@ -32,10 +35,9 @@ export async function openEmptyStore(location: StoreLocation, env: NodeJS.Proces
   return storeOn(await openSqliteDriver(IN_MEMORY), location, env);
 }
 
-async function openDriver({ engine, address, label, folder }: StoreLocation): Promise<Driver> {
-  if (engine !== "sqlite") {
-    throw new KitError("unavailable", `There is no driver for ${label}. Set AGENT_HANDOFF_DB to a file's path.`);
-  }
+async function openDriver(location: StoreLocation): Promise<Driver> {
+  const { engine, address, folder } = location;
+  if (engine === "postgres") return openPostgresDriver(location);
   if (isInside(folder, address)) ensureIgnoredFolder(folder);
   try {
     mkdirSync(dirname(address), { recursive: true });
@@ -56,14 +58,17 @@ async function storeOn(driver: Driver, location: StoreLocation, env: NodeJS.Proc
   return {
     location,
     dialect: driver.dialect,
+    withBoss: driver.withBoss,
     query: (text, parameters) => driver.query(text, parameters),
     async transaction(work) {
       const { result, events } = await driver.transaction(async (transaction) => {
         const events: StampedEvent[] = [];
         const record = async (event: NewEvent): Promise<void> => {
-          events.push(await insertEvent(transaction, event));
+          events.push(stampEvent(event));
         };
-        return { result: await work({ ...transaction, record }), events };
+        const result = await work({ ...transaction, record });
+        await insertEvents(transaction, events);
+        return { result, events };
       });
       log.add(events);
       return result;
