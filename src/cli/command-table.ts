@@ -45,5 +45,13 @@ export const COMMAND_SETS: CommandSet[] = [
   },
   // Teams and people
   // Across machines
+  {
+    section: "Across machines",
+    summaries: {
+      worker: "Take jobs from the pool, and send back patches",
+      workers: "List the pool's workers",
+    },
+    load: () => import("./commands/worker.bundle.ts"),
+  },
   // ChangeSets and workflows
 ];

@@ -1,5 +1,6 @@
 import { JOB_TOOLS } from "./job-tools.ts";
+import { POOL_TOOLS } from "./pool-tools.ts";
 import type { Tool } from "./tool.ts";
 
 /** A test holds the whole list to 10 KB. */
-export const TOOLS: Tool[] = [...JOB_TOOLS];
+export const TOOLS: Tool[] = [...JOB_TOOLS, ...POOL_TOOLS];

@@ -1,8 +1,9 @@
 // Where other features join the life of a job. The lists are in functions because those features import this folder.
 import { KitError } from "../../system/errors.ts";
 import type { Context } from "../operations/operation.ts";
+import { poolListener, poolTransport } from "../pool/transport.ts";
 import type { Store, Transaction } from "../store/store.ts";
-import type { Job, JobProgress, TransportName, WakeUp } from "./job.ts";
+import type { Job, JobProgress, NewJob, TransportName, WakeUp } from "./job.ts";
 import { localTransport } from "./local-transport.ts";
 import type { JobEnd } from "./transitions.ts";
 
@@ -29,7 +30,7 @@ export interface Supervision {
 /** One way to get a job done. */
 export interface Transport {
   /** Refuses a job that cannot be run this way, and gives it its queue. Nothing is stored yet. */
-  prepare(context: Context, job: Job): Promise<Job>;
+  prepare(context: Context, job: Job): Promise<NewJob>;
   /** If present, each job gets a detached supervisor that calls this. Undefined means that the job was parked. */
   run?(supervision: Supervision): Promise<JobEnd | undefined>;
   /** How many jobs of one queue may run at once. */
@@ -43,7 +44,7 @@ export interface Transport {
 }
 
 export function transports(): Partial<Record<TransportName, Transport>> {
-  return { cli: localTransport() };
+  return { cli: localTransport(), pool: poolTransport() };
 }
 
 export function transportOf(name: TransportName): Transport {
@@ -53,5 +54,5 @@ export function transportOf(name: TransportName): Transport {
 }
 
 export function jobListeners(): JobListener[] {
-  return [];
+  return [poolListener()];
 }

@@ -44,6 +44,8 @@ export interface JobSpec {
   rights: Rights;
   worktree: boolean;
   requiredCapabilities: string[];
+  /** For a pool job: how long a worker may be silent, and the sender's commit. */
+  pool?: { leaseMs: number; commit?: string };
   context?: HandoffContext;
   criteria: Criterion[];
   /** How many turns the agent gets to make the checks pass. */
@@ -149,6 +151,11 @@ export interface Job {
   progress: JobProgress;
   result?: JobResult;
   spec: JobSpec;
+}
+
+/** A job that is not stored yet, with bytes to be stored beside it. */
+export interface NewJob extends Job {
+  attachments?: Record<string, Buffer>;
 }
 
 export function isFinished({ status }: { status: JobStatus }): boolean {

@@ -10,7 +10,7 @@ import type { Context } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
 import { transportOf } from "./extensions.ts";
 import { acknowledge, isProposed, propose } from "./handshake.ts";
-import type { Criterion, Job, JobSpec, TransportName } from "./job.ts";
+import type { Criterion, Job, JobSpec, NewJob, TransportName } from "./job.ts";
 import { startSupervisor } from "./start-supervisor.ts";
 import { type CheckedTaskInput, type TaskInput, taskInput } from "./task-input.ts";
 import { tendJob } from "./tend.ts";
@@ -34,7 +34,7 @@ export async function submitJob(context: Context, input: TaskInput, extras: JobE
 }
 
 /** Checks the request and makes the job, without storing it. */
-export async function prepareJob(context: Context, given: TaskInput, extras: JobExtras = {}): Promise<Job> {
+export async function prepareJob(context: Context, given: TaskInput, extras: JobExtras = {}): Promise<NewJob> {
   const input = validate(taskInput, given, "The job");
   const transport = chooseTransport(input);
   const depth = nextDepth(context.env);

@@ -7,7 +7,7 @@
 import { oneLine } from "../../system/text.ts";
 import type { Transaction } from "../store/store.ts";
 import { jobListeners } from "./extensions.ts";
-import { isFinished, type Job, type JobProgress, type JobResult } from "./job.ts";
+import { isFinished, type Job, type JobProgress, type JobResult, type NewJob } from "./job.ts";
 import { getJob, insertRow, saveAttachment, selectJobs, updateRow } from "./table.ts";
 
 /** Proof of holding a job. A `Job` that came from a claim will do. */
@@ -33,11 +33,12 @@ export function leaseUntil(ms: number): string {
 }
 
 /** If its request key is taken, this gives the earlier job: compare the ids. */
-export async function insertJob(transaction: Transaction, job: Job): Promise<Job> {
+export async function insertJob(transaction: Transaction, { attachments = {}, ...job }: NewJob): Promise<Job> {
   if (!(await insertRow(transaction, job))) {
     const [earlier] = await selectJobs(transaction, "WHERE request_key = $1", [job.requestKey ?? null]);
     return earlier ?? getJob(transaction, job.id);
   }
+  for (const [name, content] of Object.entries(attachments)) await saveAttachment(transaction, job.id, name, content);
   const { model, workingDirectory, spawnMode, senderSpiffeId, prompt } = job.spec;
   const data = { ...describe(job), model, workingDirectory, spawnMode, senderSpiffeId, origin: job.origin };
   await transaction.record({ type: "task_created", subject: job.id, data, prompt });

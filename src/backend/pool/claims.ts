@@ -1,0 +1,141 @@
+// A worker takes a job, keeps it with heartbeats, and finishes it or gives it back.
+import { KitError } from "../../system/errors.ts";
+import { isFinished, type Job } from "../jobs/job.ts";
+import { findJob, getJob } from "../jobs/table.ts";
+import { changeJob, finishJob, type JobEnd, leaseUntil, recordJobEvent, renewLease } from "../jobs/transitions.ts";
+import type { Store, Transaction } from "../store/store.ts";
+import { deliveryOf } from "./delivery.ts";
+import { endDueAttempts, endExpiredLeases, isDue, loseWorker, silenceOf } from "./leases.ts";
+import { queuesFor, readQueues } from "./queues.ts";
+import { isPast, leaseMsOf } from "./terms.ts";
+import { getWorker, noteClaim, noteHeartbeat, noteResult, removeWorker, type Worker } from "./workers.ts";
+
+/** The oldest job that the worker can do. With `resume`, a worker that has a job gets that one again. */
+export async function claimNext(store: Store, workerId: string, resume: boolean): Promise<Job | undefined> {
+  // Read before any transaction, so that idle workers keep no one waiting.
+  const look = (): Promise<[Worker, Awaited<ReturnType<typeof readQueues>>]> =>
+    Promise.all([getWorker(store, workerId), readQueues(store)]);
+  let [worker, queues] = await look();
+  if (queues.some(({ due }) => isPast(due))) {
+    await endExpiredLeases(store);
+    [worker, queues] = await look();
+  }
+  if (worker.status === "offline") {
+    throw new KitError("refused", `${workerId} is offline. Call worker_heartbeat, then pull again.`);
+  }
+  if (worker.currentJobId && resume) return getJob(store, worker.currentJobId);
+  if (worker.currentJobId) throw busy(worker);
+
+  for (const queue of queuesFor(queues, worker.capabilities)) {
+    const job = await store.transaction((transaction) => claimFrom(transaction, queue, worker));
+    if (job) return job;
+  }
+  return undefined;
+}
+
+async function claimFrom(transaction: Transaction, queue: string, worker: Worker): Promise<Job | undefined> {
+  const delivery = deliveryOf(transaction);
+  for (let id = await delivery.take(queue); id; id = await delivery.take(queue)) {
+    const job = await assign(transaction, id, worker);
+    if (job) return job;
+    // The job ended just as pg-boss offered it again.
+    const ended = await findJob(transaction, id);
+    if (ended) await delivery.withdraw(ended);
+  }
+  return undefined;
+}
+
+async function assign(transaction: Transaction, id: string, worker: Worker): Promise<Job | undefined> {
+  let before: Job | undefined;
+  const job = await changeJob(transaction, id, (found) => {
+    before = found;
+    return {
+      status: "running",
+      holder: worker.id,
+      attempt: found.attempt + 1,
+      startedAt: new Date().toISOString(),
+      leaseExpiresAt: leaseUntil(leaseMsOf(found)),
+      waitingOn: undefined,
+    };
+  });
+  if (!job) return undefined;
+  if (!(await noteClaim(transaction, worker, id))) throw busy(worker);
+  // pg-boss may offer a job again before anyone has noted the loss of its worker.
+  if (before?.holder) await recordJobEvent(transaction, job, "task_requeued", { reason: silenceOf(before) });
+  await recordJobEvent(transaction, job, "pool_assigned", { workerId: worker.id, workerName: worker.name });
+  await recordJobEvent(transaction, job, "task_started", { attempt: job.attempt });
+  return job;
+}
+
+function busy({ id, currentJobId = "another job" }: Worker): KitError {
+  return new KitError("refused", `${id} is busy with ${currentJobId}. Call submit_result for it first.`);
+}
+
+/** Gives the worker as it then is. */
+export async function heartbeat(store: Store, workerId: string): Promise<Worker> {
+  const worker = await getWorker(store, workerId);
+  await noteHeartbeat(store, worker);
+  const job = worker.currentJobId ? await currentState(store, worker.currentJobId) : undefined;
+  if (job?.holder === workerId) {
+    await store.transaction(async (transaction) => {
+      const isKept = !(await renewLease(transaction, job, leaseMsOf(job))) || (await deliveryOf(transaction).keep(job));
+      if (!isKept) await loseWorker(transaction, job, silenceOf(job));
+    });
+  }
+  return getWorker(store, workerId);
+}
+
+export interface Submission {
+  workerId: string;
+  jobId: string;
+  /** For a worker that may have held the same job before. */
+  attempt?: number;
+}
+
+export async function settle(store: Store, submission: Submission, endOf: (job: Job) => JobEnd): Promise<void> {
+  const { workerId, jobId, attempt } = submission;
+  const job = await currentState(store, jobId);
+  const isAccepted =
+    job.holder === workerId &&
+    job.transport === "pool" &&
+    (await store.transaction(async (transaction) => {
+      const finished = await finishJob(transaction, { id: jobId, attempt: attempt ?? job.attempt }, endOf(job));
+      if (!finished) return false;
+      await noteResult(transaction, workerId);
+      await recordJobEvent(transaction, finished, "pool_submitted", { workerId, attempt: finished.attempt });
+      return true;
+    }));
+  if (isAccepted) return;
+  await getWorker(store, workerId);
+  throw new KitError(
+    "refused",
+    `The result was not taken: ${whyNotHeld(await getJob(store, jobId))}. Pull another job.`,
+  );
+}
+
+/** Its job, if it has one, is offered again at once. */
+export async function leave(store: Store, workerId: string): Promise<void> {
+  const { currentJobId, name } = await getWorker(store, workerId);
+  const job = currentJobId ? await getJob(store, currentJobId) : undefined;
+  await store.transaction(async (transaction) => {
+    if (job?.holder === workerId && (await loseWorker(transaction, job, `${workerId} left the pool`))) {
+      await deliveryOf(transaction).giveBack(job);
+    }
+    await removeWorker(transaction, workerId);
+    await transaction.record({ type: "worker_left", subject: workerId, data: { workerId, workerName: name } });
+  });
+}
+
+export function whyNotHeld(job: Job): string {
+  if (job.status === "cancelled") return `${job.id} was cancelled`;
+  if (isFinished(job)) return `${job.id} has already ended as ${job.status}`;
+  return job.attempt === 0 ? `${job.id} was never pulled` : `this worker's lease on ${job.id} is over, if it had one`;
+}
+
+/** So that a late worker is treated the same whether or not anyone noticed its silence. */
+async function currentState(store: Store, id: string): Promise<Job> {
+  const job = await getJob(store, id);
+  if (job.transport !== "pool" || !isDue(job)) return job;
+  await endDueAttempts(store, [job]);
+  return getJob(store, id);
+}

@@ -1,0 +1,50 @@
+// One queue for each set of required capabilities. A claim then costs the same however many jobs wait.
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import type { Sql } from "../store/sql.ts";
+import { deliveryOf } from "./delivery.ts";
+
+export const capabilityList = z.array(z.string().max(100)).max(100);
+
+export function normalizeCapabilities(given: readonly string[]): string[] {
+  return [...new Set(given.map((name) => name.trim().toLowerCase()).filter(Boolean))];
+}
+
+/** Gives the queue's name. It is a hash, because pg-boss takes few characters and writes the name into its SQL. */
+export async function openQueue(sql: Sql, capabilities: readonly string[]): Promise<string> {
+  const set = JSON.stringify(capabilities.toSorted());
+  const name = `needs-${createHash("sha256").update(set).digest("hex").slice(0, 32)}`;
+  if ((await sql.query("SELECT 1 FROM pool_queues WHERE name = $1", [name])).length === 0) {
+    await deliveryOf(sql).createQueue(name);
+    await sql.query("INSERT INTO pool_queues (name, capabilities) VALUES ($1, $2) ON CONFLICT DO NOTHING", [name, set]);
+  }
+  return name;
+}
+
+export interface QueueState {
+  name: string;
+  capabilities: string[];
+  /** The `seq` of its oldest waiting job. */
+  oldest: number | null;
+  /** When the first of its leases ends. */
+  due: string | null;
+}
+
+export async function readQueues(sql: Sql): Promise<QueueState[]> {
+  const ofQueue = "transport = 'pool' AND queue = pool_queues.name";
+  const rows = await sql.query<Omit<QueueState, "capabilities"> & { capabilities: string }>(
+    `SELECT name, capabilities,
+       (SELECT seq FROM jobs WHERE status = 'queued' AND ${ofQueue} ORDER BY seq LIMIT 1) AS oldest,
+       (SELECT MIN(lease_expires_at) FROM jobs WHERE status = 'running' AND ${ofQueue}) AS due
+     FROM pool_queues`,
+  );
+  return rows.map((row) => ({ ...row, capabilities: JSON.parse(row.capabilities) }));
+}
+
+/** The queues that have a job for these capabilities, the one with the oldest job first. */
+export function queuesFor(queues: QueueState[], offered: readonly string[]): string[] {
+  return queues
+    .filter(({ oldest, capabilities }) => oldest !== null && capabilities.every((name) => offered.includes(name)))
+    .sort((a, b) => Number(a.oldest) - Number(b.oldest))
+    .map(({ name }) => name);
+}

@@ -1,0 +1,106 @@
+// One job on a worker's machine: rebuild the sender's working tree, let the agent work there, and take the patch.
+import { mkdirSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { type HeadlessHost, RIGHTS, type Rights } from "../../hosts/launch/types.ts";
+import { KitError } from "../../system/errors.ts";
+import { ensureIgnoredFolder, isInside } from "../../system/files.ts";
+import { listSome } from "../../system/text.ts";
+import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
+import { changeSince, discardSnapshots, takeSnapshot } from "../jobs/snapshot.ts";
+import { createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
+import { locateStore } from "../store/location.ts";
+import { type Assignment, jobSource } from "./operations.ts";
+import { bounded, MOST_OUTPUT_BYTES, MOST_PATCH_BYTES, type WorkReport } from "./report.ts";
+import { obtainCommit } from "./source.ts";
+import type { Call } from "./worker-link.ts";
+
+export interface Workshop {
+  /** The top of the worker's own clone. */
+  clone: string;
+  env: NodeJS.ProcessEnv;
+  agent: HeadlessHost;
+  /** The most that a job may ask for. */
+  rights: Rights;
+}
+
+export async function performJob(
+  workshop: Workshop,
+  job: Assignment,
+  { call, signal }: { call: Call; signal: AbortSignal },
+): Promise<WorkReport> {
+  const { clone, env, agent } = workshop;
+  const deadline = Date.now() + job.timeoutMs;
+  const local = ensureIgnoredFolder(locateStore({ cwd: clone, env }).folder);
+  // By attempt, since a worker that shares this clone may have died with the same job.
+  const worktree = join(local, "worktrees", `${job.jobId}-${job.attempt}`);
+  const logs = join(local, "jobs", job.jobId);
+  const scratch = join(logs, `attempt-${job.attempt}`);
+  const cwd = join(worktree, job.subfolder ?? "");
+  if (!isInside(worktree, cwd)) throw new KitError("invalid_input", "The job's folder is outside its repository.");
+
+  let keepsWorktree = false;
+  try {
+    await createWorktree(clone, worktree, await startingPoint(clone, job, call));
+    mkdirSync(cwd, { recursive: true });
+    const baseline = (await takeSnapshot(worktree, scratch)) ?? "HEAD";
+    const run = await runAgent({
+      agent,
+      prompt: job.prompt,
+      cwd,
+      env: agentVariables(env, job),
+      folder: logs,
+      timeoutMs: Math.max(1, deadline - Date.now()),
+      signal,
+      model: job.agent === agent ? job.model : undefined,
+      rights: exceeds(job.rights, workshop.rights) ? workshop.rights : job.rights,
+    });
+    const report = reportOf(workshop, job, run);
+    const { patch } = await changeSince(worktree, scratch, baseline);
+    if (patch.length <= MOST_PATCH_BYTES) return { ...report, patchBase64: patch.toString("base64") };
+    keepsWorktree = true;
+    const error = `The patch is over the limit of 5 MB. The files are in ${worktree} on ${hostname()}.`;
+    return { ...report, status: "failed", error };
+  } finally {
+    discardSnapshots(scratch);
+    if (!keepsWorktree) await removeWorktree(clone, worktree);
+  }
+}
+
+async function startingPoint(clone: string, { jobId, commit }: Assignment, call: Call): Promise<WorkingState> {
+  if (!commit) return { commit: await headCommit(clone), patch: Buffer.alloc(0) };
+  const { patchBase64, bundleBase64 } = await call(jobSource, { jobId });
+  const source = { commit, patch: Buffer.from(patchBase64, "base64"), bundle: Buffer.from(bundleBase64, "base64") };
+  await obtainCommit(clone, source);
+  return source;
+}
+
+/** The store's URL may hold a password, and with it an agent could finish any job. */
+function agentVariables(
+  { AGENT_HANDOFF_DB: _withheld, ...env }: NodeJS.ProcessEnv,
+  job: Assignment,
+): NodeJS.ProcessEnv {
+  return { ...env, AGENT_HANDOFF_JOB_ID: job.jobId, AGENT_HANDOFF_DEPTH: String(job.depth) };
+}
+
+function exceeds(asked: Rights, allowed: Rights): boolean {
+  return RIGHTS.indexOf(asked) > RIGHTS.indexOf(allowed);
+}
+
+function reportOf({ agent, rights }: Workshop, job: Assignment, run: AgentRun): WorkReport {
+  const notes = [
+    job.agent !== agent && `${agent} did the work, with its own model, and not ${job.agent}.`,
+    exceeds(job.rights, rights) && `The agent had ${rights} rights, not ${job.rights}: this worker allows no more.`,
+    !job.commit && "The sender's folder had no commit, so the work began from this worker's own.",
+    run.refusals.length > 0 && `${agent} refused, for lack of rights: ${listSome(run.refusals)}.`,
+  ];
+  return {
+    status: run.ok ? "completed" : "failed",
+    output: bounded(run.reply, MOST_OUTPUT_BYTES),
+    error: run.timedOut ? `timed out after ${job.timeoutMs} ms` : run.reason,
+    exitCode: run.exitCode,
+    timedOut: run.timedOut,
+    usage: run.usage,
+    notes: notes.filter((note) => note !== false),
+  };
+}

@@ -1,0 +1,61 @@
+// A worker's line to the pool, through a server or straight to the store. It outlasts either one going away.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { z } from "zod";
+import { type ErrorCode, isKitError, messageOf } from "../../system/errors.ts";
+import type { Operation } from "../operations/operation.ts";
+
+export type Call = <Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  input: z.input<Input>,
+  signal?: AbortSignal,
+) => Promise<z.output<Output>>;
+
+/** A network that drops packets gives no error of its own. */
+const ANSWER_MS = 120_000;
+const FIRST_PAUSE_MS = 200;
+const LONGEST_PAUSE_MS = 3000;
+
+export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
+  return isKitError(error) && codes.includes(error.code);
+}
+
+/** Ends early, and without an error, when the signal aborts. */
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return sleep(ms, undefined, { signal }).catch(() => {});
+}
+
+/** Gives `work` a signal that aborts after `ms`, or with `outer`. */
+export async function within<Result>(
+  ms: number,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  // AbortSignal.any would leave an entry on the long-lived signal for every call.
+  const limit = new AbortController();
+  const abort = (): void => limit.abort();
+  const timer = setTimeout(abort, ms);
+  outer?.addEventListener("abort", abort);
+  try {
+    return await work(limit.signal);
+  } finally {
+    clearTimeout(timer);
+    outer?.removeEventListener("abort", abort);
+  }
+}
+
+/** A `call` that tries again for as long as the pool is unavailable, until `stop` aborts. */
+export function persistently(call: Call, stop: AbortSignal, say: (line: string) => void): Call {
+  return async (operation, input) => {
+    for (let failures = 0; ; failures++) {
+      try {
+        const output = await within(ANSWER_MS, stop, (signal) => call(operation, input, signal));
+        if (failures > 0) say("The pool is back.");
+        return output;
+      } catch (error) {
+        if (!hasCode(error, "unavailable") || stop.aborted) throw error;
+        if (failures === 0) say(`Waiting for the pool. ${messageOf(error)}`);
+        await pause(Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS), stop);
+      }
+    }
+  };
+}

@@ -1,0 +1,159 @@
+// Takes jobs from the pool, one at a time, until it is told to stop.
+import { messageOf } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import {
+  type Assignment,
+  pullTask,
+  registerWorker,
+  submitResult,
+  unregisterWorker,
+  workerHeartbeat,
+} from "./operations.ts";
+import type { WorkReport } from "./report.ts";
+import { type Call, hasCode, pause, persistently, within } from "./worker-link.ts";
+
+export interface WorkerOptions {
+  call: Call;
+  name: string;
+  capabilities: string[];
+  /** Does one job. `signal` aborts when the job is no longer this worker's. An error fails the job. */
+  perform(job: Assignment, tools: { call: Call; signal: AbortSignal }): Promise<WorkReport>;
+  /** Ends the worker. A job in progress is given back. */
+  stop: AbortSignal;
+  say(line: string): void;
+  onRegistered?(workerId: string): void;
+  onAccepted?(job: Assignment, report: WorkReport): void;
+  mostJobs?: number;
+  untilEmpty?: boolean;
+  heartbeatMs?: number;
+}
+
+export interface WorkerSummary {
+  workerId: string;
+  completed: number;
+  failed: number;
+  /** Cancelled, given back, or taken away before the result was in. */
+  dropped: number;
+}
+
+interface Shift extends WorkerOptions {
+  persist: Call;
+  summary: WorkerSummary;
+  current?: { jobId: string; lost: AbortController };
+}
+
+/** Three fit into the shortest lease, and a cancel is heard soon. */
+const HEARTBEAT_MS = 3000;
+const IDLE_MS = 1000;
+const SHORT_CALL_MS = 5000;
+
+export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> {
+  const { call, stop, say, mostJobs = Number.POSITIVE_INFINITY } = options;
+  const summary = { workerId: "", completed: 0, failed: 0, dropped: 0 };
+  const shift: Shift = { ...options, summary, persist: persistently(call, stop, say) };
+  // At the start, an unreachable pool is most likely a wrong address, so it is an error.
+  await register(shift, call);
+  const ended = new AbortController();
+  const beating = keepBeating(shift, ended.signal);
+  try {
+    for (let taken = 0; taken < mostJobs && !stop.aborted; ) {
+      const job = await pull(shift);
+      if (job) {
+        taken++;
+        summary[await work(shift, job)]++;
+      } else if (options.untilEmpty) break;
+      else await pause(IDLE_MS, stop);
+    }
+  } catch (error) {
+    if (!stop.aborted) throw error;
+  } finally {
+    ended.abort();
+    await beating;
+    // If this fails too, the lease ends by itself.
+    const { workerId } = summary;
+    await within(SHORT_CALL_MS, undefined, (signal) => call(unregisterWorker, { workerId }, signal)).catch(() => {});
+  }
+  return summary;
+}
+
+async function register(shift: Shift, call: Call): Promise<void> {
+  const { workerId } = await call(registerWorker, { name: shift.name, capabilities: shift.capabilities });
+  shift.summary.workerId = workerId;
+  shift.onRegistered?.(workerId);
+}
+
+async function pull(shift: Shift): Promise<Assignment | undefined> {
+  for (;;) {
+    const { workerId } = shift.summary;
+    try {
+      const offer = await shift.persist(pullTask, { workerId, resume: true });
+      return offer.available ? offer : undefined;
+    } catch (error) {
+      // The store is a new one, or has forgotten this worker.
+      if (hasCode(error, "not_found")) await register(shift, shift.persist);
+      // After a long outage the worker counts as offline, until its next heartbeat.
+      else if (hasCode(error, "refused")) await shift.persist(workerHeartbeat, { workerId });
+      else throw error;
+    }
+  }
+}
+
+async function keepBeating(shift: Shift, ended: AbortSignal): Promise<void> {
+  for (;;) {
+    await pause(shift.heartbeatMs ?? HEARTBEAT_MS, ended);
+    if (ended.aborted) return;
+    // Noted first: the answer says nothing about a job that was pulled while it was on its way.
+    const { current, summary } = shift;
+    try {
+      const { workerId } = summary;
+      const beat = await within(SHORT_CALL_MS, ended, (signal) => shift.call(workerHeartbeat, { workerId }, signal));
+      if (current && beat.currentJobId !== current.jobId) current.lost.abort(beat.message);
+    } catch (error) {
+      // Through an outage the work goes on. The main loop reports any error that lasts.
+      if (hasCode(error, "not_found")) current?.lost.abort(messageOf(error));
+    }
+  }
+}
+
+async function work(shift: Shift, job: Assignment): Promise<"completed" | "failed" | "dropped"> {
+  const { jobId } = job;
+  const { stop, say } = shift;
+  const lost = new AbortController();
+  const giveUp = (): void => lost.abort("The worker is stopping, so the job goes back to the pool.");
+  if (stop.aborted) giveUp();
+  stop.addEventListener("abort", giveUp);
+  shift.current = { jobId, lost };
+  say(`${jobId} started: ${oneLine(job.prompt.slice(0, 500), 80)}`);
+  try {
+    const report = await shift.perform(job, { call: shift.persist, signal: lost.signal }).catch(failureOf);
+    if (lost.signal.aborted) {
+      say(`${jobId} dropped. ${messageOf(lost.signal.reason)}`);
+      return "dropped";
+    }
+    return await submit(shift, job, report);
+  } finally {
+    stop.removeEventListener("abort", giveUp);
+    shift.current = undefined;
+  }
+}
+
+async function submit(shift: Shift, job: Assignment, report: WorkReport): Promise<"completed" | "failed" | "dropped"> {
+  const { jobId, attempt } = job;
+  try {
+    await shift.persist(submitResult, { workerId: shift.summary.workerId, jobId, attempt, ...report });
+  } catch (error) {
+    if (report.patchBase64 && hasCode(error, "invalid_input", "limit_exceeded")) {
+      return submit(shift, job, failureOf(error));
+    }
+    if (!hasCode(error, "refused", "not_found")) throw error;
+    shift.say(`${jobId} dropped. ${messageOf(error)}`);
+    return "dropped";
+  }
+  shift.onAccepted?.(job, report);
+  shift.say(`${jobId} ${report.status}${report.error ? `: ${oneLine(report.error, 300)}` : ""}`);
+  return report.status;
+}
+
+function failureOf(error: unknown): WorkReport {
+  return { status: "failed", error: messageOf(error) };
+}

@@ -1,0 +1,113 @@
+// The registered workers. A worker's id only tells it from the others: anyone who can reach the store can use any id.
+import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { randomId } from "../store/ids.ts";
+import type { Sql, SqlValue } from "../store/sql.ts";
+import type { Store } from "../store/store.ts";
+import { LIVENESS_MS } from "./terms.ts";
+
+export const WORKER_STATUSES = ["idle", "busy", "offline"] as const;
+
+export interface Worker {
+  id: string;
+  name: string;
+  status: (typeof WORKER_STATUSES)[number];
+  capabilities: string[];
+  currentJobId?: string;
+  /** A job that it took and did not finish, and that is no longer its own. */
+  lostJobId?: string;
+  lastHeartbeatAt: string;
+  /** Counts its claims, so that of two at the same time one can be refused. */
+  claims: number;
+}
+
+interface WorkerRow {
+  id: string;
+  name: string;
+  capabilities: string;
+  job_id: string | null;
+  held_job_id: string | null;
+  claims: number;
+  last_heartbeat_at: string;
+}
+
+const FORGOTTEN_AFTER_MS = 7 * 24 * 60 * 60 * 1000;
+
+export async function addWorker(store: Store, name: string, capabilities: string[]): Promise<Worker> {
+  const id = randomId("wkr_");
+  await store.transaction(async (transaction) => {
+    const longAgo = new Date(Date.now() - FORGOTTEN_AFTER_MS).toISOString();
+    await transaction.query("DELETE FROM workers WHERE last_heartbeat_at < $1", [longAgo]);
+    await transaction.query(
+      "INSERT INTO workers (id, name, capabilities, claims, heartbeats, last_heartbeat_at) VALUES ($1, $2, $3, 0, 0, $4)",
+      [id, name, JSON.stringify(capabilities), new Date().toISOString()],
+    );
+    const data = { workerId: id, workerName: name, capabilities };
+    await transaction.record({ type: "worker_registered", subject: id, data });
+  });
+  return getWorker(store, id);
+}
+
+export async function getWorker(sql: Sql, id: string): Promise<Worker> {
+  const [worker] = await selectWorkers(sql, "WHERE workers.id = $1", [id]);
+  if (worker) return worker;
+  throw new KitError("not_found", `There is no worker ${oneLine(id, 60)}. Call register_worker for a new id.`);
+}
+
+export function allWorkers(sql: Sql): Promise<Worker[]> {
+  return selectWorkers(sql, "ORDER BY workers.seq", []);
+}
+
+export async function noteHeartbeat(store: Store, { id, name }: Worker): Promise<void> {
+  await store.transaction(async (transaction) => {
+    const [row] = await transaction.query<{ heartbeats: number }>(
+      "UPDATE workers SET last_heartbeat_at = $2, heartbeats = heartbeats + 1 WHERE id = $1 RETURNING heartbeats",
+      [id, new Date().toISOString()],
+    );
+    if (row?.heartbeats !== 1) return;
+    await transaction.record({ type: "worker_first_heartbeat", subject: id, data: { workerId: id, workerName: name } });
+  });
+}
+
+/** False if the worker has claimed another job since it was read, or has left. */
+export async function noteClaim(sql: Sql, { id, claims }: Worker, jobId: string): Promise<boolean> {
+  const changed = await sql.query(
+    "UPDATE workers SET job_id = $3, claims = claims + 1 WHERE id = $1 AND claims = $2 RETURNING id",
+    [id, claims, jobId],
+  );
+  return changed.length > 0;
+}
+
+export async function noteResult(sql: Sql, id: string): Promise<void> {
+  const now = new Date().toISOString();
+  await sql.query("UPDATE workers SET job_id = NULL, last_heartbeat_at = $2 WHERE id = $1", [id, now]);
+}
+
+export async function removeWorker(sql: Sql, id: string): Promise<void> {
+  await sql.query("DELETE FROM workers WHERE id = $1", [id]);
+}
+
+async function selectWorkers(sql: Sql, clause: string, parameters: SqlValue[]): Promise<Worker[]> {
+  const rows = await sql.query<WorkerRow>(
+    `SELECT workers.id, name, capabilities, job_id, claims, last_heartbeat_at,
+       (SELECT CASE WHEN status = 'running' AND holder = workers.id THEN id END FROM jobs WHERE id = job_id) AS held_job_id
+     FROM workers ${clause}`,
+    parameters,
+  );
+  return rows.map(workerOf);
+}
+
+function workerOf(row: WorkerRow): Worker {
+  const isSilent = Date.now() - Date.parse(row.last_heartbeat_at) > LIVENESS_MS;
+  const activity = row.held_job_id ? "busy" : "idle";
+  return {
+    id: row.id,
+    name: row.name,
+    status: isSilent ? "offline" : activity,
+    capabilities: JSON.parse(row.capabilities),
+    currentJobId: row.held_job_id ?? undefined,
+    lostJobId: row.held_job_id ? undefined : (row.job_id ?? undefined),
+    lastHeartbeatAt: row.last_heartbeat_at,
+    claims: row.claims,
+  };
+}

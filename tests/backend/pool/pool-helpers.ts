@@ -1,0 +1,37 @@
+import { checkStatus, getResult, handoffTask } from "../../../src/backend/jobs/operations.ts";
+import { pullTask, registerWorker, submitResult, workerHeartbeat } from "../../../src/backend/pool/operations.ts";
+import { BOSS_SCHEMA } from "../../../src/backend/store/postgres-boss.ts";
+
+/** Short names for the pool's operations, on a backend from `testBackend`. */
+export function poolOf({ call, store }) {
+  return {
+    queue: async (prompt = "Work", more = {}) =>
+      (await call(handoffTask, { agent: "claude", pool: true, prompt, ...more })).jobId,
+    join: async (...capabilities) => (await call(registerWorker, { name: "test", capabilities })).workerId,
+    pull: (workerId, more) => call(pullTask, { workerId, ...more }),
+    beat: (workerId) => call(workerHeartbeat, { workerId }),
+    submit: (workerId, jobId, more) => call(submitResult, { workerId, jobId, status: "completed", ...more }),
+    status: (jobId) => call(checkStatus, { jobId }),
+    result: (jobId) => call(getResult, { jobId }),
+    pass: (seconds) => passTime(store, seconds),
+  };
+}
+
+/** Moves every stored time back, since the database's clock cannot be moved on. The fault run uses real time. */
+async function passTime(store, seconds) {
+  const times = [
+    ["workers", "last_heartbeat_at"],
+    ["jobs", "lease_expires_at"],
+    ["jobs", "started_at"],
+  ];
+  for (const [table, column] of times) {
+    for (const { id, time } of await store.query(`SELECT id, ${column} AS time FROM ${table}`)) {
+      const earlier = time && new Date(Date.parse(time) - seconds * 1000).toISOString();
+      await store.query(`UPDATE ${table} SET ${column} = $2 WHERE id = $1`, [id, earlier]);
+    }
+  }
+  if (!store.withBoss) return;
+  const back = (...columns) => columns.map((column) => `${column} = ${column} - interval '${seconds} s'`).join(", ");
+  await store.query(`UPDATE ${BOSS_SCHEMA}.job SET ${back("heartbeat_on", "started_on")}`);
+  await store.query(`UPDATE ${BOSS_SCHEMA}.queue SET ${back("monitor_claim_on", "monitor_on")}`);
+}
