@@ -1,0 +1,43 @@
+// The parts of check-state that an ordinary check should not have to load.
+import { type CheckRequest, type CheckResult, checkState, findTargets } from "../kit/check/check-state.ts";
+import { selfcheck } from "../kit/check/examples.ts";
+import { explainRule } from "../kit/check/explain.ts";
+import { rerunner } from "../kit/check/rerun.ts";
+import { fixTask } from "../kit/edit/fix.ts";
+import type { Rule } from "../kit/rules/rule.ts";
+import type { Task } from "../kit/state/find.ts";
+import { catchingInterrupts } from "../system/run-command.ts";
+import { announceCommand } from "./frame/announce.ts";
+import type { Outcome } from "./frame/command.ts";
+import type { Io } from "./frame/io.ts";
+
+export function explain(rule: Rule): Outcome {
+  const { id, severity, summary, reason } = rule;
+  const text = explainRule(rule);
+  return { json: { rule: id, severity, summary, reason, text }, text };
+}
+
+export async function runSelfcheck(): Promise<Outcome> {
+  const rules = await selfcheck();
+  const failures = rules.flatMap(({ rule, failure }) => (failure ? [`${rule}: ${failure}`] : []));
+  const ok = failures.length === 0;
+  const text = ok
+    ? `Passed. All ${rules.length} rules report their bad example and accept their good one.`
+    : `${failures.join("\n")}\nFailed. Install the package again.`;
+  return { json: { ok, rules }, text, exitCode: ok ? 0 : 1 };
+}
+
+export async function fixAll(tasks: Task[], { strict, fresh }: CheckRequest): Promise<string[]> {
+  const remarks: string[] = [];
+  for (const task of tasks) remarks.push(...(await fixTask(task, { strict, fresh })).map((fix) => `Fixed: ${fix}.`));
+  return remarks;
+}
+
+/** The commands' output goes to stderr, which keeps stdout for the report. */
+export function checkWithRerun(request: CheckRequest, timeoutSeconds: number | undefined, io: Io): Promise<CheckResult> {
+  const { root } = findTargets(request).project;
+  return catchingInterrupts((signal) => {
+    const onStart = (command: string): void => announceCommand(io, command);
+    return checkState({ ...request, rerun: rerunner(root, { env: io.env, signal, timeoutSeconds, onStart, onOutput: io.stderr }) });
+  });
+}

@@ -1,0 +1,8 @@
+// The commands that write the state files.
+import type { Command } from "../frame/command.ts";
+import { demo } from "./kit/demo.ts";
+import { add, attest, done, drop } from "./kit/items.ts";
+import { checkpoint, decide, finish, handoff, init } from "./kit/task.ts";
+import { verify } from "./kit/verify.ts";
+
+export const commands: Command[] = [init, demo, add, done, verify, attest, drop, decide, checkpoint, handoff, finish];

@@ -1,0 +1,70 @@
+import { addItem, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
+import { describeItem } from "../../../kit/state/find-item.ts";
+import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
+import { authorOf, itemJson, itemLine, redactionRemarks, taskOf } from "./shared.ts";
+
+export const ITEM_HELP = "ITEM is an item's number, from 1, or a unique piece of its text.";
+
+const VERIFICATION_OPTIONS = {
+  verify: { value: "COMMAND", help: "The shell command that will verify it" },
+  step: { value: "TEXT", help: "How to verify it, where no command can" },
+} as const;
+
+export const WHY_OPTION = {
+  why: { value: "TEXT", help: "Why the item's VERIFY command is being replaced; recorded as a decision" },
+} as const;
+
+export const add = defineCommand({
+  name: "add",
+  usage: "<TEXT>",
+  options: { ...VERIFICATION_OPTIONS, assumption: { help: "Add it as [?], something to be confirmed" }, ...TASK_OPTION },
+  async run(invocation) {
+    const { verify, step, assumption } = invocation.options;
+    const marker = assumption ? "assumption" : "pending";
+    const item = await addItem(taskOf(invocation), { text: invocation.args[0] ?? "", verify, step, marker });
+    return { json: { item: itemJson(item) }, text: `Added ${itemLine(item)}`, remarks: redactionRemarks(invocation) };
+  },
+});
+
+export const done = defineCommand({
+  name: "done",
+  usage: "<ITEM>",
+  details: `${ITEM_HELP} The item needs a verification step. Only \`verify\` and \`attest\` make an [x].`,
+  options: { ...VERIFICATION_OPTIONS, ...WHY_OPTION, ...TASK_OPTION },
+  async run(invocation) {
+    const { verify, step, why } = invocation.options;
+    const item = await markDone(taskOf(invocation), invocation.args[0] ?? "", { verify, step, why });
+    const next = item.verifyCommand ? `verify ${item.number}` : `attest ${item.number} --note TEXT`;
+    const text = `${itemLine(item)}\nWritten, not verified. Next: agent-handoff ${next}`;
+    return { json: { item: itemJson(item) }, text, remarks: redactionRemarks(invocation) };
+  },
+});
+
+export const drop = defineCommand({
+  name: "drop",
+  usage: "<ITEM>",
+  details: `${ITEM_HELP} Later items move up by one.`,
+  options: { why: { value: "TEXT", required: true, help: "Why it is no longer needed" }, ...TASK_OPTION },
+  async run(invocation) {
+    const { item, decision } = await dropItem(taskOf(invocation), invocation.args[0] ?? "", invocation.options);
+    const text = `Dropped item ${describeItem(item)}, recorded as ${decision}. Later items moved up by one.`;
+    return { json: { item: itemJson(item), decision }, text, remarks: redactionRemarks(invocation) };
+  },
+});
+
+export const attest = defineCommand({
+  name: "attest",
+  usage: "<ITEM>",
+  details: `${ITEM_HELP} Use it for what no command can show, such as a person's answer or a look at a page.`,
+  options: {
+    note: { value: "TEXT", required: true, help: "What was seen or said" },
+    by: { value: "NAME", help: "Whose word it is (default: the agent or user that runs this)" },
+    ...WHY_OPTION,
+    ...TASK_OPTION,
+  },
+  async run(invocation) {
+    const { note, by = authorOf(invocation.io.env), why } = invocation.options;
+    const { item, id } = await attestItem(taskOf(invocation), invocation.args[0] ?? "", { note, by, why });
+    return { json: { item: itemJson(item), id }, text: `${itemLine(item)} (attested, ${id})`, remarks: redactionRemarks(invocation) };
+  },
+});

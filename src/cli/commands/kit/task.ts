@@ -1,0 +1,136 @@
+import { type Assessment, assessTask } from "../../../kit/check/assess.ts";
+import { describeCounts, formatFindings } from "../../../kit/check/format-text.ts";
+import { reportFinding } from "../../../kit/check/report.ts";
+import { type Checkpoint, checkpoint as saveCheckpoint } from "../../../kit/edit/checkpoint.ts";
+import { recordDecision } from "../../../kit/edit/decide.ts";
+import { finishTask } from "../../../kit/edit/finish.ts";
+import { finaliseHandoff } from "../../../kit/edit/handoff.ts";
+import { initTask } from "../../../kit/edit/init.ts";
+import { redactSecrets } from "../../../kit/evidence/redact.ts";
+import { describeItem } from "../../../kit/state/find-item.ts";
+import { countMarkers } from "../../../kit/state/model.ts";
+import { relativePath } from "../../../system/files.ts";
+import { listSome, oneLine, plural } from "../../../system/text.ts";
+import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
+import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
+
+const PLAN_OPTIONS = {
+  next: { value: "TEXT", help: "The one concrete action to take next" },
+  in: { value: "TEXT", many: true, help: "Add to what is in scope" },
+  out: { value: "TEXT", many: true, help: "Add to what is out of scope" },
+} as const;
+
+const CHECKPOINT_OPTIONS = {
+  ...PLAN_OPTIONS,
+  phase: { value: "TEXT", help: "Where the work stands" },
+  blocker: { value: "TEXT", many: true, help: "Add a blocker, dated today" },
+  unblock: { value: "TEXT", many: true, help: "Remove the blocker that holds this text" },
+  "dead-end": { value: "TEXT", many: true, help: "Something that was tried and failed, and why" },
+  "do-not": { value: "TEXT", many: true, help: "Something that a successor must not do" },
+  goal: { value: "TEXT", help: "Replace the goal" },
+  ...TASK_OPTION,
+} as const;
+
+export const init = defineCommand({
+  name: "init",
+  details: "It never overwrites a file.",
+  options: {
+    goal: { value: "TEXT", required: true, help: "What will be true when the task is done" },
+    ...PLAN_OPTIONS,
+    task: { value: "NAME", help: "Keep this task beside others, in .handoff/tasks/NAME" },
+    "no-pointer": { help: "Do not add a pointer to AGENTS.md and CLAUDE.md" },
+  },
+  async run(invocation) {
+    const { options, io } = invocation;
+    const { goal, next, out, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
+    const started = await initTask({ cwd: io.cwd, goal, next, in: options.in, out, task: name, pointer: !options["no-pointer"], by: authorOf(io.env) });
+    const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) => paths.map((path) => relativePath(io.cwd, path)));
+    const lines = [
+      `Created ${created.join(", ")}.`,
+      kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
+      pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}.`,
+      `Next: agent-handoff add TEXT --verify COMMAND${started.task.name ? ` --task ${started.task.name}` : ""}`,
+    ];
+    return { json: { task: started.task.name ?? null, created, kept, pointers }, text: lines.filter(Boolean).join("\n"), remarks: redactionRemarks(invocation) };
+  },
+});
+
+export const decide = defineCommand({
+  name: "decide",
+  usage: "<TEXT>",
+  options: {
+    why: { value: "TEXT", required: true, help: "The reason" },
+    alternatives: { value: "TEXT", help: "What else was considered" },
+    supersedes: { value: "ID", help: "The decision that this one replaces" },
+    ...TASK_OPTION,
+  },
+  async run(invocation) {
+    const { why, alternatives, supersedes } = invocation.options;
+    const { id } = await recordDecision(taskOf(invocation), { text: invocation.args[0] ?? "", why, alternatives, supersedes });
+    return { json: { id }, text: `Recorded ${id}.`, remarks: redactionRemarks(invocation) };
+  },
+});
+
+function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>): Checkpoint {
+  const { goal, next, phase, out, unblock } = options;
+  return { goal, next, phase, in: options.in, out, unblock, blockers: options.blocker, deadEnds: options["dead-end"], doNot: options["do-not"], by: authorOf(io.env) };
+}
+
+function summarise({ state, findings }: Assessment, cwd: string): { json: object; text: string } {
+  const counts = countMarkers(state.items);
+  const toMend = findings.filter(({ severity, rule }) => severity !== "note" && rule !== "assumption-open");
+  return {
+    json: { counts, nextStep: state.nextStep ?? null, findings: findings.map((finding) => reportFinding(finding, state.task.root)) },
+    text: [`Items: ${describeCounts(counts)}. Next step: ${oneLine(redactSecrets(state.nextStep ?? "none"), 160)}`, formatFindings(toMend, { cwd })].filter(Boolean).join("\n\n"),
+  };
+}
+
+export const checkpoint = defineCommand({
+  name: "checkpoint",
+  options: CHECKPOINT_OPTIONS,
+  async run(invocation) {
+    const task = taskOf(invocation);
+    await saveCheckpoint(task, checkpointFrom(invocation));
+    const { json, text } = summarise(await assessTask(task), invocation.io.cwd);
+    return { json, text: `Checkpoint saved. ${text}`, remarks: redactionRemarks(invocation) };
+  },
+});
+
+export const handoff = defineCommand({
+  name: "handoff",
+  details: "It always writes. An [x] that has an error is lowered to [~]. It exits 1 if errors remain.",
+  options: { to: { value: "NAME", help: "Who takes over" }, ...CHECKPOINT_OPTIONS },
+  async run(invocation) {
+    const task = taskOf(invocation);
+    const { lowered, assessment } = await finaliseHandoff(task, { ...checkpointFrom(invocation), to: invocation.options.to });
+    const stale = [...assessment.standings].flatMap(([item, standing]) => (standing === "stale" ? [item] : []));
+    const ok = !assessment.findings.some(({ severity }) => severity === "error");
+    const { json, text } = summarise(assessment, invocation.io.cwd);
+    const lines = [
+      `Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${ok ? "" : ", but errors remain"}.`,
+      ...lowered.map((item) => `Lowered item ${describeItem(item)} to [~]: its evidence does not hold.`),
+      ...(stale.length > 0 ? [`Stale: ${listSome(stale.map(describeItem), 10)}.`] : []),
+      text,
+    ];
+    return {
+      json: { ok, lowered: lowered.map(({ number }) => number), stale: stale.map(({ number }) => number), ...json },
+      text: lines.join("\n"),
+      remarks: redactionRemarks(invocation),
+      exitCode: ok ? 0 : 1,
+    };
+  },
+});
+
+export const finish = defineCommand({
+  name: "finish",
+  details: "The task must pass `check-state --strict`. Its files move to .handoff/archive, which is never resumed.",
+  options: { abandon: { help: "Archive it as given up, whatever its findings" }, ...TASK_OPTION },
+  async run(invocation) {
+    const { abandon } = invocation.options;
+    const { archive, open } = await finishTask(taskOf(invocation), { abandon });
+    const folder = relativePath(invocation.io.cwd, archive);
+    const remarks = open.length > 0 ? [`${plural(open.length, "item")} went into the archive unverified: ${listSome(open.map(describeItem))}.`] : [];
+    const text = `${abandon ? "Abandoned" : "Finished"}. The task is archived in ${folder}.`;
+    return { json: { archive: folder, abandoned: abandon, open: open.map(itemJson) }, text, remarks };
+  },
+});

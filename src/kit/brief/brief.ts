@@ -1,0 +1,75 @@
+import { KitError } from "../../system/errors.ts";
+import { relativePath } from "../../system/files.ts";
+import { currentBranch, findRepository } from "../../system/repository.ts";
+import { oneLine } from "../../system/text.ts";
+import { assessTask, type Standing } from "../check/assess.ts";
+import { readWorkingTree } from "../evidence/code.ts";
+import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
+import { redactSecrets } from "../evidence/redact.ts";
+import type { Task } from "../state/find.ts";
+import { countMarkers, type Marker, type MarkerCounts } from "../state/model.ts";
+import { type Changes, changesSinceCheckpoint } from "./changes.ts";
+import { type Cut, fitBrief } from "./fit.ts";
+import { briefSections } from "./sections.ts";
+
+export const DEFAULT_BUDGET = 4000;
+const SMALLEST_BUDGET = 200;
+
+export interface BriefOptions {
+  /** In bytes. */
+  budget?: number | undefined;
+  /** Extra lines near the top, such as a waiting handoff. */
+  notices?: string[] | undefined;
+}
+
+export interface Brief {
+  /** Ends in a newline, and is never longer than the budget. */
+  text: string;
+  task: string | null;
+  goal: string | null;
+  nextStep: string | null;
+  counts: MarkerCounts;
+  /** All of them, whatever the text had room for. */
+  items: { number: number; marker: Marker; text: string; standing?: Standing; verify?: string; evidence: string[] }[];
+  changes: Changes | null;
+  inFlight: InFlightRun[];
+  cuts: Cut[];
+}
+
+export async function buildBrief(task: Task, { budget = DEFAULT_BUDGET, notices = [] }: BriefOptions = {}): Promise<Brief> {
+  if (!(budget >= SMALLEST_BUDGET)) {
+    throw new KitError("invalid_input", `A brief needs at least ${SMALLEST_BUDGET} bytes. Raise the budget.`);
+  }
+  const repository = findRepository(task.root);
+  const reading = repository && readWorkingTree(repository.root, [task]);
+  const assessment = await assessTask(task, { tree: reading });
+  const { state, standings } = assessment;
+  const tree = await reading;
+  const changes = tree && (await changesSinceCheckpoint(state, tree));
+  const inFlight = runsInFlight(task);
+
+  const [kept, branch] = [state.header.branch, repository && currentBranch(repository)];
+  const elsewhere = kept && branch && kept !== branch ? [`Last saved on branch ${kept}, and this is ${branch}. Go on only if this is the task you were given.`] : [];
+  const updated = state.lastUpdated ? `, saved ${oneLine(redactSecrets(state.lastUpdated), 50)}` : "";
+  const head = `# Task brief (${oneLine(relativePath(task.root, task.files.state))}${budget >= 1000 ? updated : ""})\n`;
+  const { text, cuts } = fitBrief(head, briefSections({ assessment, changes, inFlight, notices: [...notices, ...elsewhere] }), Math.floor(budget));
+  const safe = (words: string | undefined): string | undefined => words && redactSecrets(words);
+  return {
+    text,
+    task: task.name ?? null,
+    goal: safe(state.goal) ?? null,
+    nextStep: safe(state.nextStep) ?? null,
+    counts: countMarkers(state.items),
+    items: state.items.map((item) => ({
+      number: item.number,
+      marker: item.marker,
+      text: redactSecrets(item.claim),
+      standing: standings.get(item),
+      verify: safe(item.verifyCommand ?? item.verifyStep),
+      evidence: item.citations,
+    })),
+    changes: changes ?? null,
+    inFlight,
+    cuts,
+  };
+}

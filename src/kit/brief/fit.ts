@@ -1,0 +1,90 @@
+// Fits a brief into its budget, cutting what matters least and saying so.
+import { clipBytes } from "../../system/text.ts";
+
+export interface BriefSection {
+  /** A line of its own above a list, or with `isInline` the start of the section's only line. */
+  title: string;
+  isInline?: boolean;
+  lines: string[];
+  /** Lower tiers are cut last. */
+  tier: number;
+  /** What to call its lines, and which file has them, when some are cut. */
+  noun: string;
+  file: string;
+}
+
+export interface Cut {
+  what: string;
+  count: number;
+  file: string;
+}
+
+const bytes = (text: string): number => Buffer.byteLength(text);
+const SHORTENED = "Lines ending in … are shortened.";
+
+export function fitBrief(head: string, all: BriefSection[], budget: number): { text: string; cuts: Cut[] } {
+  const sections = all.filter(({ lines }) => lines.length > 0);
+  const whole = render(head, sections, (section) => section.lines.map((line) => clipBytes(line, section.isInline ? budget / 2 : budget / 4)));
+  if (bytes(whole) <= budget && !whole.includes("…\n")) return { text: whole, cuts: [] };
+
+  // The note on what was cut depends on the choice, so room for it is found by trying.
+  let [text, cuts]: [string, Cut[]] = ["", []];
+  for (let room = budget - bytes(head); ; room -= Math.max(8, bytes(text) - budget)) {
+    const kept = choose(sections, room, budget);
+    cuts = sections.flatMap((section) => {
+      const count = section.lines.length - (kept.get(section)?.size ?? 0);
+      return count > 0 ? [{ what: section.noun, count, file: section.file }] : [];
+    });
+    const body = render(head, sections, (section) => [...(kept.get(section) ?? [])].sort(([a], [b]) => a - b).map(([, line]) => line));
+    const isShortened = sections.some((section) => [...(kept.get(section) ?? [])].some(([index, line]) => line !== section.lines[index]));
+    text = body + describeCuts(cuts, isShortened, budget);
+    if (bytes(text) <= budget) return { text, cuts };
+    if (room <= 0) return { text: `${clipBytes(text, budget - 1)}\n`, cuts };
+  }
+}
+
+/** Tier by tier, the sections take turns, so that one long list cannot crowd out another. */
+function choose(sections: BriefSection[], room: number, budget: number): Map<BriefSection, Map<number, string>> {
+  const kept = new Map(sections.map((section) => [section, new Map<number, string>()]));
+  let left = room;
+  for (const tier of [...new Set(sections.map((section) => section.tier))].sort()) {
+    let open = sections.filter((section) => section.tier === tier);
+    const wanted = open.reduce((sum, { lines }) => sum + lines.reduce((size, line) => size + bytes(line) + 3, 0), 0);
+    const longestLine = wanted <= left ? budget / 4 : Math.max(80, budget / 25);
+    let isComplete = true;
+    for (let turn = 0; open.length > 0; turn++) {
+      open = open.filter((section) => {
+        if (turn >= section.lines.length) return false;
+        // The first and the last line, then inwards: the newest work is at the end of a list.
+        const index = section.tier === 1 && turn % 2 === 0 ? section.lines.length - 1 - turn / 2 : section.tier === 1 ? (turn - 1) / 2 : turn;
+        const line = clipBytes(section.lines[index] ?? "", section.isInline ? Math.max(60, budget / 4) : longestLine);
+        const cost = bytes(line) + 3 + (turn === 0 ? bytes(section.title) + 2 : 0);
+        if (cost > left) isComplete = false;
+        else {
+          left -= cost;
+          kept.get(section)?.set(index, line);
+        }
+        return kept.get(section)?.has(index);
+      });
+    }
+    if (!isComplete && tier <= 1) break;
+  }
+  return kept;
+}
+
+function render(head: string, sections: BriefSection[], linesOf: (section: BriefSection) => string[]): string {
+  const parts = sections.map((section) => {
+    const lines = linesOf(section);
+    if (lines.length === 0) return "";
+    return section.isInline ? `${section.title} ${lines[0]}\n` : `\n${section.title}\n${lines.map((line) => `- ${line}\n`).join("")}`;
+  });
+  return head + parts.join("");
+}
+
+function describeCuts(cuts: Cut[], isShortened: boolean, budget: number): string {
+  const files = [...new Set(cuts.map(({ file }) => file))];
+  const listed = files.map((file) => `${cuts.filter((cut) => cut.file === file).map(({ count, what }) => `${count} ${what}`).join(", ")} (${file})`);
+  const long = [cuts.length > 0 && `Cut to fit: ${listed.join("; ")}.`, isShortened && SHORTENED].filter(Boolean).join(" ");
+  const short = `Cut to fit: ${cuts.reduce((sum, { count }) => sum + count, 0)} lines. See ${files[0] ?? "the state files"}.`;
+  return long === "" ? "" : `\n${bytes(long) <= budget / 4 ? long : short}\n`;
+}

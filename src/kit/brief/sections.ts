@@ -1,0 +1,107 @@
+// What a brief says, in the order in which a successor needs it.
+import { relativePath } from "../../system/files.ts";
+import { listSome, oneLine, plural } from "../../system/text.ts";
+import type { Assessment, Standing } from "../check/assess.ts";
+import type { InFlightRun } from "../evidence/in-flight.ts";
+import type { Evidence } from "../evidence/log.ts";
+import { redactSecrets } from "../evidence/redact.ts";
+import type { Support } from "../evidence/support.ts";
+import type { FileKind } from "../state/find.ts";
+import type { Item, Marker } from "../state/model.ts";
+import type { Changes } from "./changes.ts";
+import type { BriefSection } from "./fit.ts";
+
+export interface BriefFacts {
+  assessment: Assessment;
+  changes: Changes | undefined;
+  inFlight: InFlightRun[];
+  notices: string[];
+}
+
+const NEWEST_EVIDENCE = 5;
+
+export function briefSections({ assessment, changes, inFlight, notices }: BriefFacts): BriefSection[] {
+  const { state, supports, standings, findings } = assessment;
+  const section = (tier: number, title: string, noun: string, file: FileKind, lines: (string | undefined)[]): BriefSection => ({
+    tier,
+    title,
+    noun,
+    file: relativePath(state.task.root, state.task.files[file]),
+    lines: lines.flatMap((line) => (line ? [oneLine(redactSecrets(line))] : [])),
+  });
+  const inline = (...parts: Parameters<typeof section>): BriefSection => ({ ...section(...parts), isInline: true });
+  const marked = (marker: Marker): string[] => state.items.filter((item) => item.marker === marker).map(describeOpenItem);
+  const standing = (...wanted: Standing[]): Support[] => supports.filter(({ item }) => wanted.includes(standings.get(item) ?? "unsupported"));
+  const reasons = new Map<Item | undefined, string[]>();
+  for (const { item, rule } of findings) reasons.set(item, [...(reasons.get(item)?.slice(0, 2) ?? []), rule]);
+  const otherErrors = findings.filter(({ severity, item, rule }) => (severity === "error" && !item) || rule === "item-dropped" || rule === "section-repeated");
+  const isComplete = state.items.length > 0 && standing("unsupported", "stale").length === 0 && supports.length === state.items.length;
+
+  return [
+    inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
+    inline(0, "Next step:", "next step", "handoff", [state.nextStep ?? (isComplete ? "none" : "(none is written)")]),
+    inline(1, "Status:", "status", "state", [isComplete ? "every item is [x]. Unless the next step says otherwise, only `agent-handoff finish` is left." : undefined]),
+    inline(2, "Phase:", "phase", "state", [state.phase]),
+    inline(2, "Scope:", "scope", "state", [state.scope.join("; ")]),
+    section(1, "Attention:", "notices", "state", [
+      ...notices,
+      ...inFlight.map(describeInFlight),
+      ...otherErrors.map(({ rule, problem }) => `${rule}: ${problem}`),
+    ]),
+    section(1, "Do NOT:", "Do NOT", "handoff", state.doNot),
+    section(1, "Dead ends (do not retry):", "dead ends", "handoff", state.deadEnds),
+    section(1, "Blockers:", "blockers", "state", state.blockers.map(({ text }) => text)),
+    section(1, "Ticked but NOT verified (treat as [~]):", "failing [x]", "state", standing("unsupported").map(({ item }) => `${item.number}. ${item.claim} (${reasons.get(item)?.join(", ") ?? "unsupported"})`)),
+    section(1, "Stale, so NOT verified now (`agent-handoff verify --stale`):", "stale [x]", "state", standing("stale").map(describeStale)),
+    section(1, "Written, NOT verified:", "[~]", "state", marked("completed")),
+    section(1, "Assumptions to confirm:", "[?]", "state", marked("assumption")),
+    section(2, "Pending:", "pending", "state", [...marked("pending"), ...marked("other")]),
+    section(3, "Since the last checkpoint:", "git changes", "state", changes ? describeChanges(changes) : []),
+    section(3, "Done (do not redo):", "[x]", "state", standing("fresh", "drifted", "unchecked", "attested", "reported").map((support) => describeDone(support, standings.get(support.item)))),
+    section(3, "Decisions, newest first:", "decisions", "decisions", state.decisions.filter(({ isLive }) => isLive).reverse().map(({ id, text, why }) => `${id ? `${id} ` : ""}${text}${why ? ` (why: ${why})` : ""}`)),
+    section(3, "Newest evidence:", "evidence entries", "evidence", state.evidence.newest(NEWEST_EVIDENCE).map((evidence) => describeEvidence(evidence, state.evidence.isEdited(evidence)))),
+  ];
+}
+
+const OPEN_MARKERS = { completed: "[~]", pending: "[ ]", assumption: "[?]", other: "[unknown marker]", verified: "[x]" };
+
+function describeOpenItem({ number, marker, claim, verifyStep, notes }: Item): string {
+  return `${number}. ${OPEN_MARKERS[marker]} ${claim}${verifyStep ? ` (VERIFY: ${verifyStep})` : ""}${notes.map((note) => `; ${note}`).join("")}`;
+}
+
+function describeStale({ item, proofs }: Support): string {
+  const proof = proofs.find(({ freshness }) => freshness.level === "stale");
+  return `${item.number}. ${item.claim} (stale: ${listSome(proof?.freshness.changed ?? []) || "the code"} changed since \`${proof?.best.command}\` passed)`;
+}
+
+/** The claim stands beside its command, since only a reader can judge whether the one tests the other. */
+function describeDone({ item, proofs, relied }: Support, standing: Standing | undefined): string {
+  const run = proofs.at(-1)?.best;
+  const word = relied.findLast(({ kind }) => kind === "attested") ?? relied.at(-1);
+  const label = standing === "unchecked" ? "staleness unknown" : standing;
+  const basis = run
+    ? `${label}: \`${run.command}\`, ${run.id}`
+    : standing === "attested"
+      ? `attested by ${word?.attestedBy}, ${word?.id}`
+      : `only reported, ${word?.id}`;
+  return `${item.number}. [x] ${item.claim} (${basis})`;
+}
+
+function describeEvidence({ id, kind, outcome, command, action, result, attestedBy, testsPassed }: Evidence, isEdited: boolean): string {
+  if (isEdited) return `${id} was edited and cannot be believed`;
+  if (kind === "attested") return `${id} attested by ${attestedBy}: ${oneLine(result || action, 100)}`;
+  if (kind === "typed") return `${id} typed by hand${outcome === "passed" ? "" : `, ${outcome}`}: ${oneLine([action, result].filter(Boolean).join(": "), 120)}`;
+  return `${id} \`${command}\` ${outcome === "passed" ? "passed" : `FAILED (${result})`}${testsPassed === undefined ? "" : `, ${plural(testsPassed, "test")} ok`}`;
+}
+
+function describeInFlight({ command, startedAt, claims, mayBeRunning }: InFlightRun): string {
+  const fate = mayBeRunning ? "may still be running" : "was killed, so its result is unknown";
+  return `In flight: \`${command}\` for "${claims[0]}" started ${startedAt} and ${fate}`;
+}
+
+function describeChanges({ commits, files }: Changes): string[] {
+  return [
+    ...(commits.length > 0 ? [`Commits: ${listSome(commits.map((subject) => `"${oneLine(subject, 60)}"`))}`] : []),
+    ...(files?.length === 0 ? [] : [`Changed: ${files ? listSome(files, 8) : "the code"}`]),
+  ];
+}

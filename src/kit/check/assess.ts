@@ -1,0 +1,91 @@
+// Judges one task: its findings, and how far each [x] can be believed.
+import { join } from "node:path";
+import { findRepository } from "../../system/repository.ts";
+import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
+import { FRESHNESS } from "../evidence/freshness.ts";
+import { findSupports, type Support } from "../evidence/support.ts";
+import type { Rerun, Severity } from "../rules/rule.ts";
+import { projectAt, type Task } from "../state/find.ts";
+import { readHeader } from "../state/header.ts";
+import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
+import { taskLabel } from "../state/select.ts";
+import { applySettings, type Finding, runRules } from "./findings.ts";
+import { type Base, HEAD, previousItems, readAt } from "./history.ts";
+import { readSettings } from "./settings.ts";
+
+/**
+ * `unchecked`: a captured pass whose staleness is unknown, outside git. `reported`: a hand-written entry in a log that
+ * predates sealing. `unsupported`: it fails a rule other than staleness.
+ */
+export type Standing = "fresh" | "drifted" | "stale" | "unchecked" | "attested" | "reported" | "unsupported";
+
+export interface Assessment {
+  state: State;
+  findings: Finding[];
+  supports: Support[];
+  /** For each `[x]`. Settings do not change it: switching a rule off does not make a claim true. */
+  standings: Map<Item, Standing>;
+}
+
+export interface AssessOptions {
+  fresh?: boolean | undefined;
+  /** What to look for dropped items against. HEAD by default. */
+  base?: Base | undefined;
+  /** A reading of the working tree that the caller has already started. */
+  tree?: Promise<WorkingTree | undefined> | undefined;
+  /** Runs the cited commands again. */
+  rerun?: ((supports: Support[]) => Promise<Map<string, Rerun>>) | undefined;
+}
+
+export function assessTask(task: Task, options: AssessOptions = {}): Promise<Assessment> {
+  return assessDocuments(task, loadDocuments(task), options);
+}
+
+export function assessState({ task, documents }: State, options: AssessOptions = {}): Promise<Assessment> {
+  return assessDocuments(task, documents, options);
+}
+
+export async function assessDocuments(task: Task, documents: Documents, options: AssessOptions): Promise<Assessment> {
+  const { fresh = false, base = HEAD } = options;
+  const settings = readSettings(task.root);
+  // Git runs while the files are parsed.
+  const repository = findRepository(task.root);
+  const needsCode = !task.archived && documents.evidence?.text.includes("Fingerprint");
+  const tree = needsCode ? (options.tree ?? (repository && readWorkingTree(repository.root, [task]))) : undefined;
+  const formerPlace = task.archived ? readHeader(documents.state?.text ?? "")?.values.from : undefined;
+  const before = repository && readAt(repository, base, formerPlace ? join(task.root, formerPlace) : task.files.state);
+
+  const state = readState(task, documents);
+  const supports = await findSupports(state, await tree);
+  const previous = previousItems(state, await before, base);
+  const reruns = (await options.rerun?.(supports)) ?? new Map();
+  const all = runRules({ state, supports, settings, now: Date.now(), fresh, previous, reruns }, nameForCommands(task));
+  const found = task.archived ? all.filter((finding) => concernsArchive(finding, state)) : all;
+  const faulty = new Set(found.filter(({ rule }) => rule !== "evidence-stale").map(({ item }) => item));
+  const standings = new Map(supports.map((support) => [support.item, faulty.has(support.item) ? "unsupported" : standingOf(support)]));
+  return { state, supports, standings, findings: applySettings(found, settings) };
+}
+
+/** Printed commands name the task only where they would otherwise be refused. */
+function nameForCommands(task: Task): string | undefined {
+  return !task.archived && projectAt(task.root, undefined).tasks.length > 1 ? taskLabel(task) : undefined;
+}
+
+/** An archive does not age, and an abandoned one answers only for what it still claims. */
+function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
+  if (rule === "staleness-unknown" || rule === "blocker-stale") return false;
+  return header.ended !== "abandoned" || rule === "secret" || item?.marker === "verified";
+}
+
+function standingOf({ proofs, relied }: Support): Standing {
+  const worst = FRESHNESS.findLast((level) => proofs.some(({ freshness }) => freshness.level === level));
+  if (worst) return worst === "unknown" ? "unchecked" : worst;
+  return relied.some(({ kind }) => kind === "attested") ? "attested" : "reported";
+}
+
+/** The `[x]` items that have a finding of one of these severities. */
+export function itemsFailing({ findings }: Assessment, severities: Severity[]): Item[] {
+  const failing = findings.flatMap(({ item, severity }) => (item?.marker === "verified" && severities.includes(severity) ? [item] : []));
+  return [...new Set(failing)];
+}

@@ -1,0 +1,76 @@
+// Runs the rules, and turns what they report into findings with a place and a severity.
+import { join } from "node:path";
+import { shellQuote } from "../../system/text.ts";
+import { CONFIG_FILE } from "../config.ts";
+import type { Document } from "../markdown/document.ts";
+import { RULES } from "../rules/all.ts";
+import type { Problem, ProjectContext, RuleContext, Settings, Severity } from "../rules/rule.ts";
+import { FILE_NAMES } from "../state/find.ts";
+import type { State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
+
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  /** Absolute. */
+  path: string;
+  line: number;
+  column: number;
+  problem: string;
+  advice: string;
+  /** The whole command line that the advice leads into. */
+  command: string | undefined;
+  item: Item | undefined;
+  /** For showing the source line. Undefined if the file is missing. */
+  source: { document: Document; offset: number } | undefined;
+}
+
+/** With the rules' own severities. `taskName` goes into the printed commands. */
+export function runRules(context: RuleContext, taskName: string | undefined): Finding[] {
+  return RULES.flatMap(({ id, severity, check }) =>
+    [...(check?.(context) ?? [])].map((problem) => place(context.state, id, problem.isOnlyNote ? "note" : severity, problem, taskName)),
+  );
+}
+
+function place(state: State, rule: string, severity: Severity, found: Problem, taskName: string | undefined): Finding {
+  const { problem, advice, item, command, file = "state" } = found;
+  const document = state.documents[file];
+  const offset = found.offset ?? (found.file ? undefined : item?.markerSpan.start);
+  const { line, column } = document && offset !== undefined ? document.positionAt(offset) : { line: 1, column: 1 };
+  const source = document && offset !== undefined ? { document, offset } : undefined;
+  const path = state.task.files[file];
+  return { rule, severity, path, line, column, problem, advice, command: command && commandLineFor(command, taskName), item, source };
+}
+
+function commandLineFor(words: string[], taskName: string | undefined): string {
+  const cut = words.includes("--") ? words.indexOf("--") : words.length;
+  const task = taskName === undefined ? [] : ["--task", taskName];
+  return ["agent-handoff", ...words.slice(0, cut), ...task, ...words.slice(cut)].map(shellQuote).join(" ");
+}
+
+export function runProjectRules(root: string, context: Omit<ProjectContext, "defaults">, stateFile = join(root, FILE_NAMES.state)): Finding[] {
+  const defaults = Object.fromEntries(RULES.map(({ id, severity }) => [id, severity]));
+  return RULES.flatMap(({ id, severity, checkProject }) =>
+    [...(checkProject?.({ ...context, defaults }) ?? [])].map(({ problem, advice, file }) => {
+      const path = file ? stateFile : join(root, CONFIG_FILE);
+      return { rule: id, severity, path, line: 1, column: 1, problem, advice, command: undefined, item: undefined, source: undefined };
+    }),
+  );
+}
+
+/** Gives findings the severities that the project chose, and puts them in the order of the files. */
+export function applySettings(findings: Finding[], { rules }: Settings): Finding[] {
+  const hasConflict = findings.some(({ rule }) => rule === "merge-conflict") && rules["merge-conflict"] !== "off";
+  return findings
+    .filter(({ rule }) => !hasConflict || rule === "merge-conflict" || rule === "secret")
+    .flatMap((finding) => {
+      const isFixed = finding.rule === "severity-lowered" || (finding.rule === "no-items" && finding.severity === "note");
+      const severity = isFixed ? finding.severity : (rules[finding.rule] ?? finding.severity);
+      return severity === "off" ? [] : [{ ...finding, severity }];
+    })
+    .sort((a, b) => (a.path === b.path ? a.line - b.line || a.column - b.column : a.path < b.path ? 1 : -1));
+}
+
+export function messageOfFinding({ problem, advice, command }: Finding): string {
+  return `${problem} ${advice}${command ? ` \`${command}\`` : ""}`;
+}

@@ -1,0 +1,72 @@
+import picocolors from "picocolors";
+import { relativePath } from "../../system/files.ts";
+import { oneLine, plural, printable } from "../../system/text.ts";
+import { redactSecrets } from "../evidence/redact.ts";
+import type { Severity } from "../rules/rule.ts";
+import type { MarkerCounts } from "../state/model.ts";
+import type { CheckResult } from "./check-state.ts";
+import type { Finding } from "./findings.ts";
+
+export interface TextOptions {
+  /** Paths are shown from here. */
+  cwd: string;
+  color?: boolean;
+}
+
+type Colors = ReturnType<typeof picocolors.createColors>;
+
+const SEVERITIES: Severity[] = ["error", "warning", "note"];
+const SEVERITY_COLORS = { error: "red", warning: "yellow", note: "cyan" } as const;
+const MOST_REPEATS_SHOWN = 9;
+
+export function formatText(result: CheckResult, options: TextOptions): string {
+  const colors = picocolors.createColors(options.color ?? false);
+  return [formatFindings(result.findings, options), summarise(result, colors)].filter(Boolean).join("\n\n");
+}
+
+/** Errors first. The findings of one rule stand together, and only the first is shown in full. */
+export function formatFindings(findings: Finding[], { cwd, color = false }: TextOptions): string {
+  const colors = picocolors.createColors(color);
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))) {
+    const key = `${finding.severity} ${finding.rule}`;
+    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
+  }
+  return [...groups.values()].map((group) => formatGroup(group, cwd, colors)).join("\n\n");
+}
+
+function formatGroup([first, ...repeats]: Finding[], cwd: string, colors: Colors): string {
+  if (!first) return "";
+  const placeOf = ({ path, line, column }: Finding): string => `${printable(relativePath(cwd, path))}:${line}:${column}`;
+  const label = colors.bold(colors[SEVERITY_COLORS[first.severity]](`${first.severity}[${first.rule}]`));
+  const lines = [`${placeOf(first)}: ${label}: ${first.problem}`];
+  // A secret's line is not shown at all, in case it holds a second one that no pattern knows.
+  if (first.source && first.rule !== "secret") {
+    lines.push(colors.dim(`  ${first.line} | ${oneLine(redactSecrets(first.source.document.lineAt(first.source.offset)), 160)}`));
+  }
+  lines.push(`  ${first.advice}${first.command ? ` ${colors.bold(first.command)}` : ""}`);
+  if (repeats.length > 0) lines.push(`  ${repeats.length} more like this:`);
+  for (const repeat of repeats.slice(0, MOST_REPEATS_SHOWN)) {
+    const ownCommand = repeat.command && repeat.command !== first.command ? ` ${colors.bold(repeat.command)}` : "";
+    lines.push(`    ${placeOf(repeat)}: ${repeat.problem}${ownCommand && `\n     ${ownCommand}`}`);
+  }
+  if (repeats.length > MOST_REPEATS_SHOWN) lines.push(`    and ${repeats.length - MOST_REPEATS_SHOWN} others; --json lists them all`);
+  return lines.join("\n");
+}
+
+function summarise({ ok, counts, findings, project, assessments }: CheckResult, colors: Colors): string {
+  const tally = SEVERITIES.flatMap((severity) => {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    return count > 0 ? [plural(count, severity)] : [];
+  });
+  const active = assessments.filter(({ state }) => !state.task.archived).length;
+  const archived = project.archives.length > 0 ? `No active task; ${project.archives.length} archived.` : "No state files; nothing was checked.";
+  const items = active === 0 ? archived : `${active > 1 ? `Items in ${active} tasks` : "Items"}: ${describeCounts(counts)}.`;
+  const verdict = ok ? colors.green("Passed") : colors.red("Failed");
+  return `${verdict}${tally.length > 0 ? ` with ${tally.join(", ")}` : ""}. ${items}`;
+}
+
+/** By marker and not by meaning, because a count must not call a failing `[x]` verified. */
+export function describeCounts({ verified, completed, pending, assumption, other }: MarkerCounts): string {
+  return `${verified} [x], ${completed} [~], ${pending} [ ], ${assumption} [?]${other > 0 ? `, ${other} other` : ""}`;
+}

@@ -1,0 +1,82 @@
+// What the state files and the settings were at an earlier commit.
+import { basename, dirname, join } from "node:path";
+import { isKitError, KitError } from "../../system/errors.ts";
+import { followLinks, relativePath } from "../../system/files.ts";
+import { runGit, tryGit } from "../../system/git.ts";
+import type { Repository } from "../../system/repository.ts";
+import { oneLine } from "../../system/text.ts";
+import { decodeText } from "../../system/text-file.ts";
+import { CONFIG_FILE, parseConfig } from "../config.ts";
+import { Document } from "../markdown/document.ts";
+import type { RuleContext, Settings } from "../rules/rule.ts";
+import { projectAt } from "../state/find.ts";
+import { readHeader } from "../state/header.ts";
+import { itemsOf } from "../state/items.ts";
+import { checkedDocument, loadDocuments, type State } from "../state/load.ts";
+import { findSections, sectionText } from "../state/sections.ts";
+import { DEFAULT_SETTINGS, settingsFrom } from "./settings.ts";
+
+export interface Base {
+  commit: string;
+  label: string;
+}
+
+export const HEAD: Base = { commit: "HEAD", label: "HEAD" };
+
+/** The pull request's base in GitHub Actions, GitLab CI, Bitbucket Pipelines or Azure Pipelines. */
+export function baseFromEnvironment(env: NodeJS.ProcessEnv): string | undefined {
+  const branch = env.GITHUB_BASE_REF || env.BITBUCKET_PR_DESTINATION_BRANCH || env.SYSTEM_PULLREQUEST_TARGETBRANCH;
+  return env.CI_MERGE_REQUEST_DIFF_BASE_SHA || (branch ? `origin/${branch.replace(/^refs\/heads\//, "")}` : undefined);
+}
+
+/** Where the change left `ref`; `ref` itself in a clone too shallow to tell. Undefined if there is no such commit. */
+export async function resolveBase(repository: Repository | undefined, ref: string): Promise<Base | undefined> {
+  const tip = repository && (await tryGit(repository.root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`]));
+  if (!repository || !tip) return undefined;
+  return { commit: (await tryGit(repository.root, ["merge-base", tip, "HEAD"])) ?? tip, label: oneLine(ref, 60) };
+}
+
+export function unknownBaseError(ref: string): KitError {
+  return new KitError("not_found", `--base ${oneLine(ref, 60)} is not a commit in this repository. Fetch it, or check its name.`);
+}
+
+/** Undefined if the file was absent or unreadable then: an old fault must not fail today's check. */
+export async function readAt(repository: Repository, base: Base, path: string): Promise<Document | undefined> {
+  const name = relativePath(followLinks(repository.root), followLinks(join(followLinks(dirname(path)), basename(path))));
+  const { exitCode, stdout } = await runGit(repository.root, ["cat-file", "blob", `${base.commit}:${name}`]);
+  return exitCode === 0 ? unlessFaulty(() => checkedDocument(new Document(path, decodeText(stdout, path).text))) : undefined;
+}
+
+function unlessFaulty<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isKitError(error)) return undefined;
+    throw error;
+  }
+}
+
+export async function settingsAt(repository: Repository, base: Base, root: string): Promise<Settings> {
+  const document = await readAt(repository, base, join(root, CONFIG_FILE));
+  return (document && unlessFaulty(() => settingsFrom(parseConfig(document.text, document.path), document.path))) ?? DEFAULT_SETTINGS;
+}
+
+export function previousItems(state: State, before: Document | undefined, base: Base): RuleContext["previous"] {
+  if (!before || before.text === state.documents.state?.text) return undefined;
+  const items = unlessFaulty(() => itemsOf(before));
+  if (!items) return undefined;
+  // The place may have held another task then. If that one was properly ended, its items were not dropped.
+  const goal = goalOf(before);
+  const isAnotherTask = goal !== state.goal || startOf(before) !== startOf(state.documents.state);
+  const wasEnded = (): boolean =>
+    projectAt(state.task.root, undefined).archives.some((archive) => unlessFaulty(() => goalOf(loadDocuments(archive).state)) === goal);
+  return isAnotherTask && (state.task.archived || wasEnded()) ? undefined : { items, label: base.label };
+}
+
+function goalOf(document: Document | undefined): string | undefined {
+  return sectionText(findSections(document, "goal")[0]);
+}
+
+function startOf(document: Document | undefined): string | undefined {
+  return readHeader(document?.text ?? "")?.values.start;
+}

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { KitError } from "../../system/errors.ts";
+import { closestWord, oneLine } from "../../system/text.ts";
+import { validate } from "../../system/validate.ts";
+import { CONFIG_FILE, type RawConfig, readConfig } from "../config.ts";
+import { RULES } from "../rules/all.ts";
+import type { Rule, Settings } from "../rules/rule.ts";
+
+export const DEFAULT_SETTINGS: Settings = { rules: {}, blockerMaxAgeDays: 7 };
+
+export function readSettings(root: string): Settings {
+  return settingsFrom(readConfig(root), join(root, CONFIG_FILE));
+}
+
+export function settingsFrom(config: RawConfig, path: string): Settings {
+  if (config.rules === undefined && config.blockerMaxAgeDays === undefined) return DEFAULT_SETTINGS;
+  const schema = z.object({
+    rules: z.optional(z.record(z.string(), z.enum(["error", "warning", "note", "off"]))),
+    blockerMaxAgeDays: z.optional(z.number().check(z.nonnegative())),
+  });
+  const { rules = {}, blockerMaxAgeDays = DEFAULT_SETTINGS.blockerMaxAgeDays } = validate(schema, config, path);
+  for (const id of Object.keys(rules)) findRule(id, ` in ${path}`);
+  return { rules, blockerMaxAgeDays };
+}
+
+export function findRule(id: string, place = ""): Rule {
+  const rule = RULES.find((candidate) => candidate.id === id);
+  if (rule) return rule;
+  const ids = RULES.map((candidate) => candidate.id);
+  const suggestion = closestWord(id, ids);
+  const advice = suggestion ? `Did you mean ${suggestion}?` : `The rules are: ${ids.join(", ")}.`;
+  throw new KitError("invalid_input", `There is no rule "${oneLine(id, 40)}"${place}. ${advice}`);
+}

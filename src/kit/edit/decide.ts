@@ -1,0 +1,40 @@
+import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { writeFields } from "../evidence/write-entry.ts";
+import { timestamp } from "../state/dates.ts";
+import { decisionIndexOf } from "../state/decisions.ts";
+import type { Task } from "../state/find.ts";
+import { idKey, nextId } from "../state/ids.ts";
+import { type Draft, editTask, requireText } from "./draft.ts";
+import { addLogEntry, prose } from "./write-sections.ts";
+
+export interface NewDecision {
+  text: string;
+  why: string;
+  alternatives?: string | undefined;
+  /** A decision's id. */
+  supersedes?: string | undefined;
+}
+
+export async function recordDecision(task: Task, decision: NewDecision): Promise<{ id: string }> {
+  return { id: await editTask(task, (draft) => addDecision(draft, decision)) };
+}
+
+/** Returns the new decision's id. */
+export function addDecision(draft: Draft, { text, why, alternatives, supersedes }: NewDecision): string {
+  const index = decisionIndexOf(draft.document("decisions"));
+  const replaced = supersedes === undefined ? undefined : index.entries.find(({ key }) => key === idKey(supersedes));
+  if (supersedes !== undefined && !replaced) {
+    throw new KitError("not_found", `There is no decision "${oneLine(supersedes, 40)}" to supersede. See DECISIONS.md for the ids.`);
+  }
+  const id = nextId("D", index.entries);
+  const fields = writeFields([
+    ["Decision", prose(requireText(text, "The decision"))],
+    ["Rationale", prose(requireText(why, "--why"))],
+    ["Alternatives considered", alternatives && prose(alternatives)],
+    ["Date", timestamp().slice(0, 10)],
+    ["Supersedes", replaced?.id],
+  ]);
+  addLogEntry(draft, "decisions", index, `### ${id}\n\n${fields}`);
+  return id;
+}

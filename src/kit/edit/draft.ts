@@ -1,0 +1,128 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { type FileWrite, removeUnfinishedWrites, writeFilesAtomic } from "../../system/files.ts";
+import { withLock } from "../../system/lock.ts";
+import { packageRoot } from "../../system/package.ts";
+import { encodeText, lineEndOf } from "../../system/text-file.ts";
+import { findConflict } from "../markdown/conflicts.ts";
+import { Document, type Span } from "../markdown/document.ts";
+import { MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
+import { outlineOf } from "../markdown/outline.ts";
+import { FILE_KINDS, FILE_NAMES, type FileKind, localFolder, type Task } from "../state/find.ts";
+import { checkedDocument, type Documents, loadDocuments, readState, type State } from "../state/load.ts";
+
+/** Replaces a span. `\n` in the text becomes the file's own line end. */
+export interface Splice extends Span {
+  text: string;
+}
+
+/** Logs go first, so that a kill between two renames never leaves a claim without its evidence. */
+const WRITE_ORDER: FileKind[] = ["evidence", "decisions", "handoff", "state"];
+
+/** A task's files while they are being edited. Nothing reaches the disk until the edit has succeeded as a whole. */
+export class Draft {
+  readonly task: Task;
+  private readonly original: Documents;
+  private readonly documents: Documents;
+  private readonly otherFiles: FileWrite[] = [];
+  private current: State | undefined;
+
+  constructor(task: Task, documents: Documents) {
+    this.task = task;
+    this.original = documents;
+    this.documents = { ...documents };
+  }
+
+  /** As of the edits so far. Offsets from an earlier reading are void. */
+  get state(): State {
+    this.current ??= readState(this.task, { ...this.documents });
+    return this.current;
+  }
+
+  /** A missing file starts from its template. */
+  document(kind: FileKind): Document {
+    if (!this.documents[kind]) {
+      const template = readFileSync(join(packageRoot, "templates", FILE_NAMES[kind]), "utf8");
+      this.documents[kind] = new Document(this.task.files[kind], template.replaceAll("\r\n", "\n"));
+      this.current = undefined;
+    }
+    return this.documents[kind];
+  }
+
+  splice(kind: FileKind, ...splices: Splice[]): void {
+    const { path, text, encoding } = this.document(kind);
+    const lineEnd = lineEndOf(text);
+    let edited = "";
+    let position = 0;
+    for (const splice of splices.sort((a, b) => a.start - b.start || a.end - b.end)) {
+      edited += text.slice(position, splice.start) + splice.text.replace(/\r\n?|\n/g, lineEnd);
+      position = splice.end;
+    }
+    this.documents[kind] = new Document(path, edited + text.slice(position), encoding);
+    this.current = undefined;
+  }
+
+  addFile(write: FileWrite): void {
+    this.otherFiles.push(write);
+  }
+
+  /** The files that changed, in the order to write them. */
+  writes(): FileWrite[] {
+    const changed = WRITE_ORDER.flatMap((kind) => {
+      const document = this.documents[kind];
+      return document && document.text !== this.original[kind]?.text ? [checkedDocument(document)] : [];
+    });
+    return [...this.otherFiles, ...changed.map(toWrite)];
+  }
+}
+
+function toWrite({ path, text, encoding }: Document): FileWrite {
+  const content = encodeText(text, encoding);
+  if (content.length <= MAX_FILE_MEGABYTES * 1024 * 1024) return { path, content };
+  throw new KitError(
+    "limit_exceeded",
+    `${path} would grow past the limit of ${MAX_FILE_MEGABYTES} MB. Move its older parts to another file.`,
+  );
+}
+
+export function withProjectLock<Result>(root: string, work: () => Result | Promise<Result>): Promise<Result> {
+  return withLock(join(localFolder(root), "state.lock"), work);
+}
+
+/** Reads the files under the project's lock, lets `edit` change them, and writes the result. */
+export function editTask<Result>(
+  task: Task,
+  edit: (draft: Draft) => Result | Promise<Result>,
+  { allowDamage = false } = {},
+): Promise<Result> {
+  return withProjectLock(task.root, async () => {
+    const draft = new Draft(task, loadDocuments(task));
+    if (Object.keys(draft.state.documents).length === 0) {
+      throw new KitError("not_found", `The state files in ${task.folder} are gone. Was the task finished meanwhile?`);
+    }
+    if (!allowDamage) assertEditable(draft.state);
+    const result = await edit(draft);
+    const writes = draft.writes();
+    for (const kind of FILE_KINDS) removeUnfinishedWrites(task.files[kind]);
+    writeFilesAtomic(writes);
+    return result;
+  });
+}
+
+/** Text added to a file in this condition could land on one side of a conflict, or inside a fence. */
+export function assertEditable({ documents }: State): void {
+  for (const document of Object.values(documents)) {
+    const conflict = findConflict(document);
+    const damage = conflict ?? outlineOf(document).unclosed;
+    if (!damage) continue;
+    const place = `${document.path}:${document.positionAt(damage.start).line}`;
+    const problem = conflict ? "has a merge conflict. Resolve it" : "opens a code fence or comment that never closes. Close it";
+    throw new KitError("refused", `${place} ${problem}, then try again.`);
+  }
+}
+
+export function requireText(text: string, name: string): string {
+  if (text.trim() === "") throw new KitError("invalid_input", `${name} is empty. Give it some text.`);
+  return text;
+}

@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { writeFilesAtomic } from "../../system/files.ts";
+import { findRepository } from "../../system/repository.ts";
+import { oneLine } from "../../system/text.ts";
+import { BEFORE_FIRST_COMMIT, headCommit } from "../evidence/coverage.ts";
+import { FILE_KINDS, findProject, newProjectRoot, projectAt, TASKS_FOLDER, type Task, taskIn } from "../state/find.ts";
+import { readHeader, writeHeader } from "../state/header.ts";
+import { loadDocuments } from "../state/load.ts";
+import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
+import { applyCheckpoint, type Checkpoint } from "./checkpoint.ts";
+import { Draft, requireText, withProjectLock } from "./draft.ts";
+import { pointerWrites } from "./pointer.ts";
+
+export interface NewTask extends Pick<Checkpoint, "next" | "in" | "out" | "by"> {
+  cwd: string;
+  goal: string;
+  /** A name puts the files in `.handoff/tasks/NAME/`. */
+  task?: string | undefined;
+  /** Whether to point to the task from AGENTS.md and CLAUDE.md. True by default. */
+  pointer?: boolean | undefined;
+}
+
+export interface StartedTask {
+  task: Task;
+  created: string[];
+  /** State files that were already there, such as the project's own DECISIONS.md. They are not touched. */
+  kept: string[];
+  pointers: string[];
+}
+
+const FIRST_STEP = "Break the goal into items, each with a way to verify it.";
+
+export async function initTask({ cwd, task: wanted, pointer = true, ...first }: NewTask): Promise<StartedTask> {
+  const name = wanted === undefined || wanted === UNNAMED_TASK ? undefined : checkedName(wanted);
+  requireText(first.goal, "--goal");
+  const repository = findRepository(cwd);
+  const root = repository ? newProjectRoot(cwd) : findProject(cwd).root;
+  return withProjectLock(root, async () => {
+    const existing = projectAt(root, repository).tasks.find((task) => task.name?.toLowerCase() === name?.toLowerCase());
+    if (existing && existsSync(existing.files.state)) {
+      throw new KitError(
+        "refused",
+        `${existing.files.state} already holds a task, and init never overwrites. Continue it with \`agent-handoff resume\`, ` +
+          "end it with `agent-handoff finish`, or start another beside it with --task NAME.",
+      );
+    }
+    const task = existing ?? taskIn(name ? join(root, TASKS_FOLDER, name) : root, { name, root, archived: false });
+    const found = loadDocuments(task);
+    const kept = Object.values(found).map(({ path }) => path);
+    const draft = new Draft(task, found);
+    const header = readHeader(draft.document("state").text);
+    const start = repository && ((await headCommit(repository.root)) ?? BEFORE_FIRST_COMMIT);
+    if (header) draft.splice("state", { ...header, text: writeHeader({ start }) });
+    await applyCheckpoint(draft, { ...first, phase: "Just started.", next: found.handoff ? undefined : (first.next ?? FIRST_STEP) });
+    if (found.handoff && first.next !== undefined) {
+      throw new KitError("refused", `${found.handoff.path} exists, and init never changes it. Leave out --next, and set it afterwards with \`agent-handoff checkpoint --next\`.`);
+    }
+    if (!draft.state.goal) throw new KitError("invalid_input", `--goal "${oneLine(first.goal, 40)}" is a placeholder. Say what the task is for.`);
+
+    const pointers = pointer ? pointerWrites(root) : [];
+    writeFilesAtomic([...pointers, ...draft.writes()]);
+    const created = FILE_KINDS.map((kind) => task.files[kind]).filter((path) => !kept.includes(path));
+    return { task, created, kept, pointers: pointers.map(({ path }) => path) };
+  });
+}
+
+function checkedName(wanted: string): string {
+  const name = folderNameFor(wanted);
+  const refuse = (reason: string): KitError =>
+    new KitError("invalid_input", `"${oneLine(wanted, 60)}" cannot name a task: ${reason}. Try a name such as fix-login.`);
+  if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._-]{0,63}$/u.test(name) || name.endsWith(".") || basename(name) !== name) {
+    throw refuse("use up to 64 letters, digits, dots and dashes, starting with a letter or digit");
+  }
+  if (/^(?:CTX|HO|HOFF|CHG|E|D)-\d+$|^[\dA-HJKMNP-TV-Z]{26}$/i.test(name)) throw refuse("it looks like the id of a record");
+  if (/^(?:con|prn|aux|nul|com\d|lpt\d)$/i.test(name)) throw refuse("Windows cannot have a folder of that name");
+  return name;
+}

@@ -1,0 +1,131 @@
+import { userInfo } from "node:os";
+import { KitError } from "../../system/errors.ts";
+import { lastRunFor } from "../evidence/plan.ts";
+import { writeAttestedEntry } from "../evidence/write-entry.ts";
+import { timestamp } from "../state/dates.ts";
+import type { Task } from "../state/find.ts";
+import { describeItem, findItem } from "../state/find-item.ts";
+import { type Item, MARKERS } from "../state/model.ts";
+import { findSections } from "../state/sections.ts";
+import { addDecision } from "./decide.ts";
+import { type Draft, editTask, requireText } from "./draft.ts";
+import { addEvidence } from "./record-run.ts";
+import { recordSwap, requireReasonToSwap } from "./swap.ts";
+import { changeItem, commandStep, manualStep, removeLines } from "./write-items.ts";
+import { addBullet, insertAfter, nextListMarker, prose } from "./write-sections.ts";
+
+/** How an item is to be verified: by a shell command, or by a step in words. */
+export interface Verification {
+  verify?: string | undefined;
+  step?: string | undefined;
+}
+
+export interface NewItem extends Verification {
+  text: string;
+  marker?: "pending" | "completed" | "assumption" | undefined;
+}
+
+export function addItem(task: Task, item: NewItem): Promise<Item> {
+  return editTask(task, (draft) => appendItem(draft, item));
+}
+
+/** After the last item, so that no other item's number changes. */
+export function appendItem(draft: Draft, { text, marker = "pending", ...verification }: NewItem): Item {
+  const step = stepMarkdown(verification);
+  const line = `${MARKERS[marker]} ${prose(requireText(text, "The item"))}${step ? ` (VERIFY: ${step})` : ""}`;
+  const document = draft.document("state");
+  const progress = findSections(document, "progress")[0];
+  const topDepth = draft.state.items.reduce((least, { depth }) => Math.min(least, depth), Number.POSITIVE_INFINITY);
+  const candidates = draft.state.items.filter(({ depth }) => depth === topDepth);
+  const last = candidates.findLast(({ start }) => start <= (progress?.blocks.at(-1)?.end ?? 0) && start > (progress?.contentStart ?? 0)) ?? candidates.at(-1);
+  if (last) draft.splice("state", insertAfter(document, last.end, `\n${nextListMarker(document, last.start)}${line}`));
+  else addBullet(draft, "state", "progress", line);
+  const added = draft.state.items.find(({ start }) => start >= (last?.end ?? 0));
+  if (!added) throw new KitError("refused", `The item would not be read back from ${document.path}. Add a "## Progress" section there.`);
+  return added;
+}
+
+function stepMarkdown({ verify, step }: Verification): string | undefined {
+  if (verify !== undefined && step !== undefined) throw new KitError("usage", "Give --verify or --step, not both.");
+  if (verify !== undefined) return commandStep(requireText(verify, "--verify"));
+  return step === undefined ? undefined : manualStep(requireText(step, "--step"));
+}
+
+export interface DoneRequest extends Verification {
+  why?: string | undefined;
+  /** Added below the item, such as the reason why it is not verified. */
+  note?: string | undefined;
+}
+
+/** Marks an item `[~]`: written, and waiting for its verification step. */
+export function markDone(task: Task, reference: string, request: DoneRequest = {}): Promise<Item> {
+  return editTask(task, (draft) => {
+    const item = findItem(draft.state, reference);
+    if (item.marker === "assumption") {
+      throw new KitError("refused", `Item ${describeItem(item)} is an assumption. Settle it with verify, attest or drop.`);
+    }
+    const given = stepMarkdown(request);
+    const earlier = given || item.verifyStep ? undefined : lastRunFor(draft.state, item)?.command;
+    if (!given && !item.verifyStep && !earlier) {
+      throw new KitError(
+        "refused",
+        `Item ${describeItem(item)} has no verification step. Add --verify COMMAND, or --step TEXT if no command can check it.`,
+      );
+    }
+    if (given) {
+      requireReasonToSwap(item, request.verify, request.why);
+      recordSwap(draft, item, request.verify, request.why);
+    }
+    const document = draft.document("state");
+    const verify = given ?? (earlier && commandStep(earlier));
+    const splices = changeItem(document, item, { marker: "completed", verify, cite: item.marker === "verified" ? null : undefined });
+    if (request.note && !item.notes.includes(request.note)) {
+      const indent = nextListMarker(document, item.start).replace(/[^>\t]/g, " ");
+      splices.push(insertAfter(document, item.end, `\n${indent}- ${prose(request.note)}`));
+    }
+    draft.splice("state", ...splices);
+    return draft.state.items[item.number - 1] as Item;
+  });
+}
+
+export function dropItem(task: Task, reference: string, { why }: { why: string }): Promise<{ item: Item; decision: string }> {
+  return editTask(task, (draft) => {
+    const item = findItem(draft.state, reference);
+    if ((draft.state.items[item.number]?.start ?? item.end) < item.end) {
+      throw new KitError("refused", `Item ${describeItem(item)} has items below it. Drop those first.`);
+    }
+    const decision = addDecision(draft, { text: `Dropped: ${[item.claim, ...item.notes].join("; ")}`, why });
+    draft.splice("state", removeLines(draft.document("state"), item));
+    return { item, decision };
+  });
+}
+
+export interface Attestation {
+  note: string;
+  /** Whose word it is. The user's login name by default. */
+  by?: string | undefined;
+  why?: string | undefined;
+}
+
+export function attestItem(task: Task, reference: string, { note, by, why }: Attestation): Promise<{ item: Item; id: string }> {
+  return editTask(task, (draft) => {
+    const item = findItem(draft.state, reference);
+    // A failing run is the item's check, whether or not anyone wrote it down as such.
+    const checked = { ...item, verifyCommand: item.verifyCommand ?? lastRunFor(draft.state, item)?.command };
+    requireReasonToSwap(checked, undefined, why);
+    recordSwap(draft, checked, undefined, why);
+    const word = { time: timestamp(), note: requireText(note, "--note"), by: requireText(by ?? loginName(), "--by"), claim: item.claim };
+    const id = addEvidence(draft, (newId) => writeAttestedEntry(newId, word));
+    draft.splice("state", ...changeItem(draft.document("state"), item, { marker: "verified", cite: id, verify: null }));
+    return { item: draft.state.items[item.number - 1] as Item, id };
+  });
+}
+
+export function loginName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no entry in the password file.
+    return "unknown user";
+  }
+}

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { isSameCommand } from "../evidence/commands.ts";
+import { type Fingerprint, listFileOf } from "../evidence/fingerprint.ts";
+import { evidenceLogOf } from "../evidence/log.ts";
+import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
+import { nextId } from "../state/ids.ts";
+import type { Item } from "../state/model.ts";
+import type { Draft } from "./draft.ts";
+import { recordSwap } from "./swap.ts";
+import { changeItem, commandStep, type ItemChange } from "./write-items.ts";
+import { addLogEntry } from "./write-sections.ts";
+
+export interface RunRecord extends Omit<CapturedRun, "claims" | "globs" | "fingerprint"> {
+  /** One entry is written for each set of items that cover the same files. */
+  groups: { items: Item[]; globs: string[]; fingerprint: Fingerprint | undefined }[];
+  why: string | undefined;
+  rewordAs: string | undefined;
+}
+
+/** Writes a finished run into the log and onto its items. Returns the last entry's id. */
+export function recordRun(draft: Draft, run: RunRecord): string {
+  const claim = run.result.exitCode === 0 ? run.rewordAs : undefined;
+  let id = "";
+  for (const { items, globs, fingerprint } of run.groups) {
+    const claims = items.map((item) => claim ?? item.claim);
+    id = addEvidence(draft, (newId) => writeCapturedEntry(newId, { ...run, claims, globs, fingerprint }));
+    const list = fingerprint && listFileOf(fingerprint);
+    if (list) draft.addFile({ path: join(draft.task.root, list.path), content: list.content });
+
+    const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
+    const swapped = current.filter((item) => recordSwap(draft, item, run.command, run.why));
+    const changes = current.flatMap((item) => {
+      const change = run.result.exitCode === 0 ? afterPass(item, id, run) : afterFailure(item, run, swapped.includes(item));
+      return changeItem(draft.document("state"), item, { ...change, claim });
+    });
+    draft.splice("state", ...changes);
+  }
+  return id;
+}
+
+/** Returns the new entry's id. */
+export function addEvidence(draft: Draft, write: (id: string) => string): string {
+  const log = evidenceLogOf(draft.document("evidence"));
+  const id = nextId("E", log.entries);
+  addLogEntry(draft, "evidence", log, write(id));
+  return id;
+}
+
+/** No lock is held while a command runs, so the item may have moved, or gone. */
+function findAgain(items: Item[], { claim, number }: Item): Item | undefined {
+  return items[number - 1]?.claim === claim ? items[number - 1] : items.find((item) => item.claim === claim);
+}
+
+/** The entry now holds the command, so the item need not repeat it. A step in words stays. */
+function afterPass(item: Item, id: string, { command }: RunRecord): ItemChange {
+  const isBracketed = item.annotations.every((annotation) => annotation.kind !== "verify" || annotation.isBracketed);
+  const isOutdated = item.verifyCommand !== undefined && !isSameCommand(item.verifyCommand, command);
+  const verify = item.verifyCommand === undefined ? undefined : isBracketed ? null : isOutdated ? commandStep(command) : undefined;
+  return { marker: "verified", cite: id, verify };
+}
+
+function afterFailure(item: Item, { command }: RunRecord, wasSwapped: boolean): ItemChange {
+  const verify = wasSwapped || (item.marker === "verified" && !item.verifyStep) ? commandStep(command) : undefined;
+  return item.marker === "verified" ? { marker: "completed", cite: null, verify } : { verify };
+}

@@ -1,0 +1,103 @@
+// Writes into sections, wherever and however the file has them.
+import { redactSecrets } from "../evidence/redact.ts";
+import { type Document, lineEnd, lineStart } from "../markdown/document.ts";
+import { outlineOf } from "../markdown/outline.ts";
+import { escapeProse } from "../state/annotations.ts";
+import type { FileKind } from "../state/find.ts";
+import type { LogIndex } from "../state/log-entries.ts";
+import { saysNothing } from "../state/notes.ts";
+import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
+import { findSections, type Section } from "../state/sections.ts";
+import type { Draft, Splice } from "./draft.ts";
+
+/** Users' text as one line of markdown, without secrets. */
+export function prose(text: string): string {
+  return escapeProse(redactSecrets(text));
+}
+
+export function setSection(draft: Draft, file: FileKind, kind: SectionKind, markdown: string): void {
+  const document = draft.document(file);
+  const [section] = findSections(document, kind);
+  draft.splice(file, section ? replaceContent(section, markdown) : newSection(document, kind, markdown));
+}
+
+/** `line` is the bullet's text. "None." or a placeholder makes way for it. */
+export function addBullet(draft: Draft, file: FileKind, kind: SectionKind, line: string): void {
+  const document = draft.document(file);
+  const [section] = findSections(document, kind);
+  const last = section?.blocks.at(-1);
+  if (!section) draft.splice(file, newSection(document, kind, `- ${line}`));
+  else if (!last || section.blocks.every(saysNothing)) draft.splice(file, replaceContent(section, `- ${line}`));
+  else {
+    const topDepth = section.blocks[0]?.depth;
+    const sibling = section.blocks.findLast(({ depth }) => depth === topDepth);
+    const lead = sibling?.kind === "bullet" ? `\n${nextListMarker(document, sibling.outerStart)}` : `${listBreak(section)}- `;
+    draft.splice(file, insertAfter(document, last.end, lead + line));
+  }
+}
+
+/** The indentation and list marker for the bullet that follows the one at `offset`. */
+export function nextListMarker({ text }: Document, offset: number): string {
+  const [, indent = "", number, mark = "-"] = /^([ \t>]*)(\d*)([-+*.)])/.exec(text.slice(lineStart(text, offset), offset + 12)) ?? [];
+  return `${indent}${number ? Number(number) + 1 : ""}${mark} `;
+}
+
+export function insertAfter({ text }: Document, offset: number, addition: string): Splice {
+  const end = lineEnd(text, offset);
+  return { start: end, end, text: addition };
+}
+
+/** A list below a bulleted label has to be nested in it. */
+function listBreak({ title }: Section): string {
+  return title.kind === "bullet" ? "\n  " : "\n\n";
+}
+
+function replaceContent(section: Section, markdown: string): Splice {
+  const { document, title, contentStart, blocks } = section;
+  const [first, last] = [blocks[0], blocks.at(-1)];
+  const isList = markdown.startsWith("- ");
+  const isOnTitleLine = first ? first.outerStart < lineEnd(document.text, title.start) : title.kind !== "heading";
+  if (isOnTitleLine) {
+    const space = /\s/.test(document.text[contentStart - 1] ?? "") ? "" : " ";
+    const lead = isList || !/[:：]/.test(document.text.slice(title.start, contentStart)) ? listBreak(section) : space;
+    return { start: contentStart, end: last?.end ?? contentStart, text: lead + markdown.replaceAll("\n", lead.includes("\n  ") ? "\n  " : "\n") };
+  }
+  if (first && last) {
+    const lead = title.kind === "bullet" ? "  " : "";
+    return { start: lineStart(document.text, first.outerStart), end: last.end, text: lead + markdown };
+  }
+  return insertAfter(document, title.end, `\n\n${markdown}${blankLineBeforeNext(document, title.end)}`);
+}
+
+function blankLineBeforeNext({ text }: Document, offset: number): string {
+  return /^(?:\r\n?|\n)\S/.test(text.slice(lineEnd(text, offset), lineEnd(text, offset) + 3)) ? "\n" : "";
+}
+
+function newSection(document: Document, kind: SectionKind, markdown: string): Splice {
+  const footer = findSections(document, "lastUpdated").find(({ title }) => title.kind === "heading");
+  return insertBlock(document, footer?.title.outerStart, `## ${SECTION_NAMES[kind][0]}\n\n${markdown}`);
+}
+
+/** Puts a block before the line at `offset`, or at the end of the file, with blank lines around it. */
+function insertBlock(document: Document, offset: number | undefined, markdown: string): Splice {
+  const limit = offset ?? outlineOf(document).unclosed?.start ?? document.text.length;
+  const contentEnd = document.text.slice(0, limit).trimEnd().length;
+  if (contentEnd === 0) return { start: 0, end: 0, text: `${markdown}\n${limit < document.text.length ? "\n" : ""}` };
+  const endsFile = lineEnd(document.text, contentEnd) === document.text.length;
+  return insertAfter(document, contentEnd, `\n\n${markdown}${endsFile ? "\n" : blankLineBeforeNext(document, contentEnd)}`);
+}
+
+/** Beside the newest entry, whichever way the log runs, and never after its Last Updated section. */
+export function addLogEntry(draft: Draft, file: FileKind, { entries, sections }: LogIndex, markdown: string): void {
+  const document = draft.document(file);
+  const inFileOrder = entries.toSorted((a, b) => a.start - b.start);
+  const [first, last] = [inFileOrder[0], inFileOrder.at(-1)];
+  const isNewestFirst = first?.form === "heading" && inFileOrder.length > 1 && inFileOrder.every((entry, index) => index === 0 || entry.key < (inFileOrder[index - 1]?.key ?? ""));
+  const home = sections.find(({ kind }) => kind === "entries");
+  const footer = sections.find(({ kind, start }) => kind === "lastUpdated" && start > (last?.start ?? 0));
+  const afterLast = last && (last.form === "line" ? sections.find(({ start }) => start > last.start)?.start : last.end);
+  const offset = isNewestFirst ? first.start : last ? afterLast : (home?.end ?? footer?.start);
+  const needsHome = !last && !home && sections.some(({ kind }) => kind === "legend");
+  const before = offset === document.text.length ? undefined : offset;
+  draft.splice(file, insertBlock(document, before, needsHome ? `## Entries\n\n${markdown}` : markdown));
+}

@@ -1,0 +1,96 @@
+// What can be said about a shell command without running it.
+import parseShell from "shell-quote/parse.js";
+
+/** A word, or an operator such as `&&`. */
+type Token = string | { op: string };
+
+const tokenCache = new Map<string, Token[]>();
+
+function tokensOf(command: string): Token[] {
+  const tokens = tokenCache.get(command) ?? splitCommand(command);
+  if (tokenCache.size < 1000) tokenCache.set(command, tokens);
+  return tokens;
+}
+
+function splitCommand(command: string): Token[] {
+  try {
+    // The parser takes a line break for a space, and expands variables unless they are handed back.
+    const separated = command.trim().replace(/(?<![\\&|])\n/g, " ; ");
+    const tokens = parseShell(separated, (name) => `$${name}`).flatMap((token): Token[] => {
+      if (typeof token === "string") return [token];
+      return "pattern" in token ? [token.pattern] : "op" in token ? [token] : [];
+    });
+    const [shell, flag, script, ...more] = tokens;
+    const isWrapped = /^(?:\/(?:usr\/)?bin\/)?(?:ba|z|da)?sh$/.test(String(shell)) && /^-l?c$/.test(String(flag));
+    return isWrapped && typeof script === "string" && more.length === 0 ? splitCommand(script) : tokens;
+  } catch {
+    return command.split(/\s+/);
+  }
+}
+
+/** Whether two command lines differ only in quoting, spacing or an `sh -c` around them. */
+export function isSameCommand(a: string, b: string): boolean {
+  return JSON.stringify(tokensOf(a)) === JSON.stringify(tokensOf(b));
+}
+
+/** Equal for runs of the same command in the same folder. */
+export function runKey({ command = "", folder }: { command?: string | undefined; folder: string }): string {
+  return JSON.stringify([folder, tokensOf(command)]);
+}
+
+/** The words that might be paths, also those inside a quoted script, `--file=x` or `test.py::case`. */
+export function wordsOf(command: string): string[] {
+  const words = tokensOf(command).filter((token) => typeof token === "string");
+  return [...new Set([...words, ...words.flatMap((word) => word.split(/[\s'"`=(),;]+|::|:\d+/))])].filter(Boolean);
+}
+
+const SHELL_KEYWORDS = /^(?:if|for|while|until|case|set|trap|exec|eval|\{|!)$/;
+
+/** Leans towards "it can": a false alarm is worse than a miss. */
+export function canFail(command: string): boolean {
+  const tokens = tokensOf(command);
+  const statements = splitAt(tokens, [";", "&"]).filter((statement) => statement.length > 0);
+  const mayStopEarly = splitAt(tokens, [";", "&", "&&", "||", "|", "("]).some(
+    ([first, second]) => SHELL_KEYWORDS.test(String(first)) || (first === "exit" && second !== "0"),
+  );
+  if (mayStopEarly) return true;
+  if (operatorOf(tokens.at(-1)) === "&") return false;
+  return chainCanFail(statements.at(-1) ?? []);
+}
+
+function chainCanFail(tokens: Token[]): boolean {
+  const joint = tokens.findLastIndex((token) => ["&&", "||"].includes(operatorOf(token)));
+  if (joint === -1) return programCanFail(splitAt(tokens, ["|"]));
+  const [left, right] = [chainCanFail(tokens.slice(0, joint)), chainCanFail(tokens.slice(joint + 1))];
+  return operatorOf(tokens[joint]) === "&&" ? left || right : left && right;
+}
+
+/** A pipeline's exit code is its last program's. */
+function programCanFail(pipeline: Token[][]): boolean {
+  const tokens = pipeline.at(-1) ?? [];
+  const redirection = tokens.findIndex((token) => typeof token !== "string");
+  const words = (redirection === -1 ? tokens : tokens.slice(0, redirection)).map(String);
+  if (operatorOf(tokens[0]) === "(" || operatorOf(tokens.at(-1)) === ")") return true;
+  const [path = "", ...args] = words.slice(words.findIndex((word) => !/^(?:\w+=|env$|command$)/.test(word)));
+  const program = path.replace(/^\/(?:usr\/)?bin\//, "");
+  if (/^(?:true|:|echo|printf|pwd|date|whoami|sleep|exit|env)$/.test(program)) return false;
+  if (pipeline.length > 1 && /^(?:cat|tee|head|tail|wc|sort|less)$/.test(program)) return false;
+  if (/^(?:ls|git status|git log|git diff)$/.test([program, ...args].join(" "))) return false;
+  // `./our-tool --version` may be the very thing under test.
+  const tool = program === "npx" ? args.slice(1) : args;
+  const asksVersion = tool[0] === "--version" || tool[0] === "--help" || (/^(?:node|npm|go)$/.test(program) && /^(?:-v|version)$/.test(tool[0] ?? ""));
+  return !(asksVersion && tool.length === 1 && !program.includes("/"));
+}
+
+function operatorOf(token: Token | undefined): string {
+  return typeof token === "object" ? token.op : "";
+}
+
+function splitAt(tokens: Token[], operators: string[]): Token[][] {
+  const parts: Token[][] = [[]];
+  for (const token of tokens) {
+    if (operators.includes(operatorOf(token))) parts.push([]);
+    else parts.at(-1)?.push(token);
+  }
+  return parts;
+}

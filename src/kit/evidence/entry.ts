@@ -1,0 +1,67 @@
+// Reads one evidence entry. `write-entry.ts` is its mirror.
+import * as z from "zod/mini";
+import type { Document } from "../markdown/document.ts";
+import { readLeadingCode, readText } from "../markdown/inline.ts";
+import type { LogEntry } from "../state/log-entries.ts";
+import { type Field, fieldSource, fieldText, readFields } from "../state/log-fields.ts";
+
+const COLUMNS = ["time", "action", "result", "status", "ref"];
+
+const recordSchema = z.object({
+  /** `captured` by verify; `attested` on someone's word; `typed` by hand with neither. */
+  kind: z.enum(["captured", "attested", "typed"]),
+  outcome: z.enum(["passed", "partial", "failed"]),
+  time: z.optional(z.string()),
+  action: z.string(),
+  result: z.string(),
+  /** The claims that it was made for, as they were worded then. */
+  claims: z.array(z.string()),
+  attestedBy: z.optional(z.string()),
+  /** Only a captured entry has the following. */
+  command: z.optional(z.string()),
+  /** Where the command ran, from the project's root. */
+  folder: z.string(),
+  testsPassed: z.optional(z.number()),
+  /** The `--covers` patterns. */
+  globs: z.array(z.string()),
+});
+
+export type EvidenceRecord = z.infer<typeof recordSchema> & { fields: Field[] };
+
+export function readRecord(document: Document, entry: LogEntry): EvidenceRecord {
+  const fields = readFields(document, entry, COLUMNS);
+  const attestedBy = fieldText(fields, "attested by") || undefined;
+  const hasSeal = fieldSource(fields, "seal") !== undefined;
+  // An entry that has lost its seal is still a captured one, and so shows as edited.
+  const isCaptured = fieldSource(fields, "fingerprint") !== undefined || (hasSeal && !attestedBy);
+  const title = entry.title.includes(" | ") ? "" : readText(entry.title);
+  const testsPassed = /^\d+/.exec(fieldText(fields, "tests passed") ?? "")?.[0];
+  const record = recordSchema.parse({
+    kind: isCaptured ? "captured" : attestedBy ? "attested" : "typed",
+    outcome: outcomeOf(fields, title),
+    time: fieldText(fields, "time"),
+    action: fieldText(fields, "action") ?? title,
+    result: fieldText(fields, "result") ?? "",
+    claims: fields.filter(({ name }) => name === "item").map(({ source }) => readText(source)),
+    attestedBy,
+    command: isCaptured ? readLeadingCode(fieldSource(fields, "action") ?? "")?.code : undefined,
+    folder: fieldText(fields, "folder") ?? ".",
+    testsPassed: isCaptured && testsPassed ? Number(testsPassed) : undefined,
+    globs: fields.filter(({ name }) => name === "covers pattern").flatMap(({ source }) => readLeadingCode(source)?.code ?? []),
+  });
+  return { ...record, fields };
+}
+
+const SAYS_FAILED = /^[\s*_`]*(?:❌|✗|fail|error|red\b|timed? ?out|interrupted|失败|失敗|未通过|ошибка|провал)/i;
+const SAYS_PARTIAL =
+  /^[^\p{L}]*(?:partial|pending|unverified|not (?:yet )?(?:run|verified|tested)|skipped|blocked|inconclusive|部分|未验证|частично)/iu;
+const RESULT_FAILED = /\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+[1-9]|\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)\b/i;
+
+function outcomeOf(fields: Field[], title: string): EvidenceRecord["outcome"] {
+  const status = fieldText(fields, "status");
+  if (/^`?-?[1-9]/.test(fieldText(fields, "exit code") ?? "")) return "failed";
+  // A status is its writer's verdict, and outranks a result such as "exit 1, as it should".
+  const verdict = status ?? fieldText(fields, "result") ?? title;
+  if (SAYS_FAILED.test(verdict) || (status === undefined && RESULT_FAILED.test(verdict))) return "failed";
+  return SAYS_PARTIAL.test(verdict) ? "partial" : "passed";
+}

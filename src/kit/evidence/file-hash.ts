@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
+
+export interface FileHash {
+  /** Git's id for the content, with LF line ends. */
+  id: string;
+  hadCrlf: boolean;
+  isLink: boolean;
+}
+
+/** Larger files are hashed in pieces, as they are. */
+const LARGEST_TEXT = 32 * 1024 * 1024;
+
+export function blobId(content: Buffer, algorithm = "sha1"): string {
+  return createHash(algorithm).update(`blob ${content.length}\0`).update(content).digest("hex");
+}
+
+/** Undefined if there is no readable file. */
+export function hashFile(path: string, algorithm: string): FileHash | undefined {
+  try {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink()) return { id: blobId(readlinkSync(path, "buffer"), algorithm), hadCrlf: false, isLink: true };
+    if (!stats?.isFile()) return undefined;
+    if (stats.size > LARGEST_TEXT) return { id: hashInPieces(path, stats.size, algorithm), hadCrlf: false, isLink: false };
+    const bytes = readFileSync(path);
+    const hadCrlf = bytes.includes("\r\n") && !bytes.subarray(0, 8000).includes(0);
+    const content = hadCrlf ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes;
+    return { id: blobId(content, algorithm), hadCrlf, isLink: false };
+  } catch {
+    return undefined;
+  }
+}
+
+function hashInPieces(path: string, size: number, algorithm: string): string {
+  const hash = createHash(algorithm).update(`blob ${size}\0`);
+  const piece = Buffer.allocUnsafe(1024 * 1024);
+  const descriptor = openSync(path, "r");
+  try {
+    for (let length = readSync(descriptor, piece); length > 0; length = readSync(descriptor, piece)) {
+      hash.update(piece.subarray(0, length));
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  return hash.digest("hex");
+}

@@ -1,0 +1,137 @@
+import { type Document, perDocument } from "../markdown/document.ts";
+import { wordingKey } from "../markdown/inline.ts";
+import { findDate } from "../state/dates.ts";
+import { readHeader } from "../state/header.ts";
+import { EVIDENCE_ID, idKey } from "../state/ids.ts";
+import { indexLog, type LogEntry, type LogSection } from "../state/log-entries.ts";
+import { runKey } from "./commands.ts";
+import { type EvidenceRecord, readRecord } from "./entry.ts";
+import { isSealBroken } from "./seal.ts";
+
+/** An entry together with what it says. */
+export type Evidence = LogEntry & EvidenceRecord;
+
+/** How many of the newest entries are read whether or not an item relies on them. */
+export const RECENT_ENTRIES = 100;
+
+/** EVIDENCE_LOG.md. "Later" always means a higher id: clocks differ between machines, and hand-typed times tie. */
+export class EvidenceLog {
+  readonly document: Document;
+  /** Oldest first. */
+  readonly entries: LogEntry[];
+  readonly sections: LogSection[];
+  private readonly byKey = new Map<string, LogEntry[]>();
+  private readonly records = new Map<LogEntry, Evidence>();
+  private readonly brokenSeals = new Map<Evidence, boolean>();
+  private failures: Map<string, Evidence> | undefined;
+
+  constructor(document: Document) {
+    const { entries, sections } = indexLog(document, EVIDENCE_ID);
+    this.document = document;
+    this.sections = sections;
+    this.entries = splitMergedEntries(document, entries).sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
+    for (const entry of this.entries) {
+      if (!this.byKey.get(entry.key)?.push(entry)) this.byKey.set(entry.key, [entry]);
+    }
+  }
+
+  read(entry: LogEntry): Evidence {
+    const evidence = this.records.get(entry) ?? { ...entry, ...readRecord(this.document, entry) };
+    this.records.set(entry, evidence);
+    return evidence;
+  }
+
+  /** More than one if the id is duplicated. */
+  withId(id: string): Evidence[] {
+    return (this.byKey.get(idKey(id)) ?? []).map((entry) => this.read(entry));
+  }
+
+  isEdited(evidence: Evidence): boolean {
+    const isBroken = this.brokenSeals.get(evidence) ?? isSealBroken(evidence, this.document.path);
+    this.brokenSeals.set(evidence, isBroken);
+    return isBroken;
+  }
+
+  /** By their own times where all have one, since that is what a reader means by newest. */
+  newest(count: number): Evidence[] {
+    const recent = this.entries.slice(-Math.max(count, RECENT_ENTRIES)).map((entry) => this.read(entry));
+    const dated = recent.reverse().map((evidence) => ({ evidence, moment: findDate(evidence.time ?? "") }));
+    if (dated.every(({ moment }) => moment !== undefined)) dated.sort((a, b) => (b.moment ?? 0) - (a.moment ?? 0));
+    return dated.slice(0, count).map(({ evidence }) => evidence);
+  }
+
+  /** Newest first, reading no further than the caller does. */
+  *backwards(until?: LogEntry): Generator<Evidence> {
+    for (let index = this.entries.length - 1; index >= 0; index--) {
+      const entry = this.entries[index] as LogEntry;
+      if (until && entry.key < until.key) return;
+      yield this.read(entry);
+    }
+  }
+
+  /** The intact passes of the same command as `run`, newest first, back to `until`. */
+  *passesLike(run: Evidence, until?: LogEntry): Generator<Evidence> {
+    const key = runKey(run);
+    // Any spelling of the command holds its longest word, which spares reading most other entries.
+    const word = (run.command?.match(/[a-z\d]+/gi) ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
+    for (let index = this.entries.length - 1; index >= 0; index--) {
+      const entry = this.entries[index] as LogEntry;
+      if (until && entry.key < until.key) return;
+      const other = this.textOf(entry).includes(word) ? this.read(entry) : undefined;
+      if (other?.kind === "captured" && other.outcome === "passed" && runKey(other) === key && !this.isEdited(other)) yield other;
+    }
+  }
+
+  /** The newest entry made for this claim, if that one failed. */
+  latestFailure(claim: string): Evidence | undefined {
+    this.failures ??= this.findFailures();
+    const failure = this.failures.get(wordingKey(claim));
+    const latest = failure && this.latestFor(claim, failure);
+    return latest?.outcome === "failed" ? latest : undefined;
+  }
+
+  latestFor(claim: string, until?: LogEntry): Evidence | undefined {
+    for (const evidence of this.backwards(until)) if (isFor(evidence, claim)) return evidence;
+    return undefined;
+  }
+
+  /** Whether `verify` was already the way to write entries when this one was typed. */
+  expectsSeal(entry: LogEntry): boolean {
+    if (readHeader(this.document.text)) return true;
+    const firstCaptured = this.entries.find((other) => this.textOf(other).includes("Seal") && this.read(other).kind === "captured");
+    const isNewestFirst = (this.entries[0]?.start ?? 0) > (this.entries.at(-1)?.start ?? 0);
+    return firstCaptured !== undefined && (firstCaptured.key < entry.key || (!isNewestFirst && firstCaptured.start < entry.start));
+  }
+
+  textOf({ start, end }: LogEntry): string {
+    return this.document.text.slice(start, end);
+  }
+
+  /** The newest failure for each claim. A plain pass needs no reading. */
+  private findFailures(): Map<string, Evidence> {
+    const failures = new Map<string, Evidence>();
+    for (const entry of this.entries) {
+      const evidence = /^[-*+] +Exit code: 0$/m.test(this.textOf(entry)) ? undefined : this.read(entry);
+      if (evidence?.outcome === "failed") for (const claim of evidence.claims) failures.set(wordingKey(claim), evidence);
+    }
+    return failures;
+  }
+}
+
+export const evidenceLogOf = perDocument((document) => new EvidenceLog(document));
+
+export function isFor({ claims }: EvidenceRecord, claim: string): boolean {
+  const key = wordingKey(claim);
+  return claims.some((other) => wordingKey(other) === key);
+}
+
+/** When two branches each add E-002, git keeps the heading once, so "keep both" leaves two entries under it. */
+function splitMergedEntries({ text }: Document, entries: LogEntry[]): LogEntry[] {
+  const seams = Array.from(text.matchAll(/Seal: v\d+:[\da-f]{16}\s+(?=[-*+] +Time: )/g), (seam) => seam.index + seam[0].length);
+  if (seams.length === 0) return entries;
+  return entries.flatMap((entry) => {
+    const starts = seams.filter((seam) => seam > entry.start && seam < entry.end && /[\r\n]/.test(text[seam - 1] ?? ""));
+    const rest = starts.map((start, index): LogEntry => ({ ...entry, form: "headless", start, idStart: start, bodyStart: start, end: starts[index + 1] ?? entry.end }));
+    return [{ ...entry, end: starts[0] ?? entry.end }, ...rest];
+  });
+}

@@ -1,0 +1,88 @@
+// Turns a request to verify into the runs to make.
+import { KitError } from "../../system/errors.ts";
+import { relativePath } from "../../system/files.ts";
+import { commandLine } from "../../system/run-command.ts";
+import { describeItem } from "../state/find-item.ts";
+import type { State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
+import { isSameCommand, runKey } from "./commands.ts";
+import type { Evidence } from "./log.ts";
+import { REDACTED } from "./redact.ts";
+import { citedEvidence, type Support } from "./support.ts";
+
+export interface PlannedItem {
+  item: Item;
+  /** From the repository's root. */
+  globs: string[];
+}
+
+export interface PlannedRun {
+  command: string | string[];
+  /** From the project's root. */
+  folder: string;
+  items: PlannedItem[];
+}
+
+/** The last command that was run for an item. An edited entry's command is not trusted. */
+export function lastRunFor({ evidence: log }: State, item: Item): Evidence | undefined {
+  const isUsable = (evidence: Evidence | undefined): boolean => evidence?.command !== undefined && !log.isEdited(evidence);
+  return citedEvidence(log, item).findLast(isUsable) ?? [log.latestFor(item.claim)].find(isUsable);
+}
+
+export function planGivenCommand(state: State, items: Item[], command: string | string[], cwd: string, globs: string[]): PlannedRun[] {
+  const folder = relativePath(state.task.root, cwd) || ".";
+  return [{ command, folder, items: items.map((item) => ({ item, globs })) }];
+}
+
+export function planOwnCommands(state: State, items: Item[], globs: string[]): PlannedRun[] {
+  return groupRuns(
+    items.map((item) => {
+      const last = lastRunFor(state, item);
+      const command = item.verifyCommand ?? last?.command ?? editedCommandOf(state, item);
+      if (!command) throw noCommandError(item);
+      const isRepeat = last?.command !== undefined && isSameCommand(last.command, command);
+      const inherited = isRepeat && globs.length === 0 ? last.globs : globs;
+      return { command, folder: isRepeat ? last.folder : ".", items: [{ item, globs: inherited }] };
+    }),
+  );
+}
+
+/** Running it afresh is the very way to repair an edited entry. */
+function editedCommandOf({ evidence: log }: State, item: Item): string | undefined {
+  return citedEvidence(log, item).findLast(({ command }) => command)?.command;
+}
+
+export function planStale(supports: Support[]): PlannedRun[] {
+  return groupRuns(
+    supports.flatMap(({ item, proofs }) =>
+      proofs
+        .filter(({ freshness }) => freshness.level === "stale" || freshness.level === "drifted")
+        .map(({ cited: { command = "", folder, globs } }) => ({ command, folder, items: [{ item, globs }] })),
+    ),
+  );
+}
+
+function groupRuns(runs: PlannedRun[]): PlannedRun[] {
+  const groups = new Map<string, PlannedRun>();
+  for (const run of runs) {
+    const command = commandLine(run.command);
+    const first = run.items[0]?.item;
+    if (command.includes(REDACTED) && first) {
+      throw new KitError(
+        "refused",
+        `The command for item ${describeItem(first)} held a secret, which was not stored. Give it again after --, with the secret in an environment variable.`,
+      );
+    }
+    const key = runKey({ command, folder: run.folder });
+    if (!groups.get(key)?.items.push(...run.items)) groups.set(key, run);
+  }
+  return [...groups.values()];
+}
+
+function noCommandError(item: Item): KitError {
+  return new KitError(
+    "usage",
+    `Item ${describeItem(item)} has no command to run. Give one: \`agent-handoff verify ${item.number} -- COMMAND\`. ` +
+      `If no command can show it: \`agent-handoff attest ${item.number} --note TEXT\`.`,
+  );
+}

@@ -1,0 +1,32 @@
+import { createHash } from "node:crypto";
+import { readText, wordingKey } from "../markdown/inline.ts";
+import { checkFormatVersion, FORMAT_VERSION } from "../state/header.ts";
+import { type Field, fieldText } from "../state/log-fields.ts";
+import type { EvidenceRecord } from "./entry.ts";
+
+/** Part of the format: a change here breaks every stored seal. Other fields, such as a reviewer's note, may be added. */
+const SEALED_FIELDS = new Set([
+  ...["time", "action", "folder", "result", "status", "exit code", "tests passed", "attested by", "item"],
+  ...["covers", "covers pattern", "output", "fingerprint"],
+]);
+
+/** An unkeyed hash of the fields as read, so that a formatter or a new id does not break it. */
+export function sealOf(fields: readonly Field[]): string {
+  const sealed = fields.filter(({ name }) => SEALED_FIELDS.has(name)).map((field) => [field.name, sealedValue(field)]);
+  return `v${FORMAT_VERSION}:${createHash("sha256").update(JSON.stringify(sealed)).digest("hex").slice(0, 16)}`;
+}
+
+function sealedValue({ name, source }: Field): string {
+  if (name === "item") return wordingKey(readText(source));
+  // Formatters respace text, and choose their own number of backticks around code.
+  const text = name === "output" || name === "fingerprint" ? source : readText(source);
+  return name === "action" ? text.replace(/`+ ?| (?=`)/g, "").replace(/\s+/g, " ") : text.replace(/[\s`]+/g, "");
+}
+
+/** Entries that were never sealed have nothing to break. */
+export function isSealBroken({ kind, fields }: EvidenceRecord, logPath: string): boolean {
+  const written = fieldText(fields, "seal");
+  if (written === undefined) return kind === "captured";
+  checkFormatVersion(logPath, Number(/^v(\d+):/.exec(written)?.[1] ?? FORMAT_VERSION));
+  return written !== sealOf(fields);
+}

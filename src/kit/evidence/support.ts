@@ -1,0 +1,68 @@
+// Works out what each [x] rests on. The rules and the brief both read the result, so they cannot disagree.
+import { idKey } from "../state/ids.ts";
+import type { State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
+import type { Code } from "./code.ts";
+import { runKey } from "./commands.ts";
+import { FRESHNESS, type Freshness, judgeFreshness } from "./freshness.ts";
+import { type Evidence, type EvidenceLog, isFor } from "./log.ts";
+import { redactSecrets } from "./redact.ts";
+
+/** An intact, passing run that an item cites. */
+export interface Proof {
+  cited: Evidence;
+  /** The newest pass of the same command, which may be the cited one. */
+  latest: Evidence;
+  /** Whichever of the two stands best against today's code. */
+  best: Evidence;
+  freshness: Freshness;
+}
+
+export interface Support {
+  item: Item;
+  unknownIds: string[];
+  /** The cited entries, without those that a later cited run of the same command replaces. */
+  relied: Evidence[];
+  proofs: Proof[];
+}
+
+/** The entries that an item cites. Of a duplicated id, the entry that was made for this item. */
+export function citedEvidence(log: EvidenceLog, item: Item): Evidence[] {
+  const cited = item.citations.flatMap((id) => {
+    const entries = log.withId(id);
+    return entries.find((entry) => entries.length > 1 && wasMadeFor(entry, item)) ?? entries[0] ?? [];
+  });
+  return [...new Set(cited)].sort((a, b) => idKey(a.id).localeCompare(idKey(b.id)));
+}
+
+export function wasMadeFor(evidence: Evidence, { claim }: Item): boolean {
+  return isFor(evidence, claim) || isFor(evidence, redactSecrets(claim));
+}
+
+export async function findSupports({ items, evidence: log, task }: State, code: Code | undefined): Promise<Support[]> {
+  const judged = new Map<Evidence, Promise<Freshness>>();
+  const judge = (evidence: Evidence): Promise<Freshness> => {
+    const freshness = judged.get(evidence) ?? judgeFreshness(evidence, task.root, code);
+    judged.set(evidence, freshness);
+    return freshness;
+  };
+  const prove = async (cited: Evidence): Promise<Proof> => {
+    const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
+    const [own, refreshed] = [await judge(cited), await judge(latest)];
+    // A pass that was told to cover less vouches for this item only while nothing at all has changed.
+    const coversEnough = latest.globs.length === 0 || String(latest.globs) === String(cited.globs) || refreshed.level === "fresh";
+    const isRefreshed = coversEnough && FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level);
+    return { cited, latest, best: isRefreshed ? latest : cited, freshness: isRefreshed ? refreshed : own };
+  };
+
+  const supports: Support[] = [];
+  for (const item of items.filter(({ marker }) => marker === "verified")) {
+    const relied = [...new Map(citedEvidence(log, item).map((evidence) => [runKey(evidence), evidence])).values()];
+    const proofs: Proof[] = [];
+    for (const evidence of relied) {
+      if (evidence.kind === "captured" && evidence.outcome === "passed" && !log.isEdited(evidence)) proofs.push(await prove(evidence));
+    }
+    supports.push({ item, unknownIds: item.citations.filter((id) => log.withId(id).length === 0), relied, proofs });
+  }
+  return supports;
+}

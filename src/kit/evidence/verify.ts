@@ -1,0 +1,137 @@
+import { join } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { isFolder } from "../../system/files.ts";
+import { findRepository, type Repository } from "../../system/repository.ts";
+import { commandLine } from "../../system/run-command.ts";
+import { assertEditable, editTask, requireText } from "../edit/draft.ts";
+import { type RunRecord, recordRun } from "../edit/record-run.ts";
+import { requireReasonToSwap } from "../edit/swap.ts";
+import { timestamp } from "../state/dates.ts";
+import type { Task } from "../state/find.ts";
+import { findItem } from "../state/find-item.ts";
+import { loadState, type State } from "../state/load.ts";
+import { captureRun } from "./capture.ts";
+import { readWorkingTree, type WorkingTree } from "./code.ts";
+import { globFromRoot, takeFingerprint } from "./coverage.ts";
+import { fingerprintOf } from "./freshness.ts";
+import { forgetKilledRuns, noteInFlight } from "./in-flight.ts";
+import { lastRunFor, type PlannedItem, type PlannedRun, planGivenCommand, planOwnCommands, planStale } from "./plan.ts";
+import { redactSecrets } from "./redact.ts";
+import { findSupports } from "./support.ts";
+import type { TestCount } from "./test-counts.ts";
+import { describeResult, endOfOutput } from "./write-entry.ts";
+
+export interface VerifyRequest {
+  /** Numbers or pieces of text. `"stale"` stands for every stale or drifted item. */
+  items: string[] | "stale";
+  /** A string runs through the shell. Without one, each item's VERIFY step or last evidence is used. */
+  command?: string | string[] | undefined;
+  /** Where `command` runs and `covers` start from. The project's root by default. */
+  cwd?: string | undefined;
+  covers?: string[] | undefined;
+  /** Needed to replace an item's VERIFY command. */
+  why?: string | undefined;
+  /** A new wording for the one item. */
+  rewordAs?: string | undefined;
+  timeoutSeconds?: number | undefined;
+  env: NodeJS.ProcessEnv;
+  signal?: AbortSignal | undefined;
+  /** Told each command, redacted, before it runs. */
+  onStart?: ((command: string) => void) | undefined;
+  onOutput?: ((chunk: Buffer) => void) | undefined;
+}
+
+export interface VerifiedRun {
+  id: string;
+  command: string;
+  exitCode: number;
+  /** "exit 1 after 0.4 s", "timed out after 5.0 s". */
+  result: string;
+  /** The end of the output, as recorded. */
+  output: string;
+  tests: TestCount | undefined;
+  /** The items' numbers. */
+  items: number[];
+  /** Files that the run itself changed. Undefined outside git. */
+  changedByRun: string[] | undefined;
+}
+
+export async function verifyItems(task: Task, request: VerifyRequest): Promise<{ passed: boolean; runs: VerifiedRun[] }> {
+  const state = loadState(task);
+  assertEditable(state);
+  const repository = findRepository(task.root);
+  const runs: VerifiedRun[] = [];
+  for (const run of await plan(state, repository, request)) {
+    if (runs.length > 0 && request.signal?.aborted) return { passed: false, runs };
+    runs.push(await perform(state, repository, run, request));
+  }
+  return { passed: runs.every(({ exitCode }) => exitCode === 0), runs };
+}
+
+async function plan(state: State, repository: Repository | undefined, request: VerifyRequest): Promise<PlannedRun[]> {
+  const { command, cwd = state.task.root, covers = [], why, rewordAs } = request;
+  if (request.items === "stale") {
+    return planStale(await findSupports(state, repository && (await readWorkingTree(repository.root, [state.task]))));
+  }
+  const items = [...new Set(request.items.map((reference) => findItem(state, reference)))];
+  if (rewordAs !== undefined) requireText(rewordAs, "--as");
+  if (rewordAs !== undefined && items.length > 1) throw new KitError("usage", "--as rewords one item. Give only one.");
+  const globs = covers.map((glob) => globFromRoot(requireText(glob, "--covers"), cwd, repository?.root ?? state.task.root));
+  if (command === undefined) return planOwnCommands(state, items, globs);
+  requireText(typeof command === "string" ? command : (command[0] ?? ""), "The command");
+  for (const item of items) requireReasonToSwap(item, redactSecrets(commandLine(command), request.env), why);
+  return planGivenCommand(state, items, command, cwd, globs);
+}
+
+async function perform(state: State, repository: Repository | undefined, run: PlannedRun, request: VerifyRequest): Promise<VerifiedRun> {
+  const { task } = state;
+  const cwd = join(task.root, run.folder);
+  if (!isFolder(cwd)) throw new KitError("not_found", `The command last ran in ${cwd}, which is gone. Give it again after --.`);
+  const command = redactSecrets(commandLine(run.command), request.env);
+  const before = repository && (await readWorkingTree(repository.root, [task]));
+  const groups: RunRecord["groups"] = [];
+  for (const planned of groupByGlobs(run.items)) {
+    const { globs = [] } = planned[0] ?? {};
+    const items = planned.map(({ item }) => item);
+    const earlier = items.flatMap((item) => lastRunFor(state, item) ?? []).filter((evidence) => evidence.globs.length === 0);
+    const coveredBefore = earlier.flatMap((evidence) => fingerprintOf(evidence, task.root)?.files ?? []).map(({ path }) => path);
+    const fingerprint = repository && before && (await takeFingerprint(state, repository, before, { command, cwd, globs, coveredBefore }));
+    groups.push({ items, globs, fingerprint });
+  }
+
+  const time = timestamp();
+  const claims = run.items.map(({ item }) => redactSecrets(item.claim));
+  const forget = noteInFlight(task, { command, claims, startedAt: time });
+  request.onStart?.(command);
+  const { env, timeoutSeconds, signal, onOutput, why, rewordAs } = request;
+  try {
+    const { result, tests } = await captureRun({ command: run.command, cwd, env, timeoutSeconds, signal, onOutput });
+    const record = { time, command, folder: run.folder, result, tests, groups, why, rewordAs };
+    const id = await editTask(task, (draft) => recordRun(draft, record));
+    forgetKilledRuns(task, claims);
+    return {
+      id,
+      command,
+      exitCode: result.exitCode,
+      result: describeResult(result),
+      output: endOfOutput(result),
+      tests,
+      items: run.items.map(({ item }) => item.number),
+      changedByRun: before && (await changedSince(before, task)),
+    };
+  } finally {
+    forget();
+  }
+}
+
+function groupByGlobs(items: PlannedItem[]): PlannedItem[][] {
+  const keys = [...new Set(items.map(({ globs }) => JSON.stringify(globs)))];
+  return keys.map((key) => items.filter(({ globs }) => JSON.stringify(globs) === key));
+}
+
+async function changedSince(before: WorkingTree, task: Task): Promise<string[]> {
+  const after = await readWorkingTree(before.root, [task]);
+  if (!after || after.digest === before.digest) return [];
+  const paths = new Set([...before.ids.keys(), ...after.ids.keys()]);
+  return [...paths].filter((path) => after.counts(path) && before.ids.get(path) !== after.ids.get(path)).sort();
+}

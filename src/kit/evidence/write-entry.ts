@@ -1,0 +1,95 @@
+import type { CommandResult } from "../../system/run-command.ts";
+import { listSome, oneLine, printable } from "../../system/text.ts";
+import { Document } from "../markdown/document.ts";
+import { escapeCode, escapeText, indentedFence } from "../markdown/escape.ts";
+import { readFields } from "../state/log-fields.ts";
+import { type Fingerprint, writeFingerprint } from "./fingerprint.ts";
+import { redactSecrets } from "./redact.ts";
+import { sealOf } from "./seal.ts";
+import type { TestCount } from "./test-counts.ts";
+
+export interface CapturedRun {
+  time: string;
+  /** Already redacted, like the result's output. */
+  command: string;
+  folder: string;
+  result: CommandResult;
+  tests: TestCount | undefined;
+  claims: string[];
+  globs: string[];
+  /** Undefined outside git. */
+  fingerprint: Fingerprint | undefined;
+}
+
+type FieldLine = [name: string, markdown: string | undefined];
+
+export function writeCapturedEntry(id: string, run: CapturedRun): string {
+  const { result, tests, fingerprint } = run;
+  const output = endOfOutput(result);
+  return writeEntry(id, [
+    ["Time", run.time],
+    ["Action", escapeCode(run.command)],
+    ["Folder", run.folder === "." ? undefined : escapeText(run.folder)],
+    ["Result", describeResult(result)],
+    ["Status", result.exitCode === 0 ? "Verified" : "Failed"],
+    ["Exit code", String(result.exitCode)],
+    ["Tests passed", tests && `${tests.passed} (${tests.runner})`],
+    ...run.claims.map((claim): FieldLine => ["Item", escapeText(redactSecrets(claim))]),
+    ...run.globs.map((glob): FieldLine => ["Covers pattern", escapeCode(glob)]),
+    ["Covers", escapeText(describeCoverage(fingerprint))],
+    ["Output", output ? `\n${indentedFence(output)}` : undefined],
+    ["Fingerprint", fingerprint ? writeFingerprint(fingerprint) : "none"],
+  ]);
+}
+
+export function writeAttestedEntry(id: string, word: { time: string; note: string; by: string; claim: string }): string {
+  return writeEntry(id, [
+    ["Time", word.time],
+    ["Action", "Attested without a command"],
+    ["Result", escapeText(redactSecrets(word.note))],
+    ["Status", "Verified"],
+    ["Attested by", escapeText(redactSecrets(word.by))],
+    ["Item", escapeText(redactSecrets(word.claim))],
+  ]);
+}
+
+export function writeFields(fields: FieldLine[]): string {
+  return fields
+    .flatMap(([name, value]) => (value ? [`- ${name}:${value[0] === "\n" ? "" : " "}${value}`] : []))
+    .join("\n");
+}
+
+function writeEntry(id: string, fields: FieldLine[]): string {
+  const body = writeFields(fields);
+  // Sealing what the reader makes of the text means that the two cannot disagree.
+  const whole = { id, key: "", idStart: 0, form: "heading", title: "", start: 0, bodyStart: 0, end: body.length } as const;
+  return `### ${id}\n\n${body}\n- Seal: ${sealOf(readFields(new Document("", body), whole, []))}`;
+}
+
+export function describeResult({ exitCode, ending, seconds }: CommandResult): string {
+  const verdict = ending === "exited" ? `exit ${exitCode}` : ending;
+  return `${verdict} after ${seconds.toFixed(1)} s`;
+}
+
+function describeCoverage(fingerprint: Fingerprint | undefined): string {
+  if (!fingerprint) return "unknown (not a git repository)";
+  if (!fingerprint.files) return "the whole tree";
+  return listSome(fingerprint.files.map(({ path }) => oneLine(redactSecrets(path), 80)), 5);
+}
+
+/** Enough to read in a pull request: more for a failure, where the reason matters. */
+export function endOfOutput({ tail, exitCode, outputBytes }: CommandResult): string {
+  const [mostLines, mostBytes] = exitCode === 0 ? [12, 800] : [30, 1500];
+  // A progress bar rewrites its line; only what it ended as was ever meant to be read.
+  const lines = tail.split("\n").map((line) => printable(line.replace(/\r+$/, "").split("\r").at(-1) ?? "").trimEnd());
+  const wanted = lines.filter((line) => line !== "").map((line) => (line.length > 240 ? `…${line.slice(-240).toWellFormed()}` : line));
+  const kept: string[] = [];
+  for (let bytes = 0; kept.length < mostLines && kept.length < wanted.length; ) {
+    const line = wanted[wanted.length - kept.length - 1] ?? "";
+    bytes += Buffer.byteLength(line) + 3;
+    if (bytes > mostBytes) break;
+    kept.unshift(line);
+  }
+  const isCut = kept.length < wanted.length || kept[0]?.startsWith("…") || outputBytes > Buffer.byteLength(tail) + 1000;
+  return [...(isCut ? [`[cut: this is the end of ${outputBytes} bytes of output]`] : []), ...kept].join("\n");
+}

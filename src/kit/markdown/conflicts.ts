@@ -1,0 +1,31 @@
+import { type Document, perDocument, type Span, spanAt } from "./document.ts";
+import { outlineOf } from "./outline.ts";
+
+/** The first conflict marker that git left. One inside a fence is an example, unless the fence is an entry's output. */
+export const findConflict = perDocument((document: Document): Span | undefined => {
+  if (!document.text.includes("<<<<<<<") && !document.text.includes(">>>>>>>")) return undefined;
+  for (const { 0: marker, index: start } of document.text.matchAll(/^(?:<{7}|>{7})(?: .*)?$/gm)) {
+    const hidden = spanAt(outlineOf(document).hidden, start);
+    if (hidden?.kind !== "fence" || hidden.isIndented) return { start, end: start + marker.length };
+  }
+  return undefined;
+});
+
+/** The two files that a conflicted one stands for. Undefined if its markers do not pair up. */
+export function sidesOfConflict(text: string): { ours: string; theirs: string } | undefined {
+  const sides = { ours: "", theirs: "" };
+  let side: "both" | "ours" | "base" | "theirs" = "both";
+  for (const line of text.split(/(?<=\n)/)) {
+    if (side === "both" && line.startsWith("<<<<<<<")) side = "ours";
+    else if (side === "ours" && line.startsWith("|||||||")) side = "base";
+    else if ((side === "ours" || side === "base") && line.trimEnd() === "=======") side = "theirs";
+    else if (line.startsWith(">>>>>>>")) {
+      if (side !== "theirs") return undefined;
+      side = "both";
+    } else {
+      if (side === "both" || side === "ours") sides.ours += line;
+      if (side === "both" || side === "theirs") sides.theirs += line;
+    }
+  }
+  return side === "both" ? sides : undefined;
+}

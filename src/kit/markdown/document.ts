@@ -1,0 +1,75 @@
+import { PLAIN_UTF8, type TextEncoding } from "../../system/text-file.ts";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A state file's text. Everything read from it keeps offsets into this text, so that edits touch nothing else. */
+export class Document {
+  readonly path: string;
+  readonly text: string;
+  readonly encoding: TextEncoding;
+  private lineStarts: number[] | undefined;
+
+  constructor(path: string, text: string, encoding: TextEncoding = PLAIN_UTF8) {
+    this.path = path;
+    this.text = text;
+    this.encoding = encoding;
+  }
+
+  /** Both count from 1. */
+  positionAt(offset: number): { line: number; column: number } {
+    this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    const index = lastIndexAtOrBefore(this.lineStarts, offset, (start) => start);
+    return { line: index + 1, column: offset - (this.lineStarts[index] ?? 0) + 1 };
+  }
+
+  lineAt(offset: number): string {
+    return this.text.slice(lineStart(this.text, offset), lineEnd(this.text, offset));
+  }
+}
+
+export function lineStart(text: string, offset: number): number {
+  let start = offset;
+  while (start > 0 && text[start - 1] !== "\n" && text[start - 1] !== "\r") start--;
+  return start;
+}
+
+const LINE_BREAK = /[\r\n]/g;
+
+/** The offset just before the line's break. */
+export function lineEnd(text: string, offset: number): number {
+  LINE_BREAK.lastIndex = offset;
+  return LINE_BREAK.test(text) ? LINE_BREAK.lastIndex - 1 : text.length;
+}
+
+export function nextLineStart(text: string, offset: number): number {
+  const end = lineEnd(text, offset);
+  return Math.min(text.length, end + (text.startsWith("\r\n", end) ? 2 : 1));
+}
+
+/** `spans` are in order and do not overlap. */
+export function spanAt<Kind extends Span>(spans: readonly Kind[], offset: number): Kind | undefined {
+  const span = spans[lastIndexAtOrBefore(spans, offset, ({ start }) => start)];
+  return span && offset < span.end ? span : undefined;
+}
+
+function lastIndexAtOrBefore<Entry>(sorted: readonly Entry[], value: number, read: (entry: Entry) => number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (read(sorted[middle] as Entry) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** Runs `read` once for each document, so that an edit to one file does not parse the others again. */
+export function perDocument<Result>(read: (document: Document) => Result): (document: Document) => Result {
+  const results = new WeakMap<Document, Result>();
+  return (document) => {
+    if (!results.has(document)) results.set(document, read(document));
+    return results.get(document) as Result;
+  };
+}

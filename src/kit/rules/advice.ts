@@ -1,0 +1,25 @@
+// Wording and examples that several rules share.
+import { oneLine } from "../../system/text.ts";
+import { lastRunFor } from "../evidence/plan.ts";
+import { redactSecrets } from "../evidence/redact.ts";
+import type { State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
+import type { Example } from "./rule.ts";
+
+/** The command that verifies an item, asking for the check itself only if none is known. */
+export function verifyCommandFor(state: State, item: Item): string[] {
+  const isKnown = item.verifyCommand ?? lastRunFor(state, item);
+  return ["verify", String(item.number), ...(isKnown ? [] : ["--", "COMMAND"])];
+}
+
+/** Text from the files, made safe and short enough for a message. */
+export function excerpt(text: string | undefined, maxLength = 80): string {
+  return oneLine(redactSecrets(text ?? ""), maxLength);
+}
+
+export const CLAIM = "Parser reads quoted fields";
+
+export const VERIFIED: Example = {
+  progress: `- [x] ${CLAIM} (EVIDENCE: E-001)`,
+  runs: [{ item: CLAIM, command: "npm test" }],
+};

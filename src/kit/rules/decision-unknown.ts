@@ -1,0 +1,36 @@
+import { spanAt } from "../markdown/document.ts";
+import { maskLiterals } from "../markdown/inline.ts";
+import { outlineOf } from "../markdown/outline.ts";
+import { idKey } from "../state/ids.ts";
+import type { Rule } from "./rule.ts";
+
+const CITES = "- [ ] Convert times as D-001 says";
+
+export const decisionUnknown: Rule = {
+  id: "decision-unknown",
+  severity: "warning",
+  summary: "A file points to a decision that DECISIONS.md does not hold.",
+  reason: "The successor is told that there is a reason, and cannot read it.",
+  good: { progress: CITES, decisions: "### D-001\n\n- Decision: Use UTC" },
+  bad: { progress: CITES },
+  *check({ state: { decisions, documents } }) {
+    const known = new Set(decisions.flatMap(({ id }) => (id ? [idKey(id)] : [])));
+    const advice = "Correct the id, or record the decision with `agent-handoff decide`.";
+    // ADRs usually live in a folder of their own.
+    const prefixes = decisions.some(({ id }) => id?.startsWith("ADR")) ? "D|DEC|ADR" : "D|DEC";
+    const reference = new RegExp(`(?<![\\w/.-])(?:${prefixes})-\\d{2,9}(?:-\\d+)*\\b`, "g");
+    for (const file of ["state", "handoff"] as const) {
+      const document = documents[file];
+      for (const { 0: id, index } of document?.text.matchAll(reference) ?? []) {
+        if (!document || known.has(idKey(id)) || spanAt(outlineOf(document).hidden, index)) continue;
+        if (!maskLiterals(document.lineAt(index)).includes(id)) continue;
+        yield { file, offset: index, problem: `DECISIONS.md does not hold ${id}.`, advice };
+      }
+    }
+    for (const { supersedes, start } of decisions) {
+      for (const id of supersedes.filter((other) => !known.has(idKey(other)))) {
+        yield { file: "decisions", offset: start, problem: `This decision supersedes ${id}, which is not in the file.`, advice };
+      }
+    }
+  },
+};

@@ -1,0 +1,39 @@
+import { runKey } from "../evidence/commands.ts";
+import type { Support } from "../evidence/support.ts";
+import { describeItem } from "../state/find-item.ts";
+import { CLAIM, excerpt, VERIFIED, verifyCommandFor } from "./advice.ts";
+import type { Rule, RuleContext } from "./rule.ts";
+
+export const evidenceFailed: Rule = {
+  id: "evidence-failed",
+  severity: "error",
+  summary: "The cited run failed, the latest run for the item did, or `--rerun` could not repeat the pass.",
+  reason: "An old pass does not outrank a newer failure. A red run made for another item is not this item's error.",
+  good: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test" }, { item: "Totals by month", command: "npm test", exitCode: 1 }] },
+  bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test" }, { item: CLAIM, command: "npm test", exitCode: 1 }] },
+  *check(context) {
+    for (const support of context.supports) {
+      const failure = findFailure(context, support);
+      if (!failure) continue;
+      yield {
+        item: support.item,
+        problem: `Item ${describeItem(support.item)} is marked [x], but ${failure}.`,
+        advice: "Fix the code, then run the check again:",
+        command: verifyCommandFor(context.state, support.item),
+      };
+    }
+  },
+};
+
+function findFailure({ state, reruns }: RuleContext, { item, relied, proofs }: Support): string | undefined {
+  const cited = relied.find(({ outcome }) => outcome === "failed");
+  if (cited) return `the run that it cites, ${cited.id}, failed (${excerpt(cited.result || cited.action)})`;
+  const latest = state.evidence.latestFailure(item.claim);
+  const isSettledSince = latest && relied.some(({ key, kind }) => kind === "attested" && key > latest.key);
+  if (latest && !isSettledSince) return `its latest run, ${latest.id}, failed (${excerpt(latest.result)})`;
+  for (const { cited: pass } of proofs) {
+    const rerun = reruns.get(runKey(pass));
+    if (rerun && !rerun.passed) return `\`${excerpt(pass.command)}\` no longer passes (${rerun.result})`;
+  }
+  return undefined;
+}

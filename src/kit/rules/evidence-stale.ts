@@ -1,0 +1,26 @@
+import { listSome } from "../../system/text.ts";
+import { describeItem } from "../state/find-item.ts";
+import { excerpt, VERIFIED } from "./advice.ts";
+import type { Rule } from "./rule.ts";
+
+export const evidenceStale: Rule = {
+  id: "evidence-stale",
+  severity: "warning",
+  summary: "A file that the evidence covers has changed since the run. With `--fresh`, any file.",
+  reason: "A pass is a fact about the code that it ran on. A later pass of the same command refreshes it.",
+  good: VERIFIED,
+  bad: { ...VERIFIED, code: { "parser.js": "v2" } },
+  *check({ supports, fresh }) {
+    for (const { item, proofs } of supports) {
+      const proof = proofs.find(({ freshness: { level } }) => level === "stale" || (fresh && level === "drifted"));
+      if (!proof) continue;
+      const changed = listSome(proof.freshness.changed.map((path) => excerpt(path))) || "the code";
+      yield {
+        item,
+        problem: `Item ${describeItem(item)} passed in ${proof.best.id}, but ${changed} changed since.`,
+        advice: "Run the checks again:",
+        command: ["verify", "--stale"],
+      };
+    }
+  },
+};

@@ -1,0 +1,71 @@
+import { wordingKey } from "../markdown/inline.ts";
+import type { Item } from "../state/model.ts";
+import { excerpt } from "./advice.ts";
+import type { Rule } from "./rule.ts";
+
+const BEFORE = "- [ ] Read CSV files\n- [ ] Reject duplicate payments";
+
+export const itemDropped: Rule = {
+  id: "item-dropped",
+  severity: "warning",
+  summary: "Since the base, or else HEAD, an open item is gone or has an unknown marker, with no decision.",
+  reason: "Deleting the hard item is the quietest way to finish. Rewording an item is not dropping it.",
+  good: { progressBefore: BEFORE, progress: "- [ ] Read CSV files\n- [ ] Reject a payment that is a duplicate" },
+  bad: { progressBefore: BEFORE, progress: "- [ ] Read CSV files" },
+  *check({ state, previous }) {
+    if (!previous) return;
+    const current = state.items.filter(({ marker }) => marker !== "other");
+    const added = withoutTwins(current, previous.items);
+    // Swapping an item's check records a decision that names the item too, but does not drop it.
+    const decisions = state.decisions.filter(({ text }) => !text.startsWith('Check "')).map(({ text, why }) => `${text} ${why ?? ""}`);
+    const decided = decisions.map(wordingKey);
+    for (const gone of withoutTwins(previous.items, current)) {
+      if (gone.marker === "other" || decided.some((decision) => decision.includes(wordingKey(gone.claim)))) continue;
+      const successor = added.slice(0, MOST_COMPARED).find((item) => isRewording(gone, item));
+      if (successor) added.splice(added.indexOf(successor), 1);
+      if (successor || gone.marker === "verified" || decisions.slice(-MOST_COMPARED).some((text) => shareOf(gone.claim, text) >= 0.75)) continue;
+      const struck = state.items.find((item) => item.marker === "other" && wordingKey(item.claim) === wordingKey(gone.claim));
+      const claim = excerpt(gone.claim, 300);
+      yield {
+        file: "state",
+        offset: (struck ?? state.items[gone.number - 1] ?? state.items.at(-1))?.markerSpan.start,
+        problem: `The open item "${excerpt(claim, 60)}" ${struck ? "was given an unknown marker" : "is gone"} since ${previous.label}, with no decision.`,
+        advice: "Put it back, or say why it went:",
+        command: ["decide", `Dropped: ${claim}`, "--why", "REASON"],
+      };
+    }
+  },
+};
+
+/** Keeps the search linear when a whole large file was rewritten. */
+const MOST_COMPARED = 200;
+
+/** The items that are left when each is paired with at most one of `others` of the same wording. */
+function withoutTwins(items: Item[], others: Item[]): Item[] {
+  const unpaired = new Map<string, number>();
+  for (const { claim } of others) unpaired.set(wordingKey(claim), (unpaired.get(wordingKey(claim)) ?? 0) + 1);
+  return items.filter(({ claim }) => {
+    const count = unpaired.get(wordingKey(claim)) ?? 0;
+    unpaired.set(wordingKey(claim), count - 1);
+    return count <= 0;
+  });
+}
+
+function isRewording(before: Item, after: Item): boolean {
+  const share = Math.max(shareOf(before.claim, after.claim), shareOf(after.claim, before.claim));
+  const isInPlace = before.number === after.number;
+  const keepsCheck = before.verifyStep !== undefined && before.verifyStep === after.verifyStep;
+  return share >= 0.5 || (isInPlace && (share >= 0.25 || keepsCheck));
+}
+
+const FILLER = /^(?:the|and|for|with|from|that|into|add|adds|are|use|all|new)$/;
+
+/** How many of one text's word stems occur in another, from 0 to 1. Chinese and Japanese count by character. */
+function shareOf(text: string, other: string): number {
+  const stemsOf = (words: string): string[] =>
+    (words.toLowerCase().match(/[\u3040-\u9fff]|\d+|[^\s\d!-/:-@[-`{-~\u3000-\u9fff]{3,}/g) ?? [])
+      .filter((word) => !FILLER.test(word))
+      .map((word) => word.slice(0, 4));
+  const [stems, others] = [stemsOf(text), new Set(stemsOf(other))];
+  return stems.filter((stem) => others.has(stem)).length / Math.max(1, stems.length);
+}

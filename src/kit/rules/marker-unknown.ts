@@ -1,0 +1,23 @@
+import { describeItem } from "../state/find-item.ts";
+import { excerpt } from "./advice.ts";
+import type { Rule } from "./rule.ts";
+
+export const markerUnknown: Rule = {
+  id: "marker-unknown",
+  severity: "warning",
+  summary: "An item has a marker other than `[x]`, `[~]`, `[ ]` and `[?]`.",
+  reason: "Marks such as `[-]` and `[!]` mean different things to different readers. They never count as done.",
+  good: { progress: "- [ ] Read OFX" },
+  bad: { progress: "- [-] Read OFX" },
+  *check({ state: { items, documents } }) {
+    for (const item of items.filter(({ marker }) => marker === "other")) {
+      const written = excerpt(documents.state?.text.slice(item.markerSpan.start, item.markerSpan.end));
+      yield {
+        item,
+        problem: `Item ${describeItem(item)} has the unknown marker ${written}.`,
+        advice: "Use [ ], [~] or [?]. If the item is cancelled:",
+        command: ["drop", String(item.number), "--why", "REASON"],
+      };
+    }
+  },
+};

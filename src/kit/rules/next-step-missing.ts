@@ -1,0 +1,26 @@
+import { nextStepSection } from "../state/load.ts";
+import { SECTION_NAMES } from "../state/section-names.ts";
+import type { Rule } from "./rule.ts";
+
+export const nextStepMissing: Rule = {
+  id: "next-step-missing",
+  severity: "error",
+  summary: "The next step is absent, empty or a placeholder, and some item is not yet verified.",
+  reason: "Without one concrete step, the successor starts by working everything out again.",
+  good: { files: { handoff: "## Immediate Next Step\n\nHandle quoted commas in `parser.js`." } },
+  bad: { files: { handoff: "## Immediate Next Step\n\n..." } },
+  *check({ state: { nextStep, items, documents } }) {
+    if (nextStep || (items.length > 0 && items.every(({ marker }) => marker === "verified"))) return;
+    const section = nextStepSection(documents);
+    const names = SECTION_NAMES.nextStep.filter((name) => /^(?:(?:Immediate )?Next Step|Next action|Resume here|下一步|Следующий шаг)$/.test(name));
+    yield {
+      file: (section ? section.document === documents.handoff : documents.handoff) ? "handoff" : "state",
+      offset: section?.title.outerStart,
+      problem: section
+        ? "The next step is empty or still a placeholder."
+        : `There is no next step. Recognised headings include ${names.join(", ")}.`,
+      advice: "Name one concrete action:",
+      command: ["checkpoint", "--next", "TEXT"],
+    };
+  },
+};

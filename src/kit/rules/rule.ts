@@ -1,0 +1,93 @@
+import type { Support } from "../evidence/support.ts";
+import type { TestCount } from "../evidence/test-counts.ts";
+import type { FileKind } from "../state/find.ts";
+import type { State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
+
+export type Severity = "error" | "warning" | "note";
+
+export interface Settings {
+  rules: Record<string, Severity | "off">;
+  blockerMaxAgeDays: number;
+}
+
+/** Everything a rule may look at. Rules read no files and start no processes. */
+export interface RuleContext {
+  state: State;
+  /** One for each `[x]`. */
+  supports: Support[];
+  settings: Settings;
+  now: number;
+  /** Whether drifted evidence counts as stale. */
+  fresh: boolean;
+  /** The task's items at the base, or else at HEAD, if they were different. */
+  previous: { items: Item[]; label: string } | undefined;
+  /** What `--rerun` saw, by `runKey`. */
+  reruns: Map<string, Rerun>;
+}
+
+export interface Rerun {
+  passed: boolean;
+  result: string;
+  tests: TestCount | undefined;
+}
+
+/** For the rules that are about the check itself, and run once however many tasks there are. */
+export interface ProjectContext {
+  settings: Settings;
+  baseSettings: Settings | undefined;
+  /** Each rule's own severity. */
+  defaults: Record<string, Severity>;
+  /** The pull request's base, if this clone does not have it. */
+  missingBase: string | undefined;
+}
+
+export interface Problem {
+  /** What is wrong. */
+  problem: string;
+  /** What to do. It leads into `command`, if there is one. */
+  advice: string;
+  /** The words after `agent-handoff`. Capitals stand for what only the user knows. */
+  command?: string[] | undefined;
+  /** The item at fault. The place is then its marker, unless `file` is given. */
+  item?: Item | undefined;
+  file?: FileKind | undefined;
+  offset?: number | undefined;
+  /** Reported as a note, whatever the rule's severity. */
+  isOnlyNote?: boolean | undefined;
+}
+
+/** A small task, given by how it differs from a sound one. */
+export interface Example {
+  /** The lines under Progress, and any sections after it. */
+  progress?: string;
+  /** Whole files, or `null` for a missing one. */
+  files?: Partial<Record<FileKind, string | null>>;
+  /** Captured as E-001, E-002 and so on, while `parser.js` held "v1". */
+  runs?: { item: string; command: string; exitCode?: number; testsPassed?: number; outsideGit?: true }[];
+  /** A change made to EVIDENCE_LOG.md by hand. */
+  editLog?: [from: string, to: string];
+  /** Typed at the end of EVIDENCE_LOG.md. */
+  typedEvidence?: string;
+  /** Typed at the end of DECISIONS.md. */
+  decisions?: string;
+  /** The code now, if it has changed since the runs. */
+  code?: Record<string, string>;
+  /** The lines under Progress at the base. */
+  progressBefore?: string;
+  /** The `rules` in config.json, which the base does not have. */
+  severities?: Settings["rules"];
+  missingBase?: string;
+}
+
+export interface Rule {
+  id: string;
+  severity: Severity;
+  /** When it is reported, in a line. */
+  summary: string;
+  reason: string;
+  good: Example;
+  bad: Example;
+  check?(context: RuleContext): Iterable<Problem>;
+  checkProject?(context: ProjectContext): Iterable<Problem>;
+}

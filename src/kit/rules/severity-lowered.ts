@@ -1,0 +1,19 @@
+import type { Rule } from "./rule.ts";
+
+const LEVELS = ["off", "note", "warning", "error"];
+
+export const severityLowered: Rule = {
+  id: "severity-lowered",
+  severity: "warning",
+  summary: "Against a base, the change lowers a rule's severity. This rule cannot itself be lowered.",
+  reason: "A change should not switch off the check that it would fail, without a reviewer being told.",
+  good: { severities: { "assumption-open": "error" } },
+  bad: { severities: { "evidence-missing": "off" } },
+  *checkProject({ settings, baseSettings, defaults }) {
+    for (const [id, severity] of baseSettings ? Object.entries(defaults) : []) {
+      const [before, now] = [baseSettings?.rules[id] ?? severity, settings.rules[id] ?? severity];
+      if (LEVELS.indexOf(now) >= LEVELS.indexOf(before)) continue;
+      yield { problem: `This change lowers ${id} from ${before} to ${now}.`, advice: "Undo that, or have it reviewed and merged by itself." };
+    }
+  },
+};

@@ -1,0 +1,89 @@
+import { blocksOf } from "../markdown/blocks.ts";
+import { Document, perDocument, type Span } from "../markdown/document.ts";
+import { readText } from "../markdown/inline.ts";
+import { DECISION_ID, idKey } from "./ids.ts";
+import { indexLog, type LogEntry, type LogIndex } from "./log-entries.ts";
+import { type Field, fieldText, readFields } from "./log-fields.ts";
+import { saysNothing } from "./notes.ts";
+import { findSections } from "./sections.ts";
+
+export interface Decision extends Span {
+  /** Hand-written decisions need none. */
+  id: string | undefined;
+  text: string;
+  why: string | undefined;
+  supersedes: string[];
+  /** False once another decision supersedes it. */
+  isLive: boolean;
+}
+
+const COLUMNS = ["decision", "rationale", "alternatives considered", "date", "supersedes"];
+
+export const decisionIndexOf = perDocument((document): LogIndex => indexLog(document, DECISION_ID));
+
+/** Oldest first. */
+export const decisionsOf = perDocument((document): Decision[] => {
+  const { entries, sections } = decisionIndexOf(document);
+  const headed = sections
+    .filter(({ kind, heading }) => kind === undefined && heading.start > (sections[0]?.start ?? 0))
+    .map(({ heading, start, end }): LogEntry => {
+      const stop = Math.min(end, entries.find((entry) => entry.start > start)?.start ?? end);
+      return {
+        id: "",
+        key: "",
+        idStart: start,
+        form: "heading",
+        title: heading.title,
+        start,
+        bodyStart: heading.end,
+        end: stop,
+      };
+    })
+    .filter(({ bodyStart, end }) => document.text.slice(bodyStart, end).trim() !== "");
+  const numbered = entries.toSorted((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
+  const decisions = [...headed, ...numbered].map((entry) =>
+    toDecision(document, entry, readFields(document, entry, COLUMNS)),
+  );
+  if (headed.length === 0) decisions.unshift(...bulletDecisions(document, entries));
+  const superseded = new Set(decisions.flatMap(({ supersedes }) => supersedes.map(idKey)));
+  for (const decision of decisions) if (decision.id && superseded.has(idKey(decision.id))) decision.isLive = false;
+  return decisions;
+});
+
+function toDecision(document: Document, entry: LogEntry, fields: Field[]): Decision {
+  const body = (): string => readText(document.text.slice(entry.bodyStart, entry.end));
+  const title = readText(entry.title);
+  const why = fieldText(fields, "rationale");
+  const isRetired = /^(?:superseded|rejected|deprecated|reverted|已废弃)/i.test(fieldText(fields, "status") ?? "");
+  return {
+    id: entry.id || undefined,
+    text: fieldText(fields, "decision") ?? (title || body()),
+    why: why ?? (title && fields.length === 0 ? body() || undefined : undefined),
+    supersedes: fieldText(fields, "supersedes")?.match(new RegExp(`\\b${DECISION_ID}`, "gi")) ?? [],
+    isLive: !isRetired,
+    start: entry.start,
+    end: entry.end,
+  };
+}
+
+/** A plain list of decisions, above any numbered ones. */
+function bulletDecisions(document: Document, numbered: LogEntry[]): Decision[] {
+  const text = document.text.slice(0, numbered[0]?.start);
+  if (!/^(?:[-+*]|\d+[.)]) /m.test(text)) return [];
+  const preamble = new Document(document.path, text);
+  const frame = [...findSections(preamble, "legend"), ...findSections(preamble, "lastUpdated")];
+  const inFrame = new Set(frame.flatMap(({ title, blocks }) => [title, ...blocks].map(({ outerStart }) => outerStart)));
+  return blocksOf(preamble)
+    .filter(
+      (block) => block.kind === "bullet" && block.depth === 0 && !inFrame.has(block.outerStart) && !saysNothing(block),
+    )
+    .map(({ source, outerStart: start, end }) => ({
+      id: undefined,
+      text: readText(source),
+      why: undefined,
+      supersedes: [],
+      isLive: true,
+      start,
+      end,
+    }));
+}

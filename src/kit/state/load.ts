@@ -1,0 +1,87 @@
+import { lstatSync } from "node:fs";
+import { readTextFile } from "../../system/text-file.ts";
+import { EvidenceLog, evidenceLogOf } from "../evidence/log.ts";
+import { Document } from "../markdown/document.ts";
+import { checkNestingWithinLines, MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
+import { type Decision, decisionsOf } from "./decisions.ts";
+import { FILE_KINDS, type FileKind, type Task } from "./find.ts";
+import { checkFormatVersion, readHeader } from "./header.ts";
+import { itemsOf } from "./items.ts";
+import type { Item, Note } from "./model.ts";
+import { isResolved, notesOf } from "./notes.ts";
+import type { SectionKind } from "./section-names.ts";
+import { findSections, isUnfilled, type Section, sectionText } from "./sections.ts";
+
+export type Documents = Partial<Record<FileKind, Document>>;
+
+/** A task's four files, read. Text is as its writer typed it. */
+export interface State {
+  task: Task;
+  /** A missing file is absent. */
+  documents: Documents;
+  /** The values in TASK_STATE.md's header comment. */
+  header: Record<string, string>;
+  goal: string | undefined;
+  scope: string[];
+  phase: string | undefined;
+  items: Item[];
+  /** The open ones. */
+  blockers: Note[];
+  lastUpdated: string | undefined;
+  nextStep: string | undefined;
+  doNot: string[];
+  deadEnds: string[];
+  /** Oldest first. */
+  decisions: Decision[];
+  evidence: EvidenceLog;
+}
+
+export function loadState(task: Task): State {
+  return readState(task, loadDocuments(task));
+}
+
+export function loadDocuments(task: Task): Documents {
+  const documents: Documents = {};
+  for (const kind of FILE_KINDS) {
+    const path = task.files[kind];
+    if (!lstatSync(path, { throwIfNoEntry: false })) continue;
+    const { text, ...encoding } = readTextFile(path, MAX_FILE_MEGABYTES);
+    documents[kind] = checkedDocument(new Document(path, text, encoding));
+  }
+  return documents;
+}
+
+/** Refuses a newer format, and input past the limits. */
+export function checkedDocument(document: Document): Document {
+  checkFormatVersion(document.path, Number(readHeader(document.text)?.values.format ?? 1));
+  checkNestingWithinLines(document);
+  return document;
+}
+
+export function readState(task: Task, documents: Documents): State {
+  const { state, handoff, decisions, evidence } = documents;
+  const inEitherFile = (kind: SectionKind): string[] =>
+    [...notesOf(handoff, kind), ...notesOf(state, kind)].map(({ text }) => text);
+  return {
+    task,
+    documents,
+    header: readHeader(state?.text ?? "")?.values ?? {},
+    goal: sectionText(findSections(state, "goal")[0]),
+    scope: notesOf(state, "scope").map(({ text }) => text),
+    phase: sectionText(findSections(state, "phase")[0]),
+    items: state ? itemsOf(state) : [],
+    blockers: notesOf(state, "blockers").filter((blocker) => !isResolved(blocker)),
+    lastUpdated: sectionText(findSections(state, "lastUpdated")[0]),
+    nextStep: sectionText(nextStepSection(documents)),
+    doNot: inEitherFile("doNot"),
+    deadEnds: inEitherFile("deadEnds"),
+    decisions: decisions ? decisionsOf(decisions) : [],
+    evidence: evidence ? evidenceLogOf(evidence) : new EvidenceLog(new Document(task.files.evidence, "")),
+  };
+}
+
+/** The next step may be in either file. HANDOFF.md wins, unless its section is unfilled. */
+export function nextStepSection({ state, handoff }: Documents): Section | undefined {
+  const sections = [handoff, state].flatMap((document) => findSections(document, "nextStep").slice(0, 1));
+  return sections.find((section) => !isUnfilled(section)) ?? sections[0];
+}

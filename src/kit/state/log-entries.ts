@@ -1,0 +1,115 @@
+// Indexes EVIDENCE_LOG.md and DECISIONS.md. An entry's fields are read only when something asks for them, which is
+// what keeps a log of ten thousand entries quick.
+import { type Document, lineEnd, type Span, spanAt } from "../markdown/document.ts";
+import { type Heading, outlineOf } from "../markdown/outline.ts";
+import { idKey } from "./ids.ts";
+import { recogniseSection, type SectionKind } from "./section-names.ts";
+
+export interface LogEntry extends Span {
+  id: string;
+  key: string;
+  /** Where the id is written. */
+  idStart: number;
+  /** `line` is the one-line form. `headless` follows another entry under one heading, as a merge leaves it. */
+  form: "heading" | "line" | "headless";
+  /** The heading's or line's markdown after the id. */
+  title: string;
+  bodyStart: number;
+}
+
+/** A heading that is not an entry, with everything up to the next such heading. */
+export interface LogSection extends Span {
+  kind: SectionKind | undefined;
+  heading: Heading;
+}
+
+export interface LogIndex {
+  /** In the order of the file. */
+  entries: LogEntry[];
+  sections: LogSection[];
+}
+
+export function indexLog(document: Document, idPattern: string): LogIndex {
+  const { text } = document;
+  const startsWithId = new RegExp(`^([^a-z\\d]{0,8})(${idPattern})[*_\\]\`]*\\s*[:：·—–-]?\\s*`, "i");
+  const entries: LogEntry[] = [];
+  const sections: LogSection[] = [];
+  let open: { entry: LogEntry; level: number } | undefined;
+  for (const heading of outlineOf(document).headings) {
+    const match = startsWithId.exec(heading.title);
+    const id = match?.[2];
+    const kind = id ? undefined : recogniseSection(heading.title)?.kind;
+    if (open && !id && heading.level > open.level && kind !== "lastUpdated") continue;
+    if (open) open.entry.end = heading.start;
+    open = undefined;
+    if (match && id) {
+      const { start, end: bodyStart } = heading;
+      const title = heading.title.slice(match[0].length);
+      const idStart = text.indexOf(id, start);
+      const entry: LogEntry = {
+        id,
+        key: idKey(id),
+        idStart,
+        form: "heading",
+        title,
+        start,
+        bodyStart,
+        end: text.length,
+      };
+      entries.push(entry);
+      open = { entry, level: heading.level };
+    } else {
+      const previous = sections.at(-1);
+      if (previous) previous.end = heading.start;
+      sections.push({ kind, heading, start: heading.start, end: text.length });
+    }
+  }
+  const all = [...entries, ...findOneLineEntries(document, idPattern, entries)].sort((a, b) => a.start - b.start);
+  return { entries: all.filter((entry) => !isLegend(document, entry, sections)), sections };
+}
+
+/** `E-001 | time | action | …`, as a line, a bullet or a table row; or `- E-001: text` outside any entry. */
+function findOneLineEntries(document: Document, idPattern: string, headed: LogEntry[]): LogEntry[] {
+  const { text } = document;
+  const pattern = new RegExp(
+    `^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *([|:：—–-]?) *`,
+    "gim",
+  );
+  const entries: LogEntry[] = [];
+  for (const { 0: lead, 1: prefix = "", 2: id = "", 3: separator, index: start } of text.matchAll(pattern)) {
+    const end = lineEnd(text, start);
+    const title = text.slice(start + lead.length, end);
+    const enclosing = spanAt(headed, start);
+    const isRow = separator === "|" || title.includes(" | ");
+    if (spanAt(outlineOf(document).hidden, start) || (!isRow && (enclosing || !(separator || prefix)))) continue;
+    entries.push({
+      id,
+      key: idKey(id),
+      idStart: start + prefix.length,
+      form: "line",
+      title,
+      start,
+      bodyStart: end,
+      end,
+    });
+  }
+  // A summary table repeats the ids of entries that have headings.
+  const withHeading = new Set(entries.length > 0 ? headed.map(({ key }) => key) : []);
+  return entries.filter(({ key, start }) => text[start] !== "|" || !withHeading.has(key));
+}
+
+function isLegend({ text }: Document, entry: LogEntry, sections: LogSection[]): boolean {
+  const section = spanAt(sections, entry.start);
+  if (section?.kind !== "legend") return false;
+  const hasEntriesSection = sections.some(({ kind, start }) => kind === "entries" && start > section.start);
+  return (
+    hasEntriesSection ||
+    /[:|] *(?:<[^>\n]+>|\[[^\]\n]+\]|\.\.\.|Time *\||Decision *\|)/i.test(text.slice(entry.start, entry.end))
+  );
+}
+
+/** Every entry whose id an earlier one has. */
+export function duplicatesIn(entries: readonly LogEntry[]): LogEntry[] {
+  const seen = new Set<string>();
+  return entries.filter(({ key }) => seen.has(key) || !seen.add(key));
+}

@@ -1,0 +1,96 @@
+/** The headings and labels that name each section, best first. The first is the one that we write. */
+export const SECTION_NAMES = {
+  goal: [
+    ...["Goal", "Goals", "Objective", "Objectives", "Current objective", "Current goal", "Main goal", "Task goal"],
+    ...["Primary goal", "Overall goal", "Project goal", "Main objective", "Mission"],
+    ...[
+      "目标",
+      "核心目标",
+      "当前目标",
+      "任务目标",
+      "总目标",
+      "目標",
+      "目的",
+      "ゴール",
+      "목표",
+      "Цель",
+      "Цели",
+      "Текущая цель",
+    ],
+    ...["Ziel", "Objetivo", "Objectif", "Obiettivo"],
+  ],
+  nextStep: [
+    ...["Immediate Next Step", "Immediate next steps", "Immediate next action", "Next Step", "Next action"],
+    ...["Resume here", "Next Steps", "Next actions", "Best next step", "Best next steps", "Next up", "Next"],
+    ...["下一步", "立即下一步", "下一步行动", "下一步计划", "后续步骤", "次のステップ", "다음 단계"],
+    ...["Следующий шаг", "Следующие шаги", "Nächster Schritt", "Nächste Schritte", "Siguiente paso", "Próximo paso"],
+    ...["Próximos pasos", "Próximo passo", "Próximos passos", "Prochaine étape", "Prochaines étapes"],
+  ],
+  scope: ["Scope", "范围", "範圍", "范围界定", "Область", "Umfang", "Alcance", "Escopo"],
+  phase: ["Current Phase", "Phase", "当前阶段", "阶段", "Текущий этап", "Этап"],
+  progress: ["Progress", "Checklist", "Tasks", "Items", "Todo", "进度", "進度", "进展", "Прогресс", "Fortschritt"],
+  blockers: [
+    ...["Blockers", "Blocker", "Current blockers", "Open blockers", "Blocked", "Blocked by", "Blocking issues"],
+    ...["阻塞", "阻塞项", "阻塞点", "阻碍", "当前阻塞", "ブロッカー", "Блокеры", "Bloqueos", "Bloqueios"],
+  ],
+  doNot: ["Do NOT", "Don't", "Don'ts", "Do not do", "禁止", "禁止事项", "不要", "不要做", "Не делать", "Нельзя"],
+  deadEnds: ["Dead Ends", "Dead end", "Failed approaches", "What didn't work", "死胡同", "失败的尝试", "Тупики"],
+  lastUpdated: ["Last Updated", "Last update", "Updated", "最后更新", "最近更新", "更新时间", "最終更新", "Обновлено"],
+  fromTo: ["Handoff From / To", "From / To"],
+  legend: [
+    ...["Format", "Entry format", "Legend", "Status legend", "Status markers", "Markers", "Marker legend", "Template"],
+    ...[
+      "Entry template",
+      "Schema",
+      "图例",
+      "格式",
+      "记录格式",
+      "条目格式",
+      "状态标记",
+      "标记说明",
+      "Легенда",
+      "Формат",
+    ],
+  ],
+  entries: ["Entries", "Log", "Records", "Decisions", "Evidence", "记录", "条目", "Записи"],
+} as const satisfies Record<string, readonly string[]>;
+
+export type SectionKind = keyof typeof SECTION_NAMES;
+
+export interface SectionName {
+  kind: SectionKind;
+  /** 0 for the best name of its kind. */
+  rank: number;
+}
+
+const BY_NAME = new Map<string, SectionName>(
+  Object.entries(SECTION_NAMES).flatMap(([kind, names]) =>
+    names.map((name, rank): [string, SectionName] => [squeeze(name), { kind: kind as SectionKind, rank }]),
+  ),
+);
+
+/** Sees through numbering, emoji, emphasis, letter case, a bracketed suffix and a second language. */
+export function recogniseSection(title: string): SectionName | undefined {
+  if (title.length > 200) return undefined;
+  const bare = title.replace(/^[^\p{L}]*(?:(?:[一二三四五六七八九十]+|[IVX]+|[A-H])[、.)）]\s*)?/u, "");
+  const [lead = ""] = bare.split(/[(（[【:：]| [-–—] /);
+  for (const candidate of [bare, lead, ...lead.split(/[/|｜·]|(?<=[a-z]) (?=[\u3040-\ud7af])/)]) {
+    const name = BY_NAME.get(squeeze(candidate));
+    if (name) return name;
+  }
+  return undefined;
+}
+
+function squeeze(title: string): string {
+  return title.toLowerCase().replace(/[^\p{L}\d]+/gu, "");
+}
+
+const LABEL =
+  /^([^:：\r\n`\\[]{1,40}?)(?:\*\*|__)?[ \t]?[:：](?:\*\*|__)?[ \t]*|^(?:\*\*|__)([^*\r\n]{1,40})(?:\*\*|__)[ \t]*$/;
+
+/** A label in place of a heading: `Goal: …`, `**Goal:** …`, `**Goal**: …`, or `**Goal**` alone. */
+export function recogniseLabel(line: string): (SectionName & { length: number }) | undefined {
+  const match = LABEL.exec(line);
+  const name = match && recogniseSection(match[1] ?? match[2] ?? "");
+  return match && name ? { ...name, length: match[0].length } : undefined;
+}

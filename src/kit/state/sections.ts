@@ -1,0 +1,123 @@
+import { type Block, blocksOf } from "../markdown/blocks.ts";
+import { type Document, perDocument } from "../markdown/document.ts";
+import { readText } from "../markdown/inline.ts";
+import { recogniseLabel, recogniseSection, type SectionKind, type SectionName } from "./section-names.ts";
+
+export interface Section extends SectionName {
+  document: Document;
+  /** The heading, or the line that holds the label. */
+  title: Block;
+  /** Just after the heading or the label. */
+  contentStart: number;
+  blocks: Block[];
+}
+
+export const sectionsOf = perDocument((document): Section[] => {
+  const blocks = blocksOf(document);
+  const headed = new Set(
+    blocks.map((block) => (block.kind === "heading" ? sectionAtHeading(document, block)?.kind : undefined)),
+  );
+  const sections: Section[] = [];
+  let underHeading: Section | undefined;
+  let underLabel: Section | undefined;
+  for (const block of blocks.flatMap(splitAtLabels)) {
+    if (block.kind === "heading") {
+      const section = sectionAtHeading(document, block);
+      const level = underHeading?.title.level ?? 0;
+      // Everything lies below a level-one heading, so depth says nothing there.
+      const isSubheading = !section && block.level > level && (level > 1 || underHeading?.blocks.length === 0);
+      if (isSubheading) underHeading?.blocks.push(block);
+      else underHeading = section;
+      if (section) sections.push(section);
+      underLabel = undefined;
+      continue;
+    }
+    // Where a section has a real heading, a line such as "Next: ask the vendor" is only text.
+    const labelled = block.depth === 0 && block.kind !== "code" ? sectionAtLabel(document, block) : undefined;
+    if (labelled && !headed.has(labelled.kind)) {
+      sections.push(labelled);
+      underLabel = labelled;
+      continue;
+    }
+    if (underLabel && !continuesLabel(underLabel, block)) underLabel = undefined;
+    (underLabel ?? underHeading)?.blocks.push(block);
+  }
+  return sections;
+});
+
+function sectionAtHeading(document: Document, title: Block): Section | undefined {
+  const name = recogniseSection(title.source);
+  if (!name) return undefined;
+  const value = title.source.slice(recogniseLabel(title.source)?.length ?? title.source.length);
+  if (!value) return { ...name, document, title, contentStart: title.end, blocks: [] };
+  const start = document.text.lastIndexOf(value, title.end - value.length);
+  return { ...name, document, title, contentStart: start, blocks: [partOf(title, start, value)] };
+}
+
+function sectionAtLabel(document: Document, title: Block): Section | undefined {
+  const label = recogniseLabel(title.source.split(/[\r\n]/, 1)[0] ?? "");
+  if (!label) return undefined;
+  const value = title.source.slice(label.length).trimStart();
+  const blocks = value ? [partOf(title, title.end - value.length, value)] : [];
+  return { kind: label.kind, rank: label.rank, document, title, contentStart: title.start + label.length, blocks };
+}
+
+function partOf(block: Block, start: number, source: string): Block {
+  return { ...block, kind: "paragraph", level: 0, source, start, outerStart: start, end: start + source.length };
+}
+
+/** A label holds its own line, or else the one paragraph or list below it. */
+function continuesLabel({ title, blocks }: Section, block: Block): boolean {
+  if (block.depth > 0) return true;
+  if (title.kind === "bullet" || ANY_LABEL.test(block.source)) return false;
+  return blocks.length === 0 || block.kind === "code" || (block.kind === "bullet" && blocks[0]?.kind === "bullet");
+}
+
+const ANY_LABEL = /^(?:\*\*|__)[^*\r\n]{1,40}(?:[:：](?:\*\*|__)|(?:\*\*|__)[:：])/;
+
+/** Labels on neighbouring lines are one paragraph to markdown. */
+function splitAtLabels(block: Block): Block[] {
+  if (block.depth > 0 || block.kind === "heading" || block.kind === "code") return [block];
+  const cuts = [0];
+  const lineStarts = block.kind === "bullet" ? /[\r\n](\S[^\r\n]*)/g : /[\r\n][ \t>]*([^\r\n]+)/g;
+  for (const { 0: whole, 1: line = "", index } of block.source.matchAll(lineStarts)) {
+    if (ANY_LABEL.test(line) || recogniseLabel(line)) cuts.push(index + whole.length - line.length);
+  }
+  return cuts.map((cut, index) => {
+    const source = block.source.slice(cut, cuts[index + 1]).trimEnd();
+    return index === 0
+      ? { ...block, source, end: block.start + source.length }
+      : partOf(block, block.start + cut, source);
+  });
+}
+
+/** The sections of one kind, with the one to read first: filled before empty, then by name, then by place. */
+export function findSections(document: Document | undefined, kind: SectionKind): Section[] {
+  const sections = document ? sectionsOf(document).filter((section) => section.kind === kind) : [];
+  return sections.sort((a, b) => Number(isUnfilled(a)) - Number(isUnfilled(b)) || a.rank - b.rank);
+}
+
+export function isUnfilled(section: Section): boolean {
+  return section.blocks.every((block) => isPlaceholder(block.source));
+}
+
+export function isPlaceholder(source: string): boolean {
+  const bare = source.replace(/<!--.*?-->/gs, "").replace(/^[\s*_`]+/, "");
+  return /^(?:\[[^\]]*\]|<(?!https?:)[^>]*>|\{\{[^}]*\}\}|\.{3,}|…+|TBD|TODO|待填写|待定|[-—?]*)[\s*_`.。]*$/i.test(
+    bare,
+  );
+}
+
+/** The section as text, one line a block. */
+export function sectionText(section: Section | undefined): string | undefined {
+  if (!section || isUnfilled(section)) return undefined;
+  const lines = section.blocks.map((block) => {
+    if (block.kind === "code")
+      return block.source.includes("\n") ? `\`\`\`\n${block.source}\n\`\`\`` : `\`${block.source}\``;
+    const marker = section.document.text.slice(block.outerStart, block.start).trim();
+    return block.kind === "bullet"
+      ? `${/\d/.test(marker) ? marker : "-"} ${readText(block.source)}`
+      : readText(block.source);
+  });
+  return lines.join("\n");
+}

@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { KitError } from "../../system/errors.ts";
+import { isInside } from "../../system/files.ts";
+import { currentBranch } from "../../system/repository.ts";
+import { oneLine } from "../../system/text.ts";
+import { decodeText } from "../../system/text-file.ts";
+import { ARCHIVE_FOLDER, findProject, type Project, type Task } from "./find.ts";
+import { readHeader } from "./header.ts";
+
+export interface Where {
+  cwd: string;
+  task?: string | undefined;
+  env?: NodeJS.ProcessEnv | undefined;
+}
+
+/** What `--task` calls the task in the project's root. */
+export const UNNAMED_TASK = "default";
+
+export function taskLabel(task: Task): string {
+  return task.name ?? UNNAMED_TASK;
+}
+
+/** The task that a command acts on. It never guesses between several. */
+export function selectTask({ cwd, task, env }: Where): Task {
+  const project = findProject(cwd);
+  const wanted = task ?? (env?.AGENT_HANDOFF_TASK || undefined);
+  if (wanted !== undefined) return namedTask(project, wanted);
+  const chosen = defaultTask(project, cwd);
+  if (chosen) return chosen;
+  if (project.tasks.length === 0) throw noTaskError(project);
+  const names = project.tasks.map(taskLabel).join(", ");
+  throw new KitError(
+    "ambiguous",
+    `There are several tasks: ${names}. Pick one with --task NAME or AGENT_HANDOFF_TASK.`,
+  );
+}
+
+/** The only task, the one whose folder this is, or the current branch's. */
+export function defaultTask({ tasks, repository }: Project, cwd: string): Task | undefined {
+  if (tasks.length <= 1) return tasks[0];
+  const enclosing = tasks.find(({ name, folder }) => name !== undefined && isInside(folder, resolve(cwd)));
+  const branch = repository && currentBranch(repository);
+  if (enclosing || !branch) return enclosing;
+  const started = tasks.filter((task) => branchOf(task) === branch);
+  const named = tasks.filter(({ name }) => name === branch.replaceAll("/", "-") || name === branch.split("/").at(-1));
+  return [started, named].find((candidates) => candidates.length === 1)?.[0];
+}
+
+function branchOf({ files }: Task): string | undefined {
+  try {
+    return readHeader(decodeText(readFileSync(files.state), files.state).text)?.values.branch;
+  } catch {
+    // Loading the task reports an unreadable file; here it only cannot be this branch's.
+    return undefined;
+  }
+}
+
+export function namedTask(project: Project, name: string): Task {
+  const found = project.tasks.find((task) => folderNameFor(taskLabel(task)) === folderNameFor(name));
+  if (found) return found;
+  const known = project.tasks.map(taskLabel).join(", ");
+  const advice = known ? `The tasks are: ${known}.` : "Start it with `agent-handoff init --goal TEXT --task NAME`.";
+  throw new KitError("not_found", `There is no active task named "${oneLine(name, 80)}". ${advice}`);
+}
+
+export function noTaskError({ root, archives }: Project): KitError {
+  const cause =
+    archives.length > 0
+      ? `There is no active task in ${root}; finished ones are in ${ARCHIVE_FOLDER} and are not resumed.`
+      : `There are no state files (TASK_STATE.md) in ${root}.`;
+  return new KitError("not_found", `${cause} Start a task with \`agent-handoff init --goal TEXT\`.`);
+}
+
+export function folderNameFor(name: string): string {
+  return name.normalize("NFC").trim().replace(/\s+/g, "-");
+}

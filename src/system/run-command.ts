@@ -1,0 +1,151 @@
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { closeSync, constants, openSync, rmSync } from "node:fs";
+import { Socket } from "node:net";
+import { constants as os, tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { reasonOf, systemCodeOf } from "./errors.ts";
+import { uniqueToken } from "./files.ts";
+import { endProcessTree } from "./process-tree.ts";
+import { shellJoin } from "./text.ts";
+
+export interface CommandRequest {
+  /** A string runs through the shell; a list runs as it is. */
+  command: string | string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutSeconds?: number | undefined;
+  signal?: AbortSignal | undefined;
+  /** Gets stdout and stderr as they come. The chunk's memory is reused afterwards. */
+  onOutput?: ((chunk: Buffer) => void) | undefined;
+}
+
+export interface CommandResult {
+  /** As a shell reports it: 124 for a time-out, 127 for a missing program, 128 plus the number of a signal. */
+  exitCode: number;
+  ending: "exited" | "timed out" | "interrupted";
+  /** The last 32 KB of the output. */
+  tail: string;
+  outputBytes: number;
+  seconds: number;
+}
+
+const TAIL_BYTES = 32_768;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Runs a command to its end in bounded memory, and leaves none of its processes running. */
+export async function runCommand(request: CommandRequest): Promise<CommandResult> {
+  const startedAt = Date.now();
+  const tail = new Tail();
+  const receive = (chunk: Buffer): void => {
+    tail.add(chunk);
+    request.onOutput?.(chunk);
+  };
+  const pipe = openRealPipe(receive);
+  const child = start(request, pipe?.writeEnd ?? "pipe");
+  if (pipe) closeSync(pipe.writeEnd);
+  const readers = pipe ? [pipe.reader] : [child.stdout, child.stderr].flatMap((out) => out?.on("data", receive) ?? []);
+  const drained = Promise.all(readers.map((reader) => new Promise((done) => reader.on("close", done))));
+
+  const { exitCode, ending } = await waitForEnd(child, request, receive);
+  if (child.pid !== undefined) await endProcessTree(child.pid);
+  // A daemon that left the process tree may hold the pipe open for ever.
+  await Promise.race([drained, sleep(2000, undefined, { ref: false })]);
+  for (const reader of readers) reader.destroy();
+  return { exitCode, ending, tail: tail.text(), outputBytes: tail.total, seconds: (Date.now() - startedAt) / 1000 };
+}
+
+function start({ command, cwd, env }: CommandRequest, output: number | "pipe"): ChildProcess {
+  const isWindows = process.platform === "win32";
+  const stdio = ["ignore", output, output] satisfies ("ignore" | "pipe" | number)[];
+  const options = { cwd, env, stdio, detached: !isWindows };
+  if (typeof command === "string") return spawn(command, { ...options, shell: true });
+  // On Windows, npm and its kind are .cmd files, which only the shell can start.
+  if (isWindows) return spawn(commandLine(command), { ...options, shell: true });
+  return spawn(command[0] ?? "", command.slice(1), options);
+}
+
+/** The line that, given to this system's shell, runs the same command. */
+export function commandLine(command: string | string[]): string {
+  if (typeof command === "string") return command;
+  if (process.platform !== "win32") return shellJoin(command);
+  return command.map((word) => (/^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`)).join(" ");
+}
+
+function waitForEnd(
+  child: ChildProcess,
+  { timeoutSeconds, signal }: CommandRequest,
+  receive: (chunk: Buffer) => void,
+): Promise<Pick<CommandResult, "exitCode" | "ending">> {
+  return new Promise((resolve) => {
+    const settle = (exitCode: number, ending: CommandResult["ending"]): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", interrupt);
+      resolve({ exitCode, ending });
+    };
+    const interrupt = (): void => settle(130, "interrupted");
+    const timer = timeoutSeconds
+      ? setTimeout(() => settle(124, "timed out"), Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS))
+      : undefined;
+    child.on("exit", (code, killedBy) => settle(code ?? 128 + (killedBy ? os.signals[killedBy] : 0), "exited"));
+    child.on("error", (error) => {
+      receive(Buffer.from(`Cannot run ${child.spawnfile}: ${reasonOf(error)}.\n`));
+      settle(systemCodeOf(error) === "ENOENT" ? 127 : 126, "exited");
+    });
+    if (signal?.aborted) interrupt();
+    else signal?.addEventListener("abort", interrupt);
+  });
+}
+
+/**
+ * Node's own "pipes" are sockets, and inside Codex's sandbox a Node child writes nothing to a socket. A named pipe
+ * works there, and keeps stdout and stderr in their true order.
+ */
+function openRealPipe(receive: (chunk: Buffer) => void): { reader: Readable; writeEnd: number } | undefined {
+  const path = join(tmpdir(), `agent-handoff-${uniqueToken()}.pipe`);
+  if (process.platform === "win32") return undefined;
+  if (spawnSync("mkfifo", ["-m", "600", path], { stdio: "ignore" }).status !== 0) return undefined;
+  try {
+    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const writeEnd = openSync(path, constants.O_WRONLY);
+    const buffer = Buffer.allocUnsafe(65_536);
+    const callback = (length: number): boolean => {
+      receive(buffer.subarray(0, length));
+      return true;
+    };
+    const options = { fd, readable: true, writable: false, onread: { buffer, callback } };
+    return { reader: new Socket(options).resume(), writeEnd };
+  } finally {
+    rmSync(path);
+  }
+}
+
+class Tail {
+  total = 0;
+  private readonly bytes = Buffer.alloc(TAIL_BYTES);
+
+  add(chunk: Buffer): void {
+    const kept = chunk.subarray(-TAIL_BYTES);
+    this.bytes.copyWithin(0, kept.length);
+    kept.copy(this.bytes, TAIL_BYTES - kept.length);
+    this.total += chunk.length;
+  }
+
+  text(): string {
+    return this.bytes.toString("utf8", Math.max(0, TAIL_BYTES - this.total));
+  }
+}
+
+/** Runs `work` with a signal that aborts on Ctrl-C or a polite kill, instead of this process dying. */
+export async function catchingInterrupts<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  for (const name of signals) process.on(name, abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const name of signals) process.off(name, abort);
+  }
+}
