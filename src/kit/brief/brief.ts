@@ -36,7 +36,10 @@ export interface Brief {
   cuts: Cut[];
 }
 
-export async function buildBrief(task: Task, { budget = DEFAULT_BUDGET, notices = [] }: BriefOptions = {}): Promise<Brief> {
+export async function buildBrief(
+  task: Task,
+  { budget = DEFAULT_BUDGET, notices = [] }: BriefOptions = {},
+): Promise<Brief> {
   if (!(budget >= SMALLEST_BUDGET)) {
     throw new KitError("invalid_input", `A brief needs at least ${SMALLEST_BUDGET} bytes. Raise the budget.`);
   }
@@ -49,10 +52,17 @@ export async function buildBrief(task: Task, { budget = DEFAULT_BUDGET, notices 
   const inFlight = runsInFlight(task);
 
   const [kept, branch] = [state.header.branch, repository && currentBranch(repository)];
-  const elsewhere = kept && branch && kept !== branch ? [`Last saved on branch ${kept}, and this is ${branch}. Go on only if this is the task you were given.`] : [];
+  const elsewhere =
+    kept && branch && kept !== branch
+      ? [`Last saved on branch ${kept}, and this is ${branch}. Go on only if this is the task you were given.`]
+      : [];
   const updated = state.lastUpdated ? `, saved ${oneLine(redactSecrets(state.lastUpdated), 50)}` : "";
   const head = `# Task brief (${oneLine(relativePath(task.root, task.files.state))}${budget >= 1000 ? updated : ""})\n`;
-  const { text, cuts } = fitBrief(head, briefSections({ assessment, changes, inFlight, notices: [...notices, ...elsewhere] }), Math.floor(budget));
+  const { text, cuts } = fitBrief(
+    head,
+    briefSections({ assessment, changes, inFlight, notices: [...notices, ...elsewhere] }),
+    Math.floor(budget),
+  );
   const safe = (words: string | undefined): string | undefined => words && redactSecrets(words);
   return {
     text,

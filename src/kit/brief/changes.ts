@@ -14,19 +14,30 @@ export interface Changes {
 const MOST_COMMITS = 20;
 
 /** What happened in git since the last checkpoint. Undefined if there is nothing to compare with. */
-export async function changesSinceCheckpoint({ documents, lastUpdated, task }: State, tree: WorkingTree): Promise<Changes | undefined> {
+export async function changesSinceCheckpoint(
+  { documents, lastUpdated, task }: State,
+  tree: WorkingTree,
+): Promise<Changes | undefined> {
   const mark = readFingerprint(/<!-- code=([^>]*)-->/.exec(documents.state?.text ?? "")?.[1] ?? "", task.root);
   if (mark?.digest === tree.digest) return { commits: [], files: [] };
   const moment = findDate(lastUpdated ?? "");
   if (!mark && moment === undefined) return undefined;
 
-  const log = (range: string): Promise<string | undefined> => tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--"]);
-  const [sinceCommit, differing] = mark?.commit ? await Promise.all([log(`${mark.commit}..HEAD`), tree.changedSince(mark.commit)]) : [];
+  const log = (range: string): Promise<string | undefined> =>
+    tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--"]);
+  const [sinceCommit, differing] = mark?.commit
+    ? await Promise.all([log(`${mark.commit}..HEAD`), tree.changedSince(mark.commit)])
+    : [];
   // A hand-written checkpoint has only its time, and a rebase or a shallow clone loses the commit.
   const subjects = sinceCommit ?? (moment === undefined ? undefined : await log(`--since=${timestamp(moment + 1000)}`));
   const uncommittedThen = new Map(mark?.files?.map(({ path, hash }) => [path, hash]));
-  const candidates = new Set([...(differing ?? (await tree.changedSince("HEAD")) ?? tree.paths()), ...uncommittedThen.keys()]);
-  const files = [...candidates].filter((path) => tree.counts(path) && (!uncommittedThen.has(path) || uncommittedThen.get(path) !== tree.hashOf(path)));
+  const candidates = new Set([
+    ...(differing ?? (await tree.changedSince("HEAD")) ?? tree.paths()),
+    ...uncommittedThen.keys(),
+  ]);
+  const files = [...candidates].filter(
+    (path) => tree.counts(path) && (!uncommittedThen.has(path) || uncommittedThen.get(path) !== tree.hashOf(path)),
+  );
   const commits = subjects ? subjects.split("\n") : [];
   return { commits, files: files.length === 0 && (mark || commits.length > 0) ? undefined : files.sort() };
 }

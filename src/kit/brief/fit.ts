@@ -24,7 +24,9 @@ const SHORTENED = "Lines ending in … are shortened.";
 
 export function fitBrief(head: string, all: BriefSection[], budget: number): { text: string; cuts: Cut[] } {
   const sections = all.filter(({ lines }) => lines.length > 0);
-  const whole = render(head, sections, (section) => section.lines.map((line) => clipBytes(line, section.isInline ? budget / 2 : budget / 4)));
+  const whole = render(head, sections, (section) =>
+    section.lines.map((line) => clipBytes(line, section.isInline ? budget / 2 : budget / 4)),
+  );
   if (bytes(whole) <= budget && !whole.includes("…\n")) return { text: whole, cuts: [] };
 
   // The note on what was cut depends on the choice, so room for it is found by trying.
@@ -35,8 +37,12 @@ export function fitBrief(head: string, all: BriefSection[], budget: number): { t
       const count = section.lines.length - (kept.get(section)?.size ?? 0);
       return count > 0 ? [{ what: section.noun, count, file: section.file }] : [];
     });
-    const body = render(head, sections, (section) => [...(kept.get(section) ?? [])].sort(([a], [b]) => a - b).map(([, line]) => line));
-    const isShortened = sections.some((section) => [...(kept.get(section) ?? [])].some(([index, line]) => line !== section.lines[index]));
+    const body = render(head, sections, (section) =>
+      [...(kept.get(section) ?? [])].sort(([a], [b]) => a - b).map(([, line]) => line),
+    );
+    const isShortened = sections.some((section) =>
+      [...(kept.get(section) ?? [])].some(([index, line]) => line !== section.lines[index]),
+    );
     text = body + describeCuts(cuts, isShortened, budget);
     if (bytes(text) <= budget) return { text, cuts };
     if (room <= 0) return { text: `${clipBytes(text, budget - 1)}\n`, cuts };
@@ -56,7 +62,12 @@ function choose(sections: BriefSection[], room: number, budget: number): Map<Bri
       open = open.filter((section) => {
         if (turn >= section.lines.length) return false;
         // The first and the last line, then inwards: the newest work is at the end of a list.
-        const index = section.tier === 1 && turn % 2 === 0 ? section.lines.length - 1 - turn / 2 : section.tier === 1 ? (turn - 1) / 2 : turn;
+        const index =
+          section.tier === 1 && turn % 2 === 0
+            ? section.lines.length - 1 - turn / 2
+            : section.tier === 1
+              ? (turn - 1) / 2
+              : turn;
         const line = clipBytes(section.lines[index] ?? "", section.isInline ? Math.max(60, budget / 4) : longestLine);
         const cost = bytes(line) + 3 + (turn === 0 ? bytes(section.title) + 2 : 0);
         if (cost > left) isComplete = false;
@@ -76,15 +87,25 @@ function render(head: string, sections: BriefSection[], linesOf: (section: Brief
   const parts = sections.map((section) => {
     const lines = linesOf(section);
     if (lines.length === 0) return "";
-    return section.isInline ? `${section.title} ${lines[0]}\n` : `\n${section.title}\n${lines.map((line) => `- ${line}\n`).join("")}`;
+    return section.isInline
+      ? `${section.title} ${lines[0]}\n`
+      : `\n${section.title}\n${lines.map((line) => `- ${line}\n`).join("")}`;
   });
   return head + parts.join("");
 }
 
 function describeCuts(cuts: Cut[], isShortened: boolean, budget: number): string {
   const files = [...new Set(cuts.map(({ file }) => file))];
-  const listed = files.map((file) => `${cuts.filter((cut) => cut.file === file).map(({ count, what }) => `${count} ${what}`).join(", ")} (${file})`);
-  const long = [cuts.length > 0 && `Cut to fit: ${listed.join("; ")}.`, isShortened && SHORTENED].filter(Boolean).join(" ");
+  const listed = files.map(
+    (file) =>
+      `${cuts
+        .filter((cut) => cut.file === file)
+        .map(({ count, what }) => `${count} ${what}`)
+        .join(", ")} (${file})`,
+  );
+  const long = [cuts.length > 0 && `Cut to fit: ${listed.join("; ")}.`, isShortened && SHORTENED]
+    .filter(Boolean)
+    .join(" ");
   const short = `Cut to fit: ${cuts.reduce((sum, { count }) => sum + count, 0)} lines. See ${files[0] ?? "the state files"}.`;
   return long === "" ? "" : `\n${bytes(long) <= budget / 4 ? long : short}\n`;
 }

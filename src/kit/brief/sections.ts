@@ -22,7 +22,13 @@ const NEWEST_EVIDENCE = 5;
 
 export function briefSections({ assessment, changes, inFlight, notices }: BriefFacts): BriefSection[] {
   const { state, supports, standings, findings } = assessment;
-  const section = (tier: number, title: string, noun: string, file: FileKind, lines: (string | undefined)[]): BriefSection => ({
+  const section = (
+    tier: number,
+    title: string,
+    noun: string,
+    file: FileKind,
+    lines: (string | undefined)[],
+  ): BriefSection => ({
     tier,
     title,
     noun,
@@ -30,17 +36,27 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
     lines: lines.flatMap((line) => (line ? [oneLine(redactSecrets(line))] : [])),
   });
   const inline = (...parts: Parameters<typeof section>): BriefSection => ({ ...section(...parts), isInline: true });
-  const marked = (marker: Marker): string[] => state.items.filter((item) => item.marker === marker).map(describeOpenItem);
-  const standing = (...wanted: Standing[]): Support[] => supports.filter(({ item }) => wanted.includes(standings.get(item) ?? "unsupported"));
+  const marked = (marker: Marker): string[] =>
+    state.items.filter((item) => item.marker === marker).map(describeOpenItem);
+  const standing = (...wanted: Standing[]): Support[] =>
+    supports.filter(({ item }) => wanted.includes(standings.get(item) ?? "unsupported"));
   const reasons = new Map<Item | undefined, string[]>();
   for (const { item, rule } of findings) reasons.set(item, [...(reasons.get(item)?.slice(0, 2) ?? []), rule]);
-  const otherErrors = findings.filter(({ severity, item, rule }) => (severity === "error" && !item) || rule === "item-dropped" || rule === "section-repeated");
-  const isComplete = state.items.length > 0 && standing("unsupported", "stale").length === 0 && supports.length === state.items.length;
+  const otherErrors = findings.filter(
+    ({ severity, item, rule }) =>
+      (severity === "error" && !item) || rule === "item-dropped" || rule === "section-repeated",
+  );
+  const isComplete =
+    state.items.length > 0 && standing("unsupported", "stale").length === 0 && supports.length === state.items.length;
 
   return [
     inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
     inline(0, "Next step:", "next step", "handoff", [state.nextStep ?? (isComplete ? "none" : "(none is written)")]),
-    inline(1, "Status:", "status", "state", [isComplete ? "every item is [x]. Unless the next step says otherwise, only `agent-handoff finish` is left." : undefined]),
+    inline(1, "Status:", "status", "state", [
+      isComplete
+        ? "every item is [x]. Unless the next step says otherwise, only `agent-handoff finish` is left."
+        : undefined,
+    ]),
     inline(2, "Phase:", "phase", "state", [state.phase]),
     inline(2, "Scope:", "scope", "state", [state.scope.join("; ")]),
     section(1, "Attention:", "notices", "state", [
@@ -50,20 +66,71 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
     ]),
     section(1, "Do NOT:", "Do NOT", "handoff", state.doNot),
     section(1, "Dead ends (do not retry):", "dead ends", "handoff", state.deadEnds),
-    section(1, "Blockers:", "blockers", "state", state.blockers.map(({ text }) => text)),
-    section(1, "Ticked but NOT verified (treat as [~]):", "failing [x]", "state", standing("unsupported").map(({ item }) => `${item.number}. ${item.claim} (${reasons.get(item)?.join(", ") ?? "unsupported"})`)),
-    section(1, "Stale, so NOT verified now (`agent-handoff verify --stale`):", "stale [x]", "state", standing("stale").map(describeStale)),
+    section(
+      1,
+      "Blockers:",
+      "blockers",
+      "state",
+      state.blockers.map(({ text }) => text),
+    ),
+    section(
+      1,
+      "Ticked but NOT verified (treat as [~]):",
+      "failing [x]",
+      "state",
+      standing("unsupported").map(
+        ({ item }) => `${item.number}. ${item.claim} (${reasons.get(item)?.join(", ") ?? "unsupported"})`,
+      ),
+    ),
+    section(
+      1,
+      "Stale, so NOT verified now (`agent-handoff verify --stale`):",
+      "stale [x]",
+      "state",
+      standing("stale").map(describeStale),
+    ),
     section(1, "Written, NOT verified:", "[~]", "state", marked("completed")),
     section(1, "Assumptions to confirm:", "[?]", "state", marked("assumption")),
     section(2, "Pending:", "pending", "state", [...marked("pending"), ...marked("other")]),
     section(3, "Since the last checkpoint:", "git changes", "state", changes ? describeChanges(changes) : []),
-    section(3, "Done (do not redo):", "[x]", "state", standing("fresh", "drifted", "unchecked", "attested", "reported").map((support) => describeDone(support, standings.get(support.item)))),
-    section(3, "Decisions, newest first:", "decisions", "decisions", state.decisions.filter(({ isLive }) => isLive).reverse().map(({ id, text, why }) => `${id ? `${id} ` : ""}${text}${why ? ` (why: ${why})` : ""}`)),
-    section(3, "Newest evidence:", "evidence entries", "evidence", state.evidence.newest(NEWEST_EVIDENCE).map((evidence) => describeEvidence(evidence, state.evidence.isEdited(evidence)))),
+    section(
+      3,
+      "Done (do not redo):",
+      "[x]",
+      "state",
+      standing("fresh", "drifted", "unchecked", "attested", "reported").map((support) =>
+        describeDone(support, standings.get(support.item)),
+      ),
+    ),
+    section(
+      3,
+      "Decisions, newest first:",
+      "decisions",
+      "decisions",
+      state.decisions
+        .filter(({ isLive }) => isLive)
+        .reverse()
+        .map(({ id, text, why }) => `${id ? `${id} ` : ""}${text}${why ? ` (why: ${why})` : ""}`),
+    ),
+    section(
+      3,
+      "Newest evidence:",
+      "evidence entries",
+      "evidence",
+      state.evidence
+        .newest(NEWEST_EVIDENCE)
+        .map((evidence) => describeEvidence(evidence, state.evidence.isEdited(evidence))),
+    ),
   ];
 }
 
-const OPEN_MARKERS = { completed: "[~]", pending: "[ ]", assumption: "[?]", other: "[unknown marker]", verified: "[x]" };
+const OPEN_MARKERS = {
+  completed: "[~]",
+  pending: "[ ]",
+  assumption: "[?]",
+  other: "[unknown marker]",
+  verified: "[x]",
+};
 
 function describeOpenItem({ number, marker, claim, verifyStep, notes }: Item): string {
   return `${number}. ${OPEN_MARKERS[marker]} ${claim}${verifyStep ? ` (VERIFY: ${verifyStep})` : ""}${notes.map((note) => `; ${note}`).join("")}`;
@@ -87,10 +154,14 @@ function describeDone({ item, proofs, relied }: Support, standing: Standing | un
   return `${item.number}. [x] ${item.claim} (${basis})`;
 }
 
-function describeEvidence({ id, kind, outcome, command, action, result, attestedBy, testsPassed }: Evidence, isEdited: boolean): string {
+function describeEvidence(
+  { id, kind, outcome, command, action, result, attestedBy, testsPassed }: Evidence,
+  isEdited: boolean,
+): string {
   if (isEdited) return `${id} was edited and cannot be believed`;
   if (kind === "attested") return `${id} attested by ${attestedBy}: ${oneLine(result || action, 100)}`;
-  if (kind === "typed") return `${id} typed by hand${outcome === "passed" ? "" : `, ${outcome}`}: ${oneLine([action, result].filter(Boolean).join(": "), 120)}`;
+  if (kind === "typed")
+    return `${id} typed by hand${outcome === "passed" ? "" : `, ${outcome}`}: ${oneLine([action, result].filter(Boolean).join(": "), 120)}`;
   return `${id} \`${command}\` ${outcome === "passed" ? "passed" : `FAILED (${result})`}${testsPassed === undefined ? "" : `, ${plural(testsPassed, "test")} ok`}`;
 }
 

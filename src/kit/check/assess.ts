@@ -63,7 +63,9 @@ export async function assessDocuments(task: Task, documents: Documents, options:
   const all = runRules({ state, supports, settings, now: Date.now(), fresh, previous, reruns }, nameForCommands(task));
   const found = task.archived ? all.filter((finding) => concernsArchive(finding, state)) : all;
   const faulty = new Set(found.filter(({ rule }) => rule !== "evidence-stale").map(({ item }) => item));
-  const standings = new Map(supports.map((support) => [support.item, faulty.has(support.item) ? "unsupported" : standingOf(support)]));
+  const standings = new Map(
+    supports.map((support) => [support.item, faulty.has(support.item) ? "unsupported" : standingOf(support)]),
+  );
   return { state, supports, standings, findings: applySettings(found, settings) };
 }
 
@@ -86,6 +88,8 @@ function standingOf({ proofs, relied }: Support): Standing {
 
 /** The `[x]` items that have a finding of one of these severities. */
 export function itemsFailing({ findings }: Assessment, severities: Severity[]): Item[] {
-  const failing = findings.flatMap(({ item, severity }) => (item?.marker === "verified" && severities.includes(severity) ? [item] : []));
+  const failing = findings.flatMap(({ item, severity }) =>
+    item?.marker === "verified" && severities.includes(severity) ? [item] : [],
+  );
   return [...new Set(failing)];
 }

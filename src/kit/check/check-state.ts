@@ -58,17 +58,29 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
 
   const baseSettings = repository && base && (await settingsAt(repository, base, root));
   const missingBase = base || tasks.length + archives.length === 0 ? undefined : wantedBase;
-  const aboutProject = runProjectRules(root, { settings, baseSettings, missingBase }, (tasks[0] ?? archives[0])?.files.state);
-  const findings = [...assessments.flatMap((assessment) => assessment.findings), ...applySettings(aboutProject, settings)];
+  const aboutProject = runProjectRules(
+    root,
+    { settings, baseSettings, missingBase },
+    (tasks[0] ?? archives[0])?.files.state,
+  );
+  const findings = [
+    ...assessments.flatMap((assessment) => assessment.findings),
+    ...applySettings(aboutProject, settings),
+  ];
   const ok = !findings.some(({ severity }) => severity === "error" || (severity === "warning" && request.strict));
   const counts = countMarkers(assessments.flatMap(({ state }) => (state.task.archived ? [] : state.items)));
   return { ok, counts, findings, project, assessments };
 }
 
 /** A path inside a named task's or an archive's folder means that one alone. */
-export function findTargets({ path, task, allowMissing }: CheckRequest): { project: Project; tasks: Task[]; archives: Task[] } {
+export function findTargets({ path, task, allowMissing }: CheckRequest): {
+  project: Project;
+  tasks: Task[];
+  archives: Task[];
+} {
   const target = resolve(path);
-  if (!existsSync(target) && !allowMissing) throw new KitError("not_found", `${target} does not exist. Check the path.`);
+  if (!existsSync(target) && !allowMissing)
+    throw new KitError("not_found", `${target} does not exist. Check the path.`);
   const project = findProject(isFolder(target) || !existsSync(target) ? target : dirname(target));
   if (project.tasks.length + project.archives.length === 0) {
     if (!allowMissing) throw new KitError("not_found", `${noTaskError(project).message} Or pass --allow-missing.`);

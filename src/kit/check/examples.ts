@@ -26,11 +26,14 @@ export async function checkExample(example: Example): Promise<string[]> {
     ...example.files,
   };
   const documents: Documents = {};
-  for (const kind of FILE_KINDS) if (texts[kind] !== null) documents[kind] = new Document(task.files[kind], texts[kind]);
+  for (const kind of FILE_KINDS)
+    if (texts[kind] !== null) documents[kind] = new Document(task.files[kind], texts[kind]);
 
   const state = readState(task, documents);
   const supports = await findSupports(state, codeFromFiles(example.code ?? CODE_AT_RUNS));
-  const previous = example.progressBefore ? { items: itemsOf(new Document("", stateFile(example.progressBefore))), label: "HEAD" } : undefined;
+  const previous = example.progressBefore
+    ? { items: itemsOf(new Document("", stateFile(example.progressBefore))), label: "HEAD" }
+    : undefined;
   const settings = { ...DEFAULT_SETTINGS, rules: example.severities ?? {} };
   const findings = [
     ...runRules({ state, supports, settings, previous, now: Date.now(), fresh: false, reruns: new Map() }, undefined),
@@ -69,7 +72,10 @@ export async function selfcheck(rules = RULES): Promise<SelfcheckResult[]> {
   for (const { id, good, bad } of rules) {
     const [onGood, onBad] = [await checkExample(good), await checkExample(bad)];
     const missed = onBad.includes(id) ? undefined : "its bad example is not reported";
-    results.push({ rule: id, failure: missed ?? (onGood.length > 0 ? `its good example gives ${onGood.join(", ")}` : undefined) });
+    results.push({
+      rule: id,
+      failure: missed ?? (onGood.length > 0 ? `its good example gives ${onGood.join(", ")}` : undefined),
+    });
   }
   return results;
 }

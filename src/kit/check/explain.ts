@@ -3,11 +3,29 @@ import type { Example, Rule } from "../rules/rule.ts";
 import { FILE_KINDS, FILE_NAMES } from "../state/find.ts";
 
 export function explainRule({ id, severity, summary, reason, good, bad }: Rule): string {
-  return [`## ${id} (${severity})`, `${summary} ${reason}`, "Reported:", describeExample(bad), "Passes:", describeExample(good)].join("\n\n");
+  return [
+    `## ${id} (${severity})`,
+    `${summary} ${reason}`,
+    "Reported:",
+    describeExample(bad),
+    "Passes:",
+    describeExample(good),
+  ].join("\n\n");
 }
 
 function describeExample(example: Example): string {
-  const { progress, progressBefore, files = {}, runs = [], editLog, typedEvidence, decisions, code, severities, missingBase } = example;
+  const {
+    progress,
+    progressBefore,
+    files = {},
+    runs = [],
+    editLog,
+    typedEvidence,
+    decisions,
+    code,
+    severities,
+    missingBase,
+  } = example;
   const inFile = (label: string, text: string | null | undefined): string[] => {
     if (text === null) return [`(${label} is missing)`];
     return text === undefined ? [] : [`(${label})`, ...text.split("\n").filter(Boolean)];
@@ -23,7 +41,11 @@ function describeExample(example: Example): string {
     ...(editLog ? [`(in the log, "${editLog[0]}" was then changed to "${editLog[1]}")`] : []),
     ...inFile("typed into EVIDENCE_LOG.md", typedEvidence),
     ...inFile("DECISIONS.md", decisions),
-    ...(code ? [`(the run covered parser.js; since then ${code["parser.js"] === "v1" ? "only another file" : "that file"} changed)`] : []),
+    ...(code
+      ? [
+          `(the run covered parser.js; since then ${code["parser.js"] === "v1" ? "only another file" : "that file"} changed)`,
+        ]
+      : []),
     ...inFile("new in .handoff/config.json", severities && JSON.stringify({ rules: severities })),
     ...(missingBase ? [`(the clone does not have ${missingBase})`] : []),
   ];

@@ -28,7 +28,9 @@ export interface Finding {
 /** With the rules' own severities. `taskName` goes into the printed commands. */
 export function runRules(context: RuleContext, taskName: string | undefined): Finding[] {
   return RULES.flatMap(({ id, severity, check }) =>
-    [...(check?.(context) ?? [])].map((problem) => place(context.state, id, problem.isOnlyNote ? "note" : severity, problem, taskName)),
+    [...(check?.(context) ?? [])].map((problem) =>
+      place(context.state, id, problem.isOnlyNote ? "note" : severity, problem, taskName),
+    ),
   );
 }
 
@@ -39,7 +41,18 @@ function place(state: State, rule: string, severity: Severity, found: Problem, t
   const { line, column } = document && offset !== undefined ? document.positionAt(offset) : { line: 1, column: 1 };
   const source = document && offset !== undefined ? { document, offset } : undefined;
   const path = state.task.files[file];
-  return { rule, severity, path, line, column, problem, advice, command: command && commandLineFor(command, taskName), item, source };
+  return {
+    rule,
+    severity,
+    path,
+    line,
+    column,
+    problem,
+    advice,
+    command: command && commandLineFor(command, taskName),
+    item,
+    source,
+  };
 }
 
 function commandLineFor(words: string[], taskName: string | undefined): string {
@@ -48,12 +61,27 @@ function commandLineFor(words: string[], taskName: string | undefined): string {
   return ["agent-handoff", ...words.slice(0, cut), ...task, ...words.slice(cut)].map(shellQuote).join(" ");
 }
 
-export function runProjectRules(root: string, context: Omit<ProjectContext, "defaults">, stateFile = join(root, FILE_NAMES.state)): Finding[] {
+export function runProjectRules(
+  root: string,
+  context: Omit<ProjectContext, "defaults">,
+  stateFile = join(root, FILE_NAMES.state),
+): Finding[] {
   const defaults = Object.fromEntries(RULES.map(({ id, severity }) => [id, severity]));
   return RULES.flatMap(({ id, severity, checkProject }) =>
     [...(checkProject?.({ ...context, defaults }) ?? [])].map(({ problem, advice, file }) => {
       const path = file ? stateFile : join(root, CONFIG_FILE);
-      return { rule: id, severity, path, line: 1, column: 1, problem, advice, command: undefined, item: undefined, source: undefined };
+      return {
+        rule: id,
+        severity,
+        path,
+        line: 1,
+        column: 1,
+        problem,
+        advice,
+        command: undefined,
+        item: undefined,
+        source: undefined,
+      };
     }),
   );
 }
@@ -64,7 +92,8 @@ export function applySettings(findings: Finding[], { rules }: Settings): Finding
   return findings
     .filter(({ rule }) => !hasConflict || rule === "merge-conflict" || rule === "secret")
     .flatMap((finding) => {
-      const isFixed = finding.rule === "severity-lowered" || (finding.rule === "no-items" && finding.severity === "note");
+      const isFixed =
+        finding.rule === "severity-lowered" || (finding.rule === "no-items" && finding.severity === "note");
       const severity = isFixed ? finding.severity : (rules[finding.rule] ?? finding.severity);
       return severity === "off" ? [] : [{ ...finding, severity }];
     })

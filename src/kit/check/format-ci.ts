@@ -38,5 +38,9 @@ export function formatSarif(result: CheckResult): string {
     };
   });
   const tool = { driver: { name: "check-state", version: packageVersion(), rules } };
-  return JSON.stringify({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [{ tool, results }] }, null, 2);
+  return JSON.stringify(
+    { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [{ tool, results }] },
+    null,
+    2,
+  );
 }

@@ -37,12 +37,15 @@ export function formatFindings(findings: Finding[], { cwd, color = false }: Text
 
 function formatGroup([first, ...repeats]: Finding[], cwd: string, colors: Colors): string {
   if (!first) return "";
-  const placeOf = ({ path, line, column }: Finding): string => `${printable(relativePath(cwd, path))}:${line}:${column}`;
+  const placeOf = ({ path, line, column }: Finding): string =>
+    `${printable(relativePath(cwd, path))}:${line}:${column}`;
   const label = colors.bold(colors[SEVERITY_COLORS[first.severity]](`${first.severity}[${first.rule}]`));
   const lines = [`${placeOf(first)}: ${label}: ${first.problem}`];
   // A secret's line is not shown at all, in case it holds a second one that no pattern knows.
   if (first.source && first.rule !== "secret") {
-    lines.push(colors.dim(`  ${first.line} | ${oneLine(redactSecrets(first.source.document.lineAt(first.source.offset)), 160)}`));
+    lines.push(
+      colors.dim(`  ${first.line} | ${oneLine(redactSecrets(first.source.document.lineAt(first.source.offset)), 160)}`),
+    );
   }
   lines.push(`  ${first.advice}${first.command ? ` ${colors.bold(first.command)}` : ""}`);
   if (repeats.length > 0) lines.push(`  ${repeats.length} more like this:`);
@@ -50,7 +53,8 @@ function formatGroup([first, ...repeats]: Finding[], cwd: string, colors: Colors
     const ownCommand = repeat.command && repeat.command !== first.command ? ` ${colors.bold(repeat.command)}` : "";
     lines.push(`    ${placeOf(repeat)}: ${repeat.problem}${ownCommand && `\n     ${ownCommand}`}`);
   }
-  if (repeats.length > MOST_REPEATS_SHOWN) lines.push(`    and ${repeats.length - MOST_REPEATS_SHOWN} others; --json lists them all`);
+  if (repeats.length > MOST_REPEATS_SHOWN)
+    lines.push(`    and ${repeats.length - MOST_REPEATS_SHOWN} others; --json lists them all`);
   return lines.join("\n");
 }
 
@@ -60,8 +64,12 @@ function summarise({ ok, counts, findings, project, assessments }: CheckResult, 
     return count > 0 ? [plural(count, severity)] : [];
   });
   const active = assessments.filter(({ state }) => !state.task.archived).length;
-  const archived = project.archives.length > 0 ? `No active task; ${project.archives.length} archived.` : "No state files; nothing was checked.";
-  const items = active === 0 ? archived : `${active > 1 ? `Items in ${active} tasks` : "Items"}: ${describeCounts(counts)}.`;
+  const archived =
+    project.archives.length > 0
+      ? `No active task; ${project.archives.length} archived.`
+      : "No state files; nothing was checked.";
+  const items =
+    active === 0 ? archived : `${active > 1 ? `Items in ${active} tasks` : "Items"}: ${describeCounts(counts)}.`;
   const verdict = ok ? colors.green("Passed") : colors.red("Failed");
   return `${verdict}${tally.length > 0 ? ` with ${tally.join(", ")}` : ""}. ${items}`;
 }

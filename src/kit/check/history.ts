@@ -31,20 +31,30 @@ export function baseFromEnvironment(env: NodeJS.ProcessEnv): string | undefined 
 
 /** Where the change left `ref`; `ref` itself in a clone too shallow to tell. Undefined if there is no such commit. */
 export async function resolveBase(repository: Repository | undefined, ref: string): Promise<Base | undefined> {
-  const tip = repository && (await tryGit(repository.root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`]));
+  const tip =
+    repository &&
+    (await tryGit(repository.root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`]));
   if (!repository || !tip) return undefined;
   return { commit: (await tryGit(repository.root, ["merge-base", tip, "HEAD"])) ?? tip, label: oneLine(ref, 60) };
 }
 
 export function unknownBaseError(ref: string): KitError {
-  return new KitError("not_found", `--base ${oneLine(ref, 60)} is not a commit in this repository. Fetch it, or check its name.`);
+  return new KitError(
+    "not_found",
+    `--base ${oneLine(ref, 60)} is not a commit in this repository. Fetch it, or check its name.`,
+  );
 }
 
 /** Undefined if the file was absent or unreadable then: an old fault must not fail today's check. */
 export async function readAt(repository: Repository, base: Base, path: string): Promise<Document | undefined> {
-  const name = relativePath(followLinks(repository.root), followLinks(join(followLinks(dirname(path)), basename(path))));
+  const name = relativePath(
+    followLinks(repository.root),
+    followLinks(join(followLinks(dirname(path)), basename(path))),
+  );
   const { exitCode, stdout } = await runGit(repository.root, ["cat-file", "blob", `${base.commit}:${name}`]);
-  return exitCode === 0 ? unlessFaulty(() => checkedDocument(new Document(path, decodeText(stdout, path).text))) : undefined;
+  return exitCode === 0
+    ? unlessFaulty(() => checkedDocument(new Document(path, decodeText(stdout, path).text)))
+    : undefined;
 }
 
 function unlessFaulty<Result>(read: () => Result): Result | undefined {
@@ -58,7 +68,10 @@ function unlessFaulty<Result>(read: () => Result): Result | undefined {
 
 export async function settingsAt(repository: Repository, base: Base, root: string): Promise<Settings> {
   const document = await readAt(repository, base, join(root, CONFIG_FILE));
-  return (document && unlessFaulty(() => settingsFrom(parseConfig(document.text, document.path), document.path))) ?? DEFAULT_SETTINGS;
+  return (
+    (document && unlessFaulty(() => settingsFrom(parseConfig(document.text, document.path), document.path))) ??
+    DEFAULT_SETTINGS
+  );
 }
 
 export function previousItems(state: State, before: Document | undefined, base: Base): RuleContext["previous"] {
@@ -69,7 +82,9 @@ export function previousItems(state: State, before: Document | undefined, base: 
   const goal = goalOf(before);
   const isAnotherTask = goal !== state.goal || startOf(before) !== startOf(state.documents.state);
   const wasEnded = (): boolean =>
-    projectAt(state.task.root, undefined).archives.some((archive) => unlessFaulty(() => goalOf(loadDocuments(archive).state)) === goal);
+    projectAt(state.task.root, undefined).archives.some(
+      (archive) => unlessFaulty(() => goalOf(loadDocuments(archive).state)) === goal,
+    );
   return isAnotherTask && (state.task.archived || wasEnded()) ? undefined : { items, label: base.label };
 }
 

@@ -29,5 +29,13 @@ export function toReport({ ok, counts, findings, project }: CheckResult): Report
 
 export function reportFinding(finding: Finding, root: string): ReportedFinding {
   const { rule, severity, path, line, column, command } = finding;
-  return { rule, severity, file: relativePath(root, path), line, column, message: messageOfFinding(finding), ...(command && { command }) };
+  return {
+    rule,
+    severity,
+    file: relativePath(root, path),
+    line,
+    column,
+    message: messageOfFinding(finding),
+    ...(command && { command }),
+  };
 }

@@ -17,11 +17,15 @@ export interface RerunOptions {
 }
 
 /** Replays each cited command once, however many items or tasks cite it. Nothing is written. */
-export function rerunner(root: string, { onStart, ...request }: RerunOptions): (supports: Support[]) => Promise<Map<string, Rerun>> {
+export function rerunner(
+  root: string,
+  { onStart, ...request }: RerunOptions,
+): (supports: Support[]) => Promise<Map<string, Rerun>> {
   const reruns = new Map<string, Rerun>();
   const replay = async (command: string, folder: string): Promise<Rerun> => {
     const cwd = join(root, folder);
-    if (command.includes(REDACTED)) return { passed: false, result: "it held a secret that was not stored, so it cannot be run", tests: undefined };
+    if (command.includes(REDACTED))
+      return { passed: false, result: "it held a secret that was not stored, so it cannot be run", tests: undefined };
     if (!isFolder(cwd)) return { passed: false, result: "its folder is gone", tests: undefined };
     onStart(command);
     const { result, tests } = await captureRun({ ...request, command, cwd });

@@ -35,24 +35,35 @@ export function checkpoint(task: Task, changes: Checkpoint = {}): Promise<void> 
 
 export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promise<void> {
   const { goal, next, phase, by } = changes;
-  const texts = (list: string[] | undefined, name: string): string[] => (list ?? []).map((text) => requireText(text, name));
+  const texts = (list: string[] | undefined, name: string): string[] =>
+    (list ?? []).map((text) => requireText(text, name));
   for (const kind of FILE_KINDS) draft.document(kind);
   if (goal !== undefined) setSection(draft, "state", "goal", prose(requireText(goal, "--goal")));
   if (phase !== undefined) setSection(draft, "state", "phase", prose(requireText(phase, "--phase")));
   if (next !== undefined) {
-    const isInState = nextStepSection(draft.state.documents)?.document === draft.document("state") && findSections(draft.document("handoff"), "nextStep").length === 0;
+    const isInState =
+      nextStepSection(draft.state.documents)?.document === draft.document("state") &&
+      findSections(draft.document("handoff"), "nextStep").length === 0;
     setSection(draft, isInState ? "state" : "handoff", "nextStep", prose(requireText(next, "--next")));
   }
   for (const piece of texts(changes.unblock, "--unblock")) unblock(draft, piece);
 
-  for (const [label, list] of [["In", texts(changes.in, "--in")], ["Out", texts(changes.out, "--out")]] as const) {
-    for (const text of list) if (!draft.state.scope.includes(`${label}: ${text}`)) addBullet(draft, "state", "scope", `${label}: ${prose(text)}`);
+  for (const [label, list] of [
+    ["In", texts(changes.in, "--in")],
+    ["Out", texts(changes.out, "--out")],
+  ] as const) {
+    for (const text of list)
+      if (!draft.state.scope.includes(`${label}: ${text}`))
+        addBullet(draft, "state", "scope", `${label}: ${prose(text)}`);
   }
   for (const text of texts(changes.blockers, "--blocker")) {
     const isKnown = draft.state.blockers.some((blocker) => blocker.text.startsWith(`${text} (since `));
     if (!isKnown) addBullet(draft, "state", "blockers", `${prose(text)} (since ${timestamp().slice(0, 10)})`);
   }
-  for (const [kind, list] of [["doNot", texts(changes.doNot, "--do-not")], ["deadEnds", texts(changes.deadEnds, "--dead-end")]] as const) {
+  for (const [kind, list] of [
+    ["doNot", texts(changes.doNot, "--do-not")],
+    ["deadEnds", texts(changes.deadEnds, "--dead-end")],
+  ] as const) {
     for (const text of list) if (!draft.state[kind].includes(text)) addBullet(draft, "handoff", kind, prose(text));
   }
   const author = by ? ` · ${prose(by)}` : "";
@@ -65,7 +76,11 @@ function unblock(draft: Draft, piece: string): void {
   const matches = blockers.filter(({ text }) => text.toLowerCase().includes(piece.toLowerCase()));
   const [match] = matches;
   if (!match || matches.length > 1) {
-    const listed = listSome((match ? matches : blockers).map(({ text }) => `"${oneLine(text, 60)}"`), 5) || "none";
+    const listed =
+      listSome(
+        (match ? matches : blockers).map(({ text }) => `"${oneLine(text, 60)}"`),
+        5,
+      ) || "none";
     throw new KitError(
       match ? "ambiguous" : "not_found",
       `--unblock "${oneLine(piece, 60)}" must match one blocker, and matches ${matches.length}. Blockers: ${listed}.`,

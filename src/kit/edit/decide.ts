@@ -25,7 +25,10 @@ export function addDecision(draft: Draft, { text, why, alternatives, supersedes 
   const index = decisionIndexOf(draft.document("decisions"));
   const replaced = supersedes === undefined ? undefined : index.entries.find(({ key }) => key === idKey(supersedes));
   if (supersedes !== undefined && !replaced) {
-    throw new KitError("not_found", `There is no decision "${oneLine(supersedes, 40)}" to supersede. See DECISIONS.md for the ids.`);
+    throw new KitError(
+      "not_found",
+      `There is no decision "${oneLine(supersedes, 40)}" to supersede. See DECISIONS.md for the ids.`,
+    );
   }
   const id = nextId("D", index.entries);
   const fields = writeFields([

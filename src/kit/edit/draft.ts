@@ -117,7 +117,9 @@ export function assertEditable({ documents }: State): void {
     const damage = conflict ?? outlineOf(document).unclosed;
     if (!damage) continue;
     const place = `${document.path}:${document.positionAt(damage.start).line}`;
-    const problem = conflict ? "has a merge conflict. Resolve it" : "opens a code fence or comment that never closes. Close it";
+    const problem = conflict
+      ? "has a merge conflict. Resolve it"
+      : "opens a code fence or comment that never closes. Close it";
     throw new KitError("refused", `${place} ${problem}, then try again.`);
   }
 }

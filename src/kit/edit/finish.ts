@@ -36,7 +36,8 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
     }
     // An archive is believed for ever, so it must not keep a claim that fails today.
     lowerItems(draft, itemsFailing(assessment, ["error", "warning"]));
-    const isOwnLog = readHeader(draft.state.documents.decisions?.text ?? "") !== undefined || !draft.state.header.format;
+    const isOwnLog =
+      readHeader(draft.state.documents.decisions?.text ?? "") !== undefined || !draft.state.header.format;
     markEnded(draft, abandon ? "abandoned" : "finished");
 
     const archive = freeArchiveFolder(draft.state);
@@ -55,8 +56,15 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
 function markEnded(draft: Draft, ended: string): void {
   const { text } = draft.document("state");
   const header = readHeader(text);
-  const written = writeHeader({ ...header?.values, ended, from: relativePath(draft.task.root, draft.task.files.state) });
-  draft.splice("state", header ? { ...header, text: written } : { start: text.length, end: text.length, text: `\n\n${written}\n` });
+  const written = writeHeader({
+    ...header?.values,
+    ended,
+    from: relativePath(draft.task.root, draft.task.files.state),
+  });
+  draft.splice(
+    "state",
+    header ? { ...header, text: written } : { start: text.length, end: text.length, text: `\n\n${written}\n` },
+  );
 }
 
 function freeArchiveFolder({ task, goal = "task" }: State): string {
@@ -75,7 +83,9 @@ function writeArchive({ task, documents }: State, archive: string): void {
   writeFilesAtomic(
     FILE_KINDS.flatMap((kind) => {
       const document = documents[kind];
-      return document ? [{ path: join(staging, FILE_NAMES[kind]), content: encodeText(document.text, document.encoding) }] : [];
+      return document
+        ? [{ path: join(staging, FILE_NAMES[kind]), content: encodeText(document.text, document.encoding) }]
+        : [];
     }),
   );
   mkdirSync(dirname(archive), { recursive: true });

@@ -31,7 +31,10 @@ export function fixTask(task: Task, { strict = false, fresh = false } = {}): Pro
       const stateFile = draft.state.documents.state;
       if (stateFile && findConflict(stateFile)) return fixes;
       for (const log of LOGS) fixes.push(...renumber(draft, log));
-      const failing = itemsFailing(await assessState(draft.state, { fresh }), strict ? ["error", "warning"] : ["error"]);
+      const failing = itemsFailing(
+        await assessState(draft.state, { fresh }),
+        strict ? ["error", "warning"] : ["error"],
+      );
       lowerItems(draft, failing);
       return [...fixes, ...failing.map((item) => `lowered item ${describeItem(item)} to [~]`)];
     },
@@ -51,12 +54,20 @@ function keepBothSides(draft: Draft, { file, indexOf }: Log): void {
     const { entries } = indexOf(new Document(document.path, text));
     const inOrder = entries.toSorted((a, b) => a.start - b.start);
     const frame = inOrder.reduceRight((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), text);
-    return { entries: inOrder.map(({ start, end }) => text.slice(start, end).trim()), frame: frame.replace(/\s+/g, "") };
+    return {
+      entries: inOrder.map(({ start, end }) => text.slice(start, end).trim()),
+      frame: frame.replace(/\s+/g, ""),
+    };
   });
   if (!ours || !theirs || ours.frame !== theirs.frame) return;
   const known = new Set(ours.entries);
   draft.splice(file, { start: 0, end: document.text.length, text: sides.ours });
-  addLogEntry(draft, file, indexOf(draft.document(file)), theirs.entries.filter((entry) => !known.has(entry)).join("\n\n"));
+  addLogEntry(
+    draft,
+    file,
+    indexOf(draft.document(file)),
+    theirs.entries.filter((entry) => !known.has(entry)).join("\n\n"),
+  );
 }
 
 function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {
@@ -71,8 +82,11 @@ function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {
   }
   if (newIds.size === 0) return [];
   const unsure = file === "evidence" ? followCitations(draft, newIds) : [];
-  const splices = [...newIds].map(([{ form, idStart: start, id }, newId]): Splice =>
-    form === "headless" ? { start, end: start, text: `\n### ${newId}\n\n` } : { start, end: start + id.length, text: newId },
+  const splices = [...newIds].map(
+    ([{ form, idStart: start, id }, newId]): Splice =>
+      form === "headless"
+        ? { start, end: start, text: `\n### ${newId}\n\n` }
+        : { start, end: start + id.length, text: newId },
   );
   draft.splice(file, ...splices);
   const lowered = draft.state.items.filter(({ number, marker }) => unsure.includes(number) && marker === "verified");

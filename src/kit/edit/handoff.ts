@@ -1,4 +1,4 @@
-import { assessState, type Assessment, itemsFailing } from "../check/assess.ts";
+import { type Assessment, assessState, itemsFailing } from "../check/assess.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
 import type { Item } from "../state/model.ts";
@@ -16,7 +16,10 @@ export interface HandoffResult {
 }
 
 /** Writes whatever the findings are, since the agent that asks may be about to die. */
-export function finaliseHandoff(task: Task, { to, ...changes }: Checkpoint & { to?: string | undefined }): Promise<HandoffResult> {
+export function finaliseHandoff(
+  task: Task,
+  { to, ...changes }: Checkpoint & { to?: string | undefined },
+): Promise<HandoffResult> {
   return editTask(
     task,
     async (draft) => {

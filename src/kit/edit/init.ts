@@ -53,11 +53,22 @@ export async function initTask({ cwd, task: wanted, pointer = true, ...first }: 
     const header = readHeader(draft.document("state").text);
     const start = repository && ((await headCommit(repository.root)) ?? BEFORE_FIRST_COMMIT);
     if (header) draft.splice("state", { ...header, text: writeHeader({ start }) });
-    await applyCheckpoint(draft, { ...first, phase: "Just started.", next: found.handoff ? undefined : (first.next ?? FIRST_STEP) });
+    await applyCheckpoint(draft, {
+      ...first,
+
+      next: found.handoff ? undefined : (first.next ?? FIRST_STEP),
+    });
     if (found.handoff && first.next !== undefined) {
-      throw new KitError("refused", `${found.handoff.path} exists, and init never changes it. Leave out --next, and set it afterwards with \`agent-handoff checkpoint --next\`.`);
+      throw new KitError(
+        "refused",
+        `${found.handoff.path} exists, and init never changes it. Leave out --next, and set it afterwards with \`agent-handoff checkpoint --next\`.`,
+      );
     }
-    if (!draft.state.goal) throw new KitError("invalid_input", `--goal "${oneLine(first.goal, 40)}" is a placeholder. Say what the task is for.`);
+    if (!draft.state.goal)
+      throw new KitError(
+        "invalid_input",
+        `--goal "${oneLine(first.goal, 40)}" is a placeholder. Say what the task is for.`,
+      );
 
     const pointers = pointer ? pointerWrites(root) : [];
     writeFilesAtomic([...pointers, ...draft.writes()]);
@@ -69,11 +80,15 @@ export async function initTask({ cwd, task: wanted, pointer = true, ...first }: 
 function checkedName(wanted: string): string {
   const name = folderNameFor(wanted);
   const refuse = (reason: string): KitError =>
-    new KitError("invalid_input", `"${oneLine(wanted, 60)}" cannot name a task: ${reason}. Try a name such as fix-login.`);
+    new KitError(
+      "invalid_input",
+      `"${oneLine(wanted, 60)}" cannot name a task: ${reason}. Try a name such as fix-login.`,
+    );
   if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}._-]{0,63}$/u.test(name) || name.endsWith(".") || basename(name) !== name) {
     throw refuse("use up to 64 letters, digits, dots and dashes, starting with a letter or digit");
   }
-  if (/^(?:CTX|HO|HOFF|CHG|E|D)-\d+$|^[\dA-HJKMNP-TV-Z]{26}$/i.test(name)) throw refuse("it looks like the id of a record");
+  if (/^(?:CTX|HO|HOFF|CHG|E|D)-\d+$|^[\dA-HJKMNP-TV-Z]{26}$/i.test(name))
+    throw refuse("it looks like the id of a record");
   if (/^(?:con|prn|aux|nul|com\d|lpt\d)$/i.test(name)) throw refuse("Windows cannot have a folder of that name");
   return name;
 }

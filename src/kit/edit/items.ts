@@ -37,11 +37,18 @@ export function appendItem(draft: Draft, { text, marker = "pending", ...verifica
   const progress = findSections(document, "progress")[0];
   const topDepth = draft.state.items.reduce((least, { depth }) => Math.min(least, depth), Number.POSITIVE_INFINITY);
   const candidates = draft.state.items.filter(({ depth }) => depth === topDepth);
-  const last = candidates.findLast(({ start }) => start <= (progress?.blocks.at(-1)?.end ?? 0) && start > (progress?.contentStart ?? 0)) ?? candidates.at(-1);
+  const last =
+    candidates.findLast(
+      ({ start }) => start <= (progress?.blocks.at(-1)?.end ?? 0) && start > (progress?.contentStart ?? 0),
+    ) ?? candidates.at(-1);
   if (last) draft.splice("state", insertAfter(document, last.end, `\n${nextListMarker(document, last.start)}${line}`));
   else addBullet(draft, "state", "progress", line);
   const added = draft.state.items.find(({ start }) => start >= (last?.end ?? 0));
-  if (!added) throw new KitError("refused", `The item would not be read back from ${document.path}. Add a "## Progress" section there.`);
+  if (!added)
+    throw new KitError(
+      "refused",
+      `The item would not be read back from ${document.path}. Add a "## Progress" section there.`,
+    );
   return added;
 }
 
@@ -62,7 +69,10 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
   return editTask(task, (draft) => {
     const item = findItem(draft.state, reference);
     if (item.marker === "assumption") {
-      throw new KitError("refused", `Item ${describeItem(item)} is an assumption. Settle it with verify, attest or drop.`);
+      throw new KitError(
+        "refused",
+        `Item ${describeItem(item)} is an assumption. Settle it with verify, attest or drop.`,
+      );
     }
     const given = stepMarkdown(request);
     const earlier = given || item.verifyStep ? undefined : lastRunFor(draft.state, item)?.command;
@@ -78,7 +88,11 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
     }
     const document = draft.document("state");
     const verify = given ?? (earlier && commandStep(earlier));
-    const splices = changeItem(document, item, { marker: "completed", verify, cite: item.marker === "verified" ? null : undefined });
+    const splices = changeItem(document, item, {
+      marker: "completed",
+      verify,
+      cite: item.marker === "verified" ? null : undefined,
+    });
     if (request.note && !item.notes.includes(request.note)) {
       const indent = nextListMarker(document, item.start).replace(/[^>\t]/g, " ");
       splices.push(insertAfter(document, item.end, `\n${indent}- ${prose(request.note)}`));
@@ -88,7 +102,11 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
   });
 }
 
-export function dropItem(task: Task, reference: string, { why }: { why: string }): Promise<{ item: Item; decision: string }> {
+export function dropItem(
+  task: Task,
+  reference: string,
+  { why }: { why: string },
+): Promise<{ item: Item; decision: string }> {
   return editTask(task, (draft) => {
     const item = findItem(draft.state, reference);
     if ((draft.state.items[item.number]?.start ?? item.end) < item.end) {
@@ -107,14 +125,23 @@ export interface Attestation {
   why?: string | undefined;
 }
 
-export function attestItem(task: Task, reference: string, { note, by, why }: Attestation): Promise<{ item: Item; id: string }> {
+export function attestItem(
+  task: Task,
+  reference: string,
+  { note, by, why }: Attestation,
+): Promise<{ item: Item; id: string }> {
   return editTask(task, (draft) => {
     const item = findItem(draft.state, reference);
     // A failing run is the item's check, whether or not anyone wrote it down as such.
     const checked = { ...item, verifyCommand: item.verifyCommand ?? lastRunFor(draft.state, item)?.command };
     requireReasonToSwap(checked, undefined, why);
     recordSwap(draft, checked, undefined, why);
-    const word = { time: timestamp(), note: requireText(note, "--note"), by: requireText(by ?? loginName(), "--by"), claim: item.claim };
+    const word = {
+      time: timestamp(),
+      note: requireText(note, "--note"),
+      by: requireText(by ?? loginName(), "--by"),
+      claim: item.claim,
+    };
     const id = addEvidence(draft, (newId) => writeAttestedEntry(newId, word));
     draft.splice("state", ...changeItem(draft.document("state"), item, { marker: "verified", cite: id, verify: null }));
     return { item: draft.state.items[item.number - 1] as Item, id };

@@ -30,7 +30,8 @@ export function recordRun(draft: Draft, run: RunRecord): string {
     const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
     const swapped = current.filter((item) => recordSwap(draft, item, run.command, run.why));
     const changes = current.flatMap((item) => {
-      const change = run.result.exitCode === 0 ? afterPass(item, id, run) : afterFailure(item, run, swapped.includes(item));
+      const change =
+        run.result.exitCode === 0 ? afterPass(item, id, run) : afterFailure(item, run, swapped.includes(item));
       return changeItem(draft.document("state"), item, { ...change, claim });
     });
     draft.splice("state", ...changes);
@@ -55,7 +56,8 @@ function findAgain(items: Item[], { claim, number }: Item): Item | undefined {
 function afterPass(item: Item, id: string, { command }: RunRecord): ItemChange {
   const isBracketed = item.annotations.every((annotation) => annotation.kind !== "verify" || annotation.isBracketed);
   const isOutdated = item.verifyCommand !== undefined && !isSameCommand(item.verifyCommand, command);
-  const verify = item.verifyCommand === undefined ? undefined : isBracketed ? null : isOutdated ? commandStep(command) : undefined;
+  const verify =
+    item.verifyCommand === undefined ? undefined : isBracketed ? null : isOutdated ? commandStep(command) : undefined;
   return { marker: "verified", cite: id, verify };
 }
 

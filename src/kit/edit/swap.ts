@@ -24,7 +24,12 @@ export function requireReasonToSwap(item: Item, replacement: string | undefined,
 }
 
 /** Returns the decision's id, if it was a swap. */
-export function recordSwap(draft: Draft, item: Item, replacement: string | undefined, why: string | undefined): string | undefined {
+export function recordSwap(
+  draft: Draft,
+  item: Item,
+  replacement: string | undefined,
+  why: string | undefined,
+): string | undefined {
   if (!isSwap(item, replacement) || !why) return undefined;
   const newWay = replacement === undefined ? "without a command" : `with \`${replacement}\``;
   return addDecision(draft, { text: `Check "${item.claim}" ${newWay} instead of \`${item.verifyCommand}\``, why });

@@ -21,12 +21,15 @@ export function commandStep(command: string): string {
 
 /** A step in words. Code at its start would be taken for a command, and a bracket could end it early. */
 export function manualStep(step: string): string {
-  return prose(step).replace(/^`/, "check `").replace(/`[^`]+`|\\.|[()（）]/g, (part) => (part.length > 1 ? part : `&#${part.charCodeAt(0)};`));
+  return prose(step)
+    .replace(/^`/, "check `")
+    .replace(/`[^`]+`|\\.|[()（）]/g, (part) => (part.length > 1 ? part : `&#${part.charCodeAt(0)};`));
 }
 
 export function changeItem(document: Document, item: Item, change: ItemChange): Splice[] {
   const splices: Splice[] = [];
-  if (change.marker && change.marker !== item.marker) splices.push({ ...item.markerSpan, text: MARKERS[change.marker] });
+  if (change.marker && change.marker !== item.marker)
+    splices.push({ ...item.markerSpan, text: MARKERS[change.marker] });
   if (change.claim !== undefined) splices.push(reword(document, item, change.claim));
   let appended = "";
   for (const [kind, label, value] of [
@@ -34,9 +37,13 @@ export function changeItem(document: Document, item: Item, change: ItemChange): 
     ["evidence", "EVIDENCE", change.cite],
   ] as const) {
     const written = item.annotations.filter((annotation) => annotation.kind === kind);
-    if (value === null) splices.push(...written.filter(({ isBracketed }) => isBracketed).map((old) => remove(document, old)));
+    if (value === null)
+      splices.push(...written.filter(({ isBracketed }) => isBracketed).map((old) => remove(document, old)));
     else if (value && written.length === 0) appended += ` (${label}: ${value})`;
-    else if (value) splices.push(...written.map((old) => ({ ...old, text: old.isBracketed ? `(${label}: ${value})` : `${label}: ${value}` })));
+    else if (value)
+      splices.push(
+        ...written.map((old) => ({ ...old, text: old.isBracketed ? `(${label}: ${value})` : `${label}: ${value}` })),
+      );
   }
   if (appended) splices.push({ start: item.textEnd, end: item.textEnd, text: appended });
   return splices;

@@ -31,14 +31,16 @@ export function addBullet(draft: Draft, file: FileKind, kind: SectionKind, line:
   else {
     const topDepth = section.blocks[0]?.depth;
     const sibling = section.blocks.findLast(({ depth }) => depth === topDepth);
-    const lead = sibling?.kind === "bullet" ? `\n${nextListMarker(document, sibling.outerStart)}` : `${listBreak(section)}- `;
+    const lead =
+      sibling?.kind === "bullet" ? `\n${nextListMarker(document, sibling.outerStart)}` : `${listBreak(section)}- `;
     draft.splice(file, insertAfter(document, last.end, lead + line));
   }
 }
 
 /** The indentation and list marker for the bullet that follows the one at `offset`. */
 export function nextListMarker({ text }: Document, offset: number): string {
-  const [, indent = "", number, mark = "-"] = /^([ \t>]*)(\d*)([-+*.)])/.exec(text.slice(lineStart(text, offset), offset + 12)) ?? [];
+  const [, indent = "", number, mark = "-"] =
+    /^([ \t>]*)(\d*)([-+*.)])/.exec(text.slice(lineStart(text, offset), offset + 12)) ?? [];
   return `${indent}${number ? Number(number) + 1 : ""}${mark} `;
 }
 
@@ -60,7 +62,11 @@ function replaceContent(section: Section, markdown: string): Splice {
   if (isOnTitleLine) {
     const space = /\s/.test(document.text[contentStart - 1] ?? "") ? "" : " ";
     const lead = isList || !/[:：]/.test(document.text.slice(title.start, contentStart)) ? listBreak(section) : space;
-    return { start: contentStart, end: last?.end ?? contentStart, text: lead + markdown.replaceAll("\n", lead.includes("\n  ") ? "\n  " : "\n") };
+    return {
+      start: contentStart,
+      end: last?.end ?? contentStart,
+      text: lead + markdown.replaceAll("\n", lead.includes("\n  ") ? "\n  " : "\n"),
+    };
   }
   if (first && last) {
     const lead = title.kind === "bullet" ? "  " : "";
@@ -84,7 +90,11 @@ function insertBlock(document: Document, offset: number | undefined, markdown: s
   const contentEnd = document.text.slice(0, limit).trimEnd().length;
   if (contentEnd === 0) return { start: 0, end: 0, text: `${markdown}\n${limit < document.text.length ? "\n" : ""}` };
   const endsFile = lineEnd(document.text, contentEnd) === document.text.length;
-  return insertAfter(document, contentEnd, `\n\n${markdown}${endsFile ? "\n" : blankLineBeforeNext(document, contentEnd)}`);
+  return insertAfter(
+    document,
+    contentEnd,
+    `\n\n${markdown}${endsFile ? "\n" : blankLineBeforeNext(document, contentEnd)}`,
+  );
 }
 
 /** Beside the newest entry, whichever way the log runs, and never after its Last Updated section. */
@@ -92,7 +102,10 @@ export function addLogEntry(draft: Draft, file: FileKind, { entries, sections }:
   const document = draft.document(file);
   const inFileOrder = entries.toSorted((a, b) => a.start - b.start);
   const [first, last] = [inFileOrder[0], inFileOrder.at(-1)];
-  const isNewestFirst = first?.form === "heading" && inFileOrder.length > 1 && inFileOrder.every((entry, index) => index === 0 || entry.key < (inFileOrder[index - 1]?.key ?? ""));
+  const isNewestFirst =
+    first?.form === "heading" &&
+    inFileOrder.length > 1 &&
+    inFileOrder.every((entry, index) => index === 0 || entry.key < (inFileOrder[index - 1]?.key ?? ""));
   const home = sections.find(({ kind }) => kind === "entries");
   const footer = sections.find(({ kind, start }) => kind === "lastUpdated" && start > (last?.start ?? 0));
   const afterLast = last && (last.form === "line" ? sections.find(({ start }) => start > last.start)?.start : last.end);

@@ -4,7 +4,9 @@ import { redactSecrets } from "./redact.ts";
 import { type TestCount, TestCounter } from "./test-counts.ts";
 
 /** Runs a check, counting its tests. The output in the result is redacted; the live output is not. */
-export async function captureRun(request: CommandRequest): Promise<{ result: CommandResult; tests: TestCount | undefined }> {
+export async function captureRun(
+  request: CommandRequest,
+): Promise<{ result: CommandResult; tests: TestCount | undefined }> {
   const counter = new TestCounter();
   // Under this variable, `node --test` reports to a parent runner and exits 0 without running anything.
   const { NODE_TEST_CONTEXT: _, ...env } = request.env;

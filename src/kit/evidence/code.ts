@@ -46,7 +46,9 @@ export async function readWorkingTree(root: string, tasks: readonly Task[] = [])
   const listing = await runGit(root, [...args, ...LITTER.map((name) => `--exclude=${name}`)]);
   if (listing.exitCode !== 0) return undefined;
   const { indexIds, suspects, untracked, nested } = parseListing(listing.stdout.toString());
-  const linked = new Set(tasks.flatMap(({ files }) => FILE_KINDS.map((kind) => relativePath(followLinks(root), followLinks(files[kind])))));
+  const linked = new Set(
+    tasks.flatMap(({ files }) => FILE_KINDS.map((kind) => relativePath(followLinks(root), followLinks(files[kind])))),
+  );
   const counts = (path: string): boolean => !NEVER_COUNTS.test(path) && !linked.has(path);
 
   const ids = new Map(indexIds);
@@ -54,7 +56,10 @@ export async function readWorkingTree(root: string, tasks: readonly Task[] = [])
   const dirty = new Set([...suspects].filter((path) => !counts(path)));
   const askGit: string[] = [];
   const algorithm = indexIds.values().next().value?.length === 64 ? "sha256" : "sha1";
-  const hasFilters = suspects.size > 0 && existsSync(join(root, ".gitattributes")) && /filter=|ident|working-tree-encoding/.test(readFileSync(join(root, ".gitattributes"), "utf8"));
+  const hasFilters =
+    suspects.size > 0 &&
+    existsSync(join(root, ".gitattributes")) &&
+    /filter=|ident|working-tree-encoding/.test(readFileSync(join(root, ".gitattributes"), "utf8"));
   for (const path of [...suspects].filter(counts)) {
     const file = hashFile(join(root, path), algorithm);
     if (file && file.id === indexIds.get(path)) continue;
@@ -95,10 +100,19 @@ export async function readWorkingTree(root: string, tasks: readonly Task[] = [])
       return hashes.get(path);
     },
     changedSince: async (commit) => {
-      const staged = await tryGit(root, ["diff-index", "--cached", "--name-only", "-z", "--end-of-options", commit, "--"]);
+      const staged = await tryGit(root, [
+        "diff-index",
+        "--cached",
+        "--name-only",
+        "-z",
+        "--end-of-options",
+        commit,
+        "--",
+      ]);
       return staged === undefined ? undefined : [...new Set([...staged.split("\0").filter(Boolean), ...dirty])].sort();
     },
-    wasEverCommitted: async (path) => Boolean(await tryGit(root, ["--literal-pathspecs", "rev-list", "-1", "HEAD", "--", path])),
+    wasEverCommitted: async (path) =>
+      Boolean(await tryGit(root, ["--literal-pathspecs", "rev-list", "-1", "HEAD", "--", path])),
   };
 }
 

@@ -78,7 +78,10 @@ function programCanFail(pipeline: Token[][]): boolean {
   if (/^(?:ls|git status|git log|git diff)$/.test([program, ...args].join(" "))) return false;
   // `./our-tool --version` may be the very thing under test.
   const tool = program === "npx" ? args.slice(1) : args;
-  const asksVersion = tool[0] === "--version" || tool[0] === "--help" || (/^(?:node|npm|go)$/.test(program) && /^(?:-v|version)$/.test(tool[0] ?? ""));
+  const asksVersion =
+    tool[0] === "--version" ||
+    tool[0] === "--help" ||
+    (/^(?:node|npm|go)$/.test(program) && /^(?:-v|version)$/.test(tool[0] ?? ""));
   return !(asksVersion && tool.length === 1 && !program.includes("/"));
 }
 

@@ -23,9 +23,17 @@ export interface CoverageRequest {
 /** The header's `start` for a task that began before the first commit. */
 export const BEFORE_FIRST_COMMIT = "none";
 
-export async function takeFingerprint(state: State, repository: Repository, tree: WorkingTree, request: CoverageRequest): Promise<Fingerprint> {
+export async function takeFingerprint(
+  state: State,
+  repository: Repository,
+  tree: WorkingTree,
+  request: CoverageRequest,
+): Promise<Fingerprint> {
   const commit = await headCommit(tree.root);
-  const paths = request.globs.length > 0 ? matching(tree, request.globs) : await defaultCoverage(state, repository, tree, request, commit);
+  const paths =
+    request.globs.length > 0
+      ? matching(tree, request.globs)
+      : await defaultCoverage(state, repository, tree, request, commit);
   return { digest: tree.digest, commit, files: paths && (await describeFiles(tree, paths, commit)) };
 }
 
@@ -33,8 +41,13 @@ export function headCommit(root: string): Promise<string | undefined> {
   return tryGit(root, ["rev-parse", "--quiet", "--verify", "--short=12", "HEAD^{commit}"]);
 }
 
-export async function describeFiles(tree: WorkingTree, paths: string[], head: string | undefined): Promise<CoveredFile[]> {
-  const added = head && (await tryGit(tree.root, ["diff-index", "--cached", "--name-only", "--diff-filter=A", "-z", head, "--"]));
+export async function describeFiles(
+  tree: WorkingTree,
+  paths: string[],
+  head: string | undefined,
+): Promise<CoveredFile[]> {
+  const added =
+    head && (await tryGit(tree.root, ["diff-index", "--cached", "--name-only", "--diff-filter=A", "-z", head, "--"]));
   const staged = new Set(added?.split("\0"));
   return [...new Set(paths)].sort().map((path) => ({
     path,
@@ -44,9 +57,15 @@ export async function describeFiles(tree: WorkingTree, paths: string[], head: st
 }
 
 function matching(tree: WorkingTree, globs: string[]): string[] {
-  const paths = tree.paths().filter(globMatcher(globs)).filter((path) => tree.counts(path) || globs.includes(path));
+  const paths = tree
+    .paths()
+    .filter(globMatcher(globs))
+    .filter((path) => tree.counts(path) || globs.includes(path));
   if (paths.length > 0) return paths;
-  throw new KitError("invalid_input", `--covers ${globs.join(" ")} matches no file that git would track. Check the pattern.`);
+  throw new KitError(
+    "invalid_input",
+    `--covers ${globs.join(" ")} matches no file that git would track. Check the pattern.`,
+  );
 }
 
 /** A pattern also matches what lies below the folder that it names, and a leading `!` leaves files out. */
@@ -62,19 +81,29 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
 export function globFromRoot(glob: string, cwd: string, root: string): string {
   const negation = glob[0] === "!" ? "!" : "";
   const pattern = glob.slice(negation.length);
-  const fromRoot = posix.isAbsolute(pattern) ? relativePath(root, pattern) : posix.join(relativePath(root, cwd), pattern);
-  return negation + (fromRoot.replace(/\/$/, "").replace(/^\.?$/, "**"));
+  const fromRoot = posix.isAbsolute(pattern)
+    ? relativePath(root, pattern)
+    : posix.join(relativePath(root, cwd), pattern);
+  return negation + fromRoot.replace(/\/$/, "").replace(/^\.?$/, "**");
 }
 
 /** Undefined for the whole tree. */
-async function defaultCoverage(state: State, repository: Repository, tree: WorkingTree, request: CoverageRequest, head: string | undefined): Promise<string[] | undefined> {
+async function defaultCoverage(
+  state: State,
+  repository: Repository,
+  tree: WorkingTree,
+  request: CoverageRequest,
+  head: string | undefined,
+): Promise<string[] | undefined> {
   const changed = (head ? await changedByTask(state, repository, tree) : tree.paths()).filter(tree.counts);
   const paths = [...changed, ...request.coveredBefore.filter((path) => tree.hashOf(path) !== undefined)];
   return paths.length === 0 ? undefined : [...paths, ...namedFiles(tree, request)];
 }
 
 function namedFiles(tree: WorkingTree, { command, cwd }: CoverageRequest): string[] {
-  const named = new Set(wordsOf(command).map((word) => relativePath(followLinks(tree.root), resolve(followLinks(cwd), word))));
+  const named = new Set(
+    wordsOf(command).map((word) => relativePath(followLinks(tree.root), resolve(followLinks(cwd), word))),
+  );
   const patterns = [...named].filter((word) => word.includes("*") && /^[\w*./-]+$/.test(word) && /\w/.test(word));
   const isMatch = patterns.length > 0 ? picomatch(patterns, { dot: true }) : () => false;
   const isStateFile = (path: string): boolean => !tree.counts(path) && !/(?:AGENTS|CLAUDE)\.md$/.test(path);
@@ -84,10 +113,18 @@ function namedFiles(tree: WorkingTree, { command, cwd }: CoverageRequest): strin
 async function changedByTask(state: State, repository: Repository, tree: WorkingTree): Promise<string[]> {
   const base = (await mergeBaseWithDefault(repository)) ?? state.header.start;
   if (base === BEFORE_FIRST_COMMIT) return tree.paths();
-  const isAncestor = base && (await tryGit(tree.root, ["merge-base", "--is-ancestor", "--end-of-options", base, "HEAD"])) !== undefined;
+  const isAncestor =
+    base && (await tryGit(tree.root, ["merge-base", "--is-ancestor", "--end-of-options", base, "HEAD"])) !== undefined;
   if (isAncestor) return (await tree.changedSince(base)) ?? [];
   // Hand-written files name no start, and a squash or a shallow clone loses it.
-  const added = await tryGit(state.task.root, ["log", "-1", "--format=%H", "--diff-filter=A", "--", state.task.files.state]);
+  const added = await tryGit(state.task.root, [
+    "log",
+    "-1",
+    "--format=%H",
+    "--diff-filter=A",
+    "--",
+    state.task.files.state,
+  ]);
   return (added && (await tree.changedSince(`${added}^`))) || ((await tree.changedSince("HEAD")) ?? []);
 }
 
@@ -97,7 +134,8 @@ async function mergeBaseWithDefault(repository: Repository): Promise<string | un
   const remoteHead = await tryGit(root, ["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
   const names = [...(remoteHead ? [remoteHead.replace(/^origin\//, "")] : []), "main", "master", "trunk"];
   const refsOf = (name: string): string[] => [`refs/heads/${name}`, `refs/remotes/origin/${name}`];
-  const existing = (await tryGit(root, ["for-each-ref", "--format=%(refname)", ...names.flatMap(refsOf)]))?.split("\n") ?? [];
+  const existing =
+    (await tryGit(root, ["for-each-ref", "--format=%(refname)", ...names.flatMap(refsOf)]))?.split("\n") ?? [];
   const name = names.find((candidate) => refsOf(candidate).some((ref) => existing.includes(ref)));
   const branch = currentBranch(repository);
   if (!name || name === branch) return undefined;

@@ -47,7 +47,9 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
     command: isCaptured ? readLeadingCode(fieldSource(fields, "action") ?? "")?.code : undefined,
     folder: fieldText(fields, "folder") ?? ".",
     testsPassed: isCaptured && testsPassed ? Number(testsPassed) : undefined,
-    globs: fields.filter(({ name }) => name === "covers pattern").flatMap(({ source }) => readLeadingCode(source)?.code ?? []),
+    globs: fields
+      .filter(({ name }) => name === "covers pattern")
+      .flatMap(({ source }) => readLeadingCode(source)?.code ?? []),
   });
   return { ...record, fields };
 }
@@ -55,7 +57,8 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
 const SAYS_FAILED = /^[\s*_`]*(?:❌|✗|fail|error|red\b|timed? ?out|interrupted|失败|失敗|未通过|ошибка|провал)/i;
 const SAYS_PARTIAL =
   /^[^\p{L}]*(?:partial|pending|unverified|not (?:yet )?(?:run|verified|tested)|skipped|blocked|inconclusive|部分|未验证|частично)/iu;
-const RESULT_FAILED = /\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+[1-9]|\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)\b/i;
+const RESULT_FAILED =
+  /\bexit(?:ed)?(?: with)?(?: code| status)?[ :=]+[1-9]|\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)\b/i;
 
 function outcomeOf(fields: Field[], title: string): EvidenceRecord["outcome"] {
   const status = fieldText(fields, "status");

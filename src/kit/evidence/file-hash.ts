@@ -19,9 +19,11 @@ export function blobId(content: Buffer, algorithm = "sha1"): string {
 export function hashFile(path: string, algorithm: string): FileHash | undefined {
   try {
     const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (stats?.isSymbolicLink()) return { id: blobId(readlinkSync(path, "buffer"), algorithm), hadCrlf: false, isLink: true };
+    if (stats?.isSymbolicLink())
+      return { id: blobId(readlinkSync(path, "buffer"), algorithm), hadCrlf: false, isLink: true };
     if (!stats?.isFile()) return undefined;
-    if (stats.size > LARGEST_TEXT) return { id: hashInPieces(path, stats.size, algorithm), hadCrlf: false, isLink: false };
+    if (stats.size > LARGEST_TEXT)
+      return { id: hashInPieces(path, stats.size, algorithm), hadCrlf: false, isLink: false };
     const bytes = readFileSync(path);
     const hadCrlf = bytes.includes("\r\n") && !bytes.subarray(0, 8000).includes(0);
     const content = hadCrlf ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes;

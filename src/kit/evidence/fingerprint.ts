@@ -29,7 +29,10 @@ const MOST_INLINE_FILES = 40;
 export function writeFingerprint(fingerprint: Fingerprint): string {
   const { digest, commit, files } = fingerprint;
   const list = listFileOf(fingerprint);
-  const details = [commit && `commit=${commit}`, list ? `list=${list.name}` : files && `files=${files.map(writeFile).join(",")}`];
+  const details = [
+    commit && `commit=${commit}`,
+    list ? `list=${list.name}` : files && `files=${files.map(writeFile).join(",")}`,
+  ];
   return details.some(Boolean) ? `${digest} <!-- ${details.filter(Boolean).join(" ")} -->` : digest;
 }
 

@@ -78,7 +78,8 @@ export class EvidenceLog {
       const entry = this.entries[index] as LogEntry;
       if (until && entry.key < until.key) return;
       const other = this.textOf(entry).includes(word) ? this.read(entry) : undefined;
-      if (other?.kind === "captured" && other.outcome === "passed" && runKey(other) === key && !this.isEdited(other)) yield other;
+      if (other?.kind === "captured" && other.outcome === "passed" && runKey(other) === key && !this.isEdited(other))
+        yield other;
     }
   }
 
@@ -98,9 +99,14 @@ export class EvidenceLog {
   /** Whether `verify` was already the way to write entries when this one was typed. */
   expectsSeal(entry: LogEntry): boolean {
     if (readHeader(this.document.text)) return true;
-    const firstCaptured = this.entries.find((other) => this.textOf(other).includes("Seal") && this.read(other).kind === "captured");
+    const firstCaptured = this.entries.find(
+      (other) => this.textOf(other).includes("Seal") && this.read(other).kind === "captured",
+    );
     const isNewestFirst = (this.entries[0]?.start ?? 0) > (this.entries.at(-1)?.start ?? 0);
-    return firstCaptured !== undefined && (firstCaptured.key < entry.key || (!isNewestFirst && firstCaptured.start < entry.start));
+    return (
+      firstCaptured !== undefined &&
+      (firstCaptured.key < entry.key || (!isNewestFirst && firstCaptured.start < entry.start))
+    );
   }
 
   textOf({ start, end }: LogEntry): string {
@@ -112,7 +118,8 @@ export class EvidenceLog {
     const failures = new Map<string, Evidence>();
     for (const entry of this.entries) {
       const evidence = /^[-*+] +Exit code: 0$/m.test(this.textOf(entry)) ? undefined : this.read(entry);
-      if (evidence?.outcome === "failed") for (const claim of evidence.claims) failures.set(wordingKey(claim), evidence);
+      if (evidence?.outcome === "failed")
+        for (const claim of evidence.claims) failures.set(wordingKey(claim), evidence);
     }
     return failures;
   }
@@ -127,11 +134,25 @@ export function isFor({ claims }: EvidenceRecord, claim: string): boolean {
 
 /** When two branches each add E-002, git keeps the heading once, so "keep both" leaves two entries under it. */
 function splitMergedEntries({ text }: Document, entries: LogEntry[]): LogEntry[] {
-  const seams = Array.from(text.matchAll(/Seal: v\d+:[\da-f]{16}\s+(?=[-*+] +Time: )/g), (seam) => seam.index + seam[0].length);
+  const seams = Array.from(
+    text.matchAll(/Seal: v\d+:[\da-f]{16}\s+(?=[-*+] +Time: )/g),
+    (seam) => seam.index + seam[0].length,
+  );
   if (seams.length === 0) return entries;
   return entries.flatMap((entry) => {
-    const starts = seams.filter((seam) => seam > entry.start && seam < entry.end && /[\r\n]/.test(text[seam - 1] ?? ""));
-    const rest = starts.map((start, index): LogEntry => ({ ...entry, form: "headless", start, idStart: start, bodyStart: start, end: starts[index + 1] ?? entry.end }));
+    const starts = seams.filter(
+      (seam) => seam > entry.start && seam < entry.end && /[\r\n]/.test(text[seam - 1] ?? ""),
+    );
+    const rest = starts.map(
+      (start, index): LogEntry => ({
+        ...entry,
+        form: "headless",
+        start,
+        idStart: start,
+        bodyStart: start,
+        end: starts[index + 1] ?? entry.end,
+      }),
+    );
     return [{ ...entry, end: starts[0] ?? entry.end }, ...rest];
   });
 }

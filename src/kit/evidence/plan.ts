@@ -25,11 +25,18 @@ export interface PlannedRun {
 
 /** The last command that was run for an item. An edited entry's command is not trusted. */
 export function lastRunFor({ evidence: log }: State, item: Item): Evidence | undefined {
-  const isUsable = (evidence: Evidence | undefined): boolean => evidence?.command !== undefined && !log.isEdited(evidence);
+  const isUsable = (evidence: Evidence | undefined): boolean =>
+    evidence?.command !== undefined && !log.isEdited(evidence);
   return citedEvidence(log, item).findLast(isUsable) ?? [log.latestFor(item.claim)].find(isUsable);
 }
 
-export function planGivenCommand(state: State, items: Item[], command: string | string[], cwd: string, globs: string[]): PlannedRun[] {
+export function planGivenCommand(
+  state: State,
+  items: Item[],
+  command: string | string[],
+  cwd: string,
+  globs: string[],
+): PlannedRun[] {
   const folder = relativePath(state.task.root, cwd) || ".";
   return [{ command, folder, items: items.map((item) => ({ item, globs })) }];
 }

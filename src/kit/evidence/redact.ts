@@ -24,14 +24,34 @@ const PATTERNS: SecretPattern[] = [
   { kind: "an AWS access key", pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/dg },
   { kind: "a GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{30,})/dg, accepts: isNotFiller },
   { kind: "a Stripe key", pattern: /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/dg, accepts: isNotFiller },
-  { kind: "an API key", pattern: /(?<![\w-])sk-[\w-]{20,}/dg, accepts: (value) => /\d|[A-Z]/.test(value) && isNotFiller(value) },
-  { kind: "an API token", pattern: /\b(?:xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|npm_[A-Za-z\d]{36}|glpat-[\w-]{20,})/dg, accepts: isNotFiller },
+  {
+    kind: "an API key",
+    pattern: /(?<![\w-])sk-[\w-]{20,}/dg,
+    accepts: (value) => /\d|[A-Z]/.test(value) && isNotFiller(value),
+  },
+  {
+    kind: "an API token",
+    pattern: /\b(?:xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|npm_[A-Za-z\d]{36}|glpat-[\w-]{20,})/dg,
+    accepts: isNotFiller,
+  },
   { kind: "a signed web token", pattern: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg },
   { kind: "a password in a URL", pattern: /:\/\/[^\s/:@]{0,100}:(?<value>[^\s/@]{3,200})@/dg, accepts: isLiteralValue },
-  { kind: "a bearer token", pattern: /\b(?:Bearer|Authorization: Basic) (?<value>[\w.~+/=-]{16,})/dgi, accepts: looksRandom },
+  {
+    kind: "a bearer token",
+    pattern: /\b(?:Bearer|Authorization: Basic) (?<value>[\w.~+/=-]{16,})/dgi,
+    accepts: looksRandom,
+  },
   { kind: "a password", pattern: new RegExp(`sshpass +-p${VALUE}`, "dg"), accepts: isLiteralValue },
-  { kind: "a password", pattern: new RegExp(`(?:${PASSWORD_LABEL}${ASSIGNS}|--password )${VALUE}`, "dgi"), accepts: looksLikePassword },
-  { kind: "a key or token", pattern: new RegExp(`(?:${KEY_LABEL}${ASSIGNS}|--(?:token|api-key|secret) )${VALUE}`, "dgi"), accepts: looksRandom },
+  {
+    kind: "a password",
+    pattern: new RegExp(`(?:${PASSWORD_LABEL}${ASSIGNS}|--password )${VALUE}`, "dgi"),
+    accepts: looksLikePassword,
+  },
+  {
+    kind: "a key or token",
+    pattern: new RegExp(`(?:${KEY_LABEL}${ASSIGNS}|--(?:token|api-key|secret) )${VALUE}`, "dgi"),
+    accepts: looksRandom,
+  },
 ];
 
 /** Something that every pattern contains. One pass for these is far quicker than one pass for each pattern. */
@@ -39,7 +59,8 @@ const HINT =
   /akia|asia|gh[pousr]_|github_pat|k_live|k_test|whsec|sk-|xox|aiza|npm_|glpat|eyj|:\/\/|bearer|basic|passw|passp|sshp|_pwd|_pass|secret|token|key|密|口令|令牌|пароль/gi;
 
 /** With its body, and also a body whose first line was cut off. */
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{16,})+(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{0,15}(?:\s|\\n|<br>)*-----END [A-Z ]{11,40}-----)?|^(?:\s*[A-Za-z\d+/=]+\r?\n)+\s*-----END [A-Z ]{0,20}PRIVATE KEY-----/g;
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{16,})+(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{0,15}(?:\s|\\n|<br>)*-----END [A-Z ]{11,40}-----)?|^(?:\s*[A-Za-z\d+/=]+\r?\n)+\s*-----END [A-Z ]{0,20}PRIVATE KEY-----/g;
 
 /** In order, and not overlapping. */
 export function findSecrets(text: string): Secret[] {
@@ -69,7 +90,8 @@ function findInLine(line: string, offset: number): Secret[] {
   for (const { kind, pattern, accepts } of PATTERNS) {
     for (let match = pattern.exec(line); match; match = pattern.exec(line)) {
       const [start, end] = match.indices?.groups?.value ?? [match.index, pattern.lastIndex];
-      if (accepts?.(line.slice(start, end), match[0]) ?? true) found.push({ kind, start: offset + start, end: offset + end });
+      if (accepts?.(line.slice(start, end), match[0]) ?? true)
+        found.push({ kind, start: offset + start, end: offset + end });
     }
   }
   return found;
@@ -86,12 +108,17 @@ function mergeOverlaps(secrets: Secret[]): Secret[] {
 }
 
 function isNotFiller(value: string): boolean {
-  return !/REDACTED|REPLACE|CHANGE[_-]?(?:ME|THIS)|PLACEHOLDER|YOUR[_-]|[_-]HERE$|x{6}$|\*{3}|\\\*\\\*|\.{3}|…/i.test(value);
+  return !/REDACTED|REPLACE|CHANGE[_-]?(?:ME|THIS)|PLACEHOLDER|YOUR[_-]|[_-]HERE$|x{6}$|\*{3}|\\\*\\\*|\.{3}|…/i.test(
+    value,
+  );
 }
 
 /** Not a variable, a path, a hash or a stand-in. */
 function isLiteralValue(value: string): boolean {
-  const isReference = /^\\?[$%{[~/]|^\.{1,2}\/|^\.env|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\.?$|^[a-z_]+(?:\.[a-zA-Z_]+)+|^sha\d+[:-]|:\/\//.test(value);
+  const isReference =
+    /^\\?[$%{[~/]|^\.{1,2}\/|^\.env|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\.?$|^[a-z_]+(?:\.[a-zA-Z_]+)+|^sha\d+[:-]|:\/\//.test(
+      value,
+    );
   return !isReference && !/^(?:pass(?:word)?|secret|postgres|token|user)$/i.test(value) && isNotFiller(value);
 }
 
@@ -105,15 +132,26 @@ function looksLikePassword(value: string, match: string): boolean {
 
 function looksRandom(value: string): boolean {
   const isWords = /^[a-z]+\d{0,3}(?:[-_/.][a-z]+\d{0,3})+\.?$/i.test(value) && !/[a-z][A-Z].*[a-z][A-Z]/.test(value);
-  return isLiteralValue(value) && value.length >= 12 && /\d/.test(value) && /[a-z]/i.test(value) && !/[^ -~]/.test(value) && !isWords;
+  return (
+    isLiteralValue(value) &&
+    value.length >= 12 &&
+    /\d/.test(value) &&
+    /[a-z]/i.test(value) &&
+    !/[^ -~]/.test(value) &&
+    !isWords
+  );
 }
 
 /** With `env`, the values of variables that are named like secrets go too, whatever they look like. */
 export function redactSecrets(text: string, env: NodeJS.ProcessEnv = {}): string {
   const values = Object.entries(env).flatMap(([name, value = ""]) =>
-    /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY|APIKEY|CREDENTIALS?)$/i.test(name) && value.length >= 8 && value[0] !== "/" ? [value] : [],
+    /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY|APIKEY|CREDENTIALS?)$/i.test(name) && value.length >= 8 && value[0] !== "/"
+      ? [value]
+      : [],
   );
-  const known = values.sort((a, b) => b.length - a.length).reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
+  const known = values
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
   let result = "";
   let position = 0;
   for (const { start, end } of findSecrets(known)) {

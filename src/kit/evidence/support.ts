@@ -50,7 +50,8 @@ export async function findSupports({ items, evidence: log, task }: State, code: 
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
     const [own, refreshed] = [await judge(cited), await judge(latest)];
     // A pass that was told to cover less vouches for this item only while nothing at all has changed.
-    const coversEnough = latest.globs.length === 0 || String(latest.globs) === String(cited.globs) || refreshed.level === "fresh";
+    const coversEnough =
+      latest.globs.length === 0 || String(latest.globs) === String(cited.globs) || refreshed.level === "fresh";
     const isRefreshed = coversEnough && FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level);
     return { cited, latest, best: isRefreshed ? latest : cited, freshness: isRefreshed ? refreshed : own };
   };
@@ -60,7 +61,8 @@ export async function findSupports({ items, evidence: log, task }: State, code: 
     const relied = [...new Map(citedEvidence(log, item).map((evidence) => [runKey(evidence), evidence])).values()];
     const proofs: Proof[] = [];
     for (const evidence of relied) {
-      if (evidence.kind === "captured" && evidence.outcome === "passed" && !log.isEdited(evidence)) proofs.push(await prove(evidence));
+      if (evidence.kind === "captured" && evidence.outcome === "passed" && !log.isEdited(evidence))
+        proofs.push(await prove(evidence));
     }
     supports.push({ item, unknownIds: item.citations.filter((id) => log.withId(id).length === 0), relied, proofs });
   }

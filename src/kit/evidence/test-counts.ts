@@ -18,15 +18,28 @@ const PASSED = numberIn(/(\d+) passed/);
 
 const RUNNERS: Runner[] = [
   { name: "node:test", summary: /^(?:#|ℹ) pass \d+$/, passes: numberIn(/(\d+)/) },
-  { name: "vitest", summary: /^ *Tests {2,}(?:\d+ (?:passed|failed|skipped|todo)|no tests)|^No test files found/, passes: PASSED },
+  {
+    name: "vitest",
+    summary: /^ *Tests {2,}(?:\d+ (?:passed|failed|skipped|todo)|no tests)|^No test files found/,
+    passes: PASSED,
+  },
   { name: "jest", summary: /^Tests: +(?:\d+ \w+, )*\d+ total|^No tests found/, passes: PASSED },
   { name: "cargo test", summary: /^test result: \w+\. \d+ passed/, passes: PASSED },
-  { name: "pytest", summary: /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|errors?|warnings?)\b.*) in [\d.]+ ?s/, passes: PASSED },
+  {
+    name: "pytest",
+    summary:
+      /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|errors?|warnings?)\b.*) in [\d.]+ ?s/,
+    passes: PASSED,
+  },
   { name: "mocha", summary: /^ {2}\d+ passing \(/, passes: numberIn(/(\d+)/) },
   { name: "unittest", summary: /^Ran \d+ tests? in [\d.]+s$/, passes: numberIn(/(\d+)/) },
   { name: "go test", summary: /^ *--- PASS: /, passes: () => 1 },
   // Without -v, go names only the packages that passed.
-  { name: "go test, packages", summary: /^(?:ok {2}\t|\? {3}\t)/, passes: (line) => (line.includes("[no test") ? 0 : 1) },
+  {
+    name: "go test, packages",
+    summary: /^(?:ok {2}\t|\? {3}\t)/,
+    passes: (line) => (line.includes("[no test") ? 0 : 1),
+  },
 ];
 
 const MAY_BE_SUMMARY = /pass|PASS|[Tt]est|ok {2}\t| in \d/;

@@ -56,7 +56,10 @@ export interface VerifiedRun {
   changedByRun: string[] | undefined;
 }
 
-export async function verifyItems(task: Task, request: VerifyRequest): Promise<{ passed: boolean; runs: VerifiedRun[] }> {
+export async function verifyItems(
+  task: Task,
+  request: VerifyRequest,
+): Promise<{ passed: boolean; runs: VerifiedRun[] }> {
   const state = loadState(task);
   assertEditable(state);
   const repository = findRepository(task.root);
@@ -76,26 +79,41 @@ async function plan(state: State, repository: Repository | undefined, request: V
   const items = [...new Set(request.items.map((reference) => findItem(state, reference)))];
   if (rewordAs !== undefined) requireText(rewordAs, "--as");
   if (rewordAs !== undefined && items.length > 1) throw new KitError("usage", "--as rewords one item. Give only one.");
-  const globs = covers.map((glob) => globFromRoot(requireText(glob, "--covers"), cwd, repository?.root ?? state.task.root));
+  const globs = covers.map((glob) =>
+    globFromRoot(requireText(glob, "--covers"), cwd, repository?.root ?? state.task.root),
+  );
   if (command === undefined) return planOwnCommands(state, items, globs);
   requireText(typeof command === "string" ? command : (command[0] ?? ""), "The command");
   for (const item of items) requireReasonToSwap(item, redactSecrets(commandLine(command), request.env), why);
   return planGivenCommand(state, items, command, cwd, globs);
 }
 
-async function perform(state: State, repository: Repository | undefined, run: PlannedRun, request: VerifyRequest): Promise<VerifiedRun> {
+async function perform(
+  state: State,
+  repository: Repository | undefined,
+  run: PlannedRun,
+  request: VerifyRequest,
+): Promise<VerifiedRun> {
   const { task } = state;
   const cwd = join(task.root, run.folder);
-  if (!isFolder(cwd)) throw new KitError("not_found", `The command last ran in ${cwd}, which is gone. Give it again after --.`);
+  if (!isFolder(cwd))
+    throw new KitError("not_found", `The command last ran in ${cwd}, which is gone. Give it again after --.`);
   const command = redactSecrets(commandLine(run.command), request.env);
   const before = repository && (await readWorkingTree(repository.root, [task]));
   const groups: RunRecord["groups"] = [];
   for (const planned of groupByGlobs(run.items)) {
     const { globs = [] } = planned[0] ?? {};
     const items = planned.map(({ item }) => item);
-    const earlier = items.flatMap((item) => lastRunFor(state, item) ?? []).filter((evidence) => evidence.globs.length === 0);
-    const coveredBefore = earlier.flatMap((evidence) => fingerprintOf(evidence, task.root)?.files ?? []).map(({ path }) => path);
-    const fingerprint = repository && before && (await takeFingerprint(state, repository, before, { command, cwd, globs, coveredBefore }));
+    const earlier = items
+      .flatMap((item) => lastRunFor(state, item) ?? [])
+      .filter((evidence) => evidence.globs.length === 0);
+    const coveredBefore = earlier
+      .flatMap((evidence) => fingerprintOf(evidence, task.root)?.files ?? [])
+      .map(({ path }) => path);
+    const fingerprint =
+      repository &&
+      before &&
+      (await takeFingerprint(state, repository, before, { command, cwd, globs, coveredBefore }));
     groups.push({ items, globs, fingerprint });
   }
 

@@ -42,7 +42,10 @@ export function writeCapturedEntry(id: string, run: CapturedRun): string {
   ]);
 }
 
-export function writeAttestedEntry(id: string, word: { time: string; note: string; by: string; claim: string }): string {
+export function writeAttestedEntry(
+  id: string,
+  word: { time: string; note: string; by: string; claim: string },
+): string {
   return writeEntry(id, [
     ["Time", word.time],
     ["Action", "Attested without a command"],
@@ -62,7 +65,16 @@ export function writeFields(fields: FieldLine[]): string {
 function writeEntry(id: string, fields: FieldLine[]): string {
   const body = writeFields(fields);
   // Sealing what the reader makes of the text means that the two cannot disagree.
-  const whole = { id, key: "", idStart: 0, form: "heading", title: "", start: 0, bodyStart: 0, end: body.length } as const;
+  const whole = {
+    id,
+    key: "",
+    idStart: 0,
+    form: "heading",
+    title: "",
+    start: 0,
+    bodyStart: 0,
+    end: body.length,
+  } as const;
   return `### ${id}\n\n${body}\n- Seal: ${sealOf(readFields(new Document("", body), whole, []))}`;
 }
 
@@ -74,7 +86,10 @@ export function describeResult({ exitCode, ending, seconds }: CommandResult): st
 function describeCoverage(fingerprint: Fingerprint | undefined): string {
   if (!fingerprint) return "unknown (not a git repository)";
   if (!fingerprint.files) return "the whole tree";
-  return listSome(fingerprint.files.map(({ path }) => oneLine(redactSecrets(path), 80)), 5);
+  return listSome(
+    fingerprint.files.map(({ path }) => oneLine(redactSecrets(path), 80)),
+    5,
+  );
 }
 
 /** Enough to read in a pull request: more for a failure, where the reason matters. */
@@ -82,7 +97,9 @@ export function endOfOutput({ tail, exitCode, outputBytes }: CommandResult): str
   const [mostLines, mostBytes] = exitCode === 0 ? [12, 800] : [30, 1500];
   // A progress bar rewrites its line; only what it ended as was ever meant to be read.
   const lines = tail.split("\n").map((line) => printable(line.replace(/\r+$/, "").split("\r").at(-1) ?? "").trimEnd());
-  const wanted = lines.filter((line) => line !== "").map((line) => (line.length > 240 ? `…${line.slice(-240).toWellFormed()}` : line));
+  const wanted = lines
+    .filter((line) => line !== "")
+    .map((line) => (line.length > 240 ? `…${line.slice(-240).replace(/^[\udc00-\udfff]/, "")}` : line));
   const kept: string[] = [];
   for (let bytes = 0; kept.length < mostLines && kept.length < wanted.length; ) {
     const line = wanted[wanted.length - kept.length - 1] ?? "";

@@ -1,34 +1,65 @@
-import { goalMissing } from "./goal-missing.ts";
-import { nextStepMissing } from "./next-step-missing.ts";
-import { evidenceMissing } from "./evidence-missing.ts";
-import { evidenceUnknown } from "./evidence-unknown.ts";
-import { evidenceFailed } from "./evidence-failed.ts";
-import { evidenceEdited } from "./evidence-edited.ts";
-import { duplicateId } from "./duplicate-id.ts";
-import { mergeConflict } from "./merge-conflict.ts";
-import { fenceUnclosed } from "./fence-unclosed.ts";
-import { secret } from "./secret.ts";
-import { verificationStepMissing } from "./verification-step-missing.ts";
 import { assumptionOpen } from "./assumption-open.ts";
+import { baseUnavailable } from "./base-unavailable.ts";
 import { blockerStale } from "./blocker-stale.ts";
-import { evidenceStale } from "./evidence-stale.ts";
-import { evidencePartial } from "./evidence-partial.ts";
-import { evidenceUnsealed } from "./evidence-unsealed.ts";
-import { evidenceBorrowed } from "./evidence-borrowed.ts";
-import { evidenceVacuous } from "./evidence-vacuous.ts";
-import { testsWeakened } from "./tests-weakened.ts";
 import { claimContradicted } from "./claim-contradicted.ts";
-import { itemDropped } from "./item-dropped.ts";
 import { decisionUnknown } from "./decision-unknown.ts";
-import { markerUnknown } from "./marker-unknown.ts";
-import { noItems } from "./no-items.ts";
+import { duplicateId } from "./duplicate-id.ts";
+import { evidenceBorrowed } from "./evidence-borrowed.ts";
+import { evidenceDrifted } from "./evidence-drifted.ts";
+import { evidenceEdited } from "./evidence-edited.ts";
+import { evidenceFailed } from "./evidence-failed.ts";
+import { evidenceMissing } from "./evidence-missing.ts";
+import { evidencePartial } from "./evidence-partial.ts";
+import { evidenceStale } from "./evidence-stale.ts";
+import { evidenceUnknown } from "./evidence-unknown.ts";
+import { evidenceUnsealed } from "./evidence-unsealed.ts";
+import { evidenceVacuous } from "./evidence-vacuous.ts";
+import { fenceUnclosed } from "./fence-unclosed.ts";
 import { fileMissing } from "./file-missing.ts";
+import { goalMissing } from "./goal-missing.ts";
+import { itemDropped } from "./item-dropped.ts";
+import { markerUnknown } from "./marker-unknown.ts";
+import { mergeConflict } from "./merge-conflict.ts";
+import { nextStepMissing } from "./next-step-missing.ts";
+import { noItems } from "./no-items.ts";
+import type { Rule } from "./rule.ts";
+import { secret } from "./secret.ts";
 import { sectionRepeated } from "./section-repeated.ts";
 import { severityLowered } from "./severity-lowered.ts";
-import { evidenceDrifted } from "./evidence-drifted.ts";
 import { stalenessUnknown } from "./staleness-unknown.ts";
-import { baseUnavailable } from "./base-unavailable.ts";
-import type { Rule } from "./rule.ts";
+import { testsWeakened } from "./tests-weakened.ts";
+import { verificationStepMissing } from "./verification-step-missing.ts";
 
 /** Errors, then warnings, then notes. */
-export const RULES: Rule[] = [goalMissing, nextStepMissing, evidenceMissing, evidenceUnknown, evidenceFailed, evidenceEdited, duplicateId, mergeConflict, fenceUnclosed, secret, verificationStepMissing, assumptionOpen, blockerStale, evidenceStale, evidencePartial, evidenceUnsealed, evidenceBorrowed, evidenceVacuous, testsWeakened, claimContradicted, itemDropped, decisionUnknown, markerUnknown, noItems, fileMissing, sectionRepeated, severityLowered, evidenceDrifted, stalenessUnknown, baseUnavailable];
+export const RULES: Rule[] = [
+  goalMissing,
+  nextStepMissing,
+  evidenceMissing,
+  evidenceUnknown,
+  evidenceFailed,
+  evidenceEdited,
+  duplicateId,
+  mergeConflict,
+  fenceUnclosed,
+  secret,
+  verificationStepMissing,
+  assumptionOpen,
+  blockerStale,
+  evidenceStale,
+  evidencePartial,
+  evidenceUnsealed,
+  evidenceBorrowed,
+  evidenceVacuous,
+  testsWeakened,
+  claimContradicted,
+  itemDropped,
+  decisionUnknown,
+  markerUnknown,
+  noItems,
+  fileMissing,
+  sectionRepeated,
+  severityLowered,
+  evidenceDrifted,
+  stalenessUnknown,
+  baseUnavailable,
+];

@@ -6,7 +6,8 @@ const DOUBT =
   /\b(?:(?:(?:not|never|\w+n['’]t)(?: yet| been| fully| really| actually)* (?:tested|verified|checked|run it))|untested|unverified|assumed|needs testing)\b(?= *(?:$|[,.;:)!—–-]|(?:yet|so far|on|in|with|against|but|because|to (?:work|be)|locally|working|ok|fine|correct|end.to.end|though|at all)\b))|\b(?:should|probably|presumably) works?\b(?= *(?:$|[,.;)]|now|fine))|\b(?:i|we) assume\b|\(assum(?:e|ing)\b|(?:尚未|还没|没有|未经?)(?:测试|验证)(?=$|[，。；）,.;) ]|过)|[(（，]假设|не (?:протестировано|проверено)/giu;
 
 /** In "reject users whose email is not verified", the words describe the feature and not the work. */
-const DESCRIBES_FEATURE = /\b(?:who|whose|which|that|if|when|unless|until|while|where)\b[^,.;:(—–]*$|\b(?:as|of|for|marked|flag|status|show|hide|skip|list|is called) $/i;
+const DESCRIBES_FEATURE =
+  /\b(?:who|whose|which|that|if|when|unless|until|while|where)\b[^,.;:(—–]*$|\b(?:as|of|for|marked|flag|status|show|hide|skip|list|is called) $/i;
 
 function findDoubt(text: string): string | undefined {
   const unquoted = text.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, "quoted").replace(/[*_]/g, "");
@@ -22,7 +23,10 @@ export const claimContradicted: Rule = {
   summary: "An `[x]` says in its own words that it is untested or assumed.",
   reason: "The marker and the words disagree, and a reader cannot know which to believe.",
   good: VERIFIED,
-  bad: { progress: `- [x] ${CLAIM}, not tested (EVIDENCE: E-001)`, runs: [{ item: `${CLAIM}, not tested`, command: "npm run lint" }] },
+  bad: {
+    progress: `- [x] ${CLAIM}, not tested (EVIDENCE: E-001)`,
+    runs: [{ item: `${CLAIM}, not tested`, command: "npm run lint" }],
+  },
   *check({ state, supports }) {
     for (const { item } of supports) {
       const inClaim = findDoubt(item.claim);

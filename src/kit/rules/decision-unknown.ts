@@ -29,7 +29,12 @@ export const decisionUnknown: Rule = {
     }
     for (const { supersedes, start } of decisions) {
       for (const id of supersedes.filter((other) => !known.has(idKey(other)))) {
-        yield { file: "decisions", offset: start, problem: `This decision supersedes ${id}, which is not in the file.`, advice };
+        yield {
+          file: "decisions",
+          offset: start,
+          problem: `This decision supersedes ${id}, which is not in the file.`,
+          advice,
+        };
       }
     }
   },

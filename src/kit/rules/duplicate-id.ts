@@ -11,9 +11,17 @@ export const duplicateId: Rule = {
   bad: { decisions: "### D-001\n\n- Decision: Use UTC\n\n### D-001\n\n- Decision: Store cents" },
   *check({ state: { evidence, documents } }) {
     const decisions = documents.decisions ? decisionIndexOf(documents.decisions).entries : [];
-    for (const [file, entries] of [["evidence", evidence.entries], ["decisions", decisions]] as const) {
+    for (const [file, entries] of [
+      ["evidence", evidence.entries],
+      ["decisions", decisions],
+    ] as const) {
       for (const { id, start } of duplicatesIn(entries)) {
-        yield { file, offset: start, problem: `${id} is used twice.`, advice: "`check-state --fix` renumbers it and keeps both entries." };
+        yield {
+          file,
+          offset: start,
+          problem: `${id} is used twice.`,
+          advice: "`check-state --fix` renumbers it and keeps both entries.",
+        };
       }
     }
   },

@@ -13,13 +13,18 @@ export const evidenceBorrowed: Rule = {
   *check({ state, supports }) {
     for (const { item, relied } of supports) {
       const borrowed = relied.find(({ claims }) => claims.length > 0);
-      const hasOwn = relied.some((entry) => wasMadeFor(entry, item) || (entry.kind === "attested" && entry.claims.length === 0));
+      const hasOwn = relied.some(
+        (entry) => wasMadeFor(entry, item) || (entry.kind === "attested" && entry.claims.length === 0),
+      );
       if (!borrowed || hasOwn) continue;
       yield {
         item,
         problem: `Item ${describeItem(item)} cites ${borrowed.id}, which was made for "${excerpt(borrowed.claims[0], 60)}".`,
         advice: "Check this claim itself:",
-        command: borrowed.kind === "attested" ? ["attest", String(item.number), "--note", "TEXT"] : verifyCommandFor(state, item),
+        command:
+          borrowed.kind === "attested"
+            ? ["attest", String(item.number), "--note", "TEXT"]
+            : verifyCommandFor(state, item),
       };
     }
   },

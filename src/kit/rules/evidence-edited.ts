@@ -9,7 +9,11 @@ export const evidenceEdited: Rule = {
   summary: `An entry no longer matches its seal. Every cited entry and the newest ${RECENT_ENTRIES} are checked.`,
   reason: "An entry says what happened. Formatting it, renumbering it or adding a field of your own keeps the seal.",
   good: { ...VERIFIED, editLog: ["- Status", "* Status"] },
-  bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test", exitCode: 1 }], editLog: ["Exit code: 1", "Exit code: 0"] },
+  bad: {
+    ...VERIFIED,
+    runs: [{ item: CLAIM, command: "npm test", exitCode: 1 }],
+    editLog: ["Exit code: 1", "Exit code: 0"],
+  },
   *check({ state: { evidence: log }, supports }) {
     const advice = "Undo the edit, or delete the entry and verify again.";
     const reported = new Set<number>();
@@ -22,7 +26,12 @@ export const evidenceEdited: Rule = {
     }
     for (const entry of log.entries.slice(-RECENT_ENTRIES)) {
       if (reported.has(entry.start) || !log.isEdited(log.read(entry))) continue;
-      yield { file: "evidence", offset: entry.start, problem: `${entry.id} was changed after it was recorded.`, advice };
+      yield {
+        file: "evidence",
+        offset: entry.start,
+        problem: `${entry.id} was changed after it was recorded.`,
+        advice,
+      };
     }
   },
 };

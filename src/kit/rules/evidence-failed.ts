@@ -9,8 +9,20 @@ export const evidenceFailed: Rule = {
   severity: "error",
   summary: "The cited run failed, the latest run for the item did, or `--rerun` could not repeat the pass.",
   reason: "An old pass does not outrank a newer failure. A red run made for another item is not this item's error.",
-  good: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test" }, { item: "Totals by month", command: "npm test", exitCode: 1 }] },
-  bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test" }, { item: CLAIM, command: "npm test", exitCode: 1 }] },
+  good: {
+    ...VERIFIED,
+    runs: [
+      { item: CLAIM, command: "npm test" },
+      { item: "Totals by month", command: "npm test", exitCode: 1 },
+    ],
+  },
+  bad: {
+    ...VERIFIED,
+    runs: [
+      { item: CLAIM, command: "npm test" },
+      { item: CLAIM, command: "npm test", exitCode: 1 },
+    ],
+  },
   *check(context) {
     for (const support of context.supports) {
       const failure = findFailure(context, support);

@@ -7,7 +7,7 @@ import type { Rule } from "./rule.ts";
 export const evidenceVacuous: Rule = {
   id: "evidence-vacuous",
   severity: "warning",
-  summary: "The command cannot fail: `true`, `echo`, `--version`, a trailing \"or true\", or a pipe into `tail`.",
+  summary: 'The command cannot fail: `true`, `echo`, `--version`, a trailing "or true", or a pipe into `tail`.',
   reason: "A check that passes whatever the code does says nothing about the code.",
   good: VERIFIED,
   bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test || true" }] },

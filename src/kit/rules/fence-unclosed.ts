@@ -14,7 +14,12 @@ export const fenceUnclosed: Rule = {
       const unclosed = documents[file] && outlineOf(documents[file]).unclosed;
       if (!unclosed) continue;
       const what = unclosed.kind === "fence" ? "code fence" : "comment";
-      yield { file, offset: unclosed.start, problem: `This ${what} never closes, which hides the rest of the file.`, advice: "Close it." };
+      yield {
+        file,
+        offset: unclosed.start,
+        problem: `This ${what} never closes, which hides the rest of the file.`,
+        advice: "Close it.",
+      };
     }
   },
 };

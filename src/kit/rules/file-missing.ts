@@ -10,7 +10,12 @@ export const fileMissing: Rule = {
   bad: { files: { decisions: null } },
   *check({ state: { documents } }) {
     for (const file of FILE_KINDS.filter((kind) => !documents[kind])) {
-      yield { file, problem: `${FILE_NAMES[file]} is missing.`, advice: "Commit it if it exists elsewhere, or create it:", command: ["checkpoint"] };
+      yield {
+        file,
+        problem: `${FILE_NAMES[file]} is missing.`,
+        advice: "Commit it if it exists elsewhere, or create it:",
+        command: ["checkpoint"],
+      };
     }
   },
 };

@@ -12,7 +12,9 @@ export const goalMissing: Rule = {
   *check({ state }) {
     if (state.goal) return;
     const section = findSections(state.documents.state, "goal")[0];
-    const names = SECTION_NAMES.goal.filter((name) => /^(?:Goal|Objective|Current objective|Mission|目标|Цель)$/.test(name));
+    const names = SECTION_NAMES.goal.filter((name) =>
+      /^(?:Goal|Objective|Current objective|Mission|目标|Цель)$/.test(name),
+    );
     yield {
       file: "state",
       offset: section?.title.outerStart,

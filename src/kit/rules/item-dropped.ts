@@ -17,14 +17,23 @@ export const itemDropped: Rule = {
     const current = state.items.filter(({ marker }) => marker !== "other");
     const added = withoutTwins(current, previous.items);
     // Swapping an item's check records a decision that names the item too, but does not drop it.
-    const decisions = state.decisions.filter(({ text }) => !text.startsWith('Check "')).map(({ text, why }) => `${text} ${why ?? ""}`);
+    const decisions = state.decisions
+      .filter(({ text }) => !text.startsWith('Check "'))
+      .map(({ text, why }) => `${text} ${why ?? ""}`);
     const decided = decisions.map(wordingKey);
     for (const gone of withoutTwins(previous.items, current)) {
       if (gone.marker === "other" || decided.some((decision) => decision.includes(wordingKey(gone.claim)))) continue;
       const successor = added.slice(0, MOST_COMPARED).find((item) => isRewording(gone, item));
       if (successor) added.splice(added.indexOf(successor), 1);
-      if (successor || gone.marker === "verified" || decisions.slice(-MOST_COMPARED).some((text) => shareOf(gone.claim, text) >= 0.75)) continue;
-      const struck = state.items.find((item) => item.marker === "other" && wordingKey(item.claim) === wordingKey(gone.claim));
+      if (
+        successor ||
+        gone.marker === "verified" ||
+        decisions.slice(-MOST_COMPARED).some((text) => shareOf(gone.claim, text) >= 0.75)
+      )
+        continue;
+      const struck = state.items.find(
+        (item) => item.marker === "other" && wordingKey(item.claim) === wordingKey(gone.claim),
+      );
       const claim = excerpt(gone.claim, 300);
       yield {
         file: "state",

@@ -12,7 +12,9 @@ export const nextStepMissing: Rule = {
   *check({ state: { nextStep, items, documents } }) {
     if (nextStep || (items.length > 0 && items.every(({ marker }) => marker === "verified"))) return;
     const section = nextStepSection(documents);
-    const names = SECTION_NAMES.nextStep.filter((name) => /^(?:(?:Immediate )?Next Step|Next action|Resume here|下一步|Следующий шаг)$/.test(name));
+    const names = SECTION_NAMES.nextStep.filter((name) =>
+      /^(?:(?:Immediate )?Next Step|Next action|Resume here|下一步|Следующий шаг)$/.test(name),
+    );
     yield {
       file: (section ? section.document === documents.handoff : documents.handoff) ? "handoff" : "state",
       offset: section?.title.outerStart,

@@ -11,7 +11,11 @@ export const sectionRepeated: Rule = {
   good: { files: { handoff: NEXT } },
   bad: { files: { handoff: `${NEXT}\n\n## Next Step\n\nAdd OFX.` } },
   *check({ state: { documents } }) {
-    for (const [file, kind] of [["state", "goal"], ["state", "nextStep"], ["handoff", "nextStep"]] as const) {
+    for (const [file, kind] of [
+      ["state", "goal"],
+      ["state", "nextStep"],
+      ["handoff", "nextStep"],
+    ] as const) {
       const [read, ...others] = findSections(documents[file], kind);
       if (!read || !others[0]) continue;
       const { line } = read.document.positionAt(read.title.outerStart);
@@ -19,7 +23,10 @@ export const sectionRepeated: Rule = {
         file,
         offset: others[0].title.outerStart,
         problem: `This file has ${others.length + 1} ${kind === "goal" ? "goal" : "next-step"} sections. The one on line ${line} was read.`,
-        advice: kind === "goal" ? "Keep one, and give each other task its own files with `agent-handoff init --task NAME`." : "Keep one.",
+        advice:
+          kind === "goal"
+            ? "Keep one, and give each other task its own files with `agent-handoff init --task NAME`."
+            : "Keep one.",
       };
     }
   },

@@ -13,7 +13,10 @@ export const severityLowered: Rule = {
     for (const [id, severity] of baseSettings ? Object.entries(defaults) : []) {
       const [before, now] = [baseSettings?.rules[id] ?? severity, settings.rules[id] ?? severity];
       if (LEVELS.indexOf(now) >= LEVELS.indexOf(before)) continue;
-      yield { problem: `This change lowers ${id} from ${before} to ${now}.`, advice: "Undo that, or have it reviewed and merged by itself." };
+      yield {
+        problem: `This change lowers ${id} from ${before} to ${now}.`,
+        advice: "Undo that, or have it reviewed and merged by itself.",
+      };
     }
   },
 };

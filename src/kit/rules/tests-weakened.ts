@@ -17,8 +17,12 @@ export const testsWeakened: Rule = {
   id: "tests-weakened",
   severity: "warning",
   summary: "A known test runner ran no test, or passed fewer than the same command did before.",
-  reason: "Deleting or skipping a failing test turns a run green. Running it again does not clear this; a decision that cites the entry does.",
-  good: { ...SHRUNK, decisions: "### D-001\n\n- Decision: Fewer tests in E-002 are intended\n- Rationale: XLS import was removed" },
+  reason:
+    "Deleting or skipping a failing test turns a run green. Running it again does not clear this; a decision that cites the entry does.",
+  good: {
+    ...SHRUNK,
+    decisions: "### D-001\n\n- Decision: Fewer tests in E-002 are intended\n- Rationale: XLS import was removed",
+  },
   bad: SHRUNK,
   *check({ state, supports, reruns }) {
     const explained = new Set(findEvidenceIds(state.documents.decisions?.text ?? "").map(idKey));
@@ -28,7 +32,9 @@ export const testsWeakened: Rule = {
         if (!losses.has(latest)) losses.set(latest, findLoss(state.evidence, latest, explained));
         const now = reruns.get(runKey(latest));
         const isFewerNow = now?.passed && now.tests && now.tests.passed < (latest.testsPassed ?? 0);
-        const loss = losses.get(latest) ?? (isFewerNow ? `passed ${latest.testsPassed} tests, and now passes ${now.tests?.passed}` : undefined);
+        const loss =
+          losses.get(latest) ??
+          (isFewerNow ? `passed ${latest.testsPassed} tests, and now passes ${now.tests?.passed}` : undefined);
         if (!loss) continue;
         yield {
           item,
@@ -47,7 +53,8 @@ function findLoss(log: EvidenceLog, latest: Evidence, explained: Set<string>): s
   if (count === undefined) return undefined;
   let compared = 0;
   for (const earlier of log.passesLike(latest)) {
-    if ((earlier.testsPassed ?? 0) > count) return `passed ${count} tests, down from ${earlier.testsPassed} in ${earlier.id}`;
+    if ((earlier.testsPassed ?? 0) > count)
+      return `passed ${count} tests, down from ${earlier.testsPassed} in ${earlier.id}`;
     if (explained.has(earlier.key) && earlier.testsPassed === count) return undefined;
     if (explained.has(earlier.key) || ++compared > RECENT_ENTRIES) break;
   }

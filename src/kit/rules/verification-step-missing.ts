@@ -2,7 +2,8 @@ import { describeItem } from "../state/find-item.ts";
 import type { Rule } from "./rule.ts";
 
 /** Code that has arguments or follows "run", or a well-known runner outside code. A file name alone is not a command. */
-const MENTIONS_COMMAND = /`[\w./-]+ [^`]+`|(?:\brun|运行|执行)\s*`|^`[^`]+`$|```|\b(?:npm|npx|pnpm|yarn|pytest|cargo|go test|make test|node --test)\b/im;
+const MENTIONS_COMMAND =
+  /`[\w./-]+ [^`]+`|(?:\brun|运行|执行)\s*`|^`[^`]+`$|```|\b(?:npm|npx|pnpm|yarn|pytest|cargo|go test|make test|node --test)\b/im;
 
 export const verificationStepMissing: Rule = {
   id: "verification-step-missing",
