@@ -34,10 +34,17 @@ export async function fixAll(tasks: Task[], { strict, fresh }: CheckRequest): Pr
 }
 
 /** The commands' output goes to stderr, which keeps stdout for the report. */
-export function checkWithRerun(request: CheckRequest, timeoutSeconds: number | undefined, io: Io): Promise<CheckResult> {
+export function checkWithRerun(
+  request: CheckRequest,
+  timeoutSeconds: number | undefined,
+  io: Io,
+): Promise<CheckResult> {
   const { root } = findTargets(request).project;
   return catchingInterrupts((signal) => {
     const onStart = (command: string): void => announceCommand(io, command);
-    return checkState({ ...request, rerun: rerunner(root, { env: io.env, signal, timeoutSeconds, onStart, onOutput: io.stderr }) });
+    return checkState({
+      ...request,
+      rerun: rerunner(root, { env: io.env, signal, timeoutSeconds, onStart, onOutput: io.stderr }),
+    });
   });
 }

@@ -13,7 +13,8 @@ const FORMATS = ["text", "json", "github", "sarif"] as const;
 const command = defineCommand({
   name: "check-state",
   usage: "[PATH]",
-  details: "Exit 0: no errors. Exit 1: errors, or with --strict warnings. Exit 2: bad usage, unreadable input or no state files.",
+  details:
+    "Exit 0: no errors. Exit 1: errors, or with --strict warnings. Exit 2: bad usage, unreadable input or no state files.",
   options: {
     strict: { help: "Fail on warnings too. Use this in CI" },
     fresh: { help: "Count evidence as stale if any code changed, not only covered code" },
@@ -34,9 +35,19 @@ const command = defineCommand({
     if (options.selfcheck) return (await loadExtras()).runSelfcheck();
 
     const { task, strict, fresh, base } = options;
-    const request: CheckRequest = { path: resolve(io.cwd, path), task, strict, fresh, base, allowMissing: options["allow-missing"], env: io.env };
+    const request: CheckRequest = {
+      path: resolve(io.cwd, path),
+      task,
+      strict,
+      fresh,
+      base,
+      allowMissing: options["allow-missing"],
+      env: io.env,
+    };
     const remarks = options.fix ? await (await loadExtras()).fixAll(findTargets(request).tasks, request) : [];
-    const result = options.rerun ? await (await loadExtras()).checkWithRerun(request, options.timeout, io) : await checkState(request);
+    const result = options.rerun
+      ? await (await loadExtras()).checkWithRerun(request, options.timeout, io)
+      : await checkState(request);
     const json = toReport(result);
     return { json, ...(await render(result, options.format ?? "text", io)), remarks, exitCode: result.ok ? 0 : 1 };
   },
@@ -46,7 +57,11 @@ function loadExtras(): Promise<typeof import("./check-state-extras.bundle.ts")> 
   return import("./check-state-extras.bundle.ts");
 }
 
-async function render(result: CheckResult, format: (typeof FORMATS)[number], io: Io): Promise<Pick<Outcome, "text" | "isStyled">> {
+async function render(
+  result: CheckResult,
+  format: (typeof FORMATS)[number],
+  io: Io,
+): Promise<Pick<Outcome, "text" | "isStyled">> {
   if (format === "json") return { text: JSON.stringify(toReport(result), null, 2) };
   if (format === "text") return { text: formatText(result, { cwd: io.cwd, color: io.hasColor() }), isStyled: true };
   const { formatGithub, formatSarif } = await import("../kit/check/format-ci.ts");

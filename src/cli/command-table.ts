@@ -13,8 +13,34 @@ export interface CommandSet {
 
 /** In the order of `--help`: everyday commands first, the backend last. */
 export const COMMAND_SETS: CommandSet[] = [
-  // Start and resume
-  // Record work
+  {
+    section: "Start and resume",
+    summaries: { resume: "Show where the task stands, and which claims can be believed" },
+    load: () => import("./commands/resume.bundle.ts"),
+  },
+  {
+    section: "Start and resume",
+    summaries: {
+      init: "Start a task: create its four state files",
+      demo: "Watch a short story in a temporary repository",
+    },
+    load: () => import("./commands/kit.bundle.ts"),
+  },
+  {
+    section: "Record work",
+    summaries: {
+      add: "Add an item",
+      verify: "Run an item's check, and mark it [x] if that passes",
+      done: "Mark an item [~]: written, not yet verified",
+      attest: "Mark an item [x] on someone's word",
+      drop: "Remove an item, and record why",
+      decide: "Record a decision",
+      checkpoint: "Save the next step, blockers and dead ends",
+      handoff: "Finalise HANDOFF.md for whoever takes over",
+      finish: "Archive the task",
+    },
+    load: () => import("./commands/kit.bundle.ts"),
+  },
   // Set up your agents
   {
     section: "Set up your agents",

@@ -36,7 +36,10 @@ const STORY: Scene[] = [
   {
     caption: "It writes total.js. Only a passing run makes the item [x].",
     edit: ["total.js", "0", "prices.reduce((a, b) => a + b)"],
-    commands: [["agent-handoff", "verify", "1"], ["check-state", "--strict"]],
+    commands: [
+      ["agent-handoff", "verify", "1"],
+      ["check-state", "--strict"],
+    ],
   },
   {
     caption: "Later it breaks total.js. The old pass no longer counts.",
@@ -69,7 +72,9 @@ export const demo = defineCommand({
     const show = options.json ? () => {} : io.stdout;
     const folder = realpathSync(mkdtempSync(join(tmpdir(), "agent-handoff-demo-")));
     // The user's own task name or pull request has no place in the story.
-    const inherited = Object.entries(io.env).filter(([name]) => !/^(?:AGENT_HANDOFF_TASK|GITHUB_BASE_REF|CI_MERGE|GIT_)/.test(name));
+    const inherited = Object.entries(io.env).filter(
+      ([name]) => !/^(?:AGENT_HANDOFF_TASK|GITHUB_BASE_REF|CI_MERGE|GIT_)/.test(name),
+    );
     const env = { ...Object.fromEntries(inherited), FORCE_COLOR: io.hasColor() ? "1" : "0" };
     const steps: { command: string; exitCode: number; output: string }[] = [];
     try {
@@ -77,13 +82,23 @@ export const demo = defineCommand({
       await git(folder, ["init", "--quiet"]);
       for (const { caption, edit, commands, exitCode: expected = 0 } of STORY) {
         show(`${colors.cyan(`# ${caption}`)}\n`);
-        if (edit) writeFileSync(join(folder, edit[0]), readFileSync(join(folder, edit[0]), "utf8").replace(edit[1], edit[2]));
+        if (edit)
+          writeFileSync(join(folder, edit[0]), readFileSync(join(folder, edit[0]), "utf8").replace(edit[1], edit[2]));
         for (const [program = "", ...args] of commands) {
           const command = shellJoin([program, ...args]);
           show(`${colors.bold(`$ ${command}`)}\n`);
-          const { exitCode, tail } = await runCommand({ command: [process.execPath, launcherPath(program), ...args], cwd: folder, env, onOutput: show });
+          const { exitCode, tail } = await runCommand({
+            command: [process.execPath, launcherPath(program), ...args],
+            cwd: folder,
+            env,
+            onOutput: show,
+          });
           steps.push({ command, exitCode, output: tail });
-          if (exitCode !== expected) throw new KitError("failed", `\`${command}\` exited ${exitCode}, not ${expected}. Try \`check-state --selfcheck\`.`);
+          if (exitCode !== expected)
+            throw new KitError(
+              "failed",
+              `\`${command}\` exited ${exitCode}, not ${expected}. Try \`check-state --selfcheck\`.`,
+            );
         }
         show("\n");
       }

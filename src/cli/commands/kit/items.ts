@@ -17,7 +17,11 @@ export const WHY_OPTION = {
 export const add = defineCommand({
   name: "add",
   usage: "<TEXT>",
-  options: { ...VERIFICATION_OPTIONS, assumption: { help: "Add it as [?], something to be confirmed" }, ...TASK_OPTION },
+  options: {
+    ...VERIFICATION_OPTIONS,
+    assumption: { help: "Add it as [?], something to be confirmed" },
+    ...TASK_OPTION,
+  },
   async run(invocation) {
     const { verify, step, assumption } = invocation.options;
     const marker = assumption ? "assumption" : "pending";
@@ -65,6 +69,10 @@ export const attest = defineCommand({
   async run(invocation) {
     const { note, by = authorOf(invocation.io.env), why } = invocation.options;
     const { item, id } = await attestItem(taskOf(invocation), invocation.args[0] ?? "", { note, by, why });
-    return { json: { item: itemJson(item), id }, text: `${itemLine(item)} (attested, ${id})`, remarks: redactionRemarks(invocation) };
+    return {
+      json: { item: itemJson(item), id },
+      text: `${itemLine(item)} (attested, ${id})`,
+      remarks: redactionRemarks(invocation),
+    };
   },
 });

@@ -21,11 +21,19 @@ export function itemLine({ number, marker, claim }: Item): string {
 export function redactionRemarks({ args, options }: Invocation<object>): string[] {
   const typed = [...args, ...Object.values(options).flat()].filter((value) => typeof value === "string");
   const secret = typed.flatMap(findSecrets)[0];
-  return secret ? [`What looked like ${secret.kind} was written as ${REDACTED}. Name the variable that holds it instead.`] : [];
+  return secret
+    ? [`What looked like ${secret.kind} was written as ${REDACTED}. Name the variable that holds it instead.`]
+    : [];
 }
 
 /** Who is writing, as far as the environment says. */
 export function authorOf(env: NodeJS.ProcessEnv): string | undefined {
-  const hosts = { CLAUDECODE: "claude", CODEX_THREAD_ID: "codex", GEMINI_CLI: "gemini", OPENCODE: "opencode", COPILOT_CLI: "copilot" };
+  const hosts = {
+    CLAUDECODE: "claude",
+    CODEX_THREAD_ID: "codex",
+    GEMINI_CLI: "gemini",
+    OPENCODE: "opencode",
+    COPILOT_CLI: "copilot",
+  };
   return env.AGENT_HANDOFF_AGENT || Object.entries(hosts).find(([variable]) => env[variable])?.[1];
 }

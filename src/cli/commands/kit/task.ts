@@ -43,15 +43,30 @@ export const init = defineCommand({
   async run(invocation) {
     const { options, io } = invocation;
     const { goal, next, out, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
-    const started = await initTask({ cwd: io.cwd, goal, next, in: options.in, out, task: name, pointer: !options["no-pointer"], by: authorOf(io.env) });
-    const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) => paths.map((path) => relativePath(io.cwd, path)));
+    const started = await initTask({
+      cwd: io.cwd,
+      goal,
+      next,
+      in: options.in,
+      out,
+      task: name,
+      pointer: !options["no-pointer"],
+      by: authorOf(io.env),
+    });
+    const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) =>
+      paths.map((path) => relativePath(io.cwd, path)),
+    );
     const lines = [
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}.`,
       `Next: agent-handoff add TEXT --verify COMMAND${started.task.name ? ` --task ${started.task.name}` : ""}`,
     ];
-    return { json: { task: started.task.name ?? null, created, kept, pointers }, text: lines.filter(Boolean).join("\n"), remarks: redactionRemarks(invocation) };
+    return {
+      json: { task: started.task.name ?? null, created, kept, pointers },
+      text: lines.filter(Boolean).join("\n"),
+      remarks: redactionRemarks(invocation),
+    };
   },
 });
 
@@ -66,22 +81,47 @@ export const decide = defineCommand({
   },
   async run(invocation) {
     const { why, alternatives, supersedes } = invocation.options;
-    const { id } = await recordDecision(taskOf(invocation), { text: invocation.args[0] ?? "", why, alternatives, supersedes });
+    const { id } = await recordDecision(taskOf(invocation), {
+      text: invocation.args[0] ?? "",
+      why,
+      alternatives,
+      supersedes,
+    });
     return { json: { id }, text: `Recorded ${id}.`, remarks: redactionRemarks(invocation) };
   },
 });
 
 function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>): Checkpoint {
   const { goal, next, phase, out, unblock } = options;
-  return { goal, next, phase, in: options.in, out, unblock, blockers: options.blocker, deadEnds: options["dead-end"], doNot: options["do-not"], by: authorOf(io.env) };
+  return {
+    goal,
+    next,
+    phase,
+    in: options.in,
+    out,
+    unblock,
+    blockers: options.blocker,
+    deadEnds: options["dead-end"],
+    doNot: options["do-not"],
+    by: authorOf(io.env),
+  };
 }
 
 function summarise({ state, findings }: Assessment, cwd: string): { json: object; text: string } {
   const counts = countMarkers(state.items);
   const toMend = findings.filter(({ severity, rule }) => severity !== "note" && rule !== "assumption-open");
   return {
-    json: { counts, nextStep: state.nextStep ?? null, findings: findings.map((finding) => reportFinding(finding, state.task.root)) },
-    text: [`Items: ${describeCounts(counts)}. Next step: ${oneLine(redactSecrets(state.nextStep ?? "none"), 160)}`, formatFindings(toMend, { cwd })].filter(Boolean).join("\n\n"),
+    json: {
+      counts,
+      nextStep: state.nextStep ?? null,
+      findings: findings.map((finding) => reportFinding(finding, state.task.root)),
+    },
+    text: [
+      `Items: ${describeCounts(counts)}. Next step: ${oneLine(redactSecrets(state.nextStep ?? "none"), 160)}`,
+      formatFindings(toMend, { cwd }),
+    ]
+      .filter(Boolean)
+      .join("\n\n"),
   };
 }
 
@@ -102,7 +142,10 @@ export const handoff = defineCommand({
   options: { to: { value: "NAME", help: "Who takes over" }, ...CHECKPOINT_OPTIONS },
   async run(invocation) {
     const task = taskOf(invocation);
-    const { lowered, assessment } = await finaliseHandoff(task, { ...checkpointFrom(invocation), to: invocation.options.to });
+    const { lowered, assessment } = await finaliseHandoff(task, {
+      ...checkpointFrom(invocation),
+      to: invocation.options.to,
+    });
     const stale = [...assessment.standings].flatMap(([item, standing]) => (standing === "stale" ? [item] : []));
     const ok = !assessment.findings.some(({ severity }) => severity === "error");
     const { json, text } = summarise(assessment, invocation.io.cwd);
@@ -129,7 +172,10 @@ export const finish = defineCommand({
     const { abandon } = invocation.options;
     const { archive, open } = await finishTask(taskOf(invocation), { abandon });
     const folder = relativePath(invocation.io.cwd, archive);
-    const remarks = open.length > 0 ? [`${plural(open.length, "item")} went into the archive unverified: ${listSome(open.map(describeItem))}.`] : [];
+    const remarks =
+      open.length > 0
+        ? [`${plural(open.length, "item")} went into the archive unverified: ${listSome(open.map(describeItem))}.`]
+        : [];
     const text = `${abandon ? "Abandoned" : "Finished"}. The task is archived in ${folder}.`;
     return { json: { archive: folder, abandoned: abandon, open: open.map(itemJson) }, text, remarks };
   },

@@ -56,7 +56,9 @@ export const verify = defineCommand({
     const verified = new Set(runs.flatMap(({ items }) => items));
     // Said now, while the agent can still act on it, and not first in CI.
     const warnings = findings.filter(({ item }) => item?.marker === "verified" && verified.has(item.number));
-    const remarks = [...runs.flatMap((run) => remarksOn(run, rest)), formatFindings(warnings, { cwd: io.cwd })].filter(Boolean);
+    const remarks = [...runs.flatMap((run) => remarksOn(run, rest)), formatFindings(warnings, { cwd: io.cwd })].filter(
+      Boolean,
+    );
     const text = runs.map((run) => describeRun(run, state)).join("\n") || "Nothing is stale or drifted.";
     return { json: { passed, runs }, text, remarks, exitCode: passed ? 0 : 1 };
   },
@@ -64,15 +66,22 @@ export const verify = defineCommand({
 
 function describeRun({ id, exitCode, result, tests, items }: VerifiedRun, state: State): string {
   const verdict = `${exitCode === 0 ? "Passed" : "FAILED"}: ${result}${tests ? `, ${plural(tests.passed, "test")} passed` : ""}. Recorded as ${id}.`;
-  return [verdict, ...items.flatMap((number) => state.items[number - 1] ?? []).map((item) => `  ${itemLine(item)}`)].join("\n");
+  return [
+    verdict,
+    ...items.flatMap((number) => state.items[number - 1] ?? []).map((item) => `  ${itemLine(item)}`),
+  ].join("\n");
 }
 
 function remarksOn({ changedByRun, exitCode }: VerifiedRun, words: string[]): string[] {
   const remarks: string[] = [];
-  if (!changedByRun) remarks.push("This is not a git repository, so staleness is unknown: a later change to the code will not be seen.");
+  if (!changedByRun)
+    remarks.push("This is not a git repository, so staleness is unknown: a later change to the code will not be seen.");
   else if (changedByRun.length > 0) {
-    remarks.push(`The run changed ${listSome(changedByRun)}. The evidence is for the code as the run began. If that is output, add it to .gitignore.`);
+    remarks.push(
+      `The run changed ${listSome(changedByRun)}. The evidence is for the code as the run began. If that is output, add it to .gitignore.`,
+    );
   }
-  if (exitCode === 127 && /\s|=/.test(words[0] ?? "")) remarks.push("The words after -- run with no shell. For a shell line, use: -- sh -c 'LINE'");
+  if (exitCode === 127 && /\s|=/.test(words[0] ?? ""))
+    remarks.push("The words after -- run with no shell. For a shell line, use: -- sh -c 'LINE'");
   return remarks;
 }
