@@ -4,7 +4,7 @@ import { ADAPTERS } from "./adapters.ts";
 import type { HeadlessHost, LaunchPlan, LaunchRequest } from "./types.ts";
 
 /** What hosts set for their own children. An agent that inherited these would pass for the one that started it. */
-const PARENT_SESSION_VARIABLES = new Set([
+export const PARENT_SESSION_VARIABLES: ReadonlySet<string> = new Set([
   "CLAUDECODE",
   "CLAUDE_CODE_CHILD_SESSION",
   "CLAUDE_CODE_ENTRYPOINT",

@@ -1,0 +1,65 @@
+import type { CallResult, TranscriptEvent } from "./types.ts";
+
+export type CommandEvent = Extract<TranscriptEvent, { kind: "command" }>;
+
+export interface Ending {
+  kind: "replied" | "error" | "unfinished";
+  /** The last reply, or the error. */
+  text: string;
+}
+
+/** The call that asked for this very transfer or recovery. It is not unfinished work. */
+const OWN_COMMAND = /agent-handoff\S* +(transfer|recover)\b/;
+const MAX_IN_FLIGHT = 10;
+/** How the prompt of a transfer starts. */
+export const TAKEOVER_WORDS = "You are taking over this session from";
+
+/** Where a conversation stands, in bounded memory. */
+export class Progress {
+  userTurns = 0;
+  firstRequest = "";
+  lastRequest = "";
+  lastCommand: CommandEvent | undefined;
+  /** The commands of the last turn that never returned. */
+  inFlight: string[] = [];
+  ending: Ending = { kind: "unfinished", text: "" };
+
+  add(event: TranscriptEvent): void {
+    if (event.kind === "command" && !isOwnCommand(event)) {
+      this.inFlight = this.inFlight.filter((command) => command !== event.command).slice(1 - MAX_IN_FLIGHT);
+      if (event.outcome === "running") this.inFlight.push(event.command);
+      else this.lastCommand = event;
+    }
+    if (event.subAgent || event.kind === "note") return;
+    if (event.kind === "user") {
+      this.userTurns++;
+      this.lastRequest = requestIn(event.text);
+      this.firstRequest ||= this.lastRequest;
+      this.inFlight = [];
+    }
+    if (event.kind === "reply") this.ending = { kind: "replied", text: event.text };
+    else if (event.kind === "error") this.ending = { kind: "error", text: event.text };
+    // Calls that never returned are reported last, after the error that cut them off.
+    else if (!("outcome" in event && event.outcome === "running" && this.ending.kind === "error")) {
+      this.ending = { kind: "unfinished", text: "" };
+    }
+  }
+}
+
+/** A session that began with a transfer was asked for what the earlier session was. */
+export function requestIn(turn: string): string {
+  if (!turn.startsWith(TAKEOVER_WORDS)) return turn;
+  const quoted = /^(?:### User|The first request:)\n(`{3,})\n(.*?)\n\1$/ms.exec(turn)?.[2];
+  return quoted === undefined ? turn : requestIn(quoted);
+}
+
+export function isOwnCommand({ command }: CommandEvent): boolean {
+  return OWN_COMMAND.test(command);
+}
+
+export function describeResult({ outcome, exitCode }: Pick<CallResult, "outcome" | "exitCode">): string {
+  if (outcome === "running") return "never returned";
+  if (outcome === "unknown") return "no exit code recorded";
+  const word = outcome === "passed" ? "succeeded" : "failed";
+  return exitCode === undefined ? word : `${word}, exit ${exitCode}`;
+}

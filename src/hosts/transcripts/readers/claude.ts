@@ -1,0 +1,107 @@
+import { basename, dirname, join } from "node:path";
+import { KitError } from "../../../system/errors.ts";
+import { listFolder } from "../../../system/files.ts";
+import { asSubAgent } from "../calls.ts";
+import { type Fields, fieldsOf, stringOf } from "../fields.ts";
+import { hostHome } from "../homes.ts";
+import { peekRecord, readRecords } from "../lines.ts";
+import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";
+import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { ClaudeConversation } from "./claude-records.ts";
+
+const BOOKKEEPING = /^\{"type":"(?!user"|assistant")[\w-]+"(?!.*"parentUuid")/;
+/** Claude Code cuts a longer folder name here and adds a hash. */
+const MAX_SLUG_LENGTH = 200;
+const WHOLE_FILE = Number.POSITIVE_INFINITY;
+
+export const claudeStore: SessionStore = fileStore({
+  files,
+  mayHold: (path, id) => basename(path) === `${id}.jsonl`,
+  describe,
+  read: (session, context) => readFile(session.path, context, new Set()),
+});
+
+function files(env: NodeJS.ProcessEnv, root = ""): string[] {
+  const projects = join(hostHome("claude", env), "projects");
+  const slug = root.replace(/[^A-Za-z0-9]/g, "-").slice(0, MAX_SLUG_LENGTH);
+  return listFolder(projects)
+    .filter((name) => name.startsWith(slug))
+    .flatMap((name) => sessionFilesIn(join(projects, name)));
+}
+
+function sessionFilesIn(folder: string): string[] {
+  return filesBelow(folder, 0).filter((path) => path.endsWith(".jsonl"));
+}
+
+function describe(path: string): Session | undefined {
+  const first = firstEntry(path);
+  if (!first || first.isSidechain) return undefined;
+  const cwd = stringOf(first.cwd) || undefined;
+  return { host: "claude", id: basename(path, ".jsonl"), path, cwd, updatedAt: modifiedAt(path) };
+}
+
+function firstEntry(path: string): Fields | undefined {
+  return peekRecord(path, (record) => record.uuid && "parentUuid" in record, 200);
+}
+
+/** Reads up to the record `until`. `inherited` collects the ids of those records, some of which a fork repeats. */
+function* readFile(
+  path: string,
+  context: ReadContext,
+  inherited: Set<unknown>,
+  until?: unknown,
+): Generator<TranscriptEvent> {
+  const first = firstEntry(path);
+  if (first?.subtype === "compact_boundary") {
+    if (inherited.has(path)) throw missingParent(path);
+    yield* readFile(forkParent(path, first.uuid, context), context, inherited.add(path), first.uuid);
+  }
+  const sideFolder = path.replace(/\.jsonl$/, "");
+  const conversation = new ClaudeConversation(sideFolder);
+  const subAgents = new Map(subAgentFiles(sideFolder));
+  for (const record of readRecords(path, BOOKKEEPING, context)) {
+    if (until && record.uuid === until) break;
+    if (inherited.has(record.uuid)) continue;
+    if (until && record.message && record.uuid) inherited.add(record.uuid);
+    const agentId = stringOf(fieldsOf(record.toolUseResult).agentId);
+    const agentFile = subAgents.get(agentId);
+    if (agentFile) yield* readSubAgent(agentId, agentFile, sideFolder, context);
+    subAgents.delete(agentId);
+    yield* record.isSidechain ? asSubAgent("inline", conversation.read(record)) : conversation.read(record);
+  }
+  yield* conversation.end();
+  if (!until) for (const [id, file] of subAgents) yield* readSubAgent(id, file, sideFolder, context);
+}
+
+function subAgentFiles(sideFolder: string): [string, string][] {
+  return filesBelow(join(sideFolder, "subagents"), 3).flatMap((path): [string, string][] => {
+    const id = /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
+    return id ? [[id, path]] : [];
+  });
+}
+
+function* readSubAgent(id: string, path: string, sideFolder: string, context: ReadContext): Generator<TranscriptEvent> {
+  const conversation = new ClaudeConversation(sideFolder);
+  for (const record of readRecords(path, BOOKKEEPING, context)) yield* asSubAgent(id, conversation.read(record));
+  yield* asSubAgent(id, conversation.end());
+}
+
+/** A fork of a compacted session starts at the compaction. The turns before it are in the file that it came from. */
+function forkParent(path: string, boundary: unknown, context: ReadContext): string {
+  const originOf = (record: Fields): unknown => record.requestSessionId ?? fieldsOf(record.forkedFrom).sessionId;
+  const origin = stringOf(originOf(peekRecord(path, originOf, 200) ?? {}));
+  const named = files(context.env).filter((file) => basename(file) === `${origin}.jsonl`);
+  const parent = [...named, ...sessionFilesIn(dirname(path))].find(
+    (file) => firstEntry(file)?.uuid !== boundary && peekRecord(file, ({ uuid }) => uuid === boundary, WHOLE_FILE),
+  );
+  if (!parent) throw missingParent(path, origin);
+  return parent;
+}
+
+function missingParent(path: string, origin = ""): KitError {
+  const parent = origin ? `session ${origin}` : "another session";
+  return new KitError(
+    "not_found",
+    `${path} is a fork, and its earlier turns are in ${parent}, which is missing. Restore that file to ${dirname(path)}.`,
+  );
+}

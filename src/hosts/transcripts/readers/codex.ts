@@ -1,0 +1,73 @@
+import { basename, join } from "node:path";
+import { KitError } from "../../../system/errors.ts";
+import { type Fields, fieldsOf, numberOf, stringOf } from "../fields.ts";
+import { hostHome } from "../homes.ts";
+import { peekRecord, readRecords } from "../lines.ts";
+import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";
+import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { CodexConversation } from "./codex-records.ts";
+
+const BOOKKEEPING = /^\{[^{]*"type":"(turn_context|world_state|token_usage_record)"(?!.*\{"timestamp")/;
+const COMPRESSED_ID = /([0-9a-f-]{36})\.jsonl\.zst$/;
+
+export const codexStore: SessionStore = fileStore({
+  files,
+  mayHold,
+  describe,
+  isSideSession: (path) => Boolean(fieldsOf(metaOf(path)?.source).subagent),
+  read: (session, context) => readThread(session.path, context, []),
+});
+
+function files(env: NodeJS.ProcessEnv): string[] {
+  const all = ["sessions", "archived_sessions"].flatMap((name) => filesBelow(join(hostHome("codex", env), name), 3));
+  const present = new Set(all);
+  return all.filter((path) => path.endsWith(".jsonl") || (COMPRESSED_ID.test(path) && !present.has(path.slice(0, -4))));
+}
+
+function mayHold(path: string, id: string): boolean {
+  return basename(path).includes(`-${id}`);
+}
+
+function metaOf(path: string): Fields | undefined {
+  const record = peekRecord(path, ({ type }) => type === "session_meta");
+  return record && fieldsOf(record.payload);
+}
+
+function describe(path: string): Session | undefined {
+  const meta = metaOf(path);
+  const id = stringOf(meta?.id) || COMPRESSED_ID.exec(path)?.[1];
+  if (!id) return undefined;
+  return { host: "codex", id, path, cwd: stringOf(meta?.cwd) || undefined, updatedAt: modifiedAt(path) };
+}
+
+/** A fork holds no earlier turns: they are in its parent, before the ordinal `end`. */
+function* readThread(path: string, context: ReadContext, forks: string[], end?: number): Generator<TranscriptEvent> {
+  if (path.endsWith(".zst")) {
+    throw new KitError("unreadable", `Codex has compressed ${path}. Unpack it with \`zstd -d\` and try again.`);
+  }
+  const meta = metaOf(path) ?? {};
+  const base = fieldsOf(meta.history_base);
+  if (base.thread_id) {
+    const id = stringOf(base.thread_id);
+    const parent = files(context.env).find((file) => mayHold(file, id) && file !== path && !forks.includes(file));
+    if (!parent) throw lostHistory(path, `session ${id}, which is missing`);
+    yield* readThread(parent, context, [...forks, path], numberOf(base.end_ordinal_exclusive));
+  }
+  const conversation = new CodexConversation(meta.history_mode === "paginated");
+  let next = 0;
+  for (const record of readRecords(path, BOOKKEEPING, context)) {
+    const ordinal = numberOf(record.ordinal) ?? next;
+    next = ordinal + 1;
+    if (end !== undefined && ordinal >= end) break;
+    yield* conversation.read(record);
+  }
+  if (end !== undefined && next < end) throw lostHistory(forks.at(-1) ?? path, `${path}, which ends too early`);
+  yield* conversation.end();
+}
+
+function lostHistory(fork: string, parent: string): KitError {
+  return new KitError(
+    "not_found",
+    `${fork} is a fork, and its earlier turns are in ${parent}. Restore that file to Codex's sessions folder.`,
+  );
+}

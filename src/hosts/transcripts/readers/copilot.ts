@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { listFolder } from "../../../system/files.ts";
+import { asSubAgent, callEvent, exited, isShellCall, OpenCalls, returned } from "../calls.ts";
+import { type Fields, fieldsOf, numberOf, stringOf, timeOf } from "../fields.ts";
+import { hostHome } from "../homes.ts";
+import { peekRecord, readRecords } from "../lines.ts";
+import { fileStore, fullOutput, modifiedAt } from "../store-files.ts";
+import type { Session, SessionStore, TranscriptEvent } from "../types.ts";
+
+const BOOKKEEPING =
+  /^\{"type":"(system\.message|session\.usage_record|session\.shutdown|hook\.\w+)"(?!.*\{"type":"\w+\.)/;
+
+export const copilotStore: SessionStore = fileStore({
+  files: (env) => {
+    const sessions = join(hostHome("copilot", env), "session-state");
+    return listFolder(sessions)
+      .map((name) => join(sessions, name, "events.jsonl"))
+      .filter((path) => existsSync(path));
+  },
+  mayHold: (path, id) => basename(dirname(path)) === id,
+  describe,
+  *read({ path }, context) {
+    const calls = new OpenCalls();
+    for (const record of readRecords(path, BOOKKEEPING, context)) {
+      const subAgent = stringOf(record.agentId ?? fieldsOf(record.data).parentToolCallId);
+      yield* subAgent ? asSubAgent(subAgent, recordEvents(record, calls)) : recordEvents(record, calls);
+    }
+    yield* calls.abandon();
+  },
+});
+
+function describe(path: string): Session | undefined {
+  const start = peekRecord(path, ({ type }) => type === "session.start");
+  if (!start) return undefined;
+  const { sessionId, context } = fieldsOf(start.data);
+  const cwd = stringOf(fieldsOf(context).cwd) || undefined;
+  return { host: "copilot", id: stringOf(sessionId), path, cwd, updatedAt: modifiedAt(path) };
+}
+
+function* recordEvents(record: Fields, calls: OpenCalls): Generator<TranscriptEvent> {
+  const at = timeOf(record.timestamp);
+  const data = fieldsOf(record.data);
+  switch (record.type) {
+    case "user.message":
+      return yield { kind: "user", text: stringOf(data.content), at };
+    case "assistant.message":
+      if (data.content) yield { kind: "reply", text: stringOf(data.content), at };
+      return;
+    case "tool.execution_start": {
+      const input = typeof data.arguments === "string" ? { input: data.arguments } : fieldsOf(data.arguments);
+      return calls.start(data.toolCallId, { name: stringOf(data.toolName), input, at });
+    }
+    case "tool.execution_complete": {
+      const call = calls.take(data.toolCallId, at);
+      const exitCode = numberOf(fieldsOf(data.shellExecution).exitCode);
+      const hasRun = isShellCall(call) && (data.success || exitCode);
+      return yield callEvent(call, hasRun ? exited(exitCode, outputOf(data)) : returned(!data.success, outputOf(data)));
+    }
+    case "session.resume":
+      return yield* calls.abandon();
+    case "session.compaction_complete":
+      return yield { kind: "compaction", text: stringOf(data.summaryContent), at };
+    case "session.error":
+      return yield { kind: "error", text: stringOf(data.message), at };
+    case "abort":
+      return yield { kind: "error", text: "Interrupted by the user.", at };
+  }
+}
+
+function outputOf(data: Fields): string {
+  const seen = stringOf(fieldsOf(data.result).content) || stringOf(fieldsOf(data.error).message);
+  // Without this flag, the path in the text would be whatever the command printed.
+  const isMoved = fieldsOf(fieldsOf(data.toolTelemetry).properties).largeOutputHandled === "true";
+  return fullOutput(seen, isMoved ? /^Output too large.*? Saved to: (.+)/.exec(seen)?.[1] : undefined);
+}

@@ -1,0 +1,75 @@
+import { basename, join } from "node:path";
+import { callEvent, exited, isShellCall, OpenCalls, returned, rewindEvent, turnLabel } from "../calls.ts";
+import { contentText, type Fields, fieldsOf, listOf, numberIn, numberOf, stringOf, timeOf } from "../fields.ts";
+import { hostHome } from "../homes.ts";
+import { peekRecord, readRecords } from "../lines.ts";
+import { fileStore, filesBelow, fullOutput, modifiedAt } from "../store-files.ts";
+import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+
+const BOOKKEEPING = /^\{"type":"(model_change|thinking_level_change|label|session_info)"(?!.*"message")/;
+
+export const piStore: SessionStore = fileStore({
+  files: (env) =>
+    filesBelow(env.PI_CODING_AGENT_SESSION_DIR || join(hostHome("pi", env), "sessions"), 1).filter((path) =>
+      path.endsWith(".jsonl"),
+    ),
+  mayHold: (path, id) => basename(path).endsWith(`_${id}.jsonl`),
+  describe,
+  read,
+});
+
+function describe(path: string): Session | undefined {
+  const header = peekRecord(path, ({ type, id }) => type === "session" && id);
+  if (!header) return undefined;
+  const cwd = stringOf(header.cwd) || undefined;
+  return { host: "pi", id: stringOf(header.id), path, cwd, updatedAt: modifiedAt(path) };
+}
+
+/** Entries form a tree. One that does not follow the entry before it starts another branch. */
+function* read({ path }: Session, context: ReadContext): Generator<TranscriptEvent> {
+  const calls = new OpenCalls();
+  const prompts = new Map<unknown, string>();
+  let previous: unknown = null;
+  for (const entry of readRecords(path, BOOKKEEPING, context)) {
+    if (entry.type === "session") continue;
+    const at = timeOf(entry.timestamp);
+    if ("parentId" in entry && previous !== null && entry.parentId !== previous) {
+      yield rewindEvent(prompts.get(entry.parentId), at);
+    }
+    previous = entry.id;
+    if (entry.type === "compaction") yield { kind: "compaction", text: stringOf(entry.summary), at };
+    if (entry.type === "branch_summary") yield { kind: "note", text: stringOf(entry.summary), at };
+    if (entry.type !== "message") continue;
+    for (const event of messageEvents(fieldsOf(entry.message), calls, at)) {
+      if (event.kind === "user") prompts.set(entry.parentId, turnLabel(event.text));
+      yield event;
+    }
+  }
+  yield* calls.abandon();
+}
+
+function* messageEvents(message: Fields, calls: OpenCalls, at: number | undefined): Generator<TranscriptEvent> {
+  const text = contentText(message.content);
+  if (message.role === "user") {
+    yield* calls.abandon();
+    yield { kind: "user", text, at };
+  } else if (message.role === "assistant") {
+    if (text) yield { kind: "reply", text, at };
+    if (message.stopReason === "error" || message.stopReason === "aborted") {
+      return yield { kind: "error", text: stringOf(message.errorMessage) || "Interrupted by the user.", at };
+    }
+    for (const block of listOf(message.content).filter(({ type }) => type === "toolCall")) {
+      calls.start(block.id, { name: stringOf(block.name), input: fieldsOf(block.arguments), at });
+    }
+  } else if (message.role === "toolResult") {
+    const call = calls.take(message.toolCallId, at);
+    const output = fullOutput(text, stringOf(fieldsOf(message.details).fullOutputPath));
+    const exitCode = message.isError ? numberIn(text, /Command exited with code (\d+)\s*$/) : 0;
+    const hasExited = isShellCall(call) && exitCode !== undefined;
+    yield callEvent(call, hasExited ? exited(exitCode, output) : returned(message.isError, output));
+  } else if (message.role === "bashExecution") {
+    const result = exited(numberOf(message.exitCode), stringOf(message.output));
+    // With `!!`, the user chose to keep the command from the model.
+    if (!message.excludeFromContext) yield { kind: "command", command: stringOf(message.command), at, ...result };
+  }
+}

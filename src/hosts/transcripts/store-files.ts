@@ -1,0 +1,63 @@
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { isFolder } from "../../system/files.ts";
+import type { ReadContext, Session, SessionStore, TranscriptEvent } from "./types.ts";
+
+const MAX_SIDE_FILE_BYTES = 1024 * 1024;
+
+/** The files at most `depth` folders below `folder`, in order of name. */
+export function filesBelow(folder: string, depth: number): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(path))) return [path];
+    return depth > 0 && entry.name !== "node_modules" ? filesBelow(path, depth - 1) : [];
+  });
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    return [];
+  }
+}
+
+export function modifiedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/**
+ * A long output that the host moved to a file of its own. If that file is gone or huge, the preview stays: it is all
+ * that the agent saw, and it names the file.
+ */
+export function fullOutput(preview: string, sideFile: string | undefined): string {
+  try {
+    const stats = sideFile ? statSync(sideFile) : undefined;
+    return sideFile && stats?.isFile() && stats.size <= MAX_SIDE_FILE_BYTES ? readFileSync(sideFile, "utf8") : preview;
+  } catch {
+    return preview;
+  }
+}
+
+export interface FileFormat {
+  /** Every session file, or with `root` at least those of that project. */
+  files(env: NodeJS.ProcessEnv, root?: string): string[];
+  /** Judged by the path alone, so that a search by id opens few files. */
+  mayHold(path: string, id: string): boolean;
+  describe(path: string): Session | undefined;
+  /** A sub-agent's own file, which is no candidate for a folder. */
+  isSideSession?(path: string): boolean;
+  read(session: Session, context: ReadContext): Iterable<TranscriptEvent>;
+}
+
+/** The store of a host that keeps one file for each session. */
+export function fileStore({ files, mayHold, describe, isSideSession, read }: FileFormat): SessionStore {
+  const describeAll = (paths: string[]): Session[] => paths.flatMap((path) => describe(path) ?? []);
+  return {
+    list: async (root, env) => describeAll(files(env, root).filter((path) => !isSideSession?.(path))),
+    find: async (id, env) =>
+      describeAll(files(env).filter((path) => mayHold(path, id))).filter((session) => session.id === id),
+    describe,
+    open: async (session, context) => () => read(session, context),
+  };
+}

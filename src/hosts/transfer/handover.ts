@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { buildBrief } from "../../kit/brief/brief.ts";
+import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { findProject } from "../../kit/state/find.ts";
+import { selectTask } from "../../kit/state/select.ts";
+import { isKitError } from "../../system/errors.ts";
+import { isFolder } from "../../system/files.ts";
+import { printable } from "../../system/text.ts";
+import { noConversation, openTranscript } from "../transcripts/open-transcript.ts";
+import { Progress } from "../transcripts/progress.ts";
+import { hasReader } from "../transcripts/stores.ts";
+import type { ReadContext, Session } from "../transcripts/types.ts";
+import { filePrompt, inlinePrompt } from "./prompt.ts";
+import { renderEvent } from "./render.ts";
+import { type CopyFacts, TranscriptCopy, transfersFolder } from "./transcript-copy.ts";
+
+/**
+ * The prompt is one argument. Linux takes 131,072 bytes in one, and Windows 32,767 characters in a whole command line,
+ * on which each quote in the prompt counts twice.
+ */
+export const PROMPT_BUDGET_BYTES: number = process.platform === "win32" ? 24_000 : 120_000;
+
+export interface HandoverOptions extends ReadContext {
+  cwd: string;
+  task?: string;
+  /** Works everything out, and writes no file. */
+  isDryRun: boolean;
+}
+
+/** Everything that the successor is given. */
+export interface Handover {
+  prompt: string;
+  /** Where the successor starts, and the root of that project. */
+  cwd: string;
+  root: string;
+  /** `file` is absent if the transcript is in the prompt. */
+  transcript: CopyFacts & { file?: string; userTurns: number };
+}
+
+/** Reads the session to its end. If any of it cannot be had, this throws and leaves no file. */
+export async function prepareHandover(session: Session, options: HandoverOptions): Promise<Handover> {
+  const cwd = session.cwd && isFolder(session.cwd) ? session.cwd : options.cwd;
+  const { root } = findProject(cwd);
+  const parts = { session, progress: new Progress(), brief: await briefOf(cwd, options) };
+  const isRead = hasReader(session.host);
+  const copy = new TranscriptCopy(isRead ? PROMPT_BUDGET_BYTES : 0, options.isDryRun ? undefined : root);
+  try {
+    let hasContent = false;
+    for (const event of (await openTranscript(session, options))()) {
+      hasContent ||= event.kind === "user" || event.kind === "raw";
+      parts.progress.add(event);
+      copy.add(renderEvent(event));
+    }
+    if (!hasContent) throw noConversation(session);
+    const transcript = { ...copy.facts, userTurns: parts.progress.userTurns };
+    const prompt = copy.inline && inlinePrompt(parts, copy.inline);
+    if (prompt && Buffer.byteLength(prompt) <= PROMPT_BUDGET_BYTES) return { prompt, cwd, root, transcript };
+    const file = join(transfersFolder(root), `${session.host}-${transcript.sha256.slice(0, 16)}.md`);
+    copy.saveAs(file);
+    return { prompt: filePrompt(parts, file, transcript), cwd, root, transcript: { ...transcript, file } };
+  } finally {
+    copy.discard();
+  }
+}
+
+/** State files that cannot be used are no reason to hold up a handoff, unless the task was asked for by name. */
+async function briefOf(cwd: string, { env, task, remark }: HandoverOptions): Promise<string | undefined> {
+  if (!task && findProject(cwd).tasks.length === 0) return undefined;
+  try {
+    return redactSecrets(printable((await buildBrief(selectTask({ cwd, task, env }))).text));
+  } catch (error) {
+    if (task || !isKitError(error)) throw error;
+    remark(`The prompt has no brief: ${error.message}`);
+    return undefined;
+  }
+}

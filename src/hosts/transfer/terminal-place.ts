@@ -1,0 +1,98 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { KitError, reasonOf } from "../../system/errors.ts";
+import { writeFileAtomic } from "../../system/files.ts";
+import { isBatchFile } from "../../system/find-program.ts";
+import {
+  createOutputReader,
+  type HeadlessHost,
+  isHeadlessHost,
+  planLaunch,
+  withoutParentSession,
+} from "../launch/index.ts";
+import type { Place } from "./places.ts";
+import { planStart, type Target } from "./targets.ts";
+
+/** The agent takes over this terminal until it ends. */
+export function terminalPlace(env: NodeJS.ProcessEnv, showPaste: (line: string) => Promise<void>): Place {
+  return {
+    id: "terminal",
+    label: "this terminal",
+    async open(target, handover) {
+      const { args, paste } = planStart(target, handover);
+      if (paste) await showPaste(paste);
+      const ownEnv = withoutParentSession({ ...env, PWD: handover.cwd });
+      const { exitCode, signal } = await ended(start(target, args, handover.cwd, ownEnv, "inherit"));
+      return { failure: exitCode === 0 ? undefined : `it ended with ${signal ?? `exit code ${exitCode}`}` };
+    },
+  };
+}
+
+/** For a script: the agent works until its turn ends, with the rights that a job has by default. */
+export function headlessPlace(env: NodeJS.ProcessEnv): Place {
+  return {
+    id: "headless",
+    label: "a run without a terminal",
+    check: hostOf,
+    async open(target, { prompt, cwd, root }) {
+      const host = hostOf(target);
+      const scratch = mkdtempSync(join(env.TMPDIR || tmpdir(), "agent-handoff-"));
+      try {
+        const { args, stdin, files, reportFile, ...plan } = planLaunch(host, {
+          prompt,
+          cwd,
+          env,
+          scratch,
+          writable: [root],
+        });
+        for (const [path, content] of Object.entries(files)) writeFileAtomic(path, content);
+        const reader = createOutputReader(host);
+        const child = start(target, args, cwd, plan.env, "pipe");
+        child.stdout?.on("data", (chunk: Buffer) => reader.stdout(chunk));
+        child.stderr?.on("data", (chunk: Buffer) => reader.stderr(chunk));
+        // If it stops reading early, its output says why.
+        child.stdin?.on("error", () => {}).end(stdin);
+        const end = await ended(child);
+        const report = reportFile && existsSync(reportFile) ? readFileSync(reportFile, "utf8") : undefined;
+        const { reply, reason } = reader.finish({ ...end, report });
+        return { reply, failure: reason };
+      } finally {
+        rmSync(scratch, { recursive: true, force: true });
+      }
+    },
+  };
+}
+
+function hostOf({ kind }: Target): HeadlessHost {
+  if (isHeadlessHost(kind.id)) return kind.id;
+  throw new KitError("usage", `${kind.name} needs a terminal. Run this in one, or add --split or --tab.`);
+}
+
+function start(
+  { program }: Target,
+  args: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  stdio: StdioOptions,
+): ChildProcess {
+  if (!isBatchFile(program)) return spawn(program, args, { cwd, env, stdio });
+  return spawn([program, ...args].map((word) => `"${word}"`).join(" "), { cwd, env, stdio, shell: true });
+}
+
+/** Ctrl-C reaches the agent from the terminal and is its to answer. A request to end is passed on. */
+async function ended(child: ChildProcess): Promise<{ exitCode: number | null; signal: string | null }> {
+  const ignore = (): void => {};
+  const forward = (): boolean => child.kill();
+  process.on("SIGINT", ignore).on("SIGTERM", forward);
+  try {
+    const [exitCode, signal] = await once(child, "close");
+    return { exitCode, signal };
+  } catch (error) {
+    throw new KitError("unavailable", `Cannot start ${child.spawnfile}: ${reasonOf(error)}. Reinstall that agent.`);
+  } finally {
+    process.off("SIGINT", ignore).off("SIGTERM", forward);
+  }
+}
