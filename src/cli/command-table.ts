@@ -52,6 +52,14 @@ export const COMMAND_SETS: CommandSet[] = [
     load: () => import("./commands/hosts.bundle.ts"),
   },
   // Move a session
+  {
+    section: "Move a session",
+    summaries: {
+      transfer: "Hand a whole session to a fresh one of any installed agent",
+      recover: "Draft the state files from a session that never checkpointed",
+    },
+    load: () => import("./commands/sessions.bundle.ts"),
+  },
   // Jobs
   {
     section: "Jobs",

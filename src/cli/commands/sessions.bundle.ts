@@ -1,0 +1,98 @@
+import { agentKind } from "../../hosts/agent-kinds.ts";
+import { type Recovery, recover } from "../../hosts/recover/recover.ts";
+import { type Pickers, type Transfer, transfer } from "../../hosts/transfer/transfer.ts";
+import { KitError } from "../../system/errors.ts";
+import { plural } from "../../system/text.ts";
+import { type Command, defineCommand, TASK_OPTION } from "../frame/command.ts";
+import type { Io } from "../frame/io.ts";
+
+const SOURCE_OPTIONS = {
+  from: { value: "HOST", help: "The agent whose session it is, such as claude or codex" },
+  session: { value: "ID", help: "The session's id, its first 8 or more characters, or its file" },
+} as const;
+
+const transferCommand = defineCommand({
+  name: "transfer",
+  details:
+    "The session is the calling one, or the only one of this project. The whole conversation goes over, with secrets\n" +
+    "redacted, and the source is only read. In a script, with no terminal, the new agent runs one turn headless.",
+  options: {
+    ...SOURCE_OPTIONS,
+    to: { value: "HOST", help: "The agent that takes over (default: ask)" },
+    split: { help: "Open it beside this pane, in tmux or Herdr" },
+    tab: { help: "Open it in a new tmux window or Herdr tab" },
+    "dry-run": { help: "Print the prompt, and create nothing" },
+    ...TASK_OPTION,
+  },
+  async run({ options: { from, session, to, task, split, tab, "dry-run": isDryRun }, io }) {
+    if (split && tab) throw new KitError("usage", "--split and --tab are two places. Give one of them.");
+    const layout = split ? "split" : tab ? "tab" : undefined;
+    const remarks = new Set<string>();
+    const result = await transfer({ ...(await surroundings(io, remarks)), from, session, to, task, layout, isDryRun });
+    const { source, target, place, pane, cwd, transcript, prompt, paste, reply, failure } = result;
+    if (isDryRun && transcript.file) remarks.add(`A dry run: ${transcript.file} was not written.`);
+    if (failure) remarks.add(`The session was handed over, but the new agent failed: ${failure}`);
+    const facts = { dryRun: isDryRun, source, target, place: place?.id, pane, cwd, transcript, paste, reply, failure };
+    return {
+      json: isDryRun ? { ...facts, prompt } : facts,
+      text: isDryRun ? prompt : describeTransfer(result),
+      remarks: [...remarks],
+      exitCode: failure ? 1 : 0,
+    };
+  },
+});
+
+const recoverCommand = defineCommand({
+  name: "recover",
+  details:
+    "It drafts the four state files, or adds what happened since the last checkpoint. It calls no model, runs no\n" +
+    "command from the session and marks nothing as verified.",
+  options: { ...SOURCE_OPTIONS, "dry-run": { help: "Show what would be added, and change nothing" }, ...TASK_OPTION },
+  async run({ options: { from, session, task, "dry-run": isDryRun }, io }) {
+    const remarks = new Set<string>();
+    const { pickers, ...context } = await surroundings(io, remarks);
+    const result = await recover({ ...context, pickSession: pickers?.pickSession, from, session, task, isDryRun });
+    return { json: { dryRun: isDryRun, ...result }, text: describeRecovery(result, isDryRun), remarks: [...remarks] };
+  },
+});
+
+export const commands: Command[] = [transferCommand, recoverCommand];
+
+interface Surroundings {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  pickers?: Pickers;
+  remark(text: string): void;
+}
+
+async function surroundings({ cwd, env, isInteractive }: Io, remarks: Set<string>): Promise<Surroundings> {
+  const pickers = isInteractive() ? await import("../../hosts/transfer/pickers.bundle.ts") : undefined;
+  return { cwd, env, pickers, remark: (text) => remarks.add(text) };
+}
+
+function describeTransfer({ source, target = "", place, transcript, paste, reply }: Transfer): string {
+  const size = `${plural(transcript.lines, "line")}, ${transcript.file ? `in ${transcript.file}` : "in the prompt"}`;
+  return [
+    `Handed ${agentKind(source.host).name} session ${source.id} (${size}) to ${agentKind(target).name} in ${place?.label}.`,
+    paste && `It takes no first prompt, so paste this line into it:\n${paste}`,
+    reply,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function describeRecovery({ source, action, folder, goal, items, nextStep }: Recovery, isDryRun: boolean): string {
+  const session = `${agentKind(source.host).name} session ${source.id}`;
+  if (action === "unchanged") return `Nothing has happened in ${session} since the last checkpoint.`;
+  const verbs = { created: ["Drafted", "Would draft"], updated: ["Updated", "Would update"] };
+  return [
+    `${verbs[action][isDryRun ? 1 : 0]} the state files in ${folder} from ${session}.`,
+    ...(goal ? [`Goal: ${goal}`] : []),
+    ...items.map(
+      ({ marker, text, verify }) =>
+        `  [${marker === "completed" ? "~" : "?"}] ${text}${verify ? ` (VERIFY: ${verify})` : ""}`,
+    ),
+    `Next: ${nextStep}`,
+    "Nothing recovered counts as verified. Run `agent-handoff resume` to go on.",
+  ].join("\n");
+}

@@ -1,0 +1,85 @@
+/** `transfer` on a very long session: the whole process's peak memory, and how its time grows. */
+import { spawnSync } from "node:child_process";
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { launcherPath } from "../../src/system/package.ts";
+import { addProgram, claude, claudeSession } from "../hosts/transcripts/fixtures.ts";
+
+const MB = 1_000_000;
+const RUNS = 3;
+const OUTPUT = Array.from({ length: 60 }, (_, line) => `  ✓ src/token.test.ts > reads key ${line} (3 ms)`).join("\n");
+const SUCCESSOR = `echo '{"type":"item.completed","item":{"type":"agent_message","text":"ok"}}'
+echo '{"type":"turn.completed"}'`;
+
+/** All of it is conversation, which is the worst case: a real file is mostly records that are skipped. */
+function writeSession(project, megabytes) {
+  const path = claudeSession(project, [claude.user("Start")]);
+  let turns = 1;
+  while (statSync(path).size < megabytes * MB) {
+    const records = Array.from({ length: 100 }, () => [
+      claude.user(`Request ${++turns}`, { parentUuid: `before-${turns}` }),
+      ...claude.write(`src/file-${turns}.ts`, "export const value = 1;\n".repeat(40)),
+      ...claude.bash(`npm test -- ${turns}`, OUTPUT, turns % 3),
+      claude.reply("Done. ".repeat(40)),
+    ]);
+    appendFileSync(
+      path,
+      records
+        .flat()
+        .map((record) => `${JSON.stringify(record)}\n`)
+        .join(""),
+    );
+  }
+  return turns;
+}
+
+function transferOf(megabytes) {
+  const folder = mkdtempSync(join(tmpdir(), "handoff-bench-"));
+  try {
+    const project = { root: join(folder, "project"), home: folder, env: { HOME: folder } };
+    mkdirSync(project.root);
+    addProgram(project, "codex", SUCCESSOR);
+    const turns = writeSession(project, megabytes);
+    const [probe, peak] = [join(folder, "probe.cjs"), join(folder, "peak")];
+    const report = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
+    writeFileSync(probe, `process.on("exit", () => ${report});`);
+    const args = ["--require", probe, launcherPath("agent-handoff"), "transfer", "--to", "codex", "--json"];
+    const runs = Array.from({ length: RUNS }, () => {
+      const started = performance.now();
+      const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+        cwd: project.root,
+        env: project.env,
+        encoding: "utf8",
+      });
+      const seconds = (performance.now() - started) / 1000;
+      if (status !== 0) throw new Error(`transfer exited ${status}: ${stderr}`);
+      const { userTurns, bytes, file } = JSON.parse(stdout).transcript;
+      if (userTurns !== turns || statSync(file).size !== bytes) throw new Error("The transfer was not complete.");
+      return { seconds, memory: (Number(readFileSync(peak, "utf8")) * 1024) / MB };
+    });
+    const seconds = runs.map((run) => run.seconds).sort((a, b) => a - b)[Math.floor(RUNS / 2)];
+    return { seconds, memory: Math.max(...runs.map((run) => run.memory)) };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export async function measure() {
+  const [small, large] = [transferOf(20), transferOf(200)];
+  const growth = large.seconds / small.seconds;
+  return [
+    {
+      work: "`transfer` of a 200 MB transcript: peak memory",
+      budget: "200 MB",
+      measured: `${Math.round(large.memory)} MB`,
+      met: large.memory < 200,
+    },
+    {
+      work: "`transfer` of 200 MB against 20 MB: time",
+      budget: "12×",
+      measured: `${growth.toFixed(1)}× (${large.seconds.toFixed(1)} s, ${small.seconds.toFixed(1)} s)`,
+      met: growth <= 12,
+    },
+  ];
+}
