@@ -1,8 +1,8 @@
+import { installWithHerdr, uninstallWithHerdr } from "../../hosts/herdr/setup.ts";
 import { diagnose } from "../../hosts/install/doctor.ts";
-import { type InstallReport, install, OPTIONAL_PARTS } from "../../hosts/install/install.ts";
+import { type InstallReport, OPTIONAL_PARTS } from "../../hosts/install/install.ts";
 import type { Change } from "../../hosts/install/reconcile.ts";
 import { projectScope, type Scope } from "../../hosts/install/scope.ts";
-import { uninstall } from "../../hosts/install/uninstall.ts";
 import { userHome } from "../../hosts/locations.ts";
 import { HOST_IDS } from "../../hosts/table.ts";
 import { isInside, relativePath } from "../../system/files.ts";
@@ -24,12 +24,15 @@ const installCommand = defineCommand({
     "no-hooks": { help: "Without the hooks that brief an agent and check its state files" },
     "no-mcp": { help: "Without the MCP server" },
     "no-approvals": { help: "Do not pre-approve the commands that only read or edit state files" },
+    herdr: { help: "Also add the Herdr plugin, and bind prefix+a and prefix+shift+a to it" },
+    force: { help: "With --herdr: take those keys even if they are bound" },
   },
   async run({ options, io }) {
     const scope = scopeOf(options.project, io);
     const isDryRun = options["dry-run"];
     const skip = OPTIONAL_PARTS.filter((part) => options[`no-${part}`]);
-    const report = await install({ scope, hosts: options.host, skip, isDryRun });
+    const herdr = { isAsked: options.herdr, isForced: options.force };
+    const report = await installWithHerdr({ scope, hosts: options.host, skip, isDryRun }, herdr);
     return {
       json: { dryRun: isDryRun, ...report },
       text: describeInstall(report, scope, isDryRun),
@@ -45,7 +48,7 @@ const uninstallCommand = defineCommand({
   async run({ options, io }) {
     const scope = scopeOf(options.project, io);
     const isDryRun = options["dry-run"];
-    const changes = await uninstall({ scope, owners: options.host, isDryRun });
+    const changes = await uninstallWithHerdr({ scope, owners: options.host, isDryRun });
     const nothing = `Nothing to remove${scope.project ? " from this project." : ". For a project's, add --project."}`;
     return {
       json: { dryRun: isDryRun, changes },
