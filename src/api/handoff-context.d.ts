@@ -2,10 +2,19 @@
 export interface HandoffContext {
   version: "1";
   sourceJobId?: string;
-  completed_tasks: { id: string; title: string; completedAt: string; summary?: string }[];
+  completed_tasks: { id: string; title: string; completedAt: string; summary?: string; verify?: string }[];
   decisions: { description: string; decidedAt: string; rationale?: string }[];
   modified_files: { path: string; changeType: "added" | "modified" | "deleted" | "renamed"; note?: string }[];
-  next_steps: { order: number; description: string; context?: string; suggestedAgent?: string }[];
+  next_steps: {
+    order: number;
+    description: string;
+    context?: string;
+    suggestedAgent?: string;
+    /** The command that checks it. */
+    verify?: string;
+    /** "written": done but not verified. "next": the very next step, which is not an item of its own. */
+    state?: "written" | "next";
+  }[];
   workingContext?: { workingDirectory?: string; gitBranch?: string; gitHeadSha?: string };
   /** What the state files hold beyond that. Other readers of the format ignore it. */
   task?: {

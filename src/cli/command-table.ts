@@ -77,6 +77,14 @@ export const COMMAND_SETS: CommandSet[] = [
     },
     load: () => import("./commands/jobs.bundle.ts"),
   },
+  {
+    section: "Jobs",
+    summaries: {
+      "context export": "Print the task's state as a HandoffContext payload",
+      "context import": "Start or extend a task from a HandoffContext",
+    },
+    load: () => import("./commands/jobs-context.bundle.ts"),
+  },
   // Teams and people
   // Across machines
   {

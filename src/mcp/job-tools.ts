@@ -1,6 +1,7 @@
+import { checkStateFiles, resume } from "../backend/bridge/operations.ts";
 import { listAgents } from "../backend/jobs/list-agents.ts";
 import { cancelTask, checkStatus, getResult, handoffTask } from "../backend/jobs/operations.ts";
-import type { Tool } from "./tool.ts";
+import { type Tool, textResult } from "./tool.ts";
 
 export const JOB_TOOLS: Tool[] = [
   { operation: handoffTask, unlisted: ["shareState", "origin", "requestKey"] },
@@ -8,4 +9,10 @@ export const JOB_TOOLS: Tool[] = [
   { operation: getResult },
   { operation: cancelTask },
   { operation: listAgents },
+  {
+    operation: resume,
+    unlisted: ["budget"],
+    handle: async ({ call, input }) => textResult((await call(resume, input)).text),
+  },
+  { operation: checkStateFiles, unlisted: ["fresh"] },
 ];

@@ -1,24 +1,109 @@
+// The way out: what a job takes along from the state files.
+import { join, relative } from "node:path";
+import { isSameCommand } from "../../kit/evidence/commands.ts";
+import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { REDACTED } from "../../kit/evidence/redact.ts";
+import { findProject, type Task } from "../../kit/state/find.ts";
+import { describeItem, findItem } from "../../kit/state/find-item.ts";
+import { loadState, type State } from "../../kit/state/load.ts";
+import type { Item } from "../../kit/state/model.ts";
+import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
 import type { Criterion, JobSpec } from "../jobs/job.ts";
 import type { CheckedTaskInput } from "../jobs/task-input.ts";
 import type { Caller } from "../operations/operation.ts";
-import { deserializeContext } from "./handoff-context.ts";
+import { contextOf } from "./export-context.ts";
+import { deserializeContext, type HandoffContext } from "./handoff-context.ts";
 
 type Assignment = Pick<JobSpec, "context" | "criteria" | "item">;
 
 export async function assignmentFor(
-  _caller: Caller,
-  _folder: string,
+  caller: Caller,
+  folder: string,
   input: CheckedTaskInput,
   criteria: Criterion[],
 ): Promise<Assignment> {
-  if (input.item !== undefined) throw new KitError("unavailable", "This release cannot link a job to an item.");
+  const given = input.contextPayload === undefined ? undefined : deserializeContext(input.contextPayload);
+  const isTaskNamed = input.item !== undefined || input.task !== undefined;
+  // State goes unasked only to our own CLIs, and only if the caller brought no context of their own.
+  const sharesState = input.shareState ?? (isTaskNamed || (!given && input.agentUrl === undefined));
+  const task = isTaskNamed
+    ? selectTask({ cwd: folder, task: input.task, env: caller.env })
+    : obviousTask(caller, folder);
+  const context = task && sharesState ? withGiven(await contextOf(task), given) : given;
+  if (!task || input.item === undefined) return { context, criteria };
+
+  const state = loadState(task);
+  const { claim } = findItem(state, String(input.item));
+  // It has to be found again by its words.
+  const item = findItem(state, claim);
+  return { context, ...linkCheck(caller, folder, state, item, criteria) };
+}
+
+/** For `job apply`: finds the item here, and gives it its own check if the job went out with none. */
+export function withItemCheck(caller: Caller, folder: string, assignment: Assignment): Assignment {
+  const { item: linked, criteria } = assignment;
+  if (!linked || linked.criterionId) return assignment;
+  try {
+    const state = loadState(selectTask({ cwd: folder, task: linked.task }));
+    return linkCheck(caller, folder, state, findItem(state, linked.claim), criteria);
+  } catch {
+    // The change is still wanted. Recording the outcome will say that the item is gone.
+    return assignment;
+  }
+}
+
+/** Picks the criterion whose run settles the item: its own command if it has one, else the first required one. */
+function linkCheck(caller: Caller, folder: string, state: State, item: Item, criteria: Criterion[]): Assignment {
+  const linked = { task: taskLabel(state.task), claim: item.claim };
+  const lastRun = lastRunFor(state, item);
+  const own = item.verifyCommand ?? (criteria.some(isRequiredCheck) ? undefined : lastRun?.command);
+  if (own === undefined || own.includes(REDACTED)) {
+    return { criteria, item: { ...linked, criterionId: criteria.find(isRequiredCheck)?.id } };
+  }
+
+  const spelledOut = criteria.find(
+    (criterion) => isRequiredCheck(criterion) && isSameCommand(criterion.command ?? "", own),
+  );
+  if (!spelledOut && caller.surface !== "cli") {
+    if (!criteria.some(isRequiredCheck)) return { criteria, item: linked };
+    throw new KitError(
+      "refused",
+      `Item ${describeItem(item)} is to be verified by \`${oneLine(own, 500)}\`, so no other check can make it [x]. ` +
+        "Give that command as a check too.",
+    );
+  }
+  const ranIn = lastRun?.command !== undefined && isSameCommand(lastRun.command, own) ? lastRun.folder : ".";
+  const check: Criterion = {
+    ...(spelledOut ?? { id: "item", description: item.claim, required: true, command: own, isOwnCheck: true }),
+    folder: relative(folder, join(state.task.root, ranIn)) || undefined,
+  };
   return {
-    criteria,
-    context: input.contextPayload === undefined ? undefined : deserializeContext(input.contextPayload),
+    criteria: [check, ...criteria.filter((other) => other !== spelledOut)],
+    item: { ...linked, criterionId: check.id },
   };
 }
 
-export function withItemCheck(_caller: Caller, _folder: string, assignment: Assignment): Assignment {
-  return assignment;
+function isRequiredCheck({ required, command }: Criterion): boolean {
+  return required && command !== undefined;
+}
+
+/** With several tasks and no hint, none: a job that names no task must not be refused for that. */
+function obviousTask({ env }: Caller, folder: string): Task | undefined {
+  const project = findProject(folder);
+  return project.tasks.find((task) => taskLabel(task) === env.AGENT_HANDOFF_TASK) ?? defaultTask(project, folder);
+}
+
+function withGiven(own: HandoffContext, given: HandoffContext | undefined): HandoffContext {
+  if (!given) return own;
+  const laterSteps = own.next_steps.map((step) => ({ ...step, order: step.order + given.next_steps.length }));
+  return {
+    ...own,
+    ...given,
+    completed_tasks: [...given.completed_tasks, ...own.completed_tasks],
+    decisions: [...given.decisions, ...own.decisions],
+    modified_files: [...given.modified_files, ...own.modified_files],
+    next_steps: [...given.next_steps, ...laterSteps],
+  };
 }

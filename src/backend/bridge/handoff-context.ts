@@ -9,17 +9,27 @@ const VERSION = "1";
 const LIMITS = { encoded: 68_271, compressed: 51_200, inflated: 512_000 };
 
 const text = z.string();
+/** Our addition: the command that checks it. Another writer's field of the same name must not spoil the whole. */
+const verify = text.optional().catch(undefined);
 
 export const handoffContextSchema = z.object({
   version: z.literal(VERSION),
   sourceJobId: text.optional(),
-  completed_tasks: z.array(z.object({ id: text, title: text, completedAt: text, summary: text.optional() })),
+  completed_tasks: z.array(z.object({ id: text, title: text, completedAt: text, summary: text.optional(), verify })),
   decisions: z.array(z.object({ description: text, decidedAt: text, rationale: text.optional() })),
   modified_files: z.array(
     z.object({ path: text, changeType: z.enum(["added", "modified", "deleted", "renamed"]), note: text.optional() }),
   ),
   next_steps: z.array(
-    z.object({ order: z.int().min(1), description: text, context: text.optional(), suggestedAgent: text.optional() }),
+    z.object({
+      order: z.int().min(1),
+      description: text,
+      context: text.optional(),
+      suggestedAgent: text.optional(),
+      verify,
+      /** Our addition: "written" for a [~], and "next" for the Immediate Next Step, which is no item. */
+      state: z.enum(["written", "next"]).optional().catch(undefined),
+    }),
   ),
   workingContext: z
     .object({ workingDirectory: text.optional(), gitBranch: text.optional(), gitHeadSha: text.optional() })
@@ -34,7 +44,8 @@ export const handoffContextSchema = z.object({
       deadEnds: z.array(text).optional(),
       doNot: z.array(text).optional(),
     })
-    .optional(),
+    .optional()
+    .catch(undefined),
 });
 
 export type HandoffContext = z.output<typeof handoffContextSchema>;

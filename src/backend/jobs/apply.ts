@@ -28,7 +28,9 @@ const changeView = z.object({
   isIsolated: z.boolean(),
   workingDirectory: text,
   subfolder: text.optional(),
-  criteria: z.array(z.object({ id: text, description: text, required: z.boolean(), command: text.optional() })),
+  criteria: z.array(
+    z.object({ id: text, description: text, required: z.boolean(), command: text.optional(), folder: text.optional() }),
+  ),
   item: z.object({ task: text.optional(), claim: text, criterionId: text.optional() }).optional(),
 });
 
@@ -44,11 +46,10 @@ export const jobChange = defineOperation({
       throw new KitError("refused", `${jobId} is ${job.status}. Run \`agent-handoff job wait ${jobId}\` first.`);
     const patch = await readAttachment(await context.store(), jobId, "patch");
     const { workingDirectory, subfolder, criteria, item, worktree } = job.spec;
-    if (!patch && job.result?.filesChanged?.length) {
-      throw new KitError(
-        "not_found",
-        `The patch of ${jobId} was not stored. See \`agent-handoff job result ${jobId}\`.`,
-      );
+    // A local job that got as far as measuring its change stores a patch, if only an empty one.
+    if (!patch && (job.transport === "cli" ? job.startedAt : job.result?.filesChanged?.length)) {
+      const folder = job.progress.worktree ?? workingDirectory;
+      throw new KitError("not_found", `No patch of ${jobId} is stored. Whatever it changed is in ${folder}.`);
     }
     const isIsolated = worktree || job.transport !== "cli";
     const patchBase64 = patch?.toString("base64") ?? "";

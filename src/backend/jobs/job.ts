@@ -17,6 +17,8 @@ export interface Criterion {
   required: boolean;
   /** A shell command that the sender's side runs afterwards. */
   command?: string;
+  /** Where the command runs, from the job's folder. */
+  folder?: string;
   /** Came from a `check` or a VERIFY step. Running it is our part, so the receiver is not asked to commit to it. */
   isOwnCheck?: boolean;
 }
@@ -101,6 +103,8 @@ export interface CheckResult {
   exitCode: number | null;
   /** The end of it. */
   output: string;
+  /** Its entry in EVIDENCE_LOG.md, if it was the check of the job's item. */
+  evidence?: string;
 }
 
 export interface JobResult {

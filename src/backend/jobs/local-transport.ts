@@ -1,6 +1,7 @@
 // Jobs that run an agent CLI on this machine.
 import { dirname } from "node:path";
 import { addUsage, type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
+import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
@@ -86,6 +87,8 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
     message = wakeUp?.message;
     if (message !== undefined) continue;
 
+    const { repairs = 0, sessionId } = supervision.job.progress;
+    const mayRepair = sessionId !== undefined && repairs + 1 < spec.attempts;
     const change = await keepChange(supervision);
     const verdict = await judgeWork(spec, {
       cwd: workspaceOf(supervision.job),
@@ -95,11 +98,11 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
       settlesItem: !spec.worktree,
       agentFailure: hasFailed ? (turn?.reason ?? "it was stopped") : undefined,
       hasChanges: change.filesChanged?.length !== 0,
+      mayRepair,
       report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
     });
-    const { repairs = 0, sessionId } = supervision.job.progress;
     const failures = failuresOf(verdict.checks);
-    if (failures.length === 0 || signal.aborted || !sessionId || repairs + 1 >= spec.attempts) {
+    if (failures.length === 0 || signal.aborted || !mayRepair) {
       await tidyUp(supervision.job, change);
       return endOf(supervision.job, turn, change, verdict);
     }
@@ -156,7 +159,7 @@ function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdi
   const notes = [...verdict.notes, ...change.notes, ...refused];
   return {
     status: error === undefined ? "completed" : "failed",
-    error,
+    error: error && redactSecrets(error),
     timedOut: turn?.timedOut,
     progress: { reply: undefined },
     result: {
@@ -166,7 +169,7 @@ function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdi
       output: job.progress.reply,
       // Without a turn of this supervisor, the last one ended well and then waited.
       exitCode: turn ? turn.exitCode : 0,
-      stderr: turn?.stderr ?? "",
+      stderr: redactSecrets(turn?.stderr ?? ""),
       notes,
     },
   };

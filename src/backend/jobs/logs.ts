@@ -2,6 +2,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
+import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { clipBytes, printable } from "../../system/text.ts";
 
 export const LOG_NAMES = ["activity", "stdout", "stderr"] as const;
@@ -38,7 +39,7 @@ export function activityWriter(folder: string): (chunk: Buffer) => void {
     const lines = (unfinished + decoder.write(chunk)).split("\n");
     unfinished = (lines.pop() ?? "").slice(0, LONGEST_EVENT);
     for (const gist of lines.flatMap(gistsOf)) {
-      if (gist !== lastGist) appendLog(folder, "activity", `${clipBytes(printable(gist), 2000)}\n`);
+      if (gist !== lastGist) appendLog(folder, "activity", `${clipBytes(redactSecrets(printable(gist)), 2000)}\n`);
       lastGist = gist;
     }
   };

@@ -41,11 +41,10 @@ export const taskInput = z.strictObject({
   attempts: z.int().min(1).max(20).optional().describe("Turns to make checks pass"),
   worktree: z.boolean().optional().describe("Isolate; then `agent-handoff job apply`"),
   rights: z.enum(RIGHTS).optional().describe("Default edit; shell lets it run tests"),
-  /** False keeps the state files out of the prompt. */
-  shareState: z.boolean().optional(),
+  shareState: z.boolean().optional().describe("False keeps the state files out of the prompt"),
   role: z.string().max(100).optional(),
-  origin: z.string().max(200).optional(),
-  requestKey: z.string().max(500).optional(),
+  origin: z.string().max(200).optional().describe("The id of whatever started it"),
+  requestKey: z.string().max(500).optional().describe("Sending the same key again gives the same job"),
 });
 
 export type TaskInput = z.input<typeof taskInput>;

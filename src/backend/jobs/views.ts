@@ -32,6 +32,7 @@ export const checkView = z.object({
   passed: z.boolean(),
   exitCode: z.number().nullable(),
   output: z.string(),
+  evidence: text,
 });
 
 export const resultView = statusView.extend({
@@ -89,13 +90,16 @@ export async function resultOf(sql: Sql, job: Job): Promise<ResultView> {
     return { ...statusOf(job), message };
   }
   const { result, spec, progress } = job;
+  // A job that was cancelled or lost has no reply in its result, but may have had one.
+  const output = result?.output ?? progress.reply;
   const { costUsd, ...tokens } = progress.usage ?? {};
   const isApplied = result?.needsApply && (await listEvents(sql, { subject: job.id, type: APPLIED_EVENT })).length > 0;
   return {
     ...statusOf(job),
     ...result,
     ...tokens,
-    stdout: result?.output,
+    output,
+    stdout: output,
     needsApply: (result?.needsApply && !isApplied) || undefined,
     item: spec.item?.claim,
     sessionId: progress.sessionId,

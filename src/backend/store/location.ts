@@ -1,7 +1,8 @@
 // Light on purpose: `resume` and the hooks ask whether there is a store without loading one.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { findProject } from "../../kit/state/find.ts";
 import { KitError } from "../../system/errors.ts";
 import { findRepository, mainWorktreeOf } from "../../system/repository.ts";
 
@@ -46,10 +47,8 @@ export function storeExists({ engine, address }: StoreLocation): boolean {
 function projectRootOf(cwd: string): string | undefined {
   const repository = findRepository(cwd);
   if (repository) return mainWorktreeOf(repository);
-  for (let folder = resolve(cwd); ; folder = dirname(folder)) {
-    if ([".handoff", "TASK_STATE.md"].some((name) => existsSync(join(folder, name)))) return folder;
-    if (dirname(folder) === folder) return undefined;
-  }
+  const { root, tasks, archives } = findProject(cwd);
+  return tasks.length + archives.length > 0 ? root : undefined;
 }
 
 function userDataFolder(env: NodeJS.ProcessEnv): string {

@@ -64,7 +64,7 @@ export const jobRun: Command = defineBackendCommand({
       pool: options.pool,
       requiredCapabilities: options.capability,
       contextPayload: options.context,
-      shareState: !options["no-state"],
+      shareState: options["no-state"] ? false : undefined,
       role: options.role,
       senderSpiffeId: options["spiffe-id"],
     });

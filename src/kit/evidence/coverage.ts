@@ -110,7 +110,7 @@ function namedFiles(tree: WorkingTree, { command, cwd }: CoverageRequest): strin
   return tree.paths().filter((path) => (named.has(path) || isMatch(path)) && !isStateFile(path));
 }
 
-async function changedByTask(state: State, repository: Repository, tree: WorkingTree): Promise<string[]> {
+export async function changedByTask(state: State, repository: Repository, tree: WorkingTree): Promise<string[]> {
   const base = (await mergeBaseWithDefault(repository)) ?? state.header.start;
   if (base === BEFORE_FIRST_COMMIT) return tree.paths();
   const isAncestor =

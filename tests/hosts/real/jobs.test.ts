@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createWorld, fail, HOSTS, say, writeFile } from "./harness/index.ts";
+import { callMcp, createWorld, fail, HOSTS, REPOSITORY, say, shell, writeFile } from "./harness/index.ts";
 
 const runJob = async (world, host, ...flags) =>
   JSON.parse(
@@ -40,4 +40,51 @@ test.each(["claude", "codex"])("%s repairs a failed check in the same session, i
   expect(world.exists("greeting.txt")).toBe(false);
   expect((await world.cli(["job", "apply", done.jobId])).exitCode).toBe(0);
   expect(world.read("greeting.txt")).toBe("hello\n");
+});
+
+const CHECK = "grep -q 42 total.txt";
+
+async function worldWithItem(hosts) {
+  const world = await createWorld({ hosts });
+  for (const args of [
+    ["install"],
+    ["init", "--goal", "Monthly report"],
+    ["add", "Totals by month", "--verify", CHECK],
+    ["decide", "Amounts are whole cents", "--why", "Floats drift"],
+  ]) {
+    expect(await world.cli(args)).toMatchObject({ exitCode: 0 });
+  }
+  return world;
+}
+
+const jobIdIn = (request) => /hnd_[a-z0-9]{12}/.exec(request.text)[0];
+const delegation = (agent) => [
+  callMcp("agent-handoff", "handoff_task", { agent, prompt: "Add the totals", item: "Totals", check: CHECK }),
+  (request) => callMcp("agent-handoff", "check_status", { jobId: jobIdIn(request), waitMs: 50_000 }),
+  (request) => callMcp("agent-handoff", "get_result", { jobId: jobIdIn(request) }),
+  say("The totals are in."),
+];
+
+test("Claude Code hands an item to Codex over MCP, Codex is told the decisions, and the item becomes [x]", async () => {
+  const world = await worldWithItem(["claude", "codex"]);
+  world.model.script("codex", [writeFile("total.txt", "42\n"), say("Totals added.")]);
+  const args = ["--allowedTools", "mcp__agent-handoff"];
+  const run = await world.run("claude", "Delegate the totals", { steps: delegation("codex"), args });
+
+  expect(run.requests[3].latest).toContain('"verification": "verified"');
+  expect(world.model.requests("codex")[0].latest).toContain("Amounts are whole cents (Floats drift)");
+  expect(world.read("TASK_STATE.md")).toContain("- [x] Totals by month (EVIDENCE: E-001)");
+});
+
+test("in Codex's sandbox `job run` points to MCP at once, and over MCP the same job works", async () => {
+  const world = await worldWithItem(["claude", "codex"]);
+  world.addProgram("agent-handoff", ["node", join(REPOSITORY, "bin/agent-handoff.cjs")]);
+  world.model.script("claude", [writeFile("total.txt", "42\n"), say("Totals added.")]);
+  const run = await world.run("codex", "Delegate the totals", {
+    steps: [shell("agent-handoff job run 'Add the totals' --agent claude"), ...delegation("claude")],
+    args: ["-c", 'mcp_servers.agent-handoff.default_tools_approval_mode="approve"'],
+  });
+
+  expect(run.requests[1].latest).toMatch(/no network.*handoff_task/);
+  expect(world.read("TASK_STATE.md")).toContain("- [x] Totals by month (EVIDENCE: E-001)");
 });

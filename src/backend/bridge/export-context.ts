@@ -1,0 +1,110 @@
+import { assessTask } from "../../kit/check/assess.ts";
+import { readWorkingTree } from "../../kit/evidence/code.ts";
+import { changedByTask } from "../../kit/evidence/coverage.ts";
+import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { citedEvidence } from "../../kit/evidence/support.ts";
+import type { Task } from "../../kit/state/find.ts";
+import type { State } from "../../kit/state/load.ts";
+import type { Item } from "../../kit/state/model.ts";
+import { tryGit } from "../../system/git.ts";
+import { currentBranch, findRepository } from "../../system/repository.ts";
+import { createHandoffContext, type HandoffContext } from "./handoff-context.ts";
+
+/** These keep a long task within the format's size limits. The newest decisions are the ones kept. */
+const MOST_DECISIONS = 100;
+const MOST_FILES = 500;
+
+/** An `[x]` with any other standing is open work. */
+const BELIEVED = new Set<string | undefined>(["fresh", "drifted", "unchecked", "attested"]);
+
+/** The state files as a HandoffContext, with secrets redacted. Only what is verified on this code is completed. */
+export async function contextOf(task: Task): Promise<HandoffContext> {
+  const { state, standings } = await assessTask(task);
+  const claims = state.items.filter(({ marker }) => marker !== "assumption");
+  const isBelieved = (item: Item): boolean => item.marker === "verified" && BELIEVED.has(standings.get(item));
+  const steps = [
+    ...(state.nextStep ? [{ description: state.nextStep, state: "next" as const }] : []),
+    ...claims.filter((item) => !isBelieved(item)).map((item) => openStep(state, item, standings.get(item))),
+  ];
+  const context = createHandoffContext({
+    completed_tasks: claims.filter(isBelieved).map((item) => completedTask(state, item)),
+    decisions: decisionsOf(state),
+    next_steps: steps.map((step, index) => ({ order: index + 1, ...step })),
+    ...(await describeCode(state)),
+    task: {
+      goal: state.goal,
+      scope: state.scope,
+      assumptions: state.items.filter(({ marker }) => marker === "assumption").map(({ claim }) => claim),
+      blockers: state.blockers.map(({ text }) => text),
+      deadEnds: state.deadEnds,
+      doNot: state.doNot,
+    },
+  });
+  return JSON.parse(JSON.stringify(context), (_key, value: unknown) =>
+    typeof value === "string" ? redactSecrets(value) : value,
+  );
+}
+
+function completedTask(state: State, item: Item): HandoffContext["completed_tasks"][number] {
+  const evidence = citedEvidence(state.evidence, item).at(-1);
+  const verify = lastRunFor(state, item)?.command;
+  return {
+    id: evidence?.id ?? `item-${item.number}`,
+    title: item.claim,
+    completedAt: isoTime(evidence?.time),
+    summary: evidence?.attestedBy ? `attested by ${evidence.attestedBy}` : verify && `verified by \`${verify}\``,
+    verify,
+  };
+}
+
+function openStep(
+  state: State,
+  item: Item,
+  standing: string | undefined,
+): Omit<HandoffContext["next_steps"][number], "order"> {
+  const verify = item.verifyCommand ?? lastRunFor(state, item)?.command;
+  const isWritten = item.marker === "completed" || item.marker === "verified";
+  const condition = standing ? `claimed, but its evidence is ${standing}` : isWritten && "written, not verified";
+  const check = verify ? `verify with \`${verify}\`` : item.verifyStep && `verify: ${item.verifyStep}`;
+  const context = [condition, check].filter(Boolean).join("; ") || undefined;
+  return { description: item.claim, context, state: isWritten ? "written" : undefined, verify };
+}
+
+function decisionsOf({ decisions, documents }: State): HandoffContext["decisions"] {
+  return decisions
+    .filter(({ isLive }) => isLive)
+    .slice(-MOST_DECISIONS)
+    .map(({ text, why, start, end }) => {
+      const date = /\d{4}-\d\d-\d\d/g;
+      const decidedAt = isoTime(documents.decisions?.text.slice(start, end).match(date)?.at(-1));
+      return { description: text, rationale: why, decidedAt };
+    });
+}
+
+/** The format requires a time. For a hand-written entry with none, the time of the export is the latest it can be. */
+function isoTime(written: string | undefined): string {
+  return new Date(Date.parse(written ?? "") || Date.now()).toISOString();
+}
+
+async function describeCode(state: State): Promise<Partial<Pick<HandoffContext, "modified_files" | "workingContext">>> {
+  const workingDirectory = state.task.root;
+  const repository = findRepository(workingDirectory);
+  const tree = repository && (await readWorkingTree(repository.root, [state.task]));
+  if (!repository || !tree) return { workingContext: { workingDirectory } };
+  const gitHeadSha = await tryGit(tree.root, ["rev-parse", "--verify", "--quiet", "HEAD"]);
+  const changed = gitHeadSha ? await changedByTask(state, repository, tree) : tree.paths();
+  const listing = ["diff-index", "--cached", "--name-only", "--diff-filter=A", "-z", "--end-of-options"];
+  const added = new Set((await tryGit(tree.root, [...listing, state.header.start ?? "HEAD", "--"]))?.split("\0"));
+  const changeOf = (path: string): "added" | "modified" | "deleted" => {
+    if (!tree.ids.has(path)) return "deleted";
+    return tree.untracked.has(path) || added.has(path) || !gitHeadSha ? "added" : "modified";
+  };
+  return {
+    modified_files: changed
+      .filter(tree.counts)
+      .slice(0, MOST_FILES)
+      .map((path) => ({ path, changeType: changeOf(path) })),
+    workingContext: { workingDirectory, gitBranch: currentBranch(repository), gitHeadSha },
+  };
+}

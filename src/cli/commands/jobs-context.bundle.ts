@@ -1,0 +1,56 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { exportContext, importContextFiles } from "../../backend/bridge/operations.ts";
+import { KitError, messageOf } from "../../system/errors.ts";
+import { oneLine, plural } from "../../system/text.ts";
+import { readTextFile } from "../../system/text-file.ts";
+import { type Command, TASK_OPTION } from "../frame/command.ts";
+import type { Io } from "../frame/io.ts";
+import { defineBackendCommand } from "./backend-command.ts";
+
+const exportCommand = defineBackendCommand({
+  name: "context export",
+  details: "Prints a contextPayload, or with --json the context in it. Only verified items count as completed.",
+  options: TASK_OPTION,
+  async run({ options: { task }, call }) {
+    const { payload, context } = await call(exportContext, { task });
+    return { json: context, text: payload };
+  },
+});
+
+const importCommand = defineBackendCommand({
+  name: "context import",
+  usage: "[SOURCE]",
+  details:
+    "SOURCE is a payload, or a file with a payload or its JSON; by default standard input. Completed tasks arrive as [~].",
+  options: { goal: { value: "TEXT", help: "The goal, if this starts a task" }, ...TASK_OPTION },
+  async run({ args: [source = "-"], options: { task, goal }, io, call }) {
+    const imported = await call(importContextFiles, { context: parse((await read(source, io)).trim()), task, goal });
+    const { created, folder, items, decisions } = imported;
+    const summary = `${plural(items, "item")} and ${plural(decisions, "decision")}`;
+    const text = `${created ? "Started a task" : "Extended the task"} in ${folder} with ${summary}.`;
+    return { json: imported, text, remarks: ["Next: agent-handoff resume"] };
+  },
+});
+
+async function read(source: string, io: Io): Promise<string> {
+  if (source === "-") {
+    if (io.isInteractive()) throw new KitError("usage", "SOURCE is missing. Give a payload or a file, or pipe one in.");
+    return io.readStdin();
+  }
+  const path = resolve(io.cwd, source);
+  if (existsSync(path)) return readTextFile(path, 1).text;
+  if (/^[\w+/=\s-]{20,}$|^\s*\{/.test(source)) return source;
+  throw new KitError("not_found", `"${oneLine(source, 80)}" is neither a file nor a payload. Check the path.`);
+}
+
+/** JSON becomes an object, and a payload stays text. */
+function parse(text: string): unknown {
+  try {
+    return text.startsWith("{") ? JSON.parse(text) : text;
+  } catch (error) {
+    throw new KitError("invalid_input", `The context is not valid JSON (${messageOf(error)}). Export it again.`);
+  }
+}
+
+export const commands: Command[] = [exportCommand, importCommand];
