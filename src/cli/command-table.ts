@@ -48,6 +48,7 @@ export const COMMAND_SETS: CommandSet[] = [
       install: "Add the skill, hooks, commands and MCP server to your agents",
       uninstall: "Remove exactly what install wrote",
       doctor: "Find what is broken in the set-up, and name the fix",
+      hook: "Answer a host's hook (hosts call this)",
     },
     load: () => import("./commands/hosts.bundle.ts"),
   },

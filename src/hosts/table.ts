@@ -126,7 +126,7 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".opencode", "plugins/agent-handoff.js"),
       form: "opencode-plugin",
-      events: { start: "experimental.chat.system.transform" },
+      events: { start: "experimental.chat.system.transform", stop: "session.idle" },
       briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".opencode", "commands"), form: "markdown", prefix: "/", taken: ["resume"] },

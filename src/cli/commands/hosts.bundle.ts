@@ -1,4 +1,5 @@
 import { installWithHerdr, uninstallWithHerdr } from "../../hosts/herdr/setup.ts";
+import { runHook } from "../../hosts/hooks/run-hook.ts";
 import { diagnose } from "../../hosts/install/doctor.ts";
 import { type InstallReport, OPTIONAL_PARTS } from "../../hosts/install/install.ts";
 import type { Change } from "../../hosts/install/reconcile.ts";
@@ -73,7 +74,21 @@ const doctorCommand = defineCommand({
   },
 });
 
-export const commands: Command[] = [installCommand, uninstallCommand, doctorCommand];
+/** The launcher sends real calls to a smaller bundle. This one gives the help. */
+const hookCommand = defineCommand({
+  name: "hook",
+  usage: "[EVENT]",
+  details:
+    "EVENT is start or stop, and by default the one that the host's JSON on stdin names.\n" +
+    "`install` sets this up. It always exits 0, and never runs a command from the state files.",
+  options: { host: { value: "NAME", choices: HOST_IDS, help: "Whose form to reply in; by default claude" } },
+  async run({ args: [event], options: { host }, io }) {
+    const reply = await runHook({ event, host, stdin: await io.readStdin(), cwd: io.cwd, env: io.env });
+    return { json: { reply }, text: reply ?? "" };
+  },
+});
+
+export const commands: Command[] = [installCommand, uninstallCommand, doctorCommand, hookCommand];
 
 function scopeOf(isProject: boolean, { cwd, env }: Io): Scope {
   return isProject ? projectScope(cwd, env) : { env };

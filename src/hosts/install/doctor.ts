@@ -2,11 +2,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isKitError } from "../../system/errors.ts";
+import { packageRoot } from "../../system/package.ts";
 import { HOSTS, type Host } from "../table.ts";
 import { areHooksTrusted } from "./codex-trust.ts";
 import { type HostPlan, planHosts, setUpCommand, skillRemarks } from "./install.ts";
 import { nodeAt, parseJson } from "./json-text.ts";
-import { originRoot } from "./origin.ts";
+import { manifestField, originRoot } from "./origin.ts";
 import { type Change, reconcile } from "./reconcile.ts";
 import { type InstallRecord, readRecord } from "./record.ts";
 import { isOnPath, locate, presentHosts, projectScope, realPath, type Scope } from "./scope.ts";
@@ -92,9 +93,15 @@ function runtimeProblems({ host, skill }: HostPlan, again: string): Diagnosis[] 
     return [problem(host.name, `Your copy in ${skill.path} has no dependencies yet.`, fix)];
   }
   const origin = originRoot(skill.path);
-  if (origin === skill.path || existsSync(join(origin, "src"))) return [];
-  const message = `The MCP server and the backend need the full package, which is no longer at ${origin}.`;
-  return [problem(host.name, message, `Install the package again, then run its ${again}.`)];
+  if (origin === skill.path) return [];
+  if (!existsSync(join(origin, "src"))) {
+    const message = `The MCP server and the backend need the full package, which is no longer at ${origin}.`;
+    return [problem(host.name, message, `Install the package again, then run its ${again}.`)];
+  }
+  // A copy that runs this compares itself with itself, and would miss an upgrade of the package.
+  const version = manifestField(origin, "version");
+  if (realPath(origin) === realPath(packageRoot) || version === manifestField(skill.path, "version")) return [];
+  return [problem(host.name, `The package at ${origin} is now version ${version}.`, `Run its ${again}.`)];
 }
 
 function silencedHooks(host: Host, scope: Scope): Diagnosis[] {

@@ -24,7 +24,8 @@ export class Drafts {
   /** Undefined deletes the file. */
   write(path: string, text: string | undefined): void {
     if (this.read(path) === text) return;
-    assertWritable(path);
+    const obstacle = obstacleToWriting(path);
+    if (obstacle) throw new KitError("unwritable", `It cannot be written: ${obstacle}.`);
     this.#files.set(path, { original: this.#files.get(path)?.original, text });
   }
 
@@ -39,13 +40,15 @@ export class Drafts {
   }
 }
 
-function assertWritable(path: string): void {
+/** Why a file could not be written, in words that can follow a colon. */
+export function obstacleToWriting(path: string): string | undefined {
   const folder = dirname(missingFolders(dirname(path)).at(-1) ?? path);
-  if (!isFolder(folder)) throw new KitError("unwritable", `It cannot be written: ${folder} is not a folder.`);
+  if (!isFolder(folder)) return `${folder} is not a folder`;
   try {
     accessSync(folder, constants.W_OK);
     if (existsSync(path)) accessSync(path, constants.W_OK);
+    return undefined;
   } catch (error) {
-    throw new KitError("unwritable", `It cannot be written: ${reasonOf(error)}.`);
+    return reasonOf(error);
   }
 }

@@ -27,17 +27,40 @@ function hook(event, input) {
 
 export function opencodePlugin(target: Target, file: string): string {
   return `${preamble(target, file)}
-export const AgentHandoff = async ({ directory }) => {
-  // One brief a session until it is compacted: a system prompt that changes defeats the provider's cache.
-  const briefs = new Map();
+export const AgentHandoff = async ({ client, directory }) => {
+  const sessions = new Map();
+
+  async function review(id, session) {
+    const input = { cwd: directory, session_id: id, tool_calls: session.calls, stop_hook_active: session.mustLetStop };
+    const text = await hook("stop", input);
+    session.mustLetStop = Boolean(text);
+    if (!text) return;
+    const body = { agent: session.agent, model: session.model, parts: [{ type: "text", text }] };
+    await client.session.promptAsync({ path: { id }, body });
+  }
+
   return {
-    event: async ({ event }) => {
-      if (event.type === "session.compacted") briefs.delete(event.properties.sessionID);
-    },
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
-      if (!briefs.has(sessionID)) briefs.set(sessionID, hook("start", { cwd: directory }));
-      const brief = await briefs.get(sessionID);
+      const session = sessions.get(sessionID);
+      if (!session) return;
+      // One brief until the next compaction: a system prompt that changes defeats the provider's cache.
+      session.brief ??= hook("start", { cwd: directory, session_id: sessionID, source: session.source });
+      const brief = await session.brief;
       if (brief) output.system.push(brief);
+    },
+    "chat.message": async ({ sessionID, agent, model }) => {
+      sessions.set(sessionID, Object.assign(sessions.get(sessionID) ?? { calls: [] }, { agent, model }));
+    },
+    "tool.execute.before": async ({ sessionID, tool }, { args }) => {
+      sessions.get(sessionID)?.calls.push({ name: tool, input: JSON.stringify(args ?? "").slice(0, 2000) });
+    },
+    event: async ({ event: { type, properties } }) => {
+      const session = sessions.get(properties?.sessionID);
+      if (!session) return;
+      if (type === "session.compacted") Object.assign(session, { brief: undefined, source: "compact" });
+      // This includes a turn that the user broke off.
+      if (type === "session.error") session.mustLetStop = true;
+      if (type === "session.idle") await review(properties.sessionID, session).catch(() => {});
     },
   };
 };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { packageRoot } from "../../system/package.ts";
 import { shellQuote } from "../../system/text.ts";
+import { userHome } from "../locations.ts";
 import { HOST_IDS, HOSTS, type Host, type HostId } from "../table.ts";
 import { approvalPieces } from "./approval-pieces.ts";
 import { areHooksTrusted } from "./codex-trust.ts";
@@ -47,6 +48,9 @@ export interface InstallReport {
 
 export async function install(options: InstallOptions): Promise<InstallReport> {
   const { scope, skip = [], isDryRun = false, extras = new Map() } = options;
+  if (scope.project === realPath(userHome(scope.env))) {
+    throw new KitError("usage", "This is your home folder, not a project. Go to the project, or leave out --project.");
+  }
   const hosts = chooseHosts(options);
   if (hosts.length === 0 && extras.size === 0) {
     throw new KitError("not_found", `Found no agent host. Install one, or name it: --host ${HOST_IDS.join("|")}.`);

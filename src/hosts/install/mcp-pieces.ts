@@ -13,10 +13,8 @@ const PROGRAM = "agent-handoff-mcp";
 
 /** Codex starts a server with almost no environment. Only names are written, never values. */
 export const FORWARDED_VARIABLES: string[] = [
-  "AGENT_HANDOFF_DB",
-  "AGENT_HANDOFF_TASK",
-  "AGENT_HANDOFF_TOKEN",
-  "AGENT_HANDOFF_URL",
+  // Without DEPTH, a Codex job could delegate past the limit.
+  ...["AGENT", "DB", "DEPTH", "JOB_ID", "MAX_JOBS", "TASK", "TOKEN", "URL"].map((name) => `AGENT_HANDOFF_${name}`),
   "HANDOFF_LOG_DIR",
   "HANDOFF_LOG_PROMPTS",
   "HAWKEYE_URL",

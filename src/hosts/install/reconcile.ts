@@ -1,10 +1,10 @@
 // Brings the files in line with what some owners want. Installing, upgrading and uninstalling are all this one step.
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isKitError } from "../../system/errors.ts";
+import { isKitError, KitError } from "../../system/errors.ts";
 import { listFolder, writeFilesAtomic } from "../../system/files.ts";
 import { withLock } from "../../system/lock.ts";
-import { Drafts } from "./drafts.ts";
+import { Drafts, obstacleToWriting } from "./drafts.ts";
 import { putPiece, removePiece } from "./edit-piece.ts";
 import { identityOf, type Piece } from "./pieces.ts";
 import { digestOf, type InstallRecord, readRecord, recordPath } from "./record.ts";
@@ -35,6 +35,10 @@ export async function reconcile(
     return edit(plan(record), record, new Drafts());
   }
   const path = recordPath(scope);
+  const obstacle = obstacleToWriting(path);
+  if (obstacle) {
+    throw new KitError("unwritable", `Cannot write ${path}: ${obstacle}. Run this in a terminal, outside any sandbox.`);
+  }
   let folders = missingFolders(dirname(path));
   try {
     return await withLock(`${path}.lock`, () => {
@@ -129,7 +133,7 @@ function removeCodeCaches(bundle: string): void {
   }
 }
 
-export function removeIfEmpty(folder: string): void {
+function removeIfEmpty(folder: string): void {
   try {
     if (existsSync(folder)) rmdirSync(folder);
   } catch {

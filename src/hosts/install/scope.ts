@@ -1,7 +1,8 @@
 // Whether an installation is the user's or one project's, and where each host's files are then.
-import { accessSync, constants, existsSync } from "node:fs";
-import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { followLinks, isFolder } from "../../system/files.ts";
+import { findProgram } from "../../system/find-program.ts";
 import { findRepository } from "../../system/repository.ts";
 import { hostHome, userHome } from "../locations.ts";
 import { HOSTS, type Host, type Location } from "../table.ts";
@@ -30,22 +31,11 @@ export function skillFolders(host: Host, scope: Scope): string[] {
 
 /** No host is started to find this out. */
 export function presentHosts(env: NodeJS.ProcessEnv): Host[] {
-  return HOSTS.filter((host) => isFolder(hostHome(host, env)) || host.programs.some((name) => isOnPath(name, env)));
+  return HOSTS.filter((host) => isFolder(hostHome(host, env)) || findProgram(host.programs, env));
 }
 
 export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {
-  const endings = process.platform === "win32" ? [".exe", ".cmd", ".bat"] : [""];
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
-  return folders.some((folder) => endings.some((ending) => isProgram(join(folder, program + ending))));
-}
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return !isFolder(path);
-  } catch {
-    return false;
-  }
+  return findProgram([program], env) !== undefined;
 }
 
 /** Resolves links in a path whose end may not exist yet. People often link one host's folder to another's. */

@@ -1,10 +1,10 @@
 // Chooses the folder from which each host gets the skill, so that hosts share a copy and none sees two.
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { isFolder, isInside, listFolder } from "../../system/files.ts";
 import { packageRoot } from "../../system/package.ts";
 import { HOSTS, type Host, SHARED_SKILLS } from "../table.ts";
-import { valueAt } from "./pieces.ts";
+import { manifestField } from "./origin.ts";
 import type { InstallRecord } from "./record.ts";
 import { locate, realPath, type Scope, skillFolders } from "./scope.ts";
 import { SKILL_NAME } from "./skill-copy.ts";
@@ -65,12 +65,7 @@ function hasForeignSkill(folder: string): boolean {
 }
 
 function isOurPackage(folder: string): boolean {
-  try {
-    const manifest: unknown = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    return valueAt(manifest, ["name"]) === SKILL_NAME && existsSync(join(folder, "bin/agent-handoff.cjs"));
-  } catch {
-    return false;
-  }
+  return manifestField(folder, "name") === SKILL_NAME && existsSync(join(folder, "bin/agent-handoff.cjs"));
 }
 
 /** A hook never installs dependencies, so it cannot run from a clone that has none yet. */

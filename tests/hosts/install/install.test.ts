@@ -229,6 +229,13 @@ describe("errors", () => {
     expect(treeOf(home.root)).toEqual({});
   });
 
+  test("--project is refused in the home folder, and a folder that cannot be written is named", async () => {
+    const { project, home } = machine({ ...CLAUDE, ".local": "a file" });
+    expect((await home.run(["install", "--project"])).stderr).toContain("your home folder, not a project");
+    expect((await project.run(["install"])).stderr).toContain(".local is not a folder");
+    expect(home.read(".claude/settings.json")).toBe("{}\n");
+  });
+
   test("a record from a newer version is refused", async () => {
     const { project } = machine({ ...CLAUDE, ".local/state/agent-handoff-kit/install.json": '{"version":2}' });
     expect(await project.run(["uninstall"])).toMatchObject({ code: 2, stderr: expect.stringContaining("newer") });
@@ -261,12 +268,15 @@ describe("doctor", () => {
     const { project, home } = machine({ ".claude/settings.json": '{"disableAllHooks":true}', ".codex/x": "" });
     await project.must("install");
     home.write({ [`${skill}/dist/origin.txt`]: home.path("gone"), ".pi/agent/x": "" });
+    home.write({ ".agents/skills/agent-handoff-kit/dist/origin.txt": home.path("newer") });
+    home.write({ "newer/package.json": '{"version":"9.0.0"}', "newer/src/a.ts": "" });
     renameSync(`${project.env.PATH}/git`, `${project.env.PATH}/not-git`);
     const { stdout } = await project.run(["doctor"]);
     expect(stdout).toMatch(/problem +git +Not on the PATH/);
     expect(stdout).toMatch(/problem +Claude Code .* switches all hooks off/);
     expect(stdout).toMatch(/problem +Claude Code .* no longer at .*gone/);
     expect(stdout).toMatch(/problem +Codex +The hooks are not trusted yet.\n +Fix: .*\/hooks/);
+    expect(stdout).toMatch(/problem +Codex .* is now version 9.0.0/);
     expect(stdout).toMatch(/note +pi .*\n +Fix: Run `agent-handoff install --host pi`/);
   });
 });

@@ -1,0 +1,7 @@
+import { launcherPath } from "../../system/package.ts";
+import { shellQuote } from "../../system/text.ts";
+
+/** How an agent runs the copy that this hook came from. It need not be on the PATH. */
+export function cliCommand(): string {
+  return `node ${shellQuote(launcherPath("agent-handoff"))}`;
+}

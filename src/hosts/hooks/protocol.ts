@@ -1,0 +1,56 @@
+// What hosts send to a hook, and what they want back.
+import type { HookEvent, Host } from "../table.ts";
+
+export interface HookInput {
+  /** The host's name for the event, where it sends one. */
+  eventName?: string;
+  session?: string;
+  cwd?: string;
+  transcript?: string;
+  /** Sent by our own module, for a host whose transcript is not a file. */
+  toolCalls?: Record<string, unknown>[];
+  isAfterCompaction: boolean;
+  /** The turn that is ending was itself forced by a hook, or the user broke it off. */
+  mustLetStop: boolean;
+}
+
+/** Undefined for anything but a JSON object. No input at all counts as an empty one, so a person can try a hook. */
+export function parseInput(json: string): HookInput | undefined {
+  let data: Record<string, unknown>;
+  try {
+    data = JSON.parse(json.trim() || "{}");
+  } catch {
+    return undefined;
+  }
+  if (typeof data !== "object" || data === null || Array.isArray(data)) return undefined;
+  const first = (...values: unknown[]): string | undefined =>
+    values.find((value): value is string => typeof value === "string" && value !== "");
+  return {
+    eventName: first(data.hook_event_name),
+    session: first(data.conversation_id, data.session_id, data.sessionId),
+    cwd: first(data.cwd, Array.isArray(data.workspace_roots) && data.workspace_roots[0]),
+    transcript: first(data.transcript_path, data.transcriptPath),
+    toolCalls: Array.isArray(data.tool_calls) ? data.tool_calls.map(Object) : undefined,
+    isAfterCompaction: data.source === "compact",
+    mustLetStop: Boolean(data.stop_hook_active || data.loop_count) || data.status === "aborted",
+  };
+}
+
+/** Codex drops a reply that has a key it does not know, so each form holds only what its hosts read. */
+export function formatReply(host: Host, event: HookEvent, text: string): string {
+  const isStop = event === "stop";
+  const block = { decision: host.id === "gemini" ? "deny" : "block", reason: text };
+  switch (host.hooks.form) {
+    case "grouped": {
+      const hookSpecificOutput = { hookEventName: host.hooks.events[event], additionalContext: text };
+      return JSON.stringify(isStop ? block : { hookSpecificOutput });
+    }
+    case "copilot":
+      return JSON.stringify(isStop ? block : { additionalContext: text });
+    case "cursor":
+      return JSON.stringify(isStop ? { followup_message: text } : { additional_context: text });
+    case "opencode-plugin":
+    case "pi-extension":
+      return text;
+  }
+}
