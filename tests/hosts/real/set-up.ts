@@ -1,0 +1,32 @@
+/** What the tests of `install` and of a plain copy both do first. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { REPOSITORY } from "./harness/index.ts";
+
+export const NEXT_STEP = "Teach the parser about walruses";
+
+export async function must(world, ...args) {
+  const result = await world.cli(args);
+  expect(result.exitCode, result.stdout + result.stderr).toBe(0);
+  return result;
+}
+
+/** Installs, and takes the trust step if `install` names it. */
+export async function installInto(world, ...flags) {
+  const report = JSON.parse((await must(world, "install", "--json", ...flags)).stdout);
+  if (report.steps.some((step) => step.includes("/hooks"))) expect(await world.trustCodexHooks()).toBe(2);
+  return report;
+}
+
+export async function startTask(world) {
+  await must(world, "init", "--goal", "Import the zoo's records", "--next", NEXT_STEP);
+  await must(world, "add", "Parser");
+}
+
+/** Codex lists a skill by its name and path, and the others by its description. */
+export function timesListed(host, { text }) {
+  if (host === "codex") return text.match(/^- agent-handoff-kit\b/gm)?.length ?? 0;
+  const description = /^description: *["']?([\w ,-]{20,})/m.exec(readFileSync(join(REPOSITORY, "SKILL.md"), "utf8"))[1];
+  return text.split(description).length - 1;
+}
