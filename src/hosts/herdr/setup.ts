@@ -9,10 +9,11 @@ import { shellQuote } from "../../system/text.ts";
 import { encodeText, readTextFile } from "../../system/text-file.ts";
 import { type InstallOptions, type InstallReport, install } from "../install/install.ts";
 import { nodeProgram } from "../install/launcher.ts";
-import type { Piece } from "../install/pieces.ts";
+import type { Piece, PieceOf } from "../install/pieces.ts";
 import type { Change } from "../install/reconcile.ts";
 import { readRecord } from "../install/record.ts";
 import { realPath, type Scope } from "../install/scope.ts";
+import { addToToml } from "../install/toml-pieces.ts";
 import { type UninstallOptions, uninstall } from "../install/uninstall.ts";
 import { userHome, userStateFolder } from "../locations.ts";
 import { askHerdr } from "./client.ts";
@@ -111,7 +112,7 @@ function planKeys(path: string, { isAsked, isForced }: HerdrOptions): KeyPlan {
   const config = existsSync(path) ? readTextFile(path).text : "";
   const plan: KeyPlan = { pieces: [], refusals: [], freed: config, isChanged: false };
   for (const binding of BINDINGS) {
-    const piece: Piece = { kind: "toml", what: KEYS, path, text: bindingText(binding) };
+    const piece: PieceOf<"toml"> = { kind: "toml", what: KEYS, path, text: bindingText(binding) };
     if (config.replaceAll("\r\n", "\n").includes(piece.text)) plan.pieces.push(piece);
     else if (isAsked) {
       try {
@@ -125,7 +126,10 @@ function planKeys(path: string, { isAsked, isForced }: HerdrOptions): KeyPlan {
             `${binding.key} is bound to ${holder}. Add --force, or bind ${actionOf(binding)} yourself.`,
           );
         }
-        if (holder !== undefined) plan.freed = displaceKey(plan.freed, binding.key);
+        const freed = holder === undefined ? plan.freed : displaceKey(plan.freed, binding.key);
+        // This throws if our binding cannot be added, and then the user's must not be displaced.
+        addToToml(freed, piece);
+        plan.freed = freed;
         plan.pieces.push(piece);
         plan.isChanged = true;
       } catch (error) {

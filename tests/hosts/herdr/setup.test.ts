@@ -93,6 +93,13 @@ test("a dry run changes nothing, and a config with a syntax error is left alone"
   expect((await project.run(["install", "--herdr", "--dry-run"])).stdout).toContain("syntax error");
 });
 
+test("--force displaces nothing if our binding cannot be added", async () => {
+  const config = '[keys]\nzoom = "prefix+a"\ncommand = []\n';
+  const { project, home } = userWith(config);
+  expect((await project.run(["install", "--herdr", "--force"])).code).toBe(1);
+  expect(home.read(CONFIG)).toBe(config);
+});
+
 test.each([
   [["--herdr"], "herdr is not on the PATH"],
   [["--force"], "Add --herdr"],

@@ -6,6 +6,8 @@ import { claude, claudeSession, OTHER_ID, SESSION_ID } from "../transcripts/fixt
 import { createWorld, REPOSITORY } from "./harness/index.ts";
 
 const REQUEST = `Say "it's" \`id\` $(touch injected) #{pane_id} \\;\nsecond line;`;
+const LOG = "long output\n".repeat(9500);
+const NEARLY_FULL_PROMPT = [claude.user(REQUEST), claude.bash("cat log", LOG)];
 const CLI = `node ${join(REPOSITORY, "bin/agent-handoff.cjs")}`;
 
 /** A tmux server of the world's own, whose first pane runs `command`. */
@@ -37,7 +39,7 @@ test.each([
   ["--tab", 2],
 ])("%s in a real tmux delivers the prompt as it is, and the source pane gets no input", async (flag, windows) => {
   const world = await createWorld({ hosts: [], project: "it's #{a} project" });
-  claudeSession(userOf(world), [claude.user(REQUEST), claude.bash("cat log", "long output\n".repeat(8000))]);
+  claudeSession(userOf(world), NEARLY_FULL_PROMPT);
   addRecorder(world, "codex");
   const { tmux, env, press } = await inTmux(world, "stty raw; exec cat > source-input.txt");
   await until(() => world.exists("source-input.txt"), "the source pane");
@@ -63,13 +65,14 @@ test.each(["codex", "pi", "gemini", "copilot", "opencode", "claude"] as const)(
   async (host) => {
     const world = await createWorld({ hosts: [host] });
     trustProject(world);
-    claudeSession(userOf(world), [claude.user(REQUEST)]);
+    claudeSession(userOf(world), NEARLY_FULL_PROMPT);
     const { env, tmux } = await inTmux(world, "exec sleep 200");
     const result = await world.cli(["transfer", "--to", host, "--split", "--json"], { env });
-    const first = await until(() => world.model.requests(host)[0], "its first request", 40_000).catch(async (error) => {
+    const first = await until(() => world.model.requests(host)[0], "its first request", 90_000).catch(async (error) => {
       throw new Error(`${error.message}\n${await tmux("capture-pane", "-p", "-t", JSON.parse(result.stdout).pane)}`);
     });
     expect(first.text).toContain(REQUEST);
+    expect(first.text.includes(LOG)).toBe(true);
   },
 );
 
@@ -115,6 +118,8 @@ test("the Herdr plugin goes from the key, through its picker, to a prompted agen
   world.addProgram("herdr", [join(world.home, "bin/herdr")]);
   await world.cli(["install", "--herdr"]);
   const folder = herdr.calls()[0][2];
+  await world.cli(["init", "--goal", "The saved goal"]);
+  world.write(join(folder, "dist/origin.txt"), join(world.root, "package-is-gone"));
   const env = { HERDR_PLUGIN_CONTEXT_JSON: JSON.stringify({ focused_pane_id: SOURCE_PANE }) };
   await world.exec("node", ["bin/herdr-plugin.cjs", "tab"], { cwd: folder, env });
 
@@ -125,4 +130,5 @@ test("the Herdr plugin goes from the key, through its picker, to a prompted agen
   await press("Enter");
   const prompt = await until(() => herdr.calls().find((call) => call[1] === "prompt"), "the prompt");
   expect(prompt).toEqual(["agent", "prompt", "w5:p3", expect.stringContaining(REQUEST)]);
+  expect(prompt[3]).toContain("The saved goal");
 });

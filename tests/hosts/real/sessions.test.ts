@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openThroughCli } from "../../../src/hosts/transcripts/readers/opencode-cli.ts";
 import { until } from "../../support/scratch.ts";
 import { callTool, compact, createWorld, fail, HOSTS, say, shell, writeFile } from "./harness/index.ts";
 
@@ -22,7 +21,7 @@ test.each(HOSTS)("a session of the real %s is read with every user turn, and exi
   const secondAnswer = async () => {
     // Copilot CLI deletes its side files when it ends.
     if (host === "copilot")
-      whileLive = await until(async () => /^.*\n101500\n/s.exec(await promptOf(world))?.[0], "its side file", 20_000);
+      whileLive = await until(async () => /^.*\n101500\n/s.exec(await promptOf(world))?.[0], "its side file");
     return say("Second answer");
   };
   // More output than any of these hosts shows its model, with a line in the middle that only a side file may have.
@@ -44,9 +43,11 @@ test.each(HOSTS)("a session of the real %s is read with every user turn, and exi
   expect(await promptOf(world, "--session", sessionId)).toBe(prompt);
 
   if (host === "opencode") {
-    const data = openThroughCli("select id from session", world.env);
-    expect(data.sessions()).toEqual([{ id: sessionId }]);
-    expect(JSON.stringify(data.messages(sessionId))).toMatch(/"exit":3.*Second answer/);
+    // An installed skill folder whose package is gone has no SQLite driver, and asks opencode itself.
+    const [{ skill }] = JSON.parse((await world.cli(["install", "--json"])).stdout).hosts;
+    world.write(join(skill, "dist/origin.txt"), join(world.root, "gone"));
+    const alone = await world.exec("node", [join(skill, "bin/agent-handoff.cjs"), "transfer", "--dry-run"]);
+    expect(alone.stdout, alone.stderr).toBe(prompt);
   }
 });
 

@@ -158,6 +158,8 @@ describe("Claude Code", () => {
       "tool|Agent|passed",
       "a2|command|make|running",
     ]);
+    project.write({ "repaired.jsonl": readFileSync(`${folder}.jsonl`) });
+    expect(await read(project, "repaired.jsonl")).toEqual(await read(project));
   });
 
   test("a fork of a compacted session gets its earlier turns once, and is refused without its parent", async () => {

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { KitError } from "../../../system/errors.ts";
-import { listFolder } from "../../../system/files.ts";
+import { isFolder, isInside, listFolder } from "../../../system/files.ts";
 import { asSubAgent } from "../calls.ts";
 import { type Fields, fieldsOf, stringOf } from "../fields.ts";
 import { hostHome } from "../homes.ts";
@@ -56,7 +56,7 @@ function* readFile(
     if (inherited.has(path)) throw missingParent(path);
     yield* readFile(forkParent(path, first.uuid, context), context, inherited.add(path), first.uuid);
   }
-  const sideFolder = path.replace(/\.jsonl$/, "");
+  const sideFolder = sideFolderOf(path, stringOf(first?.sessionId), context.env);
   const conversation = new ClaudeConversation(sideFolder);
   const subAgents = new Map(subAgentFiles(sideFolder));
   for (const record of readRecords(path, BOOKKEEPING, context)) {
@@ -71,6 +71,17 @@ function* readFile(
   }
   yield* conversation.end();
   if (!until) for (const [id, file] of subAgents) yield* readSubAgent(id, file, sideFolder, context);
+}
+
+/** A repaired copy of a session has no side files beside it, so it uses those of the original. */
+function sideFolderOf(path: string, id: string, env: NodeJS.ProcessEnv): string {
+  const own = path.replace(/\.jsonl$/, "");
+  if (isFolder(own) || (isInside(hostHome("claude", env), path) && basename(own) === id)) return own;
+  return (
+    files(env)
+      .find((file) => basename(file) === `${id}.jsonl`)
+      ?.replace(/\.jsonl$/, "") ?? own
+  );
 }
 
 function subAgentFiles(sideFolder: string): [string, string][] {
