@@ -4,7 +4,7 @@ import { cancelTask, checkStatus, getResult, handoffTask } from "../backend/jobs
 import { type Tool, textResult } from "./tool.ts";
 
 export const JOB_TOOLS: Tool[] = [
-  { operation: handoffTask, unlisted: ["shareState", "origin", "requestKey"] },
+  { operation: handoffTask, unlisted: ["shareState", "origin", "requestKey"], listedAsText: ["item", "check"] },
   { operation: checkStatus },
   { operation: getResult },
   { operation: cancelTask },

@@ -17,6 +17,8 @@ export interface Tool {
   operation: Operation;
   /** Input fields to leave out of the tool list, which every session pays for. They still work. */
   unlisted?: string[];
+  /** Fields that take more than text, to be listed as text: some models' APIs refuse a schema with several types. */
+  listedAsText?: string[];
   /** For more than calling the operation and sending its output as JSON. */
   handle?(call: ToolCall): Promise<CallToolResult | InputRequiredResult>;
 }
@@ -52,7 +54,7 @@ function shorten(field: unknown, room: number): unknown {
 /** Limits that a model has no use for. They are still enforced. */
 const UNLISTED_KEYWORDS = ["$schema", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "pattern"];
 
-export function listedSchema({ operation, unlisted = [] }: Tool): Record<string, unknown> {
+export function listedSchema({ operation, unlisted = [], listedAsText = [] }: Tool): Record<string, unknown> {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(operation.input, {
     io: "input",
     override({ jsonSchema }) {
@@ -61,6 +63,12 @@ export function listedSchema({ operation, unlisted = [] }: Tool): Record<string,
       delete jsonSchema.propertyNames;
     },
   });
-  for (const field of unlisted) delete schema.properties?.[field];
+  const { properties = {} } = schema;
+  for (const [field, listed] of Object.entries(properties)) {
+    if (unlisted.includes(field)) delete properties[field];
+    else if (listedAsText.includes(field) && typeof listed === "object") {
+      properties[field] = { type: "string", description: listed.description };
+    }
+  }
   return schema;
 }

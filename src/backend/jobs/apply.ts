@@ -13,7 +13,7 @@ import { isFinished, JOB_STATUSES, VERIFICATIONS } from "./job.ts";
 import { getJob, readAttachment } from "./table.ts";
 import { waitForJob } from "./tend.ts";
 import { recordJobEvent } from "./transitions.ts";
-import { APPLIED_EVENT, checkView } from "./views.ts";
+import { APPLIED_EVENT, checkView, wasApplied } from "./views.ts";
 import { applyPatch, isPatchApplied } from "./worktree.ts";
 
 const text = z.string();
@@ -26,6 +26,7 @@ const changeView = z.object({
   patchBase64: text,
   /** False for a job that worked in the sender's own folder. */
   isIsolated: z.boolean(),
+  wasApplied: z.boolean(),
   workingDirectory: text,
   subfolder: text.optional(),
   criteria: z.array(
@@ -59,6 +60,7 @@ export const jobChange = defineOperation({
       error: job.error,
       patchBase64,
       isIsolated,
+      wasApplied: await wasApplied(await context.store(), job),
       workingDirectory,
       subfolder,
       criteria,
@@ -100,7 +102,7 @@ export const applyChange = defineOperation({
     const { criteria, item } = withItemCheck(context, folder, change);
 
     const patch = Buffer.from(change.patchBase64, "base64");
-    const applied = patch.length > 0 && (await applyOnce(repository?.root ?? start, patch, jobId));
+    const applied = patch.length > 0 && (await applyOnce(repository?.root ?? start, patch, change));
     const { env, signal, notify: report } = context;
     const work = { cwd: folder, env, signal, report, author: jobId, settlesItem: true, hasChanges: patch.length > 0 };
     const { failure, ...verdict } = await judgeWork({ criteria, item }, work);
@@ -108,12 +110,19 @@ export const applyChange = defineOperation({
   },
 });
 
-async function applyOnce(root: string, patch: Buffer, jobId: string): Promise<boolean> {
-  if (await isPatchApplied(root, patch)) return false;
+async function applyOnce(
+  root: string,
+  patch: Buffer,
+  { jobId, wasApplied }: z.output<typeof changeView>,
+): Promise<boolean> {
+  // In repetitive text a patch can fit both ways, and then only the record tells which is meant.
+  const seemsApplied = await isPatchApplied(root, patch);
+  if (seemsApplied && wasApplied) return false;
   try {
     await applyPatch(root, patch);
     return true;
   } catch (error) {
+    if (seemsApplied) return false;
     throw new KitError(
       "refused",
       `The change of ${jobId} does not fit the files as they are now, and nothing was changed. ${oneLine(messageOf(error), 500)}. ` +

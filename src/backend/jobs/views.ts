@@ -62,6 +62,10 @@ export type ResultView = z.output<typeof resultView>;
 
 export const APPLIED_EVENT = "task_applied";
 
+export async function wasApplied(sql: Sql, job: Job): Promise<boolean> {
+  return (await listEvents(sql, { subject: job.id, type: APPLIED_EVENT, limit: 1 })).length > 0;
+}
+
 export function statusOf(job: Job): StatusView {
   const { id, status, transport, error, waitingOn, createdAt, origin, role, spec } = job;
   return {
@@ -93,7 +97,7 @@ export async function resultOf(sql: Sql, job: Job): Promise<ResultView> {
   // A job that was cancelled or lost has no reply in its result, but may have had one.
   const output = result?.output ?? progress.reply;
   const { costUsd, ...tokens } = progress.usage ?? {};
-  const isApplied = result?.needsApply && (await listEvents(sql, { subject: job.id, type: APPLIED_EVENT })).length > 0;
+  const isApplied = result?.needsApply && (await wasApplied(sql, job));
   return {
     ...statusOf(job),
     ...result,

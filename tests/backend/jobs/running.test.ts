@@ -90,6 +90,21 @@ test("a job whose supervisor was killed ends as failed, and its agent is stopped
   expect([pid, childPid].filter(isRunning)).toEqual([]);
 });
 
+test("a job that an agent started is one level deeper, and is cancelled with it", async () => {
+  const delegate = { run: "agent-handoff job run 'A part' --agent codex" };
+  const { project, agent, start } = jobProject(FILES, [delegate, { hang: true }], [{ hang: true }]);
+  project.env.AGENT_HANDOFF_MAX_JOBS = "1";
+  const id = await start();
+  const child = await until(() => agent.runs().find(({ host, childPid }) => host === "codex" && childPid));
+  expect(child.env.AGENT_HANDOFF_DEPTH).toBe("2");
+  await project.must("job", "cancel", id);
+  expect((await project.must("job", "list", "--json")).json).toMatchObject([
+    { origin: id, status: "cancelled" },
+    { jobId: id, status: "cancelled" },
+  ]);
+  await until(() => !isRunning(child.pid), "the child's agent to end");
+});
+
 test("jobs over the cap wait for their turn", async () => {
   const { project, agent, start, wait, row } = jobProject(FILES, [{ waitFor: "../go" }], [{ say: "Second." }]);
   project.env.AGENT_HANDOFF_MAX_JOBS = "1";

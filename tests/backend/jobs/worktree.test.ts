@@ -26,6 +26,14 @@ test("a worktree job sees uncommitted work, leaves the sender's files alone, and
   expect(project.read("a.txt")).toBe("one\ndraft\n");
 });
 
+test("a patch that fits both ways is applied exactly once", async () => {
+  const rows = (count) => "row\n".repeat(count);
+  const { project, finish } = jobProject({ "rows.txt": rows(9) }, [{ write: "rows.txt", content: rows(10) }]);
+  const { jobId } = await finish("--worktree");
+  for (let time = 0; time < 2; time++) await project.must("job", "apply", jobId);
+  expect(project.read("rows.txt")).toBe(rows(10));
+});
+
 test("a failed job is applied only by force, and a change that conflicts changes nothing", async () => {
   const { project, finish } = jobProject(FILES, [
     { write: "a.txt", content: "theirs\n" },
