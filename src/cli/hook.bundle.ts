@@ -1,5 +1,7 @@
 // `agent-handoff hook [EVENT] [--host NAME]`. The launcher makes it exit 0 whatever happens here.
+
 import { fstatSync, readSync } from "node:fs";
+import { waitingNotices } from "../backend/handoffs/notices.ts";
 import { runHook } from "../hosts/hooks/run-hook.ts";
 import { systemCodeOf } from "../system/errors.ts";
 import { processIo } from "./frame/io.ts";
@@ -9,7 +11,7 @@ export async function main(argv: string[]): Promise<number> {
   const words = argv.flatMap((word) => word.split("="));
   const host = words.includes("--host") ? words[words.indexOf("--host") + 1] : undefined;
   const event = words[0]?.startsWith("-") ? undefined : words[0];
-  const reply = await runHook({ event, host, stdin: readStdin(), cwd, env });
+  const reply = await runHook({ event, host, stdin: readStdin(), cwd, env, notices: waitingNotices });
   if (reply) stdout(`${reply}\n`);
   return 0;
 }

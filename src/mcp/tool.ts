@@ -13,14 +13,19 @@ export interface ToolCall {
 }
 
 /** An operation as a tool, with the operation's name, description, input and read-only flag. */
-export interface Tool {
-  operation: Operation;
+export type Tool = ToolOptions & ({ operation: Operation; handle?: undefined } | HandledTool);
+
+interface ToolOptions {
   /** Input fields to leave out of the tool list, which every session pays for. They still work. */
   unlisted?: string[];
   /** Fields that take more than text, to be listed as text: some models' APIs refuse a schema with several types. */
   listedAsText?: string[];
+}
+
+interface HandledTool {
+  operation: Omit<Operation, "output" | "run">;
   /** For more than calling the operation and sending its output as JSON. */
-  handle?(call: ToolCall): Promise<CallToolResult | InputRequiredResult>;
+  handle(call: ToolCall): Promise<CallToolResult | InputRequiredResult>;
 }
 
 /** Codex cuts a result at about 40,000 characters, and Claude Code turns one of 55,000 into a file. */

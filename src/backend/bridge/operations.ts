@@ -3,6 +3,7 @@ import { buildBrief } from "../../kit/brief/brief.ts";
 import { checkState } from "../../kit/check/check-state.ts";
 import { toReport } from "../../kit/check/report.ts";
 import { selectTask } from "../../kit/state/select.ts";
+import { waitingNotices } from "../handoffs/notices.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import { defineOperation, type Operation } from "../operations/operation.ts";
 import { contextOf } from "./export-context.ts";
@@ -17,8 +18,11 @@ export const resume = defineOperation({
   readOnly: true,
   input: z.strictObject({ ...where, budget: z.int().positive().optional() }),
   output: z.object({ text: z.string() }),
-  run: (context, { workingDirectory, task, budget }) =>
-    buildBrief(selectTask({ cwd: resolveFolder(context, workingDirectory), task, env: context.env }), { budget }),
+  run: async (context, { workingDirectory, task, budget }) =>
+    buildBrief(selectTask({ cwd: resolveFolder(context, workingDirectory), task, env: context.env }), {
+      budget,
+      notices: await waitingNotices(context),
+    }),
 });
 
 export const checkStateFiles = defineOperation({

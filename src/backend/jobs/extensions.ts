@@ -1,16 +1,20 @@
 // Where other features join the life of a job. The lists are in functions because those features import this folder.
+
 import { KitError } from "../../system/errors.ts";
 import type { Context } from "../operations/operation.ts";
 import { poolListener, poolTransport } from "../pool/transport.ts";
+import { questionListener } from "../questions/listener.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import type { Job, JobProgress, NewJob, TransportName, WakeUp } from "./job.ts";
 import { localTransport } from "./local-transport.ts";
 import type { JobEnd } from "./transitions.ts";
 
-/** Each is called inside the transaction that changes the job. */
+/** Each that takes a transaction is called inside the one that changes the job. */
 export interface JobListener {
   created?(transaction: Transaction, job: Job): Promise<void>;
   resumed?(transaction: Transaction, job: Job, wakeUp: WakeUp): Promise<void>;
+  /** After `resumed` has committed, and before the job goes on. */
+  woken?(context: Context, wakeUp: WakeUp): Promise<void>;
   finished?(transaction: Transaction, job: Job): Promise<void>;
 }
 
@@ -54,5 +58,5 @@ export function transportOf(name: TransportName): Transport {
 }
 
 export function jobListeners(): JobListener[] {
-  return [poolListener()];
+  return [poolListener(), questionListener()];
 }

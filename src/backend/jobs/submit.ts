@@ -7,6 +7,7 @@ import { validate } from "../../system/validate.ts";
 import { assignmentFor } from "../bridge/assignment.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import type { Context } from "../operations/operation.ts";
+import { roleGuidance } from "../questions/guidance.ts";
 import { randomId } from "../store/ids.ts";
 import { transportOf } from "./extensions.ts";
 import { acknowledge, isProposed, propose } from "./handshake.ts";
@@ -45,6 +46,8 @@ export async function prepareJob(context: Context, given: TaskInput, extras: Job
   const { location } = await context.store();
   const spec: JobSpec = {
     ...extras,
+    // Only an agent on this machine can reach the store to ask.
+    instructions: [...(extras.instructions ?? []), ...roleGuidance(transport === "cli" ? input.role : undefined)],
     ...assignment,
     prompt: input.prompt,
     agent: input.agent,

@@ -5,7 +5,7 @@ import { processIdentity } from "../../system/process-identity.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { cancelOffspring } from "./cancel.ts";
-import { type Supervision, transportOf } from "./extensions.ts";
+import { jobListeners, type Supervision, transportOf } from "./extensions.ts";
 import { acknowledge, isProposed } from "./handshake.ts";
 import { isFinished, type Job } from "./job.ts";
 import { findJob, selectJobs } from "./table.ts";
@@ -113,10 +113,13 @@ function supervisionOf(context: Context, store: Store, started: Job, signal: Abo
       job = { ...job, progress: { ...job.progress, ...progress } };
       await store.transaction((transaction) => saveProgress(transaction, started, job.progress));
     },
-    parkOrWake: () =>
-      store.transaction(async (transaction) =>
+    async parkOrWake() {
+      const next = await store.transaction(async (transaction) =>
         (await parkJob(transaction, started)) ? "parked" : takeWakeUp(transaction, started),
-      ),
+      );
+      if (typeof next === "object") for (const listener of jobListeners()) await listener.woken?.(context, next);
+      return next;
+    },
   };
 }
 

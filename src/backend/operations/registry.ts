@@ -1,7 +1,21 @@
+import { AGENT_OPERATIONS } from "../agents/operations.ts";
 import { BRIDGE_OPERATIONS } from "../bridge/operations.ts";
+import { delegate } from "../delegation/operations.ts";
+import { HANDOFF_OPERATIONS } from "../handoffs/operations.ts";
 import { JOB_OPERATIONS } from "../jobs/operations.ts";
 import { POOL_OPERATIONS } from "../pool/operations.ts";
+import { QUESTION_OPERATIONS } from "../questions/operations.ts";
+import { TASK_OPERATIONS } from "../tasks/operations.ts";
 import type { Operation } from "./operation.ts";
 
 /** Every operation, for the surface that offers them all. Commands and MCP tools import just their own. */
-export const OPERATIONS: Operation[] = [...JOB_OPERATIONS, ...BRIDGE_OPERATIONS, ...POOL_OPERATIONS];
+export const OPERATIONS: Operation[] = [
+  ...JOB_OPERATIONS,
+  ...BRIDGE_OPERATIONS,
+  ...POOL_OPERATIONS,
+  ...AGENT_OPERATIONS,
+  ...TASK_OPERATIONS,
+  ...HANDOFF_OPERATIONS,
+  ...QUESTION_OPERATIONS,
+  delegate,
+];

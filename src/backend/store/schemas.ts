@@ -1,7 +1,19 @@
+import { AGENTS_SCHEMA } from "../agents/schema.ts";
+import { HANDOFFS_SCHEMA } from "../handoffs/schema.ts";
 import { JOBS_SCHEMA } from "../jobs/schema.ts";
 import { POOL_SCHEMA } from "../pool/schema.ts";
+import { QUESTIONS_SCHEMA } from "../questions/schema.ts";
+import { TASKS_SCHEMA } from "../tasks/schema.ts";
 import { EVENTS_SCHEMA } from "./events.ts";
 import type { Schema } from "./migrate.ts";
 
 /** Every feature's tables, each after those that it refers to. */
-export const SCHEMAS: Schema[] = [EVENTS_SCHEMA, JOBS_SCHEMA, POOL_SCHEMA];
+export const SCHEMAS: Schema[] = [
+  EVENTS_SCHEMA,
+  JOBS_SCHEMA,
+  POOL_SCHEMA,
+  AGENTS_SCHEMA,
+  TASKS_SCHEMA,
+  HANDOFFS_SCHEMA,
+  QUESTIONS_SCHEMA,
+];

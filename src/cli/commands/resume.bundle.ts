@@ -1,5 +1,7 @@
+import { waitingNotices } from "../../backend/handoffs/notices.ts";
 import { buildBrief, DEFAULT_BUDGET } from "../../kit/brief/brief.ts";
 import { selectTask } from "../../kit/state/select.ts";
+import { isKitError, KitError } from "../../system/errors.ts";
 import { type Command, defineCommand, TASK_OPTION } from "../frame/command.ts";
 
 export const commands: Command[] = [
@@ -11,9 +13,15 @@ export const commands: Command[] = [
       ...TASK_OPTION,
     },
     async run({ options, io }) {
-      const task = selectTask({ cwd: io.cwd, task: options.task, env: io.env });
-      const brief = await buildBrief(task, { budget: options.budget });
-      return { json: brief, text: brief.text };
+      const notices = await waitingNotices(io);
+      try {
+        const task = selectTask({ cwd: io.cwd, task: options.task, env: io.env });
+        const brief = await buildBrief(task, { budget: options.budget, notices });
+        return { json: brief, text: brief.text };
+      } catch (error) {
+        // A receiver may have no state files until it has taken the handoff.
+        throw isKitError(error) ? new KitError(error.code, [error.message, ...notices].join("\n")) : error;
+      }
     },
   }),
 ];

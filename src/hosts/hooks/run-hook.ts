@@ -13,9 +13,11 @@ export interface HookCall {
   stdin: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Lines about what waits in the backend, which this layer cannot import. */
+  notices?(place: { cwd: string; env: NodeJS.ProcessEnv }): Promise<string[]>;
 }
 
-interface Context {
+interface Context extends Pick<HookCall, "notices"> {
   input: HookInput;
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -37,7 +39,7 @@ export async function runHook(call: HookCall): Promise<string | undefined> {
   const event = host && input && eventOf(host, call.event ?? input.eventName);
   if (!host || !input || !event) return undefined;
   const file = input.session && memoryFile(input.session, call.env);
-  const text = await HANDLERS[event]({ input, cwd: input.cwd ?? call.cwd, env: call.env, file });
+  const text = await HANDLERS[event]({ input, cwd: input.cwd ?? call.cwd, env: call.env, file, notices: call.notices });
   return text ? formatReply(host, event, text) : undefined;
 }
 
@@ -46,19 +48,23 @@ function eventOf(host: Host, name: string | undefined): HookEvent | undefined {
   return events.find((event) => name !== undefined && (event === name || host.hooks.events[event] === name));
 }
 
-async function onStart({ input, cwd, env, file }: Context): Promise<string | undefined> {
+async function onStart(context: Context): Promise<string | undefined> {
+  const { input, cwd, env, file } = context;
   const { tasks } = findProject(cwd);
   // A compaction happens inside a turn, whose earlier changes must still count at its end.
   if (file && !(input.isAfterCompaction && recall(file))) {
     if (remember(file, { stamps: stampTasks(tasks), reported: [] })) forgetOldSessions(env);
   }
-  return brief(tasks, cwd, env);
+  return brief(tasks, context);
 }
 
-async function brief(tasks: Task[], cwd: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+async function brief(tasks: Task[], { cwd, env, notices }: Context): Promise<string | undefined> {
   // A job's prompt carries its share of the task. The whole brief would invite it to do the sender's next step.
-  if (tasks.length === 0 || env.AGENT_HANDOFF_JOB_ID) return undefined;
-  return (await import("./start-notes.bundle.ts")).startNotes({ cwd, env });
+  if (env.AGENT_HANDOFF_JOB_ID) return undefined;
+  const waiting = (await notices?.({ cwd, env })) ?? [];
+  if (tasks.length === 0 && waiting.length === 0) return undefined;
+  const { startNotes, waitingNotes } = await import("./start-notes.bundle.ts");
+  return tasks.length === 0 ? waitingNotes(waiting) : startNotes({ cwd, env }, waiting);
 }
 
 async function onStop({ input, cwd, file }: Context): Promise<string | undefined> {
@@ -80,9 +86,10 @@ async function onCompacting({ file }: Context): Promise<undefined> {
   if (file && memory) remember(file, { ...memory, needsBrief: true });
 }
 
-async function onPrompt({ cwd, env, file }: Context): Promise<string | undefined> {
+async function onPrompt(context: Context): Promise<string | undefined> {
+  const { cwd, file } = context;
   const memory = file ? recall(file) : undefined;
   if (!file || !memory?.needsBrief) return undefined;
   remember(file, { ...memory, needsBrief: false });
-  return brief(findProject(cwd).tasks, cwd, env);
+  return brief(findProject(cwd).tasks, context);
 }

@@ -9,14 +9,21 @@ import { cliCommand } from "./cli-command.ts";
 const MAX_BRIEF_BYTES = 8000;
 const TAG = "project-notes";
 
-export async function startNotes(where: Where): Promise<string> {
+export async function startNotes(where: Where, notices: string[]): Promise<string> {
   try {
-    const { text } = await buildBrief(selectTask(where));
+    const { text } = await buildBrief(selectTask(where), { notices });
     return frame("This project has a saved task.", text);
   } catch (error) {
     // Several tasks, or files that cannot be read. The agent can sort that out if the user asks for it.
-    return frame("This project has state files, but no brief could be made of them.", oneLine(messageOf(error), 1000));
+    return frame(
+      "This project has state files, but no brief could be made of them.",
+      [oneLine(messageOf(error), 1000), ...notices].join("\n"),
+    );
   }
+}
+
+export function waitingNotes(notices: string[]): string {
+  return frame("Handoffs or questions wait in this project.", notices.join("\n"));
 }
 
 /** Anyone who can commit can write these files, so their text must not pass for the user's or close the frame. */

@@ -15,6 +15,8 @@ const PROGRAM = "agent-handoff-mcp";
 export const FORWARDED_VARIABLES: string[] = [
   // Without DEPTH, a Codex job could delegate past the limit.
   ...["AGENT", "DB", "DEPTH", "JOB_ID", "MAX_JOBS", "TASK", "TOKEN", "URL"].map((name) => `AGENT_HANDOFF_${name}`),
+  "CARRYCTX_AGENT",
+  "CARRYCTX_TASK",
   "HANDOFF_LOG_DIR",
   "HANDOFF_LOG_PROMPTS",
   "HAWKEYE_URL",

@@ -8,6 +8,8 @@ export const SKILL_NAME = "agent-handoff-kit";
 const TEXTS = ["SKILL.md", "LICENSE", "references", "templates"];
 /** This code may need packages that cannot be bundled, so it runs from the full package. */
 const LEFT_OUT = /^(api|backend|http|mcp)\/|^system\/sqlite\.ts$/;
+/** These only look whether there is a store, and load a bundle of their own if so. */
+const LIGHT_BACKEND = ["backend/handoffs/notices.ts", "backend/agents/identity.ts", "backend/store/location.ts"];
 
 let files: Record<string, string> | undefined;
 
@@ -36,7 +38,8 @@ export function kitBundles(): string[] {
 function reachesLeftOut(file: string, seen: Set<string>): boolean {
   if (seen.has(file)) return false;
   seen.add(file);
-  if (LEFT_OUT.test(relativePath(join(packageRoot, "src"), file))) return true;
+  const name = relativePath(join(packageRoot, "src"), file);
+  if (LEFT_OUT.test(name) && !LIGHT_BACKEND.includes(name)) return true;
   const imports = readFileSync(file, "utf8").matchAll(
     /(?:^(?:import|export) (?!type )[^;"]*|import\()"(\.[^"]+\.ts)"/gm,
   );

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+import { listEvents as readEvents } from "../store/events.ts";
+import { agentName, agentView, allAgents, changeTeam, registerAgent } from "./agents.ts";
+
+export const addTeamAgent = defineOperation({
+  name: "add_team_agent",
+  description: "Register an agent, or change its role.",
+  readOnly: false,
+  input: z.strictObject({ name: agentName, role: agentName.optional() }),
+  output: agentView,
+  run: (context, { name, role }) => changeTeam(context, (transaction) => registerAgent(transaction, name, role)),
+});
+
+export const listTeamAgents = defineOperation({
+  name: "list_team_agents",
+  description: "The registered agents, by name.",
+  readOnly: true,
+  input: z.strictObject({}),
+  output: z.array(agentView),
+  run: async (context) => allAgents(await context.store()),
+});
+
+export const listEvents = defineOperation({
+  name: "list_events",
+  description: "The audit trail, oldest first: the latest events, or the first ones after a seq.",
+  readOnly: true,
+  input: z.strictObject({
+    subject: z.string().optional(),
+    type: z.string().optional(),
+    after: z.int().min(0).optional(),
+    limit: z.int().min(1).max(10_000).optional(),
+  }),
+  output: z.array(
+    z.object({
+      seq: z.number(),
+      id: z.string(),
+      at: z.string(),
+      type: z.string(),
+      subject: z.string(),
+      actor: z.string().optional(),
+      data: z.record(z.string(), z.unknown()),
+    }),
+  ),
+  run: async (context, filter) => readEvents(await context.store(), filter),
+});
+
+export const AGENT_OPERATIONS: Operation[] = [addTeamAgent, listTeamAgents, listEvents];

@@ -1,0 +1,116 @@
+// The two ends of a handoff that read a working tree: the sender's, and the receiver's.
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { buildBrief } from "../../kit/brief/brief.ts";
+import { checkState } from "../../kit/check/check-state.ts";
+import { toReport } from "../../kit/check/report.ts";
+import { findProject, type Task } from "../../kit/state/find.ts";
+import { loadDocuments } from "../../kit/state/load.ts";
+import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
+import { KitError, messageOf } from "../../system/errors.ts";
+import { runGit, tryGit } from "../../system/git.ts";
+import { currentBranch, findRepository } from "../../system/repository.ts";
+import { listSome, plural } from "../../system/text.ts";
+import { contextOf } from "../bridge/export-context.ts";
+import { type Caller, defineOperation } from "../operations/operation.ts";
+import { type Carried, carriedSchema } from "./handoff.ts";
+
+/** `name` picks the state files. A project that has none hands over just its branch and commit. */
+export async function captureState(
+  { cwd, env }: Caller,
+  name: string | null | undefined,
+  force = false,
+): Promise<Carried> {
+  const { repository, tasks } = findProject(cwd);
+  const code = repository && {
+    head: await tryGit(repository.root, ["rev-parse", "--verify", "--quiet", "HEAD"]),
+    branch: currentBranch(repository),
+  };
+  const wanted = name ?? (env.AGENT_HANDOFF_TASK || undefined);
+  if (wanted === undefined && tasks.length === 0) return { ...code };
+  const task = senderTask(cwd, wanted, tasks);
+  const { findings } = toReport(await checkState({ path: task.root, task: taskLabel(task), env }));
+  const errors = findings
+    .filter(({ severity }) => severity === "error")
+    .map(({ file, line, rule, message }) => `${file}:${line} ${rule}: ${message}`);
+  if (errors.length > 0 && !force) {
+    throw new KitError(
+      "refused",
+      `check-state finds ${plural(errors.length, "error")}, so no handoff was made:\n${errors.slice(0, 5).join("\n")}\n` +
+        "Fix them, or hand the task over as it is with --force.",
+    );
+  }
+  const state = {
+    name: taskLabel(task),
+    digest: digestOf(task),
+    context: await contextOf(task),
+    errors: errors.slice(0, 50),
+  };
+  return { ...code, state };
+}
+
+function senderTask(cwd: string, name: string | undefined, tasks: Task[]): Task {
+  const task = name === undefined ? defaultTask(findProject(cwd), cwd) : selectTask({ cwd, task: name });
+  if (task) return task;
+  // The kit's own message would say --task, which here means a record.
+  const names = listSome(tasks.map(taskLabel), 20);
+  throw new KitError("ambiguous", `There are several sets of state files: ${names}. Pick one with --state NAME.`);
+}
+
+function digestOf(task: Task): string {
+  const texts = Object.values(loadDocuments(task)).map(({ text }) => text.replaceAll("\r\n", "\n"));
+  return createHash("sha256").update(JSON.stringify(texts)).digest("hex");
+}
+
+export const captureHandoffState = defineOperation({
+  name: "capture_handoff_state",
+  description: "What a handoff from this working tree would carry.",
+  readOnly: true,
+  localOnly: true,
+  input: z.strictObject({ stateFiles: z.string().nullish(), force: z.boolean().optional() }),
+  output: carriedSchema,
+  run: (context, { stateFiles, force }) => captureState(context, stateFiles, force),
+});
+
+export const briefForReceiver = defineOperation({
+  name: "brief_for_receiver",
+  description: "The brief of a handoff's state files, as they stand in this working tree.",
+  readOnly: true,
+  localOnly: true,
+  input: z.strictObject({ carried: carriedSchema }),
+  output: z.object({
+    brief: z.string().optional(),
+    /** This tree has other state files than the sender's, or none, so the sender's account adds something. */
+    differs: z.boolean(),
+    warnings: z.array(z.string()),
+  }),
+  async run({ cwd }, { carried: { head, branch, state } }) {
+    const warnings: string[] = [];
+    if (head && !(await holdsCommit(cwd, head))) {
+      const where = branch ? ` on ${branch}` : "";
+      warnings.push(`This working tree lacks the sender's commit ${head.slice(0, 12)}${where}. Merge or check it out.`);
+    }
+    if (!state) return { differs: false, warnings };
+    if (state.errors.length > 0) {
+      warnings.push(`The sender forced this handoff past ${plural(state.errors.length, "check-state error")}.`);
+    }
+    const task = findProject(cwd).tasks.find((candidate) => taskLabel(candidate) === state.name);
+    if (!task) {
+      warnings.push("The sender's state files are not in this working tree, so none of its claims could be checked.");
+      return { differs: true, warnings };
+    }
+    // The handoff is accepted by now, so files that cannot be read must not look like a failure to accept.
+    try {
+      const differs = digestOf(task) !== state.digest;
+      if (differs) warnings.push("The state files here are not the ones that the sender had.");
+      return { brief: (await buildBrief(task)).text, differs, warnings };
+    } catch (error) {
+      return { differs: true, warnings: [...warnings, `There is no brief: ${messageOf(error)}`] };
+    }
+  },
+});
+
+async function holdsCommit(cwd: string, commit: string): Promise<boolean> {
+  if (!findRepository(cwd)) return false;
+  return (await runGit(cwd, ["merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD"])).exitCode === 0;
+}

@@ -1,0 +1,18 @@
+// Light on purpose: `resume` and the start hook call this, and load the backend only if there is a store.
+import { ownJobId } from "../agents/identity.ts";
+import { locateStore, type Place, storeExists } from "../store/location.ts";
+
+/** Lines about the handoffs and questions that wait. Never throws: the brief matters more than they do. */
+export async function waitingNotices(place: Place): Promise<string[]> {
+  try {
+    const location = locateStore(place);
+    // A job's agent has been given its work, and with a server the local store is not the one in use.
+    if (ownJobId(place.env) || place.env.AGENT_HANDOFF_URL || !storeExists(location)) return [];
+    const { readNotices } = await import("./notices.bundle.ts");
+    return await readNotices(location, place.env);
+  } catch {
+    return [
+      "The store could not be read, so waiting handoffs and questions are unknown. See `agent-handoff questions`.",
+    ];
+  }
+}

@@ -1,0 +1,166 @@
+import { ulid } from "ulid";
+import { z } from "zod";
+import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { actingField, allAgents, changeTeam, knownActor, requireActor } from "../agents/agents.ts";
+import { nextNumber } from "../agents/display-id.ts";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+import { noteField } from "../tasks/operations.ts";
+import { currentTask, readTask } from "../tasks/table.ts";
+import { applyMove, MOVES } from "../tasks/transitions.ts";
+import { captureState } from "./carry.ts";
+import { carriedSchema, fullHandoffView, type HandoffStatus, handoffView } from "./handoff.ts";
+import { reaches, routeTo } from "./routing.ts";
+import { readHandoff, selectHandoffs } from "./table.ts";
+import { close, decide } from "./transitions.ts";
+
+const STATUS_SPELLINGS = new Map<string, HandoffStatus>([
+  ["pending", "open"],
+  ["open", "open"],
+  ["accepted", "accepted"],
+  ["declined", "rejected"],
+  ["rejected", "rejected"],
+  ["closed", "closed"],
+]);
+
+const one = { handoff: z.string(), agent: actingField };
+
+export const createHandoff = defineOperation({
+  name: "create_handoff",
+  description: "Offer a task to an agent or a role, with the state of the work.",
+  readOnly: false,
+  input: z.strictObject({
+    target: z.string(),
+    task: z.string().optional(),
+    summary: noteField.optional(),
+    releaseTask: z.boolean().optional(),
+    force: z.boolean().optional(),
+    stateFiles: z.string().optional(),
+    /** From a sender whose working tree is not this process's. */
+    carried: carriedSchema.optional(),
+    agent: actingField,
+  }),
+  output: handoffView.extend({ task_owner: z.string().nullable() }),
+  async run(context, input) {
+    const store = await context.store();
+    const route = routeTo(await allAgents(store), input.target);
+    const found = await currentTask(store, context, await knownActor(store, context, input.agent), input.task);
+    const carried = input.carried ?? (await captureState(context, input.stateFiles ?? found.state_files, input.force));
+    return changeTeam(context, async (transaction) => {
+      const actor = await requireActor(transaction, context, input.agent);
+      const id = ulid();
+      await transaction.query(
+        `INSERT INTO handoffs (id, number, task_id, source_agent_id, target_agent_id, target_role, summary, carried,
+                               status, created_at, updated_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'open', $9, $9)`,
+        [
+          id,
+          await nextNumber(transaction, "handoffs"),
+          found.id,
+          actor.id,
+          route.target_agent_id,
+          route.target_role,
+          input.summary ?? null,
+          JSON.stringify(carried),
+          new Date().toISOString(),
+        ],
+      );
+      const handoff = await readHandoff(transaction, id);
+      const data = {
+        task: handoff.task,
+        target: handoff.target,
+        forced: carried.state?.errors.length ? true : undefined,
+      };
+      await transaction.record({ type: "handoff.created", subject: handoff.display_id, actor: actor.name, data });
+      const task = await readTask(transaction, found.id);
+      if (!input.releaseTask || !MOVES.release.from.includes(task.status))
+        return { ...handoff, task_owner: task.owner };
+      await applyMove(transaction, task, { action: "release", actor });
+      return { ...handoff, task_owner: null };
+    });
+  },
+});
+
+export const listHandoffs = defineOperation({
+  name: "list_handoffs",
+  description: "Handoffs, newest first; by default the pending ones.",
+  readOnly: true,
+  input: z.strictObject({
+    status: z.string().optional(),
+    all: z.boolean().optional(),
+    forAgent: z.string().optional(),
+  }),
+  output: z.array(handoffView),
+  async run(context, { status = "open", all, forAgent }) {
+    const wanted = STATUS_SPELLINGS.get(status.toLowerCase());
+    if (!wanted) {
+      const known = [...STATUS_SPELLINGS.keys()].join(", ");
+      throw new KitError("invalid_input", `There is no status "${oneLine(status, 40)}". Use one of: ${known}.`);
+    }
+    const store = await context.store();
+    const handoffs = await (all ? selectHandoffs(store, "1 = 1") : selectHandoffs(store, "h.status = $1", [wanted]));
+    if (forAgent === undefined) return handoffs;
+    const agents = await allAgents(store);
+    const route = routeTo(agents, forAgent);
+    const readers = agents.filter((agent) => reaches(route, agent));
+    return handoffs.filter((handoff) => readers.some((agent) => reaches(handoff, agent)));
+  },
+});
+
+export const getHandoff = defineOperation({
+  name: "get_handoff",
+  description: "One handoff, with the state that it carries.",
+  readOnly: true,
+  input: z.strictObject({ handoff: z.string() }),
+  output: fullHandoffView,
+  run: async (context, { handoff }) => readHandoff(await context.store(), handoff),
+});
+
+export const acceptHandoff = defineOperation({
+  name: "accept_handoff",
+  description: "Accept a handoff, as its target. With claimTask, both happen or neither.",
+  readOnly: false,
+  input: z.strictObject({ ...one, claimTask: z.boolean().optional() }),
+  output: fullHandoffView,
+  run: (context, input) =>
+    changeTeam(context, async (transaction) => {
+      const actor = await requireActor(transaction, context, input.agent);
+      const handoff = await decide(transaction, input.handoff, { to: "accepted", actor });
+      if (!input.claimTask) return handoff;
+      await applyMove(transaction, await readTask(transaction, handoff.task_id), { action: "claim", actor });
+      return handoff;
+    }),
+});
+
+export const rejectHandoff = defineOperation({
+  name: "reject_handoff",
+  description: "Decline a handoff, as its target.",
+  readOnly: false,
+  input: z.strictObject({ ...one, reason: noteField.optional() }),
+  output: handoffView,
+  run: (context, { handoff, agent, reason }) =>
+    changeTeam(context, async (transaction) =>
+      decide(transaction, handoff, { to: "rejected", actor: await requireActor(transaction, context, agent), reason }),
+    ),
+});
+
+export const closeHandoff = defineOperation({
+  name: "close_handoff",
+  description: "Close a handoff that is no longer relevant.",
+  readOnly: false,
+  input: z.strictObject(one),
+  output: handoffView,
+  run: (context, { handoff, agent }) =>
+    changeTeam(context, async (transaction) =>
+      close(transaction, handoff, await knownActor(transaction, context, agent)),
+    ),
+});
+
+export const HANDOFF_OPERATIONS: Operation[] = [
+  createHandoff,
+  listHandoffs,
+  getHandoff,
+  acceptHandoff,
+  rejectHandoff,
+  closeHandoff,
+];

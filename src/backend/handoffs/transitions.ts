@@ -1,0 +1,62 @@
+// The handoff's state machine. Call it under the team's lock.
+//
+//   open ──▶ accepted | rejected ──▶ closed
+//     └────────────────────────────────▲
+import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { KitError } from "../../system/errors.ts";
+import type { Agent } from "../agents/agents.ts";
+import type { Transaction } from "../store/store.ts";
+import type { Handoff } from "./handoff.ts";
+import { reaches } from "./routing.ts";
+import { readHandoff } from "./table.ts";
+
+export interface Decision {
+  to: "accepted" | "rejected";
+  actor: Agent;
+  reason?: string;
+}
+
+export async function decide(transaction: Transaction, reference: string, decision: Decision): Promise<Handoff> {
+  const { to, actor, reason } = decision;
+  const handoff = await readHandoff(transaction, reference);
+  if (handoff.status !== "open") throw alreadyResolved(handoff);
+  if (!reaches(handoff, actor)) {
+    const target = handoff.target_role ? `the role ${handoff.target_role}` : handoff.target;
+    throw new KitError(
+      "refused",
+      `${handoff.display_id} is for ${target}, not for ${actor.name}, and only its target can accept or reject it. ` +
+        `To withdraw it, run \`agent-handoff handoff close ${handoff.display_id}\`.`,
+    );
+  }
+  return save(transaction, { ...handoff, status: to, decided_by: actor.name, reason: reason ?? null }, actor);
+}
+
+export async function close(transaction: Transaction, reference: string, actor: Agent | undefined): Promise<Handoff> {
+  const handoff = await readHandoff(transaction, reference);
+  if (handoff.status === "closed") throw alreadyResolved(handoff);
+  return save(transaction, { ...handoff, status: "closed" }, actor);
+}
+
+async function save(transaction: Transaction, handoff: Handoff, actor: Agent | undefined): Promise<Handoff> {
+  const { id, status, decided_by, reason } = handoff;
+  const updated_at = new Date().toISOString();
+  await transaction.query(
+    "UPDATE handoffs SET status = $2, decided_by = $3, reason = $4, updated_at = $5 WHERE id = $1",
+    [id, status, decided_by, reason, updated_at],
+  );
+  await transaction.record({
+    type: `handoff.${status}`,
+    subject: handoff.display_id,
+    actor: actor?.name,
+    data: { task: handoff.task, reason: status === "rejected" && reason ? redactSecrets(reason) : undefined },
+  });
+  return { ...handoff, updated_at };
+}
+
+function alreadyResolved({ display_id, status, decided_by }: Handoff): KitError {
+  const by = status !== "closed" && decided_by ? ` by ${decided_by}` : "";
+  return new KitError(
+    "refused",
+    `${display_id} was already ${status}${by}. To pass the work on again, make a new one with \`agent-handoff handoff create\`.`,
+  );
+}

@@ -1,0 +1,50 @@
+import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { isFinished, type Job } from "../jobs/job.ts";
+import { getJob } from "../jobs/table.ts";
+import { markWaiting } from "../jobs/transitions.ts";
+import { randomId } from "../store/ids.ts";
+import type { Transaction } from "../store/store.ts";
+import type { Asked, Question } from "./question.ts";
+
+/** Stores the question, and makes its job wait for it. */
+export async function openQuestion(transaction: Transaction, asked: Asked, jobId?: string): Promise<Question> {
+  const question: Question = { id: randomId("ht_"), status: "open", jobId, createdAt: new Date().toISOString(), asked };
+  const { id, status, createdAt } = question;
+  if (jobId !== undefined && !(await markWaiting(transaction, jobId, id)))
+    throw cannotWait(await getJob(transaction, jobId));
+  await transaction.query("INSERT INTO questions (id, status, job_id, created_at, asked) VALUES ($1, $2, $3, $4, $5)", [
+    id,
+    status,
+    jobId ?? null,
+    createdAt,
+    JSON.stringify(asked),
+  ]);
+  await transaction.record({ type: "question.opened", subject: id, actor: asked.asker, data: { jobId } });
+  return question;
+}
+
+/** For a job whose agent asks in plain words, as a remote one does. */
+export function askInWords(transaction: Transaction, { id, spec, role }: Job, words: string): Promise<Question> {
+  const question = words.trim().slice(0, 20_000) || "The agent needs more input.";
+  const asked: Asked = {
+    summary: oneLine(question, 120),
+    questions: [{ question, header: "Input", multiSelect: false, options: [] }],
+    asker: role ?? spec.agent ?? spec.agentUrl,
+    folder: spec.workingDirectory,
+    task: spec.item?.task,
+  };
+  return openQuestion(transaction, asked, id);
+}
+
+function cannotWait(job: Job): KitError {
+  const earlier = job.waitingOn ?? job.wakeUp?.waitedOn;
+  if (earlier) {
+    return new KitError(
+      "refused",
+      `${job.id} has already asked ${earlier}. End your turn; ask again after its answer.`,
+    );
+  }
+  const state = isFinished(job) ? "has ended" : "has not started";
+  return new KitError("refused", `${job.id} ${state}, so it cannot wait for an answer. Ask without naming a job.`);
+}

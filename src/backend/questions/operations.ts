@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { loginName } from "../../kit/edit/items.ts";
+import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { actingField } from "../agents/agents.ts";
+import { claimedName, ownJobId } from "../agents/identity.ts";
+import { prepareDelegation } from "../delegation/delegate.ts";
+import { resolveTarget } from "../delegation/targets.ts";
+import { transportOf } from "../jobs/extensions.ts";
+import type { Job } from "../jobs/job.ts";
+import { LONGEST_WAIT_MS } from "../jobs/operations.ts";
+import { getJob } from "../jobs/table.ts";
+import { wakeJob } from "../jobs/transitions.ts";
+import { type Context, defineOperation, type Operation } from "../operations/operation.ts";
+import { delegationsOf, deliver, deliverPending } from "./follow-up.ts";
+import { openQuestion } from "./open.ts";
+import { answerSchema, checkAnswers, pickedOptions, promptsSchema } from "./payload.ts";
+import {
+  type Asked,
+  QUESTION_STATUSES,
+  type Question,
+  questionView,
+  type Reply,
+  resumeMessage,
+  viewOf,
+} from "./question.ts";
+import { locateRecord } from "./record.ts";
+import { advance, readQuestion, selectQuestions } from "./table.ts";
+
+const POLL_MS = 200;
+
+export const ask = defineOperation({
+  name: "ask",
+  description: "Ask a person instead of guessing. In a job, end your turn: you are resumed with the answer.",
+  readOnly: false,
+  input: z.strictObject({
+    questions: promptsSchema,
+    summary: z.string().trim().min(1).max(500).optional(),
+    item: z
+      .union([z.string(), z.int()])
+      .optional()
+      .describe("The [?] it settles; [x] if an option that confirms is picked"),
+    task: z.string().optional(),
+    jobId: z.string().optional(),
+    agent: actingField,
+  }),
+  output: questionView,
+  async run(context, input) {
+    const job = await askingJob(context, input.jobId);
+    const folder = job?.spec.workingDirectory ?? context.cwd;
+    const ownTask = context.env.AGENT_HANDOFF_TASK || undefined;
+    const asked: Asked = {
+      summary: input.summary ?? oneLine(input.questions[0]?.question ?? "", 120),
+      questions: input.questions,
+      asker: claimedName(context.env, input.agent) ?? job?.role ?? job?.spec.agent,
+      folder,
+      ...locateRecord(folder, input.task ?? job?.spec.item?.task ?? ownTask, input.item?.toString()),
+    };
+    // The asker can correct a wrong target now; the person who picks the option later cannot.
+    for (const { handoff } of asked.questions.flatMap(({ options }) => options)) {
+      if (handoff) resolveTarget(folder, handoff.target, handoff.repo);
+    }
+    const store = await context.store();
+    return viewOf(await store.transaction((transaction) => openQuestion(transaction, asked, job?.id)));
+  },
+});
+
+async function askingJob(context: Context, given: string | undefined): Promise<Job | undefined> {
+  const id = given ?? ownJobId(context.env);
+  const job = id === undefined ? undefined : await getJob(await context.store(), id);
+  if (!job || transportOf(job.transport).run) return job;
+  throw new KitError(
+    "refused",
+    `${job.id} is a ${job.transport} job, which cannot be resumed with an answer. Put the question in your final reply.`,
+  );
+}
+
+export const answerQuestion = defineOperation({
+  name: "answer_question",
+  description: "A person's answer. It is recorded, and the job that asked goes on.",
+  readOnly: false,
+  input: z.strictObject({
+    id: z.string(),
+    answers: z.array(answerSchema).max(4),
+    by: z.string().trim().min(1).max(200).optional(),
+  }),
+  output: questionView,
+  async run(context, { id, by, ...input }) {
+    if (ownJobId(context.env)) {
+      throw new KitError(
+        "refused",
+        "Only a person can answer, and this is a job's agent. End your turn to wait for them.",
+      );
+    }
+    const store = await context.store();
+    const question = requireOpen(await readQuestion(store, id));
+    const { asked, jobId } = question;
+    const answers = checkAnswers(asked.questions, input.answers);
+    const delegations = delegationsOf(question, pickedOptions(asked.questions, answers));
+    // Tried before anything is stored, so that an option that cannot work leaves the question open.
+    for (const delegation of delegations) await prepareDelegation(context, delegation);
+    const reply: Reply = { answers, answeredBy: by ?? loginName(), answeredAt: new Date().toISOString() };
+    const message = delegations.length > 0 ? undefined : resumeMessage(id, asked.questions, answers);
+    await store.transaction(async (transaction) => {
+      // The job's row first, as everywhere else, so that a cancel at the same moment cannot deadlock with this.
+      if (jobId) await wakeJob(transaction, jobId, id, message);
+      if (!(await advance(transaction, id, "answered", reply.answeredBy)))
+        requireOpen(await readQuestion(transaction, id));
+      await transaction.query("UPDATE questions SET reply = $2 WHERE id = $1", [id, JSON.stringify(reply)]);
+    });
+    return viewOf(await deliver(context, { ...question, status: "answered", reply }));
+  },
+});
+
+export function requireOpen<Asking extends Pick<Question, "id" | "status">>(question: Asking): Asking {
+  const { id, status } = question;
+  if (status === "open") return question;
+  const cause =
+    status === "cancelled" ? "was withdrawn when its job ended" : "was already answered, and that answer stands";
+  throw new KitError("refused", `${id} ${cause}. See \`agent-handoff questions ${id}\`.`);
+}
+
+export const listQuestions = defineOperation({
+  name: "list_questions",
+  description: "Questions, oldest first: by default the open ones, and any whose answer could not be acted on.",
+  readOnly: true,
+  input: z.strictObject({ status: z.enum(QUESTION_STATUSES).optional(), all: z.boolean().optional() }),
+  output: z.array(questionView),
+  async run(context, { status, all }) {
+    const stuck = await deliverPending(context);
+    const store = await context.store();
+    const found = await (all
+      ? selectQuestions(store, "1 = 1")
+      : selectQuestions(store, "status = $1", [status ?? "open"]));
+    return [...(all || status ? [] : stuck), ...found].map(viewOf);
+  },
+});
+
+export const getQuestion = defineOperation({
+  name: "get_question",
+  description: "One question, and its answer if it has one.",
+  readOnly: true,
+  input: z.strictObject({ id: z.string() }),
+  output: questionView,
+  run: async (context, { id }) => viewOf(await deliver(context, await readQuestion(await context.store(), id))),
+});
+
+export const getAnswer = defineOperation({
+  name: "get_answer",
+  description: "Collect the answer to an ask made outside a job.",
+  readOnly: true,
+  input: z.strictObject({ id: z.string(), waitMs: z.number().min(0).optional() }),
+  output: questionView,
+  async run(context, { id, waitMs = 0 }) {
+    const store = await context.store();
+    const deadline = Date.now() + Math.min(waitMs, LONGEST_WAIT_MS);
+    let question = await readQuestion(store, id);
+    while (question.status === "open" && Date.now() < deadline && !context.signal?.aborted) {
+      await sleep(POLL_MS);
+      question = await readQuestion(store, id);
+    }
+    if (question.status === "answered" && !question.jobId) {
+      await store.transaction((transaction) => advance(transaction, id, "consumed"));
+    }
+    return viewOf(await deliver(context, await readQuestion(store, id)));
+  },
+});
+
+export const QUESTION_OPERATIONS: Operation[] = [ask, answerQuestion, listQuestions, getQuestion, getAnswer];

@@ -1,0 +1,68 @@
+import { KitError } from "../../system/errors.ts";
+import { listSome, oneLine } from "../../system/text.ts";
+import type { Agent } from "../agents/agents.ts";
+import { displayId, whereReference } from "../agents/display-id.ts";
+import type { Caller } from "../operations/operation.ts";
+import type { Sql, SqlValue } from "../store/sql.ts";
+import { type Dependency, TASK_PREFIX, type TeamTask } from "./task.ts";
+
+type Row = Omit<TeamTask, "display_id" | "dependencies"> & { number: number };
+export type TaskChange = Partial<Omit<Row, "id" | "number" | "owner" | "created_at" | "updated_at">>;
+
+/** Oldest first. `condition` is SQL of ours on the alias `t`. */
+export async function selectTasks(sql: Sql, condition: string, values: SqlValue[] = []): Promise<TeamTask[]> {
+  const rows = await sql.query<Row>(
+    `SELECT t.*, a.name AS owner FROM team_tasks t LEFT JOIN team_agents a ON a.id = t.owner_agent_id
+     WHERE ${condition} ORDER BY t.number`,
+    values,
+  );
+  const links = await sql.query<Omit<Dependency, "display_id"> & { task_id: string; number: number }>(
+    `SELECT d.task_id, d.kind, p.number, p.status FROM task_dependencies d
+     JOIN team_tasks t ON t.id = d.task_id JOIN team_tasks p ON p.id = d.prerequisite_id
+     WHERE ${condition} ORDER BY p.number`,
+    values,
+  );
+  const tasks = new Map<string, TeamTask>(
+    rows.map(({ number, ...row }) => [
+      row.id,
+      { ...row, display_id: displayId(TASK_PREFIX, number), dependencies: [] },
+    ]),
+  );
+  for (const { task_id, number, kind, status } of links) {
+    tasks.get(task_id)?.dependencies.push({ display_id: displayId(TASK_PREFIX, number), kind, status });
+  }
+  return [...tasks.values()];
+}
+
+/** By display id or ULID. */
+export async function readTask(sql: Sql, reference: string): Promise<TeamTask> {
+  const [task] = await selectTasks(sql, ...whereReference("t", TASK_PREFIX, reference));
+  if (task) return task;
+  throw new KitError(
+    "not_found",
+    `There is no task "${oneLine(reference, 60)}". \`agent-handoff task list\` shows them, and \`task create TITLE\` adds one.`,
+  );
+}
+
+/** The task that was named, or else the one that the actor is working on. */
+export async function currentTask(sql: Sql, caller: Caller, actor?: Agent, given?: string): Promise<TeamTask> {
+  const reference = given ?? (caller.env.CARRYCTX_TASK || undefined);
+  if (reference !== undefined) return readTask(sql, reference);
+  const own = await selectTasks(sql, "t.owner_agent_id = $1 AND t.status = 'in_progress'", [actor?.id ?? ""]);
+  const [only, another] = own;
+  if (only && !another) return only;
+  const ids = listSome(own.map(({ display_id }) => display_id));
+  const cause = only ? `${actor?.name} has several in progress: ${ids}` : "none of yours is in progress";
+  throw new KitError(only ? "ambiguous" : "usage", `No task was named, and ${cause}. Name one, such as CTX-0001.`);
+}
+
+export async function updateTask(sql: Sql, id: string, change: TaskChange): Promise<TeamTask> {
+  const fields = Object.entries({ ...change, updated_at: new Date().toISOString() }).filter(
+    ([, value]) => value !== undefined,
+  );
+  await sql.query(
+    `UPDATE team_tasks SET ${fields.map(([column], index) => `${column} = $${index + 2}`).join(", ")} WHERE id = $1`,
+    [id, ...fields.map(([, value]) => value)],
+  );
+  return readTask(sql, id);
+}

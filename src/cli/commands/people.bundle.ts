@@ -1,0 +1,151 @@
+import { ownJobId } from "../../backend/agents/identity.ts";
+import { delegate } from "../../backend/delegation/operations.ts";
+import { LONGEST_WAIT_MS } from "../../backend/jobs/operations.ts";
+import {
+  answerQuestion,
+  ask,
+  getAnswer,
+  getQuestion,
+  listQuestions,
+  requireOpen,
+} from "../../backend/questions/operations.ts";
+import { payloadSchema } from "../../backend/questions/payload.ts";
+import { QUESTION_STATUSES, type QuestionView } from "../../backend/questions/question.ts";
+import { RIGHTS } from "../../hosts/launch/types.ts";
+import { loginName } from "../../kit/edit/items.ts";
+import { KitError, messageOf } from "../../system/errors.ts";
+import { validate } from "../../system/validate.ts";
+import { type Command, TASK_OPTION } from "../frame/command.ts";
+import { type Call, defineBackendCommand } from "./backend-command.ts";
+import { answersFromFlags } from "./people-flags.ts";
+import { pickAnswers, pickQuestion } from "./people-picker.ts";
+import { answeredText, questionText } from "./people-text.ts";
+import { table } from "./teams-text.ts";
+
+const EXAMPLE =
+  '{"questions": [{"question": "…?", "header": "…", "options": [{"label": "…", "description": "…"}, …]}]}';
+
+function parseJson(text: string, subject: string, example: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const cause = text.trim() ? `is not valid JSON (${messageOf(error)})` : "is empty";
+    throw new KitError("invalid_input", `${subject} ${cause}. It looks like ${example}`);
+  }
+}
+
+async function waitForAnswer(call: Call, id: string): Promise<QuestionView> {
+  for (;;) {
+    const question = await call(getAnswer, { id, waitMs: LONGEST_WAIT_MS });
+    if (question.status !== "open") return question;
+  }
+}
+
+const askCommand = defineBackendCommand({
+  name: "ask",
+  usage: "[SUMMARY]",
+  details: `Reads 1 to 4 questions from stdin, each with 2 to 4 options, and prints the id:\n  ${EXAMPLE}`,
+  options: {
+    item: { value: "ITEM", help: "The [?] that the answer settles" },
+    ...TASK_OPTION,
+    agent: { value: "NAME", help: "Who asks (default: AGENT_HANDOFF_AGENT, else the job's role or host)" },
+    job: { value: "JOB", help: "The job that waits for the answer (default: the one that this runs in)" },
+  },
+  async run({ args: [summary], options: { item, task, agent, job }, io, call }) {
+    const text = io.isInteractive() ? "" : await io.readStdin();
+    const { questions } = validate(payloadSchema, parseJson(text, "The payload on stdin", EXAMPLE), "The payload");
+    const question = await call(ask, { questions, summary, item, task, agent, jobId: job });
+    const { id, jobId } = question;
+    const remark = jobId
+      ? `End your turn now, with the note: Handed off to a human as ${id}. Will resume on resolution.`
+      : `A person answers with \`agent-handoff answer ${id}\`. Collect it with \`agent-handoff questions ${id} --wait\`.`;
+    return { json: question, text: id, remarks: [remark] };
+  },
+});
+
+const questionsCommand = defineBackendCommand({
+  name: "questions",
+  usage: "[ID]",
+  options: {
+    status: { value: "STATUS", choices: QUESTION_STATUSES, help: "Only these; default: open" },
+    all: { help: "Every status" },
+    wait: { help: "With ID: wait for the answer, print it and mark it consumed" },
+  },
+  async run({ args: [id], options: { status, all, wait }, io, call }) {
+    if (wait) {
+      if (id === undefined) throw new KitError("usage", "--wait needs the question's ID.");
+      if (ownJobId(io.env))
+        throw new KitError("refused", "A job does not wait. End your turn: you are resumed with the answer.");
+      const question = await waitForAnswer(call, id);
+      return { json: question, text: question.message ?? questionText(question), exitCode: question.message ? 0 : 3 };
+    }
+    if (id !== undefined) {
+      const question = await call(getQuestion, { id });
+      return { json: question, text: questionText(question) };
+    }
+    const found = await call(listQuestions, { status, all });
+    const rows = found.map((one) => [one.id, one.status, one.asker ?? "-", one.jobId ?? "-", one.summary]);
+    const none = all ? "No questions." : `No ${status ?? "open"} questions.`;
+    const remarks = all || status ? [] : found.flatMap(({ id, notes = [] }) => notes.map((note) => `${id}: ${note}`));
+    return { json: found, text: table(["QUESTION", "STATUS", "FROM", "JOB", "SUMMARY"], rows, none), remarks };
+  },
+});
+
+const answerCommand = defineBackendCommand({
+  name: "answer",
+  usage: "[ID]",
+  details: "In a terminal it opens a picker. With several questions, a flag can name its own: --pick 2=Yes.",
+  options: {
+    pick: { value: "LABEL", many: true, help: "Choose this option" },
+    text: { value: "TEXT", many: true, help: "Answer in your own words" },
+    by: { value: "NAME", help: "Whose answer it is (default: your login name)" },
+  },
+  async run({ args: [given], options: { pick, text, by = loginName(), json }, io, call }) {
+    const hasFlags = pick.length + text.length > 0;
+    const canPick = !hasFlags && !json && io.isInteractive();
+    // Flags were written for one question, and the only open one may by now be another.
+    if (given === undefined && !canPick)
+      throw new KitError("usage", "ID is missing. `agent-handoff questions` lists them.");
+    const question = requireOpen(await call(getQuestion, { id: given ?? (await chooseQuestion(call)) }));
+    if (!hasFlags && !canPick) {
+      const advice = `Give --pick LABEL or --text TEXT; \`agent-handoff questions ${question.id}\` shows the options.`;
+      throw new KitError("usage", `The picker needs a terminal. ${advice}`);
+    }
+    const answers = hasFlags ? answersFromFlags(question.questions, pick, text) : await pickAnswers(question);
+    const answered = await call(answerQuestion, { id: question.id, answers, by });
+    return { json: answered, text: answeredText(answered), remarks: answered.notes };
+  },
+});
+
+async function chooseQuestion(call: Call): Promise<string> {
+  const open = await call(listQuestions, { status: "open" });
+  const [first, second] = open;
+  if (!first)
+    throw new KitError("not_found", "No question is open. `agent-handoff questions --all` shows earlier ones.");
+  return second ? pickQuestion(open) : first.id;
+}
+
+const delegateCommand = defineBackendCommand({
+  name: "delegate",
+  usage: "<TARGET> <REPO> <JSON> [ORIGIN]",
+  details:
+    "TARGET is a role or a host, and REPO this project's folder name or another repository's; .handoff/config.json\n" +
+    'names them. JSON is {"summary": "…", "details": "…"}. The id that it prints works with every job command.',
+  options: {
+    check: { value: "CMD", many: true, help: "A shell command that must pass afterwards" },
+    rights: { value: "LEVEL", choices: RIGHTS, help: "As for job run" },
+  },
+  async run({ args: [target = "", repo = "", json = "", origin], options: { check, rights }, io, call }) {
+    const input = validate(delegate.input.shape.input, parseJson(json, "JSON", '{"summary": "…"}'), "JSON");
+    const originAgent = origin ?? (io.env.CLAUDE_AGENT_NAME || undefined);
+    const started = await call(delegate, { target, repo, input, originAgent, check, rights });
+    const { task_id: id, agent, folder } = started;
+    return {
+      json: started,
+      text: id,
+      remarks: [`${agent} starts in ${folder}. Follow it: agent-handoff job wait ${id}`],
+    };
+  },
+});
+
+export const commands: Command[] = [askCommand, questionsCommand, answerCommand, delegateCommand];

@@ -1,0 +1,80 @@
+import type { HandoffSummary } from "../../backend/handoffs/handoff.ts";
+import type { TeamTask } from "../../backend/tasks/task.ts";
+import { oneLine } from "../../system/text.ts";
+import { columns } from "../frame/help.ts";
+
+export const ACTOR_OPTION = {
+  agent: { value: "NAME", help: "Who acts (default: AGENT_HANDOFF_AGENT, else CARRYCTX_AGENT, else the only agent)" },
+} as const;
+
+export function table(header: string[], rows: string[][], whenEmpty: string): string {
+  return rows.length > 0
+    ? columns([header, ...rows.map((row) => row.map((cell) => oneLine(cell, 70)))], "")
+    : whenEmpty;
+}
+
+/** Labelled values. Empty ones are left out, and further lines are indented so that none can pass for a label. */
+export function fields(entries: Record<string, string | null | undefined>): string {
+  const rows = Object.entries(entries).flatMap(([label, value]) =>
+    value ? value.split("\n").map((line, index) => [index === 0 ? `${label}:` : "", line]) : [],
+  );
+  return columns(rows, "");
+}
+
+export function taskLine({ display_id, status, owner }: TeamTask): string {
+  return `${display_id} is ${status}${owner ? `, owned by ${owner}` : ""}.`;
+}
+
+export function taskText(task: TeamTask): string {
+  const dependencies = task.dependencies.map(
+    ({ display_id, status, kind }) => `${display_id} (${status}${kind === "strong" ? "" : `, ${kind}`})`,
+  );
+  return fields({
+    Task: `${task.display_id} (${task.id})`,
+    Title: task.title,
+    Status: task.status,
+    Reason: task.reason,
+    Priority: task.priority,
+    Owner: task.owner,
+    "Depends on": dependencies.join("\n"),
+    "State files": task.state_files,
+    Description: task.description,
+    Created: task.created_at,
+    Started: task.started_at,
+    Completed: task.completed_at,
+  });
+}
+
+export function statusWord({ status }: HandoffSummary): string {
+  return status === "open" ? "pending" : status;
+}
+
+export function handoffText(handoff: HandoffSummary): string {
+  const head = fields({
+    Handoff: `${handoff.display_id} (${handoff.id})`,
+    Status: statusWord(handoff),
+    "Decided by": handoff.decided_by,
+    Reason: handoff.reason,
+    Task: `${handoff.task} ${handoff.task_title}`,
+    From: handoff.source,
+    To: handoff.target_role ? `the role ${handoff.target}` : handoff.target,
+    Summary: handoff.summary,
+    Code: [handoff.branch, handoff.head?.slice(0, 12)].filter(Boolean).join(" at "),
+    Created: handoff.created_at,
+    Updated: handoff.updated_at,
+  });
+  return [head, sendersAccount(handoff)].filter(Boolean).join("\n\n");
+}
+
+export function sendersAccount(handoff: HandoffSummary): string {
+  const list = (entries: string[]): string => entries.map((entry) => oneLine(entry)).join("\n");
+  const account = fields({
+    Verified: list(handoff.completed_work),
+    Next: list(handoff.next_steps),
+    Remaining: list(handoff.remaining_work),
+    Blockers: list(handoff.blockers),
+    Risks: list(handoff.risks),
+    Changed: list(handoff.changed_files),
+  });
+  return account && `In the sender's working tree, when it handed over:\n${account}`;
+}

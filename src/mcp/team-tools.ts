@@ -1,0 +1,101 @@
+// One tool for each kind of record, with an `action`: a tool for each operation would not fit the tool list's budget.
+import { z } from "zod";
+import { addTeamAgent, listEvents, listTeamAgents } from "../backend/agents/operations.ts";
+import { briefForReceiver } from "../backend/handoffs/carry.ts";
+import {
+  acceptHandoff,
+  closeHandoff,
+  createHandoff,
+  getHandoff,
+  listHandoffs,
+  rejectHandoff,
+} from "../backend/handoffs/operations.ts";
+import type { Operation } from "../backend/operations/operation.ts";
+import { createTask, editTask, getTask, listTasks, moveTask, setTaskDependency } from "../backend/tasks/operations.ts";
+import { TASK_ACTIONS } from "../backend/tasks/task.ts";
+import { unverifiedItems } from "../backend/tasks/unverified.ts";
+import { validate } from "../system/validate.ts";
+import { jsonResult, type Tool, type ToolCall } from "./tool.ts";
+
+type Fields = Record<string, unknown>;
+type Action = (call: ToolCall["call"], fields: Fields) => Promise<unknown>;
+
+function run(operation: Operation, fixed: Fields = {}): Action {
+  return (call, fields) => call(operation, { ...fields, ...fixed });
+}
+
+/** For an operation that has no use for the acting agent, which a model may well send with every call. */
+function read(operation: Operation): Action {
+  return (call, { agent: _agent, ...fields }) => call(operation, fields);
+}
+
+/** `fields` are only for the tool list: each action's operation checks its own input. */
+function toolOf(name: string, description: string, fields: z.ZodRawShape, actions: Record<string, Action>): Tool {
+  const action = z.enum(Object.keys(actions));
+  return {
+    operation: { name, description, readOnly: false, input: z.object({ action, ...fields }) },
+    async handle({ input, call }) {
+      const { action: chosen, ...given } = validate(z.looseObject({ action }), input ?? {}, `The input of ${name}`);
+      return jsonResult(await actions[chosen]?.(call, given));
+    },
+  };
+}
+
+const text = z.string().optional();
+const flag = z.boolean().optional();
+
+export const TEAM_TOOLS: Tool[] = [
+  toolOf(
+    "team",
+    "Register or list a team's agents, or read its audit events.",
+    { name: text, role: text, subject: text },
+    { register: read(addTeamAgent), list: read(listTeamAgents), events: read(listEvents) },
+  ),
+  toolOf(
+    "team_task",
+    "Who owns what. task is like CTX-0001; agent is who acts.",
+    { task: text, agent: text, title: text, dependsOn: z.array(z.string()).optional(), on: text, reason: text },
+    {
+      create: run(createTask),
+      list: read(listTasks),
+      show: run(getTask),
+      edit: run(editTask),
+      depend: run(setTaskDependency),
+      ...Object.fromEntries(TASK_ACTIONS.map((action) => [action, run(moveTask, { action })])),
+      async complete(call, fields) {
+        const { state_files: stateFiles } = await call(getTask, { task: fields.task, agent: fields.agent });
+        const unverified = await call(unverifiedItems, { stateFiles });
+        return { ...(await call(moveTask, { ...fields, action: "complete" })), ...unverified };
+      },
+    },
+  ),
+  toolOf(
+    "team_handoff",
+    "Offer a team_task and its state to an agent or role, or take one. handoff is like HO-0001.",
+    {
+      handoff: text,
+      agent: text,
+      target: text,
+      task: text,
+      summary: text,
+      releaseTask: flag,
+      claimTask: flag,
+      reason: text,
+      forAgent: text,
+      all: flag,
+    },
+    {
+      // Without `carried`, which would let a caller hand over claims that no file makes.
+      create: run(createHandoff, { carried: undefined }),
+      list: read(listHandoffs),
+      show: read(getHandoff),
+      async accept(call, fields) {
+        const { carried, ...handoff } = await call(acceptHandoff, fields);
+        const { brief, warnings } = await call(briefForReceiver, { carried });
+        return { ...handoff, brief, warnings };
+      },
+      reject: run(rejectHandoff),
+      close: run(closeHandoff),
+    },
+  ),
+];

@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { roleGuidance } from "../../../src/backend/questions/guidance.ts";
+import { jobProject } from "../../support/jobs.ts";
+import { repositoryRoot, until } from "../../support/scratch.ts";
+import { APPROACH, eventTypes, payloadOf } from "../../support/teams.ts";
+
+const FILES = { "question.json": payloadOf(APPROACH) };
+const ASK = { run: "agent-handoff ask 'Rate limits' < question.json" };
+const ASKING = [ASK, { say: "Handed off." }];
+
+test("a job asks from its worktree, waits with no process and its clock stopped, and resumes its session", async () => {
+  const { project, agent, finish, row, store, wait } = jobProject(FILES, [ASK, ...ASKING], [{ say: "Built it." }]);
+  await project.must("init", "--goal", "Limit logins");
+  const { jobId, status, waitingOn } = await finish("--worktree", "--role", "developer");
+  expect(status).toBe("running");
+  const [first] = agent.runs();
+  expect(first.env).toMatchObject({ AGENT_HANDOFF_JOB_ID: jobId, ORCHESTRA_TASK_ID: jobId });
+  expect(first.prompt).toContain("## As the developer");
+  expect(first.commands).toMatchObject([
+    { exitCode: 0, stdout: `${waitingOn}\n`, stderr: expect.stringContaining(`Handed off to a human as ${waitingOn}`) },
+    { exitCode: 3, stderr: expect.stringContaining(`already asked ${waitingOn}`) },
+  ]);
+  expect((await row(jobId)).holder).toBeUndefined();
+  expect((await project.must("questions", "--json")).json).toMatchObject([
+    { id: waitingOn, jobId, asker: "developer" },
+  ]);
+
+  // As if the person took years, which is far more than the job's time-out.
+  await (await store()).query(
+    "UPDATE jobs SET started_at = '2020-01-01T00:00:00.000Z', created_at = '2020-01-01T00:00:00.000Z'",
+  );
+  await project.must("answer", waitingOn, "--pick", "Token bucket");
+  expect(await wait(jobId)).toMatchObject({ status: "completed", output: "Built it.", filesChanged: [] });
+  expect(agent.runs().slice(1)).toMatchObject([
+    {
+      resume: first.sessionId,
+      cwd: first.cwd,
+      prompt: `[dispatcher] Human answered human_task ${waitingOn}:\n1. Which approach?\n   Answer: Token bucket`,
+    },
+  ]);
+  expect(project.read("DECISIONS.md")).toContain("Which approach? → Token bucket");
+  expect(await eventTypes(project, waitingOn)).toEqual(["question.opened", "question.answered", "question.consumed"]);
+});
+
+test("killing `answer` between storing and resuming loses nothing, and nothing happens twice", async () => {
+  const { project, agent, finish, row, wait } = jobProject(FILES, ASKING, [{ say: "Built it." }]);
+  await project.must("init", "--goal", "Limit logins");
+  const { jobId, waitingOn } = await finish();
+  const env = {
+    NODE_OPTIONS: `--require ${JSON.stringify(join(repositoryRoot, "tests/support/die-after-commit.cjs"))}`,
+  };
+  const killed = await project.spawn("agent-handoff", ["answer", waitingOn, "--pick", "Sliding window"], { env });
+  expect(killed.signal).toBe("SIGKILL");
+  expect(await row(jobId)).toMatchObject({ attempt: 1, wakeUp: { waitedOn: waitingOn } });
+  expect(project.read("DECISIONS.md")).not.toContain("Sliding window");
+
+  const results = await Promise.all([wait(jobId), wait(jobId)]);
+  expect(results).toMatchObject(Array(2).fill({ status: "completed", filesChanged: [] }));
+  expect(project.read("DECISIONS.md").match(/Sliding window/g)).toHaveLength(1);
+  expect((await project.must("questions", "--all", "--json")).json).toMatchObject([
+    { status: "consumed", decision: "D-001" },
+  ]);
+  expect(agent.runs().map(({ prompt }) => prompt.includes("Answer: Sliding window"))).toEqual([false, true]);
+});
+
+test("an answer that comes before the asker's turn has ended follows that turn, and a cancel withdraws a question", async () => {
+  const { project, agent, start, wait } = jobProject(
+    FILES,
+    [ASK, { waitFor: "../go" }, { say: "Handed off." }],
+    ASKING,
+  );
+  const jobId = await start();
+  const { id } = await until(async () => (await project.must("questions", "--json")).json[0], "the question");
+  await project.must("answer", id, "--pick", "Token bucket");
+  project.write({ "../go": "" });
+  const { waitingOn } = await wait(jobId);
+  expect(agent.runs()).toMatchObject([{}, { prompt: expect.stringContaining(`human_task ${id}:`) }]);
+
+  await project.must("job", "cancel", jobId);
+  const late = await project.run(["answer", waitingOn, "--pick", "Token bucket"]);
+  expect(late).toMatchObject({ code: 3, stderr: expect.stringContaining("withdrawn when its job ended") });
+});
+
+test("each role is told how to ask, and only its own part", () => {
+  const titles = (role) => roleGuidance(role).map((part) => part.split("\n")[0]);
+  const common = ["## Asking from a job", "## Asking well"];
+  for (const role of ["builder", "developer", "reviewer", "monitor"])
+    expect(titles(role)).toEqual([...common, `## As the ${role}`]);
+  expect(titles("translator")).toEqual(common);
+  expect(titles(undefined)).toEqual([]);
+});
