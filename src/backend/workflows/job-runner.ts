@@ -1,0 +1,126 @@
+// A run's jobs. It reaches them only through operations, so they may be on a server.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { z } from "zod";
+import { isFinished } from "../jobs/job.ts";
+import { cancelTask, checkStatus, getResult, handoffTask } from "../jobs/operations.ts";
+import type { TaskInput } from "../jobs/task-input.ts";
+import type { ResultView } from "../jobs/views.ts";
+import type { Operation } from "../operations/operation.ts";
+import type { Gate, Priority } from "./gate.ts";
+import type { EarlierJob } from "./operations.ts";
+
+export type CallOperation = <Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  input: z.input<Input>,
+) => Promise<z.output<Output>>;
+
+export interface EndedJob {
+  job: ResultView;
+  tokens: number;
+  /** The agent reported no usage, so the tokens are a guess from the length of the text. */
+  isEstimated: boolean;
+}
+
+type JobRequest = TaskInput & { requestKey: string; timeoutMs: number };
+
+const WAIT_MS = 1000;
+
+export class JobRunner {
+  private readonly call: CallOperation;
+  private readonly gate: Gate;
+  private readonly report: (line: string) => void;
+  private readonly earlier: Map<string, EarlierJob>;
+  /** Each unfinished job's end, by its key. */
+  private readonly watched = new Map<string, Promise<EndedJob>>();
+  private isCancelling = false;
+
+  constructor(call: CallOperation, gate: Gate, earlierJobs: EarlierJob[], report: (line: string) => void) {
+    this.call = call;
+    this.gate = gate;
+    this.report = report;
+    this.earlier = new Map(earlierJobs.map((job) => [job.key, job]));
+    for (const { key, jobId, isFinished, tokens } of earlierJobs) {
+      if (isFinished) gate.leave(key, tokens);
+      else this.watch(key, { prompt: "" }, Promise.resolve(jobId));
+    }
+  }
+
+  get runningCount(): number {
+    return this.watched.size;
+  }
+
+  /** The job that an earlier process of this run started under the request's key. */
+  async recall(request: JobRequest): Promise<EndedJob | undefined> {
+    const { requestKey } = request;
+    const jobId = this.earlier.get(requestKey)?.jobId;
+    if (jobId === undefined) return undefined;
+    const job = (await this.watched.get(requestKey))?.job ?? (await this.call(getResult, { jobId }));
+    const ended = withCost(job, request.prompt);
+    this.gate.leave(requestKey, ended.tokens);
+    return ended;
+  }
+
+  async start(request: JobRequest, priority: Priority, onStart: (jobId: string) => void): Promise<EndedJob> {
+    await this.gate.enter(request.requestKey, priority);
+    const started = this.call(handoffTask, request).then(({ jobId }) => {
+      onStart(jobId);
+      return jobId;
+    });
+    return this.watch(request.requestKey, request, started);
+  }
+
+  /** Starts no more jobs, and waits until none is running. */
+  async drain(): Promise<void> {
+    this.gate.close();
+    await Promise.allSettled(this.watched.values());
+  }
+
+  /** Each watcher cancels its own job, so one that is just being started is not missed. */
+  cancelAll(): void {
+    this.gate.close();
+    this.isCancelling = true;
+  }
+
+  private watch(key: string, request: TaskInput, started: Promise<string>): Promise<EndedJob> {
+    this.gate.hold(key);
+    const end = started.then(async (id) => withCost(await this.waitForEnd(id, request.timeoutMs), request.prompt));
+    const release = (tokens: number): void => {
+      this.watched.delete(key);
+      this.gate.leave(key, tokens);
+    };
+    end.then(
+      ({ tokens }) => release(tokens),
+      () => release(0),
+    );
+    this.watched.set(key, end);
+    return end;
+  }
+
+  private async waitForEnd(jobId: string, timeoutMs = Number.POSITIVE_INFINITY): Promise<ResultView> {
+    const claimBy = Date.now() + timeoutMs;
+    for (let announced: string | undefined; ; ) {
+      if (this.isCancelling) await this.call(cancelTask, { jobId });
+      const job = await this.call(checkStatus, { jobId, waitMs: Math.min(WAIT_MS, timeoutMs) });
+      if (isFinished(job)) return this.call(getResult, { jobId });
+      // A job's own time-out starts with its work, and a pool without workers would never start it.
+      const isUnclaimed = job.transport === "pool" && job.status === "queued" && Date.now() > claimBy;
+      if (isUnclaimed && (await this.call(cancelTask, { jobId })).success) {
+        const error = `no worker of the pool took it within ${timeoutMs} ms`;
+        return { ...(await this.call(getResult, { jobId })), error };
+      }
+      if (!job.waitingOn) continue;
+      if (job.waitingOn !== announced) {
+        this.report(`[agent] ${jobId} waits for a person: agent-handoff answer ${job.waitingOn}`);
+      }
+      announced = job.waitingOn;
+      await sleep(WAIT_MS);
+    }
+  }
+}
+
+function withCost(job: ResultView, prompt: string): EndedJob {
+  const { inputTokens, outputTokens = 0, output } = job;
+  if (inputTokens !== undefined) return { job, tokens: inputTokens + outputTokens, isEstimated: false };
+  const tokens = output ? Math.ceil(prompt.length / 4) + Math.ceil(output.length / 4) : 0;
+  return { job, tokens, isEstimated: tokens > 0 };
+}
