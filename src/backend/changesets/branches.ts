@@ -1,0 +1,84 @@
+// The git side of a ChangeSet.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { localFolder } from "../../kit/state/find.ts";
+import { KitError } from "../../system/errors.ts";
+import { uniqueToken } from "../../system/files.ts";
+import { type GitOptions, git, tryGit } from "../../system/git.ts";
+import { withLock } from "../../system/lock.ts";
+import { createWorktree, removeWorktree } from "../jobs/worktree.ts";
+import type { ChangeSet } from "./model.ts";
+
+/** The caller's identity and git settings, for commands that commit or push. Nobody is there to type a password. */
+export function asCaller(env: NodeJS.ProcessEnv): GitOptions {
+  const settings = Object.entries(env).filter(([name]) => /^(HOME|GIT_(AUTHOR|COMMITTER|CONFIG)_\w+)$/.test(name));
+  return { env: { ...Object.fromEntries(settings), GIT_TERMINAL_PROMPT: "0" } };
+}
+
+/** Git and the store cannot commit together, so whatever changes both takes turns. */
+export function withRepositoryLock<Result>(repository: string, work: () => Promise<Result>): Promise<Result> {
+  return withLock(join(localFolder(repository), "changesets.lock"), work);
+}
+
+export function tipOf(repository: string, branch: string): Promise<string | undefined> {
+  return tryGit(repository, ["show-ref", "--verify", "--hash", `refs/heads/${branch}`]);
+}
+
+export async function requireTip(repository: string, branch: string): Promise<string> {
+  const tip = await tipOf(repository, branch);
+  if (tip) return tip;
+  throw new KitError(
+    "not_found",
+    `There is no branch ${branch} in ${repository}. \`git branch\` shows those there are.`,
+  );
+}
+
+/** The commit under review: the branch's tip, or what was merged, which outlives the branch. */
+export async function headOf({ status, approved_commit, repository, source_branch }: ChangeSet): Promise<string> {
+  return (status === "merged" && approved_commit) || requireTip(repository, source_branch);
+}
+
+/** The target as it is now, or as it was before the merge. */
+export async function baseOf({ merge_commit, repository, target_branch }: ChangeSet): Promise<string> {
+  return merge_commit ? `${merge_commit}^1` : requireTip(repository, target_branch);
+}
+
+export async function isAncestor(repository: string, commit: string, descendant: string): Promise<boolean> {
+  return (await tryGit(repository, ["merge-base", "--is-ancestor", commit, descendant])) !== undefined;
+}
+
+/** The worktree that has this branch checked out, wherever it is. */
+export async function checkoutOf(repository: string, branch: string): Promise<string | undefined> {
+  const entries = (await git(repository, ["worktree", "list", "--porcelain"])).split("\n\n");
+  const lines = entries.map((entry) => entry.split("\n")).find((each) => each.includes(`branch refs/heads/${branch}`));
+  const folder = lines?.[0]?.slice("worktree ".length);
+  return folder && existsSync(join(folder, ".git")) ? folder : undefined;
+}
+
+export async function uncommittedPaths(worktree: string, untracked: "all" | "no" = "all"): Promise<string[]> {
+  const args = ["status", "--porcelain", "-z", "--no-renames", `--untracked-files=${untracked}`];
+  return pathsIn(await git(worktree, args)).map((entry) => entry.slice("XY ".length));
+}
+
+export async function changedPaths(cwd: string, ...selection: string[]): Promise<string[]> {
+  return pathsIn(await git(cwd, ["diff", "--name-only", "-z", "--no-renames", ...selection, "--"]));
+}
+
+function pathsIn(output: string): string[] {
+  return output.split("\0").filter(Boolean);
+}
+
+/** A checkout that nobody else sees, and that is gone afterwards. */
+export async function withScratchCheckout<Result>(
+  repository: string,
+  commit: string,
+  work: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = join(localFolder(repository), "worktrees", `scratch-${uniqueToken()}`);
+  try {
+    await createWorktree(repository, folder, { commit, patch: Buffer.alloc(0) });
+    return await work(folder);
+  } finally {
+    await removeWorktree(repository, folder);
+  }
+}

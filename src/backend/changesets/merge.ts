@@ -1,0 +1,111 @@
+// The merge is made in a scratch checkout. The target only ever fast-forwards to it, so it is never left half merged.
+import { existsSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { finishTask } from "../../kit/edit/finish.ts";
+import { KitError } from "../../system/errors.ts";
+import { followLinks, isInside } from "../../system/files.ts";
+import { git, runGit } from "../../system/git.ts";
+import { listSome } from "../../system/text.ts";
+import type { Context } from "../operations/operation.ts";
+import {
+  asCaller,
+  changedPaths,
+  checkoutOf,
+  isAncestor,
+  requireTip,
+  uncommittedPaths,
+  withScratchCheckout,
+} from "./branches.ts";
+import type { ChangeSet } from "./model.ts";
+import { isTaskFile, SPEC_FILE, specPath, taskOf } from "./spec.ts";
+
+export type MergeOutcome = { conflicts: string[] } | { commit: string | null; notes: string[] };
+
+export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approved: string): Promise<MergeOutcome> {
+  const { repository, target_branch: target } = changeSet;
+  const tip = await requireTip(repository, target);
+  // After a merge on GitHub, or a kill between git's change and the store's.
+  if (await isAncestor(repository, approved, tip))
+    return { commit: null, notes: [`${target} had the change already.`] };
+  const checkout = await checkoutOf(repository, target);
+  const dirty = checkout ? await uncommittedPaths(checkout, "no") : [];
+  if (dirty.length > 0) {
+    throw new KitError(
+      "refused",
+      `${target} has uncommitted changes in ${checkout}: ${listSome(dirty, 5)}. Nothing was merged. Commit or stash them first.`,
+    );
+  }
+  const made = await withScratchCheckout(repository, approved, (folder) => makeMerge(env, changeSet, folder, tip));
+  if (typeof made !== "string") return { conflicts: made };
+
+  // Unlike update-ref, fetch refuses to drop commits, and to move a branch that is being rebased.
+  const { exitCode, stderr } = await (checkout
+    ? runGit(checkout, ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", made], asCaller(env))
+    : runGit(repository, ["fetch", "--no-tags", "--no-recurse-submodules", ".", `${made}:refs/heads/${target}`]));
+  if (exitCode !== 0) {
+    throw new KitError("refused", `${target} could not be moved, so nothing was merged. Git says: ${stderr.trim()}`);
+  }
+  return { commit: made, notes: await overlapNotes(changeSet, approved, tip) };
+}
+
+/** Gives the merge commit, or the files that conflict. */
+async function makeMerge(
+  env: NodeJS.ProcessEnv,
+  changeSet: ChangeSet,
+  folder: string,
+  tip: string,
+): Promise<string | string[]> {
+  const { id, title, source_branch } = changeSet;
+  // Hooks would find none of the project's installed tools here, and the work has been through them already.
+  const quietly = ["-c", `core.hooksPath=${folder}.no-hooks`, "-c", "rerere.enabled=false"];
+  await archiveTask(changeSet, folder);
+  if ((await uncommittedPaths(folder)).some((path) => isTaskFile(changeSet, path))) {
+    await git(folder, ["add", "--all", "--", ".handoff"], asCaller(env));
+    await git(folder, [...quietly, "commit", "--quiet", "-m", `Archive the task of ${id}`], asCaller(env));
+  }
+  const finished = await git(folder, ["rev-parse", "HEAD"]);
+  await git(folder, [...quietly, "checkout", "--quiet", "--force", "--detach", tip]);
+  const message = `Merge ${id}: ${title}\n\nFrom ${source_branch}.`;
+  const merge = await runGit(
+    folder,
+    [...quietly, "merge", "--no-ff", "--no-edit", "-m", message, finished],
+    asCaller(env),
+  );
+  if (merge.exitCode === 0) return git(folder, ["rev-parse", "HEAD"]);
+  const conflicts = await changedPaths(folder, "--diff-filter=U");
+  if (conflicts.length > 0) return conflicts;
+  throw new KitError("refused", `Nothing was merged. Git says: ${merge.stderr.trim()}`);
+}
+
+/** Left active on the target, the task would go stale there and compete with the project's own. */
+async function archiveTask(changeSet: ChangeSet, checkout: string): Promise<void> {
+  const task = taskOf(changeSet, checkout);
+  if (!task) return;
+  const archive = task.archived ? task.folder : (await finishTask(task)).archive;
+  const spec = join(checkout, specPath(changeSet));
+  if (existsSync(spec)) renameSync(spec, join(archive, SPEC_FILE));
+}
+
+async function overlapNotes(
+  { repository, target_branch }: ChangeSet,
+  approved: string,
+  tip: string,
+): Promise<string[]> {
+  const ours = new Set(await changedPaths(repository, `${tip}...${approved}`));
+  const both = (await changedPaths(repository, `${approved}...${tip}`)).filter((path) => ours.has(path));
+  if (both.length === 0) return [];
+  return [
+    `${target_branch} had also changed ${listSome(both, 5)}. The evidence is from before that, so test the result.`,
+  ];
+}
+
+/** Git refuses to remove a worktree that holds changes. The branch always stays. */
+export async function retireWorktree(
+  { cwd }: Context,
+  { repository, worktree_path: path }: ChangeSet,
+): Promise<string[]> {
+  if (!existsSync(path)) return [];
+  const isInUse = isInside(followLinks(path), followLinks(cwd));
+  if (!isInUse && (await runGit(repository, ["worktree", "remove", path])).exitCode === 0) return [];
+  return [`The worktree was kept, since ${isInUse ? "you are in it" : "it holds changes"}: ${path}`];
+}

@@ -1,0 +1,179 @@
+import { z } from "zod";
+import { git } from "../../system/git.ts";
+import { clipBytes } from "../../system/text.ts";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+import { listEvents } from "../store/events.ts";
+import { actorOf, reachChangeSet, readChangeSet, tendChangeSet } from "./access.ts";
+import { baseOf, headOf } from "./branches.ts";
+import { saveCheckRun } from "./check-runs.ts";
+import { addReviewComment, listReviewComments, resolveReviewComment } from "./comments.ts";
+import { createChangeSet } from "./create.ts";
+import { changeSetPrBody, exportChangeSet, setChangeSetPrUrl } from "./export.ts";
+import { FINAL } from "./lifecycle.ts";
+import {
+  type ChangeSet,
+  changeSetView,
+  checkRunView,
+  idInput,
+  nameInput,
+  proseInput,
+  reviewView,
+  STATUSES,
+  webAddressInput,
+} from "./model.ts";
+import {
+  approveChangeSet,
+  grantApproval,
+  listApprovals,
+  moveChangeSet,
+  rejectApproval,
+  submitChangeSet,
+} from "./move-operations.ts";
+import { reviewOf } from "./review.ts";
+
+const MOST_DIFF_BYTES = 4 * 1024 * 1024;
+
+export const newChangeSet = defineOperation({
+  name: "create_change_set",
+  description: "Start a ChangeSet: a branch, a worktree and a named task.",
+  readOnly: false,
+  routes: ["", "/quick-create", "/from-github-issue"].map((path) => ({
+    method: "POST",
+    path: `/change-sets${path}`,
+    status: 201,
+  })),
+  input: z.strictObject({
+    title: z.string().max(1000),
+    description: proseInput.optional(),
+    specContent: proseInput.optional(),
+    targetBranch: nameInput.optional(),
+    githubIssueUrl: webAddressInput.optional(),
+  }),
+  output: changeSetView,
+  run: createChangeSet,
+});
+
+export const listChangeSets = defineOperation({
+  name: "list_change_sets",
+  description: "List ChangeSets, newest first. `active` leaves out the merged and abandoned.",
+  readOnly: true,
+  routes: [{ method: "GET", path: "/change-sets" }],
+  input: z.strictObject({ status: z.enum(STATUSES).optional(), active: z.boolean().optional() }),
+  output: z.array(changeSetView),
+  async run(context, { status, active }) {
+    const store = await context.store();
+    const found: ChangeSet[] = [];
+    for (const row of await store.query<ChangeSet>("SELECT * FROM change_sets ORDER BY seq DESC")) {
+      found.push(await tendChangeSet(store, row));
+    }
+    return found.filter((each) => (status ?? each.status) === each.status && !(active && FINAL.includes(each.status)));
+  },
+});
+
+export const showChangeSet = defineOperation({
+  name: "get_change_set",
+  description: "One ChangeSet.",
+  readOnly: true,
+  routes: [{ method: "GET", path: "/change-sets/:id" }],
+  input: idInput,
+  output: changeSetView,
+  run: (context, { id }) => readChangeSet(context, id),
+});
+
+export const reviewChangeSet = defineOperation({
+  name: "review_change_set",
+  description: "A ChangeSet with its comments, check runs and items, and what stands in the way of approval.",
+  readOnly: true,
+  input: idInput,
+  output: reviewView,
+  run: async (context, { id }) => reviewOf(context, await reachChangeSet(context, id)),
+});
+
+export const changeSetDiff = defineOperation({
+  name: "change_set_diff",
+  description: "What a ChangeSet's commits change, against its target branch.",
+  readOnly: true,
+  routes: [{ method: "GET", path: "/change-sets/:id/diff" }],
+  input: idInput,
+  output: z.object({ diff: z.string(), truncated: z.boolean() }),
+  async run(context, { id }) {
+    const changeSet = await reachChangeSet(context, id);
+    const range = `${await baseOf(changeSet)}...${await headOf(changeSet)}`;
+    const whole = await git(changeSet.repository, ["diff", "--no-color", "--no-ext-diff", range, "--"]);
+    const diff = clipBytes(whole, MOST_DIFF_BYTES);
+    return { diff: diff && `${diff}\n`, truncated: diff !== whole };
+  },
+});
+
+const listCheckpoints = defineOperation({
+  name: "change_set_checkpoints",
+  description: "A ChangeSet's changes of status, oldest first.",
+  readOnly: true,
+  routes: [{ method: "GET", path: "/change-sets/:id/checkpoints" }],
+  input: idInput,
+  output: z.array(z.looseObject({ at: z.string(), event: z.string(), actor: z.string().optional() })),
+  async run(context, { id }) {
+    const subject = (await readChangeSet(context, id)).id;
+    const events = await listEvents(await context.store(), { subject, limit: 10_000 });
+    return events
+      .filter(({ data }) => data.from !== data.to)
+      .map(({ at, type, actor, data }) => ({ at, event: type, actor, ...data }));
+  },
+});
+
+const listCheckRuns = defineOperation({
+  name: "list_check_runs",
+  description: "The checks on a ChangeSet's latest commit.",
+  readOnly: true,
+  routes: [{ method: "GET", path: "/change-sets/:id/check-runs" }],
+  input: idInput,
+  output: z.array(checkRunView),
+  run: async (context, { id }) => (await reviewOf(context, await reachChangeSet(context, id))).check_runs,
+});
+
+const reportCheckRun = defineOperation({
+  name: "report_check_run",
+  description: "Report a check, such as a CI job, on a ChangeSet's commit (default: its latest).",
+  readOnly: false,
+  routes: [{ method: "POST", path: "/change-sets/:id/check-runs", status: 201 }],
+  input: idInput.extend({
+    name: nameInput,
+    status: checkRunView.shape.status,
+    output: z.string().max(65_536).default(""),
+    commit: z.hex().toLowerCase().min(40).max(64).optional(),
+  }),
+  output: checkRunView,
+  async run(context, { id, commit: given, ...run }) {
+    const changeSet = await reachChangeSet(context, id);
+    const commit = given ?? (await headOf(changeSet));
+    await (await context.store()).transaction(async (transaction) => {
+      await saveCheckRun(transaction, changeSet.id, commit, run);
+      const data = { name: run.name, status: run.status, commit };
+      await transaction.record({ type: "changeset_checked", subject: changeSet.id, actor: actorOf(context), data });
+    });
+    return run;
+  },
+});
+
+export const CHANGESET_OPERATIONS: Operation[] = [
+  newChangeSet,
+  listChangeSets,
+  showChangeSet,
+  reviewChangeSet,
+  changeSetDiff,
+  listCheckpoints,
+  listCheckRuns,
+  reportCheckRun,
+  moveChangeSet,
+  submitChangeSet,
+  approveChangeSet,
+  listApprovals,
+  grantApproval,
+  rejectApproval,
+  listReviewComments,
+  addReviewComment,
+  resolveReviewComment,
+  exportChangeSet,
+  changeSetPrBody,
+  setChangeSetPrUrl,
+];

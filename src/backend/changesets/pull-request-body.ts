@@ -1,0 +1,43 @@
+import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { escapeCode, escapeText } from "../../kit/markdown/escape.ts";
+import { clipBytes, oneLine } from "../../system/text.ts";
+import type { Review, ReviewedItem } from "./model.ts";
+
+/** GitHub takes 65,536 characters. Each section is bounded, so a long one cannot push out the unverified work. */
+const MOST_SECTION_BYTES = 12_000;
+
+const SECTIONS: [string, ReviewedItem["standing"][]][] = [
+  ["Verified", ["verified", "attested"]],
+  ["Not verified", ["unverified", "pending"]],
+  ["Assumed", ["assumed"]],
+];
+
+export function pullRequestBody(review: Review): string {
+  const { id, title, description, github_issue_url: issue, head_commit, items, obstacles } = review;
+  const sections = SECTIONS.map(([heading, standings]) =>
+    section(heading, items.filter(({ standing }) => standings.includes(standing)).map(itemLine)),
+  );
+  const parts = [
+    clipBytes(escapeText(description || title), MOST_SECTION_BYTES),
+    issue && `Closes ${escapeText(issue)}`,
+    ...sections,
+    obstacles.length > 0 && section("In the way of approval", obstacles.map(escapeText)),
+    `ChangeSet ${escapeCode(id)}, as checked at ${head_commit}.`,
+  ];
+  return `${redactSecrets(parts.filter(Boolean).join("\n\n"))}\n`;
+}
+
+function itemLine({ claim, command, note }: ReviewedItem): string {
+  const check = command ? `: ${escapeCode(clipBytes(command, 500))}` : "";
+  return `${escapeText(oneLine(claim, 500))}${check}${note ? ` (${escapeText(note)})` : ""}`;
+}
+
+function section(heading: string, lines: string[]): string {
+  let bytes = 0;
+  const shown = lines.filter((line) => {
+    bytes += Buffer.byteLength(line) + "- \n".length;
+    return bytes <= MOST_SECTION_BYTES;
+  });
+  if (shown.length < lines.length) shown.push(`and ${lines.length - shown.length} more`);
+  return `## ${heading}\n\n${shown.map((line) => `- ${line}`).join("\n") || "Nothing."}`;
+}

@@ -1,0 +1,49 @@
+import { KitError } from "../../system/errors.ts";
+import { listSome, oneLine } from "../../system/text.ts";
+import type { Context } from "../operations/operation.ts";
+import { checkoutOf, headOf, uncommittedPaths, withScratchCheckout } from "./branches.ts";
+import { checkRunsOf, refreshFromGitHub } from "./check-runs.ts";
+import { commentsOf, isBlocking } from "./comments.ts";
+import type { ChangeSet, CheckRun, Review } from "./model.ts";
+import { checkTask } from "./task-check.ts";
+
+/** Everything that an approval rests on, as it is now. It runs no command from a state file. */
+export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<Review> {
+  const { id, status, repository, source_branch, voided_commit } = changeSet;
+  const store = await context.store();
+  const head = await headOf(changeSet);
+  const worktree = status === "merged" ? undefined : await checkoutOf(repository, source_branch);
+  const { run, items } = await (worktree
+    ? checkTask(changeSet, worktree)
+    : withScratchCheckout(repository, head, (folder) => checkTask(changeSet, folder)));
+  const notes = await refreshFromGitHub(store, changeSet, head, context.env);
+  if (voided_commit) notes.push(`The approval of ${voided_commit.slice(0, 12)} is void: the branch has moved.`);
+  const check_runs = [run, await checkCommitted(id, worktree), ...(await checkRunsOf(store, id, head))];
+  const review_comments = await commentsOf(store, id);
+  const obstacles = [
+    ...review_comments.filter(isBlocking).map((comment) => `${comment.id} is blocking: ${oneLine(comment.body, 200)}`),
+    ...check_runs.filter((check) => check.status !== "passed").map(describeObstacle),
+  ];
+  return { ...changeSet, head_commit: head, review_comments, check_runs, items, obstacles, notes };
+}
+
+/** Evidence is about the working tree and an approval about a commit, so the two have to be the same. */
+async function checkCommitted(id: string, worktree: string | undefined): Promise<CheckRun> {
+  const paths = worktree ? await uncommittedPaths(worktree) : [];
+  const output = `Not committed: ${listSome(paths, 5)}. Run \`agent-handoff submit ${id} --commit\`.`;
+  return { name: "committed", ...(paths.length > 0 ? { status: "failed", output } : { status: "passed", output: "" }) };
+}
+
+function describeObstacle({ name, status, output }: CheckRun): string {
+  const outcome = `${oneLine(name)} ${status === "pending" ? "is pending" : "failed"}`;
+  return output ? `${outcome}: ${oneLine(output, 600)}` : outcome;
+}
+
+export function requireClear({ id, obstacles }: Review, goal: "approved" | "merged"): void {
+  if (obstacles.length === 0) return;
+  const list = obstacles.map((obstacle) => `- ${obstacle}`).join("\n");
+  throw new KitError(
+    "refused",
+    `${id} cannot be ${goal} yet:\n${list}\nSettle these; \`agent-handoff review ${id}\` has more.`,
+  );
+}

@@ -1,0 +1,47 @@
+// `check-state --strict --fresh` on a ChangeSet's task, and where that leaves each item.
+import { type Assessment, assessTask } from "../../kit/check/assess.ts";
+import { checkState } from "../../kit/check/check-state.ts";
+import { formatFindings } from "../../kit/check/format-text.ts";
+import { TASKS_FOLDER } from "../../kit/state/find.ts";
+import type { Item } from "../../kit/state/model.ts";
+import { oneLine } from "../../system/text.ts";
+import { baseOf } from "./branches.ts";
+import type { ChangeSet, CheckRun, ReviewedItem } from "./model.ts";
+import { taskOf } from "./spec.ts";
+
+const NAME = "check-state --strict --fresh";
+
+export async function checkTask(
+  changeSet: ChangeSet,
+  checkout: string,
+): Promise<{ run: CheckRun; items: ReviewedItem[] }> {
+  const task = taskOf(changeSet, checkout);
+  if (!task) {
+    const output = `${TASKS_FOLDER}/${changeSet.task_name} is not on the branch. Restore it, and see that git does not ignore it.`;
+    return { run: { name: NAME, status: "failed", output }, items: [] };
+  }
+  // Against the target, so that a branch cannot pass by switching a rule off.
+  const checked = await checkState({ path: task.folder, strict: true, fresh: true, base: await baseOf(changeSet) });
+  // An archive never goes stale, but this one's code may have changed since `finish`.
+  const assessment =
+    (!task.archived && checked.assessments[0]) || (await assessTask({ ...task, archived: false }, { fresh: true }));
+  const failures = checked.findings.filter(({ severity }) => severity !== "note");
+  const outdated = [...assessment.standings].filter(([, standing]) => standing === "stale" || standing === "drifted");
+  const output =
+    formatFindings(failures, { cwd: checkout }) ||
+    outdated.map(([{ claim }]) => `The evidence for "${oneLine(claim, 80)}" is stale. Verify it again.`).join("\n");
+  const items = assessment.state.items.map((item) => describeItem(item, assessment));
+  return { run: { name: NAME, status: output ? "failed" : "passed", output }, items };
+}
+
+function describeItem(item: Item, { standings, supports }: Assessment): ReviewedItem {
+  const { claim, marker, verifyCommand } = item;
+  if (marker === "assumption") return { claim, standing: "assumed" };
+  if (marker === "pending") return { claim, standing: "pending", note: "not started" };
+  const standing = standings.get(item);
+  const relied = supports.find((support) => support.item === item)?.relied ?? [];
+  const command = relied.find((evidence) => evidence.command)?.command ?? verifyCommand;
+  if (standing === "fresh") return { claim, standing: "verified", command };
+  if (standing === "attested") return { claim, standing, note: "on someone's word, not by a run" };
+  return { claim, standing: "unverified", command, note: standing && `marked [x], but its evidence is ${standing}` };
+}

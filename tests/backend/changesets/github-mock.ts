@@ -1,0 +1,52 @@
+// GitHub's REST replies as its reference documents them, for the repository acme/app, on loopback.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { scratchFolder } from "../../support/scratch.ts";
+
+const documentation_url = "https://docs.github.com/rest";
+
+/** Points the project at the mock. Its `origin` has a GitHub address, and pushes go to the bare repository `remote`. */
+export async function mockGitHub(project) {
+  const remote = project.at(scratchFolder());
+  remote.git("init", "-q", "--bare");
+  project.git("remote", "add", "origin", "git@github.com:acme/app.git");
+  project.git("remote", "set-url", "--push", "origin", remote.root);
+  /** `failure`, as `[status, message, headers]`, answers every request while it is set. */
+  const github = { remote, issues: {}, pulls: [], checkRuns: [], tokens: [], failure: undefined };
+
+  function answer(route, body) {
+    const [, kind, number] = /\/repos\/acme\/app\/(issues|pulls)\/(\d+)$/.exec(route) ?? [];
+    if (kind === "issues" && github.issues[number]) {
+      return [200, { number, html_url: `https://github.com/acme/app/issues/${number}`, ...github.issues[number] }];
+    }
+    if (kind === "pulls" && route.startsWith("PATCH")) return [200, Object.assign(github.pulls[number - 1], body)];
+    if (/^GET \/repos\/acme\/app\/commits\/\w+\/check-runs$/.test(route)) {
+      return [200, { total_count: github.checkRuns.length, check_runs: github.checkRuns }];
+    }
+    if (route === "GET /repos/acme/app/pulls") return [200, github.pulls];
+    if (route !== "POST /repos/acme/app/pulls") return [404, { message: "Not Found", documentation_url }];
+    if (github.pulls.length > 0 || !remote.git("branch", "--list", body.head)) {
+      const errors = [{ resource: "PullRequest", field: "head", code: "invalid" }];
+      return [422, { message: "Validation Failed", errors, documentation_url }];
+    }
+    github.pulls.push({ ...body, number: 1, state: "open", html_url: "https://github.com/acme/app/pull/1" });
+    return [201, github.pulls[0]];
+  }
+
+  const server = createServer(async (request, response) => {
+    github.tokens.push(request.headers.authorization);
+    const body = JSON.parse((await text(request)) || "{}");
+    const [failed, message, headers] = github.failure ?? [];
+    const route = `${request.method} ${request.url.split("?")[0]}`;
+    const [status, reply] = failed ? [failed, { message, documentation_url }] : answer(route, body);
+    response.writeHead(status, { "content-type": "application/json; charset=utf-8", ...headers });
+    response.end(JSON.stringify(reply));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  github.close = () => server.close().closeAllConnections();
+  onTestFinished(() => void github.close());
+  Object.assign(project.env, { GITHUB_API_URL: `http://127.0.0.1:${server.address().port}`, GH_TOKEN: "test-token" });
+  return github;
+}

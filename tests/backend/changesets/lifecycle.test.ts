@@ -1,0 +1,160 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { gitProject, plainProject } from "../../support/scratch.ts";
+import { BRANCH, FILES, gitState, ID, submitted } from "./change-set.ts";
+
+async function refused(project, args, message, code = 3) {
+  const result = await project.run(args);
+  expect(result.stderr).toMatch(message);
+  expect(result.code).toBe(code);
+}
+
+test("a stale [x] cannot be approved, even with its rule switched off or its task finished", async () => {
+  const { project, work, status } = await submitted();
+  work.write({ "limit.txt": "1000\n" }).commit();
+  const review = await project.run(["review", ID]);
+  expect(review.stdout).toMatch(/FAILED: check-state --strict --fresh\n.*evidence-stale.*its evidence is stale/s);
+  expect(review.code).toBe(1);
+  await refused(project, ["approve", ID, "--yes"], /cannot be approved yet.*evidence-stale/s);
+
+  work.write({ ".handoff/config.json": '{ "rules": { "evidence-stale": "off" } }' }).commit();
+  await refused(project, ["approve", ID, "--yes"], /check-state --strict --fresh failed/);
+  work.git("reset", "--hard", "HEAD~2");
+  await work.must("finish");
+  work.write({ "limit.txt": "1000\n" }).commit();
+  await refused(project, ["approve", ID, "--yes"], /"Requests are limited" is stale/);
+  expect(await status()).toBe("reviewing");
+
+  work.write({ "limit.txt": "100\n" }).commit();
+  await project.must("approve", ID, "--yes");
+  await project.must("merge", ID);
+});
+
+test("an approval needs committed work, and is void once the branch moves", async () => {
+  const { project, work, status } = await submitted();
+  work.write({ "other.txt": "two\n" });
+  await refused(project, ["submit", ID], /uncommitted work: other\.txt/);
+  await refused(project, ["approve", ID, "--yes"], /Not committed: other\.txt/);
+  work.git("checkout", "other.txt");
+  await refused(project, ["approve", ID], /no terminal.*--yes/, 2);
+  await project.must("approve", ID, "--yes");
+
+  work.write({ "other.txt": "two\n" }).commit();
+  await refused(project, ["merge", ID], /approval is void, because feat\/tsk-000001 has moved/);
+  expect(await status()).toBe("reviewing");
+  // Only drifted, which --fresh does not let through.
+  await refused(project, ["approve", ID, "--yes"], /evidence-stale/);
+  expect(project.read("limit.txt")).toBe("none\n");
+});
+
+test("a blocking comment stops approval and merging until it is resolved", async () => {
+  const { project, status } = await submitted();
+  await project.must("comment", ID, "A matter of taste", "--severity", "nit");
+  await project.must("request-changes", ID, "Handle \x1b[31mbursts");
+  expect(await status()).toBe("changes_requested");
+  await project.must("submit", "1");
+  expect((await project.run(["review"])).stdout).toMatch(/cmt_000002, blocking.*\n {4}Handle bursts/);
+  await refused(project, ["approve", ID, "--yes"], /cmt_000002 is blocking/);
+  await project.must("comment", ID, "--resolve", "cmt_000002");
+  await project.must("approve", ID, "--yes");
+  await project.must("comment", ID, "Wait", "--severity", "blocking");
+  await refused(project, ["merge", ID], /cannot be merged yet.*Wait/s);
+});
+
+test("a dirty target or a conflict leaves the repository as it was, and a resolved conflict merges", async () => {
+  const { project, work, status } = await submitted();
+  await project.must("approve", ID, "--yes");
+  const dirty = gitState(project.write({ "limit.txt": "50\n" }));
+  await refused(project, ["merge", ID], /main has uncommitted changes.*limit\.txt/);
+  expect([gitState(project), await status()]).toEqual([dirty, "approved"]);
+
+  const conflicting = gitState(project.commit());
+  await refused(project, ["merge", ID], /conflicts with main in limit\.txt\. Nothing was merged/);
+  expect([gitState(project), await status()]).toEqual([conflicting, "conflict_detected"]);
+
+  expect(() => work.git("merge", "main")).toThrow();
+  await refused(project, ["submit", ID, "--commit"], /has conflicts in limit\.txt/);
+  work.write({ "limit.txt": "100, at first 50\n" }).commit();
+  await work.must("verify", "--stale");
+  await project.must("submit", ID);
+  await project.must("approve", ID, "--yes");
+  expect((await work.must("merge", ID)).stderr).toContain("kept, since you are in it");
+  expect(project.read("limit.txt")).toBe("100, at first 50\n");
+});
+
+test("a merge overwrites no untracked file, and reaches a target that is not checked out", async () => {
+  const { project, work } = await submitted();
+  await work.write({ "new.txt": "theirs\n" }).must("verify", "1");
+  work.commit();
+  // Only the branch is needed.
+  rmSync(work.root, { recursive: true });
+  await project.must("approve", ID, "--yes");
+  const before = gitState(project.write({ "new.txt": "mine\n" }));
+  await refused(project, ["merge", ID], /nothing was merged.*new\.txt/s);
+  expect([gitState(project), project.read("new.txt")]).toEqual([before, "mine\n"]);
+
+  project.git("checkout", "-q", "-b", "elsewhere");
+  await project.must("merge", ID);
+  expect([project.git("show", "main:limit.txt"), project.read("limit.txt")]).toEqual(["100", "none\n"]);
+});
+
+test("a branch that was merged some other way is only recorded as merged", async () => {
+  const { project, status } = await submitted();
+  await project.must("approve", ID, "--yes");
+  project.git("merge", BRANCH);
+  expect((await project.must("merge", ID)).stderr).toContain("main had the change already");
+  expect(await status()).toBe("merged");
+});
+
+test("a job can only ask for approval and for the merge, which a person then grants", async () => {
+  const { project, status } = await submitted();
+  const asJob = (...args) => project.run(args, { env: { AGENT_HANDOFF_JOB_ID: "hnd_aaaaaaaaaaaa" } });
+  expect((await asJob("approve", ID, "--yes")).code).toBe(3);
+  expect((await asJob("approve", ID, "--yes")).stderr).toContain("waiting for a person");
+  await project.must("approve", ID, "--yes");
+  expect((await asJob("merge", ID)).code).toBe(3);
+  expect([await status(), project.read("limit.txt")]).toEqual(["awaiting_human_approval", "none\n"]);
+  await project.must("approve", ID, "--yes");
+  expect([await status(), project.read("limit.txt")]).toEqual(["merged", "100\n"]);
+});
+
+test("an illegal transition names the next step, and abandoning keeps the work", async () => {
+  const project = gitProject(FILES);
+  const work = project.at((await project.must("new", "Try it", "--json")).json.worktree_path);
+  await refused(project, ["approve", ID], /is draft, where "approve" is not allowed\. Next: agent-handoff submit/);
+  await refused(project, ["merge", ID], /Illegal transition/);
+  await refused(project, ["status", "chg_000009"], /no ChangeSet chg_000009/, 2);
+  work.write({ "idea.txt": "unfinished\n" });
+  expect((await project.must("abandon", ID)).stderr).toContain("holds changes");
+  expect(work.read("idea.txt")).toBe("unfinished\n");
+  await refused(project, ["submit", ID], /That is final/);
+  expect((await project.must("list", "--json")).json).toEqual([]);
+  expect((await project.must("status")).stdout).toContain("abandoned");
+});
+
+test("new takes a number that no branch has, and its spec's checklist becomes the items", async () => {
+  const project = gitProject(FILES);
+  project.git("branch", "feat/tsk-000007");
+  project.git("branch", "release");
+  const input = "# Plan\r\n- [ ] Count requests\r\n- [x] Reject the rest\r\n```\r\n- [ ] only an example\r\n```\r\n";
+  const { json } = await project.run(["new", "Limits", "--spec", "-", "--target", "release", "--json"], { input });
+  expect(json).toMatchObject({ id: "chg_000008", target_branch: "release", spec_content: input });
+  const { items } = (await project.run(["review", json.id, "--json"])).json;
+  expect(items.map(({ claim, standing }) => [claim, standing])).toEqual([
+    ["Count requests", "pending"],
+    ["Reject the rest", "pending"],
+  ]);
+});
+
+test("a new that fails leaves no branch, worktree or record", async () => {
+  const project = gitProject(FILES);
+  const before = gitState(project);
+  await refused(project, ["new", " "], /title is empty/, 2);
+  await refused(project, ["new", "Limits", "--target", "absent"], /no branch absent/, 2);
+  await refused(project, ["new", "TBD"], /placeholder/, 2);
+  expect([gitState(project), (await project.must("status", "--json")).json]).toEqual([before, []]);
+
+  const outside = plainProject();
+  await refused(outside, ["new", "Limits"], /not in a git repository/, 2);
+  expect([existsSync(outside.path(".handoff")), readdirSync(outside.home)]).toEqual([false, []]);
+});
