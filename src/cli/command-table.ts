@@ -11,6 +11,21 @@ export interface CommandSet {
   load(): Promise<{ commands: Command[] }>;
 }
 
+const CHANGESET_SUMMARIES = {
+  "changeset new": "Start a ChangeSet: a branch, a worktree and a task",
+  "changeset import-issue": "Start a ChangeSet from a GitHub issue",
+  "changeset list": "List the active ChangeSets",
+  "changeset status": "Show one ChangeSet, or list them all",
+  "changeset submit": "Put a ChangeSet up for review",
+  "changeset review": "Show its comments, checks and items",
+  "changeset comment": "Add or resolve a review comment",
+  "changeset request-changes": "Send it back to its author",
+  "changeset approve": "Approve its latest commit, if every check passes",
+  "changeset merge": "Merge an approved ChangeSet into its target branch",
+  "changeset export": "Push its branch and open a pull request on GitHub",
+  "changeset abandon": "Give a ChangeSet up",
+};
+
 /** In the order of `--help`: everyday commands first, the backend last. */
 export const COMMAND_SETS: CommandSet[] = [
   {
@@ -136,4 +151,19 @@ export const COMMAND_SETS: CommandSet[] = [
     load: () => import("./commands/worker.bundle.ts"),
   },
   // ChangeSets and workflows
+  {
+    section: 'ChangeSets (the word "changeset" is optional) and workflows',
+    summaries: CHANGESET_SUMMARIES,
+    // As a group they take one row of the help, and `new` or `status` alone still works.
+    aliases: Object.fromEntries(Object.keys(CHANGESET_SUMMARIES).map((name) => [name.replace("changeset ", ""), name])),
+    load: () => import("./commands/changesets.bundle.ts"),
+  },
+  {
+    section: 'ChangeSets (the word "changeset" is optional) and workflows',
+    summaries: {
+      "workflow run": "Run a JavaScript file that drives many agents",
+      "workflow list": "List the workflows in .claude/workflows",
+    },
+    load: () => import("./commands/workflows.bundle.ts"),
+  },
 ];

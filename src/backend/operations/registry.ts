@@ -1,11 +1,13 @@
 import { AGENT_OPERATIONS } from "../agents/operations.ts";
 import { BRIDGE_OPERATIONS } from "../bridge/operations.ts";
+import { CHANGESET_OPERATIONS } from "../changesets/operations.ts";
 import { delegate } from "../delegation/operations.ts";
 import { HANDOFF_OPERATIONS } from "../handoffs/operations.ts";
 import { JOB_OPERATIONS } from "../jobs/operations.ts";
 import { POOL_OPERATIONS } from "../pool/operations.ts";
 import { QUESTION_OPERATIONS } from "../questions/operations.ts";
 import { TASK_OPERATIONS } from "../tasks/operations.ts";
+import { WORKFLOW_OPERATIONS } from "../workflows/operations.ts";
 import type { Operation } from "./operation.ts";
 
 /** Every operation, for the surface that offers them all. Commands and MCP tools import just their own. */
@@ -18,4 +20,6 @@ export const OPERATIONS: Operation[] = [
   ...HANDOFF_OPERATIONS,
   ...QUESTION_OPERATIONS,
   delegate,
+  ...CHANGESET_OPERATIONS,
+  ...WORKFLOW_OPERATIONS,
 ];

@@ -1,9 +1,11 @@
 import { AGENTS_SCHEMA } from "../agents/schema.ts";
+import { CHANGESETS_SCHEMA } from "../changesets/schema.ts";
 import { HANDOFFS_SCHEMA } from "../handoffs/schema.ts";
 import { JOBS_SCHEMA } from "../jobs/schema.ts";
 import { POOL_SCHEMA } from "../pool/schema.ts";
 import { QUESTIONS_SCHEMA } from "../questions/schema.ts";
 import { TASKS_SCHEMA } from "../tasks/schema.ts";
+import { WORKFLOWS_SCHEMA } from "../workflows/schema.ts";
 import { EVENTS_SCHEMA } from "./events.ts";
 import type { Schema } from "./migrate.ts";
 
@@ -16,4 +18,6 @@ export const SCHEMAS: Schema[] = [
   TASKS_SCHEMA,
   HANDOFFS_SCHEMA,
   QUESTIONS_SCHEMA,
+  CHANGESETS_SCHEMA,
+  WORKFLOWS_SCHEMA,
 ];
