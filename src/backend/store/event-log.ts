@@ -8,14 +8,15 @@ import { withLock } from "../../system/lock.ts";
 import type { StampedEvent } from "./events.ts";
 
 const PROMPT_CHARACTERS = 500;
-/** Under load, events gather for this long and share one lock and one write. */
-const GATHER_MS = 20;
+/** After a write, events gather for this long and share the next one: the lock costs more than a transaction. */
+const GATHER_MS = 200;
 
 export class EventLog {
   readonly #folder: string;
   readonly #showsPrompts: boolean;
   readonly #pending: StampedEvent[] = [];
   #writing: Promise<void> | undefined;
+  #hurry = new AbortController();
 
   constructor(folder: string, env: NodeJS.ProcessEnv) {
     this.#folder = folder;
@@ -28,14 +29,16 @@ export class EventLog {
   }
 
   async flush(): Promise<void> {
+    this.#hurry.abort();
     await this.#writing;
+    this.#hurry = new AbortController();
   }
 
   async #drain(): Promise<void> {
     while (this.#pending.length > 0) {
       // The change is committed and the store has its event, so a log that cannot be written must not fail it.
       await this.#append(this.#pending.splice(0)).catch(() => {});
-      if (this.#pending.length > 0) await sleep(GATHER_MS);
+      await sleep(GATHER_MS, undefined, { signal: this.#hurry.signal }).catch(() => {});
     }
     this.#writing = undefined;
   }
