@@ -112,9 +112,21 @@ export async function requeueJob(transaction: Transaction, hold: Hold, reason: s
 }
 
 /** With a `Hold`, only while it is held. With an id alone, whoever holds it. */
-export async function finishJob(transaction: Transaction, which: Hold | string, end: JobEnd): Promise<Job | undefined> {
-  const job = await changeJob(transaction, typeof which === "string" ? which : which.id, (job) => {
-    if (typeof which !== "string" && !isHeld(job, which)) return undefined;
+export function finishJob(transaction: Transaction, which: Hold | string, end: JobEnd): Promise<Job | undefined> {
+  if (typeof which === "string") return finishJobIf(transaction, which, () => end);
+  return finishJobIf(transaction, which.id, (job) => (isHeld(job, which) ? end : undefined));
+}
+
+/** `decide` sees the locked, unfinished job, and gives undefined to leave it. */
+export async function finishJobIf(
+  transaction: Transaction,
+  id: string,
+  decide: (job: Job) => JobEnd | undefined,
+): Promise<Job | undefined> {
+  let end: JobEnd | undefined;
+  const job = await changeJob(transaction, id, (job) => {
+    end = decide(job);
+    if (!end) return undefined;
     return {
       status: end.status,
       finishedAt: new Date().toISOString(),
@@ -126,7 +138,7 @@ export async function finishJob(transaction: Transaction, which: Hold | string, 
       wakeUp: undefined,
     };
   });
-  if (!job) return undefined;
+  if (!job || !end) return undefined;
   if (end.patch?.length) await saveAttachment(transaction, job.id, "patch", end.patch);
   await recordJobEvent(transaction, job, end.timedOut ? "task_timed_out" : `task_${end.status}`, {
     exitCode: job.result?.exitCode,

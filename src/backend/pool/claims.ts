@@ -2,23 +2,29 @@
 import { KitError } from "../../system/errors.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
 import { findJob, getJob } from "../jobs/table.ts";
-import { changeJob, finishJob, type JobEnd, leaseUntil, recordJobEvent, renewLease } from "../jobs/transitions.ts";
+import { changeJob, finishJobIf, type JobEnd, leaseUntil, recordJobEvent, renewLease } from "../jobs/transitions.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { deliveryOf } from "./delivery.ts";
 import { endDueAttempts, endExpiredLeases, isDue, loseWorker, silenceOf } from "./leases.ts";
-import { queuesFor, readQueues } from "./queues.ts";
+import { queuesFor } from "./queues.ts";
 import { isPast, leaseMsOf } from "./terms.ts";
-import { getWorker, noteClaim, noteHeartbeat, noteResult, removeWorker, type Worker } from "./workers.ts";
+import {
+  getWorker,
+  getWorkerAndQueues,
+  noteClaim,
+  noteHeartbeat,
+  noteResult,
+  removeWorker,
+  type Worker,
+} from "./workers.ts";
 
 /** The oldest job that the worker can do. With `resume`, a worker that has a job gets that one again. */
 export async function claimNext(store: Store, workerId: string, resume: boolean): Promise<Job | undefined> {
   // Read before any transaction, so that idle workers keep no one waiting.
-  const look = (): Promise<[Worker, Awaited<ReturnType<typeof readQueues>>]> =>
-    Promise.all([getWorker(store, workerId), readQueues(store)]);
-  let [worker, queues] = await look();
+  let [worker, queues] = await getWorkerAndQueues(store, workerId);
   if (queues.some(({ due }) => isPast(due))) {
     await endExpiredLeases(store);
-    [worker, queues] = await look();
+    [worker, queues] = await getWorkerAndQueues(store, workerId);
   }
   if (worker.status === "offline") {
     throw new KitError("refused", `${workerId} is offline. Call worker_heartbeat, then pull again.`);
@@ -94,18 +100,22 @@ export interface Submission {
 
 export async function settle(store: Store, submission: Submission, endOf: (job: Job) => JobEnd): Promise<void> {
   const { workerId, jobId, attempt } = submission;
-  const job = await currentState(store, jobId);
-  const isAccepted =
-    job.holder === workerId &&
-    job.transport === "pool" &&
-    (await store.transaction(async (transaction) => {
-      const finished = await finishJob(transaction, { id: jobId, attempt: attempt ?? job.attempt }, endOf(job));
+  const accept = (isInTime: (job: Job) => boolean): Promise<boolean> =>
+    store.transaction(async (transaction) => {
+      const finished = await finishJobIf(transaction, jobId, (job) => {
+        const isHolder =
+          job.transport === "pool" && job.holder === workerId && job.attempt === (attempt ?? job.attempt);
+        return isHolder && isInTime(job) ? endOf(job) : undefined;
+      });
       if (!finished) return false;
       await noteResult(transaction, workerId);
       await recordJobEvent(transaction, finished, "pool_submitted", { workerId, attempt: finished.attempt });
       return true;
-    }));
-  if (isAccepted) return;
+    });
+  if (await accept((job) => !isDue(job))) return;
+  // It may be late only by this machine's clock.
+  await currentState(store, jobId);
+  if (await accept(() => true)) return;
   await getWorker(store, workerId);
   throw new KitError(
     "refused",

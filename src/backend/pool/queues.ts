@@ -22,29 +22,28 @@ export async function openQueue(sql: Sql, capabilities: readonly string[]): Prom
 }
 
 export interface QueueState {
-  name: string;
-  capabilities: string[];
+  queue: string;
+  /** The capabilities that its jobs require, as JSON. */
+  needs: string;
   /** The `seq` of its oldest waiting job. */
   oldest: number | null;
   /** When the first of its leases ends. */
   due: string | null;
 }
 
-export async function readQueues(sql: Sql): Promise<QueueState[]> {
-  const ofQueue = "transport = 'pool' AND queue = pool_queues.name";
-  const rows = await sql.query<Omit<QueueState, "capabilities"> & { capabilities: string }>(
-    `SELECT name, capabilities,
-       (SELECT seq FROM jobs WHERE status = 'queued' AND ${ofQueue} ORDER BY seq LIMIT 1) AS oldest,
-       (SELECT MIN(lease_expires_at) FROM jobs WHERE status = 'running' AND ${ofQueue}) AS due
-     FROM pool_queues`,
-  );
-  return rows.map((row) => ({ ...row, capabilities: JSON.parse(row.capabilities) }));
-}
+const OF_QUEUE = "transport = 'pool' AND queue = pool_queues.name";
+
+/** A query for every `QueueState`. */
+export const QUEUE_STATES = `
+  SELECT name AS queue, capabilities AS needs,
+    (SELECT seq FROM jobs WHERE status = 'queued' AND ${OF_QUEUE} ORDER BY seq LIMIT 1) AS oldest,
+    (SELECT MIN(lease_expires_at) FROM jobs WHERE status = 'running' AND ${OF_QUEUE}) AS due
+  FROM pool_queues`;
 
 /** The queues that have a job for these capabilities, the one with the oldest job first. */
 export function queuesFor(queues: QueueState[], offered: readonly string[]): string[] {
   return queues
-    .filter(({ oldest, capabilities }) => oldest !== null && capabilities.every((name) => offered.includes(name)))
+    .filter(({ oldest, needs }) => oldest !== null && JSON.parse(needs).every((name: string) => offered.includes(name)))
     .sort((a, b) => Number(a.oldest) - Number(b.oldest))
-    .map(({ name }) => name);
+    .map(({ queue }) => queue);
 }

@@ -2,8 +2,9 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { randomId } from "../store/ids.ts";
-import type { Sql, SqlValue } from "../store/sql.ts";
+import type { Sql } from "../store/sql.ts";
 import type { Store } from "../store/store.ts";
+import { QUEUE_STATES, type QueueState } from "./queues.ts";
 import { LIVENESS_MS } from "./terms.ts";
 
 export const WORKER_STATUSES = ["idle", "busy", "offline"] as const;
@@ -31,6 +32,10 @@ interface WorkerRow {
   last_heartbeat_at: string;
 }
 
+// Found by its id alone, so that no planner is tempted by an index of all running jobs.
+const COLUMNS = `id, name, capabilities, job_id, claims, last_heartbeat_at,
+  (SELECT CASE WHEN status = 'running' AND holder = workers.id THEN id END FROM jobs WHERE id = job_id) AS held_job_id`;
+
 const FORGOTTEN_AFTER_MS = 7 * 24 * 60 * 60 * 1000;
 
 export async function addWorker(store: Store, name: string, capabilities: string[]): Promise<Worker> {
@@ -49,13 +54,20 @@ export async function addWorker(store: Store, name: string, capabilities: string
 }
 
 export async function getWorker(sql: Sql, id: string): Promise<Worker> {
-  const [worker] = await selectWorkers(sql, "WHERE workers.id = $1", [id]);
-  if (worker) return worker;
-  throw new KitError("not_found", `There is no worker ${oneLine(id, 60)}. Call register_worker for a new id.`);
+  return found(id, await sql.query<WorkerRow>(`SELECT ${COLUMNS} FROM workers WHERE id = $1`, [id]));
 }
 
-export function allWorkers(sql: Sql): Promise<Worker[]> {
-  return selectWorkers(sql, "ORDER BY workers.seq", []);
+/** All that a claim must know first, in one round trip. With no queue yet, it gives one that has no job. */
+export async function getWorkerAndQueues(sql: Sql, id: string): Promise<[Worker, QueueState[]]> {
+  const rows = await sql.query<WorkerRow & QueueState>(
+    `SELECT ${COLUMNS}, queues.* FROM workers LEFT JOIN (${QUEUE_STATES}) AS queues ON TRUE WHERE id = $1`,
+    [id],
+  );
+  return [found(id, rows), rows];
+}
+
+export async function allWorkers(sql: Sql): Promise<Worker[]> {
+  return (await sql.query<WorkerRow>(`SELECT ${COLUMNS} FROM workers ORDER BY seq`)).map(workerOf);
 }
 
 export async function noteHeartbeat(store: Store, { id, name }: Worker): Promise<void> {
@@ -87,14 +99,9 @@ export async function removeWorker(sql: Sql, id: string): Promise<void> {
   await sql.query("DELETE FROM workers WHERE id = $1", [id]);
 }
 
-async function selectWorkers(sql: Sql, clause: string, parameters: SqlValue[]): Promise<Worker[]> {
-  const rows = await sql.query<WorkerRow>(
-    `SELECT workers.id, name, capabilities, job_id, claims, last_heartbeat_at,
-       (SELECT CASE WHEN status = 'running' AND holder = workers.id THEN id END FROM jobs WHERE id = job_id) AS held_job_id
-     FROM workers ${clause}`,
-    parameters,
-  );
-  return rows.map(workerOf);
+function found(id: string, [row]: WorkerRow[]): Worker {
+  if (row) return workerOf(row);
+  throw new KitError("not_found", `There is no worker ${oneLine(id, 60)}. Call register_worker for a new id.`);
 }
 
 function workerOf(row: WorkerRow): Worker {
