@@ -5,9 +5,10 @@ import { hostname } from "node:os";
 import type { Context, MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 import { KitError } from "../system/errors.ts";
+import { isLoopback } from "../system/network.ts";
 import { oneLine } from "../system/text.ts";
 import { errorResponse } from "./errors.ts";
-import { isLoopback, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 const VITE_ORIGIN = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\]):51(7[3-9]|8[0-2])$/;
 

@@ -1,9 +1,10 @@
 import type { CreateMcpEndpoint } from "../backend/operations/mcp-endpoint.ts";
 import { exitCodeOf, toKitError } from "../system/errors.ts";
+import { isLoopback } from "../system/network.ts";
 import { packageVersion } from "../system/package.ts";
 import { printable } from "../system/text.ts";
 import { startServer } from "./listen.ts";
-import { HELP, isLoopback, readSettings } from "./settings.ts";
+import { HELP, readSettings } from "./settings.ts";
 
 /** MCP is loaded when a client first asks for it. */
 type LoadMcp = () => { createMcpEndpoint: CreateMcpEndpoint };

@@ -1,10 +1,9 @@
 // The server's options and variables. Whatever would expose it without a token is refused here, before it listens.
-import { isIP } from "node:net";
 import { parseArgs } from "node:util";
 import { resolveFolder } from "../backend/operations/folders.ts";
 import type { Place } from "../backend/store/location.ts";
 import { KitError, messageOf } from "../system/errors.ts";
-import { isHeaderValue } from "../system/network.ts";
+import { isHeaderValue, isLoopback } from "../system/network.ts";
 import { findRepository } from "../system/repository.ts";
 import { oneLine } from "../system/text.ts";
 
@@ -62,12 +61,6 @@ export function readSettings(argv: string[], { cwd, env }: Place): Settings {
     allowedFolders,
     exemptsDevPages: env.API_TOKEN_ALLOW_UI_ORIGIN_BYPASS === "1" && isLoopback(host),
   };
-}
-
-/** For a name or an address, with or without brackets. */
-export function isLoopback(host: string): boolean {
-  const address = host.replace(/^\[(.*)\]$/, "$1").replace(/^::ffff:/i, "");
-  return address === "localhost" || address === "::1" || (isIP(address) === 4 && address.startsWith("127."));
 }
 
 function parseOptions(args: string[]): { port?: string; host?: string; "allow-host"?: string[]; project?: string[] } {

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { KitError, messageOf, systemCodeOf } from "./errors.ts";
 
 const NETWORK_REASONS: Record<string, string> = {
@@ -39,4 +40,10 @@ export function parseHttpUrl(text: string, subject: string): URL {
 /** Test this first: the error of `Headers` quotes the value, which may be a secret. */
 export function isHeaderValue(text: string): boolean {
   return /^[\x20-\x7e]+$/.test(text);
+}
+
+/** For a name or an address, with or without brackets. */
+export function isLoopback(host: string): boolean {
+  const address = host.replace(/^\[(.*)\]$/, "$1").replace(/^::ffff:/i, "");
+  return address === "localhost" || address === "::1" || (isIP(address) === 4 && address.startsWith("127."));
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
+import { isSpiffeId, SPIFFE_ID_ADVICE } from "../identity/spiffe-id.ts";
 
 /** Node's timers hold no more. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -17,7 +18,7 @@ export const taskInput = z.strictObject({
   pool: z.boolean().optional(),
   requiredCapabilities: z.array(z.string()).optional(),
   contextPayload: z.string().optional(),
-  senderSpiffeId: z.string().optional(),
+  senderSpiffeId: z.string().refine(isSpiffeId, SPIFFE_ID_ADVICE).optional(),
   dodCriteria: z
     .array(
       z.object({

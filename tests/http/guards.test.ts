@@ -1,0 +1,172 @@
+import { symlinkSync } from "node:fs";
+import { request } from "node:http";
+import { describe, expect, test } from "vitest";
+import { readSettings } from "../../src/http/settings.ts";
+import { jobProject } from "../support/jobs.ts";
+import { gitProject, plainProject } from "../support/scratch.ts";
+import { serve } from "../support/server.ts";
+
+const LIST = "/api/operations/list_jobs";
+
+/** Always connects to the test's own server. Unlike `fetch`, it lets any header be set. */
+function send({ url }, { path = LIST, method = "POST", headers = {}, body = "{}" } = {}) {
+  const options = { host: "127.0.0.1", port: new URL(url).port, path, method, agent: false };
+  return new Promise((settle, fail) => {
+    const outgoing = request(
+      { ...options, headers: { "content-type": "application/json", ...headers } },
+      async (answer) => {
+        const text = Buffer.concat(await answer.toArray()).toString();
+        settle({
+          status: answer.statusCode,
+          headers: answer.headers,
+          ...(text.startsWith("{") ? JSON.parse(text) : {}),
+        });
+      },
+    );
+    outgoing.on("error", fail).end(method === "POST" ? body : undefined);
+  });
+}
+
+describe("with a token", () => {
+  test("everything but health needs it, and a wrong one is 401 with a JSON error", async () => {
+    const server = await serve(plainProject(), { token: "right" });
+    const paths = [
+      LIST,
+      "/api/openapi.json",
+      "/api/events",
+      "/mcp",
+      "/api/overview",
+      "/api/unknown",
+      "/api/health/../events",
+    ];
+    for (const path of paths) {
+      for (const headers of [{}, { authorization: "Bearer wrong" }, { authorization: "right" }]) {
+        expect(await send(server, { path, method: "GET", headers }), path).toMatchObject({
+          status: 401,
+          code: "unauthorized",
+          error: expect.stringContaining("API_TOKEN"),
+          headers: { "www-authenticate": "Bearer" },
+        });
+      }
+    }
+    expect((await send(server, { path: "/api/health", method: "GET" })).status).toBe(200);
+    expect((await send(server, { headers: { authorization: "bearer right" } })).status).toBe(200);
+  });
+
+  test("it answers to addresses and to the names that were allowed, also behind a proxy", async () => {
+    const server = await serve(plainProject(), { token: "t", args: ["--allow-host", "Build.test"] });
+    const statusWith = async (headers) => (await send(server, { headers: { ...server.headers, ...headers } })).status;
+    expect(await statusWith({ host: "192.0.2.7:4000" })).toBe(200);
+    expect(await statusWith({ host: "build.test", origin: "https://build.test" })).toBe(200);
+    expect(await statusWith({ origin: "https://build.test" })).toBe(200);
+    expect(await statusWith({ host: "other.test" })).toBe(403);
+  });
+
+  test("API_TOKEN_ALLOW_UI_ORIGIN_BYPASS=1 exempts Vite's ports 5173 to 5182, unless a proxy forwarded the request", async () => {
+    const server = await serve(plainProject(), { token: "t", env: { API_TOKEN_ALLOW_UI_ORIGIN_BYPASS: "1" } });
+    const from = (origin, more) => send(server, { headers: { origin, ...more } });
+    for (const origin of ["http://localhost:5173", "http://127.0.0.1:5182"]) {
+      expect(await from(origin)).toMatchObject({ status: 200, headers: { "access-control-allow-origin": origin } });
+    }
+    const preflight = { origin: "http://localhost:5173", "access-control-request-method": "POST" };
+    expect((await send(server, { method: "OPTIONS", headers: preflight })).status).toBe(204);
+    for (const origin of ["http://localhost:5172", "http://localhost:5183", "http://localhost.test:5173"]) {
+      expect((await from(origin)).status).toBe(403);
+    }
+    expect((await from("http://localhost:5173", { "x-forwarded-for": "192.0.2.7" })).status).toBe(403);
+    expect((await send(server)).status).toBe(401);
+
+    const strict = await serve(plainProject(), { token: "t" });
+    expect((await send(strict, { headers: { origin: "http://localhost:5173" } })).status).toBe(403);
+  });
+});
+
+test("without a token, another site's name or page is refused", async () => {
+  const server = await serve(plainProject());
+  const foreign = [{ host: "rebound.test" }, { host: "localhost.rebound.test" }, { origin: "https://other.test" }];
+  for (const headers of [...foreign, { origin: "null" }, { origin: "http://localhost:1" }]) {
+    for (const path of [LIST, "/mcp"]) {
+      expect(await send(server, { path, headers })).toMatchObject({ status: 403, code: "refused" });
+    }
+  }
+  expect((await send(server, { headers: { host: new URL(server.url).host, origin: server.url } })).status).toBe(200);
+});
+
+test("a bad request gets a JSON error that names the cause, and the server goes on", async () => {
+  const server = await serve(plainProject());
+  const oversize = JSON.stringify({ origin: "x".repeat(8 * 1024 * 1024) });
+  const cases = [
+    [{ body: '{"limit": secret' }, 400, "invalid_input", /^The body is not well-formed JSON/],
+    [{ body: "[1]" }, 400, "invalid_input", /not an object/],
+    [{ body: '{"limit": "many"}' }, 400, "invalid_input", /limit: .*expected number/],
+    [{ body: `{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}` }, 400, "limit_exceeded", /100 levels/],
+    [{ headers: { "content-type": "text/plain" } }, 415, "invalid_input", /must be JSON/],
+    [{ headers: { host: "a b" } }, 400, "invalid_input", /Host is malformed/],
+    [{ path: "/api/operations/apply_change" }, 404, "not_found", /openapi\.json/],
+    [{ path: "/api/operations/cancel_task", method: "GET" }, 404, "not_found", /no GET/],
+    [{ path: "/api/events?after=x", method: "GET" }, 400, "invalid_input", /whole number/],
+  ];
+  for (const [given, status, code, error] of cases) {
+    expect(await send(server, given)).toMatchObject({ status, code, error: expect.stringMatching(error) });
+  }
+  for (const [path, body] of [
+    [LIST, oversize],
+    ["/mcp", oversize],
+    [LIST, new Blob([oversize]).stream()],
+  ]) {
+    const init = { method: "POST", headers: { "content-type": "application/json" }, body, duplex: "half" };
+    const response = await fetch(`${server.url}${path}`, init);
+    expect([response.status, (await response.json()).code]).toEqual([413, "limit_exceeded"]);
+  }
+  expect((await send(server)).status).toBe(200);
+  expect(server.reports).toEqual([]);
+});
+
+test("callers are confined to the project folders, also through a link", async () => {
+  const { project, agent } = jobProject(undefined, [{ say: "Done" }]);
+  const other = gitProject();
+  symlinkSync(other.root, project.path("link"));
+  const server = await serve(project);
+  for (const workingDirectory of [other.root, "..", "link"]) {
+    expect(await server.operation("handoff_task", { agent: "claude", prompt: "Work", workingDirectory })).toMatchObject(
+      {
+        status: 409,
+        body: { code: "refused", error: expect.stringContaining("outside this server's project folders") },
+      },
+    );
+  }
+  expect(agent.runs()).toEqual([]);
+});
+
+describe("settings", () => {
+  const read = (args, env = {}) => readSettings(args, { cwd: plainProject().root, env });
+
+  test("the default is loopback, port 4000", () => {
+    expect(read([])).toMatchObject({ host: "127.0.0.1", port: 4000, token: undefined });
+    expect(read([], { PORT: "4100" }).port).toBe(4100);
+  });
+
+  test("no other address or name is served without a token, and there the bypass is off", () => {
+    for (const args of [
+      ["--host", "0.0.0.0"],
+      ["--host", "::"],
+      ["--host", ""],
+      ["--allow-host", "build.test"],
+    ]) {
+      expect(() => read(args, { API_TOKEN: " " })).toThrow("Set API_TOKEN first");
+    }
+    const env = { API_TOKEN: "t", API_TOKEN_ALLOW_UI_ORIGIN_BYPASS: "1" };
+    expect(read(["--host", "0.0.0.0"], env)).toMatchObject({ token: "t", exemptsDevPages: false });
+  });
+
+  test("a mistake is named", () => {
+    expect(() => read([], { PORT: "70000" })).toThrow('from 0 to 65535, not "70000"');
+    expect(() => read(["--prot", "1"])).toThrow("Unknown option '--prot'");
+    expect(() => read(["--project", "missing"])).toThrow("There is no folder");
+  });
+
+  test("a port that is taken is named", async () => {
+    const { port } = new URL((await serve(plainProject())).url);
+    await expect(serve(plainProject(), { env: { PORT: port } })).rejects.toThrow("another program has that port");
+  });
+});
