@@ -150,6 +150,14 @@ export const COMMAND_SETS: CommandSet[] = [
     },
     load: () => import("./commands/worker.bundle.ts"),
   },
+  {
+    section: "Jobs",
+    summaries: {
+      "job register": "Register a remote A2A agent, with its credentials",
+      "job unregister": "Forget a remote agent and its credentials",
+    },
+    load: () => import("./commands/a2a.bundle.ts"),
+  },
   // ChangeSets and workflows
   {
     section: 'ChangeSets (the word "changeset" is optional) and workflows',

@@ -1,3 +1,4 @@
+import { registerAgent } from "../backend/a2a/agents.ts";
 import { checkStateFiles, resume } from "../backend/bridge/operations.ts";
 import { listAgents } from "../backend/jobs/list-agents.ts";
 import { cancelTask, checkStatus, getResult, handoffTask } from "../backend/jobs/operations.ts";
@@ -9,6 +10,7 @@ export const JOB_TOOLS: Tool[] = [
   { operation: getResult },
   { operation: cancelTask },
   { operation: listAgents },
+  { operation: registerAgent },
   {
     operation: resume,
     unlisted: ["budget"],

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { startServer } from "../../src/http/listen.ts";
 import { readSettings } from "../../src/http/settings.ts";
@@ -45,4 +47,13 @@ function clientOf(url, token) {
     /** Variables that point the CLI at this server. */
     env: { AGENT_HANDOFF_URL: url, ...(token ? { AGENT_HANDOFF_TOKEN: token } : {}) },
   };
+}
+
+/** Serves a request listener on a free loopback port until the test ends. */
+export async function listenOnLoopback(listener) {
+  const server = createServer(listener);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => new Promise((settle) => server.close(settle).closeAllConnections());
+  onTestFinished(close);
+  return { url: `http://127.0.0.1:${server.address().port}`, close };
 }

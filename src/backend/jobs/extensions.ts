@@ -1,6 +1,7 @@
 // Where other features join the life of a job. The lists are in functions because those features import this folder.
 
 import { KitError } from "../../system/errors.ts";
+import { a2aTransport } from "../a2a/transport.ts";
 import type { Context } from "../operations/operation.ts";
 import { poolListener, poolTransport } from "../pool/transport.ts";
 import { questionListener } from "../questions/listener.ts";
@@ -48,7 +49,7 @@ export interface Transport {
 }
 
 export function transports(): Partial<Record<TransportName, Transport>> {
-  return { cli: localTransport(), pool: poolTransport() };
+  return { cli: localTransport(), pool: poolTransport(), a2a: a2aTransport() };
 }
 
 export function transportOf(name: TransportName): Transport {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
 import { findProgram } from "../../system/find-program.ts";
+import { agentView, registeredAgents } from "../a2a/agents.ts";
 import { defineOperation } from "../operations/operation.ts";
 
 export const listAgents = defineOperation({
@@ -8,7 +9,14 @@ export const listAgents = defineOperation({
   description: "List the agents that can take a job.",
   readOnly: true,
   input: z.strictObject({}),
-  output: z.array(z.object({ name: z.string(), available: z.boolean(), command: z.string().optional() })),
-  run: async ({ env }) =>
-    HEADLESS_HOSTS.map((name) => ({ name, available: findProgram([name], env) !== undefined, command: name })),
+  output: z.array(
+    agentView.partial().extend({ name: z.string(), available: z.boolean(), command: z.string().optional() }),
+  ),
+  async run(context) {
+    const isInstalled = (name: string): boolean => findProgram([name], context.env) !== undefined;
+    return [
+      ...HEADLESS_HOSTS.map((name) => ({ name, available: isInstalled(name), command: name })),
+      ...(await registeredAgents(await context.store())).map((agent) => ({ ...agent, available: true })),
+    ];
+  },
 });

@@ -1,3 +1,4 @@
+import { A2A_OPERATIONS } from "../a2a/agents.ts";
 import { AGENT_OPERATIONS } from "../agents/operations.ts";
 import { BRIDGE_OPERATIONS } from "../bridge/operations.ts";
 import { CHANGESET_OPERATIONS } from "../changesets/operations.ts";
@@ -15,6 +16,7 @@ export const OPERATIONS: Operation[] = [
   ...JOB_OPERATIONS,
   ...BRIDGE_OPERATIONS,
   ...POOL_OPERATIONS,
+  ...A2A_OPERATIONS,
   ...AGENT_OPERATIONS,
   ...TASK_OPERATIONS,
   ...HANDOFF_OPERATIONS,

@@ -1,3 +1,4 @@
+import { A2A_SCHEMA } from "../a2a/schema.ts";
 import { AGENTS_SCHEMA } from "../agents/schema.ts";
 import { CHANGESETS_SCHEMA } from "../changesets/schema.ts";
 import { HANDOFFS_SCHEMA } from "../handoffs/schema.ts";
@@ -14,6 +15,7 @@ export const SCHEMAS: Schema[] = [
   EVENTS_SCHEMA,
   JOBS_SCHEMA,
   POOL_SCHEMA,
+  A2A_SCHEMA,
   AGENTS_SCHEMA,
   TASKS_SCHEMA,
   HANDOFFS_SCHEMA,

@@ -131,7 +131,7 @@ const agents = defineBackendCommand({
     return {
       json: found,
       text: columns(
-        found.map(({ name, available }) => [name, available ? "available" : "not found"]),
+        found.map(({ name, available, url }) => [name, url ?? (available ? "available" : "not found")]),
         "",
       ),
     };

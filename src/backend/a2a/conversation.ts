@@ -1,0 +1,77 @@
+// One job's exchange with its agent. All that a later supervisor needs is saved, so it can die at any point.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isKitError } from "../../system/errors.ts";
+import { clipBytes, printable } from "../../system/text.ts";
+import type { Supervision } from "../jobs/extensions.ts";
+import { isFinished } from "../jobs/job.ts";
+import { appendLog } from "../jobs/logs.ts";
+import { getJob } from "../jobs/table.ts";
+import { peerAt } from "./agents.ts";
+import { fetchCard } from "./card.ts";
+import type { RemoteTask } from "./client.bundle.ts";
+import { agentUrlFor, cancelRemotely, clientFor, type Remote, remoteOf } from "./remote.ts";
+
+const FIRST_POLL_MS = 100;
+const LONGEST_POLL_MS = 5000;
+/** Just after an answer, an agent may still show the question. Later than this, it is asking again. */
+const STALE_QUESTION_MS = 10_000;
+
+export function saveRemote(supervision: Supervision, change: Remote): Promise<void> {
+  return supervision.save({ remote: { ...remoteOf(supervision.job), ...change } });
+}
+
+/** Sends the prompt, or an answer within the same task. The job's clock starts here. */
+export async function send(supervision: Supervision, text: string): Promise<RemoteTask> {
+  const { job, store, context, signal } = supervision;
+  const { taskId, contextId, endpoint, turns = "0" } = remoteOf(job);
+  const since = String(Date.now());
+  if (!endpoint) {
+    const card = await fetchCard(await peerAt(store, agentUrlFor(job)), signal);
+    await saveRemote(supervision, { endpoint: JSON.stringify(card.endpoint) });
+  }
+  const client = await clientFor(store, supervision.job);
+  signal.throwIfAborted();
+  const { senderSpiffeId } = job.spec;
+  // Not aborted by a cancel: only its answer says which task to cancel. A repeat has the same id, for the agent to notice.
+  const task = await client.send({
+    messageId: `${job.id}-${turns}`,
+    text,
+    taskId,
+    contextId,
+    metadata: senderSpiffeId ? { senderSpiffeId } : undefined,
+  });
+  const ids = task.id ? { taskId: task.id, contextId: task.contextId } : {};
+  await saveRemote(supervision, { ...ids, turns: String(Number(turns) + 1), since, answer: "" });
+  const stored = await getJob(store, job.id);
+  if (isFinished(stored) && !remoteOf(stored).taskId) await cancelRemotely(context, supervision.job);
+  return task;
+}
+
+export type Standstill = { task: RemoteTask } | { task?: undefined; outage?: string };
+
+/** Polls until the agent has ended or asks something. No task means that the job's time is up. */
+export async function follow(supervision: Supervision, known: RemoteTask | undefined): Promise<Standstill> {
+  const { job, store, signal } = supervision;
+  const { taskId = "", answered, since } = remoteOf(job);
+  const deadline = Number(since) + job.spec.timeoutMs - (job.progress.spentMs ?? 0);
+  let logged = "";
+  for (let pause = FIRST_POLL_MS, task = known; ; pause = Math.min(pause * 1.5, LONGEST_POLL_MS), task = undefined) {
+    let outage: string | undefined;
+    try {
+      // Even past the deadline: the agent may have finished while no supervisor was looking.
+      task ??= await (await clientFor(store, job)).get(taskId, signal);
+    } catch (error) {
+      if (!isKitError(error) || error.code !== "unavailable") throw error;
+      outage = error.message;
+    }
+    signal.throwIfAborted();
+    const line = outage ?? `[${task?.state}] ${clipBytes(printable(task?.text ?? ""), 2000)}`.trimEnd();
+    if (line !== logged) appendLog(job.spec.folder, "activity", `${line}\n`);
+    logged = line;
+    const isStale =
+      task?.state === "input-required" && task.stamp === answered && Date.now() < Number(since) + STALE_QUESTION_MS;
+    if (task && task.state !== "working" && !isStale) return { task };
+    if (Date.now() >= deadline) return { outage };
+    await sleep(Math.max(0, Math.min(pause, deadline - Date.now())), undefined, { signal });
+  }
+}

@@ -1,0 +1,55 @@
+// What a job remembers of its remote task, and how any process reaches that task.
+import { KitError, messageOf } from "../../system/errors.ts";
+import type { Job } from "../jobs/job.ts";
+import { recordJobEvent } from "../jobs/transitions.ts";
+import type { Context } from "../operations/operation.ts";
+import type { Sql } from "../store/sql.ts";
+import { peerAt } from "./agents.ts";
+import type { AgentClient } from "./client.bundle.ts";
+
+const CANCEL_MS = 10_000;
+
+/** A job's progress holds these as text. */
+export type Remote = {
+  /** JSON. Kept, so that a card that changes cannot move a task that has begun. */
+  endpoint?: string;
+  taskId?: string;
+  contextId?: string;
+  /** How many messages were sent. */
+  turns?: string;
+  /** When the latest was, in milliseconds. */
+  since?: string;
+  /** The stamp of the status whose question was put to a person. */
+  answered?: string;
+  /** Their answer, until the agent has it. */
+  answer?: string;
+};
+
+export function remoteOf({ progress }: Job): Remote {
+  return progress.remote ?? {};
+}
+
+export function agentUrlFor({ id, spec }: Job): string {
+  if (spec.agentUrl !== undefined) return spec.agentUrl;
+  throw new KitError("internal", `${id} is an A2A job with no URL.`);
+}
+
+/** With the credentials as they are now, so that a job outlives the rotation of a token. */
+export async function clientFor(sql: Sql, job: Job): Promise<AgentClient> {
+  const { connect } = await import("./client.bundle.ts");
+  return connect(await peerAt(sql, agentUrlFor(job)), JSON.parse(remoteOf(job).endpoint ?? "{}"));
+}
+
+/** The job has ended here whatever the agent says, so a refusal is only recorded. */
+export async function cancelRemotely(context: Context, job: Job): Promise<void> {
+  const { taskId } = remoteOf(job);
+  if (!taskId) return;
+  const store = await context.store();
+  try {
+    await (await clientFor(store, job)).cancel(taskId, AbortSignal.timeout(CANCEL_MS));
+  } catch (thrown) {
+    const error = messageOf(thrown);
+    context.notify?.(`The remote agent did not confirm the cancel, and may still be working. ${error}`);
+    await store.transaction((transaction) => recordJobEvent(transaction, job, "remote_cancel_failed", { error }));
+  }
+}

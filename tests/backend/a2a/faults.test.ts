@@ -1,0 +1,242 @@
+// The supervisor runs in the test's own process here, which is quicker and differs in nothing else.
+import { describe, expect, test } from "vitest";
+import { registerAgent, unregisterAgent } from "../../../src/backend/a2a/agents.ts";
+import { listAgents } from "../../../src/backend/jobs/list-agents.ts";
+import { cancelTask, getResult } from "../../../src/backend/jobs/operations.ts";
+import { prepareJob } from "../../../src/backend/jobs/submit.ts";
+import { supervise } from "../../../src/backend/jobs/supervise.ts";
+import { getJob } from "../../../src/backend/jobs/table.ts";
+import { insertJob } from "../../../src/backend/jobs/transitions.ts";
+import { listEvents } from "../../../src/backend/store/events.ts";
+import { plainProject, until } from "../../support/scratch.ts";
+import { listenOnLoopback } from "../../support/server.ts";
+import { describeEachEngine, testBackend } from "../../support/stores.ts";
+import { startA2aAgent } from "./sdk-agents.ts";
+
+const TOKEN = "tok_remote_123";
+const neverEnds = ({ status }) => {
+  status("working");
+  return new Promise(() => {});
+};
+
+async function sender() {
+  const { root: cwd, env } = plainProject();
+  const { call, context, store } = await testBackend({ cwd, env });
+  async function start(agentUrl, more = {}) {
+    const prepared = await prepareJob(context, { prompt: "Work", agentUrl, ...more });
+    const { id: jobId } = await store.transaction((transaction) => insertJob(transaction, prepared));
+    const result = supervise(context, jobId, new AbortController().signal).then(() => call(getResult, { jobId }));
+    const sent = () => until(async () => (await getJob(store, jobId)).progress.remote?.taskId, "the remote task");
+    return { jobId, result, sent };
+  }
+  return { call, store, start, run: async (...args) => (await start(...args)).result };
+}
+
+/** A server that gives `card` at the card's path and lets `answer` take the rest. */
+function handWritten(card, answer) {
+  return listenOnLoopback((request, response) =>
+    request.url === "/.well-known/agent-card.json" ? response.end(JSON.stringify(card)) : answer(request, response),
+  );
+}
+
+describe.each(["1.0", "0.3"])("with an A2A %s agent", (version) => {
+  test("a cancel reaches the agent", async () => {
+    const remote = await startA2aAgent(version, { script: neverEnds });
+    const { start, call } = await sender();
+    const { jobId, result, sent } = await start(remote.url);
+    const taskId = await sent();
+    expect(await call(cancelTask, { jobId })).toMatchObject({ success: true });
+    expect(remote.cancelled).toEqual([taskId]);
+    expect((await result).status).toBe("cancelled");
+  });
+
+  test("a plain message is a result, also over HTTP+JSON and from the older card path below a base", async () => {
+    const options = { reply: "Hello", binding: "HTTP+JSON", base: "/agents/research", cardPath: "agent.json" };
+    const remote = await startA2aAgent(version, options);
+    expect(await (await sender()).run(remote.url)).toMatchObject({ status: "completed", output: "Hello" });
+  });
+
+  test("each way for a task to end badly is told with the agent's words", async () => {
+    const remote = await startA2aAgent(version, { script: ({ text, status }) => status(text, "No quota") });
+    const { run } = await sender();
+    const ends = await Promise.all(
+      ["failed", "rejected", "auth-required", "canceled"].map((prompt) => run(remote.url, { prompt })),
+    );
+    expect(ends.map(({ status, error }) => [status, error])).toEqual([
+      ["failed", "The remote agent failed: No quota"],
+      ["failed", "The remote agent rejected the task: No quota"],
+      ["failed", "The remote agent needs authorization that a job cannot give: No quota"],
+      ["cancelled", "The remote agent cancelled the task: No quota"],
+    ]);
+  });
+
+  test("a missing or wrong token fails the job with the next step", async () => {
+    const remote = await startA2aAgent(version, { reply: "Hello", token: TOKEN });
+    const { run, call } = await sender();
+    expect((await run(remote.url)).error).toMatch(/needs credentials \(HTTP 401\).*register_agent/);
+    await call(registerAgent, { url: remote.url, authToken: "wrong" });
+    expect((await run(remote.url)).error).toContain("refused its registered credentials");
+    await call(registerAgent, { url: remote.url, authHeaders: { Authorization: `Bearer ${TOKEN}` } });
+    expect((await run(remote.url)).output).toBe("Hello");
+  });
+});
+
+test("an agent's word does not pass the sender's check", async () => {
+  const remote = await startA2aAgent("1.0", { reply: "All tests pass" });
+  expect(await (await sender()).run(remote.url, { check: "test -f report.md" })).toMatchObject({
+    status: "failed",
+    verification: "failed",
+  });
+});
+
+test("a time-out fails the job and cancels the remote task", async () => {
+  const remote = await startA2aAgent("1.0", { script: neverEnds });
+  expect(await (await sender()).run(remote.url, { timeoutMs: 50 })).toMatchObject({
+    status: "failed",
+    error: "timed out after 50 ms",
+  });
+  expect(remote.cancelled).toHaveLength(1);
+});
+
+test("a cancel while the prompt is on its way still reaches the agent", async () => {
+  const remote = await startA2aAgent("1.0", { script: neverEnds });
+  let letThrough = null;
+  remote.intercept = (request, _response, next) => {
+    if (request.method === "POST" && !letThrough) letThrough = next;
+    else next();
+  };
+  const { start, call } = await sender();
+  const { jobId, result } = await start(remote.url);
+  await until(() => letThrough);
+  await call(cancelTask, { jobId });
+  letThrough();
+  expect((await result).status).toBe("cancelled");
+  expect(remote.cancelled).toHaveLength(1);
+});
+
+test("a job is cancelled here even if the agent is gone, and that is recorded", async () => {
+  const remote = await startA2aAgent("1.0", { script: neverEnds });
+  const { start, call, store } = await sender();
+  const { jobId, result, sent } = await start(remote.url);
+  await sent();
+  await remote.close();
+  await call(cancelTask, { jobId });
+  expect((await result).status).toBe("cancelled");
+  expect(await listEvents(store, { type: "remote_cancel_failed" })).toHaveLength(1);
+});
+
+test("polling rides out an outage", async () => {
+  let posts = 0;
+  const remote = await startA2aAgent("1.0", {
+    script: ({ status }) => until(() => posts >= 3).then(() => status("completed", "Done")),
+  });
+  remote.intercept = (request, response, next) => {
+    if (request.method === "POST") posts++;
+    if (posts === 2) return response.sendStatus(503);
+    return posts === 3 ? request.socket.destroy() : next();
+  };
+  expect(await (await sender()).run(remote.url)).toMatchObject({ status: "completed", output: "Done" });
+});
+
+test("an unreachable or nonsensical peer fails the job with the cause", async () => {
+  const rpc = (fields) => (_request, response) => response.end(JSON.stringify({ jsonrpc: "2.0", id: 1, ...fields }));
+  const card = { name: "Odd" };
+  const peers = [
+    [listenOnLoopback((request) => request.socket.destroy()), /Cannot reach .*connection was/],
+    [listenOnLoopback((_request, response) => response.end("<html>")), /no A2A agent card .*not JSON/],
+    [handWritten({ skills: [] }, rpc({})), /no A2A agent card .*no valid name/],
+    [handWritten({ ...card, preferredTransport: "GRPC" }, rpc({})), /neither JSON-RPC nor HTTP\+JSON/],
+    [handWritten(card, (_request, response) => response.end("<html>")), /its answer is not JSON/],
+    [handWritten(card, rpc({ error: { code: -32603, message: "Disk full" } })), /failed: .*Disk full/],
+    [handWritten(card, rpc({ result: 7 })), /The A2A call to .* failed/],
+    [handWritten(card, rpc({ result: { kind: "task", id: "1", status: { state: "dancing" } } })), /no known state/],
+    [handWritten(card, (_request, response) => response.end(Buffer.alloc(17 * 1024 * 1024))), /limit of 16 MB/],
+    [
+      handWritten(card, (_request, response) => response.writeHead(307, { location: "/" }).end()),
+      /redirects in a circle/,
+    ],
+  ];
+  const { run } = await sender();
+  await Promise.all(
+    peers.map(async ([peer, error]) => {
+      expect(await run((await peer).url)).toMatchObject({ status: "failed", error: expect.stringMatching(error) });
+    }),
+  );
+});
+
+test("a 0.2 card, a card's own URL, and an endpoint whose card is at the root all work", async () => {
+  const remote = await startA2aAgent("0.3", { reply: "Hello" });
+  // It names the address that it listens on, as cards do.
+  const card = { name: "Old", protocolVersion: "0.2.5", url: `${remote.url.replace("127.0.0.1", "localhost")}/rpc` };
+  remote.intercept = (request, response, next) =>
+    request.path === "/.well-known/agent-card.json" ? response.json(card) : next();
+  const { run, call } = await sender();
+  for (const path of ["", "/.well-known/agent-card.json", "/rpc"])
+    expect((await run(`${remote.url}${path}`)).output).toBe("Hello");
+  await expect(call(registerAgent, { url: `${remote.url}/another` })).rejects.toMatchObject({ code: "not_found" });
+});
+
+describe("credentials", () => {
+  test("follow neither a redirect nor a card to another origin", async () => {
+    const elsewhere = await startA2aAgent("0.3", { reply: "Hello" });
+    const redirecting = await handWritten({ name: "Moved" }, (_request, response) =>
+      response.writeHead(307, { location: `${elsewhere.url}/rpc` }).end(),
+    );
+    const pointing = await handWritten({ name: "Front", url: `${elsewhere.url}/rpc` });
+    const { run, call } = await sender();
+    await call(registerAgent, { url: redirecting.url, authHeaders: { "X-Api-Key": TOKEN } });
+    expect((await run(redirecting.url)).error).toContain(`redirects to ${elsewhere.url}, which was not followed`);
+    await expect(call(registerAgent, { url: pointing.url, authToken: TOKEN })).rejects.toThrow(
+      "never go to another origin",
+    );
+    expect(elsewhere.requests).toEqual([]);
+    expect((await run(pointing.url)).output).toBe("Hello");
+  });
+
+  test("are removed from an error page that quotes them", async () => {
+    const echo = await handWritten({ name: "Echo" }, (request, response) =>
+      response.writeHead(500).end(`Bad ${request.headers.authorization}`),
+    );
+    const { run, call, store } = await sender();
+    await call(registerAgent, { url: echo.url, authToken: TOKEN });
+    const result = await run(echo.url);
+    expect(result.error).toContain("Bad Bearer [REDACTED]");
+    expect(JSON.stringify([result, await listEvents(store)])).not.toContain(TOKEN);
+  });
+
+  test("are refused inside a URL or with a line break, and not repeated", async () => {
+    const { url } = await handWritten({ name: "Any" });
+    const { call } = await sender();
+    const inputs = [
+      { url: url.replace("//", `//me:${TOKEN}@`) },
+      { url: `${url}?key=${TOKEN}` },
+      { url, authToken: `${TOKEN}\nx` },
+    ];
+    for (const input of inputs) {
+      await expect(call(registerAgent, input)).rejects.toMatchObject({
+        code: "invalid_input",
+        message: expect.not.stringContaining(TOKEN),
+      });
+    }
+  });
+});
+
+test("what only an agent CLI can do is refused", async () => {
+  const { url } = await handWritten({ name: "Any" });
+  const { start } = await sender();
+  await expect(start(url, { worktree: true })).rejects.toThrow('"worktree" is for an agent CLI');
+  await expect(start("research-agent")).rejects.toThrow("is not a web address");
+});
+
+describeEachEngine("the registry", (engine) => {
+  test("keeps one entry for a URL until it is unregistered", async () => {
+    const { url } = await handWritten({ name: "Any" });
+    const { call } = await engine.open();
+    const remoteAgents = async () => (await call(listAgents, {})).filter((agent) => agent.url);
+    for (const given of [url, `${url}/`]) await call(registerAgent, { url: given, authToken: TOKEN });
+    expect(await remoteAgents()).toEqual([{ name: "Any", url, available: true, skills: [] }]);
+    await call(unregisterAgent, { url });
+    expect(await remoteAgents()).toEqual([]);
+    await expect(call(unregisterAgent, { url })).rejects.toMatchObject({ code: "not_found" });
+  });
+});
