@@ -1,6 +1,7 @@
 // Where a local job works, and what it has changed there.
 import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { localFolder } from "../../kit/state/find.ts";
 import { findRepository } from "../../system/repository.ts";
 import type { Supervision } from "./extensions.ts";
 import type { Job, JobResult } from "./job.ts";
@@ -25,6 +26,8 @@ export async function beforeTurn(supervision: Supervision): Promise<void> {
     await supervision.save({ worktree, workspace });
   }
   const workspace = workspaceOf(supervision.job);
+  // An agent with a role is told to write its questions there, and they are no part of its change.
+  if (supervision.job.role && findRepository(workspace)) localFolder(workspace);
   const { baseline, turnEnd } = progress;
   await supervision.save({
     baseline: await (baseline && turnEnd

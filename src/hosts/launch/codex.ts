@@ -28,6 +28,8 @@ export const codex: Adapter = {
       "--config=approval_policy=never",
       // Otherwise it retries an unreachable provider for ever.
       "--config=features.unbounded_connection_retries=false",
+      // A login shell resets the PATH (Debian's /etc/profile does), and `agent-handoff ask` would not be found.
+      "--config=allow_login_shell=false",
       ...option("--model", model),
       ...writable.flatMap((folder) => option("--add-dir", folder)),
       // Last, since the sandbox falls back to read-only unless it is named before `resume`.

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { APPROACH, payloadOf } from "../../support/teams.ts";
-import { createWorld, REPOSITORY, say, shell, writeFile } from "./harness/index.ts";
+import { createWorld, HOSTS, REPOSITORY, say, shell, writeFile } from "./harness/index.ts";
 
 const DIE_AFTER_COMMIT = `--require ${JSON.stringify(join(REPOSITORY, "tests/support/die-after-commit.cjs"))}`;
 const FILE = ".handoff/local/question.json";
@@ -22,6 +22,7 @@ async function askingJob(host, ...flags) {
     say("Built the limiter."),
   ]);
   const job = await json("job", "run", "Add a limiter", "--agent", host, "--role", "developer", "--wait", ...flags);
+  expect(world.model.requests(host)[2].latest).toContain("End your turn now");
   expect(job).toMatchObject({ status: "running", waitingOn: expect.stringMatching(/^ht_/) });
   expect(world.model.requests(host)).toHaveLength(3);
 
@@ -41,14 +42,11 @@ async function askingJob(host, ...flags) {
   return { world, answer: ["answer", job.waitingOn, "--pick", "Sliding window"], expectOneResume };
 }
 
-test.each(["claude", "codex"])(
-  "%s asks from a worktree and ends; a later answer reaches the same session",
-  async (host) => {
-    const { world, answer, expectOneResume } = await askingJob(host, "--worktree");
-    expect((await world.cli(answer)).exitCode).toBe(0);
-    await expectOneResume();
-  },
-);
+test.each(HOSTS)("%s asks from a worktree and ends; a later answer reaches the same session", async (host) => {
+  const { world, answer, expectOneResume } = await askingJob(host, "--worktree");
+  expect((await world.cli(answer)).exitCode).toBe(0);
+  await expectOneResume();
+});
 
 test.each(["claude", "codex"])("%s is resumed once though `answer` was killed after storing", async (host) => {
   const { world, answer, expectOneResume } = await askingJob(host);
