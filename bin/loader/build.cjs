@@ -12,7 +12,7 @@ const EXTERNAL_PACKAGES = ["libsql", "pg", "pg-boss"];
 
 /**
  * @param {string} name
- * @returns {{ manifest: import("./bundles.cjs").Manifest, code: string, externals: string[] }}
+ * @returns {{ manifest: import("./bundles.cjs").Manifest, code: string }}
  */
 function bundle(name) {
   const startedAt = Date.now();
@@ -37,11 +37,16 @@ function bundle(name) {
   });
   const linked = linkBundles(result.outputFiles[0]?.text ?? "", result.metafile.inputs);
   const code = toAscii(`(function(module,require,__moduleUrl){${linked}\n})`);
-  const externals = Object.values(result.metafile.outputs)
-    .flatMap((output) => output.imports.map((entry) => entry.path))
-    .filter((id) => EXTERNAL_PACKAGES.some((external) => id === external || id.startsWith(`${external}/`)));
   const hash = createHash("sha256").update(code).digest("hex");
-  return { manifest: { hash, inputs: stampInputs(Object.keys(result.metafile.inputs), startedAt) }, code, externals };
+  return { manifest: { hash, inputs: stampInputs(Object.keys(result.metafile.inputs), startedAt) }, code };
+}
+
+/**
+ * @param {string} code
+ * @returns {string[]} The packages that a build loads from `node_modules`.
+ */
+function externalsOf(code) {
+  return EXTERNAL_PACKAGES.filter((name) => code.includes(`require("${name}")`) || code.includes(`require("${name}/`));
 }
 
 /**
@@ -162,4 +167,4 @@ function tryWrite(file, content) {
   }
 }
 
-module.exports = { buildAndKeep, bundle, compileAndCache, serializeBuild };
+module.exports = { buildAndKeep, compileAndCache, externalsOf, serializeBuild };

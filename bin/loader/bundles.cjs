@@ -127,4 +127,4 @@ function importModule(specifier) {
   return import(specifier);
 }
 
-module.exports = { BUNDLE_PREFIX, buildFile, importModule, loadBundle, packageRoot, stampOf };
+module.exports = { BUNDLE_PREFIX, buildFile, importModule, loadBundle, packageRoot, readCurrentBuild, stampOf };

@@ -1,7 +1,7 @@
 // A copy of the launchers with ready-made bundles, which runs with Node alone: no source, no node_modules.
 const fs = require("node:fs");
 const path = require("node:path");
-const { buildFile, packageRoot } = require("./bundles.cjs");
+const { buildFile, packageRoot, readCurrentBuild } = require("./bundles.cjs");
 
 const ORIGIN_FILE = "dist/origin.txt";
 
@@ -36,8 +36,9 @@ function isCopy() {
  */
 function frozenBuild(name) {
   if (isCopy()) return fs.readFileSync(buildFile(path.join(packageRoot, "dist"), name), "utf8");
-  const { bundle, serializeBuild } = require("./build.cjs");
-  const { manifest, code, externals } = bundle(name);
+  const { buildAndKeep, externalsOf, serializeBuild } = require("./build.cjs");
+  const { manifest, code } = readCurrentBuild(path.join(packageRoot, "dist"), name) ?? buildAndKeep(name);
+  const externals = externalsOf(code);
   if (externals.length > 0) throw new Error(`${name} needs ${externals.join(", ")} and cannot run with Node alone.`);
   return serializeBuild({ hash: manifest.hash, inputs: {} }, code);
 }

@@ -15,13 +15,13 @@ describe.each(HOSTS)("%s", (host) => {
     await installInto(world);
     await startTask(world);
     const { requests } = await world.run(host, "Hello", {
-      steps: [callMcp("agent-handoff", "list_agents")],
+      steps: [callMcp("agent-handoff", "resume")],
       args: mcpFlags(host),
     });
     expect(timesListed(host, requests[0])).toBe(1);
     expect(count(requests[0].text, NEXT_STEP)).toBe(1);
     expect(requests[0].text).not.toContain("Save where the current task stands");
-    expect(requests[1].latest, "the reply of the MCP server").toMatch(/"available": ?true/);
+    expect(requests[1].latest, "the reply of the MCP server").toContain(NEXT_STEP);
   });
 
   test("a --project install does the same", async () => {
@@ -30,10 +30,10 @@ describe.each(HOSTS)("%s", (host) => {
     await installInto(world, "--project");
     await startTask(world);
     const args = { copilot: ["--trust-folder"], pi: ["--approve"] }[host] ?? mcpFlags(host);
-    const { requests } = await world.run(host, "Hello", { steps: [callMcp("agent-handoff", "list_agents")], args });
+    const { requests } = await world.run(host, "Hello", { steps: [callMcp("agent-handoff", "resume")], args });
     expect(timesListed(host, requests[0])).toBe(1);
     expect(requests[0].text).toContain(NEXT_STEP);
-    expect(requests[1].latest, "the reply of the MCP server").toMatch(/"available": ?true/);
+    expect(requests[1].latest, "the reply of the MCP server").toContain(NEXT_STEP);
   });
 });
 
@@ -103,7 +103,7 @@ async function openTerminal(world, command, greeting) {
 }
 
 function mcpFlags(host) {
-  return host === "claude" ? ["--allowedTools", "mcp__agent-handoff__list_agents"] : [];
+  return host === "claude" ? ["--allowedTools", "mcp__agent-handoff__resume"] : [];
 }
 
 test.each(HOSTS.filter((host) => host !== "opencode"))(
