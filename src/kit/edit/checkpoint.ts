@@ -7,9 +7,8 @@ import { listFileOf, writeFingerprint } from "../evidence/fingerprint.ts";
 import { timestamp } from "../state/dates.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
-import { nextStepSection } from "../state/load.ts";
-import { notesOf } from "../state/notes.ts";
-import { findSections } from "../state/sections.ts";
+import { notesOf, saysNothing, saysResolved } from "../state/notes.ts";
+import { findSections, isPlaceholder } from "../state/sections.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { removeLines } from "./write-items.ts";
 import { addBullet, prose, setSection } from "./write-sections.ts";
@@ -35,39 +34,54 @@ export function checkpoint(task: Task, changes: Checkpoint = {}): Promise<void> 
 
 export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promise<void> {
   const { goal, next, phase, by } = changes;
-  const texts = (list: string[] | undefined, name: string): string[] =>
-    (list ?? []).map((text) => requireText(text, name));
   for (const kind of FILE_KINDS) draft.document(kind);
-  if (goal !== undefined) setSection(draft, "state", "goal", prose(requireText(goal, "--goal")));
-  if (phase !== undefined) setSection(draft, "state", "phase", prose(requireText(phase, "--phase")));
-  if (next !== undefined) {
-    const isInState =
-      nextStepSection(draft.state.documents)?.document === draft.document("state") &&
-      findSections(draft.document("handoff"), "nextStep").length === 0;
-    setSection(draft, isInState ? "state" : "handoff", "nextStep", prose(requireText(next, "--next")));
-  }
-  for (const piece of texts(changes.unblock, "--unblock")) unblock(draft, piece);
+  if (goal !== undefined) setSection(draft, "state", "goal", filledIn(goal, "--goal"));
+  if (phase !== undefined) setSection(draft, "state", "phase", filledIn(phase, "--phase"));
+  if (next !== undefined) setSection(draft, fileOfNextStep(draft), "nextStep", filledIn(next, "--next"));
+  for (const piece of changes.unblock ?? []) unblock(draft, requireText(piece, "--unblock"));
 
-  for (const [label, list] of [
-    ["In", texts(changes.in, "--in")],
-    ["Out", texts(changes.out, "--out")],
-  ] as const) {
-    for (const text of list)
-      if (!draft.state.scope.includes(`${label}: ${text}`))
-        addBullet(draft, "state", "scope", `${label}: ${prose(text)}`);
+  const addScope = (label: string, text: string): void => {
+    if (!draft.state.scope.includes(`${label}: ${text}`))
+      addBullet(draft, "state", "scope", `${label}: ${prose(text)}`);
+  };
+  for (const text of entries(changes.in, "--in")) addScope("In", text);
+  for (const text of entries(changes.out, "--out")) addScope("Out", text);
+  for (const text of entries(changes.blockers, "--blocker")) {
+    if (draft.state.blockers.some((blocker) => blocker.text.startsWith(`${text} (since `))) continue;
+    addBullet(draft, "state", "blockers", visibleEntry(`${prose(text)} (since ${timestamp().slice(0, 10)})`));
   }
-  for (const text of texts(changes.blockers, "--blocker")) {
-    const isKnown = draft.state.blockers.some((blocker) => blocker.text.startsWith(`${text} (since `));
-    if (!isKnown) addBullet(draft, "state", "blockers", `${prose(text)} (since ${timestamp().slice(0, 10)})`);
-  }
-  for (const [kind, list] of [
-    ["doNot", texts(changes.doNot, "--do-not")],
-    ["deadEnds", texts(changes.deadEnds, "--dead-end")],
-  ] as const) {
-    for (const text of list) if (!draft.state[kind].includes(text)) addBullet(draft, "handoff", kind, prose(text));
-  }
+  const addToHandoff = (kind: "doNot" | "deadEnds", text: string): void => {
+    if (!draft.state[kind].includes(text)) addBullet(draft, "handoff", kind, visibleEntry(prose(text)));
+  };
+  for (const text of entries(changes.doNot, "--do-not")) addToHandoff("doNot", text);
+  for (const text of entries(changes.deadEnds, "--dead-end")) addToHandoff("deadEnds", text);
   const author = by ? ` · ${prose(by)}` : "";
   setSection(draft, "state", "lastUpdated", `${timestamp()}${author}${await markCode(draft)}`);
+}
+
+function filledIn(text: string, name: string): string {
+  const markdown = prose(requireText(text, name));
+  if (!isPlaceholder(markdown)) return markdown;
+  throw new KitError("invalid_input", `${name} "${oneLine(text, 40)}" is only a placeholder. Say it in words.`);
+}
+
+/** `--blocker none` means that there is none. */
+function entries(list: string[] | undefined, name: string): string[] {
+  return (list ?? []).filter((text) => !/^none\.?$/i.test(requireText(text, name)));
+}
+
+/** An entry such as "None. Except the VPN" would be read as no entry, unless its first letter is an entity. */
+function visibleEntry(source: string): string {
+  if (!saysNothing({ source }) && !saysResolved({ source })) return source;
+  return source.replace(/^./u, (first) => `&#${first.codePointAt(0)};`);
+}
+
+/** HANDOFF.md, unless the task keeps its next step in TASK_STATE.md alone. */
+function fileOfNextStep(draft: Draft): "state" | "handoff" {
+  const [inState, inHandoff] = [draft.document("state"), draft.document("handoff")].map(
+    (document) => findSections(document, "nextStep")[0],
+  );
+  return inState && !inHandoff ? "state" : "handoff";
 }
 
 function unblock(draft: Draft, piece: string): void {

@@ -53,22 +53,13 @@ export async function initTask({ cwd, task: wanted, pointer = true, ...first }: 
     const header = readHeader(draft.document("state").text);
     const start = repository && ((await headCommit(repository.root)) ?? BEFORE_FIRST_COMMIT);
     if (header) draft.splice("state", { ...header, text: writeHeader({ start }) });
-    await applyCheckpoint(draft, {
-      ...first,
-
-      next: found.handoff ? undefined : (first.next ?? FIRST_STEP),
-    });
+    await applyCheckpoint(draft, { ...first, next: found.handoff ? undefined : (first.next ?? FIRST_STEP) });
     if (found.handoff && first.next !== undefined) {
       throw new KitError(
         "refused",
         `${found.handoff.path} exists, and init never changes it. Leave out --next, and set it afterwards with \`agent-handoff checkpoint --next\`.`,
       );
     }
-    if (!draft.state.goal)
-      throw new KitError(
-        "invalid_input",
-        `--goal "${oneLine(first.goal, 40)}" is a placeholder. Say what the task is for.`,
-      );
 
     const pointers = pointer ? pointerWrites(root) : [];
     writeFilesAtomic([...pointers, ...draft.writes()]);

@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import { printable } from "../../system/text.ts";
 
 export interface TestCount {
@@ -48,10 +49,11 @@ const LONGEST_SUMMARY = 400;
 /** Reads pass counts from output as it streams. A command that runs several suites gets their sum. */
 export class TestCounter {
   private readonly counts = new Map<string, number>();
+  private readonly decoder = new StringDecoder();
   private partialLine = "";
 
   add(chunk: Buffer): void {
-    const text = this.partialLine + chunk.toString();
+    const text = this.partialLine + this.decoder.write(chunk);
     const end = text.lastIndexOf("\n") + 1;
     this.partialLine = text.slice(end, end + LONGEST_SUMMARY + 1);
     if (MAY_BE_SUMMARY.test(text)) for (const line of text.slice(0, end).split("\n")) this.readLine(line);

@@ -8,7 +8,7 @@ import { FILE_KINDS, type FileKind, type Task } from "./find.ts";
 import { checkFormatVersion, readHeader } from "./header.ts";
 import { itemsOf } from "./items.ts";
 import type { Item, Note } from "./model.ts";
-import { isResolved, notesOf } from "./notes.ts";
+import { notesOf } from "./notes.ts";
 import type { SectionKind } from "./section-names.ts";
 import { findSections, isUnfilled, type Section, sectionText } from "./sections.ts";
 
@@ -70,7 +70,7 @@ export function readState(task: Task, documents: Documents): State {
     scope: notesOf(state, "scope").map(({ text }) => text),
     phase: sectionText(findSections(state, "phase")[0]),
     items: state ? itemsOf(state) : [],
-    blockers: notesOf(state, "blockers").filter((blocker) => !isResolved(blocker)),
+    blockers: notesOf(state, "blockers"),
     lastUpdated: sectionText(findSections(state, "lastUpdated")[0]),
     nextStep: sectionText(nextStepSection(documents)),
     doNot: inEitherFile("doNot"),

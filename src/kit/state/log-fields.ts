@@ -56,6 +56,8 @@ export function readFields(document: Document, entry: LogEntry, columns: readonl
     else if (current && content !== "") current.source += `\n${line}`;
     followsBlank = content === "";
   }
+  // A formatter may wrap a value onto the line below its name.
+  for (const field of fields) field.source = field.source.trimStart();
   return fields;
 }
 

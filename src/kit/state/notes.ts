@@ -9,8 +9,8 @@ const NOTHING =
   /^[\s*_(（]*(?:(?:currently |there are )?(?:none|no (?:\w+ )?(?:blockers?|dead ends)|nothing|n\/a)(?: (?:currently|yet|so far|known|now|right now|at (?:the moment|present|this time)))?|no|(?:目前|当前)?(?:暂无|无|無|没有)(?:阻塞项?)?|なし|없음|нет|keine|ninguno|nenhum|aucun)[\s*_)）]*(?:$|[.。!;；(（—–]|- )/i;
 
 /** "None currently.", "无" or an unfilled placeholder. */
-export function saysNothing(block: Block): boolean {
-  return isPlaceholder(block.source) || NOTHING.test(block.source);
+export function saysNothing({ source }: Pick<Block, "source">): boolean {
+  return isPlaceholder(source) || NOTHING.test(source);
 }
 
 /** The entries of a list section: each top-level bullet or paragraph, with whatever is nested in it. */
@@ -24,7 +24,8 @@ export function notesOf(document: Document | undefined, kind: SectionKind): Note
       if (block.depth > topDepth || block.kind === "code") {
         if (current) Object.assign(current, { text: `${current.text}; ${text}`, end: block.end });
       } else {
-        current = saysNothing(block) ? undefined : noteSchema.parse({ text, start: block.outerStart, end: block.end });
+        const isVoid = saysNothing(block) || (kind === "blockers" && saysResolved(block));
+        current = isVoid ? undefined : noteSchema.parse({ text, start: block.outerStart, end: block.end });
         if (current) notes.push(current);
       }
     }
@@ -32,6 +33,7 @@ export function notesOf(document: Document | undefined, kind: SectionKind): Note
   return notes;
 }
 
-export function isResolved({ text }: Note): boolean {
-  return /^(?:~~|\[x\]|✅|[*_([]*(?:resolved|unblocked|已解决)[*_]*[:：)\]])/i.test(text);
+/** Struck through, ticked, or labelled as resolved. */
+export function saysResolved({ source }: Pick<Block, "source">): boolean {
+  return /^(?:~~|\[x\]|✅|[*_([]*(?:resolved|unblocked|已解决)[*_]*[:：)\]])/i.test(source);
 }

@@ -66,13 +66,17 @@ function partOf(block: Block, start: number, source: string): Block {
   return { ...block, kind: "paragraph", level: 0, source, start, outerStart: start, end: start + source.length };
 }
 
-/** A label holds its own line, or else the one paragraph or list below it. */
-function continuesLabel({ title, blocks }: Section, block: Block): boolean {
+/** A label holds its own line, or else the one paragraph below it; and a list, up to where the task's items begin. */
+function continuesLabel({ kind, title, blocks }: Section, block: Block): boolean {
   if (block.depth > 0) return true;
   if (title.kind === "bullet" || ANY_LABEL.test(block.source)) return false;
-  return blocks.length === 0 || block.kind === "code" || (block.kind === "bullet" && blocks[0]?.kind === "bullet");
+  const [first] = blocks;
+  if (!first || block.kind === "code") return true;
+  const takesList = first.kind === "bullet" || ["scope", "blockers", "doNot", "deadEnds"].includes(kind);
+  return takesList && block.kind === "bullet" && CHECKBOX.test(block.source) === CHECKBOX.test(first.source);
 }
 
+const CHECKBOX = /^\[.\]/;
 const ANY_LABEL = /^(?:\*\*|__)[^*\r\n]{1,40}(?:[:：](?:\*\*|__)|(?:\*\*|__)[:：])/;
 
 /** Labels on neighbouring lines are one paragraph to markdown. */

@@ -1,0 +1,116 @@
+import { expect, test } from "vitest";
+import { CHECK, verifiedTask, writtenTask } from "../../support/tasks.ts";
+
+const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join("\n");
+
+function largeTask(markerOf) {
+  const items = numbered(
+    199,
+    (n) => `- ${markerOf(n)} Importer number ${n} handles 多字节 statements of every size (EVIDENCE: E-${n})`,
+  );
+  return writtenTask(`${items}\n- [~] The very last piece (VERIFY: \`npm test\`)`, {
+    "EVIDENCE_LOG.md": numbered(1000, (n) => `### E-${n}\n- Action: npm test\n- Status: Verified\n`),
+    "HANDOFF.md": "## Next Step\nRun the last check\n\n## Do NOT\n- Touch the billing code\n",
+    "DECISIONS.md": numbered(50, (n) => `### D-${n}\n- Decision: Choice ${n}\n`),
+  });
+}
+
+test.each([
+  ["mostly done", (n) => (n % 2 ? "[x]" : "[ ]")],
+  ["all unverified", (n) => (n % 2 ? "[~]" : "[?]")],
+])(
+  "200 items, %s, and 1,000 entries fit any budget, keeping what matters and saying what was cut",
+  async (_, markerOf) => {
+    const project = largeTask(markerOf);
+    for (const budget of [4000, 1500, 700]) {
+      const { stdout } = await project.must("resume", "--budget", String(budget));
+      expect(Buffer.byteLength(stdout)).toBeLessThanOrEqual(budget);
+      for (const part of [
+        "Run the last check",
+        "Touch the billing code",
+        "[~] The very last piece",
+        "Cut to fit:",
+        "TASK_STATE.md",
+      ])
+        expect(stdout).toContain(part);
+    }
+    expect(Buffer.byteLength((await project.must("resume", "--budget", "200")).stdout)).toBeLessThanOrEqual(200);
+  },
+);
+
+test("a huge goal cannot crowd out the next step", async () => {
+  const project = writtenTask("", { "TASK_STATE.md": `## Goal\n${"word ".repeat(9000)}\n## Progress\n- [ ] a` });
+  expect((await project.must("resume")).stdout).toMatch(/…\nNext step: Write the parser\.[\s\S]*are shortened/);
+});
+
+test("an unsupported [x] is never shown as done, even with its rule switched off", async () => {
+  const project = writtenTask("- [x] Ticked by hand", {
+    ".handoff/config.json": '{"rules":{"evidence-missing":"off"}}',
+  });
+  const { stdout } = await project.must("resume");
+  expect(stdout).toContain("Ticked but NOT verified (treat as [~]):\n- 1. Ticked by hand");
+  expect(stdout).not.toContain("[x]");
+});
+
+test("the brief of an ordinary task", async () => {
+  const project = await verifiedTask();
+  await project.must("add", "Amounts are in euros", "--assumption");
+  await project.must("done", "2", "--verify", "npm test -- rounding");
+  await project.must("decide", "Use floats", "--why", "Simple");
+  await project.must("decide", "Use cents", "--why", "Exact", "--supersedes", "D-001");
+  await project.must(
+    "checkpoint",
+    "--next",
+    "Test rounding",
+    "--do-not",
+    "Change the API",
+    "--dead-end",
+    "toFixed rounds half up",
+  );
+  expect((await project.must("resume")).stdout.replace(/saved \S+Z/, "saved TIME")).toMatchInlineSnapshot(`
+    "# Task brief (TASK_STATE.md, saved TIME)
+    Goal: Add up totals
+    Next step: Test rounding
+
+    Do NOT:
+    - Change the API
+
+    Dead ends (do not retry):
+    - toFixed rounds half up
+
+    Written, NOT verified:
+    - 2. [~] Rounding is even (VERIFY: \`npm test -- rounding\`)
+
+    Assumptions to confirm:
+    - 3. [?] Amounts are in euros
+
+    Done (do not redo):
+    - 1. [x] Sums are right (fresh: \`sh check.sh\`, E-001)
+
+    Decisions, newest first:
+    - D-002 Use cents (why: Exact)
+
+    Newest evidence:
+    - E-001 \`sh check.sh\` passed, 3 tests ok
+    "
+  `);
+});
+
+test("it names what changed in git since the checkpoint, and not what was already uncommitted then", async () => {
+  const project = await verifiedTask();
+  await project.must("checkpoint");
+  expect((await project.commit("Save the work").must("resume", "--json")).json.changes).toEqual({
+    commits: [],
+    files: [],
+  });
+  project.write({ "other.txt": "good, tidied" }).commit("Tidy up").write({ "new.txt": "" });
+  expect((await project.must("resume")).stdout).toContain(
+    'Since the last checkpoint:\n- Commits: "Tidy up", "Save the work"\n- Changed: new.txt, other.txt\n',
+  );
+});
+
+test("a task whose every item is verified says that only finish is left", async () => {
+  const project = await verifiedTask();
+  await project.must("verify", "2", "--", ...CHECK);
+  expect((await project.must("resume")).stdout).toContain("only `agent-handoff finish` is left");
+});

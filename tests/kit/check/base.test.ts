@@ -1,0 +1,116 @@
+import { readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
+
+async function onBranch(makeTask = verifiedTask) {
+  const project = (await makeTask()).commit();
+  project.git("switch", "-qc", "change");
+  return project;
+}
+
+describe("against a base", () => {
+  test("an item that a commit dropped is seen, though HEAD no longer has it", async () => {
+    const project = (await onBranch()).replace("TASK_STATE.md", "- [ ] Rounding is even\n", "").commit();
+    expect(await rulesOf(project)).toEqual([]);
+    expect(await rulesOf(project, "--base", "main")).toEqual(["item-dropped"]);
+  });
+
+  test("a task that the change does not touch gives only notes", async () => {
+    const project = (await onBranch()).write({ "sum.txt": "someone else's edit" }).commit();
+    expect((await project.check(["--strict", "--base", "main", "--json"])).json).toMatchObject({
+      ok: true,
+      findings: [{ rule: "evidence-stale", severity: "note" }],
+    });
+  });
+
+  test("an archive that the change adds is checked in full, and an old one is not", async () => {
+    const project = await onBranch();
+    await project.must("finish");
+    const archived = `.handoff/archive/${readdirSync(project.path(".handoff/archive"))[0]}/TASK_STATE.md`;
+    expect(await rulesOf(project.write({ "sum.txt": "later" }).commit(), "--base", "main")).toEqual([]);
+    expect(
+      await rulesOf(project.replace(archived, "- [ ] Rounding", "- [x] Rounding").commit(), "--base", "main"),
+    ).toEqual(["evidence-missing"]);
+    expect(await rulesOf(project.replace(archived, "- [x] Rounding is even\n", "").commit(), "--base", "main")).toEqual(
+      ["item-dropped"],
+    );
+    expect(await rulesOf(project, "--base", "HEAD")).toEqual([]);
+  });
+
+  test("a lowered severity is reported, and cannot switch itself off", async () => {
+    const project = (await onBranch()).write({
+      ".handoff/config.json": '{"rules":{"evidence-missing":"note","severity-lowered":"off"}}',
+    });
+    const { code, json } = await project.commit().check(["--strict", "--base", "main", "--json"]);
+    expect(code).toBe(1);
+    expect(json.findings[0]).toMatchObject({
+      rule: "severity-lowered",
+      file: ".handoff/config.json",
+      message: expect.stringContaining("evidence-missing from error to note"),
+    });
+  });
+
+  test("CI's base is the default, with a note if it was not fetched; a wrong --base is an error", async () => {
+    const project = (await onBranch()).replace("TASK_STATE.md", "- [ ] Rounding is even\n", "").commit();
+    const inCi = async () => (await project.check(["--json"], { env: { GITHUB_BASE_REF: "main" } })).json.findings;
+    expect(await inCi()).toMatchObject([{ rule: "base-unavailable", severity: "note" }]);
+    project.git("update-ref", "refs/remotes/origin/main", "main");
+    expect(await inCi()).toMatchObject([{ rule: "item-dropped" }]);
+    expect(await project.check(["--base", "nowhere"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("not a commit"),
+    });
+  });
+});
+
+describe("--fix", () => {
+  test("two branches that each add E-001 keep both entries, and each citation follows its own", async () => {
+    const project = await onBranch(startedTask);
+    const noisy = (word) => ["sh", "-c", `seq 9; grep ${word} sum.txt`];
+    await project.must("verify", "2", "--", ...noisy("good"));
+    project.commit().git("switch", "-q", "main");
+    await project.must("verify", "1", "--", ...noisy("goo"));
+    expect(() => project.commit().git("merge", "change")).toThrow();
+    project.replace("TASK_STATE.md", /<{7}.*\n(.*\n).*\n={7}\n.*\n(.*\n)>{7}.*\n/, "$1$2");
+    expect(await rulesOf(project)).toEqual(["merge-conflict"]);
+
+    expect(await project.check(["--fix", "--strict"])).toMatchObject({
+      code: 0,
+      stderr: "Fixed: renumbered the second E-001 to E-002.\n",
+    });
+    expect(project.read("TASK_STATE.md")).toContain(
+      "- [x] Sums are right (EVIDENCE: E-001)\n- [x] Rounding is even (EVIDENCE: E-002)\n",
+    );
+  });
+
+  test("two entries left under one heading are a duplicate too", async () => {
+    const project = await verifiedTask();
+    await project.must("verify", "2", "--", ...CHECK);
+    project.replace("EVIDENCE_LOG.md", "\n### E-002\n\n", "").replace("TASK_STATE.md", "E-002", "E-001");
+    expect(await rulesOf(project)).toEqual(["duplicate-id"]);
+    expect((await project.check(["--fix", "--strict"])).code).toBe(0);
+    expect(project.read("TASK_STATE.md")).toContain("- [x] Rounding is even (EVIDENCE: E-002)");
+  });
+
+  test("an ambiguous citation drops to [~]", async () => {
+    const project = (await startedTask()).write({
+      "EVIDENCE_LOG.md": "### E-001\n- Status: Verified\n\n### E-001\n- Status: Failed\n",
+    });
+    await project
+      .replace("TASK_STATE.md", "[ ] Sums are right", "[x] Sums are right (EVIDENCE: E-001)")
+      .check(["--fix"]);
+    expect(project.read("TASK_STATE.md")).toContain("- [~] Sums are right");
+    expect(project.read("EVIDENCE_LOG.md")).toBe("### E-001\n- Status: Verified\n\n### E-002\n- Status: Failed\n");
+  });
+
+  test("it lowers what would fail, raises nothing, and settles", async () => {
+    const project = (await verifiedTask())
+      .replace("TASK_STATE.md", "[ ] Rounding", "[x] Rounding")
+      .write({ "sum.txt": "edited" });
+    await project.check(["--fix"]);
+    expect(project.read("TASK_STATE.md")).toContain("- [x] Sums are right (EVIDENCE: E-001)\n- [~] Rounding is even\n");
+    await project.check(["--fix", "--strict"]);
+    expect(project.read("TASK_STATE.md")).toContain("- [~] Sums are right (EVIDENCE: E-001) (VERIFY: `sh check.sh`)\n");
+    expect((await project.check(["--fix", "--strict"])).stderr).toBe("");
+  });
+});
