@@ -34,7 +34,7 @@ export const exportChangeSet = defineOperation({
       const review = await reviewOf(context, changeSet);
       const body = pullRequestBody(review);
       if (dryRun) return { ...changeSet, body };
-      const uncommitted = review.check_runs.find(({ name, status }) => name === "committed" && status === "failed");
+      const uncommitted = review.check_runs.find(({ name, status }) => name === "committed" && status !== "passed");
       if (uncommitted)
         throw new KitError("refused", `The pull request would not match the work. ${uncommitted.output}`);
       const github = await gitHubRemote(context, changeSet, remote);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { finishTask } from "../../kit/edit/finish.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
-import { git, runGit } from "../../system/git.ts";
+import { git, runGit, tryGit } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
 import {
@@ -100,12 +100,14 @@ async function overlapNotes(
 }
 
 /** Git refuses to remove a worktree that holds changes. The branch always stays. */
-export async function retireWorktree(
-  { cwd }: Context,
-  { repository, worktree_path: path }: ChangeSet,
-): Promise<string[]> {
+export async function retireWorktree({ cwd }: Context, changeSet: ChangeSet): Promise<string[]> {
+  const { repository, worktree_path: path } = changeSet;
+  const kept = (reason: string): string[] => [`The worktree was kept, since ${reason}: ${path}`];
   if (!existsSync(path)) return [];
-  const isInUse = isInside(followLinks(path), followLinks(cwd));
-  if (!isInUse && (await runGit(repository, ["worktree", "remove", path])).exitCode === 0) return [];
-  return [`The worktree was kept, since ${isInUse ? "you are in it" : "it holds changes"}: ${path}`];
+  if (isInside(followLinks(path), followLinks(cwd))) return kept("you are in it");
+  const ignored = await tryGit(path, ["ls-files", "--others", "--ignored", "--exclude-standard", "--", ".handoff"]);
+  if (ignored?.split("\n").some((file) => isTaskFile(changeSet, file))) return kept("git ignores its task's files");
+  return (await runGit(repository, ["worktree", "remove", path])).exitCode === 0
+    ? []
+    : kept("it holds changes or submodules");
 }

@@ -18,18 +18,24 @@ export function pullRequestBody(review: Review): string {
     section(heading, items.filter(({ standing }) => standings.includes(standing)).map(itemLine)),
   );
   const parts = [
-    clipBytes(escapeText(description || title), MOST_SECTION_BYTES),
+    clipBytes(asText(description || title), MOST_SECTION_BYTES),
     issue && `Closes ${escapeText(issue)}`,
     ...sections,
-    obstacles.length > 0 && section("In the way of approval", obstacles.map(escapeText)),
+    obstacles.length > 0 && section("In the way of approval", obstacles.map(asText)),
     `ChangeSet ${escapeCode(id)}, as checked at ${head_commit}.`,
   ];
-  return `${redactSecrets(parts.filter(Boolean).join("\n\n"))}\n`;
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
 
-function itemLine({ claim, command, note }: ReviewedItem): string {
-  const check = command ? `: ${escapeCode(clipBytes(command, 500))}` : "";
-  return `${escapeText(oneLine(claim, 500))}${check}${note ? ` (${escapeText(note)})` : ""}`;
+/** Redacted first, since escaping could break a secret's pattern. */
+function asText(text: string): string {
+  return escapeText(redactSecrets(text));
+}
+
+function itemLine({ claim, standing, command, note }: ReviewedItem): string {
+  const remark = standing === "pending" ? standing : note;
+  const check = command ? `: ${escapeCode(clipBytes(redactSecrets(command), 500))}` : "";
+  return `${asText(oneLine(claim, 500))}${check}${remark ? ` (${escapeText(remark)})` : ""}`;
 }
 
 function section(heading: string, lines: string[]): string {

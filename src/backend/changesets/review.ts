@@ -4,6 +4,7 @@ import type { Context } from "../operations/operation.ts";
 import { checkoutOf, headOf, uncommittedPaths, withScratchCheckout } from "./branches.ts";
 import { checkRunsOf, refreshFromGitHub } from "./check-runs.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
+import { PATHS_TO_REVIEW } from "./lifecycle.ts";
 import type { ChangeSet, CheckRun, Review } from "./model.ts";
 import { checkTask } from "./task-check.ts";
 
@@ -18,7 +19,7 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
     : withScratchCheckout(repository, head, (folder) => checkTask(changeSet, folder)));
   const notes = await refreshFromGitHub(store, changeSet, head, context.env);
   if (voided_commit) notes.push(`The approval of ${voided_commit.slice(0, 12)} is void: the branch has moved.`);
-  const check_runs = [run, await checkCommitted(id, worktree), ...(await checkRunsOf(store, id, head))];
+  const check_runs = [run, await checkCommitted(changeSet, worktree), ...(await checkRunsOf(store, id, head))];
   const review_comments = await commentsOf(store, id);
   const obstacles = [
     ...review_comments.filter(isBlocking).map((comment) => `${comment.id} is blocking: ${oneLine(comment.body, 200)}`),
@@ -28,10 +29,12 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
 }
 
 /** Evidence is about the working tree and an approval about a commit, so the two have to be the same. */
-async function checkCommitted(id: string, worktree: string | undefined): Promise<CheckRun> {
+async function checkCommitted({ id, status }: ChangeSet, worktree: string | undefined): Promise<CheckRun> {
   const paths = worktree ? await uncommittedPaths(worktree) : [];
-  const output = `Not committed: ${listSome(paths, 5)}. Run \`agent-handoff submit ${id} --commit\`.`;
-  return { name: "committed", ...(paths.length > 0 ? { status: "failed", output } : { status: "passed", output: "" }) };
+  if (paths.length === 0) return { name: "committed", status: "passed", output: "" };
+  const output = `Not committed: ${listSome(paths)}. Run \`agent-handoff submit ${id} --commit\`.`;
+  const isStillInWork = Boolean(PATHS_TO_REVIEW[status]?.length);
+  return { name: "committed", status: isStillInWork ? "pending" : "failed", output };
 }
 
 function describeObstacle({ name, status, output }: CheckRun): string {

@@ -1,3 +1,4 @@
+import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { placeholders, type Sql, type SqlValue } from "../store/sql.ts";
@@ -73,7 +74,7 @@ export async function change(transaction: Transaction, before: ChangeSet, what: 
     from: before.status,
     to: after.status,
     commit: after.approved_commit ?? undefined,
-    reason: what.reason,
+    reason: what.reason && redactSecrets(what.reason),
   };
   await transaction.record({ type: `changeset_${what.event}`, subject: before.id, actor: what.actor, data });
   return after;

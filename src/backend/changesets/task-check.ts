@@ -37,7 +37,7 @@ export async function checkTask(
 function describeItem(item: Item, { standings, supports }: Assessment): ReviewedItem {
   const { claim, marker, verifyCommand } = item;
   if (marker === "assumption") return { claim, standing: "assumed" };
-  if (marker === "pending") return { claim, standing: "pending", note: "not started" };
+  if (marker === "pending") return { claim, standing: "pending" };
   const standing = standings.get(item);
   const relied = supports.find((support) => support.item === item)?.relied ?? [];
   const command = relied.find((evidence) => evidence.command)?.command ?? verifyCommand;

@@ -39,9 +39,9 @@ export class JobRunner {
     this.gate = gate;
     this.report = report;
     this.earlier = new Map(earlierJobs.map((job) => [job.key, job]));
-    for (const { key, jobId, isFinished, tokens } of earlierJobs) {
+    for (const { key, jobId, isFinished, timeoutMs, tokens } of earlierJobs) {
       if (isFinished) gate.leave(key, tokens);
-      else this.watch(key, { prompt: "" }, Promise.resolve(jobId));
+      else this.watch(key, { prompt: "", timeoutMs }, Promise.resolve(jobId));
     }
   }
 
@@ -81,7 +81,11 @@ export class JobRunner {
     this.isCancelling = true;
   }
 
-  private watch(key: string, request: TaskInput, started: Promise<string>): Promise<EndedJob> {
+  private watch(
+    key: string,
+    request: Pick<JobRequest, "prompt" | "timeoutMs">,
+    started: Promise<string>,
+  ): Promise<EndedJob> {
     this.gate.hold(key);
     const end = started.then(async (id) => withCost(await this.waitForEnd(id, request.timeoutMs), request.prompt));
     const release = (tokens: number): void => {
@@ -96,7 +100,7 @@ export class JobRunner {
     return end;
   }
 
-  private async waitForEnd(jobId: string, timeoutMs = Number.POSITIVE_INFINITY): Promise<ResultView> {
+  private async waitForEnd(jobId: string, timeoutMs: number): Promise<ResultView> {
     const claimBy = Date.now() + timeoutMs;
     for (let announced: string | undefined; ; ) {
       if (this.isCancelling) await this.call(cancelTask, { jobId });

@@ -22,7 +22,13 @@ const runSettings = z.strictObject({
 });
 export type RunSettings = z.output<typeof runSettings>;
 
-const earlierJob = z.object({ key: z.string(), jobId: z.string(), isFinished: z.boolean(), tokens: z.number() });
+const earlierJob = z.object({
+  key: z.string(),
+  jobId: z.string(),
+  isFinished: z.boolean(),
+  timeoutMs: z.number(),
+  tokens: z.number(),
+});
 export type EarlierJob = z.output<typeof earlierJob>;
 
 interface RunRow {
@@ -112,6 +118,7 @@ async function jobsOf(sql: Sql, runId: string): Promise<EarlierJob[]> {
     key: job.requestKey ?? job.id,
     jobId: job.id,
     isFinished: isFinished(job),
+    timeoutMs: job.spec.timeoutMs,
     tokens: (job.progress.usage?.inputTokens ?? 0) + (job.progress.usage?.outputTokens ?? 0),
   }));
 }

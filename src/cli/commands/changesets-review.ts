@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
-import { addReviewComment, resolveReviewComment } from "../../backend/changesets/comments.ts";
-import { SEVERITIES } from "../../backend/changesets/model.ts";
+import { addReviewComment, isBlocking, resolveReviewComment } from "../../backend/changesets/comments.ts";
+import { type Review, SEVERITIES } from "../../backend/changesets/model.ts";
 import { approveChangeSet, listApprovals, moveChangeSet } from "../../backend/changesets/move-operations.ts";
 import { changeSetDiff, listChangeSets, reviewChangeSet } from "../../backend/changesets/operations.ts";
 import { requireClear } from "../../backend/changesets/review.ts";
@@ -19,7 +19,7 @@ export function whoActs({ env }: Io): string {
 const review = defineBackendCommand({
   name: "changeset review",
   usage: "[ID]",
-  details: "Without ID, every ChangeSet that is in review. Exits 1 if something stands in the way of approval.",
+  details: "Without ID, every ChangeSet that is in review. Exits 1 if a check fails or a comment blocks.",
   options: { diff: { help: "Show the committed change too" } },
   async run({ args: [given], options, call }) {
     const ids = given ? [given] : (await call(listChangeSets, { status: "reviewing" })).map(({ id }) => id);
@@ -36,10 +36,14 @@ const review = defineBackendCommand({
     return {
       json: given ? reviews[0] : reviews,
       text: texts.filter(Boolean).join("\n\n") || "No ChangeSet is in review.",
-      exitCode: reviews.some(({ obstacles }) => obstacles.length > 0) ? 1 : 0,
+      exitCode: reviews.some(hasFailure) ? 1 : 0,
     };
   },
 });
+
+function hasFailure({ check_runs, review_comments }: Review): boolean {
+  return check_runs.some(({ status }) => status === "failed") || review_comments.some(isBlocking);
+}
 
 const approve = defineBackendCommand({
   name: "changeset approve",

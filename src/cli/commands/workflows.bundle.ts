@@ -8,7 +8,7 @@ import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { catchingInterrupts } from "../../system/run-command.ts";
 import { oneLine, plural, printable, shellQuote } from "../../system/text.ts";
-import { type Command, defineCommand } from "../frame/command.ts";
+import type { Command } from "../frame/command.ts";
 import { columns } from "../frame/help.ts";
 import type { Io } from "../frame/io.ts";
 import { defineBackendCommand } from "./backend-command.ts";
@@ -67,10 +67,11 @@ const run = defineBackendCommand({
   },
 });
 
-const list = defineCommand({
+const list = defineBackendCommand({
   name: "workflow list",
+  details: "These are your own files, with or without --url.",
   options: {},
-  run({ io }) {
+  async run({ io }) {
     const workflows = listWorkflows(io.cwd);
     const rows = workflows.map(({ name, path }) => [oneLine(name), oneLine(relativePath(io.cwd, path))]);
     return { json: workflows, text: columns(rows, "") || `No workflows yet. Put one in ${WORKFLOWS_FOLDER}/NAME.js.` };

@@ -22,6 +22,7 @@ test.each(["locally", "through --url"])(
     expect((await cli("list")).stdout).toMatch(/chg_000001 +draft +feat\/tsk-000001 +add rate limiting/);
     const work = project.at(/Worktree: +(.*)/.exec((await cli("status", ID)).stdout)[1]);
     expect(work.git("branch", "--show-current")).toBe(BRANCH);
+    expect((await cli("review", ID)).stdout).toContain("pending: committed");
     await doWork(work);
     await cli("submit", ID, "--commit");
     expect((await cli("review", ID)).stdout).toMatch(

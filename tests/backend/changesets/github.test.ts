@@ -22,7 +22,7 @@ test("import-issue makes a ChangeSet from an issue, with gh's login if no token 
   );
   const { stdout } = await project.must("export", ID, "--dry-run");
   expect(stdout).toContain(`\\<b>Limit\\</b> $(requests)\n\nCloses ${ISSUE}\n`);
-  expect(stdout).toContain("## Not verified\n\n- Count them (not started)");
+  expect(stdout).toContain("## Not verified\n\n- Count them (pending)");
 });
 
 test("GitHub's failures name their cause, and leave nothing behind", async () => {
