@@ -98,6 +98,14 @@ test("a merge overwrites no untracked file, and reaches a target that is not che
   expect([project.git("show", "main:limit.txt"), project.read("limit.txt")]).toEqual(["100", "none\n"]);
 });
 
+test("a merge warns of a file that the target changed too, and keeps task files that git ignores", async () => {
+  const { project, work } = await submitted(gitProject({ ...FILES, ".gitignore": ".handoff/\n" }));
+  await project.must("approve", ID, "--yes");
+  project.write({ "limit.txt": "100\n" }).commit();
+  expect((await project.must("merge", ID)).stderr).toMatch(/also changed limit\.txt.*git ignores its task's files/s);
+  expect(work.read(".handoff/tasks/tsk-000001/EVIDENCE_LOG.md")).toContain("E-001");
+});
+
 test("a branch that was merged some other way is only recorded as merged", async () => {
   const { project, status } = await submitted();
   await project.must("approve", ID, "--yes");

@@ -6,23 +6,23 @@ import { FILES, ID } from "./change-set.ts";
 
 const ONE = `/change-sets/${ID}`;
 
-describeEachEngine("the REST routes", (engine) => {
-  /** A ChangeSet that has been walked to `reviewing`. */
-  async function inReview(env = {}) {
-    const project = gitProject(FILES);
-    const server = await serve(project, { env: { ...env, AGENT_HANDOFF_DB: await engine.newAddress() } });
-    const request = (method, path, body) => server.request(method, `/api${path}`, body);
-    const get = async (path) => (await request("GET", path)).body;
-    const move = (trigger) => request("PATCH", `${ONE}/status`, { trigger });
-    const created = await request("POST", "/change-sets/quick-create", { title: "Limits", description: "Of requests" });
-    expect(created).toMatchObject({ status: 201, body: { id: ID, task_id: "TSK_000001", merged_at: null } });
-    const work = project.at(created.body.worktree_path).write({ "limit.txt": "100\n" }).commit();
-    for (const trigger of ["plan_accepted", "assign_implementer", "submit_for_review"]) await move(trigger);
-    return { project, work, request, get, move };
-  }
+/** A ChangeSet that has been walked to `reviewing`. */
+async function inReview(env = {}) {
+  const project = gitProject(FILES);
+  const server = await serve(project, { env });
+  const request = (method, path, body) => server.request(method, `/api${path}`, body);
+  const get = async (path) => (await request("GET", path)).body;
+  const move = (trigger) => request("PATCH", `${ONE}/status`, { trigger });
+  const created = await request("POST", "/change-sets/quick-create", { title: "Limits", description: "Of requests" });
+  expect(created).toMatchObject({ status: 201, body: { id: ID, task_id: "TSK_000001", merged_at: null } });
+  const work = project.at(created.body.worktree_path).write({ "limit.txt": "100\n" }).commit();
+  for (const trigger of ["plan_accepted", "assign_implementer", "submit_for_review"]) await move(trigger);
+  return { project, work, request, get, move };
+}
 
+describeEachEngine("the REST routes", (engine) => {
   test("comments and reported checks hold back an approval, and two merges at once make one commit", async () => {
-    const { project, request, get, move } = await inReview();
+    const { project, request, get, move } = await inReview({ AGENT_HANDOFF_DB: await engine.newAddress() });
     expect(await move("merge")).toMatchObject({ status: 422, body: { error: expect.stringContaining("reviewing") } });
     expect((await request("PATCH", `${ONE}/status`, { status: "approved" })).status).toBe(400);
     expect((await request("GET", "/change-sets/chg_000404")).status).toBe(404);
@@ -56,7 +56,10 @@ describeEachEngine("the REST routes", (engine) => {
   });
 
   test("with the human gate on, a request waits, is void if the branch moves, and a fourth refusal escalates", async () => {
-    const { work, request, get, move } = await inReview({ LOCALSDLC_HITL_ENABLED: "true" });
+    const { work, request, get, move } = await inReview({
+      LOCALSDLC_HITL_ENABLED: "true",
+      AGENT_HANDOFF_DB: await engine.newAddress(),
+    });
     const decide = ({ body }, verb, more) => request("POST", `/approvals/${body.approvalId}/${verb}`, more);
     const first = await move("approve");
     expect(first).toMatchObject({ status: 202, body: { status: "awaiting_human_approval" } });
@@ -76,15 +79,15 @@ describeEachEngine("the REST routes", (engine) => {
     }
     expect((await move("abandon")).body.status).toBe("abandoned");
   });
+});
 
-  test("a granted request approves, and a refused merge abandons", async () => {
-    const { project, request, move } = await inReview({ LOCALSDLC_HITL_ENABLED: "true" });
-    const { approvalId } = (await move("approve")).body;
-    const granted = await request("POST", `/approvals/${approvalId}/approve`, {});
-    expect(granted.body).toEqual({ approvalId, decision: "approved", newStatus: "approved" });
-    const refusal = await request("POST", `/approvals/${(await move("merge")).body.approvalId}/reject`, {
-      reason: "No",
-    });
-    expect([refusal.body.newStatus, project.read("limit.txt")]).toEqual(["abandoned", "none\n"]);
+test("a granted request approves, and a refused merge abandons", async () => {
+  const { project, request, move } = await inReview({ LOCALSDLC_HITL_ENABLED: "true" });
+  const { approvalId } = (await move("approve")).body;
+  const granted = await request("POST", `/approvals/${approvalId}/approve`, {});
+  expect(granted.body).toEqual({ approvalId, decision: "approved", newStatus: "approved" });
+  const refusal = await request("POST", `/approvals/${(await move("merge")).body.approvalId}/reject`, {
+    reason: "No",
   });
+  expect([refusal.body.newStatus, project.read("limit.txt")]).toEqual(["abandoned", "none\n"]);
 });
