@@ -48,7 +48,7 @@ function splitLeadingOptions(argv: string[]): { leadingOptions: string[]; words:
 }
 
 function unknownCommand(typed: string): KitError {
-  const names = [...SUMMARIES.keys()];
+  const names = [...SUMMARIES.keys(), ...ALIASES.keys()];
   const suggestion = closestWord(typed, [...names, ...names.map((name) => name.split(" ")[0] ?? name)]);
   const advice = suggestion ? `Did you mean "${suggestion}"?` : "See `agent-handoff --help`.";
   return new KitError("usage", `Unknown command "${oneLine(typed, 40)}". ${advice}`);
