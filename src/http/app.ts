@@ -14,8 +14,10 @@ import { streamEvents } from "./event-stream.ts";
 import { checkHost, checkOrigin, checkToken } from "./guards.ts";
 import { jsonOnly } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
+import { addPage } from "./page-assets.ts";
 import { addRoutes, endpointsOf } from "./routes.ts";
 import type { Settings } from "./settings.ts";
+import { taskOverview } from "./task-overview.ts";
 
 export interface Services {
   backend: Backend;
@@ -34,7 +36,7 @@ const CONTENT_POLICY = {
 
 /** The order is the policy: only what comes before `checkToken` is open. */
 export function createApp(settings: Settings, { backend, mcp, closing, report }: Services): Hono {
-  const endpoints = endpointsOf(OPERATIONS);
+  const endpoints = endpointsOf([...OPERATIONS, taskOverview]);
   const callerOf = (c: Context): Caller => ({
     ...remoteCaller(settings, c.req.header(CALLER_HEADER)),
     signal: c.req.raw.signal,
@@ -50,6 +52,7 @@ export function createApp(settings: Settings, { backend, mcp, closing, report }:
   // A load balancer's probe comes under any name.
   app.get("/api/health", (c) => c.json({ ok: true, ts: new Date().toISOString() }));
   app.use(checkHost(settings));
+  addPage(app);
 
   app.use(checkToken(settings));
   app.use(jsonOnly, bodyLimit({ maxSize: MOST_BODY_BYTES, onError: () => errorResponse(bodyTooLarge(), 413) }));

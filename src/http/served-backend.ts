@@ -31,12 +31,17 @@ export function serveBackend(backend: Backend): ServedBackend {
         throw new KitError("refused", `${operation.name} works on the caller's own files. Use the command line.`);
       }
       const stop = new AbortController();
-      if (caller.signal?.aborted) stop.abort();
-      caller.signal?.addEventListener("abort", () => stop.abort(), { signal: stop.signal });
+      const abort = (): void => stop.abort();
+      if (caller.signal?.aborted) abort();
+      caller.signal?.addEventListener("abort", abort);
       const done = backend.call({ ...caller, signal: stop.signal }, operation, input);
       const call = { stop, readOnly: operation.readOnly, done };
       running.add(call);
-      return done.finally(() => running.delete(call));
+      return done.finally(() => {
+        running.delete(call);
+        // An event stream makes all its calls with one signal.
+        caller.signal?.removeEventListener("abort", abort);
+      });
     },
     async drain() {
       isDraining = true;

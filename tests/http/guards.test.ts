@@ -35,7 +35,7 @@ describe("with a token", () => {
       "/api/openapi.json",
       "/api/events",
       "/mcp",
-      "/api/overview",
+      "/api/operations/task_overview",
       "/api/unknown",
       "/api/health/../events",
     ];

@@ -1,9 +1,9 @@
 // One job's exchange with its agent. All that a later supervisor needs is saved, so it can die at any point.
 import { setTimeout as sleep } from "node:timers/promises";
-import { isKitError } from "../../system/errors.ts";
+import { isKitError, messageOf } from "../../system/errors.ts";
 import { clipBytes, printable } from "../../system/text.ts";
 import type { Supervision } from "../jobs/extensions.ts";
-import { isFinished } from "../jobs/job.ts";
+import { isFinished, type Job } from "../jobs/job.ts";
 import { appendLog } from "../jobs/logs.ts";
 import { getJob } from "../jobs/table.ts";
 import { peerAt } from "./agents.ts";
@@ -47,22 +47,36 @@ export async function send(supervision: Supervision, text: string): Promise<Remo
   return task;
 }
 
+/** A person may answer days later, just as the agent restarts. Their answer is worth more than one try. */
+export async function sendAnswer(supervision: Supervision, text: string): Promise<RemoteTask> {
+  const { job, signal } = supervision;
+  const deadline = Date.now() + timeLeftMs(job);
+  for (let pause = FIRST_POLL_MS; ; pause = longer(pause)) {
+    try {
+      return await send(supervision, text);
+    } catch (error) {
+      if (!mayPass(error) || Date.now() + pause > deadline) throw error;
+    }
+    await sleep(pause, undefined, { signal });
+  }
+}
+
 export type Standstill = { task: RemoteTask } | { task?: undefined; outage?: string };
 
 /** Polls until the agent has ended or asks something. No task means that the job's time is up. */
 export async function follow(supervision: Supervision, known: RemoteTask | undefined): Promise<Standstill> {
   const { job, store, signal } = supervision;
   const { taskId = "", answered, since } = remoteOf(job);
-  const deadline = Number(since) + job.spec.timeoutMs - (job.progress.spentMs ?? 0);
+  const deadline = Number(since) + timeLeftMs(job);
   let logged = "";
-  for (let pause = FIRST_POLL_MS, task = known; ; pause = Math.min(pause * 1.5, LONGEST_POLL_MS), task = undefined) {
+  for (let pause = FIRST_POLL_MS, task = known; ; pause = longer(pause), task = undefined) {
     let outage: string | undefined;
     try {
       // Even past the deadline: the agent may have finished while no supervisor was looking.
       task ??= await (await clientFor(store, job)).get(taskId, signal);
     } catch (error) {
-      if (!isKitError(error) || error.code !== "unavailable") throw error;
-      outage = error.message;
+      if (!mayPass(error)) throw error;
+      outage = messageOf(error);
     }
     signal.throwIfAborted();
     const line = outage ?? `[${task?.state}] ${clipBytes(printable(task?.text ?? ""), 2000)}`.trimEnd();
@@ -74,4 +88,17 @@ export async function follow(supervision: Supervision, known: RemoteTask | undef
     if (Date.now() >= deadline) return { outage };
     await sleep(Math.max(0, Math.min(pause, deadline - Date.now())), undefined, { signal });
   }
+}
+
+/** As of the start of this turn. */
+function timeLeftMs({ spec, progress }: Job): number {
+  return spec.timeoutMs - (progress.spentMs ?? 0);
+}
+
+function longer(pauseMs: number): number {
+  return Math.min(pauseMs * 1.5, LONGEST_POLL_MS);
+}
+
+function mayPass(error: unknown): boolean {
+  return isKitError(error) && error.code === "unavailable";
 }

@@ -13,7 +13,7 @@ import type { Context } from "../operations/operation.ts";
 import { askInWords } from "../questions/open.ts";
 import { answerWords } from "../questions/table.ts";
 import type { RemoteTask } from "./client.bundle.ts";
-import { follow, saveRemote, send } from "./conversation.ts";
+import { follow, saveRemote, send, sendAnswer } from "./conversation.ts";
 import { agentUrlOf } from "./peer.ts";
 import { agentUrlFor, cancelRemotely, remoteOf } from "./remote.ts";
 
@@ -54,8 +54,10 @@ async function converse(supervision: Supervision): Promise<JobEnd | undefined> {
       await saveRemote(supervision, { answer: await answerWords(store, wakeUp.waitedOn) });
     }
     const { taskId, answer } = remoteOf(supervision.job);
-    const message = taskId ? answer : buildPrompt(supervision.job);
-    const outcome = await follow(supervision, message ? await send(supervision, message) : undefined);
+    let known: RemoteTask | undefined;
+    if (!taskId) known = await send(supervision, buildPrompt(supervision.job));
+    else if (answer) known = await sendAnswer(supervision, answer);
+    const outcome = await follow(supervision, known);
     const { task } = outcome;
     if (!task) {
       const error = [`timed out after ${supervision.job.spec.timeoutMs} ms`, outcome.outage].filter(Boolean).join(". ");

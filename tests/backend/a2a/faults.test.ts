@@ -8,7 +8,7 @@ import { supervise } from "../../../src/backend/jobs/supervise.ts";
 import { getJob } from "../../../src/backend/jobs/table.ts";
 import { insertJob } from "../../../src/backend/jobs/transitions.ts";
 import { listEvents } from "../../../src/backend/store/events.ts";
-import { plainProject, until } from "../../support/scratch.ts";
+import { gitProject, plainProject, until } from "../../support/scratch.ts";
 import { listenOnLoopback } from "../../support/server.ts";
 import { describeEachEngine, testBackend } from "../../support/stores.ts";
 import { startA2aAgent } from "./sdk-agents.ts";
@@ -19,8 +19,7 @@ const neverEnds = ({ status }) => {
   return new Promise(() => {});
 };
 
-async function sender() {
-  const { root: cwd, env } = plainProject();
+async function sender({ root: cwd, env } = plainProject()) {
   const { call, context, store } = await testBackend({ cwd, env });
   async function start(agentUrl, more = {}) {
     const prepared = await prepareJob(context, { prompt: "Work", agentUrl, ...more });
@@ -81,12 +80,19 @@ describe.each(["1.0", "0.3"])("with an A2A %s agent", (version) => {
   });
 });
 
-test("an agent's word does not pass the sender's check", async () => {
+test("an agent is told the task, and only the sender's check makes its item [x]", async () => {
   const remote = await startA2aAgent("1.0", { reply: "All tests pass" });
-  expect(await (await sender()).run(remote.url, { check: "test -f report.md" })).toMatchObject({
-    status: "failed",
-    verification: "failed",
-  });
+  const project = gitProject();
+  await project.must("init", "--goal", "Price report");
+  await project.must("add", "Write the report");
+  const { run } = await sender(project);
+  const request = { item: 1, check: "test -f report.md" };
+  expect(await run(remote.url, request)).toMatchObject({ status: "failed", verification: "failed" });
+  expect(project.read("TASK_STATE.md")).not.toContain("[x] Write");
+  project.write({ "report.md": "Prices fell.\n" });
+  expect(await run(remote.url, request)).toMatchObject({ status: "completed", verification: "verified" });
+  expect(project.read("TASK_STATE.md")).toContain("[x] Write");
+  expect(remote.messages[0].text).toContain("Price report");
 });
 
 test("a time-out fails the job and cancels the remote task", async () => {

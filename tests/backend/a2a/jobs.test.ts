@@ -44,6 +44,11 @@ test.each(["1.0", "0.3"])(
     expect((await project.run(["questions", "--json"])).json).toMatchObject([
       { id: waitingOn, jobId: id, questions: [{ question: "Which quarter?" }] },
     ]);
+    // The agent is away just as the answer comes.
+    remote.intercept = (_request, response) => {
+      remote.intercept = undefined;
+      response.sendStatus(503);
+    };
     await project.must("answer", waitingOn, "--text", "Q4");
 
     const report = "Prices fell in Q4. You sent [REDACTED].";

@@ -1,0 +1,41 @@
+// The page's files. They hold no data, so they need no token, and they name no other host.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Hono } from "hono";
+import { importModule, packageRoot } from "../system/package.ts";
+
+const FOLDER = join(packageRoot, "src/http/page");
+
+const FILES = [
+  { path: "/", name: "index.html", type: "text/html; charset=utf-8" },
+  { path: "/page.css", name: "page.css", type: "text/css; charset=utf-8" },
+  { path: "/forms.css", name: "forms.css", type: "text/css; charset=utf-8" },
+  { path: "/icon.svg", name: "icon.svg", type: "image/svg+xml" },
+];
+
+export function addPage(app: Hono): void {
+  for (const { path, name, type } of FILES) {
+    app.get(path, (c) => c.body(readFileSync(join(FOLDER, name), "utf8"), 200, { "content-type": type }));
+  }
+  let script: string | undefined;
+  app.get("/page.js", async (c) => {
+    script ??= await bundleScript();
+    return c.body(script, 200, { "content-type": "text/javascript; charset=utf-8" });
+  });
+}
+
+/** Like the programs, the script is bundled from source on first use. */
+async function bundleScript(): Promise<string> {
+  const { build } = (await importModule("esbuild")) as typeof import("esbuild");
+  const { outputFiles } = await build({
+    entryPoints: [join(FOLDER, "main.tsx")],
+    bundle: true,
+    write: false,
+    format: "esm",
+    target: "es2022",
+    jsx: "automatic",
+    jsxImportSource: "preact",
+    logLevel: "silent",
+  });
+  return outputFiles[0]?.text ?? "";
+}

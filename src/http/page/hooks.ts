@@ -1,0 +1,81 @@
+import { createContext } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+import type { Operation } from "../../backend/operations/operation.ts";
+import { type InputOf, messageOf, type OutputOf, pause, Session } from "./session.ts";
+
+export const SessionContext = createContext(new Session(""));
+
+/** After a failure, the last data stays beside the error. */
+export interface Loaded<Data> {
+  data?: Data;
+  error?: string;
+}
+
+export interface Pace {
+  /** The least time between two loads, however busy the server is. */
+  soonestMs: number;
+  /** Some things change with no event, such as a state file or a worker's silence. Undefined loads only once. */
+  latestMs?: number;
+}
+
+const LIVE: Pace = { soonestMs: 300, latestMs: 3000 };
+export const ONCE: Pace = { soonestMs: 0 };
+
+/** Calls `load` again after each change on the server, while the page is in view. A new `key` starts over. */
+export function useLoaded<Data>(key: string, load: (session: Session) => Promise<Data>, pace = LIVE): Loaded<Data> {
+  const session = useContext(SessionContext);
+  const [loaded, setLoaded] = useState<Loaded<Data>>({});
+  useEffect(() => {
+    const stop = new AbortController();
+    const { signal } = stop;
+    let wake = (): void => {};
+    session.addEventListener("change", () => wake(), { signal });
+    document.addEventListener("visibilitychange", () => wake(), { signal });
+    async function keepLoading(): Promise<void> {
+      while (!signal.aborted) {
+        const woken = new Promise<void>((settle) => {
+          wake = settle;
+        });
+        const outcome = await load(session).then(
+          (data) => ({ data, error: undefined }),
+          (error: unknown) => ({ error: messageOf(error) }),
+        );
+        if (!signal.aborted) setLoaded((before) => ({ ...before, ...outcome }));
+        if (pace.latestMs === undefined) return;
+        await pause(pace.soonestMs);
+        await (document.hidden ? woken : Promise.race([woken, pause(pace.latestMs - pace.soonestMs)]));
+      }
+    }
+    void keepLoading();
+    return () => stop.abort();
+  }, [session, key]);
+  return loaded;
+}
+
+export function useOperation<Of extends Operation>(
+  name: string,
+  input: InputOf<Of>,
+  pace?: Pace,
+): Loaded<OutputOf<Of>> {
+  return useLoaded(JSON.stringify([name, input]), (session) => session.call<Of>(name, input), pace);
+}
+
+export interface Action {
+  isBusy: boolean;
+  error?: string;
+  /** Does nothing while an earlier run is under way. */
+  run(work: (session: Session) => Promise<unknown>): Promise<void>;
+}
+
+export function useAction(): Action {
+  const session = useContext(SessionContext);
+  const [state, setState] = useState<Omit<Action, "run">>({ isBusy: false });
+  async function run(work: (session: Session) => Promise<unknown>): Promise<void> {
+    if (state.isBusy) return;
+    setState({ isBusy: true });
+    const error = await work(session).then(() => undefined, messageOf);
+    setState({ isBusy: false, error });
+    session.announceChange();
+  }
+  return { ...state, run };
+}

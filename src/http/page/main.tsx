@@ -1,0 +1,97 @@
+import { render, type VNode } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { listQuestions } from "../../backend/questions/operations.ts";
+import type { taskOverview } from "../task-overview.ts";
+import { ChangeSets } from "./change-sets.tsx";
+import { SessionContext, useOperation } from "./hooks.ts";
+import { Jobs } from "./jobs.tsx";
+import { Badge, Problem } from "./parts.tsx";
+import { Questions } from "./questions.tsx";
+import { type Connection, Session } from "./session.ts";
+import { Tasks } from "./tasks.tsx";
+import { Handoffs, Workers } from "./team.tsx";
+
+/** In sessionStorage: unlike a cookie, it is not sent to other ports of this host, and it ends with the tab. */
+const TOKEN_KEY = "agent-handoff-token";
+
+function Page(): VNode | null {
+  const [login, setLogin] = useState({ token: sessionStorage.getItem(TOKEN_KEY) ?? "" });
+  const [connection, setConnection] = useState<Connection>("connecting");
+  const session = useMemo(() => new Session(login.token), [login]);
+  useEffect(() => {
+    const stop = new AbortController();
+    void session.watch(setConnection, stop.signal);
+    return () => stop.abort();
+  }, [session]);
+
+  function unlock(token: string): void {
+    sessionStorage.setItem(TOKEN_KEY, token);
+    setLogin({ token });
+  }
+  if (connection === "connecting") return null;
+  if (connection === "locked") return <TokenForm wasWrong={login.token !== ""} onToken={unlock} />;
+  return (
+    <SessionContext.Provider value={session}>
+      <Overview isLive={connection === "live"} />
+    </SessionContext.Provider>
+  );
+}
+
+function Overview({ isLive }: { isLive: boolean }): VNode {
+  // Each load runs git, so it keeps a slower pace than the store's lists.
+  const overview = useOperation<typeof taskOverview>("task_overview", {}, { soonestMs: 1500, latestMs: 5000 });
+  const questions = useOperation<typeof listQuestions>("list_questions", { status: "open" });
+  const project = overview.data?.project;
+  const waiting = questions.data?.length;
+  useEffect(() => {
+    document.title = `${waiting ? `(${waiting}) ` : ""}${project ? `${project} · ` : ""}agent-handoff`;
+  }, [project, waiting]);
+  return (
+    <>
+      <header>
+        <h1>
+          {project} <span>agent-handoff</span>
+        </h1>
+        <span role="status">
+          {isLive ? <Badge tone="good">live</Badge> : <Badge tone="bad">out of date, reconnecting</Badge>}
+        </span>
+      </header>
+      <main class="overview">
+        <div>
+          <Questions loaded={questions} />
+          <Tasks loaded={{ data: overview.data?.tasks, error: overview.error }} />
+        </div>
+        <div>
+          <Jobs />
+          <Handoffs />
+          <ChangeSets />
+          <Workers />
+        </div>
+      </main>
+    </>
+  );
+}
+
+function TokenForm({ wasWrong, onToken }: { wasWrong: boolean; onToken(token: string): void }): VNode {
+  function submit(event: SubmitEvent & { currentTarget: HTMLFormElement }): void {
+    event.preventDefault();
+    onToken(String(new FormData(event.currentTarget).get("token")).trim());
+  }
+  return (
+    <main class="gate">
+      <form class="panel" onSubmit={submit}>
+        <h1>agent-handoff</h1>
+        <label class="field">
+          This server's API_TOKEN
+          <input name="token" type="password" required pattern="[ -~]+" autoComplete="current-password" />
+        </label>
+        <Problem text={wasWrong ? "That token is wrong." : undefined} />
+        <button type="submit" class="primary">
+          Open
+        </button>
+      </form>
+    </main>
+  );
+}
+
+render(<Page />, document.body.appendChild(document.createElement("div")));

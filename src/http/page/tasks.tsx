@@ -1,0 +1,127 @@
+import type { VNode } from "preact";
+import type { TaskView } from "../task-overview.ts";
+import type { Loaded } from "./hooks.ts";
+import { ago, Badge, Panel, type Tone, Words } from "./parts.tsx";
+
+type Item = TaskView["items"][number];
+
+const MARKERS: Record<Item["marker"], string> = {
+  verified: "[x]",
+  completed: "[~]",
+  pending: "[ ]",
+  assumption: "[?]",
+  other: "[·]",
+};
+
+/** An `[x]` goes by its standing, and never by its marker alone. */
+const LABELS: Record<Item["marker"] | NonNullable<Item["standing"]>, [string, Tone]> = {
+  fresh: ["verified", "good"],
+  drifted: ["verified, other files changed", "good"],
+  stale: ["stale", "warn"],
+  unchecked: ["passed, age unknown", "warn"],
+  attested: ["attested", "busy"],
+  reported: ["reported", "warn"],
+  unsupported: ["unsupported", "bad"],
+  verified: ["claimed", "warn"],
+  completed: ["not verified", "warn"],
+  pending: ["pending", "quiet"],
+  assumption: ["assumption", "warn"],
+  other: ["unknown marker", "bad"],
+};
+
+export function Tasks({ loaded }: { loaded: Loaded<TaskView[]> }): VNode {
+  return (
+    <Panel
+      title="Task"
+      loaded={loaded}
+      empty={
+        <>
+          No task yet. Start one with <code>agent-handoff init --goal "…"</code>
+        </>
+      }
+    >
+      {(tasks) => tasks.map((task) => <Task key={task.name} task={task} isNamed={tasks.length > 1} />)}
+    </Panel>
+  );
+}
+
+function Task({ task, isNamed }: { task: TaskView; isNamed: boolean }): VNode {
+  const { name, goal, nextStep, blockers, items, problems } = task;
+  const verified = items.filter(({ standing }) => standing === "fresh" || standing === "drifted").length;
+  return (
+    <article class="task">
+      <h3>{goal ?? name}</h3>
+      <p class="facts">
+        {isNamed && `${name} · `}
+        {items.length > 0 ? `${verified} of ${items.length} verified on this code` : "No items yet"}
+      </p>
+      {problems.map((problem) => (
+        <p class="problem" key={problem}>
+          <Words text={problem} />
+        </p>
+      ))}
+      <ol class="rows">
+        {items.map((item) => (
+          <ItemRow key={item.number} item={item} />
+        ))}
+      </ol>
+      {blockers.map((blocker) => (
+        <p class="next" key={blocker}>
+          <strong>Blocked</strong> {blocker}
+        </p>
+      ))}
+      {nextStep && (
+        <p class="next">
+          <strong>Next</strong> <Words text={nextStep} />
+        </p>
+      )}
+    </article>
+  );
+}
+
+function ItemRow({ item: { marker, standing, claim, verifyStep, evidence, problems } }: { item: Item }): VNode {
+  const [label, tone] = LABELS[standing ?? marker];
+  return (
+    <li class="item">
+      <span class={`marker ${tone}`} aria-hidden="true">
+        {MARKERS[marker]}
+      </span>
+      <div class="headline">
+        <span class="title">
+          <Words text={claim} />
+        </span>
+        <Badge tone={tone}>{label}</Badge>
+        {evidence.map((entry) => (
+          <EvidenceLine key={entry.id} entry={entry} />
+        ))}
+        {verifyStep && marker !== "verified" && (
+          <span class="facts">
+            To verify: <code>{verifyStep}</code>
+          </span>
+        )}
+        {problems.map((problem) => (
+          <span class="facts warn" key={problem}>
+            <Words text={problem} />
+          </span>
+        ))}
+      </div>
+    </li>
+  );
+}
+
+function EvidenceLine({ entry }: { entry: Item["evidence"][number] }): VNode {
+  const { id, kind, action, result, outcome, time, attestedBy, output } = entry;
+  const facts = [result || outcome, attestedBy && `attested by ${attestedBy}`, time && ago(time)].filter(Boolean);
+  const line = (
+    <span>
+      {id} {kind === "captured" ? <code>{action}</code> : action} · {facts.join(" · ")}
+    </span>
+  );
+  if (!output) return <span class="facts">{line}</span>;
+  return (
+    <details class="facts">
+      <summary>{line}</summary>
+      <pre>{output}</pre>
+    </details>
+  );
+}
