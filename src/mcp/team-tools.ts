@@ -91,8 +91,8 @@ export const TEAM_TOOLS: Tool[] = [
       show: read(getHandoff),
       async accept(call, fields) {
         const { carried, ...handoff } = await call(acceptHandoff, fields);
-        const { brief, warnings } = await call(briefForReceiver, { carried });
-        return { ...handoff, brief, warnings };
+        const { brief, differs, warnings } = await call(briefForReceiver, { carried });
+        return { ...handoff, brief, warnings, sender: differs ? carried.state?.context : undefined };
       },
       reject: run(rejectHandoff),
       close: run(closeHandoff),

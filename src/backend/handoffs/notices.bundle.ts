@@ -1,54 +1,78 @@
-// Plain queries on the driver: no operations, no schemas to load, no migration and no write.
+// Reads the store without its drivers, which migrate and wait for locks and servers: a brief must do neither.
+import { openSqlite } from "../../system/sqlite.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { displayId } from "../agents/display-id.ts";
 import { claimedName } from "../agents/identity.ts";
 import type { StoreLocation } from "../store/location.ts";
-import type { Sql } from "../store/sql.ts";
-import { openSqliteDriver } from "../store/sqlite-driver.ts";
+import { SCHEMA } from "../store/postgres-driver.ts";
+import { loadPg } from "../store/postgres-packages.ts";
 
 const MOST_LISTED = 3;
+const PATIENCE_MS = 500;
 
-export async function readNotices(location: StoreLocation, env: NodeJS.ProcessEnv): Promise<string[]> {
-  // A database across a network could hold up every session's start.
-  if (location.engine !== "sqlite") {
-    return ["For what waits in the shared store, run `agent-handoff handoff list` and `agent-handoff questions`."];
-  }
-  const driver = await openSqliteDriver(location.address);
+interface Reader {
+  /** Lists the tables' names, as `name`. */
+  tables: string;
+  query<Row>(sql: string): Promise<Row[]>;
+  close(): unknown;
+}
+
+export async function readNotices({ engine, address }: StoreLocation, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const reader = await (engine === "sqlite" ? sqliteReader(address) : postgresReader(address));
   try {
-    if (!(await driver.tableNames()).includes("questions")) return [];
-    return [...(await handoffNotices(driver, claimedName(env))), ...(await questionNotices(driver))];
+    const tables = await reader.query<{ name: string }>(reader.tables);
+    if (!tables.some(({ name }) => name === "questions")) return [];
+    return [...(await handoffNotices(reader, claimedName(env))), ...(await questionNotices(reader))];
   } finally {
-    await driver.close();
+    await reader.close();
   }
 }
 
-async function handoffNotices(sql: Sql, name: string | undefined): Promise<string[]> {
-  const isMine = `AND EXISTS (SELECT 1 FROM team_agents me WHERE (me.name = $1 OR me.id = $1)
-                              AND (me.id = h.target_agent_id OR me.role = h.target_role))`;
-  const rows = await sql.query<{ number: number; target: string; about: string }>(
-    `SELECT h.number, COALESCE(r.name, h.target_role) AS target, COALESCE(h.summary, t.title) AS about
-     FROM handoffs h JOIN team_tasks t ON t.id = h.task_id LEFT JOIN team_agents r ON r.id = h.target_agent_id
-     WHERE h.status = 'open' ${name === undefined ? "" : isMine} ORDER BY h.number`,
-    name === undefined ? [] : [name],
-  );
-  const lines = rows.map(({ number, target, about }) => {
-    const id = displayId("HO", number);
-    return `Handoff ${id} waits for ${target}: ${oneLine(about, 80)} (\`agent-handoff handoff show ${id}\`)`;
-  });
-  return someOf(lines, "handoff", "handoff list");
+async function sqliteReader(path: string): Promise<Reader> {
+  const database = await openSqlite(path);
+  database.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}`);
+  return { tables: "SELECT name FROM sqlite_master", query: async (sql) => database.all(sql), close: database.close };
 }
 
-async function questionNotices(sql: Sql): Promise<string[]> {
-  const rows = await sql.query<{ id: string; status: string; asked: string }>(
-    `SELECT id, status, asked FROM questions
-     WHERE status = 'open' OR (reply IS NOT NULL AND follow_up IS NULL)
-        OR id IN (SELECT q.id FROM questions q JOIN jobs j ON j.id = q.job_id
-                  WHERE q.status = 'answered' AND j.wake_up IS NOT NULL AND j.holder IS NULL)
-     ORDER BY seq`,
+async function postgresReader(connectionString: string): Promise<Reader> {
+  const { Client } = await loadPg();
+  const client = new Client({ connectionString, connectionTimeoutMillis: PATIENCE_MS, query_timeout: PATIENCE_MS });
+  await client.on("error", () => {}).connect();
+  return {
+    tables: `SELECT set_config('search_path', '${SCHEMA}', false), tablename AS name FROM pg_tables WHERE schemaname = '${SCHEMA}'`,
+    query: async <Row>(sql: string) => (await client.query(sql)).rows as Row[],
+    close: () => client.end(),
+  };
+}
+
+/** For a caller who has no name, everyone's. */
+async function handoffNotices(reader: Reader, caller: string | undefined): Promise<string[]> {
+  const rows = await reader.query<{ number: number; target: string; about: string; id: string; name: string }>(
+    `SELECT h.number, COALESCE(h.target_role, a.name) AS target, COALESCE(h.summary, t.title) AS about, a.id, a.name
+     FROM handoffs h JOIN team_tasks t ON t.id = h.task_id
+     LEFT JOIN team_agents a ON a.id = h.target_agent_id OR a.role = h.target_role
+     WHERE h.status = 'open' ORDER BY h.number`,
+  );
+  const lines = rows
+    .filter(({ id, name }) => caller === undefined || caller === name || caller.toUpperCase() === id)
+    .map(({ number, target, about }) => {
+      const id = displayId("HO", number);
+      return `Handoff ${id} waits for ${target}: ${oneLine(about, 80)} (\`agent-handoff handoff show ${id}\`)`;
+    });
+  // A role's handoff came once for each of its holders.
+  return someOf([...new Set(lines)], "handoff", "handoff list");
+}
+
+async function questionNotices(reader: Reader): Promise<string[]> {
+  const rows = await reader.query<{ id: string; status: string; asked: string }>(
+    `SELECT q.id, q.status, q.asked FROM questions q LEFT JOIN jobs j ON j.id = q.job_id
+     WHERE q.status = 'open' OR (q.reply IS NOT NULL AND q.follow_up IS NULL)
+        OR (q.status = 'answered' AND j.wake_up IS NOT NULL AND j.holder IS NULL)
+     ORDER BY q.seq`,
   );
   const lines = rows.map(({ id, status, asked }) =>
     status === "open"
-      ? `Question ${id} waits for the user, who runs \`agent-handoff answer ${id}\`: ${oneLine(JSON.parse(asked).summary, 80)}`
+      ? `Question ${id} waits for the user's \`agent-handoff answer\`: ${oneLine(JSON.parse(asked).summary, 80)}`
       : `The answer to ${id} is stored but not yet acted on. \`agent-handoff questions\` does that.`,
   );
   return someOf(lines, "question", "questions");

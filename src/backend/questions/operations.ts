@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { loginName } from "../../kit/edit/items.ts";
@@ -7,6 +8,7 @@ import { actingField } from "../agents/agents.ts";
 import { claimedName, ownJobId } from "../agents/identity.ts";
 import { prepareDelegation } from "../delegation/delegate.ts";
 import { resolveTarget } from "../delegation/targets.ts";
+import { requireAgent } from "../jobs/agent-environment.ts";
 import { transportOf } from "../jobs/extensions.ts";
 import type { Job } from "../jobs/job.ts";
 import { LONGEST_WAIT_MS } from "../jobs/operations.ts";
@@ -67,7 +69,10 @@ export const ask = defineOperation({
 });
 
 async function askingJob(context: Context, given: string | undefined): Promise<Job | undefined> {
-  const id = given ?? ownJobId(context.env);
+  const id = ownJobId(context.env) ?? given;
+  if (given !== undefined && given !== id) {
+    throw new KitError("refused", `This is the agent of ${id}, which cannot ask for another job. Leave the job out.`);
+  }
   const job = id === undefined ? undefined : await getJob(await context.store(), id);
   if (!job || transportOf(job.transport).run) return job;
   throw new KitError(
@@ -98,8 +103,9 @@ export const answerQuestion = defineOperation({
     const { asked, jobId } = question;
     const answers = checkAnswers(asked.questions, input.answers);
     const delegations = delegationsOf(question, pickedOptions(asked.questions, answers));
-    // Tried before anything is stored, so that an option that cannot work leaves the question open.
+    // Tried before anything is stored, so that an answer that cannot be acted on leaves the question open.
     for (const delegation of delegations) await prepareDelegation(context, delegation);
+    if (jobId && delegations.length === 0) requireResumable(context, await getJob(store, jobId));
     const reply: Reply = { answers, answeredBy: by ?? loginName(), answeredAt: new Date().toISOString() };
     const message = delegations.length > 0 ? undefined : resumeMessage(id, asked.questions, answers);
     await store.transaction(async (transaction) => {
@@ -112,6 +118,11 @@ export const answerQuestion = defineOperation({
     return viewOf(await deliver(context, { ...question, status: "answered", reply }));
   },
 });
+
+/** A parked job goes on in the environment of whoever answers, and would fail for good if its host were missing there. */
+function requireResumable({ env }: Context, { transport, holder, spec }: Job): void {
+  if (transport === "cli" && !holder && spec.agent && spec.machine === hostname()) requireAgent(spec.agent, env);
+}
 
 export function requireOpen<Asking extends Pick<Question, "id" | "status">>(question: Asking): Asking {
   const { id, status } = question;

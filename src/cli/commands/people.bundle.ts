@@ -51,7 +51,9 @@ const askCommand = defineBackendCommand({
     agent: { value: "NAME", help: "Who asks (default: AGENT_HANDOFF_AGENT, else the job's role or host)" },
     job: { value: "JOB", help: "The job that waits for the answer (default: the one that this runs in)" },
   },
-  async run({ args: [summary], options: { item, task, agent, job }, io, call }) {
+  async run({ args: [summary], options: { item, task, agent, job }, io, call, serverUrl }) {
+    // Hosts run this command without approval, so it must not be an agent's way onto the network.
+    if (serverUrl && ownJobId(io.env)) throw new KitError("refused", "A job asks in its own store. Leave out --url.");
     const text = io.isInteractive() ? "" : await io.readStdin();
     const { questions } = validate(payloadSchema, parseJson(text, "The payload on stdin", EXAMPLE), "The payload");
     const question = await call(ask, { questions, summary, item, task, agent, jobId: job });

@@ -82,7 +82,9 @@ const accept = defineBackendCommand({
       `${decided_by} accepted ${display_id} from ${source}${claimTask ? `, and now owns ${task}` : ""}.`,
       fields({ Task: `${task} ${handoff.task_title}`, Summary: handoff.summary, Warning: warnings.join("\n") }),
     ];
-    const text = [head.join("\n"), brief?.trimEnd(), differs && sendersAccount(handoff)].filter(Boolean).join("\n\n");
+    const text = [head.join("\n"), brief?.trimEnd(), differs && sendersAccount({ ...handoff, carried })]
+      .filter(Boolean)
+      .join("\n\n");
     return { json: { ...handoff, brief: brief ?? null, warnings }, text };
   },
 });

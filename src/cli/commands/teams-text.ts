@@ -1,4 +1,4 @@
-import type { HandoffSummary } from "../../backend/handoffs/handoff.ts";
+import type { Handoff, HandoffSummary } from "../../backend/handoffs/handoff.ts";
 import type { TeamTask } from "../../backend/tasks/task.ts";
 import { oneLine } from "../../system/text.ts";
 import { columns } from "../frame/help.ts";
@@ -49,7 +49,7 @@ export function statusWord({ status }: HandoffSummary): string {
   return status === "open" ? "pending" : status;
 }
 
-export function handoffText(handoff: HandoffSummary): string {
+export function handoffText(handoff: Handoff): string {
   const head = fields({
     Handoff: `${handoff.display_id} (${handoff.id})`,
     Status: statusWord(handoff),
@@ -66,12 +66,17 @@ export function handoffText(handoff: HandoffSummary): string {
   return [head, sendersAccount(handoff)].filter(Boolean).join("\n\n");
 }
 
-export function sendersAccount(handoff: HandoffSummary): string {
-  const list = (entries: string[]): string => entries.map((entry) => oneLine(entry)).join("\n");
+export function sendersAccount(handoff: Handoff): string {
+  const { task, decisions = [] } = handoff.carried.state?.context ?? {};
+  const list = (entries: string[] = []): string => entries.map((entry) => oneLine(entry)).join("\n");
   const account = fields({
+    Goal: task?.goal,
     Verified: list(handoff.completed_work),
     Next: list(handoff.next_steps),
     Remaining: list(handoff.remaining_work),
+    Decisions: list(decisions.map(({ description }) => description)),
+    "Do not": list(task?.doNot),
+    "Dead ends": list(task?.deadEnds),
     Blockers: list(handoff.blockers),
     Risks: list(handoff.risks),
     Changed: list(handoff.changed_files),

@@ -156,7 +156,7 @@ test("a receiver without the sender's commit and files is told so, also through 
   const { stdout } = await receiver.run(["handoff", "accept", "HO-0001"], { env: { ...env, ...AS_TARGET.env } });
   expect(stdout).toContain("lacks the sender's commit");
   expect(stdout).toContain("none of its claims could be checked");
-  expect(stdout).toMatch(/In the sender's working tree.*\nVerified: +Runner applies migrations/);
+  expect(stdout).toMatch(/In the sender's working tree.*\nGoal: +Run migrations\nVerified: +Runner applies migrations/);
 });
 
 test("a handoff is refused while check-state finds errors, and a forced one says so", async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
+import { testBackend } from "../../support/stores.ts";
 import { APPROACH, askIn, eventTypes, payloadOf, prompt, TESTS } from "../../support/teams.ts";
 
 const YES_NO = [prompt("Cache", ["Yes", "No"]), prompt("Retry", ["Yes", "No"])];
@@ -146,6 +147,10 @@ test("an answer that cannot be written down stands, and is written once the file
   expect((await project.must("answer", id, "--pick", "No")).stderr).toContain("not in DECISIONS.md yet");
   expect((await project.must("questions")).stderr).toContain("merge conflict");
   project.write({ "DECISIONS.md": sound });
-  for (let count = 0; count < 2; count++) expect((await project.must("questions")).stdout).toBe("No open questions.\n");
+  expect((await project.must("questions")).stdout).toBe("No open questions.\n");
+  // As after a kill between writing the files and noting that in the store.
+  const { store } = await testBackend({ cwd: project.root, env: project.env });
+  await store.query("UPDATE questions SET follow_up = NULL");
+  expect((await project.must("questions", id, "--json")).json.decision).toBe("D-001");
   expect(project.read("DECISIONS.md").match(/^### .*/gm)).toEqual(["### D-001"]);
 });

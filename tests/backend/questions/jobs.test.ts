@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { roleGuidance } from "../../../src/backend/questions/guidance.ts";
 import { jobProject } from "../../support/jobs.ts";
-import { repositoryRoot, until } from "../../support/scratch.ts";
+import { gitProject, repositoryRoot, until } from "../../support/scratch.ts";
+import { serve } from "../../support/server.ts";
 import { APPROACH, eventTypes, payloadOf } from "../../support/teams.ts";
 
 const FILES = { "question.json": payloadOf(APPROACH) };
@@ -30,6 +31,8 @@ test("a job asks from its worktree, waits with no process and its clock stopped,
   await (await store()).query(
     "UPDATE jobs SET started_at = '2020-01-01T00:00:00.000Z', created_at = '2020-01-01T00:00:00.000Z'",
   );
+  const noHost = await project.run(["answer", waitingOn, "--pick", "Token bucket"], { env: { PATH: project.home } });
+  expect(noHost).toMatchObject({ code: 2, stderr: expect.stringContaining("claude is not on the PATH") });
   await project.must("answer", waitingOn, "--pick", "Token bucket");
   expect(await wait(jobId)).toMatchObject({ status: "completed", output: "Built it.", filesChanged: [] });
   expect(agent.runs().slice(1)).toMatchObject([
@@ -54,6 +57,8 @@ test("killing `answer` between storing and resuming loses nothing, and nothing h
   expect(killed.signal).toBe("SIGKILL");
   expect(await row(jobId)).toMatchObject({ attempt: 1, wakeUp: { waitedOn: waitingOn } });
   expect(project.read("DECISIONS.md")).not.toContain("Sliding window");
+
+  expect((await project.must("resume")).stdout).toContain(`The answer to ${waitingOn} is stored but not yet acted on`);
 
   const results = await Promise.all([wait(jobId), wait(jobId)]);
   expect(results).toMatchObject(Array(2).fill({ status: "completed", filesChanged: [] }));
@@ -80,6 +85,14 @@ test("an answer that comes before the asker's turn has ended follows that turn, 
   await project.must("job", "cancel", jobId);
   const late = await project.run(["answer", waitingOn, "--pick", "Token bucket"]);
   expect(late).toMatchObject({ code: 3, stderr: expect.stringContaining("withdrawn when its job ended") });
+});
+
+test("a job's agent can ask only for its own job, and only in its own store", async () => {
+  const project = gitProject();
+  const asJob = { env: { AGENT_HANDOFF_JOB_ID: "hnd_own" }, input: FILES["question.json"] };
+  const { url } = await serve(project);
+  expect((await project.run(["ask", "--job", "hnd_other"], asJob)).stderr).toContain("cannot ask for another job");
+  expect((await project.run(["ask", "--url", url], asJob)).stderr).toContain("Leave out --url");
 });
 
 test("each role is told how to ask, and only its own part", () => {
