@@ -92,9 +92,9 @@ test("inside Codex's sandbox, verify records the real output and exit code, and 
     `${fromSkill(hosts[0].skill, "check-state")} --strict`,
   ];
   const { requests } = await world.run("codex", "Verify", {
-    steps: commands.map((line) => shell(`${line}; echo "exit $?"`)),
+    steps: commands.map((line) => shell(`${line}; echo "ended with $?"`)),
   });
-  expect(requests.slice(1).map(({ latest }) => /exit (\d)\W*$/.exec(latest)?.[1])).toEqual(["1", "0", "0", "0"]);
+  expect(requests.slice(1).map(({ latest }) => /^ended with (\d)/m.exec(latest)?.[1])).toEqual(["1", "0", "0", "0"]);
   const [, failed, passed] = world.read("EVIDENCE_LOG.md").split(/^### E-00[12]/m);
   expect(failed).toMatch(/Exit\D*1[\s\S]*fail 1/i);
   expect(passed).toMatch(/Exit\D*0[\s\S]*pass 1/i);
