@@ -41,7 +41,8 @@ export function jsonResult(value: unknown): CallToolResult {
   for (let room = RESULT_BYTES; Buffer.byteLength(text) > RESULT_BYTES && room > 100; room = Math.floor(room * 0.7)) {
     text = JSON.stringify(value, (_key, field: unknown) => shorten(field, room), 2);
   }
-  return textResult(text);
+  // Gemini CLI 0.72 makes up missing structured content from the text, and then rejects it for being a list.
+  return { ...textResult(text), ...(Array.isArray(value) && { structuredContent: { items: JSON.parse(text) } }) };
 }
 
 function shorten(field: unknown, room: number): unknown {

@@ -168,6 +168,13 @@ test("Codex needs approval to hand off a task, and its server then has what Clau
   expect((await until(() => world.model.requests("claude")[0], "the job")).text).toContain("Count the walruses");
 });
 
+test("Gemini CLI takes an MCP result that is a list", async () => {
+  const world = await createWorld({ hosts: ["gemini"] });
+  await installInto(world);
+  const { requests } = await world.run("gemini", "Who?", { steps: [callMcp("agent-handoff", "list_agents")] });
+  expect(requests[1].latest).toMatch(/"name": "gemini",\s+"available": true/);
+});
+
 test("doctor asks for Codex's trust until it is given", async () => {
   const world = await createWorld({ hosts: ["codex"] });
   await must(world, "install");
