@@ -106,7 +106,7 @@ function viewItem(assessment: Assessment, item: Item): z.input<typeof itemView> 
 /** Without its fence and indentation. */
 function outputOf(fields: Evidence["fields"]): string | undefined {
   const source = fieldSource(fields, "output");
-  const [, indent = "", body] = /^\n*( *)`{3,}.*\n([\s\S]*)\n *`{3,}\s*$/.exec(source ?? "") ?? [];
+  const [, body, indent = ""] = /^\s*`{3,}.*\n([\s\S]*)\n( *)`{3,}\s*$/.exec(source ?? "") ?? [];
   return body?.replace(new RegExp(`^${indent}`, "gm"), "") ?? source;
 }
 
