@@ -17,9 +17,9 @@ test("the skill folder holds the bundle of every kit, host and session command, 
   );
   expect(needed).toContain("cli/commands/hosts");
   const bundles = kitBundles();
-  expect(bundles).toEqual(
-    expect.arrayContaining(["cli/agent-handoff", "cli/check-state", "cli/hook", ...needed, ...helpers]),
-  );
+  // This one needs a SQLite driver. Without the full package, opencode's sessions are read through its own CLI.
+  expect(helpers.filter((name) => !bundles.includes(name))).toEqual(["hosts/transcripts/readers/opencode-sqlite"]);
+  expect(bundles).toEqual(expect.arrayContaining(["cli/agent-handoff", "cli/check-state", "cli/hook", ...needed]));
   expect(bundles.filter((name) => /^(backend|mcp|http)\/|\/jobs?$/.test(name))).toEqual([]);
 });
 
