@@ -13,6 +13,7 @@ import { currentBranch, findRepository } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
 import { contextOf } from "../bridge/export-context.ts";
 import { type Caller, defineOperation } from "../operations/operation.ts";
+import { findStateFiles } from "../tasks/state-files.ts";
 import { type Carried, carriedSchema } from "./handoff.ts";
 
 /** `name` picks the state files. A project that has none hands over just its branch and commit. */
@@ -94,7 +95,7 @@ export const briefForReceiver = defineOperation({
     if (state.errors.length > 0) {
       warnings.push(`The sender forced this handoff past ${plural(state.errors.length, "check-state error")}.`);
     }
-    const task = findProject(cwd).tasks.find((candidate) => taskLabel(candidate) === state.name);
+    const task = findStateFiles(cwd, state.name);
     if (!task) {
       warnings.push("The sender's state files are not in this working tree, so none of its claims could be checked.");
       return { differs: true, warnings };

@@ -1,6 +1,8 @@
 // What an answer causes outside the store. Each step can be repeated without effect, so whoever next looks at the
 // question finishes what a killed process left.
+import { hostname } from "node:os";
 import { messageOf } from "../../system/errors.ts";
+import { isFolder } from "../../system/files.ts";
 import { type Delegation, startDelegation } from "../delegation/delegate.ts";
 import { getJob } from "../jobs/table.ts";
 import { tendJob } from "../jobs/tend.ts";
@@ -32,6 +34,10 @@ export function delegationsOf(
 export async function followUp(context: Context, question: Question): Promise<Question> {
   const { id, asked, reply } = question;
   if (!reply || question.followUp) return question;
+  if (asked.machine !== hostname() && !isFolder(asked.folder)) {
+    const note = `It was asked on ${asked.machine}. The answer takes effect when \`agent-handoff questions\` runs there.`;
+    return { ...question, followUp: { notes: [note] } };
+  }
   const done: FollowUp = {};
   const failures: string[] = [];
   const attempt = (what: string, step: () => Promise<unknown>): Promise<unknown> =>

@@ -32,6 +32,7 @@ export function askInWords(transaction: Transaction, { id, spec, role }: Job, wo
     questions: [{ question, header: "Input", multiSelect: false, options: [] }],
     asker: role ?? spec.agent ?? spec.agentUrl,
     folder: spec.workingDirectory,
+    machine: spec.machine,
     task: spec.item?.task,
   };
   return openQuestion(transaction, asked, id);

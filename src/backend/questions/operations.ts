@@ -57,6 +57,7 @@ export const ask = defineOperation({
       questions: input.questions,
       asker: claimedName(context.env, input.agent) ?? job?.role ?? job?.spec.agent,
       folder,
+      machine: job?.spec.machine ?? hostname(),
       ...locateRecord(folder, input.task ?? job?.spec.item?.task ?? ownTask, input.item?.toString()),
     };
     // The asker can correct a wrong target now; the person who picks the option later cannot.

@@ -12,6 +12,8 @@ export interface Asked {
   asker?: string;
   /** Where the state files and the configuration are: for a job, its sender's folder and not its worktree. */
   folder: string;
+  /** The machine that the folder is on. */
+  machine: string;
   /** The name of the set of state files that records the answer. */
   task?: string;
   /** The words of the `[?]` that the answer settles. */

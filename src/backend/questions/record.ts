@@ -12,6 +12,7 @@ import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
+import { findStateFiles } from "../tasks/state-files.ts";
 import { answerText, pickedOptions } from "./payload.ts";
 import type { Asked, FollowUp, Reply } from "./question.ts";
 
@@ -34,8 +35,7 @@ export function locateRecord(folder: string, name?: string, reference?: string):
 
 function taskAt(folder: string, name: string | undefined): Task | undefined {
   if (!isFolder(folder)) return undefined;
-  const project = findProject(folder);
-  return name === undefined ? defaultTask(project, folder) : project.tasks.find((task) => taskLabel(task) === name);
+  return name === undefined ? defaultTask(findProject(folder), folder) : findStateFiles(folder, name);
 }
 
 export async function recordAnswer(id: string, asked: Asked, reply: Reply): Promise<FollowUp> {

@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { assessTask } from "../../kit/check/assess.ts";
-import { findProject } from "../../kit/state/find.ts";
 import { describeItem } from "../../kit/state/find-item.ts";
-import { taskLabel } from "../../kit/state/select.ts";
 import { listSome } from "../../system/text.ts";
 import { isBelieved } from "../bridge/export-context.ts";
 import { defineOperation } from "../operations/operation.ts";
+import { findStateFiles } from "./state-files.ts";
 
 export const unverifiedItems = defineOperation({
   name: "unverified_items",
@@ -16,7 +15,7 @@ export const unverifiedItems = defineOperation({
   output: z.object({ warning: z.string().optional() }),
   async run({ cwd }, { stateFiles }) {
     // Files that `finish` has archived are no longer found, and have nothing left to verify.
-    const task = findProject(cwd).tasks.find((candidate) => taskLabel(candidate) === stateFiles);
+    const task = findStateFiles(cwd, stateFiles);
     if (!task) return {};
     const { state, standings } = await assessTask(task);
     const open = state.items.filter((item) => !isBelieved(item, standings));

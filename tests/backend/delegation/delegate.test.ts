@@ -28,8 +28,11 @@ test("delegate prints a hoff- id, and starts the role's host in the named reposi
   expect((await project.must("events", "--type", "delegation.created", "--json")).json).toMatchObject([
     { subject: id, data: { origin_agent: "monitor", origin_task_id: "task-7", repo: "api" } },
   ]);
-  const originOf = async (...args) =>
-    (await project.must("delegate", "codex", "project", WORK, ...args, "--json")).json;
+  async function originOf(...args) {
+    const { json } = await project.must("delegate", "codex", "project", WORK, ...args, "--json");
+    await wait(json.task_id);
+    return json;
+  }
   expect(await originOf("developer")).toMatchObject({ source: "handoff", source_meta: { origin_agent: "developer" } });
   expect(await originOf()).toMatchObject({
     folder: project.root,

@@ -154,3 +154,15 @@ test("an answer that cannot be written down stands, and is written once the file
   expect((await project.must("questions", id, "--json")).json.decision).toBe("D-001");
   expect(project.read("DECISIONS.md").match(/^### .*/gm)).toEqual(["### D-001"]);
 });
+
+test("an answer given on another machine is written down on the one that asked", async () => {
+  const { project, id } = await withAssumption();
+  const { store } = await testBackend({ cwd: project.root, env: project.env });
+  const [{ asked }] = await store.query("SELECT asked FROM questions");
+  const elsewhere = { ...JSON.parse(asked), machine: "build-box", folder: project.path("not-here") };
+  await store.query("UPDATE questions SET asked = $1", [JSON.stringify(elsewhere)]);
+  expect((await project.must("answer", id, "--pick", "No")).stderr).toContain("It was asked on build-box");
+  await store.query("UPDATE questions SET asked = $1", [asked]);
+  await project.must("questions");
+  expect(project.read("DECISIONS.md")).toContain("Is Redis there? → No");
+});
