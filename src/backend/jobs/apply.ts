@@ -4,8 +4,9 @@ import { z } from "zod";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
-import { oneLine } from "../../system/text.ts";
+import { listSome, oneLine } from "../../system/text.ts";
 import { withItemCheck } from "../bridge/assignment.ts";
+import { filesMatching, statePatterns } from "../bridge/state-in-patch.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import { defineOperation, type Operation } from "../operations/operation.ts";
 import { judgeWork } from "./checks.ts";
@@ -102,10 +103,16 @@ export const applyChange = defineOperation({
     const { criteria, item } = withItemCheck(context, folder, change);
 
     const patch = Buffer.from(change.patchBase64, "base64");
-    const applied = patch.length > 0 && (await applyOnce(repository?.root ?? start, patch, change));
+    const root = repository?.root ?? start;
+    const state = statePatterns(root, folder);
+    const applied = patch.length > 0 && (await applyOnce(root, patch, state, change));
     const { env, signal, notify: report } = context;
     const work = { cwd: folder, env, signal, report, author: jobId, settlesItem: true, hasChanges: patch.length > 0 };
     const { failure, ...verdict } = await judgeWork({ criteria, item }, work);
+    const skipped = await filesMatching(root, patch, state);
+    if (skipped.length > 0) {
+      verdict.notes.push(`The job's edits to ${listSome(skipped, 5)} were left out: only you record the task's state.`);
+    }
     return { jobId, folder, applied, error: failure, ...verdict };
   },
 });
@@ -113,13 +120,14 @@ export const applyChange = defineOperation({
 async function applyOnce(
   root: string,
   patch: Buffer,
+  skipped: string[],
   { jobId, wasApplied }: z.output<typeof changeView>,
 ): Promise<boolean> {
   // In repetitive text a patch can fit both ways, and then only the record tells which is meant.
-  const seemsApplied = await isPatchApplied(root, patch);
+  const seemsApplied = await isPatchApplied(root, patch, skipped);
   if (seemsApplied && wasApplied) return false;
   try {
-    await applyPatch(root, patch);
+    await applyPatch(root, patch, skipped);
     return true;
   } catch (error) {
     if (seemsApplied) return false;

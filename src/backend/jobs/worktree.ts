@@ -49,11 +49,17 @@ export async function removeWorktree(repository: string, folder: string): Promis
   rmSync(folder, { recursive: true, force: true });
 }
 
-/** All of the patch or none of it. The index is left alone. */
-export async function applyPatch(root: string, patch: Buffer): Promise<void> {
-  if (patch.length > 0) await git(root, ["apply", "--whitespace=nowarn"], { input: patch });
+/** All of the patch or none of it, apart from files that match `skipped`. The index is left alone. */
+export async function applyPatch(root: string, patch: Buffer, skipped: string[] = []): Promise<void> {
+  if (patch.length > 0) await git(root, ["apply", "--whitespace=nowarn", ...excluding(skipped)], { input: patch });
 }
 
-export async function isPatchApplied(root: string, patch: Buffer): Promise<boolean> {
-  return (await runGit(root, ["apply", "--reverse", "--check"], { input: patch })).exitCode === 0;
+export async function isPatchApplied(root: string, patch: Buffer, skipped: string[]): Promise<boolean> {
+  return (
+    (await runGit(root, ["apply", "--reverse", "--check", ...excluding(skipped)], { input: patch })).exitCode === 0
+  );
+}
+
+function excluding(patterns: string[]): string[] {
+  return patterns.map((pattern) => `--exclude=${pattern}`);
 }

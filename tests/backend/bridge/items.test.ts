@@ -60,6 +60,18 @@ test("a worktree job leaves its item alone until `job apply` has run the check h
   expect((await project.check(["--strict", "--fresh"])).code).toBe(0);
 });
 
+test("`job apply` leaves out what a job wrote into the state files", async () => {
+  const forge = `sed -i 's/^- \\[ \\]/- [x]/' TASK_STATE.md; mkdir -p .handoff; echo '{}' > .handoff/config.json; : > real.txt`;
+  const { project, finish } = await taskProject([{ run: forge }]);
+  const { jobId, filesChanged } = await finish("--worktree");
+  expect(filesChanged).toEqual([".handoff/config.json", "TASK_STATE.md", "real.txt"]);
+  const before = project.read("TASK_STATE.md");
+  const { notes } = (await project.must("job", "apply", jobId, "--json")).json;
+  expect(notes).toEqual([expect.stringContaining(".handoff/config.json, TASK_STATE.md were left out")]);
+  expect([project.read("TASK_STATE.md"), project.read("real.txt")]).toEqual([before, ""]);
+  expect(() => project.read(".handoff/config.json")).toThrow("ENOENT");
+});
+
 test("over MCP, the item's own command runs only if the caller spells it out", async () => {
   const { project, wait, item } = await taskProject(HONEST);
   const { call, raw } = await connectMcp(project);
