@@ -57,6 +57,8 @@ export class Project {
       GIT_AUTHOR_EMAIL: "test@example.invalid",
       GIT_COMMITTER_NAME: "test",
       GIT_COMMITTER_EMAIL: "test@example.invalid",
+      // Set by `npm run test:postgres`.
+      ...(process.env.AGENT_HANDOFF_TEST_DB && { AGENT_HANDOFF_DB: process.env.AGENT_HANDOFF_TEST_DB }),
     };
   }
 
