@@ -78,6 +78,7 @@ test("a huge result stays valid JSON within the hosts' caps, and says where it w
 
 test("bad input is an error result that names the cause, and the server goes on", async () => {
   const { project } = jobProject();
+  project.env.AGENT_HANDOFF_DB = ".handoff/local/handoff.db";
   const { raw, call, protocolErrors } = await connectMcp(project, 1);
   const task = { agent: "claude", prompt: "Do it" };
   const inflating = deflateSync(Buffer.alloc(20_000_000, " ")).toString("base64");

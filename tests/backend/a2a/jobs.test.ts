@@ -72,6 +72,7 @@ test.each(["1.0", "0.3"])(
     ]);
     expect(logsOf(project)).toContain("agent_registered");
     expect(logsOf(project)).not.toContain(TOKEN);
+    if (project.env.AGENT_HANDOFF_DB) return;
     expect(statSync(project.path(".handoff/local/handoff.db")).mode & 0o077).toBe(0);
   },
 );

@@ -155,6 +155,8 @@ describeEachEngine("the pool", (engine) => {
     expect(await pool.pull(other)).toMatchObject({ jobId, attempt: 2 });
     expect((await pool.beat(other)).currentJobId).toBe(jobId);
     await expect(pool.submit(leaver, jobId)).rejects.toMatchObject({ code: "not_found" });
+    const events = await listEvents(pool.store, { subject: leaver });
+    expect(events.map(({ type }) => type)).toEqual(["worker_registered", "worker_left"]);
   });
 
   test("a result is unverified, bounded, and lists the files of its patch", async () => {
