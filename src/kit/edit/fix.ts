@@ -118,7 +118,7 @@ function followCitations(draft: Draft, newIds: Map<LogEntry, string>): number[] 
 
 function placesOfCitation({ text }: Document, item: Item, id: string): { start: number; end: number }[] {
   return item.annotations
-    .filter(({ kind }) => kind === "evidence")
+    .filter(({ kind }) => kind !== "verify")
     .flatMap(({ start, end }) =>
       [...text.slice(start, end).matchAll(new RegExp(`\\b${EVIDENCE_ID}`, "gi"))]
         .filter(([written]) => idKey(written) === idKey(id))

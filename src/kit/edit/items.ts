@@ -29,7 +29,7 @@ export function addItem(task: Task, item: NewItem): Promise<Item> {
   return editTask(task, (draft) => appendItem(draft, item));
 }
 
-/** After the last item, so that no other item's number changes. */
+/** At the end of Progress, or where there is none, after the last item. */
 export function appendItem(draft: Draft, { text, marker = "pending", ...verification }: NewItem): Item {
   const step = stepMarkdown(verification);
   const line = `${MARKERS[marker]} ${prose(requireText(text, "The item"))}${step ? ` (VERIFY: ${step})` : ""}`;
@@ -123,12 +123,14 @@ export interface Attestation {
   /** Whose word it is. The user's login name by default. */
   by?: string | undefined;
   why?: string | undefined;
+  /** A new wording for the item. */
+  rewordAs?: string | undefined;
 }
 
 export function attestItem(
   task: Task,
   reference: string,
-  { note, by, why }: Attestation,
+  { note, by, why, rewordAs }: Attestation,
 ): Promise<{ item: Item; id: string }> {
   return editTask(task, (draft) => {
     const item = findItem(draft.state, reference);
@@ -140,10 +142,11 @@ export function attestItem(
       time: timestamp(),
       note: requireText(note, "--note"),
       by: requireText(by ?? loginName(), "--by"),
-      claim: item.claim,
+      claim: rewordAs === undefined ? item.claim : requireText(rewordAs, "--as"),
     };
     const id = addEvidence(draft, (newId) => writeAttestedEntry(newId, word));
-    draft.splice("state", ...changeItem(draft.document("state"), item, { marker: "verified", cite: id, verify: null }));
+    const change = { marker: "verified", cite: id, verify: null, claim: rewordAs } as const;
+    draft.splice("state", ...changeItem(draft.document("state"), item, change));
     return { item: draft.state.items[item.number - 1] as Item, id };
   });
 }

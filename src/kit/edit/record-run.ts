@@ -3,8 +3,9 @@ import { isSameCommand } from "../evidence/commands.ts";
 import { type Fingerprint, listFileOf } from "../evidence/fingerprint.ts";
 import { evidenceLogOf } from "../evidence/log.ts";
 import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
+import { readLeadingCode } from "../markdown/inline.ts";
 import { nextId } from "../state/ids.ts";
-import type { Item } from "../state/model.ts";
+import type { Annotation, Item } from "../state/model.ts";
 import type { Draft } from "./draft.ts";
 import { recordSwap } from "./swap.ts";
 import { changeItem, commandStep, type ItemChange } from "./write-items.ts";
@@ -52,13 +53,16 @@ function findAgain(items: Item[], { claim, number }: Item): Item | undefined {
   return items[number - 1]?.claim === claim ? items[number - 1] : items.find((item) => item.claim === claim);
 }
 
-/** The entry now holds the command, so the item need not repeat it. A step in words stays. */
-function afterPass(item: Item, id: string, { command }: RunRecord): ItemChange {
-  const isBracketed = item.annotations.every((annotation) => annotation.kind !== "verify" || annotation.isBracketed);
-  const isOutdated = item.verifyCommand !== undefined && !isSameCommand(item.verifyCommand, command);
-  const verify =
-    item.verifyCommand === undefined ? undefined : isBracketed ? null : isOutdated ? commandStep(command) : undefined;
-  return { marker: "verified", cite: id, verify };
+/** The entry now holds the command, so the item need not repeat it. A step that says more than that stays. */
+function afterPass(item: Item, cite: string, { command }: RunRecord): ItemChange {
+  if (item.verifyCommand === undefined) return { marker: "verified", cite };
+  const isOutdated = !isSameCommand(item.verifyCommand, command);
+  const steps = item.annotations.filter(({ kind }) => kind === "verify");
+  const isOnlyCommand = ({ source }: Annotation): boolean =>
+    !source.includes("`") || readLeadingCode(source)?.length === source.length;
+  if (steps.every((step) => step.isBracketed && (isOutdated || isOnlyCommand(step))))
+    return { marker: "verified", cite, verify: null };
+  return { marker: "verified", cite, verify: isOutdated ? commandStep(command) : undefined };
 }
 
 function afterFailure(item: Item, { command }: RunRecord, wasSwapped: boolean): ItemChange {

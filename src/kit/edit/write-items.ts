@@ -30,7 +30,7 @@ export function changeItem(document: Document, item: Item, change: ItemChange): 
   const splices: Splice[] = [];
   if (change.marker && change.marker !== item.marker)
     splices.push({ ...item.markerSpan, text: MARKERS[change.marker] });
-  if (change.claim !== undefined) splices.push(reword(document, item, change.claim));
+  if (change.claim !== undefined) splices.push(...reword(document, item, change.claim));
   let appended = "";
   for (const [kind, label, value] of [
     ["verify", "VERIFY", change.verify],
@@ -40,20 +40,27 @@ export function changeItem(document: Document, item: Item, change: ItemChange): 
     if (value === null)
       splices.push(...written.filter(({ isBracketed }) => isBracketed).map((old) => remove(document, old)));
     else if (value && written.length === 0) appended += ` (${label}: ${value})`;
-    else if (value)
-      splices.push(
-        ...written.map((old) => ({ ...old, text: old.isBracketed ? `(${label}: ${value})` : `${label}: ${value}` })),
-      );
+    else if (value) splices.push(...written.map((old) => rewrite(old, label, value)));
   }
   if (appended) splices.push({ start: item.textEnd, end: item.textEnd, text: appended });
   return splices;
 }
 
-function reword({ text }: Document, item: Item, claim: string): Splice {
-  const start = item.markerSpan.end;
-  const limit = Math.min(item.textEnd, ...item.annotations.map((annotation) => annotation.start));
-  const written = text.slice(start, limit).replace(/[—–,;，；-]?\s*$/, "");
-  return { start, end: start + written.length, text: ` ${prose(claim)}` };
+function rewrite(old: Annotation, label: string, value: string): Splice {
+  if (old.isBracketed) return { ...old, text: `(${label}: ${value})` };
+  // With no bracket to end it, an annotation runs on into the sentences that follow it.
+  const remark = old.kind === "evidence" ? /(?:[.;] |[。；]| [—–] ).*/s.exec(old.source)?.[0] : undefined;
+  return { start: old.start, end: old.end - (remark?.length ?? 0), text: `${label}: ${value}` };
+}
+
+/** The claim is all the text around the annotations. The new one goes before them. */
+function reword({ text }: Document, item: Item, claim: string): Splice[] {
+  const own = item.annotations.filter(({ start }) => start < item.textEnd);
+  return [item.markerSpan, ...own].map(({ end: start }, index) => {
+    const written = text.slice(start, own[index]?.start ?? item.textEnd);
+    const kept = own[index] ? written.replace(/[—–,;，；-]?\s*$/, "") : written;
+    return { start, end: start + kept.length, text: index === 0 ? ` ${prose(claim)}` : "" };
+  });
 }
 
 function remove({ text }: Document, { start, end }: Annotation): Splice {

@@ -1,13 +1,16 @@
 // Writes into sections, wherever and however the file has them.
 import { redactSecrets } from "../evidence/redact.ts";
+import type { Block } from "../markdown/blocks.ts";
 import { type Document, lineEnd, lineStart } from "../markdown/document.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { escapeProse } from "../state/annotations.ts";
+import { findDate, timestamp } from "../state/dates.ts";
 import type { FileKind } from "../state/find.ts";
 import type { LogIndex } from "../state/log-entries.ts";
+import type { Item } from "../state/model.ts";
 import { saysNothing } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
-import { findSections, type Section } from "../state/sections.ts";
+import { findSections, type Section, sectionText } from "../state/sections.ts";
 import type { Draft, Splice } from "./draft.ts";
 
 /** Users' text as one line of markdown, without secrets. */
@@ -15,10 +18,42 @@ export function prose(text: string): string {
   return escapeProse(redactSecrets(text));
 }
 
+/** Replaces what the section says. Items, subsections and other labels that lie in it are someone's work, and stay. */
 export function setSection(draft: Draft, file: FileKind, kind: SectionKind, markdown: string): void {
   const document = draft.document(file);
-  const [section] = findSections(document, kind);
-  draft.splice(file, section ? replaceContent(section, markdown) : newSection(document, kind, markdown));
+  const section = findSections(document, kind).find((found) => !isListOfUpdates(found));
+  if (!section) draft.splice(file, newSection(document, kind, markdown));
+  else {
+    const blocks = ownBlocks(section, file === "state" ? draft.state.items : []);
+    draft.splice(file, replaceContent({ ...section, blocks }, markdown));
+  }
+}
+
+/** "Updated: parser.js" says what was changed, and not when. */
+function isListOfUpdates(section: Section): boolean {
+  return /^\W*updated/i.test(section.title.source) && findDate(sectionText(section) ?? timestamp()) === undefined;
+}
+
+function ownBlocks({ kind, title, document, blocks }: Section, items: Item[]): Block[] {
+  const [first, second] = blocks;
+  if (!first) return [];
+  const isOnTitleLine = first.outerStart < lineEnd(document.text, title.start);
+  if (isOnTitleLine && (title.kind === "heading" || !second || kind === "lastUpdated")) return [beforeNextLabel(first)];
+
+  const itemStarts = new Set(items.map(({ start }) => start));
+  let end = blocks.findIndex((block) => block.kind === "heading" || itemStarts.has(block.outerStart));
+  // A bullet that holds an item stays with it.
+  while (end > 0 && (blocks[end]?.depth ?? 0) > first.depth) end--;
+  const own = end === -1 ? blocks : blocks.slice(0, end);
+  if (kind !== "lastUpdated") return own;
+  // Whatever is appended to the file lands in its last section, and a list of dates is a history.
+  return own.length === 0 || (first.kind === "bullet" && second?.kind === "bullet") ? [] : [beforeNextLabel(first)];
+}
+
+/** To markdown, "Owner: …" on the next line is still the same paragraph. */
+function beforeNextLabel(block: Block): Block {
+  const cut = block.source.search(/\s*[\r\n][ \t>]*\p{L}[\p{L} ]{0,24}(?:: |：)/u);
+  return cut === -1 ? block : { ...block, end: block.start + cut };
 }
 
 /** `line` is the bullet's text. "None." or a placeholder makes way for it. */
@@ -70,7 +105,13 @@ function replaceContent(section: Section, markdown: string): Splice {
   }
   if (first && last) {
     const lead = title.kind === "bullet" ? "  " : "";
-    return { start: lineStart(document.text, first.outerStart), end: last.end, text: lead + markdown };
+    const gap = title.kind === "heading" && /^(?:\r\n?|\n)\d/.test(document.text.slice(last.end, last.end + 3));
+    // A numbered list cannot start straight below a paragraph.
+    return {
+      start: lineStart(document.text, first.outerStart),
+      end: last.end,
+      text: lead + markdown + (gap ? "\n" : ""),
+    };
   }
   return insertAfter(document, title.end, `\n\n${markdown}${blankLineBeforeNext(document, title.end)}`);
 }
@@ -106,7 +147,8 @@ export function addLogEntry(draft: Draft, file: FileKind, { entries, sections }:
     first?.form === "heading" &&
     inFileOrder.length > 1 &&
     inFileOrder.every((entry, index) => index === 0 || entry.key < (inFileOrder[index - 1]?.key ?? ""));
-  const home = sections.find(({ kind }) => kind === "entries");
+  // The title, "Decisions", names the entries too, but a section below it is nearer.
+  const home = sections.findLast(({ kind }) => kind === "entries");
   const footer = sections.find(({ kind, start }) => kind === "lastUpdated" && start > (last?.start ?? 0));
   const afterLast = last && (last.form === "line" ? sections.find(({ start }) => start > last.start)?.start : last.end);
   const offset = isNewestFirst ? first.start : last ? afterLast : (home?.end ?? footer?.start);

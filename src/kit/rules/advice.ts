@@ -12,6 +12,10 @@ export function verifyCommandFor(state: State, item: Item): string[] {
   return ["verify", String(item.number), ...(isKnown ? [] : ["--", "COMMAND"])];
 }
 
+export function attestCommandFor(item: Item): string[] {
+  return ["attest", String(item.number), "--note", "TEXT"];
+}
+
 /** Text from the files, made safe and short enough for a message. */
 export function excerpt(text: string | undefined, maxLength = 80): string {
   return oneLine(redactSecrets(text ?? ""), maxLength);

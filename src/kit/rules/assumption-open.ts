@@ -1,4 +1,6 @@
 import { describeItem } from "../state/find-item.ts";
+import { attestCommandFor } from "./advice.ts";
+import { findDoubt } from "./claim-contradicted.ts";
 import type { Rule } from "./rule.ts";
 
 export const assumptionOpen: Rule = {
@@ -13,12 +15,13 @@ export const assumptionOpen: Rule = {
   bad: { progress: "- [?] Amounts are in euros" },
   *check({ state }) {
     for (const item of state.items.filter(({ marker }) => marker === "assumption")) {
-      const number = String(item.number);
+      // Once it is [x], "(assume yes)" would contradict the marker.
+      const rewording = findDoubt(item.claim) ? ["--as", "TEXT"] : [];
       yield {
         item,
         problem: `Item ${describeItem(item)} is an open assumption.`,
         advice: item.verifyCommand ? "Run its check:" : "Verify it, drop it, or record who confirmed it:",
-        command: item.verifyCommand ? ["verify", number] : ["attest", number, "--note", "TEXT"],
+        command: [...(item.verifyCommand ? ["verify", String(item.number)] : attestCommandFor(item)), ...rewording],
       };
     }
   },

@@ -1,5 +1,5 @@
 import { describeItem } from "../state/find-item.ts";
-import { CLAIM, VERIFIED, verifyCommandFor } from "./advice.ts";
+import { attestCommandFor, CLAIM, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
 const DOUBT =
@@ -9,7 +9,7 @@ const DOUBT =
 const DESCRIBES_FEATURE =
   /\b(?:who|whose|which|that|if|when|unless|until|while|where)\b[^,.;:(—–]*$|\b(?:as|of|for|marked|flag|status|show|hide|skip|list|is called) $/i;
 
-function findDoubt(text: string): string | undefined {
+export function findDoubt(text: string): string | undefined {
   const unquoted = text.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, "quoted").replace(/[*_]/g, "");
   for (const { 0: phrase, index } of unquoted.matchAll(DOUBT)) {
     if (!DESCRIBES_FEATURE.test(unquoted.slice(Math.max(0, index - 80), index))) return phrase;
@@ -28,16 +28,18 @@ export const claimContradicted: Rule = {
     runs: [{ item: `${CLAIM}, not tested`, command: "npm run lint" }],
   },
   *check({ state, supports }) {
-    for (const { item } of supports) {
+    for (const { item, relied } of supports) {
       const inClaim = findDoubt(item.claim);
-      const doubt = inClaim ?? findDoubt(item.inlineEvidence ?? "");
+      const citations = item.annotations.filter(({ kind, isBracketed }) => kind === "evidence" && isBracketed);
+      const doubt = inClaim ?? findDoubt(item.inlineEvidence ?? citations.map(({ source }) => source).join(". "));
       if (!doubt) continue;
-      const [verify = "", number = "", ...check] = verifyCommandFor(state, item);
+      const [verb = "", number = "", ...check] =
+        relied.at(-1)?.kind === "attested" ? attestCommandFor(item) : verifyCommandFor(state, item);
       yield {
         item,
         problem: `Item ${describeItem(item)} is marked [x] but says "${doubt}".`,
         advice: "If that is still true, lower it to [~]. If not, verify it under a true wording:",
-        command: [verify, number, ...(inClaim ? ["--as", "TEXT"] : []), ...check],
+        command: [verb, number, ...(inClaim ? ["--as", "TEXT"] : []), ...check],
       };
     }
   },

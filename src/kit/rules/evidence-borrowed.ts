@@ -1,6 +1,6 @@
 import { wasMadeFor } from "../evidence/support.ts";
 import { describeItem } from "../state/find-item.ts";
-import { CLAIM, excerpt, VERIFIED, verifyCommandFor } from "./advice.ts";
+import { attestCommandFor, CLAIM, excerpt, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
 export const evidenceBorrowed: Rule = {
@@ -21,10 +21,7 @@ export const evidenceBorrowed: Rule = {
         item,
         problem: `Item ${describeItem(item)} cites ${borrowed.id}, which was made for "${excerpt(borrowed.claims[0], 60)}".`,
         advice: "Check this claim itself:",
-        command:
-          borrowed.kind === "attested"
-            ? ["attest", String(item.number), "--note", "TEXT"]
-            : verifyCommandFor(state, item),
+        command: borrowed.kind === "attested" ? attestCommandFor(item) : verifyCommandFor(state, item),
       };
     }
   },

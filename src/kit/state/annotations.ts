@@ -12,6 +12,7 @@ const LABEL = new RegExp(
     `|(?:(?<=[(（[])|\\bsee )(?=(E)V?-\\d)(?=${EVIDENCE_ID})`,
   "gi",
 );
+const ONLY_IDS = /^(?:EV?|[^\p{L}])*$/iu;
 const CLOSERS: Record<string, RegExp> = { "(": /[)）]/, "（": /[)）]/, "[": /]/ };
 
 /** The annotations in one paragraph of an item. `offset` is where `source` starts in its file. */
@@ -26,7 +27,7 @@ export function findAnnotations(source: string, offset: number): Annotation[] {
     const close = findCloser(masked, masked[start] ?? "", valueStart, limit);
     const value = source.slice(valueStart, close ?? limit).trimEnd();
     return {
-      kind: label[1] || label[2] ? "evidence" : "verify",
+      kind: label[2] && !ONLY_IDS.test(value) ? "mention" : label[1] || label[2] ? "evidence" : "verify",
       start: offset + start,
       end: offset + (close === undefined ? valueStart + value.length : close + 1),
       source: value.trimStart(),
@@ -63,11 +64,20 @@ const RUNNERS =
 const BARE_COMMAND = new RegExp(`^(?:${RUNNERS})(?: [\\w@%+=:./*-]+)*$`);
 const PROSE = / (?:and|then|to|should|passes|must|with|the|is|are|in) |\.$| passes$/;
 
+const AND_THEN = /^\s*(?:[,;+，、]|&&)?\s*(?:and )?(?:then )?(?:run )?/;
+
 /** The command that a verification step consists of. "Check that `x` shows" names code but is not a command. */
 export function commandIn(stepSource: string): string | undefined {
   const step = stepSource.replace(/^(?:(?:re-?)?run|execute|运行|执行)[:：]?\s*/i, "");
-  const code = readLeadingCode(step)?.code;
-  if (code) return code;
+  const commands: string[] = [];
+  let rest = step;
+  for (let code = readLeadingCode(rest); code?.code; code = readLeadingCode(rest.replace(AND_THEN, ""))) {
+    commands.push(code.code);
+    rest = rest.replace(AND_THEN, "").slice(code.length);
+  }
+  // "`src/app.ts` has no TODO" is about a file, and does not run it.
+  const namesFile = /^[\w-][\w./-]*\.[a-z]{1,4}(?::\d+)?$/.test(commands[0] ?? "") && !commands[0]?.endsWith(".sh");
+  if (commands.length > 0) return namesFile && rest.trim() !== "" ? undefined : commands.join(" && ");
   const text = readText(step);
   return BARE_COMMAND.test(text) && !PROSE.test(text) ? text : undefined;
 }

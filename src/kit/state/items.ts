@@ -4,7 +4,7 @@ import { readText } from "../markdown/inline.ts";
 import { commandIn, findAnnotations } from "./annotations.ts";
 import { findEvidenceIds } from "./ids.ts";
 import { type Annotation, type Item, itemSchema, type Marker } from "./model.ts";
-import { findSections, isPlaceholder } from "./sections.ts";
+import { findSections, isPlaceholder, type Section } from "./sections.ts";
 
 /** One character in brackets, unless it is a link's text or a footnote's number. Formatters may add backslashes. */
 const MARKER = /^\\?\[ ?\\?([^\]\d\\]\ufe0f?)? ?\\?\](?![[(](?!EVIDENCE|VERIFY))/u;
@@ -27,7 +27,7 @@ function markerOf(block: Block): { marker: Marker; length: number } | undefined 
 export const itemsOf = perDocument((document): Item[] => {
   const blocks = blocksOf(document);
   const inLegendSection = new Set(
-    findSections(document, "legend").flatMap((section) => section.blocks.map(({ outerStart }) => outerStart)),
+    findSections(document, "legend").flatMap((section) => legendLines(section).map(({ outerStart }) => outerStart)),
   );
   const items: Item[] = [];
   for (const [index, block] of blocks.entries()) {
@@ -52,7 +52,8 @@ function readItem(block: Block, written: { marker: Marker; length: number }, chi
     annotations.push(...found);
     notes.push(child.kind === "code" ? "" : withoutAnnotations(child.source, child.start, found));
   }
-  const evidence = annotations.filter(({ kind, source }) => kind === "evidence" && !isPlaceholder(source));
+  const labelled = annotations.filter(({ kind, source }) => kind === "evidence" && !isPlaceholder(source));
+  const evidence = labelled.length > 0 ? labelled : annotations.filter(({ kind }) => kind === "mention");
   const citations = evidence.flatMap(({ source }) => findEvidenceIds(readText(source)));
   const step = annotations.find(
     ({ kind, source }) => kind === "verify" && (commandIn(source) || !isPlaceholder(source)),
@@ -94,6 +95,15 @@ function withoutAnnotations(source: string, offset: number, annotations: Annotat
     position = end - offset;
   }
   return readText(text + source.slice(position));
+}
+
+/** "Schema" or "Format" may as well head real work. A legend shows several markers once each, or shows a pattern. */
+function legendLines({ title, blocks }: Section): Block[] {
+  const marked = blocks.filter(markerOf);
+  const markers = new Set(marked.map(({ source }) => source.slice(0, 3)));
+  const fewest = /legend|marker|图例|标记|легенда/i.test(title.source) ? 2 : 4;
+  if (markers.size >= fewest && markers.size === marked.length) return marked;
+  return marked.filter(({ source }) => MEANING.test(source) || isPlaceholder(source.slice(3)));
 }
 
 const MEANING =

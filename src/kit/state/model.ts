@@ -8,7 +8,8 @@ const span = { start: z.number(), end: z.number() };
 /** `(EVIDENCE: …)` or `(VERIFY: …)`, in any of their hand-written forms. */
 const annotationSchema = z.object({
   ...span,
-  kind: z.enum(["evidence", "verify"]),
+  /** A `mention` is an id within a remark, "see E-003 for the trace". It counts only where nothing else is cited. */
+  kind: z.enum(["evidence", "mention", "verify"]),
   /** The markdown after the label. */
   source: z.string(),
   isBracketed: z.boolean(),

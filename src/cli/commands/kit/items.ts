@@ -63,12 +63,13 @@ export const attest = defineCommand({
   options: {
     note: { value: "TEXT", required: true, help: "What was seen or said" },
     by: { value: "NAME", help: "Whose word it is (default: the agent or user that runs this)" },
+    as: { value: "TEXT", help: "Reword the item" },
     ...WHY_OPTION,
     ...TASK_OPTION,
   },
   async run(invocation) {
-    const { note, by = authorOf(invocation.io.env), why } = invocation.options;
-    const { item, id } = await attestItem(taskOf(invocation), invocation.args[0] ?? "", { note, by, why });
+    const { note, by = authorOf(invocation.io.env), why, as: rewordAs } = invocation.options;
+    const { item, id } = await attestItem(taskOf(invocation), invocation.args[0] ?? "", { note, by, why, rewordAs });
     return {
       json: { item: itemJson(item), id },
       text: `${itemLine(item)} (attested, ${id})`,
