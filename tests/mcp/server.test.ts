@@ -79,7 +79,7 @@ test("a huge result stays valid JSON within the hosts' caps, and says where it w
 test("bad input is an error result that names the cause, and the server goes on", async () => {
   const { project } = jobProject();
   project.env.AGENT_HANDOFF_DB = ".handoff/local/handoff.db";
-  const { raw, call, protocolErrors } = await connectMcp(project, 1);
+  const { client, raw, protocolErrors } = await connectMcp(project, 1);
   const task = { agent: "claude", prompt: "Do it" };
   const inflating = deflateSync(Buffer.alloc(20_000_000, " ")).toString("base64");
   for (const [tool, input, message] of [
@@ -96,6 +96,7 @@ test("bad input is an error result that names the cause, and the server goes on"
   }
   project.write({ ".handoff/local/handoff.db": "plain text ".repeat(500) });
   expect((await raw("handoff_task", task)).text).toMatch(/^unreadable: .*damaged/);
-  expect(await call("list_agents")).not.toEqual([]);
+  expect((await raw("list_agents")).text).toMatch(/^unreadable: .*damaged/);
+  expect((await client.listTools()).tools).not.toEqual([]);
   expect(protocolErrors).toEqual([]);
 });
