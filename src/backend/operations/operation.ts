@@ -50,6 +50,13 @@ export interface Route<Output = unknown> {
   refusalStatus?(message: string): 409 | 422;
 }
 
+/** Runs an operation, here or on a server. */
+export type Call = <Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  input: z.input<Input>,
+  signal?: AbortSignal,
+) => Promise<z.output<Output>>;
+
 export function defineOperation<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> {

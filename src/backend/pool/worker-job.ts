@@ -9,11 +9,11 @@ import { listSome } from "../../system/text.ts";
 import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { changeSince, discardSnapshots, takeSnapshot } from "../jobs/snapshot.ts";
 import { createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
+import type { Call } from "../operations/operation.ts";
 import { locateStore } from "../store/location.ts";
 import { type Assignment, jobSource } from "./operations.ts";
 import { bounded, MOST_OUTPUT_BYTES, MOST_PATCH_BYTES, type WorkReport } from "./report.ts";
 import { obtainCommit } from "./source.ts";
-import type { Call } from "./worker-link.ts";
 
 export interface Workshop {
   /** The top of the worker's own clone. */

@@ -1,14 +1,7 @@
 // A worker's line to the pool, through a server or straight to the store. It outlasts either one going away.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { z } from "zod";
 import { type ErrorCode, isKitError, messageOf } from "../../system/errors.ts";
-import type { Operation } from "../operations/operation.ts";
-
-export type Call = <Input extends z.ZodType, Output extends z.ZodType>(
-  operation: Operation<Input, Output>,
-  input: z.input<Input>,
-  signal?: AbortSignal,
-) => Promise<z.output<Output>>;
+import type { Call } from "../operations/operation.ts";
 
 /** A network that drops packets gives no error of its own. */
 const ANSWER_MS = 120_000;

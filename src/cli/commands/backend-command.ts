@@ -1,6 +1,5 @@
-import type { z } from "zod";
 import { createBackend } from "../../backend/operations/backend.ts";
-import type { Caller, Operation } from "../../backend/operations/operation.ts";
+import type { Call, Caller } from "../../backend/operations/operation.ts";
 import { printable } from "../../system/text.ts";
 import {
   type Command,
@@ -13,11 +12,7 @@ import {
 import { callServer, findServer } from "../remote-server.ts";
 
 /** The one way in which a command reaches the backend, here or on a server. `signal` ends a wait. */
-export type Call = <Input extends z.ZodType, Output extends z.ZodType>(
-  operation: Operation<Input, Output>,
-  input: z.input<Input>,
-  signal?: AbortSignal,
-) => Promise<z.output<Output>>;
+export type { Call };
 
 interface BackendAccess {
   call: Call;

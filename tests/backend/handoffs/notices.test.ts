@@ -45,6 +45,7 @@ test("the start hook and resume mention a handoff even where there are no state 
 
 test("with no store, resume loads no backend and creates none", async () => {
   const project = gitProject({ "loaded.cjs": LIST_READS });
+  delete project.env.AGENT_HANDOFF_DB;
   await project.must("init", "--goal", "Run migrations");
   const loaded = async () =>
     (await project.spawn("agent-handoff", ["resume"], { env: { NODE_OPTIONS: "--require ./loaded.cjs" } })).stderr;
@@ -57,6 +58,7 @@ test("with no store, resume loads no backend and creates none", async () => {
 
 test("a damaged store, or a database that never replies, costs the brief one line", async () => {
   const project = gitProject();
+  delete project.env.AGENT_HANDOFF_DB;
   await project.must("init", "--goal", "Run migrations");
   project.write({ ".handoff/local/handoff.db": "not a database".repeat(100) });
   const silent = createServer((socket) => socket.resume().on("error", () => {})).listen(0, "127.0.0.1");
