@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
-    // These drive the real agent CLIs and have their own configuration: npm run test:hosts.
-    exclude: ["tests/hosts/real/**"],
+    // These download what they test, and have their own scripts: test:hosts and test:install.
+    exclude: ["tests/hosts/real/**", "tests/install/**"],
     globalSetup: ["tests/support/postgres-setup.ts"],
     // Generous, since no test measures speed: a time-out only ends a hang.
     testTimeout: 120_000,

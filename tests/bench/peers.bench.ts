@@ -1,0 +1,42 @@
+// Other tools on the nearest work that they do, in one run with ours. They are installed into an ignored cache.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { launcherPath, packageRoot } from "../../src/system/package.ts";
+import { itemText, sampleTask } from "./sample-tasks.ts";
+import { inScratchFolder, ratioRow, timeOnce, timeOverNode } from "./timing.ts";
+
+const PEERS = { "backlog.md": "1.52.0", "remark-cli": "12.0.1" };
+const STATE_FILES = ["TASK_STATE.md", "EVIDENCE_LOG.md", "HANDOFF.md", "DECISIONS.md"];
+
+function installPeers() {
+  const cache = join(packageRoot, ".cache/peers", Object.values(PEERS).join("_"));
+  if (!existsSync(join(cache, "node_modules/.package-lock.json"))) {
+    mkdirSync(cache, { recursive: true });
+    writeFileSync(join(cache, "package.json"), JSON.stringify({ private: true, dependencies: PEERS }));
+    execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd: cache, stdio: "ignore" });
+  }
+  return (program) => join(cache, "node_modules/.bin", program);
+}
+
+export function measure() {
+  const peer = installPeers();
+  return inScratchFolder(async (folder) => {
+    const ours = await sampleTask(folder, "ours");
+    const theirs = await sampleTask(folder, "theirs");
+    const backlog = (...args) => [peer("backlog"), ...args];
+    const criteria = Array.from({ length: 20 }, (_, index) => ["--ac", itemText(index + 1)]);
+    timeOnce(theirs, backlog("init", "sample", "--defaults", "--integration-mode", "none"));
+    timeOnce(theirs, backlog("task", "create", "Import bank statements in every format", ...criteria.flat()));
+    const view = backlog("task", "view", "1", "--plain");
+    if (!timeOnce(theirs, view).stdout.includes(itemText(20))) throw new Error("Backlog.md did not show the task.");
+
+    const row = (work, project, command) => ratioRow(work, timeOverNode(project, command, { rounds: 15 }));
+    return [
+      row("`resume`: show a 20-item task, and check its evidence against the code", ours, [process.execPath, launcherPath("agent-handoff"), "resume"]),
+      row(`Backlog.md ${PEERS["backlog.md"]} \`task view --plain\`: show a task with 20 criteria`, theirs, view),
+      row("`check-state`: parse and check the four files", ours, [process.execPath, launcherPath("check-state"), "--strict"]),
+      row(`remark-cli ${PEERS["remark-cli"]} \`--frail --no-stdout\`: parse the same files, with no rules`, ours, [peer("remark"), "--frail", "--no-stdout", ...STATE_FILES]),
+    ];
+  });
+}

@@ -1,0 +1,119 @@
+// Every way to install, tried outside the checkout, on the files as they are now.
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Project, repositoryRoot, startProgram } from "../support/scratch.ts";
+import { writtenTask } from "../support/tasks.ts";
+
+const published = new Project(mkdtempSync(join(tmpdir(), "handoff-published-")), tmpdir());
+const README = readFileSync(join(repositoryRoot, "README.md"), "utf8");
+const PUBLIC_URL = /https:\/\/github\.com\/\S+?\/agent-handoff-kit(?:\.git)?/g;
+
+beforeAll(() => {
+  const listing = execFileSync("git", ["ls-files", "-z", "-co", "--exclude-standard"], { cwd: repositoryRoot, encoding: "utf8" });
+  for (const file of listing.split("\0").filter((name) => name && existsSync(join(repositoryRoot, name)))) {
+    cpSync(join(repositoryRoot, file), published.path(file));
+  }
+  published.git("init", "-q", "-b", "main");
+  published.commit();
+});
+
+afterAll(() => rmSync(published.root, { recursive: true, force: true }));
+
+/** A user with a scratch HOME and a false [x], whose npm still reaches the registry that this machine uses. */
+function newUser() {
+  const project = writtenTask("- [x] Ticked by hand");
+  const network = Object.entries(process.env).filter(([name]) => /^(?:npm_config_registry|\w+_proxy|node_extra_ca_certs|ssl_cert_file)$/i.test(name));
+  const env = {
+    ...project.env,
+    ...Object.fromEntries(network),
+    npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
+    npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
+    npm_config_prefix: join(project.home, "global"),
+    npm_config_prefer_offline: "true",
+    PATH: `${project.home}/global/bin:${project.env.PATH}`,
+  };
+  const sh = (script, more = {}) => startProgram("bash", ["-ec", script], { cwd: project.root, env: { ...env, ...more } }).result;
+  return { project, sh };
+}
+
+function expectCaught({ code, stdout, stderr }) {
+  expect({ code, output: stdout + stderr }).toEqual({ code: 1, output: expect.stringContaining("evidence-missing") });
+  expect(stderr).not.toContain("EBADENGINE");
+}
+
+/** The README's code block that holds `marker`, pointed at the local repository. */
+function readmeBlock(marker) {
+  const block = README.split(/^```.*\n/m).find((part, index) => index % 2 === 1 && part.includes(marker));
+  return block.replace(PUBLIC_URL, `file://${published.root}`).replaceAll("#COMMIT", `#${published.git("rev-parse", "HEAD")}`);
+}
+
+test("from a tarball, with the library, its types and the backend", async () => {
+  const { project, sh } = newUser();
+  project.write({
+    "package.json": '{"type":"module"}',
+    "use.ts": `import { checkState } from "agent-handoff-kit"; import plugin from "agent-handoff-kit/remark";
+      const line: number | undefined = (await checkState()).findings[0]?.line;
+      // @ts-expect-error: the types are real, and not any
+      const wrong: string = (await checkState()).ok;
+      console.log(line, typeof plugin);`,
+  });
+  expectCaught(await sh(`npm install --ignore-scripts "./$(npm pack --silent ${published.root})"; npx check-state`));
+  const typed = await sh(`${repositoryRoot}/node_modules/.bin/tsc --strict --module nodenext --target es2022 use.ts; node use.js`);
+  expect(typed).toMatchObject({ code: 0, stdout: "9 function\n" });
+  expect(await sh("npx agent-handoff job list --json")).toMatchObject({ code: 0, stderr: "" });
+});
+
+test.each([
+  ["locally", "npm init -y; npm install --ignore-scripts URL; npx check-state"],
+  ["globally", "npm install -g --ignore-scripts URL; check-state"],
+])("from git, %s", async (_, script) => {
+  expectCaught(await newUser().sh(script.replace("URL", `git+file://${published.root}`)));
+});
+
+test("as a bare clone in a skills folder, which sets itself up once, however many runs race", async () => {
+  const { project, sh } = newUser();
+  const skill = join(project.home, ".claude/skills/agent-handoff-kit");
+  const check = `node ${skill}/bin/check-state.cjs`;
+  await sh(readmeBlock("~/.claude/skills").split("\n").find((line) => line.includes(".claude")));
+
+  const offline = { npm_config_offline: "true", npm_config_cache: join(project.home, "empty") };
+  for (const env of [{ AGENT_HANDOFF_NO_SETUP: "1" }, offline]) {
+    expect(await sh(check, env)).toMatchObject({ code: 2, stderr: expect.stringContaining(`npm ci --omit=dev --ignore-scripts --prefix '${skill}'`) });
+  }
+  expect((await sh(`node ${skill}/bin/agent-handoff.cjs hook start --host claude`)).code).toBe(0);
+  expect(existsSync(join(skill, "node_modules"))).toBe(false);
+
+  const firstRuns = await Promise.all([sh(check), sh(check), sh(check)]);
+  for (const result of firstRuns) expectCaught(result);
+  expect(firstRuns[0].stderr).toContain("installing the locked runtime dependencies");
+  expect((await sh(check)).stderr).toBe("");
+  // Codex searches a skill's whole folder, so a second SKILL.md would be listed as a second skill.
+  expect(readdirSync(skill, { recursive: true }).filter((name) => name.endsWith("SKILL.md"))).toEqual(["SKILL.md"]);
+  expect((await sh(`git -C ${skill} status --porcelain`)).stdout).toBe("");
+});
+
+test("by the one command that a refused set-up prints", async () => {
+  const { sh } = newUser();
+  const { stderr } = await sh(`git clone -q ${published.root} "../it's here"; node "../it's here/bin/check-state.cjs"`, { AGENT_HANDOFF_NO_SETUP: "1" });
+  expectCaught(await sh(`${/npm ci .*/.exec(stderr)[0]}; node "../it's here/bin/check-state.cjs"`, { AGENT_HANDOFF_NO_SETUP: "1" }));
+});
+
+test("by the README's GitHub Actions steps", async () => {
+  const steps = [...readmeBlock("pull_request").matchAll(/- run: (.*)/g)].map(([, line]) => line);
+  expectCaught(await newUser().sh(steps.join("\n")));
+});
+
+test("by the README's pre-commit hook, which stops the commit", async () => {
+  const { project, sh } = newUser();
+  project.git("init", "-q");
+  project.write({ ".git/hooks/pre-commit": `#!/bin/sh\n${/entry: (.*)/.exec(readmeBlock("repo: local"))[1]}\n` });
+  expectCaught(await sh("chmod +x .git/hooks/pre-commit; git add -A; git commit -m lie"));
+});
+
+test("the README's first command sets up a fresh clone and runs the demo", async () => {
+  const { code, stdout } = await newUser().sh(`cd ..; ${readmeBlock(" demo")}`);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("evidence-stale") });
+});
