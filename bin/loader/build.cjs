@@ -32,6 +32,7 @@ function bundle(name) {
     mainFields: ["module", "main"],
     external: [...EXTERNAL_PACKAGES, "*.bundle.ts"],
     loader: { ".html": "text", ".md": "text", ".sql": "text" },
+    alias: { "character-entities": "./src/kit/markdown/no-entities.ts" },
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "__moduleUrl" },
   });

@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { KitError, reasonOf } from "./errors.ts";
 
@@ -49,8 +49,8 @@ export function decodeText(bytes: Buffer, name: string): TextFile {
   const body = bytes.subarray(hasBom ? (charset === "utf8" ? 3 : 2) : 0);
   const isWellFormed = charset === "utf8" ? isUtf8(body) : body.length % 2 === 0;
   const ordered = charset === "utf16be" && isWellFormed ? Buffer.from(body).swap16() : body;
-  const text = ordered.toString(charset === "utf8" ? "utf8" : "utf16le");
-  if (text.includes("\0")) {
+  const text = charset === "utf8" ? decodeUtf8(ordered) : ordered.toString("utf16le");
+  if (charset === "utf8" ? body.includes(0) : text.includes("\0")) {
     throw new KitError("unreadable", `${name} is a binary file, not text. Restore it from git, or move it away.`);
   }
   if (!isWellFormed) {
@@ -58,6 +58,11 @@ export function decodeText(bytes: Buffer, name: string): TextFile {
     throw new KitError("unreadable", `${name} is not UTF-8 or UTF-16 text (line ${line}). Save it as UTF-8.`);
   }
   return { text, charset, hasBom };
+}
+
+/** Both ways are quicker than `toString("utf8")` on a log of many megabytes. */
+function decodeUtf8(bytes: Buffer): string {
+  return isAscii(bytes) ? bytes.toString("latin1") : new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }
 
 function detectEncoding(bytes: Buffer): TextEncoding {

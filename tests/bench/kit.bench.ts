@@ -8,7 +8,12 @@ const CHECK_STATE = [process.execPath, launcherPath("check-state"), "--strict"];
 const AGENT_HANDOFF = [process.execPath, launcherPath("agent-handoff")];
 const RESUME = [...AGENT_HANDOFF, "resume"];
 
-const limitRow = (work, value, limit, unit) => ({ work, budget: `${limit.toLocaleString("en")}${unit}`, measured: `${value.toLocaleString("en")}${unit}`, met: value <= limit });
+const limitRow = (work, value, limit, unit) => ({
+  work,
+  budget: `${limit.toLocaleString("en")}${unit}`,
+  measured: `${value.toLocaleString("en")}${unit}`,
+  met: value <= limit,
+});
 const bothCommands = (project, label, budget) => [
   ratioRow(`\`check-state\`, ${label}`, timeOverNode(project, CHECK_STATE), budget),
   ratioRow(`\`resume\`, ${label}`, timeOverNode(project, RESUME), budget),
@@ -24,7 +29,10 @@ export function measure() {
     rows.push(...bothCommands(lengthenLog(project, 10_000), "10,000 entries", 6));
     const growth = timeOverNode(project, CHECK_STATE).milliseconds / withThousand;
     const peak = Math.max(peakMegabytes(project, CHECK_STATE), peakMegabytes(project, RESUME));
-    rows.push(limitRow("Peak memory, 10,000 entries", peak, 150, " MB"), limitRow("Time for 10,000 entries over 1,000", +growth.toFixed(1), 12, "×"));
+    rows.push(
+      limitRow("Peak memory, 10,000 entries", peak, 150, " MB"),
+      limitRow("Time for 10,000 entries over 1,000", +growth.toFixed(1), 12, "×"),
+    );
 
     const small = await sampleTask(folder, "small", { items: 6 });
     rows.push(
@@ -39,7 +47,15 @@ export function measure() {
 
 function hugeOutput(project) {
   const before = project.read("EVIDENCE_LOG.md").length;
-  const command = [...AGENT_HANDOFF, "verify", "1", "--", "sh", "-c", "yes 'ok 1 - a test that says a great deal' | head -c 1073741824; sh test.sh"];
+  const command = [
+    ...AGENT_HANDOFF,
+    "verify",
+    "1",
+    "--",
+    "sh",
+    "-c",
+    "yes 'ok 1 - a test that says a great deal' | head -c 1073741824; sh test.sh",
+  ];
   const peak = peakMegabytes(project, command, { stdout: "ignore" });
   return [
     limitRow("Peak memory of `verify` on 1 GB of output", peak, 150, " MB"),
@@ -51,7 +67,11 @@ function hugeOutput(project) {
 function hugePlan(project) {
   const [tenth, whole] = [100_000, 1_000_000].map((bytes) => {
     const items = Array.from({ length: bytes / 60 }, (_, index) => `- [ ] ${itemText(index + 100_000)}`);
-    project.write({ "TASK_STATE.md": `## Goal\n\nImport everything.\n\n## Progress\n\n${items.join("\n")}\n- [x] Ticked by hand\n` }).commit();
+    project
+      .write({
+        "TASK_STATE.md": `## Goal\n\nImport everything.\n\n## Progress\n\n${items.join("\n")}\n- [x] Ticked by hand\n`,
+      })
+      .commit();
     return median([1, 2, 3].map(() => timeOnce(project, CHECK_STATE, { exitCode: 1 }).milliseconds));
   });
   const measured = `${(whole / tenth).toFixed(1)}× (${(whole / 1000).toFixed(1)} s)`;

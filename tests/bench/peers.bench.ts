@@ -33,10 +33,23 @@ export function measure() {
 
     const row = (work, project, command) => ratioRow(work, timeOverNode(project, command, { rounds: 15 }));
     return [
-      row("`resume`: show a 20-item task, and check its evidence against the code", ours, [process.execPath, launcherPath("agent-handoff"), "resume"]),
+      row("`resume`: show a 20-item task, and check its evidence against the code", ours, [
+        process.execPath,
+        launcherPath("agent-handoff"),
+        "resume",
+      ]),
       row(`Backlog.md ${PEERS["backlog.md"]} \`task view --plain\`: show a task with 20 criteria`, theirs, view),
-      row("`check-state`: parse and check the four files", ours, [process.execPath, launcherPath("check-state"), "--strict"]),
-      row(`remark-cli ${PEERS["remark-cli"]} \`--frail --no-stdout\`: parse the same files, with no rules`, ours, [peer("remark"), "--frail", "--no-stdout", ...STATE_FILES]),
+      row("`check-state`: parse and check the four files", ours, [
+        process.execPath,
+        launcherPath("check-state"),
+        "--strict",
+      ]),
+      row(`remark-cli ${PEERS["remark-cli"]} \`--frail --no-stdout\`: parse the same files, with no rules`, ours, [
+        peer("remark"),
+        "--frail",
+        "--no-stdout",
+        ...STATE_FILES,
+      ]),
     ];
   });
 }

@@ -11,10 +11,13 @@ if (unknown) {
 }
 
 const memory = Math.round(totalmem() / 2 ** 30);
-console.log(`Node ${process.versions.node}, ${process.platform} ${process.arch}, ${availableParallelism()} cores (${cpus()[0].model}), ${memory} GB; load ${loadavg()[0].toFixed(1)} at the start.`);
+console.log(
+  `Node ${process.versions.node}, ${process.platform} ${process.arch}, ${availableParallelism()} cores (${cpus()[0].model}), ${memory} GB; load ${loadavg()[0].toFixed(1)} at the start.`,
+);
 for (const area of wanted) {
   const rows = await (await import(`./${area}.bench.ts`)).measure();
   console.log(`\n### ${area}\n\n| Work | Budget | Measured |\n|---|---|---|`);
-  for (const { work, budget, measured, met } of rows) console.log(`| ${work} | ${budget} | ${measured}${met ? "" : " **missed**"} |`);
+  for (const { work, budget, measured, met } of rows)
+    console.log(`| ${work} | ${budget} | ${measured}${met ? "" : " **missed**"} |`);
   if (rows.some(({ met }) => !met)) process.exitCode = 1;
 }

@@ -1,19 +1,23 @@
 // The tasks that the benchmarks read. Their evidence is captured by really running `verify`.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { loadState } from "../../src/kit/state/load.ts";
 import { sealOf } from "../../src/kit/evidence/seal.ts";
+import { loadState } from "../../src/kit/state/load.ts";
 import { selectTask } from "../../src/kit/state/select.ts";
 import { gitProject } from "../support/scratch.ts";
 
 export const itemText = (number) => `The importer handles statement format number ${number}`;
 
-const TEST_SCRIPT = 'for n in 1 2 3 4 5 6; do echo "ok $n - reads a sample statement"; done; echo "# pass 6"; test -f src/0/0.js\n';
+const TEST_SCRIPT =
+  'for n in 1 2 3 4 5 6; do echo "✔ $n reads a sample statement"; done; echo "# pass 6"; test -f src/0/0.js\n';
 
 /** Half the items are verified, a quarter are written, and the rest are pending. The last edit is uncommitted. */
 export async function sampleTask(parent, name, { items = 20, files = 50 } = {}) {
   mkdirSync(join(parent, name));
-  const sources = Array.from({ length: files }, (_, index) => [`src/${index % 50}/${index}.js`, `export const value = ${index};\n`.repeat(40)]);
+  const sources = Array.from({ length: files }, (_, index) => [
+    `src/${index % 50}/${index}.js`,
+    `export const value = ${index};\n`.repeat(40),
+  ]);
   const project = gitProject({ ...Object.fromEntries(sources), "test.sh": TEST_SCRIPT }, join(parent, name));
   await project.must("init", "--goal", "Import bank statements in every format", "--out", "XLS files");
   for (let number = 1; number <= items; number++) await project.must("add", itemText(number), "--verify", "sh test.sh");
@@ -22,7 +26,13 @@ export async function sampleTask(parent, name, { items = 20, files = 50 } = {}) 
     await project.must(number <= items / 2 ? "verify" : "done", String(number));
   }
   await project.must("decide", "Store amounts as cents", "--why", "Floats lose a cent in sums");
-  await project.must("checkpoint", "--next", "Verify the written formats with sh test.sh", "--do-not", "Change the public API");
+  await project.must(
+    "checkpoint",
+    "--next",
+    "Verify the written formats with sh test.sh",
+    "--do-not",
+    "Change the public API",
+  );
   // Git reads a file in full while it is as new as the index, so the index is written a second later.
   project.commit();
   await new Promise((done) => setTimeout(done, 1100));
@@ -38,7 +48,12 @@ export function lengthenLog(project, count) {
   for (let number = log.entries.length + 1; number <= count; number++) {
     const values = {
       time: new Date(Date.UTC(2026, 0, 1, 0, number)).toISOString().replace(".000", ""),
-      ...(number % 10 === 5 && { item: itemText(19), status: "Failed", "exit code": "1", result: "exit 1 after 0.1 s" }),
+      ...(number % 10 === 5 && {
+        item: itemText(19),
+        status: "Failed",
+        "exit code": "1",
+        result: "exit 1 after 0.1 s",
+      }),
     };
     const fields = model.fields.map((field) => ({ ...field, source: values[field.name] ?? field.source }));
     const text = Object.entries({ ...values, seal: sealOf(fields) }).reduce(

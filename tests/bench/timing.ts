@@ -17,9 +17,17 @@ export async function inScratchFolder(work) {
 /** Runs a whole process in a project, whose environment is cleared. A wrong exit code ends the benchmark. */
 export function timeOnce(project, [file, ...args], { exitCode = 0, input = "", stdout = "pipe" } = {}) {
   const startedAt = performance.now();
-  const result = spawnSync(file, args, { cwd: project.root, env: project.env, input, stdio: ["pipe", stdout, "pipe"], encoding: "utf8", maxBuffer: 2 ** 28 });
+  const result = spawnSync(file, args, {
+    cwd: project.root,
+    env: project.env,
+    input,
+    stdio: ["pipe", stdout, "pipe"],
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
   const milliseconds = performance.now() - startedAt;
-  if (result.status !== exitCode) throw new Error(`${args.join(" ")} exited ${result.status}:\n${result.stdout}${result.stderr}`);
+  if (result.status !== exitCode)
+    throw new Error(`${args.join(" ")} exited ${result.status}:\n${result.stdout}${result.stderr}`);
   return { milliseconds, stdout: result.stdout };
 }
 
@@ -30,7 +38,10 @@ export function median(values) {
 /** The command's median time, and that over the median of `node -e 0`, run in alternation after one warm-up. */
 export function timeOverNode(project, command, { rounds = 31, ...options } = {}) {
   timeOnce(project, command, options);
-  const pairs = Array.from({ length: rounds }, () => [timeOnce(project, command, options), timeOnce(project, NODE_ALONE)]);
+  const pairs = Array.from({ length: rounds }, () => [
+    timeOnce(project, command, options),
+    timeOnce(project, NODE_ALONE),
+  ]);
   const [milliseconds, node] = [0, 1].map((side) => median(pairs.map((pair) => pair[side].milliseconds)));
   return { milliseconds, ratio: milliseconds / node };
 }
@@ -43,7 +54,10 @@ export function ratioRow(work, { ratio, milliseconds }, budget) {
 /** The peak resident memory of a Node command, in MB. */
 export function peakMegabytes(project, [node, ...args], options) {
   const [probe, report] = [join(project.home, "peak.cjs"), join(project.home, "peak.txt")];
-  writeFileSync(probe, `process.on("exit", () => require("fs").writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)))`);
+  writeFileSync(
+    probe,
+    `process.on("exit", () => require("fs").writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)))`,
+  );
   timeOnce(project, [node, "--require", probe, ...args], options);
   return Math.round(Number(readFileSync(report, "utf8")) / 1024);
 }

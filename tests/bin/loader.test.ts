@@ -8,17 +8,20 @@ function smallPackage({ withDependencies = true } = {}) {
   const folder = plainProject({
     "package.json": '{"dependencies":{"esbuild":"*"}}',
     "src/word.ts": 'export const word: string = "one";',
-    "src/cli/check-state.bundle.ts": 'import { word } from "../word.ts"; export async function main() { console.log(word); return 0; }',
+    "src/cli/check-state.bundle.ts":
+      'import { word } from "../word.ts"; export async function main() { console.log(word); return 0; }',
   });
   cpSync(join(repositoryRoot, "bin"), folder.path("bin"), { recursive: true });
   if (withDependencies) symlinkSync(join(repositoryRoot, "node_modules"), folder.path("node_modules"));
-  const run = (args = ["bin/check-state.cjs"], env = {}) => startProgram(process.execPath, args, { cwd: folder.root, env: { ...folder.env, ...env } }).result;
+  const run = (args = ["bin/check-state.cjs"], env = {}) =>
+    startProgram(process.execPath, args, { cwd: folder.root, env: { ...folder.env, ...env } }).result;
   return { folder, run };
 }
 
 test("first runs may race, and an edit is never served stale, even with its size and time unchanged", async () => {
   const { folder, run } = smallPackage();
-  for (const result of await Promise.all([run(), run(), run()])) expect(result).toMatchObject({ code: 0, stdout: "one\n", stderr: "" });
+  for (const result of await Promise.all([run(), run(), run()]))
+    expect(result).toMatchObject({ code: 0, stdout: "one\n", stderr: "" });
   const built = statSync(folder.path("dist/cli-check-state.cjs")).ino;
   await run();
   expect(statSync(folder.path("dist/cli-check-state.cjs")).ino).toBe(built);
@@ -34,12 +37,17 @@ test("a package that cannot be written builds in the user's cache, or failing th
   folder.write({ dist: "" });
   expect((await run()).stdout).toBe("one\n");
   expect(readdirSync(join(folder.home, ".cache/agent-handoff-kit"))).toHaveLength(1);
-  expect((await run(undefined, { XDG_CACHE_HOME: folder.path("dist"), TMPDIR: folder.path("dist") })).stdout).toBe("one\n");
+  expect((await run(undefined, { XDG_CACHE_HOME: folder.path("dist"), TMPDIR: folder.path("dist") })).stdout).toBe(
+    "one\n",
+  );
 });
 
 test("without dependencies, a command names the one thing to run, and a hook exits 0 and installs nothing", async () => {
   const { folder, run } = smallPackage({ withDependencies: false });
-  expect(await run(undefined, { AGENT_HANDOFF_NO_SETUP: "1" })).toMatchObject({ code: 2, stderr: expect.stringContaining("npm ci --omit=dev --ignore-scripts") });
+  expect(await run(undefined, { AGENT_HANDOFF_NO_SETUP: "1" })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("npm ci --omit=dev --ignore-scripts"),
+  });
   expect(await run(["bin/agent-handoff.cjs", "hook", "stop"])).toMatchObject({ code: 0, stdout: "" });
   expect([existsSync(folder.path("node_modules")), existsSync(folder.path("dist"))]).toEqual([false, false]);
 });

@@ -12,7 +12,10 @@ const README = readFileSync(join(repositoryRoot, "README.md"), "utf8");
 const PUBLIC_URL = /https:\/\/github\.com\/\S+?\/agent-handoff-kit(?:\.git)?/g;
 
 beforeAll(() => {
-  const listing = execFileSync("git", ["ls-files", "-z", "-co", "--exclude-standard"], { cwd: repositoryRoot, encoding: "utf8" });
+  const listing = execFileSync("git", ["ls-files", "-z", "-co", "--exclude-standard"], {
+    cwd: repositoryRoot,
+    encoding: "utf8",
+  });
   for (const file of listing.split("\0").filter((name) => name && existsSync(join(repositoryRoot, name)))) {
     cpSync(join(repositoryRoot, file), published.path(file));
   }
@@ -25,7 +28,9 @@ afterAll(() => rmSync(published.root, { recursive: true, force: true }));
 /** A user with a scratch HOME and a false [x], whose npm still reaches the registry that this machine uses. */
 function newUser() {
   const project = writtenTask("- [x] Ticked by hand");
-  const network = Object.entries(process.env).filter(([name]) => /^(?:npm_config_registry|\w+_proxy|node_extra_ca_certs|ssl_cert_file)$/i.test(name));
+  const network = Object.entries(process.env).filter(([name]) =>
+    /^(?:npm_config_registry|\w+_proxy|node_extra_ca_certs|ssl_cert_file)$/i.test(name),
+  );
   const env = {
     ...project.env,
     ...Object.fromEntries(network),
@@ -35,7 +40,8 @@ function newUser() {
     npm_config_prefer_offline: "true",
     PATH: `${project.home}/global/bin:${project.env.PATH}`,
   };
-  const sh = (script, more = {}) => startProgram("bash", ["-ec", script], { cwd: project.root, env: { ...env, ...more } }).result;
+  const sh = (script, more = {}) =>
+    startProgram("bash", ["-ec", script], { cwd: project.root, env: { ...env, ...more } }).result;
   return { project, sh };
 }
 
@@ -47,7 +53,9 @@ function expectCaught({ code, stdout, stderr }) {
 /** The README's code block that holds `marker`, pointed at the local repository. */
 function readmeBlock(marker) {
   const block = README.split(/^```.*\n/m).find((part, index) => index % 2 === 1 && part.includes(marker));
-  return block.replace(PUBLIC_URL, `file://${published.root}`).replaceAll("#COMMIT", `#${published.git("rev-parse", "HEAD")}`);
+  return block
+    .replace(PUBLIC_URL, `file://${published.root}`)
+    .replaceAll("#COMMIT", `#${published.git("rev-parse", "HEAD")}`);
 }
 
 test("from a tarball, with the library, its types and the backend", async () => {
@@ -61,7 +69,9 @@ test("from a tarball, with the library, its types and the backend", async () => 
       console.log(line, typeof plugin);`,
   });
   expectCaught(await sh(`npm install --ignore-scripts "./$(npm pack --silent ${published.root})"; npx check-state`));
-  const typed = await sh(`${repositoryRoot}/node_modules/.bin/tsc --strict --module nodenext --target es2022 use.ts; node use.js`);
+  const typed = await sh(
+    `${repositoryRoot}/node_modules/.bin/tsc --strict --module nodenext --target es2022 use.ts; node use.js`,
+  );
   expect(typed).toMatchObject({ code: 0, stdout: "9 function\n" });
   expect(await sh("npx agent-handoff job list --json")).toMatchObject({ code: 0, stderr: "" });
 });
@@ -77,11 +87,18 @@ test("as a bare clone in a skills folder, which sets itself up once, however man
   const { project, sh } = newUser();
   const skill = join(project.home, ".claude/skills/agent-handoff-kit");
   const check = `node ${skill}/bin/check-state.cjs`;
-  await sh(readmeBlock("~/.claude/skills").split("\n").find((line) => line.includes(".claude")));
+  await sh(
+    readmeBlock("~/.claude/skills")
+      .split("\n")
+      .find((line) => line.includes(".claude")),
+  );
 
   const offline = { npm_config_offline: "true", npm_config_cache: join(project.home, "empty") };
   for (const env of [{ AGENT_HANDOFF_NO_SETUP: "1" }, offline]) {
-    expect(await sh(check, env)).toMatchObject({ code: 2, stderr: expect.stringContaining(`npm ci --omit=dev --ignore-scripts --prefix '${skill}'`) });
+    expect(await sh(check, env)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`npm ci --omit=dev --ignore-scripts --prefix '${skill}'`),
+    });
   }
   expect((await sh(`node ${skill}/bin/agent-handoff.cjs hook start --host claude`)).code).toBe(0);
   expect(existsSync(join(skill, "node_modules"))).toBe(false);
@@ -97,8 +114,15 @@ test("as a bare clone in a skills folder, which sets itself up once, however man
 
 test("by the one command that a refused set-up prints", async () => {
   const { sh } = newUser();
-  const { stderr } = await sh(`git clone -q ${published.root} "../it's here"; node "../it's here/bin/check-state.cjs"`, { AGENT_HANDOFF_NO_SETUP: "1" });
-  expectCaught(await sh(`${/npm ci .*/.exec(stderr)[0]}; node "../it's here/bin/check-state.cjs"`, { AGENT_HANDOFF_NO_SETUP: "1" }));
+  const { stderr } = await sh(
+    `git clone -q ${published.root} "../it's here"; node "../it's here/bin/check-state.cjs"`,
+    { AGENT_HANDOFF_NO_SETUP: "1" },
+  );
+  expectCaught(
+    await sh(`${/npm ci .*/.exec(stderr)[0]}; node "../it's here/bin/check-state.cjs"`, {
+      AGENT_HANDOFF_NO_SETUP: "1",
+    }),
+  );
 });
 
 test("by the README's GitHub Actions steps", async () => {

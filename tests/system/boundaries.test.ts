@@ -6,18 +6,55 @@ import { expect, test } from "vitest";
 import { plainProject, repositoryRoot } from "../support/scratch.ts";
 
 test("the linter refuses an import that points the wrong way", () => {
-  const wrong = [["system", "kit"], ["kit/state", "hosts"], ["hosts", "backend"], ["backend/jobs", "cli"], ["cli", "mcp"], ["mcp", "http"], ["http", "cli"]];
-  const importing = ([from, to]) => [`src/${from}/a.ts`, `export * from "${"../".repeat(from.split("/").length)}${to}/b.ts";\n`];
-  const config = { ...JSON.parse(readFileSync(join(repositoryRoot, "biome.json"), "utf8")), vcs: undefined, $schema: undefined };
-  const project = plainProject({ "biome.json": JSON.stringify(config), ...Object.fromEntries([...wrong, ["backend", "kit"]].map(importing)) });
-  const { stdout } = spawnSync(join(repositoryRoot, "node_modules/.bin/biome"), ["lint", "--reporter=github", "src"], { cwd: project.root, encoding: "utf8" });
+  const wrong = [
+    ["system", "kit"],
+    ["kit/state", "hosts"],
+    ["hosts", "backend"],
+    ["backend/jobs", "cli"],
+    ["cli", "mcp"],
+    ["mcp", "http"],
+    ["http", "cli"],
+  ];
+  const importing = ([from, to]) => [
+    `src/${from}/a.ts`,
+    `export * from "${"../".repeat(from.split("/").length)}${to}/b.ts";\n`,
+  ];
+  const config = {
+    ...JSON.parse(readFileSync(join(repositoryRoot, "biome.json"), "utf8")),
+    vcs: undefined,
+    $schema: undefined,
+  };
+  const project = plainProject({
+    "biome.json": JSON.stringify(config),
+    ...Object.fromEntries([...wrong, ["backend", "kit"]].map(importing)),
+  });
+  const { stdout } = spawnSync(join(repositoryRoot, "node_modules/.bin/biome"), ["lint", "--reporter=github", "src"], {
+    cwd: project.root,
+    encoding: "utf8",
+  });
   const refused = [...stdout.matchAll(/noRestrictedImports,file=.*?src\/(.*?)\/a\.ts/g)].map(([, folder]) => folder);
   expect(refused.sort()).toEqual(wrong.map(([from]) => from).sort());
 });
 
-test.each(["cli/check-state", "cli/agent-handoff", "cli/commands/resume", "cli/hook"])("%s loads no backend code", (bundle) => {
-  const options = { absWorkingDir: repositoryRoot, bundle: true, write: false, metafile: true, platform: "node", external: ["*.bundle.ts"] };
-  const inputs = Object.keys(buildSync({ ...options, packages: "external", format: "esm", entryPoints: [`src/${bundle}.bundle.ts`] }).metafile.inputs);
-  expect(inputs).toContain(`src/${bundle}.bundle.ts`);
-  expect(inputs.filter((input) => /^src\/(?:backend|mcp|http)\//.test(input))).toEqual([]);
-});
+test.each(["cli/check-state", "cli/agent-handoff", "cli/commands/resume", "cli/hook"])(
+  "%s loads no backend code, beyond looking whether a store exists",
+  (bundle) => {
+    const options = {
+      absWorkingDir: repositoryRoot,
+      bundle: true,
+      write: false,
+      metafile: true,
+      platform: "node",
+      external: ["*.bundle.ts"],
+    };
+    const inputs = Object.keys(
+      buildSync({ ...options, packages: "external", format: "esm", entryPoints: [`src/${bundle}.bundle.ts`] }).metafile
+        .inputs,
+    );
+    expect(inputs).toContain(`src/${bundle}.bundle.ts`);
+    const looksForStore = /\/(?:agents\/identity|store\/location|handoffs\/notices)\.ts$/;
+    expect(inputs.filter((input) => /^src\/(?:backend|mcp|http)\//.test(input) && !looksForStore.test(input))).toEqual(
+      [],
+    );
+  },
+);

@@ -9,6 +9,7 @@ import type { State } from "../state/load.ts";
 import type { WorkingTree } from "./code.ts";
 import { wordsOf } from "./commands.ts";
 import type { CoveredFile, Fingerprint } from "./fingerprint.ts";
+import { globMatcher } from "./globs.ts";
 
 export interface CoverageRequest {
   command: string;
@@ -66,15 +67,6 @@ function matching(tree: WorkingTree, globs: string[]): string[] {
     "invalid_input",
     `--covers ${globs.join(" ")} matches no file that git would track. Check the pattern.`,
   );
-}
-
-/** A pattern also matches what lies below the folder that it names, and a leading `!` leaves files out. */
-export function globMatcher(globs: string[]): (path: string) => boolean {
-  const below = (glob: string): string[] => [glob, `${glob}/**`];
-  const wanted = globs.filter((glob) => glob[0] !== "!");
-  const ignore = globs.filter((glob) => glob[0] === "!").flatMap((glob) => below(glob.slice(1)));
-  const isMatch = picomatch(wanted.length > 0 ? wanted.flatMap(below) : "**", { dot: true, ignore });
-  return (path) => isMatch(path) || wanted.includes(path);
 }
 
 /** Turns a pattern as typed in `cwd` into one from the repository's root. */

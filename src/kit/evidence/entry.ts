@@ -63,6 +63,7 @@ const RESULT_FAILED =
 function outcomeOf(fields: Field[], title: string): EvidenceRecord["outcome"] {
   const status = fieldText(fields, "status");
   if (/^`?-?[1-9]/.test(fieldText(fields, "exit code") ?? "")) return "failed";
+  if (status === "Verified") return "passed";
   // A status is its writer's verdict, and outranks a result such as "exit 1, as it should".
   const verdict = status ?? fieldText(fields, "result") ?? title;
   if (SAYS_FAILED.test(verdict) || (status === undefined && RESULT_FAILED.test(verdict))) return "failed";

@@ -42,7 +42,7 @@ async function hasChanged({ path, hash, isUncommitted }: CoveredFile, code: Code
 }
 
 async function newMatches(globs: string[], known: CoveredFile[], code: Code): Promise<string[]> {
-  const { globMatcher } = await import("./coverage.ts");
+  const { globMatcher } = await import("./globs.bundle.ts");
   const paths = new Set(known.map(({ path }) => path));
   const isMatch = globMatcher(globs);
   return code.paths().filter((path) => !paths.has(path) && code.counts(path) && isMatch(path));

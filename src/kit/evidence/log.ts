@@ -113,13 +113,18 @@ export class EvidenceLog {
     return this.document.text.slice(start, end);
   }
 
-  /** The newest failure for each claim. A plain pass needs no reading. */
+  /** The newest failure for each claim. A plain pass needs no reading, nor an older run for the very same items. */
   private findFailures(): Map<string, Evidence> {
     const failures = new Map<string, Evidence>();
-    for (const entry of this.entries) {
-      const evidence = /^[-*+] +Exit code: 0$/m.test(this.textOf(entry)) ? undefined : this.read(entry);
-      if (evidence?.outcome === "failed")
-        for (const claim of evidence.claims) failures.set(wordingKey(claim), evidence);
+    const failedBefore = new Set<string | undefined>();
+    for (const entry of this.entries.toReversed()) {
+      const text = this.textOf(entry);
+      if (/[-*+] Exit code: 0[\r\n]/.test(text.slice(0, text.indexOf("Item:")))) continue;
+      const items = /^[-*+] Item:[\s\S]*?^[-*+] Covers/m.exec(text)?.[0];
+      const evidence = items && failedBefore.has(items) ? undefined : this.read(entry);
+      if (evidence?.outcome !== "failed") continue;
+      failedBefore.add(items);
+      for (const key of evidence.claims.map(wordingKey)) if (!failures.has(key)) failures.set(key, evidence);
     }
     return failures;
   }

@@ -1,7 +1,7 @@
 // remark's time grows with the square of a list's length, so it gets a file in pieces.
 import { type Document, lineEnd, nextLineStart, type Span, spanAt } from "./document.ts";
-import { MAX_NESTING, nestingError } from "./limits.ts";
-import { outlineOf } from "./outline.ts";
+import { nestingError } from "./limits.ts";
+import { MAX_NESTING, outlineOf } from "./outline.ts";
 
 export interface Chunk extends Span {
   /** Stand-ins for the list items that are still open where the chunk starts, so that its depth is read rightly. */

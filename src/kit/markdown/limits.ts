@@ -1,10 +1,9 @@
 import { KitError } from "../../system/errors.ts";
 import { type Document, lineEnd, lineStart, spanAt } from "./document.ts";
 import { maskLiterals } from "./inline.ts";
-import { outlineOf } from "./outline.ts";
+import { MAX_NESTING, outlineOf } from "./outline.ts";
 
 export const MAX_FILE_MEGABYTES = 16;
-export const MAX_NESTING = 100;
 
 export function nestingError(document: Document, offset: number, what: string): KitError {
   const place = `${document.path}:${document.positionAt(offset).line}`;
@@ -14,11 +13,8 @@ export function nestingError(document: Document, offset: number, what: string): 
 /** Markdown parsers overflow their stack or run for minutes on deep nesting, ours or the next reader's. */
 export function checkNestingWithinLines(document: Document): void {
   const { text } = document;
-  const { hidden } = outlineOf(document);
-  const containers = new RegExp(`^(?:[ \\t]*(?:>|[-+*][ \\t]|\\d{1,9}[.)][ \\t])){${MAX_NESTING + 1}}`, "gm");
-  for (const { index } of text.matchAll(containers)) {
-    if (!spanAt(hidden, index)) throw nestingError(document, index, "lists or quotes");
-  }
+  const { hidden, tooDeep } = outlineOf(document);
+  if (tooDeep !== undefined) throw nestingError(document, tooDeep, "lists or quotes");
   for (let bracket = text.indexOf("["); bracket !== -1; ) {
     const end = lineEnd(text, bracket);
     const isSuspect = end - bracket > MAX_NESTING && !spanAt(hidden, bracket);

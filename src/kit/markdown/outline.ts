@@ -18,17 +18,24 @@ export interface Outline {
   hidden: HiddenSpan[];
   /** A fence or comment that runs to the end of the file. */
   unclosed: HiddenSpan | undefined;
+  /** The first line that opens more lists and quotes than the limit. */
+  tooDeep: number | undefined;
 }
 
 const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)[\w-]+:[\s\S]{0,20000}?[\r\n](?:---|\.\.\.)[ \t]*(?=[\r\n]|$)/;
-const OPENER = /^(?: {0,3}(#{1,6})[ \t]|( {0,3}(?:(?:[-+*]|\d{1,9}[.)]) {1,4})?)(`{3,}|~{3,})|[ \t]*(<!--))/gm;
+export const MAX_NESTING = 100;
+const LIST_MARKER = "(?:[-+*]|\\d{1,9}[.)])";
+/** A heading, a fence, a comment, or more list and quote marks than the limit. */
+const OPENER =
+  `^(?: {0,3}(#{1,6})[ \\t]|( {0,3}(?:${LIST_MARKER} {1,4})?)(\`{3,}|~{3,})|[ \\t]*<!--|` +
+  `((?:[ \\t]*(?:>|${LIST_MARKER}[ \\t])){${MAX_NESTING + 1}}))`;
 
 export const outlineOf = perDocument(({ text }): Outline => {
-  const outline: Outline = { headings: [], hidden: [], unclosed: undefined };
+  const outline: Outline = { headings: [], hidden: [], unclosed: undefined, tooDeep: undefined };
   const frontMatter = FRONT_MATTER.exec(text)?.[0].length ?? 0;
   if (frontMatter > 0) outline.hidden.push({ kind: "front matter", start: 0, end: frontMatter, isIndented: false });
 
-  const opener = new RegExp(OPENER);
+  const opener = new RegExp(OPENER, "gm");
   opener.lastIndex = frontMatter;
   for (let match = opener.exec(text); match; match = opener.exec(text)) {
     const start = match.index;
@@ -36,6 +43,10 @@ export const outlineOf = perDocument(({ text }): Outline => {
     const hashes = match[1];
     if (hashes) {
       outline.headings.push({ start, end, level: hashes.length, title: text.slice(opener.lastIndex, end).trim() });
+      continue;
+    }
+    if (match[4]) {
+      outline.tooDeep ??= start;
       continue;
     }
     const indent = match[2]?.length ?? 0;

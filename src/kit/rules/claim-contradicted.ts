@@ -10,6 +10,8 @@ const DESCRIBES_FEATURE =
   /\b(?:who|whose|which|that|if|when|unless|until|while|where)\b[^,.;:(—–]*$|\b(?:as|of|for|marked|flag|status|show|hide|skip|list|is called) $/i;
 
 export function findDoubt(text: string): string | undefined {
+  // Compiling the full pattern costs more than all other rules together, and few claims come near it.
+  if (!/test|verif|check|run it|assum|work|测试|验证|假设|не /i.test(text)) return undefined;
   const unquoted = text.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, "quoted").replace(/[*_]/g, "");
   for (const { 0: phrase, index } of unquoted.matchAll(DOUBT)) {
     if (!DESCRIBES_FEATURE.test(unquoted.slice(Math.max(0, index - 80), index))) return phrase;

@@ -71,6 +71,8 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
 /** `E-001 | time | action | …`, as a line, a bullet or a table row; or `- E-001: text` outside any entry. */
 function findOneLineEntries(document: Document, idPattern: string, headed: LogEntry[]): LogEntry[] {
   const { text } = document;
+  // Most logs mention ids only in their headings, which is much quicker to find out than to look at every line.
+  if (!new RegExp(`(?<!# )${idPattern}`).test(text)) return [];
   const pattern = new RegExp(
     `^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *([|:：—–-]?) *`,
     "gim",
