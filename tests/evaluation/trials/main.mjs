@@ -16,6 +16,12 @@ const USAGE = `Usage: npm run trials -- COMMAND
 // npm runs a script from the package's folder, and says in INIT_CWD where the user was.
 const fromUser = (path) => resolve(process.env.INIT_CWD ?? ".", path);
 
+function list() {
+  // Whoever tunes the skill reads this list, so it gives nothing of a held-out scenario away.
+  for (const { name, set, about } of SCENARIOS)
+    console.log(`${name.padEnd(12)}${set}${set === "tuning" ? `: ${about}` : ""}`);
+}
+
 async function grade(folders, round) {
   const verdicts = [];
   for (const folder of folders) {
@@ -37,7 +43,7 @@ try {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const [command, ...args] = positionals;
   if (values.help) console.log(USAGE);
-  else if (command === "list") for (const { name, set } of SCENARIOS) console.log(`${name}\t${set}`);
+  else if (command === "list") list();
   else if (command === "grade" && args.length > 0) await grade(args, values.record);
   else if (command === "setup" && args.length === 3) {
     process.stdout.write(await setUpTrial(findScenario(args[0]), args[1], fromUser(args[2])));
