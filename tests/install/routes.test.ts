@@ -87,11 +87,7 @@ test("as a bare clone in a skills folder, which sets itself up once, however man
   const { project, sh } = newUser();
   const skill = join(project.home, ".claude/skills/agent-handoff-kit");
   const check = `node ${skill}/bin/check-state.cjs`;
-  await sh(
-    readmeBlock("~/.claude/skills")
-      .split("\n")
-      .find((line) => line.includes(".claude")),
-  );
+  expect((await sh(`cd ${published.root}; ${readmeBlock("~/.claude/skills")}`)).code).toBe(0);
 
   const offline = { npm_config_offline: "true", npm_config_cache: join(project.home, "empty") };
   for (const env of [{ AGENT_HANDOFF_NO_SETUP: "1" }, offline]) {
@@ -138,6 +134,15 @@ test("by the README's pre-commit hook, which stops the commit", async () => {
 });
 
 test("the README's first command sets up a fresh clone and runs the demo", async () => {
-  const { code, stdout } = await newUser().sh(`cd ..; ${readmeBlock(" demo")}`);
+  const { code, stdout } = await newUser().sh(
+    `git clone -q ${published.root} ../clone; cd ../clone; ${readmeBlock(" demo")}`,
+  );
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("evidence-stale") });
+});
+
+test("the README's global install sets up a host, whose copy of the skill then runs with Node alone", async () => {
+  const { project, sh } = newUser();
+  project.at(project.home).write({ ".claude/settings.json": "{}" });
+  expect(await sh(`cd ${published.root}; ${readmeBlock("agent-handoff install")}`)).toMatchObject({ code: 0 });
+  expectCaught(await sh("rm -r ~/global; node ~/.claude/skills/agent-handoff-kit/bin/check-state.cjs"));
 });
