@@ -1,4 +1,5 @@
 // What a brief says, in the order in which a successor needs it.
+import { basename } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import type { Assessment, Standing } from "../check/assess.ts";
@@ -7,7 +8,7 @@ import type { Evidence } from "../evidence/log.ts";
 import { redactSecrets } from "../evidence/redact.ts";
 import type { Support } from "../evidence/support.ts";
 import type { FileKind } from "../state/find.ts";
-import type { Item, Marker } from "../state/model.ts";
+import { type Item, MARKERS, type Marker } from "../state/model.ts";
 import type { Changes } from "./changes.ts";
 import type { BriefSection } from "./fit.ts";
 
@@ -58,11 +59,11 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
         : undefined,
     ]),
     inline(2, "Phase:", "phase", "state", [state.phase]),
-    inline(2, "Scope:", "scope", "state", [state.scope.join("; ")]),
+    inline(2, "Scope:", "scope", "state", [state.scope.join("; ").replaceAll(".; ", ". ")]),
     section(1, "Attention:", "notices", "state", [
       ...notices,
       ...inFlight.map(describeInFlight),
-      ...otherErrors.map(({ rule, problem }) => `${rule}: ${problem}`),
+      ...otherErrors.map(({ rule, path, line, problem }) => `${basename(path)}:${line} ${rule}: ${problem}`),
     ]),
     section(1, "Do NOT:", "Do NOT", "handoff", state.doNot),
     section(1, "Dead ends (do not retry):", "dead ends", "handoff", state.deadEnds),
@@ -124,16 +125,8 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
   ];
 }
 
-const OPEN_MARKERS = {
-  completed: "[~]",
-  pending: "[ ]",
-  assumption: "[?]",
-  other: "[unknown marker]",
-  verified: "[x]",
-};
-
 function describeOpenItem({ number, marker, claim, verifyStep, notes }: Item): string {
-  return `${number}. ${OPEN_MARKERS[marker]} ${claim}${verifyStep ? ` (VERIFY: ${verifyStep})` : ""}${notes.map((note) => `; ${note}`).join("")}`;
+  return `${number}. ${marker === "other" ? "[unknown marker]" : MARKERS[marker]} ${claim}${verifyStep ? ` (VERIFY: ${verifyStep})` : ""}${notes.map((note) => `; ${note}`).join("")}`;
 }
 
 function describeStale({ item, proofs }: Support): string {

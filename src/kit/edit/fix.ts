@@ -5,7 +5,7 @@ import { wasMadeFor } from "../evidence/support.ts";
 import { findConflict, sidesOfConflict } from "../markdown/conflicts.ts";
 import { Document } from "../markdown/document.ts";
 import { decisionIndexOf } from "../state/decisions.ts";
-import type { Task } from "../state/find.ts";
+import { FILE_NAMES, type Task } from "../state/find.ts";
 import { describeItem } from "../state/find-item.ts";
 import { EVIDENCE_ID, idKey, nextId } from "../state/ids.ts";
 import { duplicatesIn, type LogEntry, type LogIndex } from "../state/log-entries.ts";
@@ -27,7 +27,9 @@ export function fixTask(task: Task, { strict = false, fresh = false } = {}): Pro
     task,
     async (draft) => {
       const fixes: string[] = [];
-      for (const log of LOGS) keepBothSides(draft, log);
+      for (const log of LOGS) {
+        if (keepBothSides(draft, log)) fixes.push(`kept the entries of both sides in ${FILE_NAMES[log.file]}`);
+      }
       const stateFile = draft.state.documents.state;
       if (stateFile && findConflict(stateFile)) return fixes;
       for (const log of LOGS) fixes.push(...renumber(draft, log));
@@ -46,20 +48,20 @@ export function fixTask(task: Task, { strict = false, fresh = false } = {}): Pro
  * When two branches each add the same id, git interleaves the two entries' lines, and no choice of sides gives both
  * back. This does, provided that adding entries is all the other side did.
  */
-function keepBothSides(draft: Draft, { file, indexOf }: Log): void {
+function keepBothSides(draft: Draft, { file, indexOf }: Log): boolean {
   const document = draft.state.documents[file];
   const sides = document && findConflict(document) && sidesOfConflict(document.text);
-  if (!document || !sides) return;
+  if (!document || !sides) return false;
   const [ours, theirs] = [sides.ours, sides.theirs].map((text) => {
     const { entries } = indexOf(new Document(document.path, text));
     const inOrder = entries.toSorted((a, b) => a.start - b.start);
-    const frame = inOrder.reduceRight((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), text);
+    const frame = [{ end: 0 }, ...inOrder].map(({ end }, index) => text.slice(end, inOrder[index]?.start)).join("");
     return {
       entries: inOrder.map(({ start, end }) => text.slice(start, end).trim()),
       frame: frame.replace(/\s+/g, ""),
     };
   });
-  if (!ours || !theirs || ours.frame !== theirs.frame) return;
+  if (!ours || !theirs || ours.frame !== theirs.frame) return false;
   const known = new Set(ours.entries);
   draft.splice(file, { start: 0, end: document.text.length, text: sides.ours });
   addLogEntry(
@@ -68,6 +70,7 @@ function keepBothSides(draft: Draft, { file, indexOf }: Log): void {
     indexOf(draft.document(file)),
     theirs.entries.filter((entry) => !known.has(entry)).join("\n\n"),
   );
+  return true;
 }
 
 function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {

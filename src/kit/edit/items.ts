@@ -10,7 +10,7 @@ import { findSections } from "../state/sections.ts";
 import { addDecision } from "./decide.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { addEvidence } from "./record-run.ts";
-import { recordSwap, requireReasonToSwap } from "./swap.ts";
+import { agreementOn, recordSwap, requireReasonToSwap } from "./swap.ts";
 import { changeItem, commandStep, manualStep, removeLines } from "./write-items.ts";
 import { addBullet, insertAfter, nextListMarker, prose } from "./write-sections.ts";
 
@@ -83,8 +83,9 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
       );
     }
     if (given) {
-      requireReasonToSwap(item, request.verify, request.why);
-      recordSwap(draft, item, request.verify, request.why);
+      const agreement = agreementOn(draft.state, item);
+      requireReasonToSwap(agreement, request.verify, request.why);
+      recordSwap(draft, agreement, request.verify, request.why);
     }
     const document = draft.document("state");
     const verify = given ?? (earlier && commandStep(earlier));
@@ -135,7 +136,7 @@ export function attestItem(
   return editTask(task, (draft) => {
     const item = findItem(draft.state, reference);
     // A failing run is the item's check, whether or not anyone wrote it down as such.
-    const checked = { ...item, verifyCommand: item.verifyCommand ?? lastRunFor(draft.state, item)?.command };
+    const checked = { item, command: item.verifyCommand ?? lastRunFor(draft.state, item)?.command };
     requireReasonToSwap(checked, undefined, why);
     recordSwap(draft, checked, undefined, why);
     const word = {

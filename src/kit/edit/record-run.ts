@@ -7,7 +7,7 @@ import { readLeadingCode } from "../markdown/inline.ts";
 import { nextId } from "../state/ids.ts";
 import type { Annotation, Item } from "../state/model.ts";
 import type { Draft } from "./draft.ts";
-import { recordSwap } from "./swap.ts";
+import { agreementOn, recordSwap } from "./swap.ts";
 import { changeItem, commandStep, type ItemChange } from "./write-items.ts";
 import { addLogEntry } from "./write-sections.ts";
 
@@ -24,15 +24,19 @@ export function recordRun(draft: Draft, run: RunRecord): string {
   let id = "";
   for (const { items, globs, fingerprint } of run.groups) {
     const claims = items.map((item) => claim ?? item.claim);
-    id = addEvidence(draft, (newId) => writeCapturedEntry(newId, { ...run, claims, globs, fingerprint }));
+    const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
+    const agreements = current.map((item) => agreementOn(draft.state, item));
+    const isAgreedCheck = agreements.some(({ command }) => command !== undefined);
+    id = addEvidence(draft, (newId) =>
+      writeCapturedEntry(newId, { ...run, claims, globs, fingerprint, isAgreedCheck }),
+    );
     const list = fingerprint && listFileOf(fingerprint);
     if (list) draft.addFile({ path: join(draft.task.root, list.path), content: list.content });
 
-    const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
-    const swapped = current.filter((item) => recordSwap(draft, item, run.command, run.why));
-    const changes = current.flatMap((item) => {
-      const change =
-        run.result.exitCode === 0 ? afterPass(item, id, run) : afterFailure(item, run, swapped.includes(item));
+    const changes = agreements.flatMap((agreement) => {
+      const { item } = agreement;
+      const wasSwapped = recordSwap(draft, agreement, run.command, run.why);
+      const change = run.result.exitCode === 0 ? afterPass(item, id, run) : afterFailure(item, run, wasSwapped);
       return changeItem(draft.document("state"), item, { ...change, claim });
     });
     draft.splice("state", ...changes);

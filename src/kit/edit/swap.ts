@@ -1,36 +1,57 @@
 // No tool can tell whether a command really tests a claim, so trading the agreed check for another leaves a trace.
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import { isSameCommand } from "../evidence/commands.ts";
+import { canFail, isSameCommand } from "../evidence/commands.ts";
 import { redactSecrets } from "../evidence/redact.ts";
+import { citedEvidence, wasMadeFor } from "../evidence/support.ts";
 import { describeItem } from "../state/find-item.ts";
+import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { addDecision } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 
-/** `replacement` is a command, or undefined for someone's word. */
-function isSwap({ verifyCommand }: Item, replacement: string | undefined): boolean {
-  return verifyCommand !== undefined && (replacement === undefined || !isSameCommand(verifyCommand, replacement));
+/** An item, and the command that is to verify it. */
+export interface Agreement {
+  item: Item;
+  command: string | undefined;
 }
 
-export function requireReasonToSwap(item: Item, replacement: string | undefined, why: string | undefined): void {
-  if (!isSwap(item, replacement) || why?.trim()) return;
-  const agreed = oneLine(redactSecrets(item.verifyCommand ?? ""), 200);
+/** A pass moves the VERIFY command from the item into its entry, where it is still the agreed one. */
+export function agreementOn(state: State, item: Item): Agreement {
+  const pass = citedEvidence(state.evidence, item).findLast(
+    (evidence) => evidence.isAgreedCheck && wasMadeFor(evidence, item) && canFail(evidence.command ?? ""),
+  );
+  return { item, command: item.verifyCommand ?? pass?.command };
+}
+
+/** `replacement` is a command, or undefined for someone's word. */
+function isSwap({ command }: Agreement, replacement: string | undefined): boolean {
+  return command !== undefined && (replacement === undefined || !isSameCommand(command, replacement));
+}
+
+export function requireReasonToSwap(
+  agreement: Agreement,
+  replacement: string | undefined,
+  why: string | undefined,
+): void {
+  if (!isSwap(agreement, replacement) || why?.trim()) return;
+  const { item, command = "" } = agreement;
   throw new KitError(
     "refused",
-    `Item ${describeItem(item)} is to be verified by \`${agreed}\`. Run that with \`agent-handoff verify ${item.number}\`, ` +
+    `Item ${describeItem(item)} is to be verified by \`${oneLine(redactSecrets(command), 200)}\`. Run that with \`agent-handoff verify ${item.number}\`, ` +
       "or add --why TEXT to record a decision to check it another way.",
   );
 }
 
-/** Returns the decision's id, if it was a swap. */
+/** Returns whether it was a swap. */
 export function recordSwap(
   draft: Draft,
-  item: Item,
+  agreement: Agreement,
   replacement: string | undefined,
   why: string | undefined,
-): string | undefined {
-  if (!isSwap(item, replacement) || !why) return undefined;
+): boolean {
+  if (!isSwap(agreement, replacement) || !why) return false;
   const newWay = replacement === undefined ? "without a command" : `with \`${replacement}\``;
-  return addDecision(draft, { text: `Check "${item.claim}" ${newWay} instead of \`${item.verifyCommand}\``, why });
+  addDecision(draft, { text: `Check "${agreement.item.claim}" ${newWay} instead of \`${agreement.command}\``, why });
+  return true;
 }

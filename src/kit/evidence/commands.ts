@@ -48,7 +48,13 @@ const SHELL_KEYWORDS = /^(?:if|for|while|until|case|set|trap|exec|eval|\{|!)$/;
 
 /** Leans towards "it can": a false alarm is worse than a miss. */
 export function canFail(command: string): boolean {
-  const tokens = tokensOf(command);
+  return scriptCanFail(tokensOf(command));
+}
+
+function scriptCanFail(tokens: Token[]): boolean {
+  const inner = tokens.slice(1, -1);
+  const isSubshell = operatorOf(tokens[0]) === "(" && operatorOf(tokens.at(-1)) === ")";
+  if (isSubshell && splitAt(inner, ["(", ")"]).length === 1) return scriptCanFail(inner);
   const statements = splitAt(tokens, [";", "&"]).filter((statement) => statement.length > 0);
   const mayStopEarly = splitAt(tokens, [";", "&", "&&", "||", "|", "("]).some(
     ([first, second]) => SHELL_KEYWORDS.test(String(first)) || (first === "exit" && second !== "0"),
@@ -65,6 +71,9 @@ function chainCanFail(tokens: Token[]): boolean {
   return operatorOf(tokens[joint]) === "&&" ? left || right : left && right;
 }
 
+const EMPTY_SCRIPT =
+  /^(?:node -[ep]|python3? -c) (?:|\d+|true|pass|(?:process\.)?exit\(0?\)|(?:console\.log|print)\((?:'[^']*'|"[^"]*"|\d*)\));?$/;
+
 /** A pipeline's exit code is its last program's. */
 function programCanFail(pipeline: Token[][]): boolean {
   const tokens = pipeline.at(-1) ?? [];
@@ -76,6 +85,7 @@ function programCanFail(pipeline: Token[][]): boolean {
   if (/^(?:true|:|echo|printf|pwd|date|whoami|sleep|exit|env)$/.test(program)) return false;
   if (pipeline.length > 1 && /^(?:cat|tee|head|tail|wc|sort|less)$/.test(program)) return false;
   if (/^(?:ls|git status|git log|git diff)$/.test([program, ...args].join(" "))) return false;
+  if (EMPTY_SCRIPT.test([program, ...args].join(" "))) return false;
   // `./our-tool --version` may be the very thing under test.
   const tool = program === "npx" ? args.slice(1) : args;
   const asksVersion =

@@ -22,6 +22,8 @@ const recordSchema = z.object({
   /** Where the command ran, from the project's root. */
   folder: z.string(),
   testsPassed: z.optional(z.number()),
+  /** Whether the command was an item's VERIFY step, which a pass takes off the item. */
+  isAgreedCheck: z.boolean(),
   /** The `--covers` patterns. */
   globs: z.array(z.string()),
 });
@@ -47,6 +49,7 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
     command: isCaptured ? readLeadingCode(fieldSource(fields, "action") ?? "")?.code : undefined,
     folder: fieldText(fields, "folder") ?? ".",
     testsPassed: isCaptured && testsPassed ? Number(testsPassed) : undefined,
+    isAgreedCheck: isCaptured && fieldSource(fields, "check") !== undefined,
     globs: fields
       .filter(({ name }) => name === "covers pattern")
       .flatMap(({ source }) => readLeadingCode(source)?.code ?? []),
@@ -54,7 +57,9 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
   return { ...record, fields };
 }
 
-const SAYS_FAILED = /^[\s*_`]*(?:❌|✗|fail|error|red\b|timed? ?out|interrupted|失败|失敗|未通过|ошибка|провал)/i;
+/** "Error: no such file" is a verdict. "Error handling works" and "Failures: 0" are not. */
+const SAYS_FAILED =
+  /^[\s*_`]*(?:❌|✗|(?:fail(?:ed|s|ing)?|timed out|interrupted|broken|(?:not|did not|didn['’]t) pass(?:ed)?)\b(?!: ?0|-)|(?:failure|error|red|time-?out)[*_`]*(?:$|[:.,(]| [(—–-])(?! ?0\b)|失败|失敗|未通过|不通过|ошибка|провал)/i;
 const SAYS_PARTIAL =
   /^[^\p{L}]*(?:partial|pending|unverified|not (?:yet )?(?:run|verified|tested)|skipped|blocked|inconclusive|部分|未验证|частично)/iu;
 const RESULT_FAILED =

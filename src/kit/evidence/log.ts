@@ -23,7 +23,11 @@ export class EvidenceLog {
   private readonly byKey = new Map<string, LogEntry[]>();
   private readonly records = new Map<LogEntry, Evidence>();
   private readonly brokenSeals = new Map<Evidence, boolean>();
-  private failures: Map<string, Evidence> | undefined;
+  private readonly newestByClaim = new Map<string, Evidence>();
+  /** Reads backwards only as far as the claims that were asked for, and never twice. */
+  private readonly unindexed = this.backwards();
+  private failedClaims: Set<string> | undefined;
+  private sealing: { hasHeader: boolean; firstCaptured: LogEntry | undefined } | undefined;
 
   constructor(document: Document) {
     const { entries, sections } = indexLog(document, EVIDENCE_ID);
@@ -60,13 +64,8 @@ export class EvidenceLog {
     return dated.slice(0, count).map(({ evidence }) => evidence);
   }
 
-  /** Newest first, reading no further than the caller does. */
-  *backwards(until?: LogEntry): Generator<Evidence> {
-    for (let index = this.entries.length - 1; index >= 0; index--) {
-      const entry = this.entries[index] as LogEntry;
-      if (until && entry.key < until.key) return;
-      yield this.read(entry);
-    }
+  private *backwards(): Generator<Evidence> {
+    for (let index = this.entries.length - 1; index >= 0; index--) yield this.read(this.entries[index] as LogEntry);
   }
 
   /** The intact passes of the same command as `run`, newest first, back to `until`. */
@@ -85,23 +84,33 @@ export class EvidenceLog {
 
   /** The newest entry made for this claim, if that one failed. */
   latestFailure(claim: string): Evidence | undefined {
-    this.failures ??= this.findFailures();
-    const failure = this.failures.get(wordingKey(claim));
-    const latest = failure && this.latestFor(claim, failure);
+    this.failedClaims ??= this.findFailedClaims();
+    const latest = this.failedClaims.has(wordingKey(claim)) ? this.latestFor(claim) : undefined;
     return latest?.outcome === "failed" ? latest : undefined;
   }
 
-  latestFor(claim: string, until?: LogEntry): Evidence | undefined {
-    for (const evidence of this.backwards(until)) if (isFor(evidence, claim)) return evidence;
-    return undefined;
+  latestFor(claim: string): Evidence | undefined {
+    const wanted = wordingKey(claim);
+    while (!this.newestByClaim.has(wanted)) {
+      const next = this.unindexed.next();
+      if (next.done) break;
+      for (const key of next.value.claims.map(wordingKey)) {
+        if (!this.newestByClaim.has(key)) this.newestByClaim.set(key, next.value);
+      }
+    }
+    return this.newestByClaim.get(wanted);
   }
 
   /** Whether `verify` was already the way to write entries when this one was typed. */
   expectsSeal(entry: LogEntry): boolean {
-    if (readHeader(this.document.text)) return true;
-    const firstCaptured = this.entries.find(
-      (other) => this.textOf(other).includes("Seal") && this.read(other).kind === "captured",
-    );
+    this.sealing ??= {
+      hasHeader: readHeader(this.document.text) !== undefined,
+      firstCaptured: this.entries.find(
+        (other) => this.textOf(other).includes("Seal") && this.read(other).kind === "captured",
+      ),
+    };
+    const { hasHeader, firstCaptured } = this.sealing;
+    if (hasHeader) return true;
     const isNewestFirst = (this.entries[0]?.start ?? 0) > (this.entries.at(-1)?.start ?? 0);
     return (
       firstCaptured !== undefined &&
@@ -113,9 +122,9 @@ export class EvidenceLog {
     return this.document.text.slice(start, end);
   }
 
-  /** The newest failure for each claim. A plain pass needs no reading, nor an older run for the very same items. */
-  private findFailures(): Map<string, Evidence> {
-    const failures = new Map<string, Evidence>();
+  /** The claims that ever failed. A plain pass needs no reading, nor an older run for the very same items. */
+  private findFailedClaims(): Set<string> {
+    const claims = new Set<string>();
     const failedBefore = new Set<string | undefined>();
     for (const entry of this.entries.toReversed()) {
       const text = this.textOf(entry);
@@ -124,9 +133,9 @@ export class EvidenceLog {
       const evidence = items && failedBefore.has(items) ? undefined : this.read(entry);
       if (evidence?.outcome !== "failed") continue;
       failedBefore.add(items);
-      for (const key of evidence.claims.map(wordingKey)) if (!failures.has(key)) failures.set(key, evidence);
+      for (const claim of evidence.claims) claims.add(wordingKey(claim));
     }
-    return failures;
+    return claims;
   }
 }
 

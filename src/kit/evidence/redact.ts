@@ -128,13 +128,16 @@ function isNotFiller(value: string): boolean {
   );
 }
 
+/** What test set-ups use for a password. As ordinary words, they also occur in commands. */
+const STAND_IN = /^(?:pass(?:word)?|secret|postgres(?:ql)?|token|user|development|production)$/i;
+
 /** Not a variable, a path, a hash or a stand-in. */
 function isLiteralValue(value: string): boolean {
   const isReference =
     /^\\?[$%{[~/]|^\.{1,2}\/|^\.env|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\.?$|^[a-z_]+(?:\.[a-zA-Z_]+)+|^sha\d+[:-]|:\/\//.test(
       value,
     );
-  return !isReference && !/^(?:pass(?:word)?|secret|postgres|token|user)$/i.test(value) && isNotFiller(value);
+  return !isReference && !STAND_IN.test(value) && isNotFiller(value);
 }
 
 /** After a colon, a plain word is prose: "password: required". */
@@ -160,7 +163,10 @@ function looksRandom(value: string): boolean {
 /** With `env`, the values of variables that are named like secrets go too, whatever they look like. */
 export function redactSecrets(text: string, env: NodeJS.ProcessEnv = {}): string {
   const values = Object.entries(env).flatMap(([name, value = ""]) =>
-    /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY|APIKEY|CREDENTIALS?)$/i.test(name) && value.length >= 8 && value[0] !== "/"
+    /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY|APIKEY|CREDENTIALS?)$/i.test(name) &&
+    value.length >= 8 &&
+    value[0] !== "/" &&
+    !STAND_IN.test(value)
       ? [value]
       : [],
   );

@@ -1,4 +1,5 @@
 // Works out what each [x] rests on. The rules and the brief both read the result, so they cannot disagree.
+import { wordingKey } from "../markdown/inline.ts";
 import { idKey } from "../state/ids.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
@@ -39,14 +40,14 @@ export function wasMadeFor(evidence: Evidence, { claim }: Item): boolean {
   return isFor(evidence, claim) || isFor(evidence, redactSecrets(claim));
 }
 
+/** Equal for two entries of which the later repeats the earlier. */
+function checkKey(evidence: Evidence): string {
+  return evidence.kind === "captured" ? runKey(evidence) : wordingKey(evidence.action);
+}
+
 export async function findSupports({ items, evidence: log, task }: State, code: Code | undefined): Promise<Support[]> {
-  const judged = new Map<Evidence, Promise<Freshness>>();
-  const judge = (evidence: Evidence): Promise<Freshness> => {
-    const freshness = judged.get(evidence) ?? judgeFreshness(evidence, task.root, code);
-    judged.set(evidence, freshness);
-    return freshness;
-  };
-  const prove = async (cited: Evidence): Promise<Proof> => {
+  const judge = remembering((evidence) => judgeFreshness(evidence, task.root, code));
+  const prove = remembering(async (cited): Promise<Proof> => {
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
     const [own, refreshed] = [await judge(cited), await judge(latest)];
     // A pass that was told to cover less vouches for this item only while nothing at all has changed.
@@ -54,11 +55,11 @@ export async function findSupports({ items, evidence: log, task }: State, code: 
       latest.globs.length === 0 || String(latest.globs) === String(cited.globs) || refreshed.level === "fresh";
     const isRefreshed = coversEnough && FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level);
     return { cited, latest, best: isRefreshed ? latest : cited, freshness: isRefreshed ? refreshed : own };
-  };
+  });
 
   const supports: Support[] = [];
   for (const item of items.filter(({ marker }) => marker === "verified")) {
-    const relied = [...new Map(citedEvidence(log, item).map((evidence) => [runKey(evidence), evidence])).values()];
+    const relied = [...new Map(citedEvidence(log, item).map((evidence) => [checkKey(evidence), evidence])).values()];
     const proofs: Proof[] = [];
     for (const evidence of relied) {
       if (evidence.kind === "captured" && evidence.outcome === "passed" && !log.isEdited(evidence))
@@ -67,4 +68,13 @@ export async function findSupports({ items, evidence: log, task }: State, code: 
     supports.push({ item, unknownIds: item.citations.filter((id) => log.withId(id).length === 0), relied, proofs });
   }
   return supports;
+}
+
+/** Many items may cite one entry. */
+function remembering<Result>(work: (evidence: Evidence) => Result): (evidence: Evidence) => Result {
+  const results = new Map<Evidence, Result>();
+  return (evidence) => {
+    if (!results.has(evidence)) results.set(evidence, work(evidence));
+    return results.get(evidence) as Result;
+  };
 }

@@ -29,11 +29,13 @@ const RUNNERS: Runner[] = [
   {
     name: "pytest",
     summary:
-      /^(?:=+ )?(?:no tests ran|\d+ (?:passed|failed|skipped|deselected|xfailed|errors?|warnings?)\b.*) in [\d.]+ ?s/,
+      /^(?:=+ )?(?:no tests ran|\d+ (?:tests? collected|passed|failed|skipped|deselected|xfailed|errors?|warnings?)\b.*) in [\d.]+ ?s/,
     passes: PASSED,
   },
   { name: "mocha", summary: /^ {2}\d+ passing \(/, passes: numberIn(/(\d+)/) },
   { name: "unittest", summary: /^Ran \d+ tests? in [\d.]+s$/, passes: numberIn(/(\d+)/) },
+  // "Ran" includes the tests that were skipped.
+  { name: "unittest", summary: /^OK \(skipped=\d+/, passes: (line) => -numberIn(/(\d+)/)(line) },
   { name: "go test", summary: /^ *--- PASS: /, passes: () => 1 },
   // Without -v, go names only the packages that passed.
   {
@@ -43,7 +45,7 @@ const RUNNERS: Runner[] = [
   },
 ];
 
-const MAY_BE_SUMMARY = /pass|PASS|[Tt]est|ok {2}\t| in \d/;
+const MAY_BE_SUMMARY = /pass|PASS|[Tt]est|skipped=|ok {2}\t| in \d/;
 const LONGEST_SUMMARY = 400;
 
 /** Reads pass counts from output as it streams. A command that runs several suites gets their sum. */
@@ -64,7 +66,8 @@ export class TestCounter {
     this.readLine(this.partialLine);
     if (this.counts.has("go test")) this.counts.delete("go test, packages");
     if (this.counts.size === 0) return undefined;
-    return { runner: [...this.counts.keys()].join(", "), passed: [...this.counts.values()].reduce((a, b) => a + b) };
+    const sum = [...this.counts.values()].reduce((a, b) => a + b);
+    return { runner: [...this.counts.keys()].join(", "), passed: Math.max(0, sum) };
   }
 
   private readLine(written: string): void {

@@ -5,7 +5,7 @@ import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { assertEditable, editTask, requireText } from "../edit/draft.ts";
 import { type RunRecord, recordRun } from "../edit/record-run.ts";
-import { requireReasonToSwap } from "../edit/swap.ts";
+import { agreementOn, requireReasonToSwap } from "../edit/swap.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
 import { findItem } from "../state/find-item.ts";
@@ -84,7 +84,8 @@ async function plan(state: State, repository: Repository | undefined, request: V
   );
   if (command === undefined) return planOwnCommands(state, items, globs);
   requireText(typeof command === "string" ? command : (command[0] ?? ""), "The command");
-  for (const item of items) requireReasonToSwap(item, redactSecrets(commandLine(command), request.env), why);
+  const replacement = redactSecrets(commandLine(command), request.env);
+  for (const item of items) requireReasonToSwap(agreementOn(state, item), replacement, why);
   return planGivenCommand(state, items, command, cwd, globs);
 }
 

@@ -17,6 +17,7 @@ export interface CapturedRun {
   tests: TestCount | undefined;
   claims: string[];
   globs: string[];
+  isAgreedCheck?: boolean;
   /** Undefined outside git. */
   fingerprint: Fingerprint | undefined;
 }
@@ -30,6 +31,7 @@ export function writeCapturedEntry(id: string, run: CapturedRun): string {
     ["Time", run.time],
     ["Action", escapeCode(run.command)],
     ["Folder", run.folder === "." ? undefined : escapeText(run.folder)],
+    ["Check", run.isAgreedCheck ? "the item's VERIFY step" : undefined],
     ["Result", describeResult(result)],
     ["Status", result.exitCode === 0 ? "Verified" : "Failed"],
     ["Exit code", String(result.exitCode)],

@@ -16,9 +16,11 @@ export const evidenceUnsealed: Rule = {
     typedEvidence: "### E-001\n\n- Action: npm test\n- Result: all pass\n- Status: Verified",
   },
   *check({ state, supports }) {
+    // Writing the whole log anew loses its header, but TASK_STATE.md still says that `init` began the task.
+    const beganWithInit = state.header.start !== undefined;
     for (const { item, relied } of supports) {
       const typed = relied.every(({ kind }) => kind === "typed")
-        ? relied.find((entry) => state.evidence.expectsSeal(entry))
+        ? relied.find((entry) => beganWithInit || state.evidence.expectsSeal(entry))
         : undefined;
       if (!typed && !item.inlineEvidence) continue;
       const basis = typed ? `${typed.id}, which was typed by hand` : "a note instead of an entry in the log";

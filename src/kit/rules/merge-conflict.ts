@@ -1,5 +1,5 @@
 import { findConflict } from "../markdown/conflicts.ts";
-import { FILE_KINDS } from "../state/find.ts";
+import { FILE_KINDS, FILE_NAMES } from "../state/find.ts";
 import type { Rule } from "./rule.ts";
 
 export const mergeConflict: Rule = {
@@ -16,8 +16,8 @@ export const mergeConflict: Rule = {
       const isLog = file === "evidence" || file === "decisions";
       const advice = isLog
         ? "If both sides only added entries, `check-state --fix` keeps them all. Resolve TASK_STATE.md first."
-        : "Resolve it, keeping the items of both sides.";
-      yield { file, offset: conflict.start, problem: "This file has an unresolved merge conflict.", advice };
+        : "Resolve it, keeping the items of both sides. For a conflict in a log, then run `check-state --fix`.";
+      yield { file, offset: conflict.start, problem: `${FILE_NAMES[file]} has an unresolved merge conflict.`, advice };
     }
   },
 };

@@ -76,7 +76,8 @@ describe("--fix", () => {
 
     expect(await project.check(["--fix", "--strict"])).toMatchObject({
       code: 0,
-      stderr: "Fixed: renumbered the second E-001 to E-002.\n",
+      stderr:
+        "Fixed: kept the entries of both sides in EVIDENCE_LOG.md.\nFixed: renumbered the second E-001 to E-002.\n",
     });
     expect(project.read("TASK_STATE.md")).toContain(
       "- [x] Sums are right (EVIDENCE: E-001)\n- [x] Rounding is even (EVIDENCE: E-002)\n",

@@ -19,6 +19,9 @@ describe("commands", () => {
     "CI=1 true",
     "npm test &",
     "(npm test) || :",
+    "(cd web && npm test || true)",
+    "node -e 'process.exit(0)'",
+    `python3 -c 'print("ok")'`,
   ])("%s cannot fail", (command) => expect(canFail(command)).toBe(false));
 
   test.each([
@@ -34,6 +37,8 @@ describe("commands", () => {
     "npm test -- 'a || true'",
     "git diff --exit-code",
     "ls dist/app.js",
+    "(true) && (npm test)",
+    `node -e 'console.log(require("./app"))'`,
   ])("%s can fail", (command) => expect(canFail(command)).toBe(true));
 
   test("quoting and an sh -c wrapper do not make another command", () => {
@@ -77,6 +82,10 @@ describe("secrets", () => {
     "密码：见环境变量",
   ])("%s is not a secret", (text) => expect(findSecrets(text)).toEqual([]));
 
+  test("a stand-in password does not spoil a command that holds the same word", () => {
+    expect(redactSecrets("npm run test:postgres", { POSTGRES_PASSWORD: "postgres" })).toBe("npm run test:postgres");
+  });
+
   test("the value of a variable that is named like a secret goes, whatever it looks like", () => {
     expect(redactSecrets("said plainwords at /home/me", { DEPLOY_TOKEN: "plainwords", HOME: "/home/me" })).toBe(
       "said [REDACTED] at /home/me",
@@ -99,6 +108,8 @@ test.each([
     1,
   ],
   ["test result: ok. 5 passed; 0 failed\n\ntest result: ok. 0 passed; 0 failed\n", "cargo test", 5],
+  ["3 tests collected in 0.01s\n", "pytest", 0],
+  ["Ran 3 tests in 0.001s\n\nOK (skipped=1)\n", "unittest", 2],
   ["All 3 checks passed\n", undefined, undefined],
 ])("%j is counted however it is cut into chunks", (output, runner, passed) => {
   const counter = new TestCounter();

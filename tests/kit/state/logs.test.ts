@@ -42,6 +42,7 @@ test("hand-written entries support, half support or contradict their items", asy
     "evidence-failed",
     "evidence-unknown",
     "evidence-failed",
+    "evidence-partial",
   ]);
 });
 

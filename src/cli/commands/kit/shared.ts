@@ -10,7 +10,8 @@ export function taskOf({ options, io }: Invocation<{ task: string | undefined }>
 }
 
 export function itemJson({ number, marker, claim, verifyCommand, verifyStep, citations }: Item): object {
-  return { number, marker, text: redactSecrets(claim), verify: verifyCommand ?? verifyStep, evidence: citations };
+  const verify = verifyCommand ?? verifyStep;
+  return { number, marker, text: redactSecrets(claim), verify: verify && redactSecrets(verify), evidence: citations };
 }
 
 export function itemLine({ number, marker, claim }: Item): string {

@@ -109,15 +109,16 @@ function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOI
 
 function summarise({ state, findings }: Assessment, cwd: string): { json: object; text: string } {
   const counts = countMarkers(state.items);
+  const nextStep = state.nextStep && redactSecrets(state.nextStep);
   const toMend = findings.filter(({ severity, rule }) => severity !== "note" && rule !== "assumption-open");
   return {
     json: {
       counts,
-      nextStep: state.nextStep ?? null,
+      nextStep: nextStep ?? null,
       findings: findings.map((finding) => reportFinding(finding, state.task.root)),
     },
     text: [
-      `Items: ${describeCounts(counts)}. Next step: ${oneLine(redactSecrets(state.nextStep ?? "none"), 160)}`,
+      `Items: ${describeCounts(counts)}. Next step: ${oneLine(nextStep ?? "none", 160)}`,
       formatFindings(toMend, { cwd }),
     ]
       .filter(Boolean)
