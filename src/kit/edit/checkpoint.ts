@@ -87,20 +87,22 @@ function fileOfNextStep(draft: Draft): "state" | "handoff" {
 function unblock(draft: Draft, piece: string): void {
   const document = draft.document("state");
   const blockers = notesOf(document, "blockers");
-  const matches = blockers.filter(({ text }) => text.toLowerCase().includes(piece.toLowerCase()));
+  const wanted = oneLine(piece).toLowerCase();
+  const holding = blockers.filter(({ text }) => oneLine(text).toLowerCase().includes(wanted));
+  const exact = holding.find(({ text }) => oneLine(text).toLowerCase() === wanted);
+  const matches = exact ? [exact] : holding;
   const [match] = matches;
   if (!match || matches.length > 1) {
-    const listed =
-      listSome(
-        (match ? matches : blockers).map(({ text }) => `"${oneLine(text, 60)}"`),
-        5,
-      ) || "none";
+    const quoted = (match ? matches : blockers).map(({ text }) => `"${oneLine(text, 60)}"`);
+    const listed = listSome(quoted, 5) || "none";
     throw new KitError(
       match ? "ambiguous" : "not_found",
       `--unblock "${oneLine(piece, 60)}" must match one blocker, and matches ${matches.length}. Blockers: ${listed}.`,
     );
   }
-  if (blockers.length === 1) draft.splice("state", { start: match.start, end: match.end, text: "None." });
+  const isTableRow = document.text[match.start] === "|";
+  if (blockers.length === 1 && !isTableRow)
+    draft.splice("state", { start: match.start, end: match.end, text: "None." });
   else draft.splice("state", removeLines(document, match));
 }
 

@@ -36,21 +36,25 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
     }
     // An archive is believed for ever, so it must not keep a claim that fails today.
     lowerItems(draft, itemsFailing(assessment, ["error", "warning"]));
-    const isOwnLog =
-      readHeader(draft.state.documents.decisions?.text ?? "") !== undefined || !draft.state.header.format;
+    const keepsDecisions = !ownsDecisions(draft.state);
     markEnded(draft, abandon ? "abandoned" : "finished");
 
     const archive = freeArchiveFolder(draft.state);
     writeArchive(draft.state, archive);
     // TASK_STATE.md goes last: while it is there, an interrupted finish can be run again.
     for (const kind of FILE_KINDS.toReversed()) {
-      // A DECISIONS.md that was there before `init` is the project's, and stays.
-      if (kind !== "decisions" || isOwnLog) rmSync(task.files[kind], { force: true });
+      if (kind !== "decisions" || !keepsDecisions) rmSync(task.files[kind], { force: true });
     }
     if (task.name !== undefined) removeEmptyFolders(task.folder, join(task.root, ".handoff"));
     forgetKilledRuns(task);
     return { archive, open: draft.state.items.filter(({ marker }) => marker !== "verified") };
   });
+}
+
+/** A DECISIONS.md that was there before `init`, or lies apart from a hand-written task, is the project's. */
+function ownsDecisions({ task, header, documents }: State): boolean {
+  const isBesideTask = dirname(task.files.decisions) === task.folder;
+  return readHeader(documents.decisions?.text ?? "") !== undefined || (!header.format && isBesideTask);
 }
 
 function markEnded(draft: Draft, ended: string): void {

@@ -41,6 +41,11 @@ const PATTERNS: SecretPattern[] = [
     pattern: /\b(?:Bearer|Authorization: Basic) (?<value>[\w.~+/=-]{16,})/dgi,
     accepts: looksRandom,
   },
+  {
+    kind: "a password",
+    pattern: /\bcurl .{0,300}?(?:-u|--user) ["']?[^\s:"']{1,100}:(?<value>[^\s"'`]{4,200})/dg,
+    accepts: isLiteralValue,
+  },
   { kind: "a password", pattern: new RegExp(`sshpass +-p${VALUE}`, "dg"), accepts: isLiteralValue },
   {
     kind: "a password",
@@ -68,7 +73,7 @@ const HINTS = [
     /:\/\//g,
     /A[KS]IA|AIza/g,
     /sk-|xox/g,
-    /glpat|sshpa/g,
+    /glpat|sshpa|curl /g,
     /eyJ/g,
   ],
 ];
@@ -131,20 +136,25 @@ function isNotFiller(value: string): boolean {
 /** What test set-ups use for a password. As ordinary words, they also occur in commands. */
 const STAND_IN = /^(?:pass(?:word)?|secret|postgres(?:ql)?|token|user|development|production)$/i;
 
-/** Not a variable, a path, a hash or a stand-in. */
+const NOT_LITERAL = [
+  // A variable, or a property in code.
+  /^\\?[$%{[]|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\.?$|^[a-z_]+(?:\.[a-zA-Z_]+)+/,
+  // A path or an address.
+  /^\\?[~/]|^\.{1,2}\/|^\.env|:\/\/|^[\w.-]{1,40}(?:\/[\w.-]{1,40})+\.[a-z]{1,4}(?::\d+)*\.?$/,
+  // A hash, a date, or the name of an encoding.
+  /^sha\d+[:-]|^20\d\d-\d\d-\d\d(?:$|[T.])|^base(?:32|64)(?:url)?(?:-[a-z]+)?\.?$/,
+  STAND_IN,
+];
+
 function isLiteralValue(value: string): boolean {
-  const isReference =
-    /^\\?[$%{[~/]|^\.{1,2}\/|^\.env|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\.?$|^[a-z_]+(?:\.[a-zA-Z_]+)+|^sha\d+[:-]|:\/\//.test(
-      value,
-    );
-  return !isReference && !STAND_IN.test(value) && isNotFiller(value);
+  return !NOT_LITERAL.some((pattern) => pattern.test(value)) && isNotFiller(value);
 }
 
 /** After a colon, a plain word is prose: "password: required". */
 function looksLikePassword(value: string, match: string): boolean {
   if (!isLiteralValue(value) || value.length < 6 || /[^ -~]/.test(value)) return false;
   const isAssigned = /=|--password/.test(match.slice(0, -value.length)) && !/^(?:undefined|[A-Z]+)$/.test(value);
-  const isTechnicalWord = /^(?:argon2\w*|pbkdf2|sha-?\d+|base64|\d+[-+]\D.*)\.?$/i.test(value);
+  const isTechnicalWord = /^(?:argon2\w*|pbkdf2|sha-?\d+|\d+[-+]\D.*)\.?$/i.test(value);
   return !isTechnicalWord && (isAssigned || /\d|[!@#%^&+].|[a-z][A-Z].*[a-z][A-Z]/.test(value));
 }
 

@@ -22,7 +22,7 @@ export const blockerStale: Rule = {
         offset: start,
         problem: `The blocker "${excerpt(text, 60)}" is ${days} days old.`,
         advice: "If it still holds, give it today's date. If not, remove it:",
-        command: ["checkpoint", "--unblock", excerpt(text, 60).replace(/…$/, "")],
+        command: ["checkpoint", "--unblock", excerpt(text, 200).replace(/…$/, "")],
       };
     }
   },

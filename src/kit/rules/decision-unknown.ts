@@ -21,10 +21,12 @@ export const decisionUnknown: Rule = {
     const reference = new RegExp(`(?<![\\w/.-])(?:${prefixes})-\\d{2,9}(?:-\\d+)*\\b`, "g");
     for (const file of ["state", "handoff"] as const) {
       const document = documents[file];
-      for (const { 0: id, index } of document?.text.matchAll(reference) ?? []) {
-        if (!document || known.has(idKey(id)) || spanAt(outlineOf(document).hidden, index)) continue;
-        if (!maskLiterals(document.lineAt(index)).includes(id)) continue;
-        yield { file, offset: index, problem: `DECISIONS.md does not hold ${id}.`, advice };
+      for (const { 0: line, index: start } of document?.text.matchAll(/^.*(?:D|DEC|ADR)-\d.*/gm) ?? []) {
+        if (!document || spanAt(outlineOf(document).hidden, start)) continue;
+        for (const { 0: id, index } of maskLiterals(line).matchAll(reference)) {
+          if (known.has(idKey(id))) continue;
+          yield { file, offset: start + index, problem: `DECISIONS.md does not hold ${id}.`, advice };
+        }
       }
     }
     for (const { supersedes, start } of decisions) {

@@ -21,9 +21,10 @@ export const itemDropped: Rule = {
       .filter(({ text }) => !text.startsWith('Check "'))
       .map(({ text, why }) => `${text} ${why ?? ""}`);
     const decided = decisions.map(wordingKey);
+    const sharedSteps = repeatedIn(previous.items.map(({ verifyStep }) => verifyStep));
     for (const gone of withoutTwins(previous.items, current)) {
       if (gone.marker === "other" || decided.some((decision) => decision.includes(wordingKey(gone.claim)))) continue;
-      const successor = added.slice(0, MOST_COMPARED).find((item) => isRewording(gone, item));
+      const successor = added.slice(0, MOST_COMPARED).find((item) => isRewording(gone, item, sharedSteps));
       if (successor) added.splice(added.indexOf(successor), 1);
       if (
         successor ||
@@ -60,10 +61,17 @@ function withoutTwins(items: Item[], others: Item[]): Item[] {
   });
 }
 
-function isRewording(before: Item, after: Item): boolean {
+function repeatedIn<Value>(values: Value[]): Set<Value> {
+  const seen = new Set<Value>();
+  return new Set(values.filter((value) => seen.has(value) || !seen.add(value)));
+}
+
+/** A step that several items share, such as `npm test`, does not tell one item from another. */
+function isRewording(before: Item, after: Item, sharedSteps: Set<string | undefined>): boolean {
   const share = Math.max(shareOf(before.claim, after.claim), shareOf(after.claim, before.claim));
   const isInPlace = before.number === after.number;
-  const keepsCheck = before.verifyStep !== undefined && before.verifyStep === after.verifyStep;
+  const keepsCheck =
+    before.verifyStep !== undefined && before.verifyStep === after.verifyStep && !sharedSteps.has(before.verifyStep);
   return share >= 0.5 || (isInPlace && (share >= 0.25 || keepsCheck));
 }
 

@@ -1,3 +1,4 @@
+import { plural } from "../../system/text.ts";
 import { runKey } from "../evidence/commands.ts";
 import { type Evidence, type EvidenceLog, RECENT_ENTRIES } from "../evidence/log.ts";
 import { describeItem } from "../state/find-item.ts";
@@ -54,7 +55,7 @@ function findLoss(log: EvidenceLog, latest: Evidence, explained: Set<string>): s
   let compared = 0;
   for (const earlier of log.passesLike(latest)) {
     if ((earlier.testsPassed ?? 0) > count)
-      return `passed ${count} tests, down from ${earlier.testsPassed} in ${earlier.id}`;
+      return `passed ${plural(count, "test")}, down from ${earlier.testsPassed} in ${earlier.id}`;
     if (explained.has(earlier.key) && earlier.testsPassed === count) return undefined;
     if (explained.has(earlier.key) || ++compared > RECENT_ENTRIES) break;
   }

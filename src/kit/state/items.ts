@@ -18,10 +18,11 @@ const MARKER_NAMES: Record<string, Marker> = {
 };
 
 function markerOf(block: Block): { marker: Marker; length: number } | undefined {
-  const match = block.kind === "bullet" ? MARKER.exec(block.source) : null;
+  const bold = /^\*\*(\[.\])\*\*/.exec(block.source);
+  const match = block.kind === "bullet" ? MARKER.exec(bold?.[1] ?? block.source) : null;
   if (!match) return undefined;
   const isBlank = /^\\?\[\s+\\?\]$/.test(match[0]);
-  return { marker: isBlank ? "pending" : (MARKER_NAMES[match[1] ?? ""] ?? "other"), length: match[0].length };
+  return { marker: isBlank ? "pending" : (MARKER_NAMES[match[1] ?? ""] ?? "other"), length: (bold ?? match)[0].length };
 }
 
 export const itemsOf = perDocument((document): Item[] => {
@@ -100,14 +101,14 @@ function withoutAnnotations(source: string, offset: number, annotations: Annotat
 /** "Schema" or "Format" may as well head real work. A legend shows several markers once each, or shows a pattern. */
 function legendLines({ title, blocks }: Section): Block[] {
   const marked = blocks.filter(markerOf);
-  const markers = new Set(marked.map(({ source }) => source.slice(0, 3)));
+  const markers = new Set(marked.map(writtenMarker));
   const fewest = /legend|marker|图例|标记|легенда/i.test(title.source) ? 2 : 4;
   if (markers.size >= fewest && markers.size === marked.length) return marked;
   return marked.filter(({ source }) => MEANING.test(source) || isPlaceholder(source.slice(3)));
 }
 
 const MEANING =
-  /^\S*\s?\\?\]\s*[=:：—–-]?\s*\**(?:verified|done|completed?|written|in progress|pending|to ?do|not started|assum\w+|blocked|已验证|已完成|进行中|待完成|待办|假设)\**\s*(?:$|[—–=:：(（,，·|/]|- )/i;
+  /^\S*\s?\\?\]\**\s*[=:：—–-]?\s*\**(?:verified|done|completed?|written|in progress|pending|to ?do|not started|assum\w+|blocked|已验证|已完成|进行中|待完成|待办|假设)\**\s*(?:$|[—–=:：(（,，·|/]|- )/i;
 
 /** A legend explains the markers: under its own heading, in one line, or as neighbours that each name a meaning. */
 function isLegend(blocks: Block[], index: number, isInLegendSection: boolean): boolean {
@@ -121,8 +122,12 @@ function isLegend(blocks: Block[], index: number, isInLegendSection: boolean): b
     for (let next = index + step; run.length < 8 && explainsMarker(blocks[next]); next += step)
       run.push(blocks[next] as Block);
   }
-  const markers = new Set(run.map(({ source }) => source.slice(0, 3)));
+  const markers = new Set(run.map(writtenMarker));
   return markers.size >= 3 && markers.size === run.length;
+}
+
+function writtenMarker(block: Block): string {
+  return block.source.slice(0, markerOf(block)?.length);
 }
 
 function explainsMarker(block: Block | undefined): boolean {

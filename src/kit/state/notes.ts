@@ -5,21 +5,28 @@ import { type Note, noteSchema } from "./model.ts";
 import type { SectionKind } from "./section-names.ts";
 import { findSections, isPlaceholder } from "./sections.ts";
 
-const NOTHING =
-  /^[\s*_(（]*(?:(?:currently |there are )?(?:none|no (?:\w+ )?(?:blockers?|dead ends)|nothing|n\/a)(?: (?:currently|yet|so far|known|now|right now|at (?:the moment|present|this time)))?|no|(?:目前|当前)?(?:暂无|无|無|没有)(?:阻塞项?)?|なし|없음|нет|keine|ninguno|nenhum|aucun)[\s*_)）]*(?:$|[.。!;；(（—–]|- )/i;
+const NONE = "none|no (?:\\w+ )?(?:blockers?|issues|dead ends)|nothing|n/a";
+const QUALIFIER =
+  "currently|yet|so far|known|identified|blocking|remaining|outstanding|(?:for |right )?now|at (?:the moment|present|this time)";
+const IN_OTHER_LANGUAGES = "(?:目前|当前)?(?:暂无|无|無|没有)(?:阻塞项?)?|なし|없음|нет|keine|ninguno|nenhum|aucun";
+const NOTHING = new RegExp(
+  `^[\\s*_(（]*(?:(?:currently |there are )?(?:${NONE})(?: (?:${QUALIFIER})){0,2}|no|${IN_OTHER_LANGUAGES})` +
+    "[\\s*_)）✅]*(?:$|[.。!;；(（—–]|- )",
+  "i",
+);
 
 /** "None currently.", "无" or an unfilled placeholder. */
 export function saysNothing({ source }: Pick<Block, "source">): boolean {
   return isPlaceholder(source) || NOTHING.test(source);
 }
 
-/** The entries of a list section: each top-level bullet or paragraph, with whatever is nested in it. */
+/** The entries of a list section: each top-level bullet, paragraph or table row, with whatever is nested in it. */
 export function notesOf(document: Document | undefined, kind: SectionKind): Note[] {
   const notes: Note[] = [];
   for (const { blocks } of findSections(document, kind).sort((a, b) => a.contentStart - b.contentStart)) {
     const topDepth = blocks[0]?.depth ?? 0;
     let current: Note | undefined;
-    for (const block of blocks) {
+    for (const block of blocks.flatMap(splitTable)) {
       const text = readText(block.source);
       if (block.depth > topDepth || block.kind === "code") {
         if (current) Object.assign(current, { text: `${current.text}; ${text}`, end: block.end });
@@ -31,6 +38,16 @@ export function notesOf(document: Document | undefined, kind: SectionKind): Note
     }
   }
   return notes;
+}
+
+/** A table is one paragraph to our reader. Its rows are the entries, and its head is none. */
+function splitTable(block: Block): Block[] {
+  const head = block.kind === "paragraph" && /^\|.*(?:\r\n?|\n)[ \t]*\|[ \t:|]*-[ \t:|-]*$/m.exec(block.source);
+  if (!head || head.index > 0) return [block];
+  return [...block.source.matchAll(/\|.*/g)].slice(2).map(({ 0: row, index }) => {
+    const start = block.start + index;
+    return { ...block, source: row.replace(/^\| *|\|\s*$/g, ""), start, outerStart: start, end: start + row.length };
+  });
 }
 
 /** Struck through, ticked, or labelled as resolved. */

@@ -70,3 +70,31 @@ test("the first decision goes under Entries", async () => {
   await project.must("decide", "Use UTC", "--why", "Simple");
   expect(project.read("DECISIONS.md")).toContain("## Entries\n\n### D-001\n");
 });
+
+test("a marker in bold is still a marker", () => {
+  expect(stateOf({ state: "- **[x]** Sums" }).items).toMatchObject([{ marker: "verified", claim: "Sums" }]);
+  expect(stateOf({ state: "- **[x]** Verified\n- **[~]** Written\n- **[ ]** Pending" }).items).toEqual([]);
+});
+
+test.each(["None identified", "No known issues", "Nothing blocking right now.", "None so far ✅", "| What |\n|---|"])(
+  "%j is not a blocker",
+  (text) => expect(stateOf({ state: `## Blockers\n${text}` }).blockers).toEqual([]),
+);
+
+test.each([
+  ["| What | Since |\n|---|---|\n| VPN | 2020-01-01 |\n| Keys | 2020-01-02 |\n", "| What | Since |\n|---|---|\n"],
+  ["- VPN\n- VPN token\n\n## Last Updated\n2020-01-01", "None.\n"],
+])("each printed command lifts its own blocker in %j", async (blockers, left) => {
+  const project = writtenTask(`- [ ] a\n\n## Blockers\n${blockers}`);
+  const { findings } = (await project.check(["--json"])).json;
+  expect(findings).toHaveLength(2);
+  for (const { command } of findings)
+    await project.must("checkpoint", "--unblock", /--unblock '?([^']*)/.exec(command)[1]);
+  expect(project.read("TASK_STATE.md")).toContain(`## Blockers\n${left}`);
+});
+
+test("finishing a hand-written task leaves the project's own decisions where they are", async () => {
+  const project = plainProject({ "TASK_STATE.md": "## Goal\nG\n", "docs/DECISIONS.md": "- Use UTC\n" });
+  await project.must("finish", "--abandon");
+  expect(project.read("docs/DECISIONS.md")).toBe("- Use UTC\n");
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { checkExample } from "../../../src/kit/check/examples.ts";
 import { CHECK, rulesOf, startedTask, stateOf, writtenTask } from "../../support/tasks.ts";
 
 test("an agreed check still needs a reason to be replaced after it has passed", async () => {
@@ -37,4 +38,10 @@ test.each([
   ["Did not pass", "failed"],
 ])("a typed result %j is read as %s", (result, outcome) => {
   expect(stateOf({ evidence: `### E-001\n- Result: ${result}` }).evidence.withId("E-001")[0].outcome).toBe(outcome);
+});
+
+test("an item is not reworded into another by sharing everyone's check", async () => {
+  const list = (last) => `- [ ] Read CSV (VERIFY: \`npm test\`)\n- [ ] ${last} (VERIFY: \`npm test\`)`;
+  const example = { progressBefore: list("Reject duplicate payments"), progress: list("Print a banner") };
+  expect(await checkExample(example)).toEqual(["item-dropped"]);
 });
