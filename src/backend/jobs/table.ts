@@ -1,7 +1,7 @@
 // Jobs as rows. Changes go through transitions.ts.
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import { placeholders, type Sql, type SqlValue } from "../store/sql.ts";
+import { placeholders, type Sql, type SqlValue, write } from "../store/sql.ts";
 import type { Job } from "./job.ts";
 
 const COLUMNS: Record<keyof Job, string> = {
@@ -58,7 +58,8 @@ export async function insertRow(sql: Sql, job: Job): Promise<boolean> {
 export async function updateRow(sql: Sql, id: string, change: Partial<Job>): Promise<void> {
   const fields = FIELDS.filter((field) => field in change);
   if (fields.length === 0) return;
-  await sql.query(
+  await write(
+    sql,
     `UPDATE jobs SET ${fields.map((field, index) => `${COLUMNS[field]} = $${index + 2}`).join(", ")}
      WHERE id = $1 AND finished_at IS NULL`,
     [id, ...fields.map((field) => cellOf(change, field))],

@@ -2,7 +2,7 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { randomId } from "../store/ids.ts";
-import type { Sql } from "../store/sql.ts";
+import { type Sql, write } from "../store/sql.ts";
 import type { Store } from "../store/store.ts";
 import { QUEUE_STATES, type QueueState } from "./queues.ts";
 import { LIVENESS_MS } from "./terms.ts";
@@ -92,7 +92,7 @@ export async function noteClaim(sql: Sql, { id, claims }: Worker, jobId: string)
 
 export async function noteResult(sql: Sql, id: string): Promise<void> {
   const now = new Date().toISOString();
-  await sql.query("UPDATE workers SET job_id = NULL, last_heartbeat_at = $2 WHERE id = $1", [id, now]);
+  await write(sql, "UPDATE workers SET job_id = NULL, last_heartbeat_at = $2 WHERE id = $1", [id, now]);
 }
 
 export async function removeWorker(sql: Sql, id: string): Promise<void> {

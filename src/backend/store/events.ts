@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Schema } from "./migrate.ts";
-import { placeholders, type Sql, type SqlValue } from "./sql.ts";
+import { placeholders, type Sql, type SqlValue, write } from "./sql.ts";
 
 export const EVENTS_SCHEMA: Schema = {
   feature: "events",
@@ -77,7 +77,8 @@ export async function insertEvents(sql: Sql, events: StampedEvent[]): Promise<vo
         JSON.stringify(data ?? {}),
       ]);
     const tuples = rows.map((row, index) => `(${placeholders(row.length, index * row.length)})`);
-    await sql.query(
+    await write(
+      sql,
       `INSERT INTO events (id, at, type, subject, actor, data)
        SELECT given.* FROM (VALUES ${tuples.join(", ")}) AS given${lock}`,
       rows.flat(),

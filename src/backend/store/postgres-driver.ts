@@ -36,7 +36,7 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
     keepAlive: true,
   };
   requireValidUrl(() => new pg.Client(config));
-  const pool = new pg.Pool({ ...config, onConnect: (client) => client.query(SESSION_SETUP) });
+  const pool = new pg.Pool({ ...config, pipeline: true, onConnect: (client) => client.query(SESSION_SETUP) });
   // A connection that breaks says so by an event as well as by failing its query. Unheard, it would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const boss = lazyBoss(config, label);
@@ -65,20 +65,31 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
   async function transactOnce<Result>(work: (transaction: DriverTransaction) => Promise<Result>): Promise<Result> {
     const client = await explained(() => pool.connect());
     const sql = sqlOn(client);
+    let firstFailure: unknown;
+    // A claim's cost is mostly its round trips, so what needs no answer leaves in one packet with what follows.
+    const sendAhead = (text: string, parameters: readonly SqlValue[]): void => {
+      const { stream } = client.connection;
+      stream.cork();
+      process.nextTick(() => stream.uncork());
+      sql.query(text, parameters).catch((error: unknown) => {
+        firstFailure ??= error;
+      });
+    };
     let isBroken = false;
     try {
-      await explained(() => client.query("BEGIN"));
-      const result = await work({ ...sql, lock: (name) => lock(sql, name) });
-      // After an error that `work` swallowed, PostgreSQL answers a COMMIT by rolling back, and calls that a success.
+      sendAhead("BEGIN", []);
+      const result = await work({ ...sql, sendAhead, lock: (name) => lock(sql, name) });
+      // After a failed statement, PostgreSQL answers a COMMIT by rolling back, and calls that a success.
       const { command } = await explained(() => client.query("COMMIT"));
       if (command !== "COMMIT") throw new KitError("internal", "A transaction went on after a failed statement.");
       return result;
     } catch (error) {
       isBroken = await client.query("ROLLBACK").then(
-        () => false,
+        () => firstFailure !== undefined,
         () => true,
       );
-      throw error;
+      // The statements behind a failed one say only that the transaction is over.
+      throw firstFailure ?? error;
     } finally {
       client.release(isBroken);
     }

@@ -19,6 +19,8 @@ export interface Sql {
   readonly dialect: Dialect;
   /** One statement. Numbers come back as numbers, BIGINT and COUNT too. */
   query<Row>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
+  /** Only in a PostgreSQL transaction. Use `write`. */
+  sendAhead?(text: string, parameters: readonly SqlValue[]): void;
   /** Only on PostgreSQL, where pg-boss delivers the pool's jobs. */
   readonly withBoss?: WithBoss;
 }
@@ -35,6 +37,12 @@ export interface Driver extends Sql {
   /** Called once the database is known to be ours and not newer. Nothing may be written before. */
   prepareForWriting(): Promise<void>;
   close(): Promise<void>;
+}
+
+/** For a statement whose answer is not needed. It may travel with the next one, and then fails the transaction there. */
+export async function write(sql: Sql, text: string, parameters: readonly SqlValue[]): Promise<void> {
+  if (sql.sendAhead) sql.sendAhead(text, parameters);
+  else await sql.query(text, parameters);
 }
 
 /** "$3, $4, $5" for three values that follow two others. */

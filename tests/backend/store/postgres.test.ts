@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { listJobs } from "../../../src/backend/jobs/operations.ts";
 import { insertEvents, listEvents, stampEvent } from "../../../src/backend/store/events.ts";
 import { installCommand } from "../../../src/backend/store/postgres-packages.ts";
+import { write } from "../../../src/backend/store/sql.ts";
 import { describeWithPostgres, newDatabase, sharedCluster } from "../../support/postgres.ts";
 import { Cluster } from "../../support/postgres-cluster.ts";
 import { plainProject, repositoryRoot, scratchFolder, startProgram, until } from "../../support/scratch.ts";
@@ -44,11 +45,27 @@ describeWithPostgres("a PostgreSQL store", () => {
     let reading = Promise.resolve([]);
     await store.transaction(async (slow) => {
       await insertEvents(slow, [stampEvent({ type: "first", subject: "a" })]);
+      expect(await listEvents(slow)).toHaveLength(1);
       await store.transaction((quick) => quick.record({ type: "second", subject: "a" }));
       reading = listEvents(store, { after: 0 });
       await Promise.race([reading, until(isReaderWaiting, "the reader to wait")]);
     });
     expect((await reading).map(({ type }) => type)).toEqual(["first", "second"]);
+  });
+
+  test("commits nothing when a statement that was sent ahead fails, and gives that statement's error", async () => {
+    const { store } = await open(await newDatabase());
+    await store.query("CREATE TABLE numbers (n BIGINT CHECK (n > 0))");
+    const insert = (transaction, n) => write(transaction, "INSERT INTO numbers VALUES ($1)", [n]);
+    const count = async (sql) => (await sql.query("SELECT COUNT(*) AS count FROM numbers"))[0].count;
+    for (const next of [async () => {}, count]) {
+      const failing = store.transaction(async (transaction) => {
+        for (const n of [1, 0, 2]) await insert(transaction, n);
+        await next(transaction);
+      });
+      await expect(failing).rejects.toThrow("check constraint");
+    }
+    expect(await store.transaction((transaction) => insert(transaction, 3).then(() => count(transaction)))).toBe(1);
   });
 
   test("runs a transaction again when it loses a deadlock, and records its event once", async () => {
