@@ -1,4 +1,7 @@
-/** The pool's claims on both engines, beside pg-boss alone with its default settings. All is durable, as in real use. */
+/**
+ * The pool's claims on both engines, beside pg-boss alone with its default settings. All is durable, as in real use.
+ * Our store prepares its statements, pg-boss's among them; pg-boss alone does not.
+ */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

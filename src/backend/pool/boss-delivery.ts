@@ -26,7 +26,7 @@ export function bossDelivery(withBoss: WithBoss): Delivery {
     },
     async take(queue) {
       const [ticket] = await withBoss((boss, options) => boss.fetch<{ jobId: string }>(queue, options));
-      return ticket?.data.jobId;
+      return ticket && { id: ticket.data.jobId, leaseMs: Number(ticket.heartbeatSeconds) * 1000 };
     },
     async keep(job) {
       const { affected } = await withBoss((boss, options) => boss.touch(job.queue, ticketOf(job), options));

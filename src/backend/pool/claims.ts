@@ -1,10 +1,11 @@
 // A worker takes a job, keeps it with heartbeats, and finishes it or gives it back.
 import { KitError } from "../../system/errors.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
-import { findJob, getJob } from "../jobs/table.ts";
-import { changeJob, finishJobIf, type JobEnd, leaseUntil, recordJobEvent, renewLease } from "../jobs/transitions.ts";
+import { findJob, getJob, jobOf } from "../jobs/table.ts";
+import { finishJobIf, type JobEnd, leaseUntil, recordJobEvent, renewLease, requeueJob } from "../jobs/transitions.ts";
+import type { SqlValue } from "../store/sql.ts";
 import type { Store, Transaction } from "../store/store.ts";
-import { deliveryOf } from "./delivery.ts";
+import { deliveryOf, type Offer } from "./delivery.ts";
 import { endDueAttempts, endExpiredLeases, isDue, loseWorker, silenceOf } from "./leases.ts";
 import { queuesFor } from "./queues.ts";
 import { isPast, leaseMsOf } from "./terms.ts";
@@ -41,35 +42,35 @@ export async function claimNext(store: Store, workerId: string, resume: boolean)
 
 async function claimFrom(transaction: Transaction, queue: string, worker: Worker): Promise<Job | undefined> {
   const delivery = deliveryOf(transaction);
-  for (let id = await delivery.take(queue); id; id = await delivery.take(queue)) {
-    const job = await assign(transaction, id, worker);
+  for (let offer = await delivery.take(queue); offer; offer = await delivery.take(queue)) {
+    const job = (await assign(transaction, offer, worker)) ?? (await reassign(transaction, offer, worker));
     if (job) return job;
-    // The job ended just as pg-boss offered it again.
-    const ended = await findJob(transaction, id);
-    if (ended) await delivery.withdraw(ended);
   }
   return undefined;
 }
 
-async function assign(transaction: Transaction, id: string, worker: Worker): Promise<Job | undefined> {
-  let before: Job | undefined;
-  const job = await changeJob(transaction, id, (found) => {
-    before = found;
-    return {
-      status: "running",
-      holder: worker.id,
-      attempt: found.attempt + 1,
-      startedAt: new Date().toISOString(),
-      leaseExpiresAt: leaseUntil(leaseMsOf(found)),
-      waitingOn: undefined,
-    };
-  });
-  if (!job) return undefined;
+/** Claims and starts a queued job in one statement, since this is the pool's busiest path. */
+async function assign(transaction: Transaction, { id, leaseMs }: Offer, worker: Worker): Promise<Job | undefined> {
+  const [row] = await transaction.query<Record<string, SqlValue>>(
+    `UPDATE jobs SET status = 'running', attempt = attempt + 1, holder = $2, started_at = $3, lease_expires_at = $4
+     WHERE id = $1 AND holder IS NULL AND finished_at IS NULL RETURNING *`,
+    [id, worker.id, new Date().toISOString(), leaseUntil(leaseMs)],
+  );
+  if (!row) return undefined;
   if (!(await noteClaim(transaction, worker, id))) throw busy(worker);
-  // pg-boss may offer a job again before anyone has noted the loss of its worker.
-  if (before?.holder) await recordJobEvent(transaction, job, "task_requeued", { reason: silenceOf(before) });
+  const job = jobOf(row);
   await recordJobEvent(transaction, job, "pool_assigned", { workerId: worker.id, workerName: worker.name });
   await recordJobEvent(transaction, job, "task_started", { attempt: job.attempt });
+  return job;
+}
+
+/** pg-boss may offer a job again before anyone has noted the loss of its worker, or just as the job ends. */
+async function reassign(transaction: Transaction, offer: Offer, worker: Worker): Promise<Job | undefined> {
+  const found = await findJob(transaction, offer.id);
+  if (!found) return undefined;
+  await requeueJob(transaction, found, silenceOf(found));
+  const job = await assign(transaction, offer, worker);
+  if (!job) await deliveryOf(transaction).withdraw(found);
   return job;
 }
 

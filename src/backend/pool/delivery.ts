@@ -3,13 +3,18 @@ import type { Job } from "../jobs/job.ts";
 import type { Sql } from "../store/sql.ts";
 import { bossDelivery } from "./boss-delivery.ts";
 
+export interface Offer {
+  id: string;
+  leaseMs: number;
+}
+
 /** What is done through a transaction's delivery commits with it. */
 export interface Delivery {
   /** Never in a transaction. */
   createQueue(name: string): Promise<void>;
   offer(job: Job): Promise<void>;
-  /** The id of the oldest waiting job that no one else is taking. */
-  take(queue: string): Promise<string | undefined>;
+  /** The oldest waiting job that no one else is taking. */
+  take(queue: string): Promise<Offer | undefined>;
   /** A heartbeat. False if it came too late. */
   keep(job: Job): Promise<boolean>;
   /** Of jobs whose lease has ended by this machine's clock, those that are really lost. Never in a transaction. */
@@ -30,11 +35,12 @@ function tableDelivery(sql: Sql): Delivery {
     createQueue: nothing,
     offer: nothing,
     async take(queue) {
-      const [oldest] = await sql.query<{ id: string }>(
-        "SELECT id FROM jobs WHERE status = 'queued' AND transport = 'pool' AND queue = $1 ORDER BY seq LIMIT 1",
+      const [oldest] = await sql.query<Offer>(
+        `SELECT id, json_extract(spec, '$.pool.leaseMs') AS leaseMs FROM jobs
+         WHERE status = 'queued' AND transport = 'pool' AND queue = $1 ORDER BY seq LIMIT 1`,
         [queue],
       );
-      return oldest?.id;
+      return oldest;
     },
     keep: async () => true,
     confirmLost: async (overdue) => overdue,

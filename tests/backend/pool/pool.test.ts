@@ -230,6 +230,20 @@ describeEachEngine("the pool", (engine) => {
     expect(await ticketStates(pool)).toEqual([]);
   });
 
+  test("a job that pg-boss has already offered again changes hands, and a finished one is passed over", async () => {
+    const pool = await open();
+    const [lost, ended, waiting] = [await pool.queue(), await pool.queue(), await pool.queue()];
+    const [first, second, third, fourth] = await Promise.all([1, 2, 3, 4].map(() => pool.join()));
+    await pool.pull(first);
+    await pool.pull(second);
+    await pool.store.query(`UPDATE ${BOSS_SCHEMA}.job SET state = 'retry' WHERE state = 'active'`);
+    await pool.store.query("UPDATE jobs SET status = 'cancelled', finished_at = created_at WHERE id = $1", [ended]);
+    expect(await pool.pull(third)).toMatchObject({ jobId: lost, attempt: 2 });
+    expect((await pool.pull(fourth)).jobId).toBe(waiting);
+    await expect(pool.submit(first, lost)).rejects.toMatchObject(refusal("lease"));
+    expect(await ticketStates(pool)).toEqual(["active", "active"]);
+  });
+
   test("a job and its ticket commit together or not at all", async () => {
     const pool = await open();
     await pool.store.query("ALTER TABLE events ADD CHECK (type <> 'pool_enqueued')");
