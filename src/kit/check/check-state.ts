@@ -10,6 +10,7 @@ import { checkedDocument, loadDocuments } from "../state/load.ts";
 import { countMarkers, type MarkerCounts } from "../state/model.ts";
 import { namedTask, noTaskError } from "../state/select.ts";
 import { type Assessment, type AssessOptions, assessDocuments } from "./assess.ts";
+import { findDeletedTasks } from "./deleted-tasks.ts";
 import { applySettings, type Finding, runProjectRules } from "./findings.ts";
 import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt, unknownBaseError } from "./history.ts";
 import { readSettings } from "./settings.ts";
@@ -58,9 +59,13 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
 
   const baseSettings = repository && base && (await settingsAt(repository, base, root));
   const missingBase = base || tasks.length + archives.length === 0 ? undefined : wantedBase;
+  const isWholeProject = tasks.length + archives.length === project.tasks.length + project.archives.length;
+  const states = assessments.map(({ state }) => state);
+  const deletedTasks =
+    base && isWholeProject && !request.task ? await findDeletedTasks(project, base, await tree, states) : [];
   const aboutProject = runProjectRules(
     root,
-    { settings, baseSettings, missingBase },
+    { settings, baseSettings, missingBase, deletedTasks },
     (tasks[0] ?? archives[0])?.files.state,
   );
   const findings = [
@@ -68,7 +73,7 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
     ...applySettings(aboutProject, settings),
   ];
   const ok = !findings.some(({ severity }) => severity === "error" || (severity === "warning" && request.strict));
-  const counts = countMarkers(assessments.flatMap(({ state }) => (state.task.archived ? [] : state.items)));
+  const counts = countMarkers(states.flatMap(({ task, items }) => (task.archived ? [] : items)));
   return { ok, counts, findings, project, assessments };
 }
 

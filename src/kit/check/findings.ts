@@ -34,8 +34,15 @@ export function runRules(context: RuleContext, taskName: string | undefined): Fi
   );
 }
 
+const ABOUT_ARCHIVE = {
+  advice: "The task is archived. Undo the edit, or move its files back, settle this and finish it again.",
+  command: undefined,
+};
+
 function place(state: State, rule: string, severity: Severity, found: Problem, taskName: string | undefined): Finding {
-  const { problem, advice, item, command, file = "state" } = found;
+  const { problem, item, file = "state" } = found;
+  // No command reaches an archive, and its item's number would name an item of the active task.
+  const { advice, command } = state.task.archived && found.command ? ABOUT_ARCHIVE : found;
   const document = state.documents[file];
   const offset = found.offset ?? (found.file ? undefined : item?.markerSpan.start);
   const { line, column } = document && offset !== undefined ? document.positionAt(offset) : { line: 1, column: 1 };
@@ -68,8 +75,8 @@ export function runProjectRules(
 ): Finding[] {
   const defaults = Object.fromEntries(RULES.map(({ id, severity }) => [id, severity]));
   return RULES.flatMap(({ id, severity, checkProject }) =>
-    [...(checkProject?.({ ...context, defaults }) ?? [])].map(({ problem, advice, file }) => {
-      const path = file ? stateFile : join(root, CONFIG_FILE);
+    [...(checkProject?.({ ...context, defaults }) ?? [])].map(({ problem, advice, file, path: own }) => {
+      const path = own ?? (file ? stateFile : join(root, CONFIG_FILE));
       return {
         rule: id,
         severity,

@@ -13,6 +13,7 @@ import { projectAt } from "../state/find.ts";
 import { readHeader } from "../state/header.ts";
 import { itemsOf } from "../state/items.ts";
 import { checkedDocument, loadDocuments, type State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
 import { findSections, sectionText } from "../state/sections.ts";
 import { DEFAULT_SETTINGS, settingsFrom } from "./settings.ts";
 
@@ -76,7 +77,7 @@ export async function settingsAt(repository: Repository, base: Base, root: strin
 
 export function previousItems(state: State, before: Document | undefined, base: Base): RuleContext["previous"] {
   if (!before || before.text === state.documents.state?.text) return undefined;
-  const items = unlessFaulty(() => itemsOf(before));
+  const items = itemsIn(before);
   if (!items) return undefined;
   // The place may have held another task then. If that one was properly ended, its items were not dropped.
   const goal = goalOf(before);
@@ -88,7 +89,11 @@ export function previousItems(state: State, before: Document | undefined, base: 
   return isAnotherTask && (state.task.archived || wasEnded()) ? undefined : { items, label: base.label };
 }
 
-function goalOf(document: Document | undefined): string | undefined {
+export function itemsIn(before: Document): Item[] | undefined {
+  return unlessFaulty(() => itemsOf(before));
+}
+
+export function goalOf(document: Document | undefined): string | undefined {
   return sectionText(findSections(document, "goal")[0]);
 }
 

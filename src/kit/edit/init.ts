@@ -8,10 +8,12 @@ import { BEFORE_FIRST_COMMIT, headCommit } from "../evidence/coverage.ts";
 import { FILE_KINDS, findProject, newProjectRoot, projectAt, TASKS_FOLDER, type Task, taskIn } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { loadDocuments } from "../state/load.ts";
+import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
 import { applyCheckpoint, type Checkpoint } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
 import { pointerWrites } from "./pointer.ts";
+import { setSection } from "./write-sections.ts";
 
 export interface NewTask extends Pick<Checkpoint, "next" | "in" | "out" | "by"> {
   cwd: string;
@@ -53,11 +55,14 @@ export async function initTask({ cwd, task: wanted, pointer = true, ...first }: 
     const header = readHeader(draft.document("state").text);
     const start = repository && ((await headCommit(repository.root)) ?? BEFORE_FIRST_COMMIT);
     if (header) draft.splice("state", { ...header, text: writeHeader({ start }) });
-    await applyCheckpoint(draft, { ...first, next: found.handoff ? undefined : (first.next ?? FIRST_STEP) });
-    if (found.handoff && first.next !== undefined) {
+    // A HANDOFF.md that is already there stays as it is. If it has no place for the next step, TASK_STATE.md holds that.
+    const isStepTaken = findSections(found.handoff, "nextStep").length > 0;
+    if (found.handoff && !isStepTaken) setSection(draft, "state", "nextStep", FIRST_STEP);
+    await applyCheckpoint(draft, { ...first, next: isStepTaken ? undefined : (first.next ?? FIRST_STEP) });
+    if (isStepTaken && first.next !== undefined) {
       throw new KitError(
         "refused",
-        `${found.handoff.path} exists, and init never changes it. Leave out --next, and set it afterwards with \`agent-handoff checkpoint --next\`.`,
+        `${task.files.handoff} has a next step, and init never changes it. Leave out --next, and set it afterwards with \`agent-handoff checkpoint --next\`.`,
       );
     }
 

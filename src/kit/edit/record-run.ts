@@ -18,10 +18,11 @@ export interface RunRecord extends Omit<CapturedRun, "claims" | "globs" | "finge
   rewordAs: string | undefined;
 }
 
-/** Writes a finished run into the log and onto its items. Returns the last entry's id. */
-export function recordRun(draft: Draft, run: RunRecord): string {
+/** Writes a finished run into the log and onto its items. Returns the last entry's id, and the items' numbers now. */
+export function recordRun(draft: Draft, run: RunRecord): { id: string; numbers: number[] } {
   const claim = run.result.exitCode === 0 ? run.rewordAs : undefined;
   let id = "";
+  const numbers: number[] = [];
   for (const { items, globs, fingerprint } of run.groups) {
     const claims = items.map((item) => claim ?? item.claim);
     const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
@@ -40,8 +41,9 @@ export function recordRun(draft: Draft, run: RunRecord): string {
       return changeItem(draft.document("state"), item, { ...change, claim });
     });
     draft.splice("state", ...changes);
+    for (const { number } of current) numbers.push(number);
   }
-  return id;
+  return { id, numbers };
 }
 
 /** Returns the new entry's id. */

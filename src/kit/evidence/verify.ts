@@ -126,7 +126,7 @@ async function perform(
   try {
     const { result, tests } = await captureRun({ command: run.command, cwd, env, timeoutSeconds, signal, onOutput });
     const record = { time, command, folder: run.folder, result, tests, groups, why, rewordAs };
-    const id = await editTask(task, (draft) => recordRun(draft, record));
+    const { id, numbers } = await editTask(task, (draft) => recordRun(draft, record));
     forgetKilledRuns(task, claims);
     return {
       id,
@@ -135,7 +135,7 @@ async function perform(
       result: describeResult(result),
       output: endOfOutput(result),
       tests,
-      items: run.items.map(({ item }) => item.number),
+      items: numbers,
       changedByRun: before && (await changedSince(before, task)),
     };
   } finally {

@@ -1,4 +1,4 @@
-// Wording and examples that several rules share.
+// Wording, helpers and examples that several rules share.
 import { oneLine } from "../../system/text.ts";
 import { lastRunFor } from "../evidence/plan.ts";
 import { redactSecrets } from "../evidence/redact.ts";
@@ -19,6 +19,11 @@ export function attestCommandFor(item: Item): string[] {
 /** Text from the files, made safe and short enough for a message. */
 export function excerpt(text: string | undefined, maxLength = 80): string {
   return oneLine(redactSecrets(text ?? ""), maxLength);
+}
+
+export function repeatedIn<Value>(values: Value[]): Set<Value> {
+  const seen = new Set<Value>();
+  return new Set(values.filter((value) => seen.has(value) || !seen.add(value)));
 }
 
 export const CLAIM = "Parser reads quoted fields";

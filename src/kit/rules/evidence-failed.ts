@@ -1,7 +1,7 @@
 import { runKey } from "../evidence/commands.ts";
 import type { Support } from "../evidence/support.ts";
 import { describeItem } from "../state/find-item.ts";
-import { CLAIM, excerpt, VERIFIED, verifyCommandFor } from "./advice.ts";
+import { CLAIM, excerpt, repeatedIn, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule, RuleContext } from "./rule.ts";
 
 export const evidenceFailed: Rule = {
@@ -24,8 +24,10 @@ export const evidenceFailed: Rule = {
     ],
   },
   *check(context) {
+    // An entry names its item by the wording, so it cannot tell "Unit tests" in one phase from that in another.
+    const twins = repeatedIn(context.state.items.map(({ claim }) => claim));
     for (const support of context.supports) {
-      const failure = findFailure(context, support);
+      const failure = findFailure(context, support, twins.has(support.item.claim));
       if (!failure) continue;
       yield {
         item: support.item,
@@ -37,10 +39,14 @@ export const evidenceFailed: Rule = {
   },
 };
 
-function findFailure({ state, reruns }: RuleContext, { item, relied, proofs }: Support): string | undefined {
+function findFailure(
+  { state, reruns }: RuleContext,
+  { item, relied, proofs }: Support,
+  hasTwin: boolean,
+): string | undefined {
   const cited = relied.find(({ outcome }) => outcome === "failed");
   if (cited) return `the run that it cites, ${cited.id}, failed (${excerpt(cited.result || cited.action)})`;
-  const latest = state.evidence.latestFailure(item.claim);
+  const latest = hasTwin ? undefined : state.evidence.latestFailure(item.claim);
   const isSettledSince = latest && relied.some(({ key, kind }) => kind === "attested" && key > latest.key);
   if (latest && !isSettledSince) return `its latest run, ${latest.id}, failed (${excerpt(latest.result)})`;
   for (const { cited: pass } of proofs) {

@@ -1,6 +1,8 @@
+import { listSome, plural } from "../../system/text.ts";
 import { wordingKey } from "../markdown/inline.ts";
+import { describeItem } from "../state/find-item.ts";
 import type { Item } from "../state/model.ts";
-import { excerpt } from "./advice.ts";
+import { excerpt, repeatedIn } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
 const BEFORE = "- [ ] Read CSV files\n- [ ] Reject duplicate payments";
@@ -45,6 +47,15 @@ export const itemDropped: Rule = {
       };
     }
   },
+  *checkProject({ deletedTasks = [] }) {
+    for (const { path, open, since } of deletedTasks) {
+      yield {
+        path,
+        problem: `This task was deleted since ${since}, with ${plural(open.length, "open item")}: ${listSome(open.map(describeItem))}.`,
+        advice: "Restore its files. To give it up, then run `agent-handoff finish --abandon`.",
+      };
+    }
+  },
 };
 
 /** Keeps the search linear when a whole large file was rewritten. */
@@ -59,11 +70,6 @@ function withoutTwins(items: Item[], others: Item[]): Item[] {
     unpaired.set(wordingKey(claim), count - 1);
     return count <= 0;
   });
-}
-
-function repeatedIn<Value>(values: Value[]): Set<Value> {
-  const seen = new Set<Value>();
-  return new Set(values.filter((value) => seen.has(value) || !seen.add(value)));
 }
 
 /** A step that several items share, such as `npm test`, does not tell one item from another. */

@@ -40,6 +40,15 @@ export interface ProjectContext {
   defaults: Record<string, Severity>;
   /** The pull request's base, if this clone does not have it. */
   missingBase: string | undefined;
+  deletedTasks?: DeletedTask[] | undefined;
+}
+
+/** A task that the base has, and the change neither keeps nor archives. */
+export interface DeletedTask {
+  /** Where its TASK_STATE.md was. */
+  path: string;
+  open: Item[];
+  since: string;
 }
 
 export interface Problem {
@@ -53,6 +62,8 @@ export interface Problem {
   item?: Item | undefined;
   file?: FileKind | undefined;
   offset?: number | undefined;
+  /** For a rule about the project, a file that belongs to no task. */
+  path?: string | undefined;
   /** Reported as a note, whatever the rule's severity. */
   isOnlyNote?: boolean | undefined;
 }

@@ -15,6 +15,16 @@ describe("against a base", () => {
     expect(await rulesOf(project, "--base", "main")).toEqual(["item-dropped"]);
   });
 
+  test("deleting a whole task drops its open items, and archiving it does not", async () => {
+    const project = await onBranch(startedTask);
+    await project.must("finish", "--abandon");
+    expect(await rulesOf(project.commit(), "--base", "main")).toEqual([]);
+    project.git("rm", "-qr", ".handoff/archive");
+    expect((await project.check(["--base", "main", "--allow-missing", "--json"])).json.findings).toMatchObject([
+      { rule: "item-dropped", file: "TASK_STATE.md", message: expect.stringContaining("2 open items") },
+    ]);
+  });
+
   test("a task that the change does not touch gives only notes", async () => {
     const project = (await onBranch()).write({ "sum.txt": "someone else's edit" }).commit();
     expect((await project.check(["--strict", "--base", "main", "--json"])).json).toMatchObject({

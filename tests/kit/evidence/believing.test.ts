@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { checkExample } from "../../../src/kit/check/examples.ts";
+import { gitProject } from "../../support/scratch.ts";
 import { CHECK, rulesOf, startedTask, stateOf, writtenTask } from "../../support/tasks.ts";
 
 test("an agreed check still needs a reason to be replaced after it has passed", async () => {
@@ -44,4 +45,22 @@ test("an item is not reworded into another by sharing everyone's check", async (
   const list = (last) => `- [ ] Read CSV (VERIFY: \`npm test\`)\n- [ ] ${last} (VERIFY: \`npm test\`)`;
   const example = { progressBefore: list("Reject duplicate payments"), progress: list("Print a banner") };
   expect(await checkExample(example)).toEqual(["item-dropped"]);
+});
+
+test("a red run for another item of the same wording is not this item's error", async () => {
+  const runs = [0, 1].map((exitCode) => ({ item: "Unit tests", command: "npm test", exitCode }));
+  expect(await checkExample({ progress: "- [x] Unit tests (EVIDENCE: E-001)\n- [ ] Unit tests", runs })).toEqual([]);
+});
+
+test("an item that moves while its check runs is reported under its new number", async () => {
+  const project = writtenTask("- [ ] a\n- [ ] b");
+  const dropFirst = "grep -v '] a' TASK_STATE.md > rest && mv rest TASK_STATE.md";
+  expect((await project.must("verify", "2", "--", "sh", "-c", dropFirst)).stdout).toContain("1. [x] b");
+});
+
+test("a finding in an archive prints no command, which would act on the active task", async () => {
+  const project = gitProject().write({ ".handoff/archive/old/TASK_STATE.md": "- [x] b" });
+  const { findings } = (await project.check(["--json"])).json;
+  expect(findings.filter(({ command }) => command)).toEqual([]);
+  expect(findings.map(({ rule }) => rule)).toContain("evidence-missing");
 });

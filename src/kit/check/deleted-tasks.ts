@@ -1,0 +1,32 @@
+// A task whose files a change deletes is not there to be checked, so its open items are looked up at the base.
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { relativePath } from "../../system/files.ts";
+import type { WorkingTree } from "../evidence/code.ts";
+import type { DeletedTask } from "../rules/rule.ts";
+import { PLACES, type Project, TASKS_FOLDER } from "../state/find.ts";
+import type { State } from "../state/load.ts";
+import { type Base, goalOf, itemsIn, readAt } from "./history.ts";
+
+/** `present` are the tasks that exist now, and the archives that the change adds. */
+export async function findDeletedTasks(
+  { root, repository }: Project,
+  base: Base,
+  tree: WorkingTree | undefined,
+  present: State[],
+): Promise<DeletedTask[]> {
+  if (!repository || !tree) return [];
+  const deleted: DeletedTask[] = [];
+  for (const changed of (await tree.changedSince(base.commit)) ?? []) {
+    if (!/(?:^|\/)task[_-]state\.md$/i.test(changed)) continue;
+    const path = join(tree.root, changed);
+    const name = relativePath(root, path);
+    const folder = posix.dirname(name);
+    if (existsSync(path) || !(PLACES.includes(folder) || posix.dirname(folder) === TASKS_FOLDER)) continue;
+    const before = await readAt(repository, base, path);
+    const wasMoved = present.some(({ header, goal }) => header.from === name || goal === goalOf(before));
+    const open = before && !wasMoved ? itemsIn(before)?.filter(({ marker }) => marker !== "verified") : undefined;
+    if (open?.length) deleted.push({ path, open, since: base.label });
+  }
+  return deleted;
+}
