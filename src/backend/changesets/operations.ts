@@ -2,7 +2,6 @@ import { z } from "zod";
 import { git } from "../../system/git.ts";
 import { clipBytes } from "../../system/text.ts";
 import { defineOperation, type Operation } from "../operations/operation.ts";
-import { listEvents } from "../store/events.ts";
 import { actorOf, reachChangeSet, readChangeSet, tendChangeSet } from "./access.ts";
 import { baseOf, headOf } from "./branches.ts";
 import { saveCheckRun } from "./check-runs.ts";
@@ -105,22 +104,6 @@ export const changeSetDiff = defineOperation({
   },
 });
 
-const listCheckpoints = defineOperation({
-  name: "change_set_checkpoints",
-  description: "A ChangeSet's changes of status, oldest first.",
-  readOnly: true,
-  routes: [{ method: "GET", path: "/change-sets/:id/checkpoints" }],
-  input: idInput,
-  output: z.array(z.looseObject({ at: z.string(), event: z.string(), actor: z.string().optional() })),
-  async run(context, { id }) {
-    const subject = (await readChangeSet(context, id)).id;
-    const events = await listEvents(await context.store(), { subject, limit: 10_000 });
-    return events
-      .filter(({ data }) => data.from !== data.to)
-      .map(({ at, type, actor, data }) => ({ at, event: type, actor, ...data }));
-  },
-});
-
 const listCheckRuns = defineOperation({
   name: "list_check_runs",
   description: "The checks on a ChangeSet's latest commit.",
@@ -161,7 +144,6 @@ export const CHANGESET_OPERATIONS: Operation[] = [
   showChangeSet,
   reviewChangeSet,
   changeSetDiff,
-  listCheckpoints,
   listCheckRuns,
   reportCheckRun,
   moveChangeSet,

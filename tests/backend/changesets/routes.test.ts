@@ -45,9 +45,8 @@ describeEachEngine("the REST routes", (engine) => {
     expect(project.git("rev-list", "--count", "--merges", "main")).toBe("1");
     expect(project.git("ls-files", "*SPEC.md")).toMatch(/^\.handoff\/archive\//);
     expect((await get(`${ONE}/diff`)).diff).toContain("-none\n+100\n");
-    expect((await get(`${ONE}/checkpoints`)).map(({ to }) => to).join()).toBe(
-      "planned,implementing,reviewing,approved,merged",
-    );
+    const moves = (await get(`/operations/list_events?subject=${ID}`)).filter(({ data }) => data.from !== data.to);
+    expect(moves.map(({ data }) => data.to).join()).toBe("planned,implementing,reviewing,approved,merged");
 
     const issue = { title: "Next", githubIssueUrl: "https://github.com/acme/app/issues/4", specContent: "Do it" };
     expect((await request("POST", "/change-sets/from-github-issue", issue)).body.spec_content).toBe("Do it");
