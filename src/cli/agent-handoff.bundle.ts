@@ -27,6 +27,10 @@ async function dispatch(argv: string[], io: Io): Promise<number> {
   const wantsGroupHelp = members.length > 0 && (second === "--help" || second === "-h");
   const set = COMMAND_SETS.find(({ summaries }) => Object.hasOwn(summaries, name));
   if (!set && members.length > 0 && (second === undefined || wantsGroupHelp)) return print(io, groupHelp(members));
+  if (!set && members.length > 0 && second?.startsWith("-")) {
+    const names = members.map(([member]) => member.slice(group.length + 1)).join(", ");
+    throw new KitError("usage", `Put one of these straight after "${group}": ${names}.`);
+  }
   const hasStrayWord = name === group && members.length > 0 && second !== undefined && !second.startsWith("-");
   const command = set && (await set.load()).commands.find((candidate) => candidate.name === name);
   if (!command || (hasStrayWord && !command.usage)) throw unknownCommand(hasStrayWord ? pair : first);

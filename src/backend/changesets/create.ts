@@ -2,7 +2,9 @@ import { join } from "node:path";
 import { initTask } from "../../kit/edit/init.ts";
 import { addItem } from "../../kit/edit/items.ts";
 import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { escapeText } from "../../kit/markdown/escape.ts";
 import { ARCHIVE_FOLDER, localFolder, TASKS_FOLDER } from "../../kit/state/find.ts";
+import { isPlaceholder } from "../../kit/state/sections.ts";
 import { KitError } from "../../system/errors.ts";
 import { listFolder, writeFileAtomic } from "../../system/files.ts";
 import { git, runGit, tryGit } from "../../system/git.ts";
@@ -28,6 +30,9 @@ export interface NewChangeSet {
 export async function createChangeSet(context: Context, wanted: NewChangeSet): Promise<ChangeSet> {
   const title = oneLine(redactSecrets(wanted.title));
   if (!title) throw new KitError("invalid_input", "The title is empty. Say what the change is for.");
+  if (isPlaceholder(escapeText(title))) {
+    throw new KitError("invalid_input", `The title "${title}" is only a placeholder. Say what the change is for.`);
+  }
   const found = findRepository(resolveFolder(context));
   if (!found) throw new KitError("invalid_input", `${context.cwd} is not in a git repository. Run \`git init\` first.`);
   const repository = resolveFolder(context, mainWorktreeOf(found));

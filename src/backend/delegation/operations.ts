@@ -13,7 +13,9 @@ export const delegate = defineOperation({
   input: z.strictObject({
     target: z.string(),
     repo: z.string().optional(),
-    input: z.record(z.string(), z.unknown(), "expected an object").describe("{summary, details}"),
+    input: z
+      .record(z.string(), z.unknown(), 'Give an object, such as {"summary": "…"}.')
+      .describe("{summary, details}"),
     originAgent: z.string().trim().min(1).max(200).optional(),
     originTaskId: z.string().max(200).optional(),
     rights: z.enum(RIGHTS).optional(),

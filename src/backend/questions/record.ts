@@ -40,7 +40,7 @@ function taskAt(folder: string, name: string | undefined): Task | undefined {
 
 export async function recordAnswer(id: string, asked: Asked, reply: Reply): Promise<FollowUp> {
   const task = taskAt(asked.folder, asked.task);
-  if (!task) return { notes: [`The answer is in no DECISIONS.md: ${asked.folder} has no one active task to hold it.`] };
+  if (!task) return { notes: [`The answer is in no DECISIONS.md, since ${asked.folder} has no task, or several.`] };
   const mark = `Answer to ${id}`;
   return editTask(task, (draft) => {
     const said = asked.questions.map(({ question }, index) => {

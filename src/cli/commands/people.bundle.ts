@@ -138,7 +138,11 @@ const delegateCommand = defineBackendCommand({
     rights: { value: "LEVEL", choices: RIGHTS, help: "As for job run" },
   },
   async run({ args: [target = "", repo = "", json = "", origin], options: { check, rights }, io, call }) {
-    const input = validate(delegate.input.shape.input, parseJson(json, "JSON", '{"summary": "…"}'), "JSON");
+    const input = validate(
+      delegate.input.shape.input,
+      parseJson(json, "JSON", '{"summary": "…"}'),
+      "The JSON argument",
+    );
     const originAgent = origin ?? (io.env.CLAUDE_AGENT_NAME || undefined);
     const started = await call(delegate, { target, repo, input, originAgent, check, rights });
     const { task_id: id, agent, folder } = started;

@@ -137,7 +137,9 @@ test("an illegal transition names the next step, and abandoning keeps the work",
   expect(work.read("idea.txt")).toBe("unfinished\n");
   await refused(project, ["submit", ID], /That is final/);
   expect((await project.must("list", "--json")).json).toEqual([]);
-  expect((await project.must("status")).stdout).toContain("abandoned");
+  for (const args of [["status"], ["list", "--all"], ["list", "--status", "abandoned"]]) {
+    expect((await project.must(...args)).stdout).toContain("abandoned  feat/");
+  }
 });
 
 test("new takes a number that no branch has, and its spec's checklist becomes the items", async () => {
@@ -155,11 +157,12 @@ test("new takes a number that no branch has, and its spec's checklist becomes th
 });
 
 test("a new that fails leaves no branch, worktree or record", async () => {
-  const project = gitProject(FILES);
+  const project = gitProject({ ...FILES, ".handoff/tasks": "a file where the task's folder would go\n" });
   const before = gitState(project);
   await refused(project, ["new", " "], /title is empty/, 2);
   await refused(project, ["new", "Limits", "--target", "absent"], /no branch absent/, 2);
-  await refused(project, ["new", "TBD"], /placeholder/, 2);
+  await refused(project, ["new", "TBD"], /title "TBD" is only a placeholder/, 2);
+  await refused(project, ["new", "Limits"], /\.handoff\/tasks/, 2);
   expect([gitState(project), (await project.must("status", "--json")).json]).toEqual([before, []]);
 
   const outside = plainProject();

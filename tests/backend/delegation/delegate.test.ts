@@ -48,7 +48,7 @@ test("a bad target, repository, JSON or configuration is named, and starts nothi
     [["builder", "../api", WORK], "not a path"],
     [["builder", "..", WORK], "The repositories are: project, api"],
     [["builder", "api", "{summary"], "not valid JSON"],
-    [["builder", "api", "[1]"], "expected an object"],
+    [["builder", "api", "[1]"], "The JSON argument is not valid. Give an object"],
     [["builder", "api", "{}"], "is empty"],
   ];
   for (const [args, message] of cases) {

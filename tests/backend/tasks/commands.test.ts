@@ -37,6 +37,15 @@ test("the acting agent is --agent, then AGENT_HANDOFF_AGENT, then CARRYCTX_AGENT
   expect(await project.run(["agent", "register", "two words"])).toMatchObject(refusal(2, "name: use 1 to 64"));
 });
 
+test("CARRYCTX_TASK names the task, and an empty title or an option in a command's place is explained", async () => {
+  const project = await teamProject();
+  await project.must("task", "create", "Second");
+  const shown = await project.run(["task", "show", "--json"], { env: { CARRYCTX_TASK: "CTX-0002" } });
+  expect(shown.json.title).toBe("Second");
+  expect(await project.run(["task", "create", ""])).toMatchObject(refusal(2, "title: must not be empty"));
+  expect(await project.run(["task", "--agent", "sender", "list"])).toMatchObject(refusal(2, 'after "task": create,'));
+});
+
 test("a task waits for what it depends on, and a cycle or an unknown prerequisite changes nothing", async () => {
   const project = await teamProject();
   const second = await project.must(
