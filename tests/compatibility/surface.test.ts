@@ -1,5 +1,5 @@
 // Users script against everything in these snapshots. A line may be added; one that changes or goes is a break.
-// After an addition: npx vitest run tests/compat/surface.test.ts -u
+// After an addition: npx vitest run tests/compatibility/surface.test.ts -u
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
