@@ -4,7 +4,7 @@ import { readText } from "../markdown/inline.ts";
 import { DECISION_ID, idKey } from "./ids.ts";
 import { indexLog, type LogEntry, type LogIndex } from "./log-entries.ts";
 import { type Field, fieldText, readFields } from "./log-fields.ts";
-import { saysNothing } from "./notes.ts";
+import { notesIn } from "./notes.ts";
 import { findSections } from "./sections.ts";
 
 export interface Decision extends Span {
@@ -24,31 +24,31 @@ export const decisionIndexOf = perDocument((document): LogIndex => indexLog(docu
 /** Oldest first. */
 export const decisionsOf = perDocument((document): Decision[] => {
   const { entries, sections } = decisionIndexOf(document);
-  const headed = sections
-    .filter(({ kind, heading }) => kind === undefined && heading.start > (sections[0]?.start ?? 0))
-    .map(({ heading, start, end }): LogEntry => {
-      const stop = Math.min(end, entries.find((entry) => entry.start > start)?.start ?? end);
-      return {
-        id: "",
-        key: "",
-        idStart: start,
-        form: "heading",
-        title: heading.title,
-        start,
-        bodyStart: heading.end,
-        end: stop,
-      };
-    })
-    .filter(({ bodyStart, end }) => document.text.slice(bodyStart, end).trim() !== "");
+  const headed = unnumberedEntries(document, { entries, sections });
   const numbered = entries.toSorted((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
   const decisions = [...headed, ...numbered].map((entry) =>
     toDecision(document, entry, readFields(document, entry, COLUMNS)),
   );
-  if (headed.length === 0) decisions.unshift(...bulletDecisions(document, entries));
+  if (headed.length === 0) decisions.unshift(...listedDecisions(document, entries));
   const superseded = new Set(decisions.flatMap(({ supersedes }) => supersedes.map(idKey)));
   for (const decision of decisions) if (decision.id && superseded.has(idKey(decision.id))) decision.isLive = false;
   return decisions;
 });
+
+/** Headings with text below them and no id. The file's title is not one. */
+function unnumberedEntries({ text }: Document, { entries, sections }: LogIndex): LogEntry[] {
+  const title = sections
+    .slice(0, 1)
+    .find(({ heading }) => heading.level === 1 || /decisions?\b|决策/i.test(heading.title));
+  return sections
+    .filter((section) => section.kind === undefined && section !== title)
+    .map(({ heading, start, end }): LogEntry => {
+      const stop = Math.min(end, entries.find((entry) => entry.start > start)?.start ?? end);
+      const place = { idStart: start, start, bodyStart: heading.end, end: stop };
+      return { id: "", key: "", form: "heading", title: heading.title, ...place };
+    })
+    .filter(({ bodyStart, end }) => text.slice(bodyStart, end).trim() !== "");
+}
 
 function toDecision(document: Document, entry: LogEntry, fields: Field[]): Decision {
   const body = (): string => readText(document.text.slice(entry.bodyStart, entry.end));
@@ -66,24 +66,20 @@ function toDecision(document: Document, entry: LogEntry, fields: Field[]): Decis
   };
 }
 
-/** A plain list of decisions, above any numbered ones. */
-function bulletDecisions(document: Document, numbered: LogEntry[]): Decision[] {
+/** A plain list or table of decisions, above any numbered ones. */
+function listedDecisions(document: Document, numbered: LogEntry[]): Decision[] {
   const text = document.text.slice(0, numbered[0]?.start);
-  if (!/^(?:[-+*]|\d+[.)]) /m.test(text)) return [];
+  if (!/^(?:[-+*|]|\d+[.)]) /m.test(text)) return [];
   const preamble = new Document(document.path, text);
   const frame = [...findSections(preamble, "legend"), ...findSections(preamble, "lastUpdated")];
   const inFrame = new Set(frame.flatMap(({ title, blocks }) => [title, ...blocks].map(({ outerStart }) => outerStart)));
-  return blocksOf(preamble)
-    .filter(
-      (block) => block.kind === "bullet" && block.depth === 0 && !inFrame.has(block.outerStart) && !saysNothing(block),
-    )
-    .map(({ source, outerStart: start, end }) => ({
-      id: undefined,
-      text: readText(source),
-      why: undefined,
-      supersedes: [],
-      isLive: true,
-      start,
-      end,
-    }));
+  const listed = blocksOf(preamble).filter(
+    ({ kind, depth, source, outerStart }) =>
+      (kind === "bullet" || depth > 0 || source[0] === "|") && !inFrame.has(outerStart),
+  );
+  // A summary above the entries only repeats them.
+  const summary = new RegExp(`^\\W*${DECISION_ID}`);
+  return notesIn(listed)
+    .filter((note) => !summary.test(note.text))
+    .map((note) => ({ ...note, id: undefined, why: undefined, supersedes: [], isLive: true }));
 }

@@ -79,8 +79,10 @@ function findOneLineEntries(document: Document, idPattern: string, headed: LogEn
   );
   const entries: LogEntry[] = [];
   for (const { 0: lead, 1: prefix = "", 2: id = "", 3: separator, index: start } of text.matchAll(pattern)) {
-    const end = lineEnd(text, start);
-    const title = text.slice(start + lead.length, end);
+    const isBullet = /^[-+*\d]\S* /.test(prefix);
+    const bodyStart = isBullet ? endOfMatch(WRAPPED_LINES, text, lineEnd(text, start)) : lineEnd(text, start);
+    const end = isBullet ? endOfMatch(INDENTED_LINES, text, bodyStart) : bodyStart;
+    const title = text.slice(start + lead.length, bodyStart).replace(/[\r\n]+[ \t]*/g, " ");
     const enclosing = spanAt(headed, start);
     const isRow = separator === "|" || title.includes(" | ");
     if (spanAt(outlineOf(document).hidden, start) || (!isRow && (enclosing || !(separator || prefix)))) continue;
@@ -91,13 +93,22 @@ function findOneLineEntries(document: Document, idPattern: string, headed: LogEn
       form: "line",
       title,
       start,
-      bodyStart: end,
+      bodyStart,
       end,
     });
   }
   // A summary table repeats the ids of entries that have headings.
   const withHeading = new Set(entries.length > 0 ? headed.map(({ key }) => key) : []);
   return entries.filter(({ key, start }) => text[start] !== "|" || !withHeading.has(key));
+}
+
+/** A bullet goes on over its wrapped lines, and its fields may be bullets below it. */
+const WRAPPED_LINES = /(?:(?:\r\n?|\n)[ \t]{2,}(?![-+*] |```|~~~)\S.*){0,200}/y;
+const INDENTED_LINES = /(?:(?:\r\n?|\n)[ \t]{2,}\S.*){0,200}/y;
+
+function endOfMatch(sticky: RegExp, text: string, from: number): number {
+  sticky.lastIndex = from;
+  return from + (sticky.exec(text)?.[0].length ?? 0);
 }
 
 function isLegend({ text }: Document, entry: LogEntry, sections: LogSection[]): boolean {

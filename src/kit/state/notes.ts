@@ -20,21 +20,26 @@ export function saysNothing({ source }: Pick<Block, "source">): boolean {
   return isPlaceholder(source) || NOTHING.test(source);
 }
 
-/** The entries of a list section: each top-level bullet, paragraph or table row, with whatever is nested in it. */
+/** The entries of a list section. */
 export function notesOf(document: Document | undefined, kind: SectionKind): Note[] {
+  return findSections(document, kind)
+    .sort((a, b) => a.contentStart - b.contentStart)
+    .flatMap(({ blocks }) => notesIn(blocks, kind === "blockers" ? saysResolved : undefined));
+}
+
+/** Each top-level bullet, paragraph or table row, with whatever is nested in it. */
+export function notesIn(blocks: Block[], isLeftOut?: (block: Block) => boolean): Note[] {
   const notes: Note[] = [];
-  for (const { blocks } of findSections(document, kind).sort((a, b) => a.contentStart - b.contentStart)) {
-    const topDepth = blocks[0]?.depth ?? 0;
-    let current: Note | undefined;
-    for (const block of blocks.flatMap(splitTable)) {
-      const text = readText(block.source);
-      if (block.depth > topDepth || block.kind === "code") {
-        if (current) Object.assign(current, { text: `${current.text}; ${text}`, end: block.end });
-      } else {
-        const isVoid = saysNothing(block) || (kind === "blockers" && saysResolved(block));
-        current = isVoid ? undefined : noteSchema.parse({ text, start: block.outerStart, end: block.end });
-        if (current) notes.push(current);
-      }
+  const topDepth = blocks[0]?.depth ?? 0;
+  let current: Note | undefined;
+  for (const block of blocks.flatMap(splitTable)) {
+    const text = readText(block.source);
+    if (block.depth > topDepth || block.kind === "code") {
+      if (current) Object.assign(current, { text: `${current.text}; ${text}`, end: block.end });
+    } else {
+      const isVoid = saysNothing(block) || isLeftOut?.(block);
+      current = isVoid ? undefined : noteSchema.parse({ text, start: block.outerStart, end: block.end });
+      if (current) notes.push(current);
     }
   }
   return notes;

@@ -88,3 +88,18 @@ test.each([
 ])("decisions need no ids: %j", (decisions) => {
   expect(stateOf({ decisions }).decisions.map(({ text }) => text)).toEqual(["Use UTC", "Store cents"]);
 });
+
+test.each([
+  ["# Decisions\n\n| Date | Decision |\n|---|---|\n| May | Use UTC |\n", ["May | Use UTC"]],
+  ["# Decisions\n\n- Use UTC\n  - it is simple\n", ["Use UTC; it is simple"]],
+  ["# Decisions\n\n- **D1**: Store cents,\n  not floats\n", ["Store cents, not floats"]],
+  ["## Use UTC\nSimple\n\n## Use cents\nExact\n", ["Use UTC", "Use cents"]],
+  ["# Decisions\n\n| Id | What |\n|---|---|\n| D-001 | UTC |\n\n### D-001: Use UTC\n", ["Use UTC"]],
+])("every decision in %j is read, whole and once", (decisions, texts) => {
+  expect(stateOf({ decisions }).decisions.map(({ text }) => text)).toEqual(texts);
+});
+
+test("the fields below a bulleted entry are its own", () => {
+  const { evidence } = stateOf({ evidence: "- E-001: npm test\n  - Status: Failed\n- E-002: npm test\n" });
+  expect(evidence.entries.map((entry) => evidence.read(entry).outcome)).toEqual(["failed", "passed"]);
+});
