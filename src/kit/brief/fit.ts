@@ -61,13 +61,7 @@ function choose(sections: BriefSection[], room: number, budget: number): Map<Bri
     for (let turn = 0; open.length > 0; turn++) {
       open = open.filter((section) => {
         if (turn >= section.lines.length) return false;
-        // The first and the last line, then inwards: the newest work is at the end of a list.
-        const index =
-          section.tier === 1 && turn % 2 === 0
-            ? section.lines.length - 1 - turn / 2
-            : section.tier === 1
-              ? (turn - 1) / 2
-              : turn;
+        const index = tier === 1 ? fromBothEnds(turn, section.lines.length) : turn;
         const line = clipBytes(section.lines[index] ?? "", section.isInline ? Math.max(60, budget / 4) : longestLine);
         const cost = bytes(line) + 3 + (turn === 0 ? bytes(section.title) + 2 : 0);
         if (cost > left) isComplete = false;
@@ -83,6 +77,11 @@ function choose(sections: BriefSection[], room: number, budget: number): Map<Bri
   return kept;
 }
 
+/** The last line, the first, then inwards: the newest work is at the end of a list. */
+function fromBothEnds(turn: number, length: number): number {
+  return turn % 2 === 0 ? length - 1 - turn / 2 : (turn - 1) / 2;
+}
+
 function render(head: string, sections: BriefSection[], linesOf: (section: BriefSection) => string[]): string {
   const parts = sections.map((section) => {
     const lines = linesOf(section);
@@ -96,13 +95,10 @@ function render(head: string, sections: BriefSection[], linesOf: (section: Brief
 
 function describeCuts(cuts: Cut[], isShortened: boolean, budget: number): string {
   const files = [...new Set(cuts.map(({ file }) => file))];
-  const listed = files.map(
-    (file) =>
-      `${cuts
-        .filter((cut) => cut.file === file)
-        .map(({ count, what }) => `${count} ${what}`)
-        .join(", ")} (${file})`,
-  );
+  const listed = files.map((file) => {
+    const parts = cuts.filter((cut) => cut.file === file).map(({ count, what }) => `${count} ${what}`);
+    return `${parts.join(", ")} (${file})`;
+  });
   const long = [cuts.length > 0 && `Cut to fit: ${listed.join("; ")}.`, isShortened && SHORTENED]
     .filter(Boolean)
     .join(" ");

@@ -53,7 +53,7 @@ function mapParts(
 }
 
 /** Stands for one character of code, an escape or a comment. */
-export const MASK = "\ufffc";
+const MASK = "\ufffc";
 
 /** The same length as `source`, with only its ordinary text left to match against. */
 export function maskLiterals(source: string): string {

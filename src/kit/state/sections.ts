@@ -12,7 +12,7 @@ export interface Section extends SectionName {
   blocks: Block[];
 }
 
-export const sectionsOf = perDocument((document): Section[] => {
+const sectionsOf = perDocument((document): Section[] => {
   const blocks = blocksOf(document);
   const headed = new Set(
     blocks.map((block) => (block.kind === "heading" ? sectionAtHeading(document, block)?.kind : undefined)),
