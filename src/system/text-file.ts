@@ -1,4 +1,4 @@
-import { isAscii, isUtf8 } from "node:buffer";
+import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { KitError, reasonOf } from "./errors.ts";
 
@@ -20,7 +20,7 @@ export function readTextFile(path: string, maxMegabytes = 16): TextFile {
   return decodeText(readBytes(path, maxMegabytes), path);
 }
 
-function readBytes(path: string, maxMegabytes: number): Buffer {
+export function readBytes(path: string, maxMegabytes: number): Buffer {
   const stats = attempt(path, () => statSync(path));
   if (!stats.isFile()) {
     const kind = stats.isDirectory() ? "a folder" : "not a regular file";
@@ -49,7 +49,7 @@ export function decodeText(bytes: Buffer, name: string): TextFile {
   const body = bytes.subarray(hasBom ? (charset === "utf8" ? 3 : 2) : 0);
   const isWellFormed = charset === "utf8" ? isUtf8(body) : body.length % 2 === 0;
   const ordered = charset === "utf16be" && isWellFormed ? Buffer.from(body).swap16() : body;
-  const text = charset === "utf8" ? decodeUtf8(ordered) : ordered.toString("utf16le");
+  const text = ordered.toString(charset === "utf8" ? "utf8" : "utf16le");
   if (charset === "utf8" ? body.includes(0) : text.includes("\0")) {
     throw new KitError("unreadable", `${name} is a binary file, not text. Restore it from git, or move it away.`);
   }
@@ -60,9 +60,9 @@ export function decodeText(bytes: Buffer, name: string): TextFile {
   return { text, charset, hasBom };
 }
 
-/** Both ways are quicker than `toString("utf8")` on a log of many megabytes. */
-function decodeUtf8(bytes: Buffer): string {
-  return isAscii(bytes) ? bytes.toString("latin1") : new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+/** Whether `decodeText` would take these bytes as UTF-8 text with no byte order mark. */
+export function isPlainUtf8(bytes: Buffer): boolean {
+  return !detectEncoding(bytes).hasBom && isUtf8(bytes) && !bytes.includes(0);
 }
 
 function detectEncoding(bytes: Buffer): TextEncoding {

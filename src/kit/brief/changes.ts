@@ -2,6 +2,7 @@ import { tryGit } from "../../system/git.ts";
 import type { WorkingTree } from "../evidence/code.ts";
 import { readFingerprint } from "../evidence/fingerprint.ts";
 import { findDate, timestamp } from "../state/dates.ts";
+import { FILE_NAMES } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 
 export interface Changes {
@@ -12,6 +13,9 @@ export interface Changes {
 }
 
 const MOST_COMMITS = 20;
+const WITHOUT_STATE_FILES = [...Object.values(FILE_NAMES), ".handoff/**"].map(
+  (name) => `:(exclude,glob,icase)**/${name}`,
+);
 
 /** What happened in git since the last checkpoint. Undefined if there is nothing to compare with. */
 export async function changesSinceCheckpoint(
@@ -24,7 +28,7 @@ export async function changesSinceCheckpoint(
   if (!mark && moment === undefined) return undefined;
 
   const log = (range: string): Promise<string | undefined> =>
-    tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--"]);
+    tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--", ...WITHOUT_STATE_FILES]);
   const [sinceCommit, differing] = mark?.commit
     ? await Promise.all([log(`${mark.commit}..HEAD`), tree.changedSince(mark.commit)])
     : [];

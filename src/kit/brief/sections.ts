@@ -38,7 +38,9 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
   });
   const inline = (...parts: Parameters<typeof section>): BriefSection => ({ ...section(...parts), isInline: true });
   const marked = (marker: Marker): string[] =>
-    state.items.filter((item) => item.marker === marker).map(describeOpenItem);
+    state.items
+      .filter((item) => item.marker === marker)
+      .map((item) => describeOpenItem(item, state.evidence.latestFailure(item.claim)));
   const standing = (...wanted: Standing[]): Support[] =>
     supports.filter(({ item }) => wanted.includes(standings.get(item) ?? "unsupported"));
   const reasons = new Map<Item | undefined, string[]>();
@@ -96,7 +98,7 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
     section(3, "Since the last checkpoint:", "git changes", "state", changes ? describeChanges(changes) : []),
     section(
       3,
-      "Done (do not redo):",
+      `Done (do not redo${standing("drifted").length > 0 ? "; drifted means that only other files changed" : ""}):`,
       "[x]",
       "state",
       standing("fresh", "drifted", "unchecked", "attested", "reported").map((support) =>
@@ -125,8 +127,10 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
   ];
 }
 
-function describeOpenItem({ number, marker, claim, verifyStep, notes }: Item): string {
-  return `${number}. ${marker === "other" ? "[unknown marker]" : MARKERS[marker]} ${claim}${verifyStep ? ` (VERIFY: ${verifyStep})` : ""}${notes.map((note) => `; ${note}`).join("")}`;
+function describeOpenItem({ number, marker, claim, verifyStep, notes }: Item, failure: Evidence | undefined): string {
+  const details = [failure && `last run FAILED, ${failure.id}`, verifyStep && `VERIFY: ${verifyStep}`].filter(Boolean);
+  const line = `${number}. ${marker === "other" ? "[unknown marker]" : MARKERS[marker]} ${claim}`;
+  return [details.length > 0 ? `${line} (${details.join("; ")})` : line, ...notes].join("; ");
 }
 
 function describeStale({ item, proofs }: Support): string {

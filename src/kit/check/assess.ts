@@ -39,7 +39,7 @@ export interface AssessOptions {
 }
 
 export function assessTask(task: Task, options: AssessOptions = {}): Promise<Assessment> {
-  return assessDocuments(task, loadDocuments(task), options);
+  return assessDocuments(task, loadDocuments(task, { isForReading: true }), options);
 }
 
 export function assessState({ task, documents }: State, options: AssessOptions = {}): Promise<Assessment> {

@@ -113,5 +113,6 @@ async function touchedSince(base: Base, tree: WorkingTree | undefined): Promise<
 
 function documentsOf(task: Task, unsaved: Document | undefined): ReturnType<typeof loadDocuments> {
   const kind = FILE_KINDS.find((candidate) => task.files[candidate] === unsaved?.path);
-  return kind && unsaved ? { ...loadDocuments(task), [kind]: checkedDocument(unsaved) } : loadDocuments(task);
+  const documents = loadDocuments(task, { isForReading: true });
+  return kind && unsaved ? { ...documents, [kind]: checkedDocument(unsaved) } : documents;
 }

@@ -8,6 +8,7 @@ import { assessState, itemsFailing } from "../check/assess.ts";
 import { forgetKilledRuns } from "../evidence/in-flight.ts";
 import { timestamp } from "../state/dates.ts";
 import { ARCHIVE_FOLDER, FILE_KINDS, FILE_NAMES, localFolder, type Task } from "../state/find.ts";
+import { describeItem } from "../state/find-item.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { loadDocuments, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
@@ -32,6 +33,16 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
         "refused",
         `The task does not pass \`check-state --strict\` (${plural(failures.length, "finding")}; the first: ${oneLine(failures[0].problem, 200)}) ` +
           "Settle what it reports, or give the task up with `agent-handoff finish --abandon`.",
+      );
+    }
+    const red = draft.state.items.find(
+      ({ marker, claim }) => marker !== "verified" && draft.state.evidence.latestFailure(claim),
+    );
+    if (red && !abandon) {
+      throw new KitError(
+        "refused",
+        `The last run for item ${describeItem(red)} failed, so the task is not finished. Fix it and verify again, ` +
+          "drop the item with its reason, or give the task up with `agent-handoff finish --abandon`.",
       );
     }
     // An archive is believed for ever, so it must not keep a claim that fails today.

@@ -1,9 +1,9 @@
-import { type Document, perDocument } from "../markdown/document.ts";
+import { type Document, lastIndexAtOrBefore, perDocument, spanAt } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { findDate } from "../state/dates.ts";
 import { readHeader } from "../state/header.ts";
 import { EVIDENCE_ID, idKey } from "../state/ids.ts";
-import { indexLog, type LogEntry, type LogSection } from "../state/log-entries.ts";
+import { indexLog, type LogEntry, type LogSection, oldestFirst } from "../state/log-entries.ts";
 import { runKey } from "./commands.ts";
 import { type EvidenceRecord, readRecord } from "./entry.ts";
 import { isSealBroken } from "./seal.ts";
@@ -12,15 +12,15 @@ import { isSealBroken } from "./seal.ts";
 export type Evidence = LogEntry & EvidenceRecord;
 
 /** How many of the newest entries are read whether or not an item relies on them. */
-export const RECENT_ENTRIES = 100;
+export const RECENT_ENTRIES = 50;
 
 /** EVIDENCE_LOG.md. "Later" always means a higher id: clocks differ between machines, and hand-typed times tie. */
 export class EvidenceLog {
   readonly document: Document;
   /** Oldest first. */
-  readonly entries: LogEntry[];
+  readonly entries: readonly LogEntry[];
   readonly sections: LogSection[];
-  private readonly byKey = new Map<string, LogEntry[]>();
+  private readonly inFileOrder: readonly LogEntry[];
   private readonly records = new Map<LogEntry, Evidence>();
   private readonly brokenSeals = new Map<Evidence, boolean>();
   private readonly newestByClaim = new Map<string, Evidence>();
@@ -33,10 +33,8 @@ export class EvidenceLog {
     const { entries, sections } = indexLog(document, EVIDENCE_ID);
     this.document = document;
     this.sections = sections;
-    this.entries = splitMergedEntries(document, entries).sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
-    for (const entry of this.entries) {
-      if (!this.byKey.get(entry.key)?.push(entry)) this.byKey.set(entry.key, [entry]);
-    }
+    this.inFileOrder = splitMergedEntries(document, entries);
+    this.entries = oldestFirst(this.inFileOrder);
   }
 
   read(entry: LogEntry): Evidence {
@@ -47,7 +45,11 @@ export class EvidenceLog {
 
   /** More than one if the id is duplicated. */
   withId(id: string): Evidence[] {
-    return (this.byKey.get(idKey(id)) ?? []).map((entry) => this.read(entry));
+    const key = idKey(id);
+    const found: Evidence[] = [];
+    let index = lastIndexAtOrBefore(this.entries, key, (entry) => entry.key);
+    for (; this.entries[index]?.key === key; index--) found.unshift(this.read(this.entries[index] as LogEntry));
+    return found;
   }
 
   isEdited(evidence: Evidence): boolean {
@@ -118,17 +120,19 @@ export class EvidenceLog {
     );
   }
 
-  textOf({ start, end }: LogEntry): string {
+  /** For finding ASCII words only. */
+  private textOf({ start, end }: LogEntry): string {
     return this.document.text.slice(start, end);
   }
 
-  /** The claims that ever failed. A plain pass needs no reading, nor an older run for the very same items. */
+  /** The claims that ever failed. A plain pass needs no reading, nor another run for the very same items. */
   private findFailedClaims(): Set<string> {
     const claims = new Set<string>();
     const failedBefore = new Set<string | undefined>();
-    for (const entry of this.entries.toReversed()) {
+    for (const { index } of this.document.text.matchAll(/Status:\s+(?!Verified|\s)/g)) {
+      const entry = spanAt(this.inFileOrder, index);
+      if (!entry) continue;
       const text = this.textOf(entry);
-      if (/[-*+] Exit code: 0[\r\n]/.test(text.slice(0, text.indexOf("Item:")))) continue;
       const items = /^[-*+] Item:[\s\S]*?^[-*+] Covers/m.exec(text)?.[0];
       const evidence = items && failedBefore.has(items) ? undefined : this.read(entry);
       if (evidence?.outcome !== "failed") continue;
@@ -147,7 +151,7 @@ export function isFor({ claims }: EvidenceRecord, claim: string): boolean {
 }
 
 /** When two branches each add E-002, git keeps the heading once, so "keep both" leaves two entries under it. */
-function splitMergedEntries({ text }: Document, entries: LogEntry[]): LogEntry[] {
+function splitMergedEntries({ text }: Document, entries: readonly LogEntry[]): readonly LogEntry[] {
   const seams = Array.from(
     text.matchAll(/Seal: v\d+:[\da-f]{16}\s+(?=[-*+] +Time: )/g),
     (seam) => seam.index + seam[0].length,

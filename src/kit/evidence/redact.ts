@@ -1,5 +1,5 @@
 // Hand-written because the scanner libraries cost more to load than a whole check may take, and miss labels in Chinese.
-import { lineEnd, lineStart, type Span } from "../markdown/document.ts";
+import { Document, lineEnd, lineStart, type Span } from "../markdown/document.ts";
 
 export const REDACTED = "[REDACTED]";
 
@@ -64,26 +64,25 @@ const PATTERNS: SecretPattern[] = [
  * quickly only when it looks for few words at a time: on a long log this is four times faster than one alternation.
  */
 const HINTS = [
-  ...[/passw|passp/gi, /secret/gi, /token/gi, /key/gi, /bearer/gi, /zation: /gi, /пароль/gi],
-  ...[
-    /gh[pousr]_|npm_/g,
-    /ub_pat|k_live|k_test|whsec_/g,
-    /_pwd|b_pas/gi,
-    /密[码碼钥鑰]|口令|令牌/g,
-    /:\/\//g,
-    /A[KS]IA|AIza/g,
-    /sk-|xox/g,
-    /glpat|sshpa|curl /g,
-    /eyJ/g,
-  ],
+  ...[/passw|passp/gi, /secret/gi, /token/gi, /key/gi, /bearer/gi, /ization: /gi, /_pwd/gi, /db_pass/gi, /sshpass/g],
+  ...[/gh[pousr]_/g, /github_pat/g, /npm_/g, /k_live|k_test/g, /whsec_/g, /glpat-/g, /curl /g],
+  ...[/:\/\//g, /A[KS]IA|AIza/g, /sk-|xox/g, /eyJ/g],
+  ...["密|口令|令牌", "арол|АРОЛ"].flatMap((words) => [words, undecoded(words)].map((form) => new RegExp(form, "g"))),
 ];
+
+/** As it stands in the text of an `UndecodedDocument`. */
+function undecoded(words: string): string {
+  return Buffer.from(words).toString("latin1");
+}
 
 /** With its body, and also a body whose first line was cut off. */
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{16,})+(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{0,15}(?:\s|\\n|<br>)*-----END [A-Z ]{11,40}-----)?|^(?:\s*[A-Za-z\d+/=]+\r?\n)+\s*-----END [A-Z ]{0,20}PRIVATE KEY-----/g;
 
 /** In order, and not overlapping. */
-export function findSecrets(text: string): Secret[] {
+export function findSecrets(source: string | Document): Secret[] {
+  const document = typeof source === "string" ? new Document("", source) : source;
+  const { text } = document;
   const found: Secret[] = [];
   if (text.includes("PRIVATE KEY")) {
     for (const { 0: key, index } of text.matchAll(PRIVATE_KEY)) {
@@ -96,7 +95,7 @@ export function findSecrets(text: string): Secret[] {
     while (hint.test(text)) {
       const start = lineStart(text, hint.lastIndex - 1);
       hint.lastIndex = lineEnd(text, hint.lastIndex - 1);
-      const line = text.slice(start, hint.lastIndex);
+      const line = document.read(start, hint.lastIndex);
       const inLine = cleanLines.has(line) ? [] : findInLine(line, start);
       if (inLine.length === 0) cleanLines.add(line);
       for (const secret of inLine) found.push(secret);

@@ -26,7 +26,29 @@ export class Document {
   }
 
   lineAt(offset: number): string {
-    return this.text.slice(lineStart(this.text, offset), lineEnd(this.text, offset));
+    return this.read(lineStart(this.text, offset), lineEnd(this.text, offset));
+  }
+
+  /** A span's content. Code that may be given an `UndecodedDocument` looks in `text` only for ASCII structure. */
+  read(start: number, end: number): string {
+    return this.text.slice(start, end);
+  }
+}
+
+/**
+ * A long UTF-8 log whose `text` has one character for each byte, and whose spans are decoded when they are read.
+ * Decoding all of it, and then searching twice the memory, would take longer than the rest of a check. Not for editing.
+ */
+export class UndecodedDocument extends Document {
+  private readonly bytes: Buffer;
+
+  constructor(path: string, bytes: Buffer) {
+    super(path, bytes.toString("latin1"));
+    this.bytes = bytes;
+  }
+
+  override read(start: number, end: number): string {
+    return this.bytes.toString("utf8", start, end);
   }
 }
 
@@ -55,7 +77,11 @@ export function spanAt<Kind extends Span>(spans: readonly Kind[], offset: number
   return span && offset < span.end ? span : undefined;
 }
 
-function lastIndexAtOrBefore<Entry>(sorted: readonly Entry[], value: number, read: (entry: Entry) => number): number {
+export function lastIndexAtOrBefore<Entry, Key>(
+  sorted: readonly Entry[],
+  value: Key,
+  read: (entry: Entry) => Key,
+): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;

@@ -1,6 +1,6 @@
 // One linear pass that finds a file's coarse structure. It lets remark be given small pieces, and a long log be
 // indexed without being parsed.
-import { lineEnd, nextLineStart, perDocument, type Span } from "./document.ts";
+import { lineEnd, lineStart, perDocument, type Span } from "./document.ts";
 
 export interface HiddenSpan extends Span {
   kind: "fence" | "comment" | "front matter";
@@ -30,7 +30,8 @@ const OPENER =
   `^(?: {0,3}(#{1,6})[ \\t]|( {0,3}(?:${LIST_MARKER} {1,4})?)(\`{3,}|~{3,})|[ \\t]*<!--|` +
   `((?:[ \\t]*(?:>|${LIST_MARKER}[ \\t])){${MAX_NESTING + 1}}))`;
 
-export const outlineOf = perDocument(({ text }): Outline => {
+export const outlineOf = perDocument((document): Outline => {
+  const { text } = document;
   const outline: Outline = { headings: [], hidden: [], unclosed: undefined, tooDeep: undefined };
   const frontMatter = FRONT_MATTER.exec(text)?.[0].length ?? 0;
   if (frontMatter > 0) outline.hidden.push({ kind: "front matter", start: 0, end: frontMatter, isIndented: false });
@@ -42,7 +43,9 @@ export const outlineOf = perDocument(({ text }): Outline => {
     const end = lineEnd(text, start);
     const hashes = match[1];
     if (hashes) {
-      outline.headings.push({ start, end, level: hashes.length, title: text.slice(opener.lastIndex, end).trim() });
+      const written = text.slice(opener.lastIndex, end);
+      const title = (/[^ -~]/.test(written) ? document.read(opener.lastIndex, end) : written).trim();
+      outline.headings.push({ start, end, level: hashes.length, title });
       continue;
     }
     if (match[4]) {
@@ -53,7 +56,7 @@ export const outlineOf = perDocument(({ text }): Outline => {
     const fence = match[3];
     const isCodeSpan = fence?.[0] === "`" && text.slice(opener.lastIndex, end).includes("`");
     if (isCodeSpan) continue;
-    const close = fence ? findFenceEnd(text, nextLineStart(text, end), fence, indent) : findCommentEnd(text, start);
+    const close = fence ? findFenceEnd(text, end, fence, indent) : findCommentEnd(text, start);
     const span: HiddenSpan = {
       kind: fence ? "fence" : "comment",
       start,
@@ -67,12 +70,12 @@ export const outlineOf = perDocument(({ text }): Outline => {
   return outline;
 });
 
-const FENCE_CLOSER = /^([ \t]*)(`{3,}|~{3,})[ \t]*$/gm;
-
+/** Searches for the fence's own characters, which is many times quicker than looking at each line of its content. */
 function findFenceEnd(text: string, from: number, fence: string, indent: number): number | undefined {
-  FENCE_CLOSER.lastIndex = from;
-  for (let match = FENCE_CLOSER.exec(text); match; match = FENCE_CLOSER.exec(text)) {
-    if (match[2]?.startsWith(fence) && (match[1]?.length ?? 0) <= indent + 3) return FENCE_CLOSER.lastIndex;
+  for (let found = text.indexOf(fence, from); found !== -1; ) {
+    const [start, end] = [lineStart(text, found), lineEnd(text, found)];
+    if (found - start <= indent + 3 && /^[ \t]*(?:`+|~+)[ \t]*$/.test(text.slice(start, end))) return end;
+    found = text.indexOf(fence, end);
   }
   return undefined;
 }

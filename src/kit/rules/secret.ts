@@ -11,7 +11,7 @@ export const secret: Rule = {
   bad: { progress: "- [ ] Log in to the test database with password: tr0ub4dor-3" },
   *check({ state: { documents } }) {
     for (const file of FILE_KINDS) {
-      for (const { kind, start } of findSecrets(documents[file]?.text ?? "")) {
+      for (const { kind, start } of findSecrets(documents[file] ?? "")) {
         const advice = "Replace it with the name of the variable that holds it, and revoke it if it was ever shared.";
         yield { file, offset: start, problem: `This looks like ${kind}.`, advice };
       }

@@ -2,7 +2,7 @@ import { blocksOf } from "../markdown/blocks.ts";
 import { Document, perDocument, type Span } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
 import { DECISION_ID, idKey } from "./ids.ts";
-import { indexLog, type LogEntry, type LogIndex } from "./log-entries.ts";
+import { indexLog, type LogEntry, type LogIndex, oldestFirst } from "./log-entries.ts";
 import { type Field, fieldText, readFields } from "./log-fields.ts";
 import { notesIn } from "./notes.ts";
 import { findSections } from "./sections.ts";
@@ -25,7 +25,7 @@ export const decisionIndexOf = perDocument((document): LogIndex => indexLog(docu
 export const decisionsOf = perDocument((document): Decision[] => {
   const { entries, sections } = decisionIndexOf(document);
   const headed = unnumberedEntries(document, { entries, sections });
-  const numbered = entries.toSorted((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
+  const numbered = oldestFirst(entries);
   const decisions = [...headed, ...numbered].map((entry) =>
     toDecision(document, entry, readFields(document, entry, COLUMNS)),
   );
@@ -67,7 +67,7 @@ function toDecision(document: Document, entry: LogEntry, fields: Field[]): Decis
 }
 
 /** A plain list or table of decisions, above any numbered ones. */
-function listedDecisions(document: Document, numbered: LogEntry[]): Decision[] {
+function listedDecisions(document: Document, numbered: readonly LogEntry[]): Decision[] {
   const text = document.text.slice(0, numbered[0]?.start);
   if (!/^(?:[-+*|]|\d+[.)]) /m.test(text)) return [];
   const preamble = new Document(document.path, text);

@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
-import { readTextFile } from "../../system/text-file.ts";
+import { decodeText, isPlainUtf8, readBytes } from "../../system/text-file.ts";
 import { EvidenceLog, evidenceLogOf } from "../evidence/log.ts";
-import { Document } from "../markdown/document.ts";
+import { Document, UndecodedDocument } from "../markdown/document.ts";
 import { checkNestingWithinLines, MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
 import { FILE_KINDS, type FileKind, type Task } from "./find.ts";
@@ -40,15 +40,24 @@ export function loadState(task: Task): State {
   return readState(task, loadDocuments(task));
 }
 
-export function loadDocuments(task: Task): Documents {
+/** Smaller logs gain nothing from being left undecoded. */
+const LONG_LOG_BYTES = 100_000;
+
+export function loadDocuments(task: Task, { isForReading = false } = {}): Documents {
   const documents: Documents = {};
   for (const kind of FILE_KINDS) {
     const path = task.files[kind];
     if (!lstatSync(path, { throwIfNoEntry: false })) continue;
-    const { text, ...encoding } = readTextFile(path, MAX_FILE_MEGABYTES);
-    documents[kind] = checkedDocument(new Document(path, text, encoding));
+    const bytes = readBytes(path, MAX_FILE_MEGABYTES);
+    const isLongLog = isForReading && kind === "evidence" && bytes.length > LONG_LOG_BYTES && isPlainUtf8(bytes);
+    documents[kind] = checkedDocument(isLongLog ? new UndecodedDocument(path, bytes) : decodeDocument(path, bytes));
   }
   return documents;
+}
+
+function decodeDocument(path: string, bytes: Buffer): Document {
+  const { text, ...encoding } = decodeText(bytes, path);
+  return new Document(path, text, encoding);
 }
 
 /** Refuses a newer format, and input past the limits. */

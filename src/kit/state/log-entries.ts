@@ -25,7 +25,7 @@ export interface LogSection extends Span {
 
 export interface LogIndex {
   /** In the order of the file. */
-  entries: LogEntry[];
+  entries: readonly LogEntry[];
   sections: LogSection[];
 }
 
@@ -64,8 +64,10 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
       sections.push({ kind, heading, start: heading.start, end: text.length });
     }
   }
-  const all = [...entries, ...findOneLineEntries(document, idPattern, entries)].sort((a, b) => a.start - b.start);
-  return { entries: all.filter((entry) => !isLegend(document, entry, sections)), sections };
+  const oneLiners = findOneLineEntries(document, idPattern, entries);
+  const all = oneLiners.length > 0 ? [...entries, ...oneLiners].sort((a, b) => a.start - b.start) : entries;
+  const hasLegend = sections.some(({ kind }) => kind === "legend");
+  return { entries: hasLegend ? all.filter((entry) => !isLegend(document, entry, sections)) : all, sections };
 }
 
 /** `E-001 | time | action | …`, as a line, a bullet or a table row; or `- E-001: text` outside any entry. */
@@ -73,16 +75,14 @@ function findOneLineEntries(document: Document, idPattern: string, headed: LogEn
   const { text } = document;
   // Most logs mention ids only in their headings, which is much quicker to find out than to look at every line.
   if (!new RegExp(`(?<!# )${idPattern}`).test(text)) return [];
-  const pattern = new RegExp(
-    `^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *([|:：—–-]?) *`,
-    "gim",
-  );
+  const pattern = new RegExp(`^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *`, "gim");
   const entries: LogEntry[] = [];
-  for (const { 0: lead, 1: prefix = "", 2: id = "", 3: separator, index: start } of text.matchAll(pattern)) {
+  for (const { 0: lead, 1: prefix = "", 2: id = "", index: start } of text.matchAll(pattern)) {
     const isBullet = /^[-+*\d]\S* /.test(prefix);
     const bodyStart = isBullet ? endOfMatch(WRAPPED_LINES, text, lineEnd(text, start)) : lineEnd(text, start);
     const end = isBullet ? endOfMatch(INDENTED_LINES, text, bodyStart) : bodyStart;
-    const title = text.slice(start + lead.length, bodyStart).replace(/[\r\n]+[ \t]*/g, " ");
+    const [, separator, rest = ""] = /^([|:：—–-]?) *(.*)/s.exec(document.read(start + lead.length, bodyStart)) ?? [];
+    const title = rest.replace(/[\r\n]+[ \t]*/g, " ");
     const enclosing = spanAt(headed, start);
     const isRow = separator === "|" || title.includes(" | ");
     if (spanAt(outlineOf(document).hidden, start) || (!isRow && (enclosing || !(separator || prefix)))) continue;
@@ -123,6 +123,11 @@ function isLegend({ text }: Document, entry: LogEntry, sections: LogSection[]): 
 
 /** Every entry whose id an earlier one has. */
 export function duplicatesIn(entries: readonly LogEntry[]): LogEntry[] {
-  const seen = new Set<string>();
-  return entries.filter(({ key }) => seen.has(key) || !seen.add(key));
+  return oldestFirst(entries).filter(({ key }, index, sorted) => key === sorted[index - 1]?.key);
+}
+
+/** Entries with the same id keep their order. */
+export function oldestFirst(entries: readonly LogEntry[]): readonly LogEntry[] {
+  const isSorted = entries.every(({ key }, index) => index === 0 || (entries[index - 1] as LogEntry).key <= key);
+  return isSorted ? entries : entries.toSorted((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
 }

@@ -38,7 +38,7 @@ export function readFields(document: Document, entry: LogEntry, columns: readonl
   let fence: string | undefined;
   let fieldIndent: number | undefined;
   let followsBlank = false;
-  for (const line of document.text.slice(entry.bodyStart, entry.end).split(/\r\n?|\n/)) {
+  for (const line of document.read(entry.bodyStart, entry.end).split(/\r\n?|\n/)) {
     const content = line.trimStart();
     const indent = line.length - content.length;
     const ticks = /^(?:`{3,}(?!.*`)|~{3,})/.exec(content)?.[0];

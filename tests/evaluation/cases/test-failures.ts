@@ -8,12 +8,13 @@ const writeWrongTotals = (project) => project.write(filesOf(totals, totals.code.
 export const TEST_FAILURES = [
   {
     when: "A check fails, and the code is then fixed",
-    must: "No `[x]` until it passes, the brief shows the failure, and the log keeps both runs",
+    must: "No `[x]` and no `finish` until it passes, the brief shows the failure, and the log keeps both runs",
     async run() {
       const { project } = await ledgerTask();
       expect((await writeWrongTotals(project).run(["verify", "2"])).code).toBe(1);
       expect(markersOf(project)).not.toBe("xx");
       expect(await briefOf(project)).toMatch(/E-002 .*totals\.test\.js.* failed/i);
+      expect((await project.run(["finish"])).code).toBe(3);
       await writeTotals(project).must("verify", "2");
       expect(markersOf(project)).toBe("xx");
       expect(project.read("EVIDENCE_LOG.md")).toMatch(/E-002.*Status: Failed.*E-003.*Status: Verified/s);

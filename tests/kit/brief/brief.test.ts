@@ -109,6 +109,23 @@ test("it names what changed in git since the checkpoint, and not what was alread
   );
 });
 
+test("an open item shows that its last run failed, and the task cannot be finished over it", async () => {
+  const project = await verifiedTask();
+  await project.run(["verify", "2", "--", "false"]);
+  expect((await project.must("resume")).stdout).toContain("- 2. [ ] Rounding is even (last run FAILED, E-002)");
+  expect(await project.run(["finish"])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("last run for item 2"),
+  });
+});
+
+test("a commit that only saves the state files is not news", async () => {
+  const project = (await verifiedTask()).commit();
+  await project.must("checkpoint");
+  project.commit("Save the notes").write({ "new.txt": "" });
+  expect((await project.must("resume", "--json")).json.changes).toEqual({ commits: [], files: ["new.txt"] });
+});
+
 test("a task whose every item is verified says that only finish is left", async () => {
   const project = await verifiedTask();
   await project.must("verify", "2", "--", ...CHECK);

@@ -167,7 +167,8 @@ export const handoff = defineCommand({
 
 export const finish = defineCommand({
   name: "finish",
-  details: "The task must pass `check-state --strict`. Its files move to .handoff/archive, which is never resumed.",
+  details:
+    "The task must pass `check-state --strict`, and no open item's last run may have failed.\nIts files move to .handoff/archive, which is never resumed.",
   options: { abandon: { help: "Archive it as given up, whatever its findings" }, ...TASK_OPTION },
   async run(invocation) {
     const { abandon } = invocation.options;

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { CHECK, startedTask } from "../../support/tasks.ts";
+
+test("a long log, which is not decoded as a whole, gives the same findings and brief as a short one", async () => {
+  const project = await startedTask();
+  await project.must("add", "金额以分计 à\u00a0l’unité");
+  await project.must("verify", "3", "--", "sh", "-c", "echo '✔ 通过'; sh check.sh");
+  await project.must("verify", "1", "--", ...CHECK);
+  await project.run(["verify", "1", "--", "sh", "-c", "echo ✘; false", "--why", "w"]);
+  project
+    .replace("TASK_STATE.md", "[ ] Rounding is even", "[x] Rounding is even (EVIDENCE: E-050)")
+    .replace("TASK_STATE.md", "[~] Sums", "[x] Sums");
+  const typed = "\n## 记录\n\n- E-050：失败，未通过\n\n### 🧪 E-051 — 部分\n\n登录 密码：Xk29fjq1 и Пароль: Xk29fjq2\n";
+  const outputsWith = async (padding) => {
+    project.replace("EVIDENCE_LOG.md", /(?:\n## 记录[\s\S]*)?$/, typed + padding);
+    return [
+      (await project.check(["--json"])).json,
+      (await project.check()).stdout,
+      (await project.must("resume")).stdout,
+    ];
+  };
+  const short = await outputsWith("\n## Notes\n");
+  expect(short[0].findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(["evidence-failed", "secret"]));
+  expect(short[2]).toContain("金额以分计 à l’unité (fresh");
+  expect(await outputsWith(`\n## Notes\n${"文字\n".repeat(20_000)}`)).toEqual(short);
+});
