@@ -1,4 +1,4 @@
-// The backend as remote callers get it: without the local-only operations, and able to finish its calls and stop.
+// The backend as remote callers get it: without the local-only changes, and able to finish its calls and stop.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend } from "../backend/operations/backend.ts";
 import { KitError } from "../system/errors.ts";
@@ -27,7 +27,8 @@ export function serveBackend(backend: Backend): ServedBackend {
     ...backend,
     async call(caller, operation, input) {
       if (isDraining) throw new KitError("unavailable", "The server is shutting down. Try again when it is back.");
-      if (operation.localOnly) {
+      // Over MCP, the files that an accepted handoff or a completed task is read against are the server's project.
+      if (operation.localOnly && !operation.readOnly) {
         throw new KitError("refused", `${operation.name} works on the caller's own files. Use the command line.`);
       }
       const stop = new AbortController();

@@ -26,6 +26,8 @@ export async function main(argv: string[], loadMcp: LoadMcp): Promise<number> {
 
 async function serve(argv: string[], loadMcp: LoadMcp): Promise<void> {
   const settings = readSettings(argv, { cwd: process.cwd(), env: process.env });
+  // Git inherits this process's variables, and passes them to the project's hooks.
+  delete process.env.API_TOKEN;
   const server = await startServer(settings, (...args) => loadMcp().createMcpEndpoint(...args), report);
   const told = stopSignal();
   process.stdout.write(`API server listening on ${server.url}\n`);

@@ -33,6 +33,10 @@ export function isKitError(error: unknown): error is KitError {
   return error instanceof Error && error.name === "KitError";
 }
 
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is KitError {
+  return isKitError(error) && codes.includes(error.code);
+}
+
 export function isErrorCode(code: unknown): code is ErrorCode {
   return typeof code === "string" && Object.hasOwn(EXIT_CODES, code);
 }

@@ -67,3 +67,8 @@ function editDistance(from: string, to: string): number {
   }
   return row[to.length] ?? 0;
 }
+
+/** A command as it is shown before it runs. Control characters are spelled out, so that no part of it can hide. */
+export function showCommand(command: string): string {
+  return `$ ${printable(command) === command ? command : printable(JSON.stringify(command))}`;
+}

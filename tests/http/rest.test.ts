@@ -8,10 +8,12 @@ import { openApiDocument } from "../../src/http/openapi.ts";
 import { addRoutes, endpointsOf } from "../../src/http/routes.ts";
 import { serveBackend } from "../../src/http/served-backend.ts";
 import { KitError } from "../../src/system/errors.ts";
+import { isRunning } from "../../src/system/process-identity.ts";
 import { describeWithPostgres } from "../support/postgres.ts";
 import { Cluster } from "../support/postgres-cluster.ts";
 import { gitProject, plainProject, until } from "../support/scratch.ts";
 import { serve } from "../support/server.ts";
+import { installStandIn } from "../support/stand-in.ts";
 
 const echo = defineOperation({
   name: "echo",
@@ -148,9 +150,16 @@ describeWithPostgres("when the database goes away", () => {
   test("calls get 503 with the cause, and calls and the event stream recover with it", async () => {
     const cluster = await Cluster.likeProduction();
     onTestFinished(() => cluster.remove());
-    const server = await serve(gitProject(), { env: { AGENT_HANDOFF_DB: cluster.url() } });
+    const project = gitProject();
+    project.env.AGENT_HANDOFF_DB = cluster.url();
+    const agent = installStandIn(project, [{ waitFor: "../go" }, { say: `Used ${cluster.url()}` }]);
+    const server = await serve(project);
+    const { jobId } = (await server.operation("handoff_task", { prompt: "Work", agent: "claude" })).body;
+    const { pid } = await until(() => agent.runs()[0], "the agent to start");
     const events = await listen(server);
     await cluster.kill();
+    project.write({ "../go": "" });
+    await until(() => !isRunning(pid), "the agent to end its turn during the outage");
     const { status, body, text } = await server.operation("list_jobs");
     expect([status, body]).toEqual([
       503,
@@ -160,6 +169,8 @@ describeWithPostgres("when the database goes away", () => {
 
     await cluster.start();
     expect((await server.operation("add_team_agent", { name: "back" })).status).toBe(200);
-    expect(await events(1)).toHaveLength(1);
+    expect(await events(1)).not.toHaveLength(0);
+    const result = (await project.must("job", "wait", jobId, "--json")).json;
+    expect(result).toMatchObject({ status: "completed", output: expect.stringContaining(":[REDACTED]@") });
   });
 });

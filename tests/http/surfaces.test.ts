@@ -1,9 +1,11 @@
 // One scenario through every way in. Each must tell the same story, errors and their words included.
+
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { jobProject } from "../support/jobs.ts";
 import { gitProject } from "../support/scratch.ts";
 import { serve } from "../support/server.ts";
+import { APPROACH, teamProject } from "../support/teams.ts";
 
 const COMMANDS = {
   handoff_task: ({ prompt, agent, check, pool, senderSpiffeId }) => [
@@ -99,4 +101,26 @@ test("MCP over HTTP is confined to the project folders too", async () => {
   expect(
     await call("handoff_task", { prompt: "Work", agent: "claude", pool: true, workingDirectory: ".." }),
   ).toMatchObject({ code: "refused" });
+});
+
+test("MCP over HTTP takes a handoff with its brief, and completes the task", async () => {
+  const project = await teamProject();
+  await project.must("init", "--goal", "Monthly report");
+  await project.must("add", "Totals by month");
+  await project.must("handoff", "create", "--target", "second", "--task", "CTX-0001", "--release-task");
+  const call = await throughMcp(await serve(project));
+  expect(
+    await call("team_handoff", { action: "accept", handoff: "HO-0001", agent: "second", claimTask: true }),
+  ).toMatchObject({ status: "accepted", brief: expect.stringContaining("Monthly report") });
+  expect(await call("team_task", { action: "complete", task: "CTX-0001", agent: "second" })).toMatchObject({
+    status: "completed",
+  });
+});
+
+test("a remote caller cannot ask for a job outside the project folders", async () => {
+  const project = gitProject({ "inner/file": "" });
+  const { stdout } = await project.must("job", "run", "Work", "--agent", "claude", "--pool");
+  const server = await serve(project, { args: ["--project", "inner"] });
+  const { body } = await server.operation("ask", { questions: [APPROACH], jobId: stdout.trim() });
+  expect(body.error).toContain("outside this server's project folders");
 });

@@ -2,21 +2,21 @@
 import { join, relative } from "node:path";
 import { isSameCommand } from "../../kit/evidence/commands.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
-import { REDACTED } from "../../kit/evidence/redact.ts";
+import { REDACTED, redactSecrets } from "../../kit/evidence/redact.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
 import { loadState, type State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
 import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
-import { oneLine } from "../../system/text.ts";
+import { oneLine, showCommand } from "../../system/text.ts";
 import type { Criterion, JobSpec } from "../jobs/job.ts";
 import type { CheckedTaskInput } from "../jobs/task-input.ts";
 import type { Caller } from "../operations/operation.ts";
 import { contextOf } from "./export-context.ts";
 import { deserializeContext, type HandoffContext } from "./handoff-context.ts";
 
-type Assignment = Pick<JobSpec, "context" | "criteria" | "item">;
+type Assignment = Pick<JobSpec, "context" | "criteria" | "item" | "task">;
 
 export async function assignmentFor(
   caller: Caller,
@@ -32,13 +32,19 @@ export async function assignmentFor(
     ? selectTask({ cwd: folder, task: input.task, env: caller.env })
     : obviousTask(caller, folder);
   const context = task && sharesState ? withGiven(await contextOf(task), given) : given;
-  if (!task || input.item === undefined) return { context, criteria };
+  const shared = { context, task: task && taskLabel(task) };
+  if (!task || input.item === undefined) return { ...shared, criteria };
 
   const state = loadState(task);
   const { claim } = findItem(state, String(input.item));
   // It has to be found again by its words.
   const item = findItem(state, claim);
-  return { context, ...linkCheck(caller, folder, state, item, criteria) };
+  const linked = linkCheck(caller, folder, state, item, criteria);
+  for (const { command } of linked.criteria) {
+    if (command === undefined || criteria.some((given) => given.command === command)) continue;
+    caller.notify?.(`The item's check will run afterwards: ${showCommand(redactSecrets(command, caller.env))}`);
+  }
+  return { ...shared, ...linked };
 }
 
 /** For `job apply`: finds the item here, and gives it its own check if the job went out with none. */

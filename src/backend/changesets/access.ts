@@ -1,6 +1,8 @@
 // How every operation gets at a ChangeSet.
+
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
+import { claimedName, ownJobId } from "../agents/identity.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store } from "../store/store.ts";
@@ -59,5 +61,5 @@ export async function withChangeSet<Result>(
 
 /** A label for the record, which proves nothing. */
 export function actorOf({ env }: Context, given?: string): string | undefined {
-  return env.AGENT_HANDOFF_JOB_ID || given || env.AGENT_HANDOFF_AGENT || undefined;
+  return ownJobId(env) ?? claimedName(env, given);
 }

@@ -1,6 +1,8 @@
 // What each trigger does besides changing the status. Callers hold the repository's lock.
+
 import { KitError } from "../../system/errors.ts";
 import { listSome, shellQuote } from "../../system/text.ts";
+import { ownJobId } from "../agents/identity.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Transaction } from "../store/store.ts";
 import { decideApproval, openApprovalOf, requestApproval } from "./approvals.ts";
@@ -43,7 +45,7 @@ export async function move(context: Context, changeSet: ChangeSet, trigger: Trig
 }
 
 export function isJob({ env }: Context): boolean {
-  return Boolean(env.AGENT_HANDOFF_JOB_ID);
+  return ownJobId(env) !== undefined;
 }
 
 function needsPerson(context: Context): boolean {

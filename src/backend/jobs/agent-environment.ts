@@ -1,13 +1,23 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { REDACTED, secretValues } from "../../kit/evidence/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";
 import { shellJoin } from "../../system/text.ts";
 
 /** The sender's identity and its access to a server are not the agent's. */
-const WITHHELD = ["API_TOKEN", "AGENT_HANDOFF_TOKEN", "AGENT_HANDOFF_URL", "AGENT_HANDOFF_AGENT", "CARRYCTX_AGENT"];
+const WITHHELD = [
+  "API_TOKEN",
+  "AGENT_HANDOFF_TOKEN",
+  "AGENT_HANDOFF_URL",
+  "AGENT_HANDOFF_AGENT",
+  "CARRYCTX_AGENT",
+  "CLAUDE_AGENT_NAME",
+];
+/** A shorter value, such as that of SORT_KEY, may well be an ordinary word. */
+const SHORTEST_KEY = 16;
 
 export function withoutSenderAccess(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !WITHHELD.includes(name)));
@@ -53,4 +63,15 @@ export async function withOwnCommand<Result>(
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Hides the keys that an agent was given from what it says. Only exact values, since programs read its reply. */
+export function keyMask(env: NodeJS.ProcessEnv): (text: string) => string {
+  const keys = secretValues(env).filter((value) => value.length >= SHORTEST_KEY);
+  const password = /^postgres(?:ql)?:\/\/[^:/@]*(:.+@)/i.exec(env.AGENT_HANDOFF_DB ?? "")?.[1];
+  return (text) =>
+    keys.reduce(
+      (rest, key) => rest.replaceAll(key, REDACTED),
+      password ? text.replaceAll(password, `:${REDACTED}@`) : text,
+    );
 }

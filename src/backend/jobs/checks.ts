@@ -6,7 +6,7 @@ import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { endOfOutput } from "../../kit/evidence/write-entry.ts";
 import { isKitError } from "../../system/errors.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
-import { listSome, oneLine } from "../../system/text.ts";
+import { listSome, oneLine, showCommand } from "../../system/text.ts";
 import { type CapturedCheck, leaveUnverified, verifyItem } from "../bridge/settle-item.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
 import type { CheckResult, Criterion, JobSpec, LinkedItem, Verification } from "./job.ts";
@@ -93,7 +93,7 @@ async function runChecks(
     const { id, command, required, folder = "" } = criterion;
     if (command === undefined || work.signal?.aborted) continue;
     const shown = redactSecrets(command, work.env);
-    work.report?.(`$ ${shown}`);
+    work.report?.(showCommand(shown));
     const env = withoutSenderAccess(work.env);
     const request = {
       command,

@@ -53,6 +53,8 @@ export interface JobSpec {
   /** How many turns the agent gets to make the checks pass. */
   attempts: number;
   item?: LinkedItem;
+  /** The set of state files that it works for, which also records the answers to its questions. */
+  task?: string;
   senderSpiffeId?: string;
   /** 1 for a job that no other job started. */
   depth: number;

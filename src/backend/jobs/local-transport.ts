@@ -1,7 +1,9 @@
 // Jobs that run an agent CLI on this machine.
+
 import { dirname } from "node:path";
 import { addUsage, type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
 import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { UNNAMED_TASK } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
@@ -76,8 +78,14 @@ async function stop(_context: Context, { progress: { agentProcess } }: Job): Pro
 async function run(supervision: Supervision): Promise<JobEnd | undefined> {
   const { spec, progress } = supervision.job;
   const { signal, context } = supervision;
-  if (spec.spawnMode === "tmux") await openWindow(supervision.job, context.env);
-  let message = progress.spentMs === undefined ? buildPrompt(supervision.job) : undefined;
+  const isFirstTurn = progress.spentMs === undefined;
+  if (spec.spawnMode === "tmux") {
+    await openWindow(supervision.job, context.env).catch((error: unknown) => {
+      // Whoever answered may have no tmux, and work that has begun is worth more than a view of it.
+      if (isFirstTurn) throw error;
+    });
+  }
+  let message = isFirstTurn ? buildPrompt(supervision.job) : undefined;
   let turn: AgentRun | undefined;
   for (;;) {
     if (message !== undefined) turn = await takeTurn(supervision, message);
@@ -147,8 +155,14 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
   return turn.timedOut ? { ...turn, reason: `timed out after ${spec.timeoutMs} ms` } : turn;
 }
 
-function jobVariables({ id, spec }: Job): Record<string, string> {
-  return { AGENT_HANDOFF_JOB_ID: id, ORCHESTRA_TASK_ID: id, AGENT_HANDOFF_DEPTH: String(spec.depth) };
+function jobVariables({ id, spec }: Job): NodeJS.ProcessEnv {
+  return {
+    AGENT_HANDOFF_JOB_ID: id,
+    ORCHESTRA_TASK_ID: id,
+    AGENT_HANDOFF_DEPTH: String(spec.depth),
+    // Never the inherited one: that may be another project's, or that of the person whose answer resumed the job.
+    AGENT_HANDOFF_TASK: spec.task === UNNAMED_TASK ? undefined : spec.task,
+  };
 }
 
 function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdict: Verdict): JobEnd {

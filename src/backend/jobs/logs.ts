@@ -30,15 +30,37 @@ export function appendLog(folder: string, name: LogName, data: string | Buffer):
   }
 }
 
-/** Takes a host's stream of JSON events, and adds the gist of each to the activity log. */
-export function activityWriter(folder: string): (chunk: Buffer) => void {
+interface LogWriter {
+  write(chunk: Buffer): void;
+  end(): void;
+}
+
+/** Logs one of a host's streams by whole lines, so that a key is never split before `mask` sees it. */
+export function logWriter(folder: string, name: "stdout" | "stderr", mask: (text: string) => string): LogWriter {
   const decoder = new StringDecoder();
+  const addActivity = name === "stdout" ? activityWriter(folder) : undefined;
   let unfinished = "";
+  const flush = (length: number): void => {
+    if (length === 0) return;
+    const text = mask(unfinished.slice(0, length));
+    unfinished = unfinished.slice(length);
+    appendLog(folder, name, text);
+    addActivity?.(text);
+  };
+  return {
+    write(chunk) {
+      unfinished += decoder.write(chunk);
+      flush(unfinished.length > LONGEST_EVENT ? unfinished.length : unfinished.lastIndexOf("\n") + 1);
+    },
+    end: () => flush(unfinished.length),
+  };
+}
+
+/** Takes lines of a host's JSON events, and adds the gist of each to the activity log. */
+function activityWriter(folder: string): (lines: string) => void {
   let lastGist = "";
-  return (chunk) => {
-    const lines = (unfinished + decoder.write(chunk)).split("\n");
-    unfinished = (lines.pop() ?? "").slice(0, LONGEST_EVENT);
-    for (const gist of lines.flatMap(gistsOf)) {
+  return (lines) => {
+    for (const gist of lines.split("\n").filter(Boolean).flatMap(gistsOf)) {
       if (gist !== lastGist) appendLog(folder, "activity", `${clipBytes(redactSecrets(printable(gist)), 2000)}\n`);
       lastGist = gist;
     }

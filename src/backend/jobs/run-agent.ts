@@ -15,8 +15,8 @@ import { KitError, reasonOf } from "../../system/errors.ts";
 import { writeFileAtomic } from "../../system/files.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
-import { requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
-import { activityWriter, appendLog } from "./logs.ts";
+import { keyMask, requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
+import { logWriter } from "./logs.ts";
 
 export interface AgentRequest extends Omit<LaunchRequest, "scratch"> {
   agent: HeadlessHost;
@@ -70,19 +70,19 @@ async function runTurn(request: AgentRequest): Promise<AgentRun> {
   onProgress?.({ agentProcess });
 
   const reader = createOutputReader(agent, { earlier });
-  const addActivity = activityWriter(folder);
+  const mask = keyMask(request.env);
+  const logs = { stdout: logWriter(folder, "stdout", mask), stderr: logWriter(folder, "stderr", mask) };
   let stderr = "";
   child.stdout?.on("data", (chunk: Buffer) => {
     const known = reader.sessionId;
     reader.stdout(chunk);
-    appendLog(folder, "stdout", chunk);
-    addActivity(chunk);
+    logs.stdout.write(chunk);
     if (reader.sessionId !== known) onProgress?.({ agentProcess, sessionId: reader.sessionId });
   });
   child.stderr?.setEncoding("utf8").on("data", (text: string) => {
     reader.stderr(text);
-    appendLog(folder, "stderr", text);
-    stderr = (stderr + text).slice(-STDERR_CHARACTERS);
+    logs.stderr.write(Buffer.from(text));
+    stderr = mask(stderr + text).slice(-STDERR_CHARACTERS);
   });
   // If the agent stops reading early, its output says why.
   child.stdin?.on("error", () => {}).end(plan.stdin);
@@ -94,11 +94,25 @@ async function runTurn(request: AgentRequest): Promise<AgentRun> {
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   child.stdout?.destroy();
   child.stderr?.destroy();
+  for (const log of Object.values(logs)) log.end();
 
   const report = plan.reportFile && existsSync(plan.reportFile) ? readFileSync(plan.reportFile, "utf8") : undefined;
   const outcome = reader.finish({ exitCode, signal: endSignal, report });
   const failure = timedOut ? { ok: false, reason: `timed out after ${request.timeoutMs} ms` } : {};
-  return { ...outcome, ...failure, sessionId: outcome.sessionId ?? plan.sessionId, exitCode, stderr, timedOut };
+  const said = {
+    reply: mask(outcome.reply),
+    reason: outcome.reason && mask(outcome.reason),
+    refusals: outcome.refusals.map(mask),
+  };
+  return {
+    ...outcome,
+    ...said,
+    ...failure,
+    sessionId: outcome.sessionId ?? plan.sessionId,
+    exitCode,
+    stderr,
+    timedOut,
+  };
 }
 
 function firstOf(exited: Promise<unknown>, timeoutMs: number, signal?: AbortSignal): Promise<"time-out" | "other"> {

@@ -4,6 +4,7 @@ import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { validate } from "../../system/validate.ts";
+import { ownJobId } from "../agents/identity.ts";
 import { assignmentFor } from "../bridge/assignment.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import type { Context } from "../operations/operation.ts";
@@ -72,7 +73,7 @@ export async function prepareJob(context: Context, given: TaskInput, extras: Job
     transport,
     queue: "",
     requestKey: input.requestKey,
-    origin: input.origin ?? (context.env.AGENT_HANDOFF_JOB_ID || undefined),
+    origin: input.origin ?? ownJobId(context.env),
     role: input.role,
     attempt: 0,
     createdAt: new Date().toISOString(),

@@ -1,4 +1,5 @@
 // The process that holds one job: it claims it, waits for its turn, has the transport run it, and records the end.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../system/errors.ts";
 import { processIdentity } from "../../system/process-identity.ts";
@@ -8,7 +9,8 @@ import { cancelOffspring } from "./cancel.ts";
 import { jobListeners, type Supervision, transportOf } from "./extensions.ts";
 import { acknowledge, isProposed } from "./handshake.ts";
 import { isFinished, type Job } from "./job.ts";
-import { findJob, selectJobs } from "./table.ts";
+import { outlastingOutage } from "./outage.ts";
+import { findJob, getJob, selectJobs } from "./table.ts";
 import { tendJob } from "./tend.ts";
 import {
   claimJob,
@@ -24,8 +26,6 @@ import {
 
 const LEASE_MS = 60_000;
 const POLL_MS = 250;
-/** How long the end of a job waits for a store that is away. */
-const OUTAGE_MS = 60_000;
 
 /** `interrupt` aborts when this process is told to stop. */
 export async function supervise(context: Context, id: string, interrupt: AbortSignal): Promise<void> {
@@ -42,7 +42,10 @@ export async function supervise(context: Context, id: string, interrupt: AbortSi
   const holding = keepHold(store, claimed, stop);
   let end: JobEnd | undefined;
   try {
-    const job = claimed.status === "queued" ? await waitForTurn(context, store, claimed, stop.signal) : claimed;
+    const job =
+      claimed.status === "queued"
+        ? await outlastingOutage(() => waitForTurn(context, store, claimed, stop.signal))
+        : claimed;
     end = await transport.run?.(supervisionOf(context, store, job, stop.signal));
   } catch (error) {
     end = { status: "failed", error: messageOf(error) };
@@ -52,7 +55,7 @@ export async function supervise(context: Context, id: string, interrupt: AbortSi
       ? undefined
       : { ...end, status: "failed", error: "The job's supervisor was told to stop." };
   }
-  if (end) await recordEnd(store, claimed, end);
+  if (end) await outlastingOutage(() => store.transaction((transaction) => finishJob(transaction, claimed, end)));
   if (end?.timedOut) await cancelOffspring(context, id);
   stop.abort();
   await holding;
@@ -82,6 +85,9 @@ async function waitForTurn(context: Context, store: Store, job: Job, signal: Abo
   for (; ; await sleep(POLL_MS, undefined, { signal })) {
     const { started, ahead } = await store.transaction(async (transaction) => {
       await transaction.lock(`queue ${job.transport} ${job.queue}`);
+      // The answer to an earlier commit may have been lost with the connection.
+      const now = await getJob(transaction, job.id);
+      if (now.status === "running" && isHeld(now, job)) return { started: now, ahead: [] };
       const ahead = Number.isFinite(limit) ? await jobsAhead(transaction, job) : [];
       return { started: ahead.length < limit ? await startJob(transaction, job) : undefined, ahead };
     });
@@ -111,7 +117,9 @@ function supervisionOf(context: Context, store: Store, started: Job, signal: Abo
     },
     async save(progress) {
       job = { ...job, progress: { ...job.progress, ...progress } };
-      await store.transaction((transaction) => saveProgress(transaction, started, job.progress));
+      await outlastingOutage(() =>
+        store.transaction((transaction) => saveProgress(transaction, started, job.progress)),
+      );
     },
     async parkOrWake() {
       const next = await store.transaction(async (transaction) =>
@@ -121,15 +129,4 @@ function supervisionOf(context: Context, store: Store, started: Job, signal: Abo
       return next;
     },
   };
-}
-
-async function recordEnd(store: Store, job: Job, end: JobEnd): Promise<void> {
-  for (const deadline = Date.now() + OUTAGE_MS; ; await sleep(1000)) {
-    try {
-      await store.transaction((transaction) => finishJob(transaction, job, end));
-      return;
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
 }

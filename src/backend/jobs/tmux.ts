@@ -1,5 +1,6 @@
 // The window only shows the job. The agent stays its supervisor's child, so a tmux job is cancelled, timed and judged
-// like any other, and neither the prompt nor a key passes through tmux.
+// like any other, and the prompt never passes through tmux.
+
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -8,6 +9,7 @@ import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";
 import { liveness, processIdentity } from "../../system/process-identity.ts";
 import { oneLine } from "../../system/text.ts";
+import { withoutSenderAccess } from "./agent-environment.ts";
 import type { Job } from "./job.ts";
 import { logFile, readLog } from "./logs.ts";
 
@@ -20,7 +22,9 @@ export function requireTmux(env: NodeJS.ProcessEnv): string {
 }
 
 /** In the caller's tmux session, or else in one named agent-handoff. It closes when this process ends. */
-export async function openWindow({ spec }: Job, env: NodeJS.ProcessEnv): Promise<void> {
+export async function openWindow({ spec }: Job, given: NodeJS.ProcessEnv): Promise<void> {
+  // A tmux server that starts here hands its variables to every later window, the user's own too.
+  const { AGENT_HANDOFF_DB: _store, HANDOFF_LOG_DIR: _log, ...env } = withoutSenderAccess(given);
   const tmux = (...args: string[]): Promise<unknown> => promisify(execFile)(requireTmux(env), args, { env });
   const viewer = [
     process.execPath,

@@ -1,10 +1,12 @@
 // Where a local job works, and what it has changed there.
+
 import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { findRepository } from "../../system/repository.ts";
 import type { Supervision } from "./extensions.ts";
 import type { Job, JobResult } from "./job.ts";
+import { outlastingOutage } from "./outage.ts";
 import { changeBetween, discardSnapshots, skipOthersChanges, takeSnapshot } from "./snapshot.ts";
 import { saveAttachment, selectJobs } from "./table.ts";
 import { createWorktree, removeWorktree, uncommittedWork } from "./worktree.ts";
@@ -55,7 +57,7 @@ export async function keepChange(supervision: Supervision): Promise<ChangeReport
       notes: [`The patch is over ${MOST_PATCH_BYTES} bytes and was not stored. The files are in ${workspaceOf(job)}.`],
     };
   }
-  await saveAttachment(store, job.id, "patch", patch);
+  await outlastingOutage(() => saveAttachment(store, job.id, "patch", patch));
   const notes = worktree || patch.length === 0 ? [] : await overlapNotes(supervision);
   return { ...change, needsApply: worktree !== undefined && patch.length > 0, notes };
 }

@@ -5,16 +5,20 @@ import { oneLine } from "../../system/text.ts";
 import type { Caller } from "./operation.ts";
 
 /** The real path of a folder that a caller named, by default their own. Every folder from outside goes through here. */
-export function resolveFolder({ cwd, allowedFolders }: Caller, given = "."): string {
-  const folder = followLinks(resolve(cwd, given));
-  if (allowedFolders && !allowedFolders.some((allowed) => isInside(followLinks(allowed), folder))) {
-    throw new KitError(
-      "refused",
-      `${oneLine(given, 200)} is outside this server's project folders. Use one of: ${allowedFolders.join(", ")}.`,
-    );
-  }
+export function resolveFolder(caller: Caller, given = "."): string {
+  const folder = requireAllowed(caller, given);
   if (!isFolder(folder)) {
     throw new KitError("not_found", `There is no folder ${oneLine(folder, 200)}. Give one that exists.`);
   }
   return folder;
+}
+
+/** Like `resolveFolder`, for a folder that need not be on this machine. */
+export function requireAllowed({ cwd, allowedFolders }: Caller, given: string): string {
+  const folder = followLinks(resolve(cwd, given));
+  if (!allowedFolders || allowedFolders.some((allowed) => isInside(followLinks(allowed), folder))) return folder;
+  throw new KitError(
+    "refused",
+    `${oneLine(given, 200)} is outside this server's project folders. Use one of: ${allowedFolders.join(", ")}.`,
+  );
 }

@@ -28,7 +28,7 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   output: Output;
   /** Starts nothing new, and never creates a store. */
   readOnly: boolean;
-  /** Works on the caller's own files, so it is neither sent to a server nor offered by one. */
+  /** Works on the caller's own files, so it is not sent to a server, and has no REST route. */
   localOnly?: true;
   /** REST routes of its own, besides the `/api/operations/NAME` that every operation has. */
   routes?: Route<z.output<Output>>[];

@@ -33,7 +33,7 @@ export function askInWords(transaction: Transaction, { id, spec, role }: Job, wo
     asker: role ?? spec.agent ?? spec.agentUrl,
     folder: spec.workingDirectory,
     machine: spec.machine,
-    task: spec.item?.task,
+    task: spec.task,
   };
   return openQuestion(transaction, asked, id);
 }

@@ -14,6 +14,7 @@ import type { Job } from "../jobs/job.ts";
 import { LONGEST_WAIT_MS } from "../jobs/operations.ts";
 import { getJob } from "../jobs/table.ts";
 import { wakeJob } from "../jobs/transitions.ts";
+import { requireAllowed } from "../operations/folders.ts";
 import { type Context, defineOperation, type Operation } from "../operations/operation.ts";
 import { delegationsOf, deliver, deliverPending } from "./follow-up.ts";
 import { openQuestion } from "./open.ts";
@@ -51,14 +52,16 @@ export const ask = defineOperation({
   async run(context, input) {
     const job = await askingJob(context, input.jobId);
     const folder = job?.spec.workingDirectory ?? context.cwd;
-    const ownTask = context.env.AGENT_HANDOFF_TASK || undefined;
+    const task = input.task ?? (job ? job.spec.task : context.env.AGENT_HANDOFF_TASK || undefined);
+    // A job can still ask after its task was finished. The answer is then only given to the job.
+    const isJobsOwn = job?.spec.task !== undefined && task === job.spec.task && input.item === undefined;
     const asked: Asked = {
       summary: input.summary ?? oneLine(input.questions[0]?.question ?? "", 120),
       questions: input.questions,
       asker: claimedName(context.env, input.agent) ?? job?.role ?? job?.spec.agent,
       folder,
       machine: job?.spec.machine ?? hostname(),
-      ...locateRecord(folder, input.task ?? job?.spec.item?.task ?? ownTask, input.item?.toString()),
+      ...(isJobsOwn ? { task } : locateRecord(folder, task, input.item?.toString())),
     };
     // The asker can correct a wrong target now; the person who picks the option later cannot.
     for (const { handoff } of asked.questions.flatMap(({ options }) => options)) {
@@ -75,6 +78,7 @@ async function askingJob(context: Context, given: string | undefined): Promise<J
     throw new KitError("refused", `This is the agent of ${id}, which cannot ask for another job. Leave the job out.`);
   }
   const job = id === undefined ? undefined : await getJob(await context.store(), id);
+  if (job) requireAllowed(context, job.spec.workingDirectory);
   if (!job || transportOf(job.transport).run) return job;
   throw new KitError(
     "refused",

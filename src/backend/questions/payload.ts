@@ -98,8 +98,8 @@ export function answerText({ selected, text }: Answer): string {
 }
 
 /** What a person must know before picking it. */
-export function describeOption({ description, handoff }: Option): string {
-  if (!handoff) return description;
-  const where = handoff.repo ? ` in ${handoff.repo}` : "";
-  return `${description} [starts ${handoff.target}${where}: ${handoff.summary}]`.trim();
+export function describeOption({ description, confirms, handoff }: Option): string {
+  const where = handoff?.repo ? ` in ${handoff.repo}` : "";
+  const starts = handoff && `[starts ${handoff.target}${where}: ${handoff.summary}]`;
+  return [description, confirms && "[confirms the assumption]", starts].filter(Boolean).join(" ");
 }

@@ -137,13 +137,12 @@ const delegateCommand = defineBackendCommand({
     check: { value: "CMD", many: true, help: "A shell command that must pass afterwards" },
     rights: { value: "LEVEL", choices: RIGHTS, help: "As for job run" },
   },
-  async run({ args: [target = "", repo = "", json = "", origin], options: { check, rights }, io, call }) {
+  async run({ args: [target = "", repo = "", json = "", originAgent], options: { check, rights }, call }) {
     const input = validate(
       delegate.input.shape.input,
       parseJson(json, "JSON", '{"summary": "…"}'),
       "The JSON argument",
     );
-    const originAgent = origin ?? (io.env.CLAUDE_AGENT_NAME || undefined);
     const started = await call(delegate, { target, repo, input, originAgent, check, rights });
     const { task_id: id, agent, folder } = started;
     return {

@@ -169,8 +169,8 @@ function looksRandom(value: string): boolean {
   );
 }
 
-/** With `env`, the values of variables that are named like secrets go too, whatever they look like. */
-export function redactSecrets(text: string, env: NodeJS.ProcessEnv = {}): string {
+/** The values of the variables that are named like secrets, longest first. */
+export function secretValues(env: NodeJS.ProcessEnv): string[] {
   const values = Object.entries(env).flatMap(([name, value = ""]) =>
     /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY|APIKEY|CREDENTIALS?)$/i.test(name) &&
     value.length >= 8 &&
@@ -179,9 +179,12 @@ export function redactSecrets(text: string, env: NodeJS.ProcessEnv = {}): string
       ? [value]
       : [],
   );
-  const known = values
-    .sort((a, b) => b.length - a.length)
-    .reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
+  return values.sort((a, b) => b.length - a.length);
+}
+
+/** With `env`, the values of variables that are named like secrets go too, whatever they look like. */
+export function redactSecrets(text: string, env: NodeJS.ProcessEnv = {}): string {
+  const known = secretValues(env).reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
   let result = "";
   let position = 0;
   for (const { start, end } of findSecrets(known)) {

@@ -45,12 +45,19 @@ test("a job keeps its reply, session, tokens and logs, and a diff of only what i
   expect(project.git("status", "--short")).not.toMatch(/\.handoff|\.logs/);
 });
 
-test("a job fails when its host exits 0 after every edit was refused", async () => {
-  const { project } = jobProject(FILES, [{ refuse: "a.txt" }, { say: "All done!" }]);
+test("a job fails when its host exits 0 after every edit was refused, and what it said shows no key", async () => {
+  const key = "plain-words-that-are-a-key";
+  const { project } = jobProject(FILES, [{ refuse: "a.txt" }, { say: `All done with ${key}!` }]);
+  project.env.ANTHROPIC_API_KEY = key;
   const { code, stdout, stderr } = await project.run(["job", "run", "Edit", "--agent", "claude", "--wait"]);
   expect(code).toBe(1);
   expect(stdout).toMatch(/^hnd_[a-z0-9]{12}\n$/);
   expect(stderr).toContain("every edit was refused");
+  const logs = ["activity", "stdout"].map((log) => project.must("job", "logs", stdout.trim(), "--log", log));
+  for (const shown of [stderr, ...(await Promise.all(logs)).map((log) => log.stdout)]) {
+    expect(shown).toContain("All done with [REDACTED]!");
+    expect(shown).not.toContain(key);
+  }
 });
 
 test("cancel ends the whole process tree, and the job stays cancelled", async () => {

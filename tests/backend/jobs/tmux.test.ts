@@ -20,9 +20,11 @@ test.each(["agent-handoff", "the-callers"])(
       project.env.TMUX = tmux("new-session", "-d", "-s", session, "-P", "-F", "#{socket_path},#{pid},0", "cat").trim();
     }
 
+    project.env.AGENT_HANDOFF_TOKEN = "for the server only";
     const id = await start("--tmux");
     const screen = () => tmux("capture-pane", "-p", "-t", `${session}:daax-claude`);
     await until(() => screen().includes("Looking at $(the) files"), "the window to show the agent's words");
+    if (session === "agent-handoff") expect(tmux("show-environment", "-g")).not.toMatch(/AGENT_HANDOFF_(TOKEN|DB)/);
     project.write({ "../go": "" });
     expect(await wait(id)).toMatchObject({ status: "completed", exitCode: 0 });
     await until(() => screen() === "", "the window to close");

@@ -103,3 +103,25 @@ test("each role is told how to ask, and only its own part", () => {
   expect(titles("translator")).toEqual(common);
   expect(titles(undefined)).toEqual([]);
 });
+
+test("a job for one of several tasks asks in a worktree, and its answer and its item land in that task", async () => {
+  const { project, agent, wait } = jobProject(
+    FILES,
+    [{ write: "a.txt", content: "a\n" }, ...ASKING],
+    [{ say: "Done." }],
+  );
+  for (const task of ["api", "docs"]) await project.must("init", "--goal", `Work on ${task}`, "--task", task);
+  await project.must("add", "Write a", "--verify", "test -s a.txt", "--task", "api");
+  const started = await project.must(..."job run Work --agent claude --worktree --task api --item 1".split(" "));
+  expect(started.stderr).toContain("$ test -s a.txt");
+  const jobId = started.stdout.trim();
+  const { waitingOn } = await wait(jobId);
+  await project.run(["answer", waitingOn, "--pick", "Token bucket"], { env: { AGENT_HANDOFF_TASK: "docs" } });
+
+  expect(await wait(jobId)).toMatchObject({ status: "completed", needsApply: true });
+  expect(agent.runs().map(({ env }) => env.AGENT_HANDOFF_TASK)).toEqual(["api", "api"]);
+  expect(project.read(".handoff/tasks/api/DECISIONS.md")).toContain("Token bucket");
+  expect(project.read(".handoff/tasks/api/TASK_STATE.md")).toContain("[ ] Write a");
+  await project.must("job", "apply", jobId);
+  expect(project.read(".handoff/tasks/api/TASK_STATE.md")).toContain("[x] Write a");
+});
