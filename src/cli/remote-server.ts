@@ -1,7 +1,9 @@
 // Runs operations on an agent-handoff-server, with the outputs and errors that they would have here.
+
 import type { z } from "zod";
 import type { Caller, Operation } from "../backend/operations/operation.ts";
 import { bodyTooLarge, CALLER_HEADER, describeCaller, MOST_BODY_BYTES } from "../backend/operations/wire.ts";
+import { parseJson } from "../hosts/launch/fields.ts";
 import { isErrorCode, KitError } from "../system/errors.ts";
 import { isHeaderValue, networkReason, parseHttpUrl } from "../system/network.ts";
 import { oneLine } from "../system/text.ts";
@@ -61,14 +63,6 @@ async function post(
       `No answer from ${url}: ${networkReason(error)}. Start agent-handoff-server there, or work without --url and AGENT_HANDOFF_URL.`,
       { cause: error },
     );
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

@@ -2,7 +2,7 @@
 import type { Context, Hono } from "hono";
 import type { Backend } from "../backend/operations/backend.ts";
 import type { Caller, Operation, Route } from "../backend/operations/operation.ts";
-import { isKitError } from "../system/errors.ts";
+import { hasCode } from "../system/errors.ts";
 import { errorResponse } from "./errors.ts";
 import { readInput } from "./input.ts";
 
@@ -35,8 +35,7 @@ export function addRoutes(app: Hono, endpoints: Endpoint[], backend: Backend, ca
         if (text) return c.body(text.body, status, { "content-type": `${text.type}; charset=utf-8` });
         return c.body(JSON.stringify(output ?? null), status, { "content-type": "application/json" });
       } catch (error) {
-        if (isKitError(error) && error.code === "refused")
-          return errorResponse(error, route.refusalStatus?.(error.message));
+        if (hasCode(error, "refused")) return errorResponse(error, route.refusalStatus?.(error.message));
         throw error;
       }
     });

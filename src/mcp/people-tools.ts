@@ -3,7 +3,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import { acceptedContent, type CallToolResult, inputRequired } from "@modelcontextprotocol/server";
 import { delegate } from "../backend/delegation/operations.ts";
 import { answerQuestion, ask, getAnswer, getQuestion } from "../backend/questions/operations.ts";
-import type { QuestionView } from "../backend/questions/question.ts";
+import { endTurnAdvice, type QuestionView } from "../backend/questions/question.ts";
 import { isKitError, KitError } from "../system/errors.ts";
 import { answersOf, canShowForm, formOf } from "./elicitation.ts";
 import { jsonResult, type Tool, type ToolCall } from "./tool.ts";
@@ -54,7 +54,7 @@ function resultOf(
   problem?: string,
 ): CallToolResult {
   const waiting = jobId
-    ? `End your turn now, with the note: Handed off to a human as ${id}. Will resume on resolution.`
+    ? endTurnAdvice(id)
     : `Tell the user to run \`agent-handoff answer ${id}\`, then call get_answer.`;
   const next = status === "open" ? waiting : delegatedTo && "Another agent has taken this work over.";
   return jsonResult({ id, status, jobId, message, decision, delegatedTo, notes, problem, next });

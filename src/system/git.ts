@@ -52,3 +52,7 @@ export async function tryGit(cwd: string, args: string[]): Promise<string | unde
   const { exitCode, stdout } = await runGit(cwd, args);
   return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
+
+export async function isAncestor(cwd: string, commit: string, descendant: string): Promise<boolean> {
+  return (await tryGit(cwd, ["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])) !== undefined;
+}

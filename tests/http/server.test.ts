@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../support/jobs.ts";
 import { gitProject, until } from "../support/scratch.ts";
@@ -17,6 +17,11 @@ test("the program serves MCP, and on SIGTERM answers a waiting caller, ends stre
   });
   expect(await tools.text()).toContain("handoff_task");
   await until(() => agent.runs().length > 0, "the agent to start");
+
+  project.write({ ".git/hooks/post-checkout": '#!/bin/sh\nenv > "$HOME/hook-saw"\n' });
+  chmodSync(project.path(".git/hooks/post-checkout"), 0o755);
+  await server.operation("create_change_set", { title: "Runs the hook" });
+  expect(project.read("../home/hook-saw")).not.toContain("s3cret-token");
 
   server.child.kill("SIGTERM");
   expect(await waiting).toMatchObject({ status: 200, body: { status: "running" } });

@@ -1,6 +1,6 @@
 // Finds an agent's card, and reads the forms of protocol 0.2, 0.3 and 1.0 into one.
 import { z } from "zod";
-import { isKitError, KitError } from "../../system/errors.ts";
+import { hasCode, KitError } from "../../system/errors.ts";
 import { isLoopback, parseHttpUrl } from "../../system/network.ts";
 import { oneLine } from "../../system/text.ts";
 import { fetchFromPeer, type Peer, withoutCredentials } from "./peer.ts";
@@ -47,7 +47,7 @@ export async function fetchCard(peer: Peer, signal?: AbortSignal): Promise<Card>
   for (const address of [...own, ...atRoot]) {
     const found = await readCard(peer, address, signal).catch((error: unknown) => {
       // A server may guard every path but the one that has its card.
-      if (!isKitError(error) || error.code !== "unauthorized") throw error;
+      if (!hasCode(error, "unauthorized")) throw error;
       refusal = error;
       return "refused";
     });

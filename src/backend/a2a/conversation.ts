@@ -1,6 +1,6 @@
 // One job's exchange with its agent. All that a later supervisor needs is saved, so it can die at any point.
 import { setTimeout as sleep } from "node:timers/promises";
-import { isKitError, messageOf } from "../../system/errors.ts";
+import { hasCode, messageOf } from "../../system/errors.ts";
 import { clipBytes, printable } from "../../system/text.ts";
 import type { Supervision } from "../jobs/extensions.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
@@ -55,7 +55,7 @@ export async function sendAnswer(supervision: Supervision, text: string): Promis
     try {
       return await send(supervision, text);
     } catch (error) {
-      if (!mayPass(error) || Date.now() + pause > deadline) throw error;
+      if (!hasCode(error, "unavailable") || Date.now() + pause > deadline) throw error;
     }
     await sleep(pause, undefined, { signal });
   }
@@ -75,7 +75,7 @@ export async function follow(supervision: Supervision, known: RemoteTask | undef
       // Even past the deadline: the agent may have finished while no supervisor was looking.
       task ??= await (await clientFor(store, job)).get(taskId, signal);
     } catch (error) {
-      if (!mayPass(error)) throw error;
+      if (!hasCode(error, "unavailable")) throw error;
       outage = messageOf(error);
     }
     signal.throwIfAborted();
@@ -97,8 +97,4 @@ function timeLeftMs({ spec, progress }: Job): number {
 
 function longer(pauseMs: number): number {
   return Math.min(pauseMs * 1.5, LONGEST_POLL_MS);
-}
-
-function mayPass(error: unknown): boolean {
-  return isKitError(error) && error.code === "unavailable";
 }

@@ -43,10 +43,6 @@ export async function baseOf({ merge_commit, repository, target_branch }: Change
   return merge_commit ? `${merge_commit}^1` : requireTip(repository, target_branch);
 }
 
-export async function isAncestor(repository: string, commit: string, descendant: string): Promise<boolean> {
-  return (await tryGit(repository, ["merge-base", "--is-ancestor", commit, descendant])) !== undefined;
-}
-
 /** The worktree that has this branch checked out, wherever it is. */
 export async function checkoutOf(repository: string, branch: string): Promise<string | undefined> {
   const entries = (await git(repository, ["worktree", "list", "--porcelain"])).split("\n\n");

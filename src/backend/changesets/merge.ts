@@ -4,18 +4,10 @@ import { join } from "node:path";
 import { finishTask } from "../../kit/edit/finish.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
-import { git, runGit, tryGit } from "../../system/git.ts";
+import { git, isAncestor, runGit, tryGit } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
-import {
-  asCaller,
-  changedPaths,
-  checkoutOf,
-  isAncestor,
-  requireTip,
-  uncommittedPaths,
-  withScratchCheckout,
-} from "./branches.ts";
+import { asCaller, changedPaths, checkoutOf, requireTip, uncommittedPaths, withScratchCheckout } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, SPEC_FILE, specPath, taskOf } from "./spec.ts";
 

@@ -8,8 +8,8 @@ import { findProject, type Task } from "../../kit/state/find.ts";
 import { loadDocuments } from "../../kit/state/load.ts";
 import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
-import { runGit, tryGit } from "../../system/git.ts";
-import { currentBranch, findRepository } from "../../system/repository.ts";
+import { isAncestor, tryGit } from "../../system/git.ts";
+import { currentBranch } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
 import { contextOf } from "../bridge/export-context.ts";
 import { type Caller, defineOperation } from "../operations/operation.ts";
@@ -87,7 +87,7 @@ export const briefForReceiver = defineOperation({
   }),
   async run({ cwd }, { carried: { head, branch, state } }) {
     const warnings: string[] = [];
-    if (head && !(await holdsCommit(cwd, head))) {
+    if (head && !(await isAncestor(cwd, head, "HEAD"))) {
       const where = branch ? ` on ${branch}` : "";
       warnings.push(`This working tree lacks the sender's commit ${head.slice(0, 12)}${where}. Merge or check it out.`);
     }
@@ -110,8 +110,3 @@ export const briefForReceiver = defineOperation({
     }
   },
 });
-
-async function holdsCommit(cwd: string, commit: string): Promise<boolean> {
-  if (!findRepository(cwd)) return false;
-  return (await runGit(cwd, ["merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD"])).exitCode === 0;
-}

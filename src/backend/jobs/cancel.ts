@@ -1,5 +1,5 @@
 import type { Context } from "../operations/operation.ts";
-import { transports } from "./extensions.ts";
+import { transportOf } from "./extensions.ts";
 import type { Job } from "./job.ts";
 import { selectJobs } from "./table.ts";
 import { finishJob } from "./transitions.ts";
@@ -9,7 +9,7 @@ export async function cancelJob(context: Context, id: string): Promise<Job | und
   const store = await context.store();
   const job = await store.transaction((transaction) => finishJob(transaction, id, { status: "cancelled" }));
   if (!job) return undefined;
-  await transports()[job.transport]?.stop?.(context, job);
+  await transportOf(job.transport).stop?.(context, job);
   await cancelOffspring(context, id);
   return job;
 }

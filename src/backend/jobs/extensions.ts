@@ -1,6 +1,5 @@
 // Where other features join the life of a job. The lists are in functions because those features import this folder.
 
-import { KitError } from "../../system/errors.ts";
 import { a2aTransport } from "../a2a/transport.ts";
 import type { Context } from "../operations/operation.ts";
 import { poolListener, poolTransport } from "../pool/transport.ts";
@@ -48,14 +47,8 @@ export interface Transport {
   stop?(context: Context, job: Job): Promise<void>;
 }
 
-export function transports(): Partial<Record<TransportName, Transport>> {
-  return { cli: localTransport(), pool: poolTransport(), a2a: a2aTransport() };
-}
-
 export function transportOf(name: TransportName): Transport {
-  const transport = transports()[name];
-  if (transport) return transport;
-  throw new KitError("unavailable", `This release cannot run ${name} jobs.`);
+  return { cli: localTransport, pool: poolTransport, a2a: a2aTransport }[name]();
 }
 
 export function jobListeners(): JobListener[] {

@@ -63,8 +63,6 @@ export interface JobSpec {
   folder: string;
   /** More paragraphs for the agent's prompt, such as its role's guidance. */
   instructions?: string[];
-  /** More variables for the agent. */
-  variables?: Record<string, string>;
 }
 
 export interface HandshakeState {

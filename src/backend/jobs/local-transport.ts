@@ -132,7 +132,7 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     // With no session to resume, the agent has to be told everything again.
     prompt: progress.sessionId || progress.spentMs === undefined ? prompt : `${buildPrompt(job)}\n\n${prompt}`,
     cwd: workspaceOf(job),
-    env: { ...context.env, ...spec.variables, ...storeVariables(location), ...jobVariables(job) },
+    env: { ...context.env, ...storeVariables(location), ...jobVariables(job) },
     folder: spec.folder,
     timeoutMs: Math.max(1, spec.timeoutMs - spentMs),
     signal,

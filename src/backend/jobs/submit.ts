@@ -21,7 +21,7 @@ import { insertJob } from "./transitions.ts";
 const MOST_DEPTH = 3;
 
 /** What only code can add to a job. */
-export type JobExtras = Pick<JobSpec, "instructions" | "variables">;
+export type JobExtras = Pick<JobSpec, "instructions">;
 
 export async function submitJob(context: Context, input: TaskInput, extras: JobExtras = {}): Promise<Job> {
   const prepared = await prepareJob(context, input, extras);

@@ -1,12 +1,12 @@
 // No daemon watches the jobs. Instead, whoever looks at one first puts right what a dead process left behind.
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isKitError } from "../../system/errors.ts";
+import { hasCode } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store } from "../store/store.ts";
 import { isOffline } from "./agent-environment.ts";
-import { type Transport, transports } from "./extensions.ts";
+import { type Transport, transportOf } from "./extensions.ts";
 import { isFinished, type Job } from "./job.ts";
 import { startSupervisor } from "./start-supervisor.ts";
 import { getJob } from "./table.ts";
@@ -20,8 +20,8 @@ const POLL_MS = 100;
 
 /** Gives the job as it then is. Safe to call from any number of processes at once. */
 export async function tendJob(context: Context, job: Job): Promise<Job> {
-  const transport = transports()[job.transport];
-  if (isFinished(job) || !transport) return job;
+  if (isFinished(job)) return job;
+  const transport = transportOf(job.transport);
   const store = await context.store();
   try {
     if (!transport.run) await transport.tend?.(context, job);
@@ -30,7 +30,7 @@ export async function tendJob(context: Context, job: Job): Promise<Job> {
     else return job;
   } catch (error) {
     // Someone who may only read, as in a read-only sandbox, still gets to see the job.
-    if (!isKitError(error) || error.code !== "unwritable") throw error;
+    if (!hasCode(error, "unwritable")) throw error;
   }
   return getJob(store, job.id);
 }

@@ -83,3 +83,8 @@ export function resumeMessage(id: string, prompts: Prompt[], answers: Answer[]):
   });
   return [`[dispatcher] Human answered human_task ${id}:`, ...parts].join("\n");
 }
+
+/** What a job's agent is told once it has asked. */
+export function endTurnAdvice(id: string): string {
+  return `End your turn now, with the note: Handed off to a human as ${id}. Will resume on resolution.`;
+}

@@ -20,7 +20,7 @@ const agentOptions = taskInput.omit({ origin: true, requestKey: true }).extend({
   withJob: z.boolean().optional(),
 });
 
-export class AgentFailedError extends Error {
+class AgentFailedError extends Error {
   override readonly name = "AgentFailedError";
 }
 

@@ -3,7 +3,7 @@
 /** What a call is taken to cost until one has finished: about one turn of a host with its own system prompt. */
 const FIRST_ESTIMATE = 20_000;
 
-export class BudgetExceededError extends Error {
+class BudgetExceededError extends Error {
   override readonly name = "BudgetExceededError";
 }
 

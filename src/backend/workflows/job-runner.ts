@@ -1,18 +1,12 @@
 // A run's jobs. It reaches them only through operations, so they may be on a server.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { z } from "zod";
 import { isFinished } from "../jobs/job.ts";
 import { cancelTask, checkStatus, getResult, handoffTask } from "../jobs/operations.ts";
 import type { TaskInput } from "../jobs/task-input.ts";
 import type { ResultView } from "../jobs/views.ts";
-import type { Operation } from "../operations/operation.ts";
+import type { Call } from "../operations/operation.ts";
 import type { Gate, Priority } from "./gate.ts";
 import type { EarlierJob } from "./operations.ts";
-
-export type CallOperation = <Input extends z.ZodType, Output extends z.ZodType>(
-  operation: Operation<Input, Output>,
-  input: z.input<Input>,
-) => Promise<z.output<Output>>;
 
 export interface EndedJob {
   job: ResultView;
@@ -26,7 +20,7 @@ type JobRequest = TaskInput & { requestKey: string; timeoutMs: number };
 const WAIT_MS = 1000;
 
 export class JobRunner {
-  private readonly call: CallOperation;
+  private readonly call: Call;
   private readonly gate: Gate;
   private readonly report: (line: string) => void;
   private readonly earlier: Map<string, EarlierJob>;
@@ -34,7 +28,7 @@ export class JobRunner {
   private readonly watched = new Map<string, Promise<EndedJob>>();
   private isCancelling = false;
 
-  constructor(call: CallOperation, gate: Gate, earlierJobs: EarlierJob[], report: (line: string) => void) {
+  constructor(call: Call, gate: Gate, earlierJobs: EarlierJob[], report: (line: string) => void) {
     this.call = call;
     this.gate = gate;
     this.report = report;

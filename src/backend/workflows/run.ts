@@ -1,9 +1,10 @@
 import { isKitError, KitError, messageOf } from "../../system/errors.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import { oneLine, plural } from "../../system/text.ts";
+import type { Call } from "../operations/operation.ts";
 import { type AgentCall, AgentCalls } from "./agent-calls.ts";
 import { Gate } from "./gate.ts";
-import { type CallOperation, JobRunner } from "./job-runner.ts";
+import { JobRunner } from "./job-runner.ts";
 import { placeOf, type Workflow } from "./load.ts";
 import { endWorkflowRun, type RunSettings, startWorkflowRun } from "./operations.ts";
 import { parallel, pipeline } from "./primitives.ts";
@@ -15,7 +16,7 @@ export interface RunRequest {
   workflow: Workflow;
   settings: RunSettings;
   resume: string | boolean;
-  call: CallOperation;
+  call: Call;
   /** Aborting cancels the running jobs. */
   signal: AbortSignal;
   report(line: string): void;

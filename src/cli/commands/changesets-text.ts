@@ -3,7 +3,7 @@ import type { ChangeSetView, Moved, Review, ReviewComment } from "../../backend/
 import { oneLine } from "../../system/text.ts";
 import type { Outcome } from "../frame/command.ts";
 import { columns } from "../frame/help.ts";
-import { lines } from "./jobs-text.ts";
+import { lines } from "./layout.ts";
 
 export function changeSetTable(changeSets: ChangeSetView[]): string {
   const rows = changeSets.map(({ id, status, source_branch, title }) => [

@@ -2,6 +2,7 @@ import type { CheckResult } from "../../backend/jobs/job.ts";
 import type { ResultView, StatusView } from "../../backend/jobs/views.ts";
 import { oneLine } from "../../system/text.ts";
 import { columns } from "../frame/help.ts";
+import { lines } from "./layout.ts";
 
 const MOST_FILES = 50;
 
@@ -43,10 +44,6 @@ export function checksText(checks: CheckResult[]): string {
       ),
     ),
   );
-}
-
-export function lines(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n");
 }
 
 function agentOf({ agent, agentUrl, transport }: StatusView): string {

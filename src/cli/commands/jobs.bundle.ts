@@ -9,7 +9,8 @@ import type { Command } from "../frame/command.ts";
 import { columns } from "../frame/help.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { exitCodeFor, jobRun, waitForResult } from "./jobs-run.ts";
-import { checksText, jobTable, lines, resultText, statusText } from "./jobs-text.ts";
+import { checksText, jobTable, resultText, statusText } from "./jobs-text.ts";
+import { lines } from "./layout.ts";
 
 const list = defineBackendCommand({
   name: "job list",

@@ -1,7 +1,7 @@
 import { answerText, describeOption } from "../../backend/questions/payload.ts";
 import type { QuestionView } from "../../backend/questions/question.ts";
 import { oneLine } from "../../system/text.ts";
-import { fields } from "./teams-text.ts";
+import { fields } from "./layout.ts";
 
 export function questionText(view: QuestionView): string {
   const head = fields({

@@ -10,17 +10,17 @@ import {
   requireOpen,
 } from "../../backend/questions/operations.ts";
 import { payloadSchema } from "../../backend/questions/payload.ts";
-import { QUESTION_STATUSES, type QuestionView } from "../../backend/questions/question.ts";
+import { endTurnAdvice, QUESTION_STATUSES, type QuestionView } from "../../backend/questions/question.ts";
 import { RIGHTS } from "../../hosts/launch/types.ts";
 import { loginName } from "../../kit/edit/items.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { validate } from "../../system/validate.ts";
 import { type Command, TASK_OPTION } from "../frame/command.ts";
 import { type Call, defineBackendCommand } from "./backend-command.ts";
+import { table } from "./layout.ts";
 import { answersFromFlags } from "./people-flags.ts";
 import { pickAnswers, pickQuestion } from "./people-picker.ts";
 import { answeredText, questionText } from "./people-text.ts";
-import { table } from "./teams-text.ts";
 
 const EXAMPLE =
   '{"questions": [{"question": "…?", "header": "…", "options": [{"label": "…", "description": "…"}, …]}]}';
@@ -59,7 +59,7 @@ const askCommand = defineBackendCommand({
     const question = await call(ask, { questions, summary, item, task, agent, jobId: job });
     const { id, jobId } = question;
     const remark = jobId
-      ? `End your turn now, with the note: Handed off to a human as ${id}. Will resume on resolution.`
+      ? endTurnAdvice(id)
       : `A person answers with \`agent-handoff answer ${id}\`. Collect it with \`agent-handoff questions ${id} --wait\`.`;
     return { json: question, text: id, remarks: [remark] };
   },

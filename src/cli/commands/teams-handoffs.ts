@@ -10,7 +10,8 @@ import {
 import { getTask } from "../../backend/tasks/operations.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
-import { ACTOR_OPTION, fields, handoffText, sendersAccount, statusWord, table } from "./teams-text.ts";
+import { fields, table } from "./layout.ts";
+import { ACTOR_OPTION, handoffText, sendersAccount, statusWord } from "./teams-text.ts";
 
 const create = defineBackendCommand({
   name: "handoff create",

@@ -12,7 +12,8 @@ import { unverifiedItems } from "../../backend/tasks/unverified.ts";
 import { KitError } from "../../system/errors.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
-import { ACTOR_OPTION, table, taskLine, taskText } from "./teams-text.ts";
+import { table } from "./layout.ts";
+import { ACTOR_OPTION, taskLine, taskText } from "./teams-text.ts";
 
 const DETAILS = {
   description: { value: "TEXT", help: "What it is about" },

@@ -1,25 +1,11 @@
 import type { Handoff, HandoffSummary } from "../../backend/handoffs/handoff.ts";
 import type { TeamTask } from "../../backend/tasks/task.ts";
 import { oneLine } from "../../system/text.ts";
-import { columns } from "../frame/help.ts";
+import { fields } from "./layout.ts";
 
 export const ACTOR_OPTION = {
   agent: { value: "NAME", help: "Who acts (default: AGENT_HANDOFF_AGENT, else CARRYCTX_AGENT, else the only agent)" },
 } as const;
-
-export function table(header: string[], rows: string[][], whenEmpty: string): string {
-  return rows.length > 0
-    ? columns([header, ...rows.map((row) => row.map((cell) => oneLine(cell, 70)))], "")
-    : whenEmpty;
-}
-
-/** Labelled values. Empty ones are left out, and further lines are indented so that none can pass for a label. */
-export function fields(entries: Record<string, string | null | undefined>): string {
-  const rows = Object.entries(entries).flatMap(([label, value]) =>
-    value ? value.split("\n").map((line, index) => [index === 0 ? `${label}:` : "", line]) : [],
-  );
-  return columns(rows, "");
-}
 
 export function taskLine({ display_id, status, owner }: TeamTask): string {
   return `${display_id} is ${status}${owner ? `, owned by ${owner}` : ""}.`;

@@ -2,9 +2,10 @@ import { addTeamAgent, listEvents, listTeamAgents } from "../../backend/agents/o
 import { oneLine } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
+import { table } from "./layout.ts";
 import { HANDOFF_COMMANDS } from "./teams-handoffs.ts";
 import { TASK_COMMANDS } from "./teams-tasks.ts";
-import { ACTOR_OPTION, table } from "./teams-text.ts";
+import { ACTOR_OPTION } from "./teams-text.ts";
 
 const register = defineBackendCommand({
   name: "agent register",

@@ -12,7 +12,7 @@ const SERVER = "agent-handoff";
 const PROGRAM = "agent-handoff-mcp";
 
 /** Codex starts a server with almost no environment. Only names are written, never values. */
-export const FORWARDED_VARIABLES: string[] = [
+const FORWARDED_VARIABLES: string[] = [
   // Without DEPTH, a Codex job could delegate past the limit.
   ...["AGENT", "DB", "DEPTH", "JOB_ID", "LEASE_SECONDS", "MAX_JOBS", "TASK", "TOKEN", "URL"].map(
     (name) => `AGENT_HANDOFF_${name}`,

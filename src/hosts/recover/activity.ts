@@ -98,7 +98,7 @@ export class Activity {
   }
 }
 
-export function isStateFile(file: string): boolean {
+function isStateFile(file: string): boolean {
   return file.startsWith(".handoff/") || STATE_FILES.includes(file.split("/").at(-1) ?? "");
 }
 

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 
 export const SESSION_ID = "11111111-aaaa-4aaa-8aaa-000000000001";
 export const OTHER_ID = "22222222-bbbb-4bbb-8bbb-000000000002";
-export const LONG_AGO = "2026-01-01T10:00:00.000Z";
+const LONG_AGO = "2026-01-01T10:00:00.000Z";
 
 export function writeRecords(path, records, tail = "") {
   mkdirSync(dirname(path), { recursive: true });
@@ -38,7 +38,7 @@ export const claude = {
   rateLimit: () => ({ ...claude.reply("API Error: 429 rate limit"), isApiErrorMessage: true }),
 };
 
-export function claudePath({ home, root }, id = SESSION_ID) {
+function claudePath({ home, root }, id = SESSION_ID) {
   return join(home, ".claude/projects", root.replace(/[^A-Za-z0-9]/g, "-"), `${id}.jsonl`);
 }
 

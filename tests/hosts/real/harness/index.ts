@@ -1,3 +1,3 @@
-export { PINNED, REPOSITORY } from "./cache.mjs";
+export { REPOSITORY } from "./cache.mjs";
 export * from "./steps.ts";
 export * from "./world.ts";

@@ -68,6 +68,3 @@ export const fail = (status: number, message = `Scripted failure ${status}`): Re
 export const compact = (): Reply => ({ kind: "compact" });
 
 export const withTokens = (reply: Reply, tokens: Partial<Tokens>): Reply => ({ ...reply, tokens });
-
-/** Never answers. */
-export const hang = (): Step => () => new Promise(() => {});

@@ -207,8 +207,7 @@ export interface WorldOptions {
   project?: string;
 }
 
-/** For a world that several tests share. Call `dispose()` in `afterAll`. */
-export async function createSharedWorld({ hosts = HOSTS, project = "project" }: WorldOptions = {}): Promise<World> {
+async function buildWorld({ hosts = HOSTS, project = "project" }: WorldOptions = {}): Promise<World> {
   const world = new World(project);
   await world.model.listen();
   for (const host of hosts) world.addHost(host);
@@ -217,7 +216,7 @@ export async function createSharedWorld({ hosts = HOSTS, project = "project" }: 
 
 /** A world that ends with the current test. */
 export async function createWorld(options?: WorldOptions): Promise<World> {
-  const world = await createSharedWorld(options);
+  const world = await buildWorld(options);
   onTestFinished(() => world.dispose());
   return world;
 }

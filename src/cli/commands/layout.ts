@@ -1,0 +1,21 @@
+// How the backend's commands lay their records out.
+import { oneLine } from "../../system/text.ts";
+import { columns } from "../frame/help.ts";
+
+export function table(header: string[], rows: string[][], whenEmpty: string): string {
+  return rows.length > 0
+    ? columns([header, ...rows.map((row) => row.map((cell) => oneLine(cell, 70)))], "")
+    : whenEmpty;
+}
+
+/** Labelled values. Empty ones are left out, and further lines are indented so that none can pass for a label. */
+export function fields(entries: Record<string, string | null | undefined>): string {
+  const rows = Object.entries(entries).flatMap(([label, value]) =>
+    value ? value.split("\n").map((line, index) => [index === 0 ? `${label}:` : "", line]) : [],
+  );
+  return columns(rows, "");
+}
+
+export function lines(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n");
+}
