@@ -72,3 +72,9 @@ function editDistance(from: string, to: string): number {
 export function showCommand(command: string): string {
   return `$ ${printable(command) === command ? command : printable(JSON.stringify(command))}`;
 }
+
+/** Like `clipBytes`, and says how much there was. */
+export function bounded(text: string, mostBytes: number): string {
+  const size = Buffer.byteLength(text);
+  return size <= mostBytes ? text : `${clipBytes(text, mostBytes - 50)}\n[cut here, of ${size} bytes]`;
+}

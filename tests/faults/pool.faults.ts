@@ -1,10 +1,12 @@
 // Eight worker processes finish every job exactly once, while things around them are killed. Real time, real leases.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { handoffTask } from "../../src/backend/jobs/operations.ts";
 import { selectJobs } from "../../src/backend/jobs/table.ts";
-import { hasCode, persistently } from "../../src/backend/pool/worker-link.ts";
+import { persistently } from "../../src/backend/pool/worker-link.ts";
 import { callServer } from "../../src/cli/remote-server.ts";
+import { hasCode } from "../../src/system/errors.ts";
 import { Cluster } from "../support/postgres-cluster.ts";
 import { plainProject } from "../support/scratch.ts";
 import { testBackend } from "../support/stores.ts";

@@ -1,6 +1,8 @@
 // A throwaway PostgreSQL cluster, from the programs of Debian's `postgresql` or any others on the PATH.
+
 import { execFile, execFileSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
+import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
@@ -100,10 +102,18 @@ export class Cluster {
   }
 }
 
+/** Below the range that the system hands out, so that nothing takes it while its server is down for a restart. */
 export async function freePort() {
-  const server = createServer();
-  await new Promise((settle) => server.listen(0, "127.0.0.1", settle));
-  const { port } = server.address();
-  await new Promise((settle) => server.close(settle));
-  return port;
+  for (;;) {
+    const port = randomInt(20_000, 32_000);
+    const server = createServer();
+    try {
+      await once(server.listen(port, "127.0.0.1"), "listening");
+    } catch (error) {
+      if (error.code === "EADDRINUSE") continue;
+      throw error;
+    }
+    await new Promise((settle) => server.close(settle));
+    return port;
+  }
 }

@@ -1,7 +1,7 @@
 // Jobs that a remote A2A agent does.
 import { hostname } from "node:os";
 import { KitError, messageOf } from "../../system/errors.ts";
-import { oneLine } from "../../system/text.ts";
+import { bounded, oneLine } from "../../system/text.ts";
 import { requireNetwork } from "../jobs/agent-environment.ts";
 import { judgeWork, type Verdict } from "../jobs/checks.ts";
 import type { Supervision, Transport } from "../jobs/extensions.ts";
@@ -18,7 +18,7 @@ import { agentUrlOf } from "./peer.ts";
 import { agentUrlFor, cancelRemotely, remoteOf } from "./remote.ts";
 
 const MOST_ARTIFACTS = 100;
-const MOST_CHARACTERS = 1_000_000;
+const MOST_TEXT_BYTES = 1_000_000;
 
 export function a2aTransport(): Transport {
   return { prepare, run, isRestartable: true, stop: cancelRemotely };
@@ -97,8 +97,11 @@ async function conclude(supervision: Supervision, task: RemoteTask): Promise<Job
     error,
     result: {
       ...verdict,
-      output: bounded([...texts].join("\n\n")),
-      artifacts: artifacts.map((artifact) => ({ ...artifact, text: artifact.text && bounded(artifact.text) })),
+      output: bounded([...texts].join("\n\n"), MOST_TEXT_BYTES),
+      artifacts: artifacts.map((artifact) => ({
+        ...artifact,
+        text: artifact.text && bounded(artifact.text, MOST_TEXT_BYTES),
+      })),
     },
   };
 }
@@ -121,9 +124,4 @@ async function judgeHere({ job, context, signal }: Supervision, agentFailure: st
     hasChanges: true,
     report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
   });
-}
-
-function bounded(text: string): string {
-  if (text.length <= MOST_CHARACTERS) return text;
-  return `${text.slice(0, MOST_CHARACTERS)}\n[… ${text.length - MOST_CHARACTERS} characters cut …]`;
 }

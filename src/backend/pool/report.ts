@@ -3,7 +3,7 @@ import { devNull, tmpdir } from "node:os";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { runGit } from "../../system/git.ts";
-import { clipBytes, oneLine, plural } from "../../system/text.ts";
+import { bounded, oneLine, plural } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Change } from "../jobs/snapshot.ts";
 import type { JobEnd } from "../jobs/transitions.ts";
@@ -78,9 +78,4 @@ export function endFrom(job: Job, report: WorkReport, change: Change | undefined
       notes: notes.length > 0 ? notes : undefined,
     },
   };
-}
-
-export function bounded(text: string, mostBytes: number): string {
-  const size = Buffer.byteLength(text);
-  return size <= mostBytes ? text : `${clipBytes(text, mostBytes - 50)}\n[cut here, of ${size} bytes]`;
 }

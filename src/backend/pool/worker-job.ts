@@ -5,14 +5,14 @@ import { join } from "node:path";
 import { type HeadlessHost, RIGHTS, type Rights } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
 import { ensureIgnoredFolder, isInside } from "../../system/files.ts";
-import { listSome } from "../../system/text.ts";
+import { bounded, listSome } from "../../system/text.ts";
 import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { changeSince, discardSnapshots, takeSnapshot } from "../jobs/snapshot.ts";
 import { createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
 import type { Call } from "../operations/operation.ts";
 import { locateStore } from "../store/location.ts";
 import { type Assignment, jobSource } from "./operations.ts";
-import { bounded, MOST_OUTPUT_BYTES, MOST_PATCH_BYTES, type WorkReport } from "./report.ts";
+import { MOST_OUTPUT_BYTES, MOST_PATCH_BYTES, type WorkReport } from "./report.ts";
 import { obtainCommit } from "./source.ts";
 
 export interface Workshop {

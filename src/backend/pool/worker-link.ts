@@ -1,16 +1,12 @@
 // A worker's line to the pool, through a server or straight to the store. It outlasts either one going away.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ErrorCode, isKitError, messageOf } from "../../system/errors.ts";
+import { hasCode, messageOf } from "../../system/errors.ts";
 import type { Call } from "../operations/operation.ts";
 
 /** A network that drops packets gives no error of its own. */
 const ANSWER_MS = 120_000;
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 3000;
-
-export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
-  return isKitError(error) && codes.includes(error.code);
-}
 
 /** Ends early, and without an error, when the signal aborts. */
 export function pause(ms: number, signal: AbortSignal): Promise<void> {

@@ -1,5 +1,5 @@
 // Takes jobs from the pool, one at a time, until it is told to stop.
-import { messageOf } from "../../system/errors.ts";
+import { hasCode, messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Call } from "../operations/operation.ts";
 import {
@@ -11,7 +11,7 @@ import {
   workerHeartbeat,
 } from "./operations.ts";
 import type { WorkReport } from "./report.ts";
-import { hasCode, pause, persistently, within } from "./worker-link.ts";
+import { pause, persistently, within } from "./worker-link.ts";
 
 export interface WorkerOptions {
   call: Call;
