@@ -1,10 +1,11 @@
 // Jobs that run an agent CLI on this machine.
 
+import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { addUsage, type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
 import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { UNNAMED_TASK } from "../../kit/state/select.ts";
-import { KitError } from "../../system/errors.ts";
+import { KitError, messageOf } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
 import { listSome, oneLine } from "../../system/text.ts";
@@ -19,7 +20,15 @@ import { type AgentRun, runAgent } from "./run-agent.ts";
 import { storeVariables } from "./start-supervisor.ts";
 import { openWindow, requireTmux } from "./tmux.ts";
 import type { JobEnd } from "./transitions.ts";
-import { afterTurn, beforeTurn, type ChangeReport, keepChange, tidyUp, workspaceOf } from "./workspace.ts";
+import {
+  afterTurn,
+  beforeTurn,
+  type ChangeReport,
+  closeWorkspace,
+  keepChange,
+  tidyUp,
+  workspaceOf,
+} from "./workspace.ts";
 import { headCommit } from "./worktree.ts";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -71,8 +80,13 @@ function concurrency({ AGENT_HANDOFF_MAX_JOBS: given }: NodeJS.ProcessEnv): numb
   );
 }
 
-async function stop(_context: Context, { progress: { agentProcess } }: Job): Promise<void> {
+async function stop(context: Context, job: Job): Promise<void> {
+  const { agentProcess, turnEnd } = job.progress;
   if (agentProcess && liveness(agentProcess) === "alive") await endProcessTree(Number.parseInt(agentProcess, 10));
+  if (job.holder || !turnEnd || job.spec.machine !== hostname()) return;
+  await closeWorkspace(await context.store(), job).catch((error: unknown) =>
+    context.notify?.(`The job's change was not stored. ${messageOf(error)}`),
+  );
 }
 
 async function run(supervision: Supervision): Promise<JobEnd | undefined> {
@@ -97,7 +111,7 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
 
     const { repairs = 0, sessionId } = supervision.job.progress;
     const mayRepair = sessionId !== undefined && repairs + 1 < spec.attempts;
-    const change = await keepChange(supervision);
+    const change = await keepChange(supervision.store, supervision.job);
     const verdict = await judgeWork(spec, {
       cwd: workspaceOf(supervision.job),
       env: context.env,

@@ -4,6 +4,7 @@ import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { findRepository } from "../../system/repository.ts";
+import type { Store } from "../store/store.ts";
 import type { Supervision } from "./extensions.ts";
 import type { Job, JobResult } from "./job.ts";
 import { outlastingOutage } from "./outage.ts";
@@ -46,8 +47,7 @@ export async function afterTurn(supervision: Supervision): Promise<void> {
 export type ChangeReport = Pick<JobResult, "filesChanged" | "diffSummary" | "needsApply"> & { notes: string[] };
 
 /** Measures the change as the agent's last turn left it, and stores its patch. */
-export async function keepChange(supervision: Supervision): Promise<ChangeReport> {
-  const { job, store } = supervision;
+export async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
   const { baseline, turnEnd, worktree } = job.progress;
   if (!baseline || !turnEnd) return { notes: ["The folder is not in a git repository, so what changed is unknown."] };
   const { patch, ...change } = await changeBetween(workspaceOf(job), job.spec.folder, baseline, turnEnd);
@@ -58,8 +58,16 @@ export async function keepChange(supervision: Supervision): Promise<ChangeReport
     };
   }
   await outlastingOutage(() => saveAttachment(store, job.id, "patch", patch));
-  const notes = worktree || patch.length === 0 ? [] : await overlapNotes(supervision);
+  const notes = worktree || patch.length === 0 ? [] : await overlapNotes(store, job);
   return { ...change, needsApply: worktree !== undefined && patch.length > 0, notes };
+}
+
+/** For a job that was cancelled while it waited, and so has no supervisor to do this. */
+export async function closeWorkspace(store: Store, job: Job): Promise<void> {
+  const { worktree, turnEnd } = job.progress;
+  // The worktree is about to go, so what a person has changed there since belongs in the patch too.
+  const now = worktree ? await takeSnapshot(worktree, job.spec.folder) : turnEnd;
+  await tidyUp(job, await keepChange(store, { ...job, progress: { ...job.progress, turnEnd: now } }));
 }
 
 /** A worktree goes only if all that changed in it is in the stored patch. */
@@ -69,7 +77,7 @@ export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeRepor
   if (worktree && (needsApply || filesChanged?.length === 0)) await removeWorktree(job.spec.workingDirectory, worktree);
 }
 
-async function overlapNotes({ job, store }: Supervision): Promise<string[]> {
+async function overlapNotes(store: Store, job: Job): Promise<string[]> {
   const root = findRepository(job.spec.workingDirectory)?.root;
   const overlapping = (await selectJobs(store, "ORDER BY seq DESC LIMIT 50")).filter(
     ({ id, transport, spec, startedAt, finishedAt }) =>

@@ -3,7 +3,7 @@ import { checkStatus, getResult, handoffTask, LONGEST_WAIT_MS } from "../../back
 import type { ResultView } from "../../backend/jobs/views.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
-import { oneLine } from "../../system/text.ts";
+import { oneLine, printable } from "../../system/text.ts";
 import { type Command, TASK_OPTION } from "../frame/command.ts";
 import { type Call, defineBackendCommand } from "./backend-command.ts";
 import { resultText } from "./jobs-text.ts";
@@ -70,9 +70,9 @@ export const jobRun: Command = defineBackendCommand({
     });
     const { jobId, reason, detail, note } = started;
     if (reason) return { json: started, text: jobId, remarks: [`Rejected: ${reason}. ${detail}`], exitCode: 1 };
+    if (note && !options.json) io.stderr(`${printable(note)}\n`);
     if (!options.wait) {
-      const remarks = [...(note ? [note] : []), `Next: agent-handoff job wait ${jobId}`];
-      return { json: started, text: jobId, remarks: options.json ? [] : remarks };
+      return { json: started, text: jobId, remarks: options.json ? [] : [`Next: agent-handoff job wait ${jobId}`] };
     }
     // At once, so that whoever interrupts the wait can still find the job.
     if (!options.json) io.stdout(`${jobId}\n`);

@@ -112,10 +112,12 @@ const apply = defineBackendCommand({
   details: "Applies all of the change or none of it, then runs the job's checks here. Only that can make its item [x].",
   options: {
     force: { help: "Also for a job that failed or was cancelled" },
-    dir: { value: "FOLDER", help: "The working tree to change (default: the one that the job was started in)" },
+    dir: { value: "FOLDER", help: "The working tree to change (default: where the job was started; with --url, here)" },
   },
-  async run({ args: [jobId = ""], options: { force, dir }, call }) {
-    const outcome = await call(applyChange, { change: await call(jobChange, { jobId }), folder: dir, force });
+  async run({ args: [jobId = ""], options: { force, dir }, call, serverUrl }) {
+    // A server's path must not choose which of the client's folders is changed.
+    const target = dir ?? (serverUrl && ".");
+    const outcome = await call(applyChange, { change: await call(jobChange, { jobId }), folder: target, force });
     const { applied, folder, verification, checks, notes, error } = outcome;
     await call(markApplied, { jobId, verification });
     const done = applied ? `Applied ${jobId} in ${folder}.` : `${folder} already holds all that ${jobId} changed.`;

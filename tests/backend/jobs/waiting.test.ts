@@ -1,16 +1,18 @@
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tendJob } from "../../../src/backend/jobs/tend.ts";
 import { changeJob, markWaiting, wakeJob } from "../../../src/backend/jobs/transitions.ts";
 import { jobProject } from "../../support/jobs.ts";
-import { until } from "../../support/scratch.ts";
+import { gitProject, until } from "../../support/scratch.ts";
+import { serve } from "../../support/server.ts";
 
 const FIRST_TURN = [{ write: "first.txt", content: "1\n" }, { waitFor: "../go" }, { say: "I asked." }];
 const SECOND_TURN = [{ write: "second.txt", content: "2\n" }, { say: "Finished." }];
 
 /** A job whose agent has asked question q1, and whose turn ends with `endTurn`. */
-async function askingJob() {
+async function askingJob(...args) {
   const world = jobProject({ "theirs.txt": "old\n" }, FIRST_TURN, SECOND_TURN);
-  const id = await world.start("--timeout", "600");
+  const id = await world.start("--timeout", "600", ...args);
   const change = async (transition, ...args) => (await world.store()).transaction((tx) => transition(tx, id, ...args));
   await until(() => change(markWaiting, "q1"), "the job to run");
   const endTurn = () => world.project.write({ "../go": "" });
@@ -56,4 +58,18 @@ test("woken with no message, a job concludes without another turn, for whoever l
   await change(wakeJob, "q1", undefined);
   expect(await wait(id)).toMatchObject({ status: "completed", output: "I asked.", filesChanged: ["first.txt"] });
   expect(agent.runs()).toHaveLength(1);
+});
+
+test("a job that is cancelled while it waits keeps its change as a patch, which --url applies to the client's clone", async () => {
+  const { project, id, row, park } = await askingJob("--worktree");
+  const worktree = await until(async () => (await row(id)).progress.worktree);
+  project.at(worktree).write({ "../go": "" });
+  await park();
+  await project.must("job", "cancel", id);
+  expect(existsSync(worktree)).toBe(false);
+
+  const client = gitProject();
+  await client.run(["job", "apply", id, "--force"], { env: (await serve(project)).env });
+  expect(client.read("first.txt")).toBe("1\n");
+  expect(existsSync(project.path("first.txt"))).toBe(false);
 });
