@@ -124,6 +124,7 @@ describe.skipIf(isSkipped)("the page", () => {
     await shows(panel(page, "Workers"), "web-specialist");
     await shows(panel(page, "ChangeSets"), "Add rate limiting");
     await shows(panel(page, "Questions"), "Half to even");
+    await panel(page, "Jobs").locator("summary").first().waitFor();
     await save(page, "light");
 
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
