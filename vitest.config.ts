@@ -1,15 +1,31 @@
 import { defineConfig } from "vitest/config";
 
+/** Generous, since no test measures speed: a time-out only ends a hang. */
+export const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+/** These download what they test, and have their own scripts: test:hosts and test:install. */
+const OWN_SCRIPTS = ["tests/hosts/real/**", "tests/install/**"];
+
+/** A file that mocks a module, or hooks Node's loader, needs a process of its own. */
+const ISOLATED = ["tests/hosts/install/install.test.ts", "tests/backend/workflows/*.test.ts"];
+
 export default defineConfig({
   test: {
-    include: ["tests/**/*.test.ts"],
-    // These download what they test, and have their own scripts: test:hosts and test:install.
-    exclude: ["tests/hosts/real/**", "tests/install/**"],
     globalSetup: ["tests/support/postgres-setup.ts"],
-    // Vitest would leave one core free, and so run one file at a time on two. These tests mostly wait for processes.
+    // Vitest would leave one core free, and so run one file at a time on two.
     maxWorkers: "100%",
-    // Generous, since no test measures speed: a time-out only ends a hang.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    projects: [
+      { test: { ...TIMEOUTS, name: "isolated", include: ISOLATED } },
+      // The others share their workers, since loading the sources again takes longer than many a file's tests.
+      {
+        test: {
+          ...TIMEOUTS,
+          name: "shared",
+          include: ["tests/**/*.test.ts"],
+          exclude: [...OWN_SCRIPTS, ...ISOLATED],
+          isolate: false,
+        },
+      },
+    ],
   },
 });
