@@ -6,7 +6,6 @@ import { FRESHNESS } from "../evidence/freshness.ts";
 import { findSupports, type Support } from "../evidence/support.ts";
 import type { Rerun, Severity } from "../rules/rule.ts";
 import { projectAt, type Task } from "../state/find.ts";
-import { readHeader } from "../state/header.ts";
 import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
@@ -34,29 +33,32 @@ export interface AssessOptions {
   base?: Base | undefined;
   /** A reading of the working tree that the caller has already started. */
   tree?: Promise<WorkingTree | undefined> | undefined;
+  /** Texts to use in place of those on disk. */
+  unsaved?: Documents | undefined;
   /** Runs the cited commands again. */
   rerun?: ((supports: Support[]) => Promise<Map<string, Rerun>>) | undefined;
 }
 
 export function assessTask(task: Task, options: AssessOptions = {}): Promise<Assessment> {
-  return assessDocuments(task, loadDocuments(task, { isForReading: true }), options);
+  return assess(task, () => ({ ...loadDocuments(task, { isForReading: true }), ...options.unsaved }), options);
 }
 
 export function assessState({ task, documents }: State, options: AssessOptions = {}): Promise<Assessment> {
-  return assessDocuments(task, documents, options);
+  return assess(task, () => documents, options);
 }
 
-export async function assessDocuments(task: Task, documents: Documents, options: AssessOptions): Promise<Assessment> {
+async function assess(task: Task, load: () => Documents, options: AssessOptions): Promise<Assessment> {
   const { fresh = false, base = HEAD } = options;
   const settings = readSettings(task.root);
-  // Git runs while the files are parsed.
+  // Git starts first, and runs while the files are read and parsed.
   const repository = findRepository(task.root);
-  const needsCode = !task.archived && documents.evidence?.text.includes("Fingerprint");
-  const tree = needsCode ? (options.tree ?? (repository && readWorkingTree(repository.root, [task]))) : undefined;
-  const formerPlace = task.archived ? readHeader(documents.state?.text ?? "")?.values.from : undefined;
-  const before = repository && readAt(repository, base, formerPlace ? join(task.root, formerPlace) : task.files.state);
+  const tree = task.archived ? undefined : (options.tree ?? (repository && readWorkingTree(repository.root, [task])));
+  const inSamePlace = repository && !task.archived ? readAt(repository, base, task.files.state) : undefined;
 
-  const state = readState(task, documents);
+  const state = readState(task, load());
+  const before =
+    inSamePlace ??
+    (repository && readAt(repository, base, state.header.from ? join(task.root, state.header.from) : task.files.state));
   const supports = await findSupports(state, await tree);
   const previous = previousItems(state, await before, base);
   const reruns = (await options.rerun?.(supports)) ?? new Map();

@@ -6,10 +6,10 @@ import { followLinks, isFolder, isInside, relativePath } from "../../system/file
 import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
 import type { Document } from "../markdown/document.ts";
 import { FILE_KINDS, findProject, type Project, type Task } from "../state/find.ts";
-import { checkedDocument, loadDocuments } from "../state/load.ts";
+import { checkedDocument, type Documents } from "../state/load.ts";
 import { countMarkers, type MarkerCounts } from "../state/model.ts";
 import { namedTask, noTaskError } from "../state/select.ts";
-import { type Assessment, type AssessOptions, assessDocuments } from "./assess.ts";
+import { type Assessment, type AssessOptions, assessTask } from "./assess.ts";
 import { findDeletedTasks } from "./deleted-tasks.ts";
 import { applySettings, type Finding, runProjectRules } from "./findings.ts";
 import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt, unknownBaseError } from "./history.ts";
@@ -52,7 +52,7 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
   for (const task of [...tasks, ...archives.filter((archive) => isTouched?.(archive))]) {
     const isConcerned = !base || !isTouched || isTouched(task);
     const options = { fresh: request.fresh, base, tree, rerun: isConcerned ? request.rerun : undefined };
-    const assessment = await assessDocuments(task, documentsOf(task, request.unsaved), options);
+    const assessment = await assessTask(task, { ...options, unsaved: unsavedOf(task, request.unsaved) });
     if (!isConcerned) assessment.findings = assessment.findings.map((finding) => ({ ...finding, severity: "note" }));
     assessments.push(assessment);
   }
@@ -111,8 +111,7 @@ async function touchedSince(base: Base, tree: WorkingTree | undefined): Promise<
   };
 }
 
-function documentsOf(task: Task, unsaved: Document | undefined): ReturnType<typeof loadDocuments> {
+function unsavedOf(task: Task, unsaved: Document | undefined): Documents {
   const kind = FILE_KINDS.find((candidate) => task.files[candidate] === unsaved?.path);
-  const documents = loadDocuments(task, { isForReading: true });
-  return kind && unsaved ? { ...documents, [kind]: checkedDocument(unsaved) } : documents;
+  return kind && unsaved ? { [kind]: checkedDocument(unsaved) } : {};
 }

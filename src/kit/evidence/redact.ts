@@ -64,9 +64,9 @@ const PATTERNS: SecretPattern[] = [
  * quickly only when it looks for few words at a time: on a long log this is four times faster than one alternation.
  */
 const HINTS = [
-  ...[/passw|passp/gi, /secret/gi, /token/gi, /key/gi, /bearer/gi, /ization: /gi, /_pwd/gi, /db_pass/gi, /sshpass/g],
-  ...[/gh[pousr]_/g, /github_pat/g, /npm_/g, /k_live|k_test/g, /whsec_/g, /glpat-/g, /curl /g],
-  ...[/:\/\//g, /A[KS]IA|AIza/g, /sk-|xox/g, /eyJ/g],
+  ...[/passw|passp/gi, /secret/gi, /token/gi, /key/gi, /bearer/gi, /ization: /gi, /_pwd/gi, /db_pass/gi, /sshpass/gi],
+  ...[/gh[pousr]_/g, /github_pat/gi, /npm_/g, /k_live|k_test/g, /whsec_/g, /glpat-/g, /curl /g],
+  ...[/:\/\//g, /A[KS]IA|AIza/g, /sk-|xox/g, /\.eyJ\w/g],
   ...["密|口令|令牌", "арол|АРОЛ"].flatMap((words) => [words, undecoded(words)].map((form) => new RegExp(form, "g"))),
 ];
 

@@ -72,7 +72,10 @@ const BY_NAME = new Map<string, SectionName>(
 /** Sees through numbering, emoji, emphasis, letter case, a bracketed suffix and a second language. */
 export function recogniseSection(title: string): SectionName | undefined {
   if (title.length > 200) return undefined;
-  const bare = title.replace(/^[^\p{L}]*(?:(?:[一二三四五六七八九十]+|[IVX]+|[A-H])[、.)）]\s*)?/u, "");
+  const bare = title.replace(
+    /^[^a-zA-Z\u00c0-\u1fff\u3040-\ud7af]*(?:(?:[一二三四五六七八九十]+|[IVX]+|[A-H])[、.)）]\s*)?/,
+    "",
+  );
   const [lead = ""] = bare.split(/[(（[【:：]| [-–—] /);
   for (const candidate of [bare, lead, ...lead.split(/[/|｜·]|(?<=[a-z]) (?=[\u3040-\ud7af])/)]) {
     const name = BY_NAME.get(squeeze(candidate));
@@ -82,7 +85,8 @@ export function recogniseSection(title: string): SectionName | undefined {
 }
 
 function squeeze(title: string): string {
-  return title.toLowerCase().replace(/[^\p{L}\d]+/gu, "");
+  // A Unicode class takes a millisecond to compile, so punctuation, symbols and emoji are given as ranges.
+  return title.toLowerCase().replace(/[^a-z\d\u00c0-\u1fff\u3040-\ud7af]+/g, "");
 }
 
 const LABEL =
