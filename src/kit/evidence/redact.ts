@@ -70,6 +70,9 @@ const HINTS = [
   ...["密|口令|令牌", "арол|АРОЛ"].flatMap((words) => [words, undecoded(words)].map((form) => new RegExp(form, "g"))),
 ];
 
+/** All hints search one piece while it is in the processor's cache. */
+const CACHE_SIZED = 200_000;
+
 /** As it stands in the text of an `UndecodedDocument`. */
 function undecoded(words: string): string {
   return Buffer.from(words).toString("latin1");
@@ -91,14 +94,18 @@ export function findSecrets(source: string | Document): Secret[] {
   }
   // A long log repeats its lines, and most of them hold nothing.
   const cleanLines = new Set<string>();
-  for (const hint of HINTS) {
-    while (hint.test(text)) {
-      const start = lineStart(text, hint.lastIndex - 1);
-      hint.lastIndex = lineEnd(text, hint.lastIndex - 1);
-      const line = document.read(start, hint.lastIndex);
-      const inLine = cleanLines.has(line) ? [] : findInLine(line, start);
-      if (inLine.length === 0) cleanLines.add(line);
-      for (const secret of inLine) found.push(secret);
+  for (let from = 0, to = 0; from < text.length; from = to) {
+    to = lineEnd(text, Math.min(text.length, from + CACHE_SIZED));
+    const piece = text.slice(from, to);
+    for (const hint of HINTS) {
+      while (hint.test(piece)) {
+        const start = from + lineStart(piece, hint.lastIndex - 1);
+        hint.lastIndex = lineEnd(piece, hint.lastIndex - 1);
+        const line = document.read(start, from + hint.lastIndex);
+        const inLine = cleanLines.has(line) ? [] : findInLine(line, start);
+        if (inLine.length === 0) cleanLines.add(line);
+        for (const secret of inLine) found.push(secret);
+      }
     }
   }
   return mergeOverlaps(found);

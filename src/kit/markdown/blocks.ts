@@ -5,6 +5,7 @@ import { unified } from "unified";
 import { type Chunk, splitIntoChunks } from "./chunks.ts";
 import { type Document, perDocument, type Span } from "./document.ts";
 import { outlineOf } from "./outline.ts";
+import { readPlainBlocks } from "./plain-blocks.ts";
 
 /** A leaf of remark's tree. The span is its content: for a bullet, its first paragraph, after the list marker. */
 export interface Block extends Span {
@@ -28,15 +29,11 @@ const DISABLED_CONSTRUCTS = [
   ...["labelStartImage", "labelStartLink", "labelEnd", "definition", "htmlFlow"],
 ];
 
-const parser = unified()
-  .data("micromarkExtensions", [{ disable: { null: DISABLED_CONSTRUCTS } }])
-  .use(remarkParse);
-
 export const blocksOf = perDocument((document): Block[] => {
   const text = withoutComments(document);
-  const blocks: Block[] = [];
-  for (const chunk of splitIntoChunks(document, text)) collectBlocks(text, chunk, blocks);
-  return blocks;
+  return splitIntoChunks(document, text).flatMap(
+    (chunk) => (chunk.context === "" && readPlainBlocks(text, chunk)) || parseBlocks(text, chunk),
+  );
 });
 
 /** Blanks comments and front matter, keeping every offset. */
@@ -52,7 +49,11 @@ function withoutComments(document: Document): string {
   return result + text.slice(position);
 }
 
-function collectBlocks(text: string, chunk: Chunk, blocks: Block[]): void {
+export function parseBlocks(text: string, chunk: Chunk): Block[] {
+  const parser = unified()
+    .data("micromarkExtensions", [{ disable: { null: DISABLED_CONSTRUCTS } }])
+    .use(remarkParse);
+  const blocks: Block[] = [];
   const shift = chunk.start - chunk.context.length;
   const spanOf = (node: Nodes): Span => ({
     start: (node.position?.start.offset ?? 0) + shift,
@@ -76,6 +77,7 @@ function collectBlocks(text: string, chunk: Chunk, blocks: Block[]): void {
     } else if ("children" in node) for (const child of node.children) visit(child, depth);
   };
   visit(parser.parse(chunk.context + text.slice(chunk.start, chunk.end)), 0);
+  return blocks;
 }
 
 /** The blocks that lie inside the bullet at `index`. */
