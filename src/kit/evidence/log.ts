@@ -1,4 +1,4 @@
-import { type Document, lastIndexAtOrBefore, perDocument, spanAt } from "../markdown/document.ts";
+import { type Document, lastIndexAtOrBefore, perDocument, type Span, spanAt } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { findDate } from "../state/dates.ts";
 import { readHeader } from "../state/header.ts";
@@ -13,6 +13,9 @@ export type Evidence = LogEntry & EvidenceRecord;
 
 /** How many of the newest entries are read whether or not an item relies on them. */
 export const RECENT_ENTRIES = 50;
+
+/** Past this size, a check takes the shortcuts that keep it quick. */
+export const LONG_LOG_BYTES = 1_000_000;
 
 /** EVIDENCE_LOG.md. "Later" always means a higher id: clocks differ between machines, and hand-typed times tie. */
 export class EvidenceLog {
@@ -118,6 +121,20 @@ export class EvidenceLog {
       firstCaptured !== undefined &&
       (firstCaptured.key < entry.key || (!isNewestFirst && firstCaptured.start < entry.start))
     );
+  }
+
+  /** The whole file; or if it is long, all but the sealed entries that are neither recent nor among `cited`. */
+  withoutOldRuns(cited: LogEntry[]): Span[] {
+    const { text } = this.document;
+    const kept = new Set([...cited, ...this.entries.slice(-RECENT_ENTRIES)].map(({ start }) => start));
+    const spans: Span[] = [];
+    let from = 0;
+    for (const { start, end } of text.length > LONG_LOG_BYTES ? this.inFileOrder : []) {
+      if (kept.has(start) || !/Seal: v\d+:[\da-f]{16}\s*$/.test(text.slice(end - 32, end))) continue;
+      if (start > from) spans.push({ start: from, end: start });
+      from = end;
+    }
+    return [...spans, { start: from, end: text.length }];
   }
 
   /** For finding ASCII words only. */

@@ -1,5 +1,5 @@
 // Hand-written because the scanner libraries cost more to load than a whole check may take, and miss labels in Chinese.
-import { Document, lineEnd, lineStart, type Span } from "../markdown/document.ts";
+import { lineEnd, lineStart, type Span } from "../markdown/document.ts";
 
 export const REDACTED = "[REDACTED]";
 
@@ -59,33 +59,16 @@ const PATTERNS: SecretPattern[] = [
   },
 ];
 
-/**
- * Every pattern holds one of these. They are kept apart because the regular-expression engine skips through a text
- * quickly only when it looks for few words at a time: on a long log this is four times faster than one alternation.
- */
-const HINTS = [
-  ...[/passw|passp/gi, /secret/gi, /token/gi, /key/gi, /bearer/gi, /ization: /gi, /_pwd/gi, /db_pass/gi, /sshpass/gi],
-  ...[/gh[pousr]_/g, /github_pat/gi, /npm_/g, /k_live|k_test/g, /whsec_/g, /glpat-/g, /curl /g],
-  ...[/:\/\//g, /A[KS]IA|AIza/g, /sk-|xox/g, /\.eyJ\w/g],
-  ...["密|口令|令牌", "арол|АРОЛ"].flatMap((words) => [words, undecoded(words)].map((form) => new RegExp(form, "g"))),
-];
-
-/** All hints search one piece while it is in the processor's cache. */
-const CACHE_SIZED = 200_000;
-
-/** As it stands in the text of an `UndecodedDocument`. */
-function undecoded(words: string): string {
-  return Buffer.from(words).toString("latin1");
-}
+/** Something that every pattern holds. One pass for these is far quicker than one pass for each pattern. */
+const HINT =
+  /passw|passp|sshpass|_pwd|db_pass|secret|token|key|bearer|ization: |curl |:\/\/|gh[pousr]_|github_pat|npm_|k_live|k_test|whsec_|glpat-|akia|asia|aiza|sk-|xox|eyj|密|口令|令牌|пароль/gi;
 
 /** With its body, and also a body whose first line was cut off. */
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{16,})+(?:(?:\s|\\n|<br>)*[A-Za-z\d+/=]{0,15}(?:\s|\\n|<br>)*-----END [A-Z ]{11,40}-----)?|^(?:\s*[A-Za-z\d+/=]+\r?\n)+\s*-----END [A-Z ]{0,20}PRIVATE KEY-----/g;
 
 /** In order, and not overlapping. */
-export function findSecrets(source: string | Document): Secret[] {
-  const document = typeof source === "string" ? new Document("", source) : source;
-  const { text } = document;
+export function findSecrets(text: string): Secret[] {
   const found: Secret[] = [];
   if (text.includes("PRIVATE KEY")) {
     for (const { 0: key, index } of text.matchAll(PRIVATE_KEY)) {
@@ -94,19 +77,13 @@ export function findSecrets(source: string | Document): Secret[] {
   }
   // A long log repeats its lines, and most of them hold nothing.
   const cleanLines = new Set<string>();
-  for (let from = 0, to = 0; from < text.length; from = to) {
-    to = lineEnd(text, Math.min(text.length, from + CACHE_SIZED));
-    const piece = text.slice(from, to);
-    for (const hint of HINTS) {
-      while (hint.test(piece)) {
-        const start = from + lineStart(piece, hint.lastIndex - 1);
-        hint.lastIndex = lineEnd(piece, hint.lastIndex - 1);
-        const line = document.read(start, from + hint.lastIndex);
-        const inLine = cleanLines.has(line) ? [] : findInLine(line, start);
-        if (inLine.length === 0) cleanLines.add(line);
-        for (const secret of inLine) found.push(secret);
-      }
-    }
+  while (HINT.test(text)) {
+    const start = lineStart(text, HINT.lastIndex - 1);
+    HINT.lastIndex = lineEnd(text, HINT.lastIndex - 1);
+    const line = text.slice(start, HINT.lastIndex);
+    const inLine = cleanLines.has(line) ? [] : findInLine(line, start);
+    if (inLine.length === 0) cleanLines.add(line);
+    for (const secret of inLine) found.push(secret);
   }
   return mergeOverlaps(found);
 }

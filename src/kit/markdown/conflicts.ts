@@ -3,7 +3,7 @@ import { outlineOf } from "./outline.ts";
 
 /** The first conflict marker that git left. One inside a fence is an example, unless the fence is an entry's output. */
 export const findConflict = perDocument((document: Document): Span | undefined => {
-  if (!/<<<<<<<|>>>>>>>/.test(document.text)) return undefined;
+  if (!document.text.includes("<<<<") && !document.text.includes(">>>>")) return undefined;
   for (const { 0: marker, index: start } of document.text.matchAll(/^(?:<{7}|>{7})(?: .*)?$/gm)) {
     const hidden = spanAt(outlineOf(document).hidden, start);
     if (hidden?.kind !== "fence" || hidden.isIndented) return { start, end: start + marker.length };

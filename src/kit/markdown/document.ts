@@ -22,7 +22,7 @@ export class Document {
   positionAt(offset: number): { line: number; column: number } {
     this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
     const index = lastIndexAtOrBefore(this.lineStarts, offset, (start) => start);
-    return { line: index + 1, column: offset - (this.lineStarts[index] ?? 0) + 1 };
+    return { line: index + 1, column: this.read(this.lineStarts[index] ?? 0, offset).length + 1 };
   }
 
   lineAt(offset: number): string {
@@ -32,6 +32,11 @@ export class Document {
   /** A span's content. Code that may be given an `UndecodedDocument` looks in `text` only for ASCII structure. */
   read(start: number, end: number): string {
     return this.text.slice(start, end);
+  }
+
+  /** How far some content that was read reaches in `text`. */
+  lengthOf(content: string): number {
+    return content.length;
   }
 }
 
@@ -49,6 +54,10 @@ export class UndecodedDocument extends Document {
 
   override read(start: number, end: number): string {
     return this.bytes.toString("utf8", start, end);
+  }
+
+  override lengthOf(content: string): number {
+    return Buffer.byteLength(content);
   }
 }
 

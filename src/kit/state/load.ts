@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { decodeText, isPlainUtf8, readBytes } from "../../system/text-file.ts";
-import { EvidenceLog, evidenceLogOf } from "../evidence/log.ts";
+import { EvidenceLog, evidenceLogOf, LONG_LOG_BYTES } from "../evidence/log.ts";
 import { Document, UndecodedDocument } from "../markdown/document.ts";
 import { checkNestingWithinLines, MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
@@ -39,9 +39,6 @@ export interface State {
 export function loadState(task: Task): State {
   return readState(task, loadDocuments(task));
 }
-
-/** Smaller logs gain nothing from being left undecoded. */
-const LONG_LOG_BYTES = 100_000;
 
 export function loadDocuments(task: Task, { isForReading = false } = {}): Documents {
   const documents: Documents = {};

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { CHECK, startedTask } from "../../support/tasks.ts";
+import { lengthenLog } from "../../bench/sample-tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
 test("a long log, which is not decoded as a whole, gives the same findings and brief as a short one", async () => {
   const project = await startedTask();
@@ -22,5 +23,15 @@ test("a long log, which is not decoded as a whole, gives the same findings and b
   const short = await outputsWith("\n## Notes\n");
   expect(short[0].findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(["evidence-failed", "secret"]));
   expect(short[2]).toContain("金额以分计 à l’unité (fresh");
-  expect(await outputsWith(`\n## Notes\n${"文字\n".repeat(20_000)}`)).toEqual(short);
+  expect(await outputsWith(`\n## Notes\n${`${"文字".repeat(100)}\n`.repeat(2000)}`)).toEqual(short);
+});
+
+test("in a long log, a secret typed between two old entries is found, and so is an edit to an old cited one", async () => {
+  const project = lengthenLog(await verifiedTask(), 4000);
+  expect(project.read("EVIDENCE_LOG.md").length).toBeGreaterThan(1_000_000);
+  expect(await rulesOf(project)).toEqual([]);
+  project
+    .replace("EVIDENCE_LOG.md", "### E-777\n", "The password: tr0ub4dor-3\n\n$&")
+    .replace("EVIDENCE_LOG.md", "# pass 3", "# pass 4");
+  expect(await rulesOf(project)).toEqual(["evidence-edited", "secret"]);
 });

@@ -21,7 +21,7 @@ export function itemLine({ number, marker, claim }: Item): string {
 /** Editing commands redact what they are given, and must not do so in silence. */
 export function redactionRemarks({ args, options }: Invocation<object>): string[] {
   const typed = [...args, ...Object.values(options).flat()].filter((value) => typeof value === "string");
-  const secret = typed.flatMap((text) => findSecrets(text))[0];
+  const secret = typed.flatMap(findSecrets)[0];
   return secret
     ? [`What looked like ${secret.kind} was written as ${REDACTED}. Name the variable that holds it instead.`]
     : [];
