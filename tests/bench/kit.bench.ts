@@ -51,6 +51,7 @@ function hugeOutput(project) {
     ...AGENT_HANDOFF,
     "verify",
     "1",
+    "--why=To print a gigabyte",
     "--",
     "sh",
     "-c",

@@ -88,7 +88,11 @@ export function findTargets({ path, task, allowMissing }: CheckRequest): {
     throw new KitError("not_found", `${target} does not exist. Check the path.`);
   const project = findProject(isFolder(target) || !existsSync(target) ? target : dirname(target));
   if (project.tasks.length + project.archives.length === 0) {
-    if (!allowMissing) throw new KitError("not_found", `${noTaskError(project).message} Or pass --allow-missing.`);
+    if (!allowMissing)
+      throw new KitError(
+        "not_found",
+        `${noTaskError(project).message} In CI, check-state --allow-missing passes without them.`,
+      );
     return { project, tasks: [], archives: [] };
   }
   if (task !== undefined) return { project, tasks: [namedTask(project, task)], archives: [] };
