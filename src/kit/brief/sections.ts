@@ -9,6 +9,7 @@ import { redactSecrets } from "../evidence/redact.ts";
 import type { Support } from "../evidence/support.ts";
 import type { FileKind } from "../state/find.ts";
 import { type Item, MARKERS, type Marker } from "../state/model.ts";
+import { notesOf } from "../state/notes.ts";
 import type { Changes } from "./changes.ts";
 import type { BriefSection } from "./fit.ts";
 
@@ -74,7 +75,7 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
       "Blockers:",
       "blockers",
       "state",
-      state.blockers.map(({ text }) => text),
+      [...state.blockers, ...notesOf(state.documents.handoff, "blockers")].map(({ text }) => text),
     ),
     section(
       1,

@@ -38,6 +38,11 @@ test.each([
   },
 );
 
+test("a blocker that was written in HANDOFF.md is in the brief", async () => {
+  const project = writtenTask(undefined, { "HANDOFF.md": "## Next\nWait\n\n## Blockers\n- No test account" });
+  expect((await project.must("resume")).stdout).toContain("Blockers:\n- No test account");
+});
+
 test("a huge goal cannot crowd out the next step", async () => {
   const project = writtenTask("", { "TASK_STATE.md": `## Goal\n${"word ".repeat(9000)}\n## Progress\n- [ ] a` });
   expect((await project.must("resume")).stdout).toMatch(/…\nNext step: Write the parser\.[\s\S]*are shortened/);
