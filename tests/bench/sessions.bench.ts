@@ -1,10 +1,11 @@
 /** `transfer` on a very long session: the whole process's peak memory, and how its time grows. */
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { launcherPath } from "../../src/system/package.ts";
 import { addProgram, claude, claudeSession } from "../hosts/transcripts/fixtures.ts";
+import { memoryProbe } from "./timing.ts";
 
 const MB = 1_000_000;
 const RUNS = 3;
@@ -41,10 +42,8 @@ function transferOf(megabytes) {
     mkdirSync(project.root);
     addProgram(project, "codex", SUCCESSOR);
     const turns = writeSession(project, megabytes);
-    const [probe, peak] = [join(folder, "probe.cjs"), join(folder, "peak")];
-    const report = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
-    writeFileSync(probe, `process.on("exit", () => ${report});`);
-    const args = ["--require", probe, launcherPath("agent-handoff"), "transfer", "--to", "codex", "--json"];
+    const probe = memoryProbe(folder);
+    const args = [...probe.args, launcherPath("agent-handoff"), "transfer", "--to", "codex", "--json"];
     const runs = Array.from({ length: RUNS }, () => {
       const started = performance.now();
       const { status, stdout, stderr } = spawnSync(process.execPath, args, {
@@ -56,7 +55,7 @@ function transferOf(megabytes) {
       if (status !== 0) throw new Error(`transfer exited ${status}: ${stderr}`);
       const { userTurns, bytes, file } = JSON.parse(stdout).transcript;
       if (userTurns !== turns || statSync(file).size !== bytes) throw new Error("The transfer was not complete.");
-      return { seconds, memory: (Number(readFileSync(peak, "utf8")) * 1024) / MB };
+      return { seconds, memory: probe.megabytes() };
     });
     const seconds = runs.map((run) => run.seconds).sort((a, b) => a - b)[Math.floor(RUNS / 2)];
     return { seconds, memory: Math.max(...runs.map((run) => run.memory)) };

@@ -51,13 +51,25 @@ export function ratioRow(work, { ratio, milliseconds }, budget) {
   return { work, budget: budget ? `${budget}×` : "none", measured, met: !budget || ratio <= budget };
 }
 
-/** The peak resident memory of a Node command, in MB. */
-export function peakMegabytes(project, [node, ...args], options) {
-  const [probe, report] = [join(project.home, "peak.cjs"), join(project.home, "peak.txt")];
+/** Node arguments that record the process's peak resident memory, and a way to read it in MB. */
+export function memoryProbe(folder) {
+  const [probe, report] = [join(folder, "peak.cjs"), join(folder, "peak.txt")];
+  // On Linux, maxRSS starts at the size of the parent, which is the benchmark itself.
+  const kilobytes = `process.platform === "linux"
+    ? /VmHWM:\\s*(\\d+)/.exec(fs.readFileSync("/proc/self/status", "utf8"))[1]
+    : String(process.resourceUsage().maxRSS)`;
   writeFileSync(
     probe,
-    `process.on("exit", () => require("fs").writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)))`,
+    `const fs = require("fs"); process.on("exit", () => fs.writeFileSync(${JSON.stringify(report)}, ${kilobytes}));`,
   );
-  timeOnce(project, [node, "--require", probe, ...args], options);
-  return Math.round(Number(readFileSync(report, "utf8")) / 1024);
+  return {
+    args: ["--require", probe],
+    megabytes: () => Math.round((Number(readFileSync(report, "utf8")) * 1024) / 1e6),
+  };
+}
+
+export function peakMegabytes(project, [node, ...args], options) {
+  const probe = memoryProbe(project.home);
+  timeOnce(project, [node, ...probe.args, ...args], options);
+  return probe.megabytes();
 }
