@@ -49,15 +49,19 @@ async function claimFrom(transaction: Transaction, queue: string, worker: Worker
   return undefined;
 }
 
-/** Claims and starts a queued job in one statement, since this is the pool's busiest path. */
+/** Claims and starts a queued job in one round trip, since this is the pool's busiest path. */
 async function assign(transaction: Transaction, { id, leaseMs }: Offer, worker: Worker): Promise<Job | undefined> {
-  const [row] = await transaction.query<Record<string, SqlValue>>(
-    `UPDATE jobs SET status = 'running', attempt = attempt + 1, holder = $2, started_at = $3, lease_expires_at = $4
-     WHERE id = $1 AND holder IS NULL AND finished_at IS NULL RETURNING *`,
-    [id, worker.id, new Date().toISOString(), leaseUntil(leaseMs)],
-  );
+  const startedAt = new Date().toISOString();
+  const [[row], isFree] = await Promise.all([
+    transaction.query<Record<string, SqlValue>>(
+      `UPDATE jobs SET status = 'running', attempt = attempt + 1, holder = $2, started_at = $3, lease_expires_at = $4
+       WHERE id = $1 AND holder IS NULL AND finished_at IS NULL RETURNING *`,
+      [id, worker.id, startedAt, leaseUntil(leaseMs)],
+    ),
+    noteClaim(transaction, worker, id, startedAt),
+  ]);
   if (!row) return undefined;
-  if (!(await noteClaim(transaction, worker, id))) throw busy(worker);
+  if (!isFree) throw busy(worker);
   const job = jobOf(row);
   await recordJobEvent(transaction, job, "pool_assigned", { workerId: worker.id, workerName: worker.name });
   await recordJobEvent(transaction, job, "task_started", { attempt: job.attempt });

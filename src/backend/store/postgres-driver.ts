@@ -66,19 +66,22 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
     const client = await explained(() => pool.connect());
     const sql = sqlOn(client);
     let firstFailure: unknown;
-    // A claim's cost is mostly its round trips, so what needs no answer leaves in one packet with what follows.
-    const sendAhead = (text: string, parameters: readonly SqlValue[]): void => {
+    // A claim's cost is mostly its round trips, so statements that are sent without waiting leave in one packet.
+    const query: Sql["query"] = (text, parameters) => {
       const { stream } = client.connection;
       stream.cork();
       process.nextTick(() => stream.uncork());
-      sql.query(text, parameters).catch((error: unknown) => {
+      return sql.query(text, parameters);
+    };
+    const sendAhead = (text: string, parameters: readonly SqlValue[]): void => {
+      query(text, parameters).catch((error: unknown) => {
         firstFailure ??= error;
       });
     };
     let isBroken = false;
     try {
       sendAhead("BEGIN", []);
-      const result = await work({ ...sql, sendAhead, lock: (name) => lock(sql, name) });
+      const result = await work({ ...sql, query, sendAhead, lock: (name) => lock(sql, name) });
       // After a failed statement, PostgreSQL answers a COMMIT by rolling back, and calls that a success.
       const { command } = await explained(() => client.query("COMMIT"));
       if (command !== "COMMIT") throw new KitError("internal", "A transaction went on after a failed statement.");
