@@ -41,8 +41,6 @@ export async function migrate(driver: Driver, schemas: readonly Schema[], label:
       );
     }
   });
-  // A read makes the reading connection notice the new tables. Node's SQLite would leave new columns out of its next row.
-  await driver.tableNames();
 }
 
 async function readVersions(sql: Sql, schemas: readonly Schema[], label: string): Promise<Map<string, number>> {

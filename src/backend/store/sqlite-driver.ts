@@ -7,6 +7,8 @@ const DIALECT: Dialect = { name: "sqlite", serial: "INTEGER PRIMARY KEY AUTOINCR
 const BUSY_WAIT_MS = 30_000;
 /** Reading every page costs time in proportion to the size. In a larger file, damage shows when it is reached. */
 const MOST_PAGES_TO_CHECK = 1000;
+/** The read also makes the connection notice tables and columns that another one added. */
+const BEGIN_READING = "BEGIN; SELECT 1 FROM sqlite_master LIMIT 1";
 
 export const IN_MEMORY = ":memory:";
 
@@ -15,7 +17,7 @@ export async function openSqliteDriver(path: string): Promise<Driver> {
   const writer = await patiently(path, () => openSqlite(path));
   const reader = path === IN_MEMORY ? writer : await patiently(path, () => openSqlite(path));
   const query = <Row>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]> =>
-    patiently(path, () => run<Row>(reader, text, parameters));
+    patiently(path, () => (reader === writer ? run<Row> : runAlone<Row>)(reader, text, parameters));
   const transaction: DriverTransaction = {
     dialect: DIALECT,
     query: (text, parameters) => patiently(path, () => run(writer, text, parameters)),
@@ -64,6 +66,22 @@ export async function openSqliteDriver(path: string): Promise<Driver> {
       for (const database of new Set([writer, reader])) database.close();
     },
   };
+}
+
+/**
+ * Takes the lock before the statement runs, with `exec`. libsql cannot reset a statement that met a lock, and while one
+ * is open, its connection reads an old snapshot and commits nothing.
+ */
+function runAlone<Row>(database: SqliteDatabase, text: string, parameters?: readonly SqlValue[]): Row[] {
+  try {
+    database.exec(/^\s*(SELECT|PRAGMA)\b/i.test(text) ? BEGIN_READING : "BEGIN IMMEDIATE");
+    const rows = run<Row>(database, text, parameters);
+    database.exec("COMMIT");
+    return rows;
+  } catch (error) {
+    rollBack(database);
+    throw error;
+  }
 }
 
 /** Turns `$2 … $1` into `? … ?`, with the values in that order. Quoted text is left alone. */

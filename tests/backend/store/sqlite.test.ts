@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { locateStore } from "../../../src/backend/store/location.ts";
 import { migrate } from "../../../src/backend/store/migrate.ts";
 import { openSqliteDriver } from "../../../src/backend/store/sqlite-driver.ts";
@@ -14,9 +14,24 @@ const STORE = ".handoff/local/handoff.db";
 async function storeBytes(...statements) {
   const { root, env } = gitProject();
   const { store } = await testBackend({ cwd: root, env });
-  for (const statement of ["SELECT id FROM jobs", ...statements, "PRAGMA wal_checkpoint(TRUNCATE)"])
-    await store.query(statement);
+  const database = await openSqlite(store.location.address);
+  database.exec([...statements, "PRAGMA wal_checkpoint(TRUNCATE)"].join(";"));
+  database.close();
   return readFileSync(store.location.address);
+}
+
+/** A driver that has already read from a database, and another connection to it. */
+async function sharedDatabase() {
+  const path = join(scratchFolder(), "shared.db");
+  const other = await openSqlite(path);
+  other.exec("CREATE TABLE numbers (n)");
+  const driver = await openSqliteDriver(path);
+  await driver.tableNames();
+  onTestFinished(async () => {
+    other.close();
+    await driver.close();
+  });
+  return { driver, other };
 }
 
 test("SQLite is Node's own from 22.13 and libsql before, and opens read-only on request", async () => {
@@ -38,6 +53,29 @@ test("several processes may create the store at once, and none prints a warning"
   for (const { stderr } of runs) expect(stderr).toMatch(/^error: There is no job hnd_x\.[^\n]*\n$/);
   expect(existsSync(project.path(STORE))).toBe(true);
   expect(project.git("status", "--short")).toBe("");
+});
+
+test("a read that had to wait for a lock leaves later reads up to date", async () => {
+  const { driver, other } = await sharedDatabase();
+  other.exec("BEGIN EXCLUSIVE");
+  const waiting = driver.query("SELECT n FROM numbers");
+  other.exec("COMMIT; PRAGMA journal_mode = WAL");
+  expect(await waiting).toEqual([]);
+  other.exec("INSERT INTO numbers VALUES (1); CREATE TABLE later (n)");
+  expect(await driver.query("SELECT n FROM numbers")).toEqual([{ n: 1 }]);
+  expect(await driver.query("SELECT n FROM later")).toEqual([]);
+});
+
+test("a write outside a transaction that had to wait for a lock is committed, and keeps no lock", async () => {
+  const { driver, other } = await sharedDatabase();
+  await driver.prepareForWriting();
+  other.exec("BEGIN IMMEDIATE");
+  const waiting = driver.query("INSERT INTO numbers VALUES ($1)", [1]);
+  other.exec("COMMIT");
+  await waiting;
+  expect(other.all("SELECT n FROM numbers")).toEqual([{ n: 1 }]);
+  other.exec("INSERT INTO numbers VALUES (2)");
+  expect(await driver.query("SELECT n FROM numbers")).toEqual([{ n: 1 }, { n: 2 }]);
 });
 
 test.each([
