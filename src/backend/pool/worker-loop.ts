@@ -47,6 +47,7 @@ interface Shift extends WorkerOptions {
 const HEARTBEAT_MS = 3000;
 const IDLE_MS = 1000;
 const SHORT_CALL_MS = 5000;
+const HOLD_BACK = { afterFailures: 3, firstSeconds: 10, mostSeconds: 300 };
 
 export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> {
   const { call, stop, say, mostJobs = Number.POSITIVE_INFINITY } = options;
@@ -57,11 +58,14 @@ export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> 
   const ended = new AbortController();
   const beating = keepBeating(shift, ended.signal);
   try {
-    for (let taken = 0; taken < mostJobs && !stop.aborted; ) {
+    for (let taken = 0, failuresInARow = 0; taken < mostJobs && !stop.aborted; ) {
       const job = await pull(shift);
       if (job) {
         taken++;
-        summary[await work(shift, job)]++;
+        const outcome = await work(shift, job);
+        summary[outcome]++;
+        failuresInARow = outcome === "failed" ? failuresInARow + 1 : 0;
+        if (taken < mostJobs) await holdBack(shift, failuresInARow);
       } else if (options.untilEmpty) break;
       else await pause(IDLE_MS, stop);
     }
@@ -75,6 +79,15 @@ export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> 
     await within(SHORT_CALL_MS, undefined, (signal) => call(unregisterWorker, { workerId }, signal)).catch(() => {});
   }
   return summary;
+}
+
+/** A logged-out agent fails a job at once, so its worker would empty the queue ahead of the sound ones. */
+async function holdBack({ say, stop }: Shift, failuresInARow: number): Promise<void> {
+  const { afterFailures, firstSeconds, mostSeconds } = HOLD_BACK;
+  if (failuresInARow < afterFailures) return;
+  const seconds = Math.min(firstSeconds * 2 ** (failuresInARow - afterFailures), mostSeconds);
+  say(`${failuresInARow} jobs failed in a row, so the next waits ${seconds} s. Check that the agent is logged in.`);
+  await pause(seconds * 1000, stop);
 }
 
 async function register(shift: Shift, call: Call): Promise<void> {

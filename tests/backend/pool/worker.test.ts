@@ -179,6 +179,24 @@ describeEachEngine("a worker", (engine) => {
     expect([run.pid, run.childPid].filter(isAlive)).toEqual([]);
   });
 
+  test("holds back after three failures in a row, and leaves the queue to others", async () => {
+    const backend = await engine.open();
+    const pool = poolOf(backend);
+    const outcomes = ["failed", "failed", "completed", "failed", "failed", "failed"];
+    for (const _ of outcomes) await pool.queue();
+    const left = await pool.queue();
+    const stop = new AbortController();
+    const summary = await serveJobs({
+      ...options,
+      call: backend.call,
+      stop: stop.signal,
+      say: (line) => line.startsWith("3 jobs failed in a row, so the next waits 10 s.") && stop.abort(),
+      perform: async () => ({ status: outcomes.shift() ?? "completed" }),
+    });
+    expect(summary).toMatchObject({ completed: 1, failed: 5 });
+    expect((await pool.status(left)).status).toBe("queued");
+  });
+
   test("does a job once, though the answers to its calls are lost and it is then offline", async () => {
     const backend = await engine.open();
     const pool = poolOf(backend);
