@@ -87,6 +87,8 @@ export interface JobProgress {
   reply?: string;
   /** Counts against the time-out. Waiting for a person does not. */
   spentMs?: number;
+  /** It has waited for a person, and does not count towards the cap until it goes on. */
+  gaveUpPlace?: boolean;
   /** Turns that were given to repair failed checks. */
   repairs?: number;
   /** The identity of the agent's process, so that it can be ended without its supervisor. */

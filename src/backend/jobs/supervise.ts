@@ -4,14 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../system/errors.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import type { Context } from "../operations/operation.ts";
-import type { Store, Transaction } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { cancelOffspring } from "./cancel.ts";
 import { jobListeners, type Supervision, transportOf } from "./extensions.ts";
 import { acknowledge, isProposed } from "./handshake.ts";
 import { isFinished, type Job } from "./job.ts";
 import { outlastingOutage } from "./outage.ts";
-import { findJob, getJob, selectJobs } from "./table.ts";
-import { tendJob } from "./tend.ts";
+import { waitForPlace } from "./places.ts";
+import { findJob } from "./table.ts";
 import {
   claimJob,
   finishJob,
@@ -20,7 +20,6 @@ import {
   parkJob,
   renewLease,
   saveProgress,
-  startJob,
   takeWakeUp,
 } from "./transitions.ts";
 
@@ -42,10 +41,7 @@ export async function supervise(context: Context, id: string, interrupt: AbortSi
   const holding = keepHold(store, claimed, stop);
   let end: JobEnd | undefined;
   try {
-    const job =
-      claimed.status === "queued"
-        ? await outlastingOutage(() => waitForTurn(context, store, claimed, stop.signal))
-        : claimed;
+    const job = await outlastingOutage(() => waitForPlace(context, store, claimed, stop.signal));
     end = await transport.run?.(supervisionOf(context, store, job, stop.signal));
   } catch (error) {
     end = { status: "failed", error: messageOf(error) };
@@ -77,33 +73,6 @@ async function keepHold(store: Store, job: Job, stop: AbortController): Promise<
       // Either we are done, or the store is away for now. The agent's work need not stop for that.
     }
   }
-}
-
-/** Oldest first. A job that waits for a person takes no place. */
-async function waitForTurn(context: Context, store: Store, job: Job, signal: AbortSignal): Promise<Job> {
-  const limit = transportOf(job.transport).concurrency?.(context.env) ?? Number.POSITIVE_INFINITY;
-  for (; ; await sleep(POLL_MS, undefined, { signal })) {
-    const { started, ahead } = await store.transaction(async (transaction) => {
-      await transaction.lock(`queue ${job.transport} ${job.queue}`);
-      // The answer to an earlier commit may have been lost with the connection.
-      const now = await getJob(transaction, job.id);
-      if (now.status === "running" && isHeld(now, job)) return { started: now, ahead: [] };
-      const ahead = Number.isFinite(limit) ? await jobsAhead(transaction, job) : [];
-      return { started: ahead.length < limit ? await startJob(transaction, job) : undefined, ahead };
-    });
-    if (started) return started;
-    for (const other of ahead.slice(0, limit)) await tendJob(context, other);
-  }
-}
-
-async function jobsAhead(transaction: Transaction, { id, transport, queue }: Job): Promise<Job[]> {
-  const inQueue = "transport = $1 AND queue = $2";
-  const running = `WHERE status = 'running' AND ${inQueue} AND (waiting_on IS NULL OR holder IS NOT NULL)`;
-  const older = `WHERE status = 'queued' AND ${inQueue} AND seq < (SELECT seq FROM jobs WHERE id = $3) ORDER BY seq`;
-  return [
-    ...(await selectJobs(transaction, running, [transport, queue])),
-    ...(await selectJobs(transaction, older, [transport, queue, id])),
-  ];
 }
 
 function supervisionOf(context: Context, store: Store, started: Job, signal: AbortSignal): Supervision {

@@ -163,7 +163,9 @@ export async function markWaiting(transaction: Transaction, id: string, waitingO
 
 /** Lets go of a job that waits, so that no process has to. Undefined if it does not wait, or no longer. */
 export function parkJob(transaction: Transaction, hold: Hold): Promise<Job | undefined> {
-  return changeJob(transaction, hold.id, (job) => (isHeld(job, hold) && job.waitingOn ? FREE : undefined));
+  return changeJob(transaction, hold.id, (job) =>
+    isHeld(job, hold) && job.waitingOn ? { ...FREE, progress: { ...job.progress, gaveUpPlace: true } } : undefined,
+  );
 }
 
 /**

@@ -87,6 +87,34 @@ test("an answer that comes before the asker's turn has ended follows that turn, 
   expect(late).toMatchObject({ code: 3, stderr: expect.stringContaining("withdrawn when its job ended") });
 });
 
+test("a job that waits leaves its place to another, and once answered gets the next free one", async () => {
+  const { project, agent, finish, start, row, wait } = jobProject(
+    FILES,
+    ASKING,
+    [{ waitFor: "../go" }],
+    [{ say: "Resumed." }],
+    [{ say: "Last." }],
+  );
+  project.env.AGENT_HANDOFF_MAX_JOBS = "1";
+  const asker = await finish();
+  const [busy, queued] = [await start(), await start()];
+  await until(() => agent.runs().length === 2, "the second job's agent");
+  await project.must("answer", asker.waitingOn, "--pick", "Token bucket");
+  await until(async () => (await row(asker.jobId)).holder, "the answered job's supervisor");
+  project.write({ "../go": "" });
+
+  expect(await wait(asker.jobId)).toMatchObject({ status: "completed", output: "Resumed." });
+  expect(await wait(queued)).toMatchObject({ status: "completed", output: "Last." });
+  const events = (await project.must("events", "--json")).json.map(({ type, subject }) => `${type} ${subject}`);
+  const inOrder = [
+    `task_completed ${busy}`,
+    `task_resumed ${asker.jobId}`,
+    `task_completed ${asker.jobId}`,
+    `task_started ${queued}`,
+  ];
+  expect(events.filter((event) => inOrder.includes(event))).toEqual(inOrder);
+});
+
 test("a job's agent can ask only for its own job, and only in its own store", async () => {
   const project = gitProject();
   const asJob = { env: { AGENT_HANDOFF_JOB_ID: "hnd_own" }, input: FILES["question.json"] };
