@@ -16,8 +16,10 @@ export async function openSqliteDriver(path: string): Promise<Driver> {
   // Transactions have a connection of their own, so that no other query sees or joins their unfinished work.
   const writer = await patiently(path, () => openSqlite(path));
   const reader = path === IN_MEMORY ? writer : await patiently(path, () => openSqlite(path));
+  // In memory there is no other connection to wait for, and the only one may be in a transaction.
+  const runOnReader = reader === writer ? run : runAlone;
   const query = <Row>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]> =>
-    patiently(path, () => (reader === writer ? run<Row> : runAlone<Row>)(reader, text, parameters));
+    patiently(path, () => runOnReader<Row>(reader, text, parameters));
   const transaction: DriverTransaction = {
     dialect: DIALECT,
     query: (text, parameters) => patiently(path, () => run(writer, text, parameters)),

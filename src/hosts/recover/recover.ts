@@ -10,7 +10,7 @@ import { findDate } from "../../kit/state/dates.ts";
 import { findProject, TASKS_FOLDER, type Task } from "../../kit/state/find.ts";
 import { loadState, type State } from "../../kit/state/load.ts";
 import { selectTask } from "../../kit/state/select.ts";
-import { isKitError, KitError } from "../../system/errors.ts";
+import { hasCode, KitError } from "../../system/errors.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
@@ -96,7 +96,7 @@ function existingTask({ cwd, env }: RecoverRequest, name: string | undefined): T
   try {
     return selectTask({ cwd, env, task: name });
   } catch (error) {
-    if (isKitError(error) && error.code === "not_found") return undefined;
+    if (hasCode(error, "not_found")) return undefined;
     throw error;
   }
 }

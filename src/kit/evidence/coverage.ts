@@ -3,7 +3,7 @@ import { posix, resolve } from "node:path";
 import picomatch from "picomatch";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, relativePath } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { isAncestor, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
 import type { WorkingTree } from "./code.ts";
@@ -105,9 +105,7 @@ function namedFiles(tree: WorkingTree, { command, cwd }: CoverageRequest): strin
 export async function changedByTask(state: State, repository: Repository, tree: WorkingTree): Promise<string[]> {
   const base = (await mergeBaseWithDefault(repository)) ?? state.header.start;
   if (base === BEFORE_FIRST_COMMIT) return tree.paths();
-  const isAncestor =
-    base && (await tryGit(tree.root, ["merge-base", "--is-ancestor", "--end-of-options", base, "HEAD"])) !== undefined;
-  if (isAncestor) return (await tree.changedSince(base)) ?? [];
+  if (base && (await isAncestor(tree.root, base, "HEAD"))) return (await tree.changedSince(base)) ?? [];
   // Hand-written files name no start, and a squash or a shallow clone loses it.
   const added = await tryGit(state.task.root, [
     "log",
