@@ -3,13 +3,13 @@ import { basename } from "node:path";
 import { z } from "zod";
 import { defineOperation } from "../backend/operations/operation.ts";
 import { type Assessment, assessTask } from "../kit/check/assess.ts";
-import type { Evidence } from "../kit/evidence/log.ts";
-import { redactSecrets } from "../kit/evidence/redact.ts";
 import { citedEvidence } from "../kit/evidence/support.ts";
+import type { Evidence } from "../kit/state/evidence-log.ts";
 import { findProject, type Task } from "../kit/state/find.ts";
 import { fieldSource } from "../kit/state/log-fields.ts";
 import type { Item } from "../kit/state/model.ts";
 import { taskLabel } from "../kit/state/select.ts";
+import { redactSecrets } from "../kit/text/redact.ts";
 import { messageOf } from "../system/errors.ts";
 
 const MOST_ITEMS = 500;

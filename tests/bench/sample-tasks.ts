@@ -1,8 +1,8 @@
 // The tasks that the benchmarks read. Their evidence is captured by really running `verify`.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { sealOf } from "../../src/kit/evidence/seal.ts";
 import { loadState } from "../../src/kit/state/load.ts";
+import { sealOf } from "../../src/kit/state/seal.ts";
 import { selectTask } from "../../src/kit/state/select.ts";
 import { gitProject } from "../support/scratch.ts";
 

@@ -1,13 +1,13 @@
 // The way out: what a job takes along from the state files.
 import { join, relative } from "node:path";
-import { isSameCommand } from "../../kit/evidence/commands.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
-import { REDACTED, redactSecrets } from "../../kit/evidence/redact.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
 import { loadState, type State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
 import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
+import { isSameCommand } from "../../kit/text/commands.ts";
+import { REDACTED, redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine, showCommand } from "../../system/text.ts";
 import type { Criterion, JobSpec } from "../jobs/job.ts";

@@ -1,6 +1,6 @@
 // The way back: a job's outcome on its item. Only a run here can make it `[x]`.
 import { markDone } from "../../kit/edit/items.ts";
-import { verifyItems } from "../../kit/evidence/verify.ts";
+import { verifyItems } from "../../kit/edit/verify.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { findItem } from "../../kit/state/find-item.ts";
 import { loadState } from "../../kit/state/load.ts";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { initTask } from "../../kit/edit/init.ts";
 import { addItem } from "../../kit/edit/items.ts";
-import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { escapeText } from "../../kit/markdown/escape.ts";
 import { ARCHIVE_FOLDER, localFolder, TASKS_FOLDER } from "../../kit/state/find.ts";
 import { isPlaceholder } from "../../kit/state/sections.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { listFolder, writeFileAtomic } from "../../system/files.ts";
 import { git, runGit, tryGit } from "../../system/git.ts";

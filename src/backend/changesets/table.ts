@@ -1,4 +1,4 @@
-import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { placeholders, type Sql, type SqlValue } from "../store/sql.ts";

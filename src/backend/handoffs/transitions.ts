@@ -2,7 +2,7 @@
 //
 //   open ──▶ accepted | rejected ──▶ closed
 //     └────────────────────────────────▲
-import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import type { Agent } from "../agents/agents.ts";
 import type { Transaction } from "../store/store.ts";

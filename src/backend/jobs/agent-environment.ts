@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { REDACTED, secretValues } from "../../kit/evidence/redact.ts";
+import { REDACTED, secretValues } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";

@@ -1,9 +1,9 @@
 // Judging a job's work by running its checks on the sender's side. What the agent said plays no part.
 import { join } from "node:path";
 import { captureRun } from "../../kit/evidence/capture.ts";
-import { canFail } from "../../kit/evidence/commands.ts";
-import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { endOfOutput } from "../../kit/evidence/write-entry.ts";
+import { canFail } from "../../kit/text/commands.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { isKitError } from "../../system/errors.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
 import { listSome, oneLine, showCommand } from "../../system/text.ts";

@@ -3,8 +3,8 @@
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { addUsage, type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
-import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { UNNAMED_TASK } from "../../kit/state/select.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";

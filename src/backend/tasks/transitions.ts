@@ -1,5 +1,5 @@
 // The task's state machine. Call these under the team's lock.
-import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { listSome } from "../../system/text.ts";
 import type { Agent } from "../agents/agents.ts";

@@ -1,9 +1,9 @@
 // Checks the tasks whose files changed during a session, and words the one request to put them right.
 import { checkState } from "../../kit/check/check-state.ts";
 import { reportFinding } from "../../kit/check/report.ts";
-import { redactSecrets } from "../../kit/evidence/redact.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { taskLabel } from "../../kit/state/select.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { cliCommand } from "./cli-command.ts";
 import { mayHaveEdited } from "./own-changes.ts";

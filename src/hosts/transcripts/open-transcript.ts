@@ -1,4 +1,4 @@
-import { redactSecrets } from "../../kit/evidence/redact.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
 import { storeOf } from "./stores.ts";

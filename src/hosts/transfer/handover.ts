@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { buildBrief } from "../../kit/brief/brief.ts";
-import { redactSecrets } from "../../kit/evidence/redact.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { selectTask } from "../../kit/state/select.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { isKitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { printable } from "../../system/text.ts";

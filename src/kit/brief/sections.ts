@@ -4,12 +4,12 @@ import { relativePath } from "../../system/files.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import type { Assessment, Standing } from "../check/assess.ts";
 import type { InFlightRun } from "../evidence/in-flight.ts";
-import type { Evidence } from "../evidence/log.ts";
-import { redactSecrets } from "../evidence/redact.ts";
 import type { Support } from "../evidence/support.ts";
+import type { Evidence } from "../state/evidence-log.ts";
 import type { FileKind } from "../state/find.ts";
 import { type Item, MARKERS, type Marker } from "../state/model.ts";
 import { notesOf } from "../state/notes.ts";
+import { redactSecrets } from "../text/redact.ts";
 import type { Changes } from "./changes.ts";
 import type { BriefSection } from "./fit.ts";
 

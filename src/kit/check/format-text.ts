@@ -1,9 +1,9 @@
 import picocolors from "picocolors";
 import { relativePath } from "../../system/files.ts";
 import { oneLine, plural, printable } from "../../system/text.ts";
-import { redactSecrets } from "../evidence/redact.ts";
 import type { Severity } from "../rules/rule.ts";
 import type { MarkerCounts } from "../state/model.ts";
+import { redactSecrets } from "../text/redact.ts";
 import type { CheckResult } from "./check-state.ts";
 import type { Finding } from "./findings.ts";
 

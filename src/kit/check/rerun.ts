@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { isFolder } from "../../system/files.ts";
 import { captureRun } from "../evidence/capture.ts";
-import { runKey } from "../evidence/commands.ts";
-import { REDACTED } from "../evidence/redact.ts";
 import type { Support } from "../evidence/support.ts";
 import { describeResult } from "../evidence/write-entry.ts";
 import type { Rerun } from "../rules/rule.ts";
+import { runKey } from "../text/commands.ts";
+import { REDACTED } from "../text/redact.ts";
 
 export interface RerunOptions {
   env: NodeJS.ProcessEnv;

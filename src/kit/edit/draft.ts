@@ -6,11 +6,12 @@ import { withLock } from "../../system/lock.ts";
 import { packageRoot } from "../../system/package.ts";
 import { encodeText, lineEndOf } from "../../system/text-file.ts";
 import { findConflict } from "../markdown/conflicts.ts";
-import { Document, type Span } from "../markdown/document.ts";
+import { Document } from "../markdown/document.ts";
 import { MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { FILE_KINDS, FILE_NAMES, type FileKind, localFolder, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents, loadDocuments, readState, type State } from "../state/load.ts";
+import type { Span } from "../text/spans.ts";
 
 /** Replaces a span. `\n` in the text becomes the file's own line end. */
 export interface Splice extends Span {

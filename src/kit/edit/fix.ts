@@ -1,10 +1,10 @@
 // `check-state --fix`. It renumbers duplicate ids and lowers claims; it never raises one.
 import { assessState, itemsFailing } from "../check/assess.ts";
-import { type Evidence, evidenceLogOf } from "../evidence/log.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { findConflict, sidesOfConflict } from "../markdown/conflicts.ts";
 import { Document } from "../markdown/document.ts";
 import { decisionIndexOf } from "../state/decisions.ts";
+import { type Evidence, evidenceLogOf } from "../state/evidence-log.ts";
 import { FILE_NAMES, type Task } from "../state/find.ts";
 import { describeItem } from "../state/find-item.ts";
 import { EVIDENCE_ID, idKey, nextId } from "../state/ids.ts";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { isSameCommand } from "../evidence/commands.ts";
 import { type Fingerprint, listFileOf } from "../evidence/fingerprint.ts";
-import { evidenceLogOf } from "../evidence/log.ts";
 import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
+import { evidenceLogOf } from "../state/evidence-log.ts";
 import { nextId } from "../state/ids.ts";
 import type { Annotation, Item } from "../state/model.ts";
+import { isSameCommand } from "../text/commands.ts";
 import type { Draft } from "./draft.ts";
 import { agreementOn, recordSwap } from "./swap.ts";
 import { changeItem, commandStep, type ItemChange } from "./write-items.ts";

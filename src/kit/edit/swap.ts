@@ -1,12 +1,12 @@
 // No tool can tell whether a command really tests a claim, so trading the agreed check for another leaves a trace.
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import { canFail, isSameCommand } from "../evidence/commands.ts";
-import { redactSecrets } from "../evidence/redact.ts";
 import { citedEvidence, wasMadeFor } from "../evidence/support.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
+import { canFail, isSameCommand } from "../text/commands.ts";
+import { redactSecrets } from "../text/redact.ts";
 import { addDecision } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 

@@ -1,8 +1,10 @@
 // The splices that change one item.
-import { redactSecrets } from "../evidence/redact.ts";
-import { type Document, lineStart, nextLineStart } from "../markdown/document.ts";
+
+import type { Document } from "../markdown/document.ts";
 import { escapeCode } from "../markdown/escape.ts";
 import { type Annotation, type Item, MARKERS } from "../state/model.ts";
+import { redactSecrets } from "../text/redact.ts";
+import { lineStart, nextLineStart } from "../text/spans.ts";
 import type { Splice } from "./draft.ts";
 import { prose } from "./write-sections.ts";
 

@@ -1,7 +1,7 @@
 // Writes into sections, wherever and however the file has them.
-import { redactSecrets } from "../evidence/redact.ts";
+
 import type { Block } from "../markdown/blocks.ts";
-import { type Document, lineEnd, lineStart } from "../markdown/document.ts";
+import type { Document } from "../markdown/document.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { escapeProse } from "../state/annotations.ts";
 import { findDate, timestamp } from "../state/dates.ts";
@@ -11,6 +11,8 @@ import type { Item } from "../state/model.ts";
 import { saysNothing } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
 import { findSections, type Section, sectionText } from "../state/sections.ts";
+import { redactSecrets } from "../text/redact.ts";
+import { lineEnd, lineStart } from "../text/spans.ts";
 import type { Draft, Splice } from "./draft.ts";
 
 /** Users' text as one line of markdown, without secrets. */

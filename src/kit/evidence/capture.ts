@@ -1,6 +1,6 @@
 import { type CommandRequest, type CommandResult, runCommand } from "../../system/run-command.ts";
 import { printable } from "../../system/text.ts";
-import { redactSecrets } from "./redact.ts";
+import { redactSecrets } from "../text/redact.ts";
 import { type TestCount, TestCounter } from "./test-counts.ts";
 
 /** Runs a check, counting its tests. The output in the result is redacted; the live output is not. */

@@ -6,8 +6,8 @@ import { followLinks, relativePath } from "../../system/files.ts";
 import { isAncestor, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
+import { wordsOf } from "../text/commands.ts";
 import type { WorkingTree } from "./code.ts";
-import { wordsOf } from "./commands.ts";
 import type { CoveredFile, Fingerprint } from "./fingerprint.ts";
 import { globMatcher } from "./globs.ts";
 

@@ -1,7 +1,7 @@
+import type { Evidence } from "../state/evidence-log.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import type { Code } from "./code.ts";
 import { type CoveredFile, type Fingerprint, readFingerprint } from "./fingerprint.ts";
-import type { Evidence } from "./log.ts";
 
 /** Best first. `unknown`: the run or this check is outside git. */
 export const FRESHNESS = ["fresh", "drifted", "unknown", "stale"] as const;

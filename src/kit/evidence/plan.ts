@@ -2,12 +2,12 @@
 import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
+import type { Evidence } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { isSameCommand, runKey } from "./commands.ts";
-import type { Evidence } from "./log.ts";
-import { REDACTED } from "./redact.ts";
+import { isSameCommand, runKey } from "../text/commands.ts";
+import { REDACTED } from "../text/redact.ts";
 import { citedEvidence, type Support } from "./support.ts";
 
 export interface PlannedItem {

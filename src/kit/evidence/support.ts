@@ -1,13 +1,13 @@
 // Works out what each [x] rests on. The rules and the brief both read the result, so they cannot disagree.
 import { wordingKey } from "../markdown/inline.ts";
+import { type Evidence, type EvidenceLog, isFor } from "../state/evidence-log.ts";
 import { idKey } from "../state/ids.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
+import { runKey } from "../text/commands.ts";
+import { redactSecrets } from "../text/redact.ts";
 import type { Code } from "./code.ts";
-import { runKey } from "./commands.ts";
 import { FRESHNESS, type Freshness, judgeFreshness } from "./freshness.ts";
-import { type Evidence, type EvidenceLog, isFor } from "./log.ts";
-import { redactSecrets } from "./redact.ts";
 
 /** An intact, passing run that an item cites. */
 export interface Proof {

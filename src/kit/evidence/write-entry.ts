@@ -3,9 +3,9 @@ import { listSome, oneLine, printable } from "../../system/text.ts";
 import { Document } from "../markdown/document.ts";
 import { escapeCode, escapeText, indentedFence } from "../markdown/escape.ts";
 import { readFields } from "../state/log-fields.ts";
+import { sealOf } from "../state/seal.ts";
+import { redactSecrets } from "../text/redact.ts";
 import { type Fingerprint, writeFingerprint } from "./fingerprint.ts";
-import { redactSecrets } from "./redact.ts";
-import { sealOf } from "./seal.ts";
 import type { TestCount } from "./test-counts.ts";
 
 export interface CapturedRun {

@@ -2,8 +2,9 @@ import type { Nodes } from "mdast";
 import { toString as textOf } from "mdast-util-to-string";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
+import type { Span } from "../text/spans.ts";
 import { type Chunk, splitIntoChunks } from "./chunks.ts";
-import { type Document, perDocument, type Span } from "./document.ts";
+import { type Document, perDocument } from "./document.ts";
 import { outlineOf } from "./outline.ts";
 import { readPlainBlocks } from "./plain-blocks.ts";
 

@@ -1,5 +1,7 @@
 // remark's time grows with the square of a list's length, so it gets a file in pieces.
-import { type Document, lineEnd, nextLineStart, type Span, spanAt } from "./document.ts";
+
+import { lineEnd, nextLineStart, type Span, spanAt } from "../text/spans.ts";
+import type { Document } from "./document.ts";
 import { nestingError } from "./limits.ts";
 import { MAX_NESTING, outlineOf } from "./outline.ts";
 

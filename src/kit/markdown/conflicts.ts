@@ -1,4 +1,5 @@
-import { type Document, perDocument, type Span, spanAt } from "./document.ts";
+import { type Span, spanAt } from "../text/spans.ts";
+import { type Document, perDocument } from "./document.ts";
 import { outlineOf } from "./outline.ts";
 
 /** The first conflict marker that git left. One inside a fence is an example, unless the fence is an entry's output. */

@@ -1,5 +1,6 @@
 import { KitError } from "../../system/errors.ts";
-import { type Document, lineEnd, lineStart, spanAt } from "./document.ts";
+import { lineEnd, lineStart, spanAt } from "../text/spans.ts";
+import type { Document } from "./document.ts";
 import { maskLiterals } from "./inline.ts";
 import { MAX_NESTING, outlineOf } from "./outline.ts";
 

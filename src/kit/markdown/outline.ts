@@ -1,6 +1,8 @@
 // One linear pass that finds a file's coarse structure. It lets remark be given small pieces, and a long log be
 // indexed without being parsed.
-import { lineEnd, lineStart, perDocument, type Span } from "./document.ts";
+
+import { lineEnd, lineStart, type Span } from "../text/spans.ts";
+import { perDocument } from "./document.ts";
 
 export interface HiddenSpan extends Span {
   kind: "fence" | "comment" | "front matter";

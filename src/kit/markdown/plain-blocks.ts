@@ -1,7 +1,8 @@
 // Starting remark takes longer than all the rest of a check. A piece of a file that holds only the simplest lines, as
 // the commands write them, is read here instead; a property test holds this reading to remark's.
+
+import { lineEnd, nextLineStart, type Span } from "../text/spans.ts";
 import type { Block } from "./blocks.ts";
-import { lineEnd, nextLineStart, type Span } from "./document.ts";
 
 /** Text that cannot open a block of its own, and has no space at its end. */
 const TEXT = "[A-Za-z[\\u00c0-\\ud7ff](?:[^\\t]*[^ \\t#])?|\\d{4}-[^\\t]*[^ \\t#]";

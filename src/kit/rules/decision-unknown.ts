@@ -1,7 +1,7 @@
-import { spanAt } from "../markdown/document.ts";
 import { maskLiterals } from "../markdown/inline.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { idKey } from "../state/ids.ts";
+import { spanAt } from "../text/spans.ts";
 import type { Rule } from "./rule.ts";
 
 const CITES = "- [ ] Convert times as D-001 says";

@@ -1,4 +1,4 @@
-import { RECENT_ENTRIES } from "../evidence/log.ts";
+import { RECENT_ENTRIES } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import { CLAIM, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";

@@ -1,8 +1,8 @@
 import { plural } from "../../system/text.ts";
-import { runKey } from "../evidence/commands.ts";
-import { type Evidence, type EvidenceLog, RECENT_ENTRIES } from "../evidence/log.ts";
+import { type Evidence, type EvidenceLog, RECENT_ENTRIES } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
+import { runKey } from "../text/commands.ts";
 import { CLAIM, excerpt } from "./advice.ts";
 import type { Example, Rule } from "./rule.ts";
 

@@ -1,9 +1,9 @@
 import { lstatSync } from "node:fs";
 import { decodeText, isPlainUtf8, readBytes } from "../../system/text-file.ts";
-import { EvidenceLog, evidenceLogOf, LONG_LOG_BYTES } from "../evidence/log.ts";
 import { Document, UndecodedDocument } from "../markdown/document.ts";
 import { checkNestingWithinLines, MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
+import { EvidenceLog, evidenceLogOf, LONG_LOG_BYTES } from "./evidence-log.ts";
 import { FILE_KINDS, type FileKind, type Task } from "./find.ts";
 import { checkFormatVersion, readHeader } from "./header.ts";
 import { itemsOf } from "./items.ts";

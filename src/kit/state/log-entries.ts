@@ -1,7 +1,8 @@
 // Indexes EVIDENCE_LOG.md and DECISIONS.md. An entry's fields are read only when something asks for them, which is
 // what keeps a log of ten thousand entries quick.
-import { type Document, lineEnd, type Span, spanAt } from "../markdown/document.ts";
+import type { Document } from "../markdown/document.ts";
 import { type Heading, outlineOf } from "../markdown/outline.ts";
+import { lineEnd, type Span, spanAt } from "../text/spans.ts";
 import { idKey } from "./ids.ts";
 import { recogniseSection, type SectionKind } from "./section-names.ts";
 

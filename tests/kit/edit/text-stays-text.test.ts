@@ -7,7 +7,7 @@ import { addDecision } from "../../../src/kit/edit/decide.ts";
 import { Draft } from "../../../src/kit/edit/draft.ts";
 import { appendItem } from "../../../src/kit/edit/items.ts";
 import { recordRun } from "../../../src/kit/edit/record-run.ts";
-import { isFor } from "../../../src/kit/evidence/log.ts";
+import { isFor } from "../../../src/kit/state/evidence-log.ts";
 import { stateOf } from "../../support/tasks.ts";
 
 const PIECES = [

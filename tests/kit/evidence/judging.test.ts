@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { canFail, isSameCommand } from "../../../src/kit/evidence/commands.ts";
-import { findSecrets, redactSecrets } from "../../../src/kit/evidence/redact.ts";
 import { TestCounter } from "../../../src/kit/evidence/test-counts.ts";
+import { canFail, isSameCommand } from "../../../src/kit/text/commands.ts";
+import { findSecrets, redactSecrets } from "../../../src/kit/text/redact.ts";
 
 describe("commands", () => {
   test.each([

@@ -1,6 +1,6 @@
 import { assessTask } from "../../../kit/check/assess.ts";
 import { formatFindings } from "../../../kit/check/format-text.ts";
-import { type VerifiedRun, verifyItems } from "../../../kit/evidence/verify.ts";
+import { type VerifiedRun, verifyItems } from "../../../kit/edit/verify.ts";
 import type { State } from "../../../kit/state/load.ts";
 import { KitError } from "../../../system/errors.ts";
 import { catchingInterrupts } from "../../../system/run-command.ts";

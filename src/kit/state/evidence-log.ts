@@ -1,11 +1,12 @@
-import { type Document, lastIndexAtOrBefore, perDocument, type Span, spanAt } from "../markdown/document.ts";
+import { type Document, perDocument } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
-import { findDate } from "../state/dates.ts";
-import { readHeader } from "../state/header.ts";
-import { EVIDENCE_ID, idKey } from "../state/ids.ts";
-import { indexLog, type LogEntry, type LogSection, oldestFirst } from "../state/log-entries.ts";
-import { runKey } from "./commands.ts";
-import { type EvidenceRecord, readRecord } from "./entry.ts";
+import { runKey } from "../text/commands.ts";
+import { lastIndexAtOrBefore, type Span, spanAt } from "../text/spans.ts";
+import { findDate } from "./dates.ts";
+import { type EvidenceRecord, readRecord } from "./evidence-entry.ts";
+import { readHeader } from "./header.ts";
+import { EVIDENCE_ID, idKey } from "./ids.ts";
+import { indexLog, type LogEntry, type LogSection, oldestFirst } from "./log-entries.ts";
 import { isSealBroken } from "./seal.ts";
 
 /** An entry together with what it says. */

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readText, wordingKey } from "../markdown/inline.ts";
-import { checkFormatVersion, FORMAT_VERSION } from "../state/header.ts";
-import { type Field, fieldText } from "../state/log-fields.ts";
-import type { EvidenceRecord } from "./entry.ts";
+import type { EvidenceRecord } from "./evidence-entry.ts";
+import { checkFormatVersion, FORMAT_VERSION } from "./header.ts";
+import { type Field, fieldText } from "./log-fields.ts";
 
 /** Part of the format: a change here breaks every stored seal. Other fields, such as a reviewer's note, may be added. */
 const SEALED_FIELDS = new Set([

@@ -2,8 +2,8 @@
 import * as z from "zod/mini";
 import type { Document } from "../markdown/document.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
-import type { LogEntry } from "../state/log-entries.ts";
-import { type Field, fieldSource, fieldText, readFields } from "../state/log-fields.ts";
+import type { LogEntry } from "./log-entries.ts";
+import { type Field, fieldSource, fieldText, readFields } from "./log-fields.ts";
 
 const COLUMNS = ["time", "action", "result", "status", "ref"];
 

@@ -3,23 +3,30 @@ import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
-import { assertEditable, editTask, requireText } from "../edit/draft.ts";
-import { type RunRecord, recordRun } from "../edit/record-run.ts";
-import { agreementOn, requireReasonToSwap } from "../edit/swap.ts";
+import { captureRun } from "../evidence/capture.ts";
+import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
+import { globFromRoot, takeFingerprint } from "../evidence/coverage.ts";
+import { fingerprintOf } from "../evidence/freshness.ts";
+import { forgetKilledRuns, noteInFlight } from "../evidence/in-flight.ts";
+import {
+  lastRunFor,
+  type PlannedItem,
+  type PlannedRun,
+  planGivenCommand,
+  planOwnCommands,
+  planStale,
+} from "../evidence/plan.ts";
+import { findSupports } from "../evidence/support.ts";
+import type { TestCount } from "../evidence/test-counts.ts";
+import { describeResult, endOfOutput } from "../evidence/write-entry.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
 import { findItem } from "../state/find-item.ts";
 import { loadState, type State } from "../state/load.ts";
-import { captureRun } from "./capture.ts";
-import { readWorkingTree, type WorkingTree } from "./code.ts";
-import { globFromRoot, takeFingerprint } from "./coverage.ts";
-import { fingerprintOf } from "./freshness.ts";
-import { forgetKilledRuns, noteInFlight } from "./in-flight.ts";
-import { lastRunFor, type PlannedItem, type PlannedRun, planGivenCommand, planOwnCommands, planStale } from "./plan.ts";
-import { redactSecrets } from "./redact.ts";
-import { findSupports } from "./support.ts";
-import type { TestCount } from "./test-counts.ts";
-import { describeResult, endOfOutput } from "./write-entry.ts";
+import { redactSecrets } from "../text/redact.ts";
+import { assertEditable, editTask, requireText } from "./draft.ts";
+import { type RunRecord, recordRun } from "./record-run.ts";
+import { agreementOn, requireReasonToSwap } from "./swap.ts";
 
 export interface VerifyRequest {
   /** Numbers or pieces of text. `"stale"` stands for every stale or drifted item. */

@@ -1,5 +1,5 @@
 // Hand-written because the scanner libraries cost more to load than a whole check may take, and miss labels in Chinese.
-import { lineEnd, lineStart, type Span } from "../markdown/document.ts";
+import { lineEnd, lineStart, type Span } from "./spans.ts";
 
 export const REDACTED = "[REDACTED]";
 
