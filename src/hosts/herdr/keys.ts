@@ -1,13 +1,13 @@
 // Key bindings in Herdr's config.toml. A binding that --force displaces becomes a marked comment, so it can come back.
 import { KitError } from "../../system/errors.ts";
+import { fieldsOf, listOf, stringOf } from "../fields.ts";
 import { parseToml } from "../install/toml-pieces.ts";
-import { fieldsOf, listOf, stringOf } from "../transcripts/fields.ts";
 
 const DISPLACED = "#agent-handoff displaced# ";
 const REPLACEMENT = " #agent-handoff replacement#";
 const KEY_LINE = /^(\s*[\w."-]+\s*=\s*)(["'[].*?)(\r?\n)?$/;
 
-export interface BoundKey {
+interface BoundKey {
   key: string;
   /** One of Herdr's own actions, or a custom command. */
   action: string;

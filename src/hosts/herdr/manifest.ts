@@ -1,11 +1,11 @@
 import { packageVersion } from "../../system/package.ts";
-import type { Layout } from "../transfer/places.ts";
+import type { Layout } from "../panes/herdr-panes.ts";
 
 export const PLUGIN_ID = "agent-handoff-kit";
 /** Its launcher in `bin/`. */
 export const PLUGIN_PROGRAM = "herdr-plugin";
 
-export interface Binding {
+interface Binding {
   layout: Layout;
   key: string;
   title: string;

@@ -4,20 +4,20 @@ import { spawn } from "node:child_process";
 import { exitCodeOf, KitError, toKitError } from "../../system/errors.ts";
 import { launcherPath } from "../../system/package.ts";
 import { printable } from "../../system/text.ts";
+import { parseFields, stringOf } from "../fields.ts";
+import { askHerdr, herdr } from "../panes/herdr-client.ts";
+import type { Layout } from "../panes/herdr-panes.ts";
+import { readPane } from "../panes/herdr-panes.ts";
 import { chooseAmong, type SessionChoice } from "../transcripts/choose-session.ts";
-import { parseFields, stringOf } from "../transcripts/fields.ts";
 import { sessionsNamed, sessionsOfFolder } from "../transcripts/find-sessions.ts";
 import { CANCELLED, step } from "../transcripts/step.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { prepareHandover } from "../transfer/handover.ts";
-import type { Layout } from "../transfer/places.ts";
+import { herdrPlace } from "../transfer/herdr-place.ts";
 import { targetNamed } from "../transfer/targets.ts";
 import { askForTarget, openIn } from "../transfer/transfer.ts";
-import { askHerdr, herdr } from "./client.ts";
-import { herdrPlace } from "./herdr-place.ts";
 import { PLUGIN_ID, PLUGIN_PROGRAM } from "./manifest.ts";
-import { readPane } from "./panes.ts";
 
 /** Handed from each process to the next. */
 interface Order {

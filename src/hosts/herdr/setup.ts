@@ -16,7 +16,7 @@ import { realPath, type Scope } from "../install/scope.ts";
 import { addToToml } from "../install/toml-pieces.ts";
 import { type UninstallOptions, uninstall } from "../install/uninstall.ts";
 import { userHome, userStateFolder } from "../locations.ts";
-import { askHerdr } from "./client.ts";
+import { askHerdr } from "../panes/herdr-client.ts";
 import { boundKeys, displaceKey, restoreKeys } from "./keys.ts";
 import { actionOf, BINDINGS, bindingText, manifestText, PLUGIN_ID } from "./manifest.ts";
 
@@ -24,7 +24,7 @@ const OWNER = "herdr";
 const KEYS = "Herdr keys";
 const BUNDLES = ["hosts/herdr/plugin", "hosts/transfer/pickers"];
 
-export interface HerdrOptions {
+interface HerdrOptions {
   /** Without it, a plugin that is already there is only upgraded. */
   isAsked: boolean;
   /** Takes keys that are bound. */

@@ -14,7 +14,7 @@ import { isOnPath, locate, presentHosts, projectScope, realPath, type Scope } fr
 import { canRun, visibleSkills } from "./skill-placement.ts";
 import { summarize } from "./summarize.ts";
 
-export interface Diagnosis {
+interface Diagnosis {
   /** A host's name, or the program that is missing. */
   subject: string;
   status: "ok" | "note" | "problem";

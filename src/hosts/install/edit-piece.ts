@@ -9,7 +9,7 @@ import { addToToml, findInToml, removeFromToml, tomlValueOf } from "./toml-piece
 type Entry = Exclude<Piece, { kind: "file" }>;
 
 /** `theirs`: the user already has the same, and keeps it after `uninstall`. */
-export type Placement = "added" | "updated" | "unchanged" | "theirs";
+type Placement = "added" | "updated" | "unchanged" | "theirs";
 
 export function putPiece(piece: Piece, earlier: Piece | undefined, drafts: Drafts, record: InstallRecord): Placement {
   if (piece.kind === "file") return putFile(piece, earlier?.kind === "file" ? earlier : undefined, drafts);

@@ -32,7 +32,7 @@ export interface InstallOptions {
   extras?: Wishes;
 }
 
-export interface HostReport {
+interface HostReport {
   id: HostId;
   name: string;
   skill: string;

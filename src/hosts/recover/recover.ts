@@ -25,7 +25,7 @@ import type { Session } from "../transcripts/types.ts";
 import { Activity } from "./activity.ts";
 import { describeEnding, historySection, itemsOf, nextStepOf, type RecoveredItem } from "./findings.ts";
 
-export interface RecoverRequest extends SessionChoice {
+interface RecoverRequest extends SessionChoice {
   task?: string;
   isDryRun: boolean;
 }

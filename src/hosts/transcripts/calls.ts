@@ -1,5 +1,5 @@
 import { oneLine } from "../../system/text.ts";
-import { describeFields, type Fields, stringOf } from "./fields.ts";
+import { describeFields, type Fields, stringOf } from "../fields.ts";
 import type { CallResult, TranscriptEvent } from "./types.ts";
 
 export interface ToolCall {

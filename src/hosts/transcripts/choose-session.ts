@@ -1,7 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
-import { readPane } from "../herdr/panes.ts";
+import { readPane } from "../panes/herdr-panes.ts";
 import { type SessionSearch, sessionsNamed, sessionsOfFolder } from "./find-sessions.ts";
 import { openTranscript } from "./open-transcript.ts";
 import { requestIn } from "./progress.ts";

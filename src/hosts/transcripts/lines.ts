@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { KitError, reasonOf } from "../../system/errors.ts";
-import { type Fields, parseFields } from "./fields.ts";
+import { type Fields, parseFields } from "../fields.ts";
 import type { ReadContext } from "./types.ts";
 
 const CHUNK_BYTES = 64 * 1024;

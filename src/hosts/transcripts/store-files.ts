@@ -39,7 +39,7 @@ export function fullOutput(preview: string, sideFile: string | undefined): strin
   }
 }
 
-export interface FileFormat {
+interface FileFormat {
   /** Every session file, or with `root` at least those of that project. */
   files(env: NodeJS.ProcessEnv, root?: string): string[];
   /** Judged by the path alone, so that a search by id opens few files. */

@@ -1,10 +1,9 @@
 import { KitError } from "../../system/errors.ts";
-import { herdrPlace } from "../herdr/herdr-place.ts";
+import type { Layout } from "../panes/herdr-panes.ts";
 import type { Handover } from "./handover.ts";
+import { herdrPlace } from "./herdr-place.ts";
 import type { Target } from "./targets.ts";
 import { tmuxPlace } from "./tmux-place.ts";
-
-export type Layout = "split" | "tab";
 
 export interface Opened {
   /** The new pane's id. */

@@ -16,7 +16,7 @@ const RULES = `1. Read the whole transcript before you act.
 4. Keep all uncommitted work. Do not reset, stash, clean or overwrite it.
 5. Resume at the exact point where the work stopped, and do not redo finished work. Any request to hand this session over is now met.`;
 
-export interface PromptParts {
+interface PromptParts {
   session: Session;
   progress: Progress;
   /** The brief of the project's task, if it has one. */

@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { shellJoin, shellQuote } from "../../system/text.ts";
 import { PARENT_SESSION_VARIABLES } from "../launch/plan.ts";
-import type { Layout, Place } from "./places.ts";
-import { runTool } from "./run-tool.ts";
+import type { Layout } from "../panes/herdr-panes.ts";
+import { runTool } from "../panes/run-tool.ts";
+import type { Place } from "./places.ts";
 import { planStart, type Start } from "./targets.ts";
 
 export function tmuxPlace(layout: Layout, sourcePane: string, env: NodeJS.ProcessEnv): Place {

@@ -1,18 +1,19 @@
 import { KitError } from "../../system/errors.ts";
 import { plural, shellJoin } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
+import type { Layout } from "../panes/herdr-panes.ts";
 import { callersIn, chooseSession } from "../transcripts/choose-session.ts";
 import { step } from "../transcripts/step.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { ReadContext, Session } from "../transcripts/types.ts";
 import { type Handover, prepareHandover } from "./handover.ts";
-import { isInMultiplexer, type Layout, type Opened, type Place, placeBeside } from "./places.ts";
+import { isInMultiplexer, type Opened, type Place, placeBeside } from "./places.ts";
 import { installedTargets, noTargetNamed, type Target, targetNamed } from "./targets.ts";
 import { headlessPlace, terminalPlace } from "./terminal-place.ts";
 
 export type Pickers = typeof import("./pickers.bundle.ts");
 
-export interface TransferRequest extends ReadContext {
+interface TransferRequest extends ReadContext {
   cwd: string;
   from?: string;
   /** An id or a path. */

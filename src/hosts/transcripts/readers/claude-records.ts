@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
+import { contentText, type Fields, fieldsOf, listOf, numberIn, stringOf, timeOf } from "../../fields.ts";
 import { callEvent, exited, isShellCall, OpenCalls, returned, rewindEvent, turnLabel } from "../calls.ts";
-import { contentText, type Fields, fieldsOf, listOf, numberIn, stringOf, timeOf } from "../fields.ts";
 import { fullOutput } from "../store-files.ts";
 import type { CallResult, TranscriptEvent } from "../types.ts";
 

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import { KitError } from "../../../system/errors.ts";
 import { isFolder, isInside, listFolder } from "../../../system/files.ts";
+import { type Fields, fieldsOf, stringOf } from "../../fields.ts";
 import { asSubAgent } from "../calls.ts";
-import { type Fields, fieldsOf, stringOf } from "../fields.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";

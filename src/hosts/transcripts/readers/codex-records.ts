@@ -1,5 +1,4 @@
 import { shellJoin } from "../../../system/text.ts";
-import { callEvent, exited, returned, rewindEvent, STILL_RUNNING } from "../calls.ts";
 import {
   contentText,
   describeFields,
@@ -10,7 +9,8 @@ import {
   parseFields,
   stringOf,
   timeOf,
-} from "../fields.ts";
+} from "../../fields.ts";
+import { callEvent, exited, returned, rewindEvent, STILL_RUNNING } from "../calls.ts";
 import type { CallResult, EventBody, TranscriptEvent } from "../types.ts";
 
 const INJECTED_TEXT =

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { KitError } from "../../../system/errors.ts";
-import { type Fields, fieldsOf, numberOf, stringOf } from "../fields.ts";
+import { type Fields, fieldsOf, numberOf, stringOf } from "../../fields.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";

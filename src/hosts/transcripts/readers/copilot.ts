@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listFolder } from "../../../system/files.ts";
+import { type Fields, fieldsOf, numberOf, stringOf, timeOf } from "../../fields.ts";
 import { asSubAgent, callEvent, exited, isShellCall, OpenCalls, returned } from "../calls.ts";
-import { type Fields, fieldsOf, numberOf, stringOf, timeOf } from "../fields.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, fullOutput, modifiedAt } from "../store-files.ts";

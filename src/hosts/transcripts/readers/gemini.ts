@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listFolder } from "../../../system/files.ts";
+import { contentText, type Fields, fieldsOf, listOf, numberIn, stringOf, timeOf } from "../../fields.ts";
 import {
   asSubAgent,
   callEvent,
@@ -11,7 +12,6 @@ import {
   STILL_RUNNING,
   turnLabel,
 } from "../calls.ts";
-import { contentText, type Fields, fieldsOf, listOf, numberIn, stringOf, timeOf } from "../fields.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";

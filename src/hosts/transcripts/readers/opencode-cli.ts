@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KitError } from "../../../system/errors.ts";
 import { findProgram } from "../../../system/find-program.ts";
-import { fieldsOf, listOf } from "../fields.ts";
+import { fieldsOf, listOf } from "../../fields.ts";
 import type { OpencodeData } from "./opencode.ts";
 
 /** Slower than the database, and it holds a whole session in memory. Undefined if opencode is not installed. */

@@ -1,7 +1,7 @@
 // A bundle of its own, since SQLite may need a native package that an installed skill folder lacks.
 import { KitError } from "../../../system/errors.ts";
 import { openSqlite } from "../../../system/sqlite.ts";
-import { type Fields, parseFields } from "../fields.ts";
+import { type Fields, parseFields } from "../../fields.ts";
 import type { OpencodeData } from "./opencode.ts";
 
 interface Row {

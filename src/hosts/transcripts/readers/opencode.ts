@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { KitError, messageOf } from "../../../system/errors.ts";
+import { type Fields, fieldsOf, numberOf, stringOf } from "../../fields.ts";
 import { userHome } from "../../locations.ts";
 import { asSubAgent, callEvent, exited, isShellCall, returned, STILL_RUNNING } from "../calls.ts";
-import { type Fields, fieldsOf, numberOf, stringOf } from "../fields.ts";
 import { fullOutput } from "../store-files.ts";
 import type { Session, SessionStore, TranscriptEvent } from "../types.ts";
 import { openThroughCli } from "./opencode-cli.ts";

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
+import { contentText, type Fields, fieldsOf, listOf, numberIn, numberOf, stringOf, timeOf } from "../../fields.ts";
 import { callEvent, exited, isShellCall, OpenCalls, returned, rewindEvent, turnLabel } from "../calls.ts";
-import { contentText, type Fields, fieldsOf, listOf, numberIn, numberOf, stringOf, timeOf } from "../fields.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, fullOutput, modifiedAt } from "../store-files.ts";

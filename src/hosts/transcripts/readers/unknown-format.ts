@@ -2,8 +2,8 @@
 import { basename, dirname, join, sep } from "node:path";
 import { KitError } from "../../../system/errors.ts";
 import { isFolder, relativePath } from "../../../system/files.ts";
+import { describeFields, parseFields } from "../../fields.ts";
 import { userHome } from "../../locations.ts";
-import { describeFields, parseFields } from "../fields.ts";
 import { readLines } from "../lines.ts";
 import { filesBelow, modifiedAt } from "../store-files.ts";
 import type { Session, SessionStore, TranscriptEvent } from "../types.ts";

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { uniqueToken } from "../../system/files.ts";
-import type { Layout, Place } from "../transfer/places.ts";
-import type { Target } from "../transfer/targets.ts";
-import { askHerdr, type HerdrAnswer, herdr, resultOf } from "./client.ts";
-import { createPane } from "./panes.ts";
+import { askHerdr, type HerdrAnswer, herdr, resultOf } from "../panes/herdr-client.ts";
+import type { Layout } from "../panes/herdr-panes.ts";
+import { createPane } from "../panes/herdr-panes.ts";
+import type { Place } from "./places.ts";
+import type { Target } from "./targets.ts";
 
 const RETRY_FOR_MS = 30_000;
 /** Time for the user to answer what an agent asks at its start, such as whether to trust the folder. */

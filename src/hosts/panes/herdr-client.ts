@@ -1,7 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import { type Fields, fieldsOf, parseFields, stringOf } from "../transcripts/fields.ts";
-import { runTool } from "../transfer/run-tool.ts";
+import { type Fields, fieldsOf, parseFields, stringOf } from "../fields.ts";
+import { runTool } from "./run-tool.ts";
 
 /** Longer than any wait that Herdr is asked to make. */
 const TIMEOUT_MS = 330_000;

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 
-export interface ToolResult {
+interface ToolResult {
   ok: boolean;
   stdout: string;
   /** What it printed there, or why it could not be started. */

@@ -1,9 +1,10 @@
 import { KitError } from "../../system/errors.ts";
-import { fieldsOf, listOf, stringOf } from "../transcripts/fields.ts";
-import type { Layout } from "../transfer/places.ts";
-import { herdr } from "./client.ts";
+import { fieldsOf, listOf, stringOf } from "../fields.ts";
+import { herdr } from "./herdr-client.ts";
 
-export interface Pane {
+export type Layout = "split" | "tab";
+
+interface Pane {
   /** These are empty where Herdr reports none. */
   agent: string;
   /** An id or a path. Herdr knows it only after `herdr integration install KIND`. */
