@@ -1,7 +1,7 @@
 // `agent-handoff hook [EVENT] [--host NAME]`. The launcher makes it exit 0 whatever happens here.
 
 import { fstatSync, readSync } from "node:fs";
-import { waitingNotices } from "../backend/handoffs/notices.ts";
+import { waitingNotices } from "../backend/handoff-records/notices.ts";
 import { runHook } from "../hosts/hooks/run-hook.ts";
 import { systemCodeOf } from "../system/errors.ts";
 import { processIo } from "./frame/io.ts";

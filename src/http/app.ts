@@ -1,11 +1,11 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
+import { OPERATIONS } from "../backend/all-operations.ts";
 import type { Backend } from "../backend/operations/backend.ts";
 import { resolveFolder } from "../backend/operations/folders.ts";
 import type { McpEndpoint } from "../backend/operations/mcp-endpoint.ts";
 import type { Caller } from "../backend/operations/operation.ts";
-import { OPERATIONS } from "../backend/operations/registry.ts";
 import { bodyTooLarge, CALLER_HEADER, MOST_BODY_BYTES, readCaller } from "../backend/operations/wire.ts";
 import { KitError, toKitError } from "../system/errors.ts";
 import { oneLine } from "../system/text.ts";

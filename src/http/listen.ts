@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { createBackend } from "../backend/operations/backend.ts";
+import { createBackend } from "../backend/assembly.ts";
 import type { CreateMcpEndpoint, McpEndpoint } from "../backend/operations/mcp-endpoint.ts";
 import { locateStore } from "../backend/store/location.ts";
 import { KitError, reasonOf, systemCodeOf } from "../system/errors.ts";

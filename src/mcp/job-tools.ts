@@ -1,14 +1,14 @@
 import { registerAgent } from "../backend/a2a/agents.ts";
-import { checkStateFiles, resume } from "../backend/bridge/operations.ts";
-import { listAgents } from "../backend/jobs/list-agents.ts";
-import { cancelTask, checkStatus, getResult, handoffTask } from "../backend/jobs/operations.ts";
+import { listAgents } from "../backend/a2a/list-agents.ts";
+import { checkStatus, getResult, sendJob, stopJob } from "../backend/jobs/operations.ts";
+import { checkStateFiles, resume } from "../backend/status/operations.ts";
 import { type Tool, textResult } from "./tool.ts";
 
 export const JOB_TOOLS: Tool[] = [
-  { operation: handoffTask, unlisted: ["shareState", "origin", "requestKey"], listedAsText: ["item", "check"] },
+  { operation: sendJob, unlisted: ["shareState", "origin", "requestKey"], listedAsText: ["item", "check"] },
   { operation: checkStatus },
   { operation: getResult },
-  { operation: cancelTask },
+  { operation: stopJob },
   { operation: listAgents },
   { operation: registerAgent },
   {

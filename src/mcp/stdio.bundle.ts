@@ -1,5 +1,5 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { createBackend } from "../backend/operations/backend.ts";
+import { createBackend } from "../backend/assembly.ts";
 import type { Caller } from "../backend/operations/operation.ts";
 import { packageVersion } from "../system/package.ts";
 import { createMcpServer } from "./server.ts";

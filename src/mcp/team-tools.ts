@@ -1,19 +1,26 @@
 // One tool for each kind of record, with an `action`: a tool for each operation would not fit the tool list's budget.
 import { z } from "zod";
 import { addTeamAgent, listEvents, listTeamAgents } from "../backend/agents/operations.ts";
-import { briefForReceiver } from "../backend/handoffs/carry.ts";
+import { briefForReceiver } from "../backend/handoff-records/carry.ts";
 import {
-  acceptHandoff,
-  closeHandoff,
-  createHandoff,
-  getHandoff,
-  listHandoffs,
-  rejectHandoff,
-} from "../backend/handoffs/operations.ts";
+  acceptHandoffRecord,
+  closeHandoffRecord,
+  createHandoffRecord,
+  getHandoffRecord,
+  listHandoffRecords,
+  rejectHandoffRecord,
+} from "../backend/handoff-records/operations.ts";
 import type { Operation } from "../backend/operations/operation.ts";
-import { createTask, editTask, getTask, listTasks, moveTask, setTaskDependency } from "../backend/tasks/operations.ts";
-import { TASK_ACTIONS } from "../backend/tasks/task.ts";
-import { unverifiedItems } from "../backend/tasks/unverified.ts";
+import {
+  createTeamTask,
+  editTeamTask,
+  getTeamTask,
+  listTeamTasks,
+  moveTeamTask,
+  setTeamTaskDependency,
+} from "../backend/team-tasks/operations.ts";
+import { TEAM_TASK_ACTIONS } from "../backend/team-tasks/team-task.ts";
+import { unverifiedItems } from "../backend/team-tasks/unverified.ts";
 import { validate } from "../system/validate.ts";
 import { jsonResult, type Tool, type ToolCall } from "./tool.ts";
 
@@ -56,16 +63,16 @@ export const TEAM_TOOLS: Tool[] = [
     "Who owns what. task is like CTX-0001; agent is who acts.",
     { task: text, agent: text, title: text, dependsOn: z.array(z.string()).optional(), on: text, reason: text },
     {
-      create: run(createTask),
-      list: read(listTasks),
-      show: run(getTask),
-      edit: run(editTask),
-      depend: run(setTaskDependency),
-      ...Object.fromEntries(TASK_ACTIONS.map((action) => [action, run(moveTask, { action })])),
+      create: run(createTeamTask),
+      list: read(listTeamTasks),
+      show: run(getTeamTask),
+      edit: run(editTeamTask),
+      depend: run(setTeamTaskDependency),
+      ...Object.fromEntries(TEAM_TASK_ACTIONS.map((action) => [action, run(moveTeamTask, { action })])),
       async complete(call, fields) {
-        const { state_files: stateFiles } = await call(getTask, { task: fields.task, agent: fields.agent });
+        const { state_files: stateFiles } = await call(getTeamTask, { task: fields.task, agent: fields.agent });
         const unverified = await call(unverifiedItems, { stateFiles });
-        return { ...(await call(moveTask, { ...fields, action: "complete" })), ...unverified };
+        return { ...(await call(moveTeamTask, { ...fields, action: "complete" })), ...unverified };
       },
     },
   ),
@@ -86,16 +93,16 @@ export const TEAM_TOOLS: Tool[] = [
     },
     {
       // Without `carried`, which would let a caller hand over claims that no file makes.
-      create: run(createHandoff, { carried: undefined }),
-      list: read(listHandoffs),
-      show: read(getHandoff),
+      create: run(createHandoffRecord, { carried: undefined }),
+      list: read(listHandoffRecords),
+      show: read(getHandoffRecord),
       async accept(call, fields) {
-        const { carried, ...handoff } = await call(acceptHandoff, fields);
+        const { carried, ...handoff } = await call(acceptHandoffRecord, fields);
         const { brief, differs, warnings } = await call(briefForReceiver, { carried });
         return { ...handoff, brief, warnings, sender: differs ? carried.state?.context : undefined };
       },
-      reject: run(rejectHandoff),
-      close: run(closeHandoff),
+      reject: run(rejectHandoffRecord),
+      close: run(closeHandoffRecord),
     },
   ),
 ];

@@ -5,10 +5,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { handoffTask } from "../../src/backend/jobs/operations.ts";
-import { createBackend } from "../../src/backend/operations/backend.ts";
+import { createBackend } from "../../src/backend/assembly.ts";
+import { sendJob } from "../../src/backend/jobs/operations.ts";
 import { ticketOf } from "../../src/backend/pool/boss-delivery.ts";
-import { pullTask, registerWorker, submitResult } from "../../src/backend/pool/operations.ts";
+import { pullJob, registerWorker, submitResult } from "../../src/backend/pool/operations.ts";
 import { Cluster } from "../support/postgres-cluster.ts";
 
 const AT_ONCE = 8;
@@ -25,7 +25,7 @@ async function ourSide(folder, address) {
   const backend = createBackend(caller);
   const call = (operation, input) => backend.call(caller, operation, input);
   const store = await backend.contextFor(caller).store();
-  const { jobId: model } = await call(handoffTask, { agent: "claude", pool: true, prompt: "Add a test" });
+  const { jobId: model } = await call(sendJob, { agent: "claude", pool: true, prompt: "Add a test" });
   let made = 0;
   return {
     /** Copies of one real job, since queueing is not what is measured. */
@@ -46,7 +46,7 @@ async function ourSide(folder, address) {
     },
     worker: async () => (await call(registerWorker, { name: "bench" })).workerId,
     async claim(workerId) {
-      const { available, jobId } = await call(pullTask, { workerId });
+      const { available, jobId } = await call(pullJob, { workerId });
       if (!available) throw new Error("The queue ran dry.");
       return { workerId, jobId };
     },

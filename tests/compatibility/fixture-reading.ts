@@ -1,7 +1,7 @@
 // What the script that makes a fixture and the test that opens one have in common.
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { OPERATIONS } from "../../src/backend/operations/registry.ts";
+import { OPERATIONS } from "../../src/backend/all-operations.ts";
 
 export const FIXTURES = join(import.meta.dirname, "fixtures");
 

@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { hostname, tmpdir, userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { SCHEMAS } from "../../src/backend/store/schemas.ts";
+import { SCHEMAS } from "../../src/backend/assembly.ts";
 import { packageVersion } from "../../src/system/package.ts";
 import { newDatabase } from "../support/postgres.ts";
 import { repositoryRoot } from "../support/scratch.ts";

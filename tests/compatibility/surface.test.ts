@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { OPERATIONS } from "../../src/backend/operations/registry.ts";
+import { OPERATIONS } from "../../src/backend/all-operations.ts";
 import { COMMAND_SETS } from "../../src/cli/command-table.ts";
 import { jsonSchemaOf } from "../../src/http/input.ts";
 import { endpointsOf } from "../../src/http/routes.ts";

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { handoffTask } from "../../src/backend/jobs/operations.ts";
+import { sendJob } from "../../src/backend/jobs/operations.ts";
 import { selectJobs } from "../../src/backend/jobs/table.ts";
 import { persistently } from "../../src/backend/pool/worker-link.ts";
 import { callServer } from "../../src/cli/remote-server.ts";
@@ -88,7 +88,7 @@ async function faultRun(project, signal, { workerEnv, senders, outages }) {
         requiredCapabilities: NEEDS[number % 3],
         requestKey: `job ${number}`,
       };
-      await persistently(sender, signal, () => {})(handoffTask, { ...job, agent: "claude", pool: true });
+      await persistently(sender, signal, () => {})(sendJob, { ...job, agent: "claude", pool: true });
     }
   };
   const remarkLike = async (pattern) => {

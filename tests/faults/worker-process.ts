@@ -1,7 +1,7 @@
 // A worker process for the fault run: the real worker's loop, with a short sleep in place of git and an agent.
 import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createBackend } from "../../src/backend/operations/backend.ts";
+import { createBackend } from "../../src/backend/assembly.ts";
 import { persistently } from "../../src/backend/pool/worker-link.ts";
 import { serveJobs } from "../../src/backend/pool/worker-loop.ts";
 import { callServer, findServer } from "../../src/cli/remote-server.ts";

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { createBackend } from "../../src/backend/operations/backend.ts";
+import { OPERATIONS } from "../../src/backend/all-operations.ts";
+import { createBackend } from "../../src/backend/assembly.ts";
 import { defineOperation } from "../../src/backend/operations/operation.ts";
-import { OPERATIONS } from "../../src/backend/operations/registry.ts";
 import { openApiDocument } from "../../src/http/openapi.ts";
 import { addRoutes, endpointsOf } from "../../src/http/routes.ts";
 import { serveBackend } from "../../src/http/served-backend.ts";

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
+import { createBackend } from "../../src/backend/assembly.ts";
 import { getJob, selectJobs } from "../../src/backend/jobs/table.ts";
-import { createBackend } from "../../src/backend/operations/backend.ts";
 import { liveness } from "../../src/system/process-identity.ts";
 import { gitProject, until } from "./scratch.ts";
 import { installStandIn } from "./stand-in.ts";

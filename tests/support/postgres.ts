@@ -1,7 +1,9 @@
 // Databases for tests, in one cluster that all test files share.
+
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, inject, onTestFinished } from "vitest";
+import { SCHEMAS } from "../../src/backend/assembly.ts";
 import { randomId } from "../../src/backend/store/ids.ts";
 import { locateStore } from "../../src/backend/store/location.ts";
 import { openStore } from "../../src/backend/store/store.ts";
@@ -22,7 +24,7 @@ export async function sharedCluster() {
     await cluster.create();
     await cluster.query(`CREATE DATABASE ${TEMPLATE}`);
     const env = { HOME: cluster.folder, AGENT_HANDOFF_DB: cluster.url(TEMPLATE) };
-    const store = await openStore(locateStore({ cwd: cluster.folder, env }), env);
+    const store = await openStore(locateStore({ cwd: cluster.folder, env }), env, SCHEMAS);
     await store.withBoss(async () => {});
     await store.close();
     writeFileSync(ready, "");

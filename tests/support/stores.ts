@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, onTestFinished } from "vitest";
-import { createBackend } from "../../src/backend/operations/backend.ts";
+import { createBackend } from "../../src/backend/assembly.ts";
 import { describeWithPostgres, newDatabase } from "./postgres.ts";
 import { scratchFolder } from "./scratch.ts";
 

@@ -52,7 +52,7 @@ test.each(["cli/check-state", "cli/agent-handoff", "cli/commands/resume", "cli/h
         .inputs,
     );
     expect(inputs).toContain(`src/${bundle}.bundle.ts`);
-    const looksForStore = /\/(?:agents\/identity|store\/location|handoffs\/notices)\.ts$/;
+    const looksForStore = /\/(?:agents\/identity|store\/location|handoff-records\/notices)\.ts$/;
     expect(inputs.filter((input) => /^src\/(?:backend|mcp|http)\//.test(input) && !looksForStore.test(input))).toEqual(
       [],
     );

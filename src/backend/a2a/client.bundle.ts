@@ -21,7 +21,7 @@ const STATES = {
 } as const;
 
 /** A plain message in reply counts as a completed task with no id. */
-export interface RemoteTask {
+export interface A2aTask {
   id: string;
   contextId: string;
   state: NonNullable<(typeof STATES)[TaskState]>;
@@ -41,8 +41,8 @@ export interface Outgoing {
 }
 
 export interface AgentClient {
-  send(message: Outgoing): Promise<RemoteTask>;
-  get(id: string, signal: AbortSignal): Promise<RemoteTask>;
+  send(message: Outgoing): Promise<A2aTask>;
+  get(id: string, signal: AbortSignal): Promise<A2aTask>;
   cancel(id: string, signal: AbortSignal): Promise<void>;
 }
 
@@ -53,7 +53,7 @@ export async function connect(peer: Peer, endpoint: Endpoint): Promise<AgentClie
   const card = AgentCard.fromJSON({ supportedInterfaces: [endpoint] });
   const client = await new ClientFactory({ transports }).createFromAgentCard(card);
   const tenant = endpoint.tenant ?? "";
-  const read = (reply: Task | Message): RemoteTask => readReply(reply, (text) => withoutCredentials(peer, text));
+  const read = (reply: Task | Message): A2aTask => readReply(reply, (text) => withoutCredentials(peer, text));
   const explain = (error: unknown): never => {
     if (isKitError(error)) throw error;
     const cause = error instanceof SyntaxError ? "its answer is not JSON" : withoutCredentials(peer, messageOf(error));
@@ -70,7 +70,7 @@ export async function connect(peer: Peer, endpoint: Endpoint): Promise<AgentClie
   };
 }
 
-function readReply(reply: Task | Message, clean: (text: string) => string): RemoteTask {
+function readReply(reply: Task | Message, clean: (text: string) => string): A2aTask {
   const textOf = (parts: Part[] = []): string => clean(parts.map(partText).join("\n"));
   if ("messageId" in reply) {
     return {

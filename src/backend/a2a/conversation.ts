@@ -8,7 +8,7 @@ import { appendLog } from "../jobs/logs.ts";
 import { getJob } from "../jobs/table.ts";
 import { peerAt } from "./agents.ts";
 import { fetchCard } from "./card.ts";
-import type { RemoteTask } from "./client.bundle.ts";
+import type { A2aTask } from "./client.bundle.ts";
 import { agentUrlFor, cancelRemotely, clientFor, type Remote, remoteOf } from "./remote.ts";
 
 const FIRST_POLL_MS = 100;
@@ -21,7 +21,7 @@ export function saveRemote(supervision: Supervision, change: Remote): Promise<vo
 }
 
 /** Sends the prompt, or an answer within the same task. The job's clock starts here. */
-export async function send(supervision: Supervision, text: string): Promise<RemoteTask> {
+export async function send(supervision: Supervision, text: string): Promise<A2aTask> {
   const { job, store, context, signal } = supervision;
   const { taskId, contextId, endpoint, turns = "0" } = remoteOf(job);
   const since = String(Date.now());
@@ -48,7 +48,7 @@ export async function send(supervision: Supervision, text: string): Promise<Remo
 }
 
 /** A person may answer days later, just as the agent restarts. Their answer is worth more than one try. */
-export async function sendAnswer(supervision: Supervision, text: string): Promise<RemoteTask> {
+export async function sendAnswer(supervision: Supervision, text: string): Promise<A2aTask> {
   const { job, signal } = supervision;
   const deadline = Date.now() + timeLeftMs(job);
   for (let pause = FIRST_POLL_MS; ; pause = longer(pause)) {
@@ -61,10 +61,10 @@ export async function sendAnswer(supervision: Supervision, text: string): Promis
   }
 }
 
-export type Standstill = { task: RemoteTask } | { task?: undefined; outage?: string };
+export type Standstill = { task: A2aTask } | { task?: undefined; outage?: string };
 
 /** Polls until the agent has ended or asks something. No task means that the job's time is up. */
-export async function follow(supervision: Supervision, known: RemoteTask | undefined): Promise<Standstill> {
+export async function follow(supervision: Supervision, known: A2aTask | undefined): Promise<Standstill> {
   const { job, store, signal } = supervision;
   const { taskId = "", answered, since } = remoteOf(job);
   const deadline = Number(since) + timeLeftMs(job);

@@ -12,7 +12,7 @@ import type { JobEnd } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
 import { askInWords } from "../questions/open.ts";
 import { answerWords } from "../questions/table.ts";
-import type { RemoteTask } from "./client.bundle.ts";
+import type { A2aTask } from "./client.bundle.ts";
 import { follow, saveRemote, send, sendAnswer } from "./conversation.ts";
 import { agentUrlOf } from "./peer.ts";
 import { agentUrlFor, cancelRemotely, remoteOf } from "./remote.ts";
@@ -20,9 +20,7 @@ import { agentUrlFor, cancelRemotely, remoteOf } from "./remote.ts";
 const MOST_ARTIFACTS = 100;
 const MOST_TEXT_BYTES = 1_000_000;
 
-export function a2aTransport(): Transport {
-  return { prepare, run, isRestartable: true, stop: cancelRemotely };
-}
+export const a2aTransport: Transport = { prepare, run, isRestartable: true, stop: cancelRemotely };
 
 async function prepare({ env }: Context, job: Job): Promise<Job> {
   requireNetwork(env);
@@ -54,7 +52,7 @@ async function converse(supervision: Supervision): Promise<JobEnd | undefined> {
       await saveRemote(supervision, { answer: await answerWords(store, wakeUp.waitedOn) });
     }
     const { taskId, answer } = remoteOf(supervision.job);
-    let known: RemoteTask | undefined;
+    let known: A2aTask | undefined;
     if (!taskId) known = await send(supervision, buildPrompt(supervision.job));
     else if (answer) known = await sendAnswer(supervision, answer);
     const outcome = await follow(supervision, known);
@@ -79,7 +77,7 @@ async function giveUp({ context, job }: Supervision, end: Omit<JobEnd, "status">
   return { ...end, status: "failed" };
 }
 
-async function conclude(supervision: Supervision, task: RemoteTask): Promise<JobEnd> {
+async function conclude(supervision: Supervision, task: A2aTask): Promise<JobEnd> {
   const said = task.text.trim() ? `: ${oneLine(task.text, 500)}` : ".";
   if (task.state === "auth-required") {
     return giveUp(supervision, { error: `The remote agent needs authorization that a job cannot give${said}` });

@@ -13,11 +13,11 @@ const REPO_NAME = /^[A-Za-z0-9._-]+$/;
 
 const host = z.enum(HEADLESS_HOSTS);
 /** No rights here: the file comes with the repository, and an agent that may only edit could grant itself more. */
-const roleSchema = z.preprocess(
+const targetSchema = z.preprocess(
   (value) => (typeof value === "string" ? { host: value } : value),
   z.strictObject({ host, model: z.string().optional(), timeoutSeconds: z.int().min(1).max(2_000_000).optional() }),
 );
-const rolesSchema = z.record(z.string().regex(TARGET_NAME), roleSchema).default({});
+const targetsSchema = z.record(z.string().regex(TARGET_NAME), targetSchema).default({});
 const reposSchema = z.record(z.string().regex(REPO_NAME), z.string().min(1)).default({});
 
 export interface Target {
@@ -46,7 +46,7 @@ export function resolveTarget(from: string, target: string, repo: string | undef
 }
 
 function playerOf(root: string, target: string): Omit<Target, "folder"> {
-  const roles = new Map(Object.entries(readConfigSection(root, "roles", rolesSchema)));
+  const roles = new Map(Object.entries(readConfigSection(root, "roles", targetsSchema)));
   const player = roles.get(target) ?? (isHeadlessHost(target) ? { host: target } : undefined);
   if (player) return player;
   const known = [...new Set([...roles.keys(), ...HEADLESS_HOSTS])].join(", ");

@@ -7,9 +7,9 @@ import { redactSecrets } from "../../kit/text/redact.ts";
 import { isKitError } from "../../system/errors.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
 import { listSome, oneLine, showCommand } from "../../system/text.ts";
-import { type CapturedCheck, leaveUnverified, verifyItem } from "../bridge/settle-item.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
 import type { CheckResult, Criterion, JobSpec, LinkedItem, Verification } from "./job.ts";
+import { type CapturedCheck, leaveUnverified, verifyItem } from "./settle-item.ts";
 
 const CHECK_TIMEOUT_SECONDS = 1800;
 

@@ -1,12 +1,7 @@
-// Where other features join the life of a job. The lists are in functions because those features import this folder.
-
-import { a2aTransport } from "../a2a/transport.ts";
+// Where other features join the life of a job. They import this folder, so `assembly.ts` registers them.
 import type { Context } from "../operations/operation.ts";
-import { poolListener, poolTransport } from "../pool/transport.ts";
-import { questionListener } from "../questions/listener.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import type { Job, JobProgress, NewJob, TransportName, WakeUp } from "./job.ts";
-import { localTransport } from "./local-transport.ts";
 import type { JobEnd } from "./transitions.ts";
 
 /** Each that takes a transaction is called inside the one that changes the job. */
@@ -47,10 +42,22 @@ export interface Transport {
   stop?(context: Context, job: Job): Promise<void>;
 }
 
+interface Features {
+  transports: Record<TransportName, Transport>;
+  listeners: JobListener[];
+}
+
+/** Set before any job exists: only the assembly can open a store that has their table. */
+let features: Features;
+
+export function registerFeatures(given: Features): void {
+  features = given;
+}
+
 export function transportOf(name: TransportName): Transport {
-  return { cli: localTransport, pool: poolTransport, a2a: a2aTransport }[name]();
+  return features.transports[name];
 }
 
 export function jobListeners(): JobListener[] {
-  return [poolListener(), questionListener()];
+  return features.listeners;
 }

@@ -35,9 +35,7 @@ const DEFAULT_CONCURRENCY = 4;
 /** Each queued job has a process waiting for it. */
 const MOST_QUEUED = 50;
 
-export function localTransport(): Transport {
-  return { prepare, run, concurrency, stop };
-}
+export const localTransport: Transport = { prepare, run, concurrency, stop };
 
 async function prepare(context: Context, job: Job): Promise<Job> {
   const { env } = context;

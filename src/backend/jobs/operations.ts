@@ -6,11 +6,10 @@ import type { SqlValue } from "../store/sql.ts";
 import { APPLY_OPERATIONS } from "./apply.ts";
 import { cancelJob } from "./cancel.ts";
 import { isFinished, JOB_STATUSES, TRANSPORT_NAMES } from "./job.ts";
-import { listAgents } from "./list-agents.ts";
+import { jobInput } from "./job-input.ts";
 import { LOG_NAMES, logFile, readLog } from "./logs.ts";
 import { submitJob } from "./submit.ts";
 import { getJob, selectJobs } from "./table.ts";
-import { taskInput } from "./task-input.ts";
 import { tendJob, waitForJob } from "./tend.ts";
 import { resultOf, resultView, statusOf, statusView } from "./views.ts";
 
@@ -20,11 +19,11 @@ export const LONGEST_WAIT_MS = 50_000;
 const jobId = z.string();
 const status = z.enum(JOB_STATUSES);
 
-export const handoffTask = defineOperation({
+export const sendJob = defineOperation({
   name: "handoff_task",
   description: "Start a background job for another agent, with this task's state as context. Returns its jobId.",
   readOnly: false,
-  input: taskInput,
+  input: jobInput,
   output: z.object({
     jobId,
     status,
@@ -70,7 +69,7 @@ export const getResult = defineOperation({
   run: async (context, { jobId }) => resultOf(await context.store(), await waitForJob(context, jobId, 0)),
 });
 
-export const cancelTask = defineOperation({
+export const stopJob = defineOperation({
   name: "cancel_task",
   description: "Stop a queued or running job.",
   readOnly: false,
@@ -126,12 +125,11 @@ export const jobLogs = defineOperation({
 });
 
 export const JOB_OPERATIONS: Operation[] = [
-  handoffTask,
+  sendJob,
   checkStatus,
   getResult,
-  cancelTask,
+  stopJob,
   listJobs,
   jobLogs,
-  listAgents,
   ...APPLY_OPERATIONS,
 ];

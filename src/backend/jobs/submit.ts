@@ -5,16 +5,16 @@ import { relativePath } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { validate } from "../../system/validate.ts";
 import { ownJobId } from "../agents/identity.ts";
-import { assignmentFor } from "../bridge/assignment.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import type { Context } from "../operations/operation.ts";
-import { roleGuidance } from "../questions/guidance.ts";
 import { randomId } from "../store/ids.ts";
+import { assignmentFor } from "./assignment.ts";
 import { transportOf } from "./extensions.ts";
+import { personaGuidance } from "./guidance.ts";
 import { acknowledge, isProposed, propose } from "./handshake.ts";
 import type { Criterion, Job, JobSpec, NewJob, TransportName } from "./job.ts";
+import { type CheckedJobInput, type JobInput, jobInput } from "./job-input.ts";
 import { startSupervisor } from "./start-supervisor.ts";
-import { type CheckedTaskInput, type TaskInput, taskInput } from "./task-input.ts";
 import { tendJob } from "./tend.ts";
 import { insertJob } from "./transitions.ts";
 
@@ -23,7 +23,7 @@ const MOST_DEPTH = 3;
 /** What only code can add to a job. */
 export type JobExtras = Pick<JobSpec, "instructions">;
 
-export async function submitJob(context: Context, input: TaskInput, extras: JobExtras = {}): Promise<Job> {
+export async function submitJob(context: Context, input: JobInput, extras: JobExtras = {}): Promise<Job> {
   const prepared = await prepareJob(context, input, extras);
   const store = await context.store();
   const job = await store.transaction(async (transaction) => {
@@ -36,8 +36,8 @@ export async function submitJob(context: Context, input: TaskInput, extras: JobE
 }
 
 /** Checks the request and makes the job, without storing it. */
-export async function prepareJob(context: Context, given: TaskInput, extras: JobExtras = {}): Promise<NewJob> {
-  const input = validate(taskInput, given, "The job");
+export async function prepareJob(context: Context, given: JobInput, extras: JobExtras = {}): Promise<NewJob> {
+  const input = validate(jobInput, given, "The job");
   const transport = chooseTransport(input);
   const depth = nextDepth(context.env);
   if (!input.prompt.trim()) throw new KitError("invalid_input", "The prompt is empty. Say what the agent should do.");
@@ -48,7 +48,7 @@ export async function prepareJob(context: Context, given: TaskInput, extras: Job
   const spec: JobSpec = {
     ...extras,
     // Only an agent on this machine can reach the store to ask.
-    instructions: [...(extras.instructions ?? []), ...roleGuidance(transport === "cli" ? input.role : undefined)],
+    instructions: [...(extras.instructions ?? []), ...personaGuidance(transport === "cli" ? input.role : undefined)],
     ...assignment,
     prompt: input.prompt,
     agent: input.agent,
@@ -91,7 +91,7 @@ export async function launchJob(context: Context, job: Job): Promise<Job> {
   return job;
 }
 
-function chooseTransport({ agent, agentUrl, pool, requiredCapabilities }: CheckedTaskInput): TransportName {
+function chooseTransport({ agent, agentUrl, pool, requiredCapabilities }: CheckedJobInput): TransportName {
   if ((agent === undefined) === (agentUrl === undefined)) {
     throw new KitError(
       "invalid_input",
@@ -117,7 +117,7 @@ function nextDepth(env: NodeJS.ProcessEnv): number {
   );
 }
 
-function criteriaOf({ dodCriteria = [], check = [] }: CheckedTaskInput): Criterion[] {
+function criteriaOf({ dodCriteria = [], check = [] }: CheckedJobInput): Criterion[] {
   const checks = [check].flat().map((command, index): Criterion => {
     return { id: `check-${index + 1}`, description: "This command passes", required: true, command, isOwnCheck: true };
   });

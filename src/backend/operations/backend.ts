@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import type { z } from "zod";
 import { validate } from "../../system/validate.ts";
 import { locateStore, type Place, type StoreLocation, storeExists } from "../store/location.ts";
+import type { Schema } from "../store/migrate.ts";
 import { openEmptyStore, openStore, type Store } from "../store/store.ts";
 import type { Caller, Context, Operation } from "./operation.ts";
 
@@ -18,7 +19,7 @@ export interface Backend {
   close(): Promise<void>;
 }
 
-export function createBackend(place: Place): Backend {
+export function backendOn(place: Place, schemas: Schema[]): Backend {
   const opened: Store[] = [];
   let current: Promise<{ store: Store; file: number | undefined }> | undefined;
   let empty: Promise<Store> | undefined;
@@ -32,10 +33,13 @@ export function createBackend(place: Place): Backend {
     if (!current) {
       const location = locateStore(place);
       if (!mayCreate && !storeExists(location)) {
-        empty ??= openEmptyStore(location, place.env).then(remember);
+        empty ??= openEmptyStore(location, place.env, schemas).then(remember);
         return empty;
       }
-      current = openStore(location, place.env).then((store) => ({ store: remember(store), file: fileOf(location) }));
+      current = openStore(location, place.env, schemas).then((store) => ({
+        store: remember(store),
+        file: fileOf(location),
+      }));
     }
     const attempt = current;
     const forget = (): void => {

@@ -47,7 +47,7 @@ const assignment = z.object({
 
 export type Assignment = z.output<typeof assignment>;
 
-export const pullTask = defineOperation({
+export const pullJob = defineOperation({
   name: "pull_task",
   description: "Claim the oldest pool job that this worker can do.",
   readOnly: false,
@@ -155,7 +155,7 @@ export const listWorkers = defineOperation({
 
 export const POOL_OPERATIONS: Operation[] = [
   registerWorker,
-  pullTask,
+  pullJob,
   jobSource,
   submitResult,
   workerHeartbeat,

@@ -11,22 +11,21 @@ import { capabilityList, normalizeCapabilities, openQueue } from "./queues.ts";
 import { captureSource } from "./source.ts";
 import { configuredLeaseMs } from "./terms.ts";
 
-export function poolTransport(): Transport {
-  return { prepare, tend: async (context, job) => endDueAttempts(await context.store(), [job]) };
-}
+export const poolTransport: Transport = {
+  prepare,
+  tend: async (context, job) => endDueAttempts(await context.store(), [job]),
+};
 
-export function poolListener(): JobListener {
-  return {
-    async created(transaction, job) {
-      if (job.transport !== "pool") return;
-      await deliveryOf(transaction).offer(job);
-      await recordJobEvent(transaction, job, "pool_enqueued", { requiredCapabilities: job.spec.requiredCapabilities });
-    },
-    async finished(transaction, job) {
-      if (job.transport === "pool") await deliveryOf(transaction).withdraw(job);
-    },
-  };
-}
+export const poolListener: JobListener = {
+  async created(transaction, job) {
+    if (job.transport !== "pool") return;
+    await deliveryOf(transaction).offer(job);
+    await recordJobEvent(transaction, job, "pool_enqueued", { requiredCapabilities: job.spec.requiredCapabilities });
+  },
+  async finished(transaction, job) {
+    if (job.transport === "pool") await deliveryOf(transaction).withdraw(job);
+  },
+};
 
 async function prepare(context: Context, job: Job): Promise<NewJob> {
   const { spec } = job;

@@ -4,7 +4,7 @@ import { oneLine } from "../../system/text.ts";
 import type { Call } from "../operations/operation.ts";
 import {
   type Assignment,
-  pullTask,
+  pullJob,
   registerWorker,
   submitResult,
   unregisterWorker,
@@ -100,7 +100,7 @@ async function pull(shift: Shift): Promise<Assignment | undefined> {
   for (;;) {
     const { workerId } = shift.summary;
     try {
-      const offer = await shift.persist(pullTask, { workerId, resume: true });
+      const offer = await shift.persist(pullJob, { workerId, resume: true });
       return offer.available ? offer : undefined;
     } catch (error) {
       // The store is a new one, or has forgotten this worker.

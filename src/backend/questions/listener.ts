@@ -2,21 +2,19 @@ import type { JobListener } from "../jobs/extensions.ts";
 import { followUp } from "./follow-up.ts";
 import { advance, selectQuestions } from "./table.ts";
 
-export function questionListener(): JobListener {
-  return {
-    async resumed(transaction, _job, { waitedOn }) {
-      await advance(transaction, waitedOn, "consumed");
-    },
-    // The answering process may have been killed before it got this far.
-    async woken(context, { waitedOn }) {
-      for (const question of await selectQuestions(await context.store(), "id = $1", [waitedOn])) {
-        await followUp(context, question);
-      }
-    },
-    async finished(transaction, job) {
-      for (const { id } of await selectQuestions(transaction, "job_id = $1 AND status = 'open'", [job.id])) {
-        await advance(transaction, id, "cancelled");
-      }
-    },
-  };
-}
+export const questionListener: JobListener = {
+  async resumed(transaction, _job, { waitedOn }) {
+    await advance(transaction, waitedOn, "consumed");
+  },
+  // The answering process may have been killed before it got this far.
+  async woken(context, { waitedOn }) {
+    for (const question of await selectQuestions(await context.store(), "id = $1", [waitedOn])) {
+      await followUp(context, question);
+    }
+  },
+  async finished(transaction, job) {
+    for (const { id } of await selectQuestions(transaction, "job_id = $1 AND status = 'open'", [job.id])) {
+      await advance(transaction, id, "cancelled");
+    }
+  },
+};

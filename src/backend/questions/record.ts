@@ -12,7 +12,7 @@ import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
-import { findStateFiles } from "../tasks/state-files.ts";
+import { findStateFiles } from "../bridge/state-files.ts";
 import { answerText, pickedOptions } from "./payload.ts";
 import type { Asked, FollowUp, Reply } from "./question.ts";
 

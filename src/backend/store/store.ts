@@ -4,9 +4,8 @@ import { ensureIgnoredFolder, isInside, unwritable } from "../../system/files.ts
 import { EventLog } from "./event-log.ts";
 import { insertEvents, type NewEvent, type StampedEvent, stampEvent } from "./events.ts";
 import type { StoreLocation } from "./location.ts";
-import { migrate } from "./migrate.ts";
+import { migrate, type Schema } from "./migrate.ts";
 import { openPostgresDriver } from "./postgres-driver.ts";
-import { SCHEMAS } from "./schemas.ts";
 import type { Driver, DriverTransaction, Sql } from "./sql.ts";
 import { IN_MEMORY, openSqliteDriver } from "./sqlite-driver.ts";
 
@@ -26,13 +25,17 @@ export interface Store extends Sql {
 }
 
 /** Creates the store if there is none, and brings its tables up to date. */
-export async function openStore(location: StoreLocation, env: NodeJS.ProcessEnv): Promise<Store> {
-  return storeOn(await openDriver(location), location, env);
+export async function openStore(location: StoreLocation, env: NodeJS.ProcessEnv, schemas: Schema[]): Promise<Store> {
+  return storeOn(await openDriver(location), location, env, schemas);
 }
 
 /** Stands in for a store that does not exist yet, so that reading creates no files. */
-export async function openEmptyStore(location: StoreLocation, env: NodeJS.ProcessEnv): Promise<Store> {
-  return storeOn(await openSqliteDriver(IN_MEMORY), location, env);
+export async function openEmptyStore(
+  location: StoreLocation,
+  env: NodeJS.ProcessEnv,
+  schemas: Schema[],
+): Promise<Store> {
+  return storeOn(await openSqliteDriver(IN_MEMORY), location, env, schemas);
 }
 
 async function openDriver(location: StoreLocation): Promise<Driver> {
@@ -47,9 +50,14 @@ async function openDriver(location: StoreLocation): Promise<Driver> {
   return openSqliteDriver(address);
 }
 
-async function storeOn(driver: Driver, location: StoreLocation, env: NodeJS.ProcessEnv): Promise<Store> {
+async function storeOn(
+  driver: Driver,
+  location: StoreLocation,
+  env: NodeJS.ProcessEnv,
+  schemas: Schema[],
+): Promise<Store> {
   try {
-    await migrate(driver, SCHEMAS, location.label);
+    await migrate(driver, schemas, location.label);
   } catch (error) {
     await driver.close();
     throw error;

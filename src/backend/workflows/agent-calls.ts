@@ -4,7 +4,7 @@ import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { clipBytes, oneLine, plural } from "../../system/text.ts";
 import { validate } from "../../system/validate.ts";
-import { taskInput } from "../jobs/task-input.ts";
+import { jobInput } from "../jobs/job-input.ts";
 import type { ResultView } from "../jobs/views.ts";
 import { type Contract, contractFor, type Reading } from "./contract.ts";
 import type { JobRunner } from "./job-runner.ts";
@@ -13,8 +13,8 @@ import { currentStage } from "./primitives.ts";
 
 const DEFAULT_ATTEMPTS = 3;
 
-const agentOptions = taskInput.omit({ origin: true, requestKey: true }).extend({
-  timeoutMs: taskInput.shape.timeoutMs.unwrap().optional(),
+const agentOptions = jobInput.omit({ origin: true, requestKey: true }).extend({
+  timeoutMs: jobInput.shape.timeoutMs.unwrap().optional(),
   schema: z.unknown().optional(),
   array: z.boolean().optional(),
   withJob: z.boolean().optional(),
@@ -70,7 +70,7 @@ export class AgentCalls {
     const defaults = {
       agent,
       origin: this.runId,
-      timeoutMs: taskInput.shape.timeoutMs.parse(timeoutMs ?? this.settings.timeoutMs),
+      timeoutMs: jobInput.shape.timeoutMs.parse(timeoutMs ?? this.settings.timeoutMs),
       shareState: work.shareState ?? work.item !== undefined,
     };
 

@@ -1,8 +1,8 @@
 // A run's jobs. It reaches them only through operations, so they may be on a server.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isFinished } from "../jobs/job.ts";
-import { cancelTask, checkStatus, getResult, handoffTask } from "../jobs/operations.ts";
-import type { TaskInput } from "../jobs/task-input.ts";
+import type { JobInput } from "../jobs/job-input.ts";
+import { checkStatus, getResult, sendJob, stopJob } from "../jobs/operations.ts";
 import type { ResultView } from "../jobs/views.ts";
 import type { Call } from "../operations/operation.ts";
 import type { Gate, Priority } from "./gate.ts";
@@ -15,7 +15,7 @@ export interface EndedJob {
   isEstimated: boolean;
 }
 
-type JobRequest = TaskInput & { requestKey: string; timeoutMs: number };
+type JobRequest = JobInput & { requestKey: string; timeoutMs: number };
 
 const WAIT_MS = 1000;
 
@@ -56,7 +56,7 @@ export class JobRunner {
 
   async start(request: JobRequest, priority: Priority, onStart: (jobId: string) => void): Promise<EndedJob> {
     await this.gate.enter(request.requestKey, priority);
-    const started = this.call(handoffTask, request).then(({ jobId }) => {
+    const started = this.call(sendJob, request).then(({ jobId }) => {
       onStart(jobId);
       return jobId;
     });
@@ -97,12 +97,12 @@ export class JobRunner {
   private async waitForEnd(jobId: string, timeoutMs: number): Promise<ResultView> {
     const claimBy = Date.now() + timeoutMs;
     for (let announced: string | undefined; ; ) {
-      if (this.isCancelling) await this.call(cancelTask, { jobId });
+      if (this.isCancelling) await this.call(stopJob, { jobId });
       const job = await this.call(checkStatus, { jobId, waitMs: Math.min(WAIT_MS, timeoutMs) });
       if (isFinished(job)) return this.call(getResult, { jobId });
       // A job's own time-out starts with its work, and a pool without workers would never start it.
       const isUnclaimed = job.transport === "pool" && job.status === "queued" && Date.now() > claimBy;
-      if (isUnclaimed && (await this.call(cancelTask, { jobId })).success) {
+      if (isUnclaimed && (await this.call(stopJob, { jobId })).success) {
         const error = `no worker of the pool took it within ${timeoutMs} ms`;
         return { ...(await this.call(getResult, { jobId })), error };
       }

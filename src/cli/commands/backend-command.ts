@@ -1,4 +1,4 @@
-import { createBackend } from "../../backend/operations/backend.ts";
+import { createBackend } from "../../backend/assembly.ts";
 import type { Call, Caller } from "../../backend/operations/operation.ts";
 import { printable } from "../../system/text.ts";
 import {

@@ -1,5 +1,5 @@
 import { isFinished } from "../../backend/jobs/job.ts";
-import { checkStatus, getResult, handoffTask, LONGEST_WAIT_MS } from "../../backend/jobs/operations.ts";
+import { checkStatus, getResult, LONGEST_WAIT_MS, sendJob } from "../../backend/jobs/operations.ts";
 import type { ResultView } from "../../backend/jobs/views.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
@@ -46,7 +46,7 @@ export const jobRun: Command = defineBackendCommand({
     if (!options.agent && !options["agent-url"]) {
       throw new KitError("usage", "--agent HOST is required. `agent-handoff job agents` shows which are installed.");
     }
-    const started = await call(handoffTask, {
+    const started = await call(sendJob, {
       prompt: prompt === "-" ? await io.readStdin() : prompt,
       agent: options.agent,
       agentUrl: options["agent-url"],

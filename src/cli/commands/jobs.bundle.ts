@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { listAgents } from "../../backend/a2a/list-agents.ts";
 import { applyChange, jobChange, markApplied } from "../../backend/jobs/apply.ts";
 import { JOB_STATUSES } from "../../backend/jobs/job.ts";
-import { listAgents } from "../../backend/jobs/list-agents.ts";
 import { LOG_NAMES } from "../../backend/jobs/logs.ts";
-import { cancelTask, checkStatus, getResult, jobLogs, listJobs } from "../../backend/jobs/operations.ts";
+import { checkStatus, getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
 import { printable } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { columns } from "../frame/help.ts";
@@ -101,7 +101,7 @@ const cancel = defineBackendCommand({
   usage: "<JOB>",
   options: {},
   async run({ args: [jobId = ""], call }) {
-    const outcome = await call(cancelTask, { jobId });
+    const outcome = await call(stopJob, { jobId });
     return { json: outcome, text: outcome.message, exitCode: outcome.status === "cancelled" ? 0 : 3 };
   },
 });

@@ -1,4 +1,4 @@
-import { waitingNotices } from "../../backend/handoffs/notices.ts";
+import { waitingNotices } from "../../backend/handoff-records/notices.ts";
 import { buildBrief, DEFAULT_BUDGET } from "../../kit/brief/brief.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import { isKitError, KitError } from "../../system/errors.ts";

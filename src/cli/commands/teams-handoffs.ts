@@ -1,13 +1,13 @@
-import { briefForReceiver, captureHandoffState } from "../../backend/handoffs/carry.ts";
+import { briefForReceiver, captureHandoffState } from "../../backend/handoff-records/carry.ts";
 import {
-  acceptHandoff,
-  closeHandoff,
-  createHandoff,
-  getHandoff,
-  listHandoffs,
-  rejectHandoff,
-} from "../../backend/handoffs/operations.ts";
-import { getTask } from "../../backend/tasks/operations.ts";
+  acceptHandoffRecord,
+  closeHandoffRecord,
+  createHandoffRecord,
+  getHandoffRecord,
+  listHandoffRecords,
+  rejectHandoffRecord,
+} from "../../backend/handoff-records/operations.ts";
+import { getTeamTask } from "../../backend/team-tasks/operations.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { fields, table } from "./layout.ts";
@@ -27,10 +27,10 @@ const create = defineBackendCommand({
   },
   async run({ options: { target, summary, agent, force, ...options }, call }) {
     // The state is read here, since a server does not have this working tree.
-    const { id: task, state_files } = await call(getTask, { task: options.task, agent });
+    const { id: task, state_files } = await call(getTeamTask, { task: options.task, agent });
     const carried = await call(captureHandoffState, { stateFiles: options.state ?? state_files, force });
     const releaseTask = options["release-task"];
-    const handoff = await call(createHandoff, { target, task, summary, agent, carried, releaseTask });
+    const handoff = await call(createHandoffRecord, { target, task, summary, agent, carried, releaseTask });
     const remarks = [`${handoff.display_id} offers ${handoff.task} to ${handoff.target}.`];
     if (handoff.task_owner) {
       remarks.push(
@@ -50,7 +50,7 @@ const list = defineBackendCommand({
     ...ACTOR_OPTION,
   },
   async run({ options: { status, all, "for-agent": forAgent }, call }) {
-    const handoffs = await call(listHandoffs, { status, all, forAgent });
+    const handoffs = await call(listHandoffRecords, { status, all, forAgent });
     const rows = handoffs.map((handoff) => {
       const { display_id, task, source, target, summary, task_title } = handoff;
       return [display_id, statusWord(handoff), task, source, target, summary ?? task_title];
@@ -65,7 +65,7 @@ const show = defineBackendCommand({
   usage: "<REF>",
   options: ACTOR_OPTION,
   async run({ args: [reference = ""], call }) {
-    const handoff = await call(getHandoff, { handoff: reference });
+    const handoff = await call(getHandoffRecord, { handoff: reference });
     return { json: handoff, text: handoffText(handoff) };
   },
 });
@@ -76,7 +76,7 @@ const accept = defineBackendCommand({
   details: "Then prints the brief, with each claim checked against your own working tree.",
   options: { "claim-task": { help: "Also claim its task; if that fails, the handoff stays pending" }, ...ACTOR_OPTION },
   async run({ args: [reference = ""], options: { agent, "claim-task": claimTask }, call }) {
-    const { carried, ...handoff } = await call(acceptHandoff, { handoff: reference, agent, claimTask });
+    const { carried, ...handoff } = await call(acceptHandoffRecord, { handoff: reference, agent, claimTask });
     const { brief, differs, warnings } = await call(briefForReceiver, { carried });
     const { display_id, decided_by, source, task } = handoff;
     const head = [
@@ -95,7 +95,7 @@ const reject = defineBackendCommand({
   usage: "<REF>",
   options: { reason: { value: "TEXT", help: "Why; it is kept for the sender" }, ...ACTOR_OPTION },
   async run({ args: [reference = ""], options: { reason, agent }, call }) {
-    const handoff = await call(rejectHandoff, { handoff: reference, reason, agent });
+    const handoff = await call(rejectHandoffRecord, { handoff: reference, reason, agent });
     return { json: handoff, text: `${handoff.decided_by} rejected ${handoff.display_id}.` };
   },
 });
@@ -105,7 +105,7 @@ const close = defineBackendCommand({
   usage: "<REF>",
   options: ACTOR_OPTION,
   async run({ args: [reference = ""], options: { agent }, call }) {
-    const handoff = await call(closeHandoff, { handoff: reference, agent });
+    const handoff = await call(closeHandoffRecord, { handoff: reference, agent });
     return { json: handoff, text: `Closed ${handoff.display_id}.` };
   },
 });

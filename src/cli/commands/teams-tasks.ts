@@ -1,14 +1,19 @@
 import {
-  createTask,
-  editTask,
-  getTask,
-  listTasks,
-  moveTask,
-  setTaskDependency,
-} from "../../backend/tasks/operations.ts";
-import { PRIORITY_SPELLINGS, TASK_ACTIONS, TASK_STATUSES, type TaskAction } from "../../backend/tasks/task.ts";
-import { MOVES } from "../../backend/tasks/transitions.ts";
-import { unverifiedItems } from "../../backend/tasks/unverified.ts";
+  createTeamTask,
+  editTeamTask,
+  getTeamTask,
+  listTeamTasks,
+  moveTeamTask,
+  setTeamTaskDependency,
+} from "../../backend/team-tasks/operations.ts";
+import {
+  PRIORITY_SPELLINGS,
+  TEAM_TASK_ACTIONS,
+  TEAM_TASK_STATUSES,
+  type TeamTaskAction,
+} from "../../backend/team-tasks/team-task.ts";
+import { MOVES } from "../../backend/team-tasks/transitions.ts";
+import { unverifiedItems } from "../../backend/team-tasks/unverified.ts";
 import { KitError } from "../../system/errors.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
@@ -30,7 +35,7 @@ const create = defineBackendCommand({
   options: { "depends-on": { value: "REF", many: true, help: "A task that must be finished first" }, ...DETAILS },
   async run({ args: [title = ""], options, call }) {
     const { description, priority, agent, state: stateFiles, "depends-on": dependsOn } = options;
-    const task = await call(createTask, { title, description, priority, agent, stateFiles, dependsOn });
+    const task = await call(createTeamTask, { title, description, priority, agent, stateFiles, dependsOn });
     return { json: task, text: task.display_id, remarks: [taskLine(task)] };
   },
 });
@@ -40,7 +45,7 @@ const edit = defineBackendCommand({
   usage: "<REF>",
   options: { title: { value: "TEXT", help: "A new title" }, ...DETAILS },
   async run({ args: [reference = ""], options: { title, description, priority, agent, state }, call }) {
-    const task = await call(editTask, { task: reference, title, description, priority, agent, stateFiles: state });
+    const task = await call(editTeamTask, { task: reference, title, description, priority, agent, stateFiles: state });
     return { json: task, text: taskText(task) };
   },
 });
@@ -48,12 +53,12 @@ const edit = defineBackendCommand({
 const list = defineBackendCommand({
   name: "task list",
   options: {
-    status: { value: "STATUS", choices: TASK_STATUSES, help: "Only these" },
+    status: { value: "STATUS", choices: TEAM_TASK_STATUSES, help: "Only these" },
     owner: { value: "NAME", help: "Only this agent's" },
     ...ACTOR_OPTION,
   },
   async run({ options: { status, owner }, call }) {
-    const tasks = await call(listTasks, { status, owner });
+    const tasks = await call(listTeamTasks, { status, owner });
     const rows = tasks.map((task) => [task.display_id, task.status, task.priority, task.owner ?? "-", task.title]);
     const none = status || owner ? "No such tasks." : 'No tasks yet. Add one: agent-handoff task create "TITLE"';
     return { json: tasks, text: table(["TASK", "STATUS", "PRIORITY", "OWNER", "TITLE"], rows, none) };
@@ -66,7 +71,7 @@ const show = defineBackendCommand({
   details: WITHOUT_REF,
   options: ACTOR_OPTION,
   async run({ args: [reference], options: { agent }, call }) {
-    const task = await call(getTask, { task: reference, agent });
+    const task = await call(getTeamTask, { task: reference, agent });
     return { json: task, text: taskText(task) };
   },
 });
@@ -84,19 +89,19 @@ const depend = defineBackendCommand({
     ...ACTOR_OPTION,
   },
   async run({ args: [reference = ""], options: { on, kind, agent }, call }) {
-    const task = await call(setTaskDependency, { task: reference, on, kind, agent });
+    const task = await call(setTeamTaskDependency, { task: reference, on, kind, agent });
     return { json: task, text: taskLine(task) };
   },
 });
 
-function move(action: TaskAction): Command {
+function move(action: TeamTaskAction): Command {
   return defineBackendCommand({
     name: `task ${action}`,
     usage: action === "claim" ? "<REF>" : "[REF]",
     details: `From: ${MOVES[action].from.join(", ")}.${action === "claim" ? "" : ` ${WITHOUT_REF}`}`,
     options: { reason: { value: "TEXT", help: MOVES[action].needsReason ? "Why (required)" : "Why" }, ...ACTOR_OPTION },
     async run({ args: [reference], options: { reason, agent }, call }) {
-      const task = await call(moveTask, { task: reference, action, reason, agent });
+      const task = await call(moveTeamTask, { task: reference, action, reason, agent });
       return { json: task, text: taskLine(task) };
     },
   });
@@ -108,14 +113,14 @@ const complete = defineBackendCommand({
   details: `From: ${MOVES.complete.from.join(", ")}. ${WITHOUT_REF}`,
   options: { strict: { help: "Refuse, not just warn, while its state files have unverified items" }, ...ACTOR_OPTION },
   async run({ args: [reference], options: { strict, agent }, call }) {
-    const { id, state_files: stateFiles } = await call(getTask, { task: reference, agent });
+    const { id, state_files: stateFiles } = await call(getTeamTask, { task: reference, agent });
     const { warning } = await call(unverifiedItems, { stateFiles });
     if (warning && strict) throw new KitError("refused", `${warning} See \`check-state --task ${stateFiles}\`.`);
-    const task = await call(moveTask, { task: id, action: "complete", agent });
+    const task = await call(moveTeamTask, { task: id, action: "complete", agent });
     return { json: task, text: taskLine(task), remarks: warning ? [`warning: ${warning}`] : [] };
   },
 });
 
-const moves = TASK_ACTIONS.map((action) => (action === "complete" ? complete : move(action)));
+const moves = TEAM_TASK_ACTIONS.map((action) => (action === "complete" ? complete : move(action)));
 
-export const TASK_COMMANDS: Command[] = [create, edit, list, show, depend, ...moves];
+export const TEAM_TASK_COMMANDS: Command[] = [create, edit, list, show, depend, ...moves];

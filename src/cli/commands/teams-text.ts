@@ -1,5 +1,5 @@
-import type { Handoff, HandoffSummary } from "../../backend/handoffs/handoff.ts";
-import type { TeamTask } from "../../backend/tasks/task.ts";
+import type { HandoffRecord, HandoffRecordSummary } from "../../backend/handoff-records/record.ts";
+import type { TeamTask } from "../../backend/team-tasks/team-task.ts";
 import { oneLine } from "../../system/text.ts";
 import { fields } from "./layout.ts";
 
@@ -31,11 +31,11 @@ export function taskText(task: TeamTask): string {
   });
 }
 
-export function statusWord({ status }: HandoffSummary): string {
+export function statusWord({ status }: HandoffRecordSummary): string {
   return status === "open" ? "pending" : status;
 }
 
-export function handoffText(handoff: Handoff): string {
+export function handoffText(handoff: HandoffRecord): string {
   const head = fields({
     Handoff: `${handoff.display_id} (${handoff.id})`,
     Status: statusWord(handoff),
@@ -52,7 +52,7 @@ export function handoffText(handoff: Handoff): string {
   return [head, sendersAccount(handoff)].filter(Boolean).join("\n\n");
 }
 
-export function sendersAccount(handoff: Handoff): string {
+export function sendersAccount(handoff: HandoffRecord): string {
   const { task, decisions = [] } = handoff.carried.state?.context ?? {};
   const list = (entries: string[] = []): string => entries.map((entry) => oneLine(entry)).join("\n");
   const account = fields({

@@ -4,7 +4,7 @@ import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { table } from "./layout.ts";
 import { HANDOFF_COMMANDS } from "./teams-handoffs.ts";
-import { TASK_COMMANDS } from "./teams-tasks.ts";
+import { TEAM_TASK_COMMANDS } from "./teams-tasks.ts";
 import { ACTOR_OPTION } from "./teams-text.ts";
 
 const register = defineBackendCommand({
@@ -51,4 +51,4 @@ const events = defineBackendCommand({
   },
 });
 
-export const commands: Command[] = [register, list, ...TASK_COMMANDS, ...HANDOFF_COMMANDS, events];
+export const commands: Command[] = [register, list, ...TEAM_TASK_COMMANDS, ...HANDOFF_COMMANDS, events];

@@ -9,7 +9,7 @@ const TEXTS = ["SKILL.md", "LICENSE", "references", "templates"];
 /** This code may need packages that cannot be bundled, so it runs from the full package. */
 const LEFT_OUT = /^(api|backend|http|mcp)\/|^system\/sqlite\.ts$/;
 /** These only look whether there is a store, and load a bundle of their own if so. */
-const LIGHT_BACKEND = ["backend/handoffs/notices.ts", "backend/agents/identity.ts", "backend/store/location.ts"];
+const LIGHT_BACKEND = ["backend/handoff-records/notices.ts", "backend/agents/identity.ts", "backend/store/location.ts"];
 
 let files: Record<string, string> | undefined;
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { jobChange } from "../../backend/jobs/apply.ts";
-import type { cancelTask, getResult, jobLogs, listJobs } from "../../backend/jobs/operations.ts";
+import type { getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
 import type { StatusView } from "../../backend/jobs/views.ts";
 import { ONCE, useAction, useLoaded, useOperation } from "./hooks.ts";
 import { ago, Badge, Diff, duration, Lines, Output, Panel, Problem, Row } from "./parts.tsx";
@@ -71,7 +71,7 @@ function Cancel({ jobId }: { jobId: string }): VNode {
   const action = useAction();
   function cancel(): void {
     if (confirm(`Cancel ${jobId}? Its agent is stopped.`))
-      void action.run((session) => session.call<typeof cancelTask>("cancel_task", { jobId }));
+      void action.run((session) => session.call<typeof stopJob>("cancel_task", { jobId }));
   }
   return (
     <>

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
-import type { listHandoffs } from "../../backend/handoffs/operations.ts";
+import type { listHandoffRecords } from "../../backend/handoff-records/operations.ts";
 import type { listWorkers } from "../../backend/pool/operations.ts";
 import { useOperation } from "./hooks.ts";
 import { ago, Badge, Headline, Lines, Panel, Row } from "./parts.tsx";
 import type { OutputOf } from "./session.ts";
 
-type Handoff = OutputOf<typeof listHandoffs>[number];
+type HandoffRecord = OutputOf<typeof listHandoffRecords>[number];
 
 const HANDOFF_TONES = { open: "warn", accepted: "good", rejected: "bad", closed: "quiet" } as const;
 const WORKER_TONES = { idle: "good", busy: "busy", offline: "quiet" } as const;
@@ -17,7 +17,7 @@ function withRecentPast<Entry>(entries: Entry[], isCurrent: (entry: Entry) => bo
 }
 
 export function Handoffs(): VNode {
-  const loaded = useOperation<typeof listHandoffs>("list_handoffs", { all: true });
+  const loaded = useOperation<typeof listHandoffRecords>("list_handoffs", { all: true });
   return (
     <Panel
       title="Handoffs"
@@ -39,7 +39,7 @@ export function Handoffs(): VNode {
   );
 }
 
-function HandoffRow({ handoff }: { handoff: Handoff }): VNode {
+function HandoffRow({ handoff }: { handoff: HandoffRecord }): VNode {
   const { display_id: id, status, source, target, task } = handoff;
   return (
     <Row

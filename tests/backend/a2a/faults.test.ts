@@ -1,8 +1,8 @@
 // The supervisor runs in the test's own process here, which is quicker and differs in nothing else.
 import { describe, expect, test } from "vitest";
 import { registerAgent, unregisterAgent } from "../../../src/backend/a2a/agents.ts";
-import { listAgents } from "../../../src/backend/jobs/list-agents.ts";
-import { cancelTask, getResult } from "../../../src/backend/jobs/operations.ts";
+import { listAgents } from "../../../src/backend/a2a/list-agents.ts";
+import { getResult, stopJob } from "../../../src/backend/jobs/operations.ts";
 import { prepareJob } from "../../../src/backend/jobs/submit.ts";
 import { supervise } from "../../../src/backend/jobs/supervise.ts";
 import { getJob } from "../../../src/backend/jobs/table.ts";
@@ -44,7 +44,7 @@ describe.each(["1.0", "0.3"])("with an A2A %s agent", (version) => {
     const { start, call } = await sender();
     const { jobId, result, sent } = await start(remote.url);
     const taskId = await sent();
-    expect(await call(cancelTask, { jobId })).toMatchObject({ success: true });
+    expect(await call(stopJob, { jobId })).toMatchObject({ success: true });
     expect(remote.cancelled).toEqual([taskId]);
     expect((await result).status).toBe("cancelled");
   });
@@ -114,7 +114,7 @@ test("a cancel while the prompt is on its way still reaches the agent", async ()
   const { start, call } = await sender();
   const { jobId, result } = await start(remote.url);
   await until(() => letThrough);
-  await call(cancelTask, { jobId });
+  await call(stopJob, { jobId });
   letThrough();
   expect((await result).status).toBe("cancelled");
   expect(remote.cancelled).toHaveLength(1);
@@ -126,7 +126,7 @@ test("a job is cancelled here even if the agent is gone, and that is recorded", 
   const { jobId, result, sent } = await start(remote.url);
   await sent();
   await remote.close();
-  await call(cancelTask, { jobId });
+  await call(stopJob, { jobId });
   expect((await result).status).toBe("cancelled");
   expect(await listEvents(store, { type: "remote_cancel_failed" })).toHaveLength(1);
 });

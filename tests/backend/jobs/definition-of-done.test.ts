@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { propose } from "../../../src/backend/jobs/handshake.ts";
-import { handoffTask } from "../../../src/backend/jobs/operations.ts";
+import { sendJob } from "../../../src/backend/jobs/operations.ts";
 import { insertJob } from "../../../src/backend/jobs/transitions.ts";
 import { listEvents } from "../../../src/backend/store/events.ts";
 import { jobProject } from "../../support/jobs.ts";
@@ -15,7 +15,7 @@ const DOCS = { id: "docs_updated", description: "API docs updated", required: fa
 
 async function handOff({ project }, dodCriteria, env = {}) {
   const { call } = await testBackend({ cwd: project.root, env: { ...project.env, ...env }, surface: "mcp" });
-  return call(handoffTask, { agent: "claude", prompt: "Add OAuth2", dodCriteria });
+  return call(sendJob, { agent: "claude", prompt: "Add OAuth2", dodCriteria });
 }
 
 test("accepted criteria reach the worker, and an optional check that fails does not fail the job", async () => {

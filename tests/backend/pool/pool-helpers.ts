@@ -1,14 +1,14 @@
-import { checkStatus, getResult, handoffTask } from "../../../src/backend/jobs/operations.ts";
-import { pullTask, registerWorker, submitResult, workerHeartbeat } from "../../../src/backend/pool/operations.ts";
+import { checkStatus, getResult, sendJob } from "../../../src/backend/jobs/operations.ts";
+import { pullJob, registerWorker, submitResult, workerHeartbeat } from "../../../src/backend/pool/operations.ts";
 import { BOSS_SCHEMA } from "../../../src/backend/store/postgres-boss.ts";
 
 /** Short names for the pool's operations, on a backend from `testBackend`. */
 export function poolOf({ call, store }) {
   return {
     queue: async (prompt = "Work", more = {}) =>
-      (await call(handoffTask, { agent: "claude", pool: true, prompt, ...more })).jobId,
+      (await call(sendJob, { agent: "claude", pool: true, prompt, ...more })).jobId,
     join: async (...capabilities) => (await call(registerWorker, { name: "test", capabilities })).workerId,
-    pull: (workerId, more) => call(pullTask, { workerId, ...more }),
+    pull: (workerId, more) => call(pullJob, { workerId, ...more }),
     beat: (workerId) => call(workerHeartbeat, { workerId }),
     submit: (workerId, jobId, more) => call(submitResult, { workerId, jobId, status: "completed", ...more }),
     status: (jobId) => call(checkStatus, { jobId }),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cancelTask, handoffTask } from "../../../src/backend/jobs/operations.ts";
+import { sendJob, stopJob } from "../../../src/backend/jobs/operations.ts";
 import { listWorkers, registerWorker, unregisterWorker } from "../../../src/backend/pool/operations.ts";
 import { listEvents } from "../../../src/backend/store/events.ts";
 import { BOSS_SCHEMA } from "../../../src/backend/store/postgres-boss.ts";
@@ -115,7 +115,7 @@ describeEachEngine("the pool", (engine) => {
     const [running, waiting] = [await pool.queue(), await pool.queue()];
     const worker = await pool.join();
     await pool.pull(worker);
-    for (const jobId of [running, waiting]) expect((await pool.call(cancelTask, { jobId })).success).toBe(true);
+    for (const jobId of [running, waiting]) expect((await pool.call(stopJob, { jobId })).success).toBe(true);
     expect(await pool.beat(worker)).toMatchObject({
       status: "idle",
       stopJobId: running,
@@ -189,10 +189,10 @@ describeEachEngine("the pool", (engine) => {
     const worker = await pool.join();
     const attempts = [
       pool.call(registerWorker, { name: " " }),
-      pool.call(handoffTask, { ...job, agent: undefined, agentUrl: "http://127.0.0.1:9" }),
-      pool.call(handoffTask, { ...job, attempts: 2 }),
-      pool.call(handoffTask, { ...job, requiredCapabilities: ["x".repeat(101)] }),
-      pool.backend.call({ ...pool.caller, env: { AGENT_HANDOFF_LEASE_SECONDS: "5" } }, handoffTask, job),
+      pool.call(sendJob, { ...job, agent: undefined, agentUrl: "http://127.0.0.1:9" }),
+      pool.call(sendJob, { ...job, attempts: 2 }),
+      pool.call(sendJob, { ...job, requiredCapabilities: ["x".repeat(101)] }),
+      pool.backend.call({ ...pool.caller, env: { AGENT_HANDOFF_LEASE_SECONDS: "5" } }, sendJob, job),
       pool.pull("wkr_unknown"),
       pool.beat("wkr_unknown"),
       pool.submit(worker, "hnd_unknown"),
@@ -201,7 +201,7 @@ describeEachEngine("the pool", (engine) => {
       ...Array(5).fill("invalid_input"),
       ...Array(3).fill("not_found"),
     ]);
-    const rejected = await pool.call(handoffTask, { ...job, dodCriteria: [{ id: "docs", description: "Docs" }] });
+    const rejected = await pool.call(sendJob, { ...job, dodCriteria: [{ id: "docs", description: "Docs" }] });
     expect(rejected).toMatchObject({ status: "failed", reason: "CAPABILITY_MISMATCH" });
     expect((await pool.pull(worker)).available).toBe(false);
     await expect(pool.submit(worker, await pool.queue())).rejects.toMatchObject(refusal("never pulled"));

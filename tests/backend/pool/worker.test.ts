@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { cancelTask } from "../../../src/backend/jobs/operations.ts";
+import { stopJob } from "../../../src/backend/jobs/operations.ts";
 import { performJob } from "../../../src/backend/pool/worker-job.ts";
 import { serveJobs } from "../../../src/backend/pool/worker-loop.ts";
 import { KitError } from "../../../src/system/errors.ts";
@@ -173,7 +173,7 @@ describeEachEngine("a worker", (engine) => {
       perform: (job, tools) => performJob(workshop, job, tools),
     });
     const run = await until(() => agent.runs().find(({ childPid }) => childPid), "the agent to start");
-    await backend.call(cancelTask, { jobId });
+    await backend.call(stopJob, { jobId });
     expect(await serving).toMatchObject({ completed: 0, dropped: 1 });
     expect(lines.at(-1)).toContain("was cancelled");
     expect([run.pid, run.childPid].filter(isAlive)).toEqual([]);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { roleGuidance } from "../../../src/backend/questions/guidance.ts";
+import { personaGuidance } from "../../../src/backend/jobs/guidance.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { gitProject, repositoryRoot, until } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
@@ -124,7 +124,7 @@ test("a job's agent can ask only for its own job, and only in its own store", as
 });
 
 test("each role is told how to ask, and only its own part", () => {
-  const titles = (role) => roleGuidance(role).map((part) => part.split("\n")[0]);
+  const titles = (role) => personaGuidance(role).map((part) => part.split("\n")[0]);
   const common = ["## Asking from a job", "## Asking well"];
   for (const role of ["builder", "developer", "reviewer", "monitor"])
     expect(titles(role)).toEqual([...common, `## As the ${role}`]);

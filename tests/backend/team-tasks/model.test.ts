@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { addTeamAgent, listEvents } from "../../../src/backend/agents/operations.ts";
-import * as handoffs from "../../../src/backend/handoffs/operations.ts";
-import * as tasks from "../../../src/backend/tasks/operations.ts";
+import * as handoffs from "../../../src/backend/handoff-records/operations.ts";
+import * as tasks from "../../../src/backend/team-tasks/operations.ts";
 import { describeEachEngine } from "../../support/stores.ts";
 
 const ROLES = { a: "dev", b: "dev", c: undefined };
@@ -83,16 +83,16 @@ const RULES = {
 };
 
 const CALLS = {
-  move: ({ task, action, agent }) => [tasks.moveTask, { task: taskId(task), action, agent, reason: "because" }],
-  depend: ({ task, on, kind }) => [tasks.setTaskDependency, { task: taskId(task), on: taskId(on), kind }],
+  move: ({ task, action, agent }) => [tasks.moveTeamTask, { task: taskId(task), action, agent, reason: "because" }],
+  depend: ({ task, on, kind }) => [tasks.setTeamTaskDependency, { task: taskId(task), on: taskId(on), kind }],
   offer: ({ task, target, agent, flag }) => [
-    handoffs.createHandoff,
+    handoffs.createHandoffRecord,
     { task: taskId(task), target, agent, releaseTask: flag },
   ],
   resolve({ handoff, to, agent, flag }) {
     const input = { handoff: `HO-${handoff + 1}`, agent };
-    if (to === "accepted") return [handoffs.acceptHandoff, { ...input, claimTask: flag }];
-    return [to === "rejected" ? handoffs.rejectHandoff : handoffs.closeHandoff, input];
+    if (to === "accepted") return [handoffs.acceptHandoffRecord, { ...input, claimTask: flag }];
+    return [to === "rejected" ? handoffs.rejectHandoffRecord : handoffs.closeHandoffRecord, input];
   },
 };
 
@@ -118,7 +118,7 @@ describeEachEngine("tasks and handoffs", (engine) => {
       for (const table of ["handoffs", "task_dependencies", "team_tasks"]) await store.query(`DELETE FROM ${table}`);
       const model = { tasks: [], handoffs: [] };
       for (let index = 0; index < TASKS; index++) {
-        await call(tasks.createTask, { title: "Task" });
+        await call(tasks.createTeamTask, { title: "Task" });
         model.tasks.push({ status: "ready", owner: null, needs: {} });
       }
       let after = (await call(listEvents, { limit: 1 }))[0].seq;
@@ -140,12 +140,12 @@ describeEachEngine("tasks and handoffs", (engine) => {
         expect(events.map(({ type }) => type).filter((type) => !expected || !/ready|planned/.test(type))).toEqual(
           expected ?? [],
         );
-        const stored = (await call(tasks.listTasks, {})).map(({ status, owner, dependencies }) => {
+        const stored = (await call(tasks.listTeamTasks, {})).map(({ status, owner, dependencies }) => {
           const links = dependencies.map(({ display_id, kind }) => [Number(display_id.slice(4)) - 1, kind]);
           return { status, owner, needs: Object.fromEntries(links) };
         });
         expect(stored).toEqual(model.tasks);
-        const statuses = (await call(handoffs.listHandoffs, { all: true })).map(({ status }) => status).reverse();
+        const statuses = (await call(handoffs.listHandoffRecords, { all: true })).map(({ status }) => status).reverse();
         expect(statuses).toEqual(model.handoffs.map(({ status }) => status));
       }
     });

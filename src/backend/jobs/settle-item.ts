@@ -6,7 +6,7 @@ import { findItem } from "../../kit/state/find-item.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
-import type { LinkedItem } from "../jobs/job.ts";
+import type { LinkedItem } from "./job.ts";
 
 export interface CapturedCheck {
   exitCode: number;

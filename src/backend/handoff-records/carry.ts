@@ -12,9 +12,9 @@ import { isAncestor, tryGit } from "../../system/git.ts";
 import { currentBranch } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
 import { contextOf } from "../bridge/export-context.ts";
+import { findStateFiles } from "../bridge/state-files.ts";
 import { type Caller, defineOperation } from "../operations/operation.ts";
-import { findStateFiles } from "../tasks/state-files.ts";
-import { type Carried, carriedSchema } from "./handoff.ts";
+import { type Carried, carriedSchema } from "./record.ts";
 
 /** `name` picks the state files. A project that has none hands over just its branch and commit. */
 export async function captureState(

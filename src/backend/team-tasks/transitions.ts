@@ -4,22 +4,26 @@ import { KitError } from "../../system/errors.ts";
 import { listSome } from "../../system/text.ts";
 import type { Agent } from "../agents/agents.ts";
 import type { Transaction } from "../store/store.ts";
-import { selectTasks, type TaskChange, updateTask } from "./table.ts";
-import { idleStatus, type TaskAction, type TaskStatus, type TeamTask, unmetDependencies } from "./task.ts";
+import { selectTeamTasks, type TeamTaskChange, updateTeamTask } from "./table.ts";
+import { idleStatus, type TeamTask, type TeamTaskAction, type TeamTaskStatus, unmetDependencies } from "./team-task.ts";
 
 interface Move {
-  from: TaskStatus[];
+  from: TeamTaskStatus[];
   event: string;
   needsDependencies?: true;
   needsReason?: true;
-  change(task: TeamTask, actor: Agent | undefined): TaskChange;
+  change(task: TeamTask, actor: Agent | undefined): TeamTaskChange;
 }
 
 const now = (): string => new Date().toISOString();
-const begin = (task: TeamTask): TaskChange => ({ status: "in_progress", started_at: task.started_at ?? now() });
-const free = (task: TeamTask): TaskChange => ({ status: idleStatus(task), owner_agent_id: null, completed_at: null });
+const begin = (task: TeamTask): TeamTaskChange => ({ status: "in_progress", started_at: task.started_at ?? now() });
+const free = (task: TeamTask): TeamTaskChange => ({
+  status: idleStatus(task),
+  owner_agent_id: null,
+  completed_at: null,
+});
 
-export const MOVES: Record<TaskAction, Move> = {
+export const MOVES: Record<TeamTaskAction, Move> = {
   claim: {
     from: ["ready"],
     event: "task.claimed",
@@ -56,7 +60,7 @@ export const MOVES: Record<TaskAction, Move> = {
 };
 
 export interface MoveRequest {
-  action: TaskAction;
+  action: TeamTaskAction;
   /** A claim needs one. */
   actor?: Agent;
   reason?: string;
@@ -68,7 +72,7 @@ export async function applyMove(transaction: Transaction, task: TeamTask, reques
   const move = MOVES[action];
   checkMove(task, request);
   const change = { ...move.change(task, actor), reason: move.needsReason ? reason : null };
-  const moved = await updateTask(transaction, task.id, change);
+  const moved = await updateTeamTask(transaction, task.id, change);
   await transaction.record({
     type: move.event,
     subject: task.display_id,
@@ -76,7 +80,7 @@ export async function applyMove(transaction: Transaction, task: TeamTask, reques
     data: { from: task.status, to: moved.status, reason: reason && redactSecrets(reason) },
   });
   const waitsForIt = "t.id IN (SELECT task_id FROM task_dependencies WHERE prerequisite_id = $1)";
-  for (const dependent of await selectTasks(transaction, waitsForIt, [task.id])) {
+  for (const dependent of await selectTeamTasks(transaction, waitsForIt, [task.id])) {
     await refreshReadiness(transaction, dependent, actor);
   }
   return moved;
@@ -108,5 +112,5 @@ export async function refreshReadiness(transaction: Transaction, task: TeamTask,
   if ((task.status !== "planned" && task.status !== "ready") || task.status === to) return task;
   const data = { from: task.status, to };
   await transaction.record({ type: `task.${to}`, subject: task.display_id, actor: actor?.name, data });
-  return updateTask(transaction, task.id, { status: to });
+  return updateTeamTask(transaction, task.id, { status: to });
 }

@@ -7,7 +7,7 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 const command = z.string().trim().min(1).max(10_000);
 
 // Every description here is in the MCP tool list, which every session pays for.
-export const taskInput = z.strictObject({
+export const jobInput = z.strictObject({
   prompt: z.string().max(1_000_000),
   agent: z.enum(HEADLESS_HOSTS).optional(),
   agentUrl: z.string().optional().describe("A2A agent, instead of agent"),
@@ -48,5 +48,5 @@ export const taskInput = z.strictObject({
   requestKey: z.string().max(500).optional().describe("Sending the same key again gives the same job"),
 });
 
-export type TaskInput = z.input<typeof taskInput>;
-export type CheckedTaskInput = z.output<typeof taskInput>;
+export type JobInput = z.input<typeof jobInput>;
+export type CheckedJobInput = z.output<typeof jobInput>;

@@ -5,11 +5,11 @@ import { oneLine } from "../../system/text.ts";
 import { actingField, allAgents, changeTeam, knownActor, requireActor } from "../agents/agents.ts";
 import { nextNumber } from "../agents/display-id.ts";
 import { defineOperation, type Operation } from "../operations/operation.ts";
-import { noteField } from "../tasks/operations.ts";
-import { currentTask, readTask } from "../tasks/table.ts";
-import { applyMove, MOVES } from "../tasks/transitions.ts";
+import { noteField } from "../team-tasks/operations.ts";
+import { currentTeamTask, readTeamTask } from "../team-tasks/table.ts";
+import { applyMove, MOVES } from "../team-tasks/transitions.ts";
 import { captureState } from "./carry.ts";
-import { carriedSchema, fullHandoffView, type HandoffStatus, handoffView } from "./handoff.ts";
+import { carriedSchema, fullHandoffView, type HandoffStatus, handoffView } from "./record.ts";
 import { reaches, routeTo } from "./routing.ts";
 import { readHandoff, selectHandoffs } from "./table.ts";
 import { close, decide } from "./transitions.ts";
@@ -25,7 +25,7 @@ const STATUS_SPELLINGS = new Map<string, HandoffStatus>([
 
 const one = { handoff: z.string(), agent: actingField };
 
-export const createHandoff = defineOperation({
+export const createHandoffRecord = defineOperation({
   name: "create_handoff",
   description: "Offer a task to an agent or a role, with the state of the work.",
   readOnly: false,
@@ -44,7 +44,7 @@ export const createHandoff = defineOperation({
   async run(context, input) {
     const store = await context.store();
     const route = routeTo(await allAgents(store), input.target);
-    const found = await currentTask(store, context, await knownActor(store, context, input.agent), input.task);
+    const found = await currentTeamTask(store, context, await knownActor(store, context, input.agent), input.task);
     const carried = input.carried ?? (await captureState(context, input.stateFiles ?? found.state_files, input.force));
     return changeTeam(context, async (transaction) => {
       const actor = await requireActor(transaction, context, input.agent);
@@ -72,7 +72,7 @@ export const createHandoff = defineOperation({
         forced: carried.state?.errors.length ? true : undefined,
       };
       await transaction.record({ type: "handoff.created", subject: handoff.display_id, actor: actor.name, data });
-      const task = await readTask(transaction, found.id);
+      const task = await readTeamTask(transaction, found.id);
       if (!input.releaseTask || !MOVES.release.from.includes(task.status))
         return { ...handoff, task_owner: task.owner };
       await applyMove(transaction, task, { action: "release", actor });
@@ -81,7 +81,7 @@ export const createHandoff = defineOperation({
   },
 });
 
-export const listHandoffs = defineOperation({
+export const listHandoffRecords = defineOperation({
   name: "list_handoffs",
   description: "Handoffs, newest first; by default the pending ones.",
   readOnly: true,
@@ -107,7 +107,7 @@ export const listHandoffs = defineOperation({
   },
 });
 
-export const getHandoff = defineOperation({
+export const getHandoffRecord = defineOperation({
   name: "get_handoff",
   description: "One handoff, with the state that it carries.",
   readOnly: true,
@@ -116,7 +116,7 @@ export const getHandoff = defineOperation({
   run: async (context, { handoff }) => readHandoff(await context.store(), handoff),
 });
 
-export const acceptHandoff = defineOperation({
+export const acceptHandoffRecord = defineOperation({
   name: "accept_handoff",
   description: "Accept a handoff, as its target. With claimTask, both happen or neither.",
   readOnly: false,
@@ -127,12 +127,12 @@ export const acceptHandoff = defineOperation({
       const actor = await requireActor(transaction, context, input.agent);
       const handoff = await decide(transaction, input.handoff, { to: "accepted", actor });
       if (!input.claimTask) return handoff;
-      await applyMove(transaction, await readTask(transaction, handoff.task_id), { action: "claim", actor });
+      await applyMove(transaction, await readTeamTask(transaction, handoff.task_id), { action: "claim", actor });
       return handoff;
     }),
 });
 
-export const rejectHandoff = defineOperation({
+export const rejectHandoffRecord = defineOperation({
   name: "reject_handoff",
   description: "Decline a handoff, as its target.",
   readOnly: false,
@@ -144,7 +144,7 @@ export const rejectHandoff = defineOperation({
     ),
 });
 
-export const closeHandoff = defineOperation({
+export const closeHandoffRecord = defineOperation({
   name: "close_handoff",
   description: "Close a handoff that is no longer relevant.",
   readOnly: false,
@@ -157,10 +157,10 @@ export const closeHandoff = defineOperation({
 });
 
 export const HANDOFF_OPERATIONS: Operation[] = [
-  createHandoff,
-  listHandoffs,
-  getHandoff,
-  acceptHandoff,
-  rejectHandoff,
-  closeHandoff,
+  createHandoffRecord,
+  listHandoffRecords,
+  getHandoffRecord,
+  acceptHandoffRecord,
+  rejectHandoffRecord,
+  closeHandoffRecord,
 ];

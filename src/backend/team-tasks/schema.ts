@@ -1,6 +1,6 @@
 import type { Schema } from "../store/migrate.ts";
 
-export const TASKS_SCHEMA: Schema = {
+export const TEAM_TASKS_SCHEMA: Schema = {
   feature: "tasks",
   steps: [
     () => [

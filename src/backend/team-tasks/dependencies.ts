@@ -1,9 +1,9 @@
 import { KitError } from "../../system/errors.ts";
 import type { Sql } from "../store/sql.ts";
-import type { Dependency, TeamTask } from "./task.ts";
+import type { Dependency, TeamTask } from "./team-task.ts";
 
 /** Under the team's lock, or two links that are each harmless could close a cycle together. */
-export async function linkTasks(sql: Sql, task: TeamTask, on: TeamTask, kind: Dependency["kind"]): Promise<void> {
+export async function linkTeamTasks(sql: Sql, task: TeamTask, on: TeamTask, kind: Dependency["kind"]): Promise<void> {
   const cycle = await sql.query(
     `WITH RECURSIVE needed (id) AS (
        SELECT id FROM team_tasks WHERE id = $1
@@ -23,7 +23,7 @@ export async function linkTasks(sql: Sql, task: TeamTask, on: TeamTask, kind: De
   );
 }
 
-export async function unlinkTasks(sql: Sql, task: TeamTask, on: TeamTask): Promise<void> {
+export async function unlinkTeamTasks(sql: Sql, task: TeamTask, on: TeamTask): Promise<void> {
   const removed = await sql.query(
     "DELETE FROM task_dependencies WHERE task_id = $1 AND prerequisite_id = $2 RETURNING kind",
     [task.id, on.id],

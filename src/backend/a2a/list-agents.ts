@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
 import { findProgram } from "../../system/find-program.ts";
-import { agentView, registeredAgents } from "../a2a/agents.ts";
 import { defineOperation } from "../operations/operation.ts";
+import { agentView, registeredAgents } from "./agents.ts";
 
 export const listAgents = defineOperation({
   name: "list_agents",

@@ -55,6 +55,6 @@ export const handoffView = z.object({
 export const fullHandoffView = handoffView.extend({ carried: carriedSchema });
 
 export type Carried = z.output<typeof carriedSchema>;
-export type Handoff = z.output<typeof fullHandoffView>;
-export type HandoffSummary = z.output<typeof handoffView>;
-export type HandoffStatus = Handoff["status"];
+export type HandoffRecord = z.output<typeof fullHandoffView>;
+export type HandoffRecordSummary = z.output<typeof handoffView>;
+export type HandoffStatus = HandoffRecord["status"];

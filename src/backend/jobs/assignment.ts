@@ -10,18 +10,18 @@ import { isSameCommand } from "../../kit/text/commands.ts";
 import { REDACTED, redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine, showCommand } from "../../system/text.ts";
-import type { Criterion, JobSpec } from "../jobs/job.ts";
-import type { CheckedTaskInput } from "../jobs/task-input.ts";
+import { contextOf } from "../bridge/export-context.ts";
+import { deserializeContext, type HandoffContext } from "../bridge/handoff-context.ts";
 import type { Caller } from "../operations/operation.ts";
-import { contextOf } from "./export-context.ts";
-import { deserializeContext, type HandoffContext } from "./handoff-context.ts";
+import type { Criterion, JobSpec } from "./job.ts";
+import type { CheckedJobInput } from "./job-input.ts";
 
 type Assignment = Pick<JobSpec, "context" | "criteria" | "item" | "task">;
 
 export async function assignmentFor(
   caller: Caller,
   folder: string,
-  input: CheckedTaskInput,
+  input: CheckedJobInput,
   criteria: Criterion[],
 ): Promise<Assignment> {
   const given = input.contextPayload === undefined ? undefined : deserializeContext(input.contextPayload);

@@ -3,8 +3,8 @@ import { assessTask } from "../../kit/check/assess.ts";
 import { describeItem } from "../../kit/state/find-item.ts";
 import { listSome } from "../../system/text.ts";
 import { isBelieved } from "../bridge/export-context.ts";
+import { findStateFiles } from "../bridge/state-files.ts";
 import { defineOperation } from "../operations/operation.ts";
-import { findStateFiles } from "./state-files.ts";
 
 export const unverifiedItems = defineOperation({
   name: "unverified_items",

@@ -2,16 +2,16 @@ import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { displayId, whereReference } from "../agents/display-id.ts";
 import type { Sql, SqlValue } from "../store/sql.ts";
-import { TASK_PREFIX } from "../tasks/task.ts";
-import type { Carried, Handoff } from "./handoff.ts";
+import { TASK_PREFIX } from "../team-tasks/team-task.ts";
+import type { Carried, HandoffRecord } from "./record.ts";
 
 const PREFIX = "HO";
 
 type Derived = "display_id" | "task" | keyof ReturnType<typeof unpack>;
-type Row = Omit<Handoff, Derived> & { number: number; task_number: number; carried: string };
+type Row = Omit<HandoffRecord, Derived> & { number: number; task_number: number; carried: string };
 
 /** Newest first. `condition` is SQL of ours on the alias `h`. */
-export async function selectHandoffs(sql: Sql, condition: string, values: SqlValue[] = []): Promise<Handoff[]> {
+export async function selectHandoffs(sql: Sql, condition: string, values: SqlValue[] = []): Promise<HandoffRecord[]> {
   const rows = await sql.query<Row>(
     `SELECT h.*, t.number AS task_number, t.title AS task_title, s.name AS source,
             COALESCE(r.name, h.target_role) AS target
@@ -30,7 +30,7 @@ export async function selectHandoffs(sql: Sql, condition: string, values: SqlVal
 
 type Lists = "completed_work" | "remaining_work" | "blockers" | "risks" | "next_steps" | "changed_files";
 
-function unpack(carried: Carried): Pick<Handoff, "carried" | "head" | "branch" | Lists> {
+function unpack(carried: Carried): Pick<HandoffRecord, "carried" | "head" | "branch" | Lists> {
   const { context, errors = [] } = carried.state ?? {};
   const steps = (isNext: boolean): string[] =>
     (context?.next_steps ?? [])
@@ -50,7 +50,7 @@ function unpack(carried: Carried): Pick<Handoff, "carried" | "head" | "branch" |
 }
 
 /** By display id or ULID. */
-export async function readHandoff(sql: Sql, reference: string): Promise<Handoff> {
+export async function readHandoff(sql: Sql, reference: string): Promise<HandoffRecord> {
   const [handoff] = await selectHandoffs(sql, ...whereReference("h", PREFIX, reference));
   if (handoff) return handoff;
   throw new KitError(

@@ -4,13 +4,13 @@ import type { Agent } from "../agents/agents.ts";
 import { displayId, whereReference } from "../agents/display-id.ts";
 import type { Caller } from "../operations/operation.ts";
 import type { Sql, SqlValue } from "../store/sql.ts";
-import { type Dependency, TASK_PREFIX, type TeamTask } from "./task.ts";
+import { type Dependency, TASK_PREFIX, type TeamTask } from "./team-task.ts";
 
 type Row = Omit<TeamTask, "display_id" | "dependencies"> & { number: number };
-export type TaskChange = Partial<Omit<Row, "id" | "number" | "owner" | "created_at" | "updated_at">>;
+export type TeamTaskChange = Partial<Omit<Row, "id" | "number" | "owner" | "created_at" | "updated_at">>;
 
 /** Oldest first. `condition` is SQL of ours on the alias `t`. */
-export async function selectTasks(sql: Sql, condition: string, values: SqlValue[] = []): Promise<TeamTask[]> {
+export async function selectTeamTasks(sql: Sql, condition: string, values: SqlValue[] = []): Promise<TeamTask[]> {
   const rows = await sql.query<Row>(
     `SELECT t.*, a.name AS owner FROM team_tasks t LEFT JOIN team_agents a ON a.id = t.owner_agent_id
      WHERE ${condition} ORDER BY t.number`,
@@ -35,8 +35,8 @@ export async function selectTasks(sql: Sql, condition: string, values: SqlValue[
 }
 
 /** By display id or ULID. */
-export async function readTask(sql: Sql, reference: string): Promise<TeamTask> {
-  const [task] = await selectTasks(sql, ...whereReference("t", TASK_PREFIX, reference));
+export async function readTeamTask(sql: Sql, reference: string): Promise<TeamTask> {
+  const [task] = await selectTeamTasks(sql, ...whereReference("t", TASK_PREFIX, reference));
   if (task) return task;
   throw new KitError(
     "not_found",
@@ -45,10 +45,10 @@ export async function readTask(sql: Sql, reference: string): Promise<TeamTask> {
 }
 
 /** The task that was named, or else the one that the actor is working on. */
-export async function currentTask(sql: Sql, caller: Caller, actor?: Agent, given?: string): Promise<TeamTask> {
+export async function currentTeamTask(sql: Sql, caller: Caller, actor?: Agent, given?: string): Promise<TeamTask> {
   const reference = given ?? (caller.env.CARRYCTX_TASK || undefined);
-  if (reference !== undefined) return readTask(sql, reference);
-  const own = await selectTasks(sql, "t.owner_agent_id = $1 AND t.status = 'in_progress'", [actor?.id ?? ""]);
+  if (reference !== undefined) return readTeamTask(sql, reference);
+  const own = await selectTeamTasks(sql, "t.owner_agent_id = $1 AND t.status = 'in_progress'", [actor?.id ?? ""]);
   const [only, another] = own;
   if (only && !another) return only;
   const ids = listSome(own.map(({ display_id }) => display_id));
@@ -56,7 +56,7 @@ export async function currentTask(sql: Sql, caller: Caller, actor?: Agent, given
   throw new KitError(only ? "ambiguous" : "usage", `No task was named, and ${cause}. Name one, such as CTX-0001.`);
 }
 
-export async function updateTask(sql: Sql, id: string, change: TaskChange): Promise<TeamTask> {
+export async function updateTeamTask(sql: Sql, id: string, change: TeamTaskChange): Promise<TeamTask> {
   const fields = Object.entries({ ...change, updated_at: new Date().toISOString() }).filter(
     ([, value]) => value !== undefined,
   );
@@ -64,5 +64,5 @@ export async function updateTask(sql: Sql, id: string, change: TaskChange): Prom
     `UPDATE team_tasks SET ${fields.map(([column], index) => `${column} = $${index + 2}`).join(", ")} WHERE id = $1`,
     [id, ...fields.map(([, value]) => value)],
   );
-  return readTask(sql, id);
+  return readTeamTask(sql, id);
 }

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { addTeamAgent, listEvents } from "../../../src/backend/agents/operations.ts";
-import { acceptHandoff, createHandoff } from "../../../src/backend/handoffs/operations.ts";
+import { acceptHandoffRecord, createHandoffRecord } from "../../../src/backend/handoff-records/operations.ts";
 import { answerQuestion, ask, getQuestion, listQuestions } from "../../../src/backend/questions/operations.ts";
-import { createTask, setTaskDependency } from "../../../src/backend/tasks/operations.ts";
+import { createTeamTask, setTeamTaskDependency } from "../../../src/backend/team-tasks/operations.ts";
 import { describeEachEngine, testBackend } from "../../support/stores.ts";
 import { APPROACH } from "../../support/teams.ts";
 
@@ -13,17 +13,17 @@ describeEachEngine("two connections at once", (engine) => {
   test("get different ids, cannot close a cycle between them, and cannot both accept", async () => {
     const first = await engine.open();
     const both = [first, await testBackend(first.caller)];
-    const made = await Promise.all(both.map(({ call }) => call(createTask, { title: "Task" })));
+    const made = await Promise.all(both.map(({ call }) => call(createTeamTask, { title: "Task" })));
     expect(made.map(({ display_id }) => display_id).sort()).toEqual(["CTX-0001", "CTX-0002"]);
     const links = both.map(({ call }, at) =>
-      call(setTaskDependency, { task: made[at].id, on: made[1 - at].id, kind: "informational" }),
+      call(setTeamTaskDependency, { task: made[at].id, on: made[1 - at].id, kind: "informational" }),
     );
     expect(await outcomesOf(links)).toEqual(["done", "refused"]);
 
     for (const name of ["a0", "a1"]) await first.call(addTeamAgent, { name, role: "dev" });
-    await first.call(createHandoff, { task: "CTX-0001", target: "dev", agent: "a0" });
+    await first.call(createHandoffRecord, { task: "CTX-0001", target: "dev", agent: "a0" });
     const accepts = both.map(({ call }, at) =>
-      call(acceptHandoff, { handoff: "HO-0001", agent: `a${at}`, claimTask: true }),
+      call(acceptHandoffRecord, { handoff: "HO-0001", agent: `a${at}`, claimTask: true }),
     );
     expect(await outcomesOf(accepts)).toEqual(["done", "refused"]);
   });

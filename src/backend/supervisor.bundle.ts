@@ -1,8 +1,8 @@
-import { KitError } from "../../system/errors.ts";
-import { createBackend } from "../operations/backend.ts";
-import type { Caller } from "../operations/operation.ts";
-import { supervise } from "./supervise.ts";
-import { watchLog } from "./tmux.ts";
+import { KitError } from "../system/errors.ts";
+import { createBackend } from "./assembly.ts";
+import { supervise } from "./jobs/supervise.ts";
+import { watchLog } from "./jobs/tmux.ts";
+import type { Caller } from "./operations/operation.ts";
 
 /** Started by the backend, never by hand: `run JOB`, or in a tmux window `watch LOG PROCESS`. */
 export async function main([action, subject, supervisor]: string[]): Promise<number> {

@@ -2,9 +2,9 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Agent, knownAgents, matchAgent } from "../agents/agents.ts";
-import type { HandoffSummary } from "./handoff.ts";
+import type { HandoffRecordSummary } from "./record.ts";
 
-export type Route = Pick<HandoffSummary, "target_agent_id" | "target_role">;
+export type Route = Pick<HandoffRecordSummary, "target_agent_id" | "target_role">;
 
 /** A name, then a ULID, then a role. */
 export function routeTo(agents: Agent[], target: string): Route {

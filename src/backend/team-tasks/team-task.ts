@@ -2,7 +2,7 @@
 import { z } from "zod";
 
 export const TASK_PREFIX = "CTX";
-export const TASK_STATUSES = [
+export const TEAM_TASK_STATUSES = [
   "planned",
   "ready",
   "in_progress",
@@ -11,7 +11,7 @@ export const TASK_STATUSES = [
   "completed",
   "cancelled",
 ] as const;
-export const TASK_ACTIONS = [
+export const TEAM_TASK_ACTIONS = [
   "claim",
   "start",
   "release",
@@ -27,10 +27,10 @@ export const PRIORITY_ALIASES = { backlog: "low", medium: "normal", critical: "u
 export const PRIORITY_SPELLINGS = [...PRIORITIES, "backlog", "medium", "critical"] as const;
 export const DEPENDENCY_KINDS = ["strong", "informational"] as const;
 
-const status = z.enum(TASK_STATUSES);
+const status = z.enum(TEAM_TASK_STATUSES);
 const optionalText = z.string().nullable();
 
-export const taskView = z.object({
+export const teamTaskView = z.object({
   id: z.string(),
   display_id: z.string(),
   title: z.string(),
@@ -51,9 +51,9 @@ export const taskView = z.object({
   completed_at: optionalText,
 });
 
-export type TeamTask = z.output<typeof taskView>;
-export type TaskStatus = TeamTask["status"];
-export type TaskAction = (typeof TASK_ACTIONS)[number];
+export type TeamTask = z.output<typeof teamTaskView>;
+export type TeamTaskStatus = TeamTask["status"];
+export type TeamTaskAction = (typeof TEAM_TASK_ACTIONS)[number];
 export type Dependency = TeamTask["dependencies"][number];
 
 /** The display ids of what it still waits for. A cancelled prerequisite counts as met. */

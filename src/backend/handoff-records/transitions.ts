@@ -6,7 +6,7 @@ import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import type { Agent } from "../agents/agents.ts";
 import type { Transaction } from "../store/store.ts";
-import type { Handoff } from "./handoff.ts";
+import type { HandoffRecord } from "./record.ts";
 import { reaches } from "./routing.ts";
 import { readHandoff } from "./table.ts";
 
@@ -16,7 +16,7 @@ export interface Decision {
   reason?: string;
 }
 
-export async function decide(transaction: Transaction, reference: string, decision: Decision): Promise<Handoff> {
+export async function decide(transaction: Transaction, reference: string, decision: Decision): Promise<HandoffRecord> {
   const { to, actor, reason } = decision;
   const handoff = await readHandoff(transaction, reference);
   if (handoff.status !== "open") throw alreadyResolved(handoff);
@@ -31,13 +31,21 @@ export async function decide(transaction: Transaction, reference: string, decisi
   return save(transaction, { ...handoff, status: to, decided_by: actor.name, reason: reason ?? null }, actor);
 }
 
-export async function close(transaction: Transaction, reference: string, actor: Agent | undefined): Promise<Handoff> {
+export async function close(
+  transaction: Transaction,
+  reference: string,
+  actor: Agent | undefined,
+): Promise<HandoffRecord> {
   const handoff = await readHandoff(transaction, reference);
   if (handoff.status === "closed") throw alreadyResolved(handoff);
   return save(transaction, { ...handoff, status: "closed" }, actor);
 }
 
-async function save(transaction: Transaction, handoff: Handoff, actor: Agent | undefined): Promise<Handoff> {
+async function save(
+  transaction: Transaction,
+  handoff: HandoffRecord,
+  actor: Agent | undefined,
+): Promise<HandoffRecord> {
   const { id, status, decided_by, reason } = handoff;
   const updated_at = new Date().toISOString();
   await transaction.query(
@@ -53,7 +61,7 @@ async function save(transaction: Transaction, handoff: Handoff, actor: Agent | u
   return { ...handoff, updated_at };
 }
 
-function alreadyResolved({ display_id, status, decided_by }: Handoff): KitError {
+function alreadyResolved({ display_id, status, decided_by }: HandoffRecord): KitError {
   const by = status !== "closed" && decided_by ? ` by ${decided_by}` : "";
   return new KitError(
     "refused",

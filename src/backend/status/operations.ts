@@ -1,0 +1,49 @@
+// Where the work stands.
+import { z } from "zod";
+import { buildBrief } from "../../kit/brief/brief.ts";
+import { checkState } from "../../kit/check/check-state.ts";
+import { toReport } from "../../kit/check/report.ts";
+import { selectTask } from "../../kit/state/select.ts";
+import { where } from "../bridge/operations.ts";
+import { waitingNotices } from "../handoff-records/notices.ts";
+import { resolveFolder } from "../operations/folders.ts";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+
+export const resume = defineOperation({
+  name: "resume",
+  description: "The task's brief: goal, next step, decisions, and what is really verified.",
+  readOnly: true,
+  input: z.strictObject({ ...where, budget: z.int().positive().optional() }),
+  output: z.object({ text: z.string() }),
+  run: async (context, { workingDirectory, task, budget }) =>
+    buildBrief(selectTask({ cwd: resolveFolder(context, workingDirectory), task, env: context.env }), {
+      budget,
+      notices: await waitingNotices(context),
+    }),
+});
+
+export const checkStateFiles = defineOperation({
+  name: "check_state",
+  description: "Check the state files' claims against their evidence. Runs no command.",
+  readOnly: true,
+  input: z.strictObject({ ...where, strict: z.boolean().optional(), fresh: z.boolean().optional() }),
+  output: z.object({
+    ok: z.boolean(),
+    counts: z.record(z.string(), z.number()),
+    findings: z.array(
+      z.object({
+        rule: z.string(),
+        severity: z.enum(["error", "warning", "note"]),
+        file: z.string(),
+        line: z.number(),
+        column: z.number(),
+        message: z.string(),
+        command: z.string().optional(),
+      }),
+    ),
+  }),
+  run: async (context, { workingDirectory, ...options }) =>
+    toReport(await checkState({ ...options, path: resolveFolder(context, workingDirectory), env: context.env })),
+});
+
+export const STATUS_OPERATIONS: Operation[] = [resume, checkStateFiles];
