@@ -4,15 +4,14 @@ const fs = require("node:fs");
 const path = require("node:path");
 const v8 = require("node:v8");
 const vm = require("node:vm");
-const { fallbackFolders, isPrivate } = require("./build-folders.cjs");
-const { BUNDLE_PREFIX, buildFile, packageRoot, stampOf } = require("./bundles.cjs");
+const { BUNDLE_PREFIX, buildFile, fallbackFolders, isPrivate, packageRoot, stampOf } = require("./builds.cjs");
 
 /** Native code and optional peers, which are loaded from `node_modules` when first needed. */
 const EXTERNAL_PACKAGES = ["libsql", "pg", "pg-boss"];
 
 /**
  * @param {string} name
- * @returns {{ manifest: import("./bundles.cjs").Manifest, code: string }}
+ * @returns {{ manifest: import("./builds.cjs").Manifest, code: string }}
  */
 function bundle(name) {
   const startedAt = Date.now();
@@ -101,7 +100,7 @@ function stampInputs(inputs, startedAt) {
 }
 
 /**
- * @param {import("./bundles.cjs").Manifest} manifest
+ * @param {import("./builds.cjs").Manifest} manifest
  * @param {string} code
  * @returns {string}
  */
@@ -111,7 +110,7 @@ function serializeBuild(manifest, code) {
 
 /**
  * @param {string} name
- * @returns {import("./bundles.cjs").Build} Without a file if no folder could be written.
+ * @returns {import("./builds.cjs").Build} Without a file if no folder could be written.
  */
 function buildAndKeep(name) {
   const { manifest, code } = bundle(name);

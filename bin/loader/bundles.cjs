@@ -2,15 +2,9 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const vm = require("node:vm");
+const { BUNDLE_PREFIX, fallbackFolders, packageRoot, readCurrentBuild } = require("./builds.cjs");
 
-const packageRoot = path.resolve(__dirname, "../..");
-const BUNDLE_PREFIX = "bundle:";
-
-/**
- * A build is one file. Its first line is this manifest as a comment, so the two can never disagree.
- * @typedef {{ hash: string, inputs: Record<string, string> }} Manifest
- * @typedef {{ manifest: Manifest, code: string, file: string | undefined }} Build
- */
+/** @typedef {import("./builds.cjs").Build} Build */
 
 /** @type {Map<string, unknown>} */
 const loaded = new Map();
@@ -35,51 +29,12 @@ function loadBundle(name, options = { maySetUp: true }) {
  */
 function loadUnbuilt(name, options) {
   if (!fs.existsSync(path.join(packageRoot, "src"))) return require("./runtime-copy.cjs").loadFromOrigin(name, options);
-  for (const folder of require("./build-folders.cjs").fallbackFolders()) {
+  for (const folder of fallbackFolders()) {
     const build = readCurrentBuild(folder, name);
     if (build) return evaluate(build, options);
   }
   require("./dependencies.cjs").ensureDependencies(options.maySetUp);
   return evaluate(require("./build.cjs").buildAndKeep(name), options);
-}
-
-/**
- * @param {string} folder
- * @param {string} name
- * @returns {string}
- */
-function buildFile(folder, name) {
-  return path.join(folder, `${name.replaceAll("/", "-")}.cjs`);
-}
-
-/**
- * @param {string} folder
- * @param {string} name
- * @returns {Build | undefined}
- */
-function readCurrentBuild(folder, name) {
-  const file = buildFile(folder, name);
-  try {
-    const content = fs.readFileSync(file, "latin1");
-    const lineEnd = content.indexOf("\n");
-    /** @type {Manifest} */
-    const manifest = JSON.parse(content.slice(2, lineEnd));
-    for (const [input, stamp] of Object.entries(manifest.inputs)) {
-      if (stampOf(fs.statSync(`${packageRoot}/${input}`)) !== stamp) return undefined;
-    }
-    return { manifest, code: content.slice(lineEnd + 1), file };
-  } catch {
-    return undefined;
-  }
-}
-
-/**
- * The change time is part of it because archives and copies keep the modification time.
- * @param {fs.Stats} stats
- * @returns {string}
- */
-function stampOf(stats) {
-  return `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 
 /**
@@ -127,4 +82,4 @@ function importModule(specifier) {
   return import(specifier);
 }
 
-module.exports = { BUNDLE_PREFIX, buildFile, importModule, loadBundle, packageRoot, readCurrentBuild, stampOf };
+module.exports = { importModule, loadBundle };

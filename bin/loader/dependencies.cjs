@@ -3,7 +3,7 @@ const { spawnSync } = require("node:child_process");
 const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const path = require("node:path");
-const { packageRoot } = require("./bundles.cjs");
+const { packageRoot } = require("./builds.cjs");
 
 const NPM_ARGUMENTS = ["ci", "--omit=dev", "--ignore-scripts"];
 const lockfile = path.join(packageRoot, "package-lock.json");

@@ -1,7 +1,7 @@
 // A copy of the launchers with ready-made bundles, which runs with Node alone: no source, no node_modules.
 const fs = require("node:fs");
 const path = require("node:path");
-const { buildFile, packageRoot, readCurrentBuild } = require("./bundles.cjs");
+const { buildFile, packageRoot, readCurrentBuild } = require("./builds.cjs");
 
 const ORIGIN_FILE = "dist/origin.txt";
 

@@ -2,11 +2,11 @@ import type { Command } from "./frame/command.ts";
 
 /** Commands that load together. Each `.bundle.ts` is built and loaded only when one of its commands runs. */
 export interface CommandSet {
-  /** The heading in `--help`. Neighbouring sets may share one. */
+  /** The heading in `--help --all`. Sets may share one. Plain `--help` lists only the commands of "The kit". */
   section: string;
   /** Each command's name and one-line summary. */
   summaries: Record<string, string>;
-  /** Other spellings of a command's first word or whole name. */
+  /** Other spellings, each with the name that it stands for. */
   aliases?: Record<string, string>;
   load(): Promise<{ commands: Command[] }>;
 }
@@ -29,21 +29,14 @@ const CHANGESET_SUMMARIES = {
 /** In the order of `--help`: everyday commands first, the backend last. */
 export const COMMAND_SETS: CommandSet[] = [
   {
-    section: "Start and resume",
+    section: "The kit",
     summaries: { resume: "Show where the task stands, and which claims can be believed" },
     load: () => import("./commands/resume.bundle.ts"),
   },
   {
-    section: "Start and resume",
+    section: "The kit",
     summaries: {
       init: "Start a task: create its four state files",
-      demo: "Watch a short story in a temporary repository",
-    },
-    load: () => import("./commands/kit.bundle.ts"),
-  },
-  {
-    section: "Record work",
-    summaries: {
       add: "Add an item",
       verify: "Run an item's check, and mark it [x] if that passes",
       done: "Mark an item [~]: written, not yet verified",
@@ -53,12 +46,12 @@ export const COMMAND_SETS: CommandSet[] = [
       checkpoint: "Save the next step, blockers and dead ends",
       handoff: "Finalise HANDOFF.md for whoever takes over",
       finish: "Archive the task",
+      demo: "Watch a short story in a temporary repository",
     },
     load: () => import("./commands/kit.bundle.ts"),
   },
-  // Set up your agents
   {
-    section: "Set up your agents",
+    section: "The kit",
     summaries: {
       install: "Add the skill, hooks, commands and MCP server to your agents",
       uninstall: "Remove exactly what install wrote",
@@ -67,16 +60,14 @@ export const COMMAND_SETS: CommandSet[] = [
     },
     load: () => import("./commands/hosts.bundle.ts"),
   },
-  // Move a session
   {
-    section: "Move a session",
+    section: "The kit",
     summaries: {
       transfer: "Hand a whole session to a fresh one of any installed agent",
       recover: "Draft the state files from a session that never checkpointed",
     },
     load: () => import("./commands/sessions.bundle.ts"),
   },
-  // Jobs
   {
     section: "Jobs",
     summaries: {
@@ -101,7 +92,6 @@ export const COMMAND_SETS: CommandSet[] = [
     },
     load: () => import("./commands/jobs-context.bundle.ts"),
   },
-  // Teams and people
   {
     section: "Teams",
     summaries: {
@@ -141,7 +131,6 @@ export const COMMAND_SETS: CommandSet[] = [
     },
     load: () => import("./commands/people.bundle.ts"),
   },
-  // Across machines
   {
     section: "Across machines",
     summaries: {
@@ -158,16 +147,14 @@ export const COMMAND_SETS: CommandSet[] = [
     },
     load: () => import("./commands/a2a.bundle.ts"),
   },
-  // ChangeSets and workflows
   {
-    section: 'ChangeSets (the word "changeset" is optional) and workflows',
+    section: 'ChangeSets (the word "changeset" is optional)',
     summaries: CHANGESET_SUMMARIES,
-    // As a group they take one row of the help, and `new` or `status` alone still works.
     aliases: Object.fromEntries(Object.keys(CHANGESET_SUMMARIES).map((name) => [name.replace("changeset ", ""), name])),
     load: () => import("./commands/changesets.bundle.ts"),
   },
   {
-    section: 'ChangeSets (the word "changeset" is optional) and workflows',
+    section: "Workflows",
     summaries: {
       "workflow run": "Run a JavaScript file that drives many agents",
       "workflow list": "List the workflows in .claude/workflows",

@@ -1,24 +1,26 @@
 // The server's options and variables. Whatever would expose it without a token is refused here, before it listens.
-import { parseArgs } from "node:util";
 import { resolveFolder } from "../backend/operations/folders.ts";
 import type { Place } from "../backend/store/location.ts";
-import { KitError, messageOf } from "../system/errors.ts";
+import { commandHelp, readCommandLine, type Syntax } from "../system/command-line.ts";
+import { KitError } from "../system/errors.ts";
 import { isHeaderValue, isLoopback } from "../system/network.ts";
 import { findRepository } from "../system/repository.ts";
 import { oneLine } from "../system/text.ts";
 
-export const HELP = `Serves this project's jobs, handoffs, questions and ChangeSets: REST, MCP at /mcp, and a page at /.
+const SYNTAX: Syntax = {
+  title: "agent-handoff-server",
+  summary: "Serves this project's jobs, handoffs, questions and ChangeSets: REST, MCP at /mcp, and a page at /.",
+  details: 'With API_TOKEN set, callers must send "Authorization: Bearer TOKEN". A caller can run programs as you.',
+  options: {
+    port: { value: "N", help: "The port; 0 picks a free one (default: PORT, else 4000)" },
+    host: { value: "ADDRESS", help: "Listen here; anything but loopback needs API_TOKEN (default: 127.0.0.1)" },
+    "allow-host": { value: "NAME", many: true, help: "Another name for it, such as a proxy's; needs API_TOKEN" },
+    project: { value: "FOLDER", many: true, help: "Where callers may work (default: here); the first holds the store" },
+    help: { short: "h", help: "Show this help" },
+  },
+};
 
-Usage: agent-handoff-server [options]
-
-Options:
-  --port N           The port; 0 picks a free one (default: PORT, else 4000)
-  --host ADDRESS     Listen here; anything but loopback needs API_TOKEN (default: 127.0.0.1)
-  --allow-host NAME  Another name by which callers reach it, such as a proxy's; needs API_TOKEN (repeatable)
-  --project FOLDER   A folder that callers may work in; the first one holds the store (default: this project) (repeatable)
-  -h, --help         Show this help
-
-With API_TOKEN set, callers must send "Authorization: Bearer TOKEN". A caller can run programs as you.`;
+export const HELP = commandHelp(SYNTAX);
 
 export interface Settings extends Place {
   port: number;
@@ -32,13 +34,13 @@ export interface Settings extends Place {
 }
 
 export function readSettings(argv: string[], { cwd, env }: Place): Settings {
-  const options = parseOptions(argv);
+  const options = readCommandLine(SYNTAX, argv).given;
   const { API_TOKEN, ...publicEnv } = env;
   const token = API_TOKEN?.trim() || undefined;
   if (token && !isHeaderValue(token)) {
     throw new KitError("invalid_input", "API_TOKEN has characters that HTTP cannot carry. Use printable ASCII.");
   }
-  const host = (options.host ?? "127.0.0.1").replace(/^\[(.*)\]$/, "$1");
+  const host = (options.host?.at(-1) ?? "127.0.0.1").replace(/^\[(.*)\]$/, "$1");
   const allowedHosts = (options["allow-host"] ?? []).map(readHostName);
   if (!token && (!isLoopback(host) || allowedHosts.length > 0)) {
     throw new KitError(
@@ -47,30 +49,19 @@ export function readSettings(argv: string[], { cwd, env }: Place): Settings {
         "Set API_TOKEN first, for example to the output of `openssl rand -hex 32`.",
     );
   }
-  const allowedFolders = (options.project ?? [findRepository(cwd)?.root ?? cwd]).map((folder) =>
-    resolveFolder({ surface: "http", cwd, env }, folder),
-  );
+  const projects = options.project?.length ? options.project : [findRepository(cwd)?.root ?? cwd];
+  const allowedFolders = projects.map((folder) => resolveFolder({ surface: "http", cwd, env }, folder));
   return {
     cwd: allowedFolders[0] ?? cwd,
     // Without the token, so that no agent or check inherits it.
     env: publicEnv,
-    port: readPort(options.port ?? (env.PORT || "4000")),
+    port: readPort(options.port?.at(-1) ?? (env.PORT || "4000")),
     host,
     token,
     allowedHosts,
     allowedFolders,
     exemptsDevPages: env.API_TOKEN_ALLOW_UI_ORIGIN_BYPASS === "1" && isLoopback(host),
   };
-}
-
-function parseOptions(args: string[]): { port?: string; host?: string; "allow-host"?: string[]; project?: string[] } {
-  const one = { type: "string" } as const;
-  const many = { type: "string", multiple: true } as const;
-  try {
-    return parseArgs({ args, options: { port: one, host: one, "allow-host": many, project: many } }).values;
-  } catch (error) {
-    throw new KitError("usage", `${messageOf(error).split(/\.\s/)[0]}. See \`agent-handoff-server --help\`.`);
-  }
 }
 
 function readPort(text: string): number {

@@ -161,7 +161,7 @@ describe("settings", () => {
 
   test("a mistake is named", () => {
     expect(() => read([], { PORT: "70000" })).toThrow('from 0 to 65535, not "70000"');
-    expect(() => read(["--prot", "1"])).toThrow("Unknown option '--prot'");
+    expect(() => read(["--prot", "1"])).toThrow("Unknown option --prot");
     expect(() => read(["--project", "missing"])).toThrow("There is no folder");
   });
 

@@ -1,21 +1,7 @@
+import type { Syntax } from "../../system/command-line.ts";
 import type { Io } from "./io.ts";
 
-export interface OptionSpec {
-  help: string;
-  /** The placeholder in the help, such as TEXT. Without one, the option is a flag. */
-  value?: string;
-  /** May be given several times. */
-  many?: true;
-  required?: true;
-  /** A number that is not negative. */
-  number?: true;
-  choices?: readonly string[];
-  /** One letter. */
-  short?: string;
-}
-
-/** Keyed by the option as typed, without its dashes: `"dry-run"`, `"no-hooks"`. */
-export type OptionSpecs = Record<string, OptionSpec>;
+export type OptionSpecs = Syntax["options"];
 
 type SingleValue<Spec> = Spec extends { number: true }
   ? number
@@ -51,13 +37,9 @@ export interface Outcome {
   exitCode?: number;
 }
 
-interface CommandSpec<Specs extends OptionSpecs, Options> {
+interface CommandSpec<Specs extends OptionSpecs, Options> extends Pick<Syntax, "usage" | "details"> {
   /** One or two words: "verify", "job run". */
   name: string;
-  /** `<REQUIRED>`, `[OPTIONAL]`, `<MANY...>`, and last `[-- CMD...]`. */
-  usage?: string;
-  /** Shown by the command's own `--help`, below the summary from the command table. */
-  details?: string;
   options: Specs;
   run(invocation: Invocation<Options>): Outcome | Promise<Outcome>;
 }
@@ -68,11 +50,6 @@ export type Command = CommandSpec<OptionSpecs, Record<string, unknown>>;
 export function defineCommand<const Specs extends OptionSpecs>(spec: CommandSpec<Specs, OptionValues<Specs>>): Command {
   return spec as Command;
 }
-
-export const COMMON_OPTIONS: OptionSpecs = {
-  json: { help: "Print JSON" },
-  help: { help: "Show this help", short: "h" },
-};
 
 export const TASK_OPTION = {
   task: { value: "NAME", help: "The named task (default: AGENT_HANDOFF_TASK, else the only one or this branch's)" },

@@ -1,28 +1,43 @@
+import { commandHelp, readCommandLine, type Syntax, usageError } from "../../system/command-line.ts";
 import { exitCodeOf, toKitError } from "../../system/errors.ts";
-import { printable } from "../../system/text.ts";
-import { parseArguments } from "./arguments.ts";
+import { oneLine, printable } from "../../system/text.ts";
 import type { Command } from "./command.ts";
-import { commandHelp } from "./help.ts";
 import type { Io } from "./io.ts";
 
-/** How a command is named and described to the user. */
-export interface CommandLabel {
-  title: string;
-  summary: string;
-}
+const COMMON_OPTIONS = { json: { help: "Print JSON" }, help: { help: "Show this help", short: "h" } };
+
+type Label = Pick<Syntax, "title" | "summary">;
 
 /** Parses the arguments, runs the command and prints its outcome. Returns the exit code. */
-export async function execute(command: Command, label: CommandLabel, argv: string[], io: Io): Promise<number> {
-  const invocation = parseArguments(command, argv, label.title);
-  if (invocation.options.help) {
-    io.stdout(`${commandHelp(command, label.title, label.summary)}\n`);
+export async function execute(command: Command, label: Label, argv: string[], io: Io): Promise<number> {
+  const syntax = { ...command, ...label, options: { ...command.options, ...COMMON_OPTIONS } };
+  const { args, rest, given } = readCommandLine(syntax, argv);
+  if (given.help?.length) {
+    io.stdout(`${commandHelp(syntax)}\n`);
     return 0;
   }
-  const { json, text, isStyled, remarks = [], exitCode = 0 } = await command.run({ ...invocation, io });
-  if (invocation.options.json) io.stdout(`${JSON.stringify(json, null, 2)}\n`);
+  const values = Object.entries(given).map(([name, texts]) => [name, typedValue(syntax, name, texts)]);
+  const options = Object.fromEntries(values);
+  const { json, text, isStyled, remarks = [], exitCode = 0 } = await command.run({ args, rest, options, io });
+  if (options.json) io.stdout(`${JSON.stringify(json, null, 2)}\n`);
   else if (text) io.stdout(`${(isStyled ? text : printable(text)).replace(/\n$/, "")}\n`);
   for (const remark of remarks) io.stderr(`${printable(remark)}\n`);
   return exitCode;
+}
+
+function typedValue(syntax: Syntax, name: string, texts: string[]): unknown {
+  const { value, required, many, choices, number } = syntax.options[name] ?? {};
+  const refusal = (problem: string): Error => usageError(syntax, `--${name} ${problem}.`);
+  if (!value) return texts.length > 0;
+  if (required && texts.length === 0) throw refusal(`${value} is required`);
+  if (!many && texts.length > 1) throw refusal(`was given ${texts.length} times; give it once`);
+  const values = texts.map((text) => {
+    if (choices?.includes(text) === false)
+      throw refusal(`must be one of ${choices.join(", ")}, not "${oneLine(text, 40)}"`);
+    if (number && !/^\d+(\.\d+)?$/.test(text)) throw refusal(`needs a number, not "${oneLine(text, 40)}"`);
+    return number ? Number(text) : text;
+  });
+  return many ? values : values[0];
 }
 
 /** The one place where an error becomes a message and an exit code. */
