@@ -88,7 +88,7 @@ function viewItem(assessment: Assessment, item: Item): z.input<typeof itemView> 
   const { number, marker, claim, verifyStep, verifyCommand } = item;
   const support = assessment.supports.find((candidate) => candidate.item === item);
   // A later pass of the same command is what keeps an item fresh, so that is the run to show.
-  const current = (cited: Evidence): Evidence => support?.proofs.find((proof) => proof.cited === cited)?.best ?? cited;
+  const current = (cited: Evidence): Evidence => support?.passes.find((pass) => pass.cited === cited)?.best ?? cited;
   const evidence = (support?.relied ?? citedEvidence(assessment.state.evidence, item)).map(current);
   return {
     number,

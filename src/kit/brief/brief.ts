@@ -2,7 +2,8 @@ import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
-import { assessTask, type Standing } from "../check/assess.ts";
+import { assessTask } from "../check/assess.ts";
+import type { Standing } from "../evidence/belief.ts";
 import { readWorkingTree } from "../evidence/code.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
@@ -46,7 +47,7 @@ export async function buildBrief(
   const repository = findRepository(task.root);
   const reading = repository && readWorkingTree(repository.root, [task]);
   const assessment = await assessTask(task, { tree: reading });
-  const { state, standings } = assessment;
+  const { state, beliefs } = assessment;
   const tree = await reading;
   const changes = tree && (await changesSinceCheckpoint(state, tree));
   const inFlight = runsInFlight(task);
@@ -74,7 +75,7 @@ export async function buildBrief(
       number: item.number,
       marker: item.marker,
       text: redactSecrets(item.claim),
-      standing: standings.get(item),
+      standing: beliefs.get(item)?.standing,
       verify: safe(item.verifyCommand ?? item.verifyStep),
       evidence: item.citations,
     })),

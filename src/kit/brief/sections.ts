@@ -2,7 +2,8 @@
 import { basename } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
-import type { Assessment, Standing } from "../check/assess.ts";
+import type { Assessment } from "../check/assess.ts";
+import type { Standing } from "../evidence/belief.ts";
 import type { InFlightRun } from "../evidence/in-flight.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Evidence } from "../state/evidence-log.ts";
@@ -23,7 +24,7 @@ export interface BriefFacts {
 const NEWEST_EVIDENCE = 5;
 
 export function briefSections({ assessment, changes, inFlight, notices }: BriefFacts): BriefSection[] {
-  const { state, supports, standings, findings } = assessment;
+  const { state, supports, beliefs, findings } = assessment;
   const section = (
     tier: number,
     title: string,
@@ -42,16 +43,17 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
     state.items
       .filter((item) => item.marker === marker)
       .map((item) => describeOpenItem(item, state.evidence.latestFailure(item.claim)));
-  const standing = (...wanted: Standing[]): Support[] =>
-    supports.filter(({ item }) => wanted.includes(standings.get(item) ?? "unsupported"));
+  const standing = (wanted: Standing): Support[] =>
+    supports.filter(({ item }) => beliefs.get(item)?.standing === wanted);
+  const believed = supports.filter(({ item }) => beliefs.get(item)?.isBelieved);
+  const describe = (support: Support): string => describeDone(support, beliefs.get(support.item)?.standing);
   const reasons = new Map<Item | undefined, string[]>();
   for (const { item, rule } of findings) reasons.set(item, [...(reasons.get(item)?.slice(0, 2) ?? []), rule]);
   const otherErrors = findings.filter(
     ({ severity, item, rule }) =>
       (severity === "error" && !item) || rule === "item-dropped" || rule === "section-repeated",
   );
-  const isComplete =
-    state.items.length > 0 && standing("unsupported", "stale").length === 0 && supports.length === state.items.length;
+  const isComplete = state.items.length > 0 && believed.length + standing("reported").length === state.items.length;
 
   return [
     inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
@@ -102,10 +104,9 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
       `Done (do not redo${standing("drifted").length > 0 ? "; drifted means that only other files changed" : ""}):`,
       "[x]",
       "state",
-      standing("fresh", "drifted", "unchecked", "attested", "reported").map((support) =>
-        describeDone(support, standings.get(support.item)),
-      ),
+      believed.map(describe),
     ),
+    section(3, "Said to be done, with no recorded run:", "reported [x]", "state", standing("reported").map(describe)),
     section(
       3,
       "Decisions, newest first:",
@@ -134,14 +135,14 @@ function describeOpenItem({ number, marker, claim, verifyStep, notes }: Item, fa
   return [details.length > 0 ? `${line} (${details.join("; ")})` : line, ...notes].join("; ");
 }
 
-function describeStale({ item, proofs }: Support): string {
-  const proof = proofs.find(({ freshness }) => freshness.level === "stale");
-  return `${item.number}. ${item.claim} (stale: ${listSome(proof?.freshness.changed ?? []) || "the code"} changed since \`${proof?.best.command}\` passed)`;
+function describeStale({ item, passes }: Support): string {
+  const pass = passes.find(({ freshness }) => freshness.level === "stale");
+  return `${item.number}. ${item.claim} (stale: ${listSome(pass?.freshness.changed ?? []) || "the code"} changed since \`${pass?.best.command}\` passed)`;
 }
 
 /** The claim stands beside its command, since only a reader can judge whether the one tests the other. */
-function describeDone({ item, proofs, relied }: Support, standing: Standing | undefined): string {
-  const run = proofs.at(-1)?.best;
+function describeDone({ item, passes, relied }: Support, standing: Standing | undefined): string {
+  const run = passes.at(-1)?.best;
   const word = relied.findLast(({ kind }) => kind === "attested") ?? relied.at(-1);
   const label = standing === "unchecked" ? "staleness unknown" : standing;
   const basis = run

@@ -1,8 +1,8 @@
 // Judges one task: its findings, and how far each [x] can be believed.
 import { join } from "node:path";
 import { findRepository } from "../../system/repository.ts";
+import { type Belief, judgeClaim, type Standing } from "../evidence/belief.ts";
 import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
-import { FRESHNESS } from "../evidence/freshness.ts";
 import { findSupports, type Support } from "../evidence/support.ts";
 import type { Rerun, Severity } from "../rules/rule.ts";
 import { projectAt, type Task } from "../state/find.ts";
@@ -13,17 +13,12 @@ import { applySettings, type Finding, runRules } from "./findings.ts";
 import { type Base, HEAD, previousItems, readAt } from "./history.ts";
 import { readSettings } from "./settings.ts";
 
-/**
- * `unchecked`: a captured pass whose staleness is unknown, outside git. `reported`: a hand-written entry in a log that
- * predates sealing. `unsupported`: it fails a rule other than staleness.
- */
-export type Standing = "fresh" | "drifted" | "stale" | "unchecked" | "attested" | "reported" | "unsupported";
-
 export interface Assessment {
   state: State;
   findings: Finding[];
   supports: Support[];
   /** For each `[x]`. Settings do not change it: switching a rule off does not make a claim true. */
+  beliefs: Map<Item, Belief>;
   standings: Map<Item, Standing>;
 }
 
@@ -64,11 +59,12 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   const reruns = (await options.rerun?.(supports)) ?? new Map();
   const all = runRules({ state, supports, settings, now: Date.now(), fresh, previous, reruns }, nameForCommands(task));
   const found = task.archived ? all.filter((finding) => concernsArchive(finding, state)) : all;
-  const faulty = new Set(found.filter(({ rule }) => rule !== "evidence-stale").map(({ item }) => item));
-  const standings = new Map(
-    supports.map((support) => [support.item, faulty.has(support.item) ? "unsupported" : standingOf(support)]),
-  );
-  return { state, supports, standings, findings: applySettings(found, settings) };
+  const faults = new Map<Item | undefined, string[]>();
+  for (const { rule, item } of found)
+    if (rule !== "evidence-stale") faults.set(item, [...(faults.get(item) ?? []), rule]);
+  const beliefs = new Map(supports.map((support) => [support.item, judgeClaim(support, faults.get(support.item))]));
+  const standings = new Map([...beliefs].map(([item, { standing }]) => [item, standing]));
+  return { state, supports, beliefs, standings, findings: applySettings(found, settings) };
 }
 
 /** Printed commands name the task only where they would otherwise be refused. */
@@ -80,12 +76,6 @@ function nameForCommands(task: Task): string | undefined {
 function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
   if (rule === "staleness-unknown" || rule === "blocker-stale") return false;
   return header.ended !== "abandoned" || rule === "secret" || item?.marker === "verified";
-}
-
-function standingOf({ proofs, relied }: Support): Standing {
-  const worst = FRESHNESS.findLast((level) => proofs.some(({ freshness }) => freshness.level === level));
-  if (worst) return worst === "unknown" ? "unchecked" : worst;
-  return relied.some(({ kind }) => kind === "attested") ? "attested" : "reported";
 }
 
 /** The `[x]` items that have a finding of one of these severities. */

@@ -32,7 +32,7 @@ export function rerunner(
     return { passed: result.exitCode === 0, result: describeResult(result), tests };
   };
   return async (supports) => {
-    for (const { cited } of supports.flatMap(({ proofs }) => proofs)) {
+    for (const { cited } of supports.flatMap(({ passes }) => passes)) {
       if (!reruns.has(runKey(cited))) reruns.set(runKey(cited), await replay(cited.command ?? "", cited.folder));
     }
     return reruns;

@@ -6,6 +6,7 @@ import { evidenceLogOf } from "../state/evidence-log.ts";
 import { nextId } from "../state/ids.ts";
 import type { Annotation, Item } from "../state/model.ts";
 import { isSameCommand } from "../text/commands.ts";
+import { redactSecrets } from "../text/redact.ts";
 import type { Draft } from "./draft.ts";
 import { agreementOn, recordSwap } from "./swap.ts";
 import { changeItem, commandStep, type ItemChange } from "./write-items.ts";
@@ -24,7 +25,7 @@ export function recordRun(draft: Draft, run: RunRecord): { id: string; numbers: 
   let id = "";
   const numbers: number[] = [];
   for (const { items, globs, fingerprint } of run.groups) {
-    const claims = items.map((item) => claim ?? item.claim);
+    const claims = items.map((item) => redactSecrets(claim ?? item.claim));
     const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
     const agreements = current.map((item) => agreementOn(draft.state, item));
     const isAgreedCheck = agreements.some(({ command }) => command !== undefined);

@@ -79,7 +79,7 @@ export async function verifyItems(
 }
 
 async function plan(state: State, repository: Repository | undefined, request: VerifyRequest): Promise<PlannedRun[]> {
-  const { command, cwd = state.task.root, covers = [], why, rewordAs } = request;
+  const { command, cwd = state.task.root, covers = [], rewordAs } = request;
   if (request.items === "stale") {
     return planStale(await findSupports(state, repository && (await readWorkingTree(repository.root, [state.task]))));
   }
@@ -91,8 +91,6 @@ async function plan(state: State, repository: Repository | undefined, request: V
   );
   if (command === undefined) return planOwnCommands(state, items, globs);
   requireText(typeof command === "string" ? command : (command[0] ?? ""), "The command");
-  const replacement = redactSecrets(commandLine(command), request.env);
-  for (const item of items) requireReasonToSwap(agreementOn(state, item), replacement, why);
   return planGivenCommand(state, items, command, cwd, globs);
 }
 
@@ -107,6 +105,8 @@ async function perform(
   if (!isFolder(cwd))
     throw new KitError("not_found", `The command last ran in ${cwd}, which is gone. Give it again after --.`);
   const command = redactSecrets(commandLine(run.command), request.env);
+  for (const { item } of request.command === undefined ? [] : run.items)
+    requireReasonToSwap(agreementOn(state, item), command, request.why);
   const before = repository && (await readWorkingTree(repository.root, [task]));
   const groups: RunRecord["groups"] = [];
   for (const planned of groupByGlobs(run.items)) {

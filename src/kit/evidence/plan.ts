@@ -61,8 +61,8 @@ function editedCommandOf({ evidence: log }: State, item: Item): string | undefin
 
 export function planStale(supports: Support[]): PlannedRun[] {
   return groupRuns(
-    supports.flatMap(({ item, proofs }) =>
-      proofs
+    supports.flatMap(({ item, passes }) =>
+      passes
         .filter(({ freshness }) => freshness.level === "stale" || freshness.level === "drifted")
         .map(({ cited: { command = "", folder, globs } }) => ({ command, folder, items: [{ item, globs }] })),
     ),

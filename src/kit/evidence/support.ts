@@ -10,7 +10,7 @@ import type { Code } from "./code.ts";
 import { FRESHNESS, type Freshness, judgeFreshness } from "./freshness.ts";
 
 /** An intact, passing run that an item cites. */
-export interface Proof {
+export interface Pass {
   cited: Evidence;
   /** The newest pass of the same command, which may be the cited one. */
   latest: Evidence;
@@ -24,7 +24,7 @@ export interface Support {
   unknownIds: string[];
   /** The cited entries, without those that a later cited run of the same command replaces. */
   relied: Evidence[];
-  proofs: Proof[];
+  passes: Pass[];
 }
 
 /** The entries that an item cites. Of a duplicated id, the entry that was made for this item. */
@@ -47,7 +47,7 @@ function checkKey(evidence: Evidence): string {
 
 export async function findSupports({ items, evidence: log, task }: State, code: Code | undefined): Promise<Support[]> {
   const judge = remembering((evidence) => judgeFreshness(evidence, task.root, code));
-  const prove = remembering(async (cited): Promise<Proof> => {
+  const judgePass = remembering(async (cited): Promise<Pass> => {
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
     const [own, refreshed] = [await judge(cited), await judge(latest)];
     // A pass that was told to cover less vouches for this item only while nothing at all has changed.
@@ -60,12 +60,12 @@ export async function findSupports({ items, evidence: log, task }: State, code: 
   const supports: Support[] = [];
   for (const item of items.filter(({ marker }) => marker === "verified")) {
     const relied = [...new Map(citedEvidence(log, item).map((evidence) => [checkKey(evidence), evidence])).values()];
-    const proofs: Proof[] = [];
+    const passes: Pass[] = [];
     for (const evidence of relied) {
       if (evidence.kind === "captured" && evidence.outcome === "passed" && !log.isEdited(evidence))
-        proofs.push(await prove(evidence));
+        passes.push(await judgePass(evidence));
     }
-    supports.push({ item, unknownIds: item.citations.filter((id) => log.withId(id).length === 0), relied, proofs });
+    supports.push({ item, unknownIds: item.citations.filter((id) => log.withId(id).length === 0), relied, passes });
   }
   return supports;
 }

@@ -10,7 +10,7 @@ import type { TestCount } from "./test-counts.ts";
 
 export interface CapturedRun {
   time: string;
-  /** Already redacted, like the result's output. */
+  /** Already redacted, like the result's output and the claims. */
   command: string;
   folder: string;
   result: CommandResult;
@@ -36,7 +36,7 @@ export function writeCapturedEntry(id: string, run: CapturedRun): string {
     ["Status", result.exitCode === 0 ? "Verified" : "Failed"],
     ["Exit code", String(result.exitCode)],
     ["Tests passed", tests && `${tests.passed} (${tests.runner})`],
-    ...run.claims.map((claim): FieldLine => ["Item", escapeText(redactSecrets(claim))]),
+    ...run.claims.map((claim): FieldLine => ["Item", escapeText(claim)]),
     ...run.globs.map((glob): FieldLine => ["Covers pattern", escapeCode(glob)]),
     ["Covers", escapeText(describeCoverage(fingerprint))],
     ["Output", output ? `\n${indentedFence(output)}` : undefined],

@@ -1,4 +1,5 @@
 import { plural } from "../../system/text.ts";
+import { judgeClaim } from "../evidence/belief.ts";
 import { VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -10,7 +11,7 @@ export const evidenceDrifted: Rule = {
   good: VERIFIED,
   bad: { ...VERIFIED, code: { "parser.js": "v1", "report.js": "v1" } },
   *check({ supports, fresh }) {
-    const drifted = supports.filter(({ proofs }) => proofs.some(({ freshness }) => freshness.level === "drifted"));
+    const drifted = supports.filter((support) => judgeClaim(support).standing === "drifted");
     if (fresh || !drifted[0]) return;
     yield {
       file: "state",

@@ -41,7 +41,7 @@ export const evidenceFailed: Rule = {
 
 function findFailure(
   { state, reruns }: RuleContext,
-  { item, relied, proofs }: Support,
+  { item, relied, passes }: Support,
   hasTwin: boolean,
 ): string | undefined {
   const cited = relied.find(({ outcome }) => outcome === "failed");
@@ -49,7 +49,7 @@ function findFailure(
   const latest = hasTwin ? undefined : state.evidence.latestFailure(item.claim);
   const isSettledSince = latest && relied.some(({ key, kind }) => kind === "attested" && key > latest.key);
   if (latest && !isSettledSince) return `its latest run, ${latest.id}, failed (${excerpt(latest.result)})`;
-  for (const { cited: pass } of proofs) {
+  for (const { cited: pass } of passes) {
     const rerun = reruns.get(runKey(pass));
     if (rerun && !rerun.passed) return `\`${excerpt(pass.command)}\` no longer passes (${rerun.result})`;
   }

@@ -1,4 +1,5 @@
 import { listSome } from "../../system/text.ts";
+import { judgeClaim } from "../evidence/belief.ts";
 import { describeItem } from "../state/find-item.ts";
 import { excerpt, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
@@ -11,13 +12,14 @@ export const evidenceStale: Rule = {
   good: VERIFIED,
   bad: { ...VERIFIED, code: { "parser.js": "v2" } },
   *check({ supports, fresh }) {
-    for (const { item, proofs } of supports) {
-      const proof = proofs.find(({ freshness: { level } }) => level === "stale" || (fresh && level === "drifted"));
-      if (!proof) continue;
-      const changed = listSome(proof.freshness.changed.map((path) => excerpt(path))) || "the code";
+    for (const support of supports) {
+      const { item } = support;
+      const { standing, weakest: pass } = judgeClaim(support);
+      if (!pass || !(standing === "stale" || (fresh && standing === "drifted"))) continue;
+      const changed = listSome(pass.freshness.changed.map((path) => excerpt(path))) || "the code";
       yield {
         item,
-        problem: `Item ${describeItem(item)} passed in ${proof.best.id}, but ${changed} changed since.`,
+        problem: `Item ${describeItem(item)} passed in ${pass.best.id}, but ${changed} changed since.`,
         advice: "Run the checks again:",
         command: ["verify", "--stale"],
       };

@@ -12,9 +12,9 @@ export const evidenceVacuous: Rule = {
   good: VERIFIED,
   bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test || true" }] },
   *check({ supports }) {
-    for (const { item, proofs } of supports) {
-      const vacuous = proofs.find(({ cited }) => !canFail(cited.command ?? ""))?.cited;
-      if (!vacuous || proofs.some(({ cited }) => wasMadeFor(cited, item) && canFail(cited.command ?? ""))) continue;
+    for (const { item, passes } of supports) {
+      const vacuous = passes.find(({ cited }) => !canFail(cited.command ?? ""))?.cited;
+      if (!vacuous || passes.some(({ cited }) => wasMadeFor(cited, item) && canFail(cited.command ?? ""))) continue;
       yield {
         item,
         problem: `Item ${describeItem(item)} rests on \`${excerpt(vacuous.command)}\`, which cannot fail.`,

@@ -1,4 +1,5 @@
 import { plural } from "../../system/text.ts";
+import { judgeClaim } from "../evidence/belief.ts";
 import { CLAIM, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -10,7 +11,7 @@ export const stalenessUnknown: Rule = {
   good: VERIFIED,
   bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test", outsideGit: true }] },
   *check({ supports }) {
-    const unknown = supports.filter(({ proofs }) => proofs.some(({ freshness }) => freshness.level === "unknown"));
+    const unknown = supports.filter((support) => judgeClaim(support).standing === "unchecked");
     if (!unknown[0]) return;
     yield {
       file: "state",

@@ -28,8 +28,8 @@ export const testsWeakened: Rule = {
   *check({ state, supports, reruns }) {
     const explained = new Set(findEvidenceIds(state.documents.decisions?.text ?? "").map(idKey));
     const losses = new Map<Evidence, string | undefined>();
-    for (const { item, proofs } of supports) {
-      for (const { latest } of proofs.filter((proof) => !explained.has(proof.latest.key))) {
+    for (const { item, passes } of supports) {
+      for (const { latest } of passes.filter((pass) => !explained.has(pass.latest.key))) {
         if (!losses.has(latest)) losses.set(latest, findLoss(state.evidence, latest, explained));
         const now = reruns.get(runKey(latest));
         const isFewerNow = now?.passed && now.tests && now.tests.passed < (latest.testsPassed ?? 0);

@@ -147,7 +147,7 @@ export const handoff = defineCommand({
       ...checkpointFrom(invocation),
       to: invocation.options.to,
     });
-    const stale = [...assessment.standings].flatMap(([item, standing]) => (standing === "stale" ? [item] : []));
+    const stale = [...assessment.beliefs].flatMap(([item, { standing }]) => (standing === "stale" ? [item] : []));
     const ok = !assessment.findings.some(({ severity }) => severity === "error");
     const { json, text } = summarise(assessment, invocation.io.cwd);
     const lines = [

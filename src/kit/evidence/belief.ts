@@ -1,0 +1,27 @@
+// Whether a claim is believed. The rules, the brief, the bridge, ChangeSets and the page all take their answer from here.
+import { FRESHNESS } from "./freshness.ts";
+import type { Pass, Support } from "./support.ts";
+
+/**
+ * `unchecked`: a captured pass whose staleness is unknown, outside git. `reported`: a hand-written entry in a log that
+ * predates sealing. `unsupported`: it fails a rule other than staleness.
+ */
+export const STANDINGS = ["fresh", "drifted", "stale", "unchecked", "attested", "reported", "unsupported"] as const;
+export type Standing = (typeof STANDINGS)[number];
+
+export interface Belief {
+  standing: Standing;
+  isBelieved: boolean;
+  /** The cited pass that stands worst against today's code. */
+  weakest: Pass | undefined;
+}
+
+/** `faults` are the ids of the rules that object to the claim itself, whatever severity the project gave them. */
+export function judgeClaim({ passes, relied }: Support, faults: readonly string[] = []): Belief {
+  const rank = ({ freshness }: Pass): number => FRESHNESS.indexOf(freshness.level);
+  const [weakest] = passes.toSorted((a, b) => rank(b) - rank(a));
+  const level = weakest?.freshness.level;
+  const byWord = relied.some(({ kind }) => kind === "attested") ? "attested" : "reported";
+  const standing = faults.length > 0 ? "unsupported" : level === "unknown" ? "unchecked" : (level ?? byWord);
+  return { standing, isBelieved: !["stale", "reported", "unsupported"].includes(standing), weakest };
+}
