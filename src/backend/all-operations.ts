@@ -1,31 +1,41 @@
-import { A2A_OPERATIONS } from "./a2a/agents.ts";
-import { listAgents } from "./a2a/list-agents.ts";
-import { AGENT_OPERATIONS } from "./agents/operations.ts";
-import { BRIDGE_OPERATIONS } from "./bridge/operations.ts";
-import { CHANGESET_OPERATIONS } from "./changesets/operations.ts";
-import { delegate } from "./delegation/operations.ts";
-import { HANDOFF_OPERATIONS } from "./handoff-records/operations.ts";
-import { JOB_OPERATIONS } from "./jobs/operations.ts";
+import * as a2aAgents from "./a2a/agents.ts";
+import * as a2aListAgents from "./a2a/list-agents.ts";
+import * as agents from "./agents/operations.ts";
+import * as bridge from "./bridge/operations.ts";
+import * as changesetsComments from "./changesets/comments.ts";
+import * as changesetsExport from "./changesets/export.ts";
+import * as changesetsMoveOperations from "./changesets/move-operations.ts";
+import * as changesets from "./changesets/operations.ts";
+import * as delegation from "./delegation/operations.ts";
+import * as handoffRecords from "./handoff-records/operations.ts";
+import * as jobsApply from "./jobs/apply.ts";
+import * as jobs from "./jobs/operations.ts";
 import type { Operation } from "./operations/operation.ts";
-import { POOL_OPERATIONS } from "./pool/operations.ts";
-import { QUESTION_OPERATIONS } from "./questions/operations.ts";
-import { STATUS_OPERATIONS } from "./status/operations.ts";
-import { TEAM_TASK_OPERATIONS } from "./team-tasks/operations.ts";
-import { WORKFLOW_OPERATIONS } from "./workflows/operations.ts";
+import * as pool from "./pool/operations.ts";
+import * as questions from "./questions/operations.ts";
+import * as status from "./status/operations.ts";
+import * as teamTasks from "./team-tasks/operations.ts";
+import * as workflows from "./workflows/operations.ts";
+
+const MODULES: object[] = [
+  a2aAgents,
+  a2aListAgents,
+  agents,
+  bridge,
+  changesetsComments,
+  changesetsExport,
+  changesetsMoveOperations,
+  changesets,
+  delegation,
+  handoffRecords,
+  jobsApply,
+  jobs,
+  pool,
+  questions,
+  status,
+  teamTasks,
+  workflows,
+];
 
 /** Every operation, for the surface that offers them all. Commands and MCP tools import just their own. */
-export const OPERATIONS: Operation[] = [
-  ...JOB_OPERATIONS,
-  listAgents,
-  ...STATUS_OPERATIONS,
-  ...BRIDGE_OPERATIONS,
-  ...POOL_OPERATIONS,
-  ...A2A_OPERATIONS,
-  ...AGENT_OPERATIONS,
-  ...TEAM_TASK_OPERATIONS,
-  ...HANDOFF_OPERATIONS,
-  ...QUESTION_OPERATIONS,
-  delegate,
-  ...CHANGESET_OPERATIONS,
-  ...WORKFLOW_OPERATIONS,
-];
+export const OPERATIONS = MODULES.flatMap(Object.values).filter((value): value is Operation => value.run !== undefined);

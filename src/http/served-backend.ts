@@ -13,7 +13,7 @@ export interface ServedBackend extends Backend {
 
 interface RunningCall {
   stop: AbortController;
-  readOnly: boolean;
+  readOnly?: boolean;
   done: Promise<unknown>;
 }
 
@@ -27,7 +27,6 @@ export function serveBackend(backend: Backend): ServedBackend {
     ...backend,
     async call(caller, operation, input) {
       if (isDraining) throw new KitError("unavailable", "The server is shutting down. Try again when it is back.");
-      // Over MCP, the files that an accepted handoff or a completed task is read against are the server's project.
       if (operation.localOnly && !operation.readOnly) {
         throw new KitError("refused", `${operation.name} works on the caller's own files. Use the command line.`);
       }

@@ -1,7 +1,6 @@
 // One tool for each kind of record, with an `action`: a tool for each operation would not fit the tool list's budget.
 import { z } from "zod";
 import { addTeamAgent, listEvents, listTeamAgents } from "../backend/agents/operations.ts";
-import { briefForReceiver } from "../backend/handoff-records/carry.ts";
 import {
   acceptHandoffRecord,
   closeHandoffRecord,
@@ -20,7 +19,6 @@ import {
   setTeamTaskDependency,
 } from "../backend/team-tasks/operations.ts";
 import { TEAM_TASK_ACTIONS } from "../backend/team-tasks/team-task.ts";
-import { unverifiedItems } from "../backend/team-tasks/unverified.ts";
 import { validate } from "../system/validate.ts";
 import { jsonResult, type Tool, type ToolCall } from "./tool.ts";
 
@@ -40,7 +38,7 @@ function read(operation: Operation): Action {
 function toolOf(name: string, description: string, fields: z.ZodRawShape, actions: Record<string, Action>): Tool {
   const action = z.enum(Object.keys(actions));
   return {
-    operation: { name, description, readOnly: false, input: z.object({ action, ...fields }) },
+    operation: { name, description, input: z.object({ action, ...fields }) },
     async handle({ input, call }) {
       const { action: chosen, ...given } = validate(z.looseObject({ action }), input ?? {}, `The input of ${name}`);
       return jsonResult(await actions[chosen]?.(call, given));
@@ -69,11 +67,6 @@ export const TEAM_TOOLS: Tool[] = [
       edit: run(editTeamTask),
       depend: run(setTeamTaskDependency),
       ...Object.fromEntries(TEAM_TASK_ACTIONS.map((action) => [action, run(moveTeamTask, { action })])),
-      async complete(call, fields) {
-        const { state_files: stateFiles } = await call(getTeamTask, { task: fields.task, agent: fields.agent });
-        const unverified = await call(unverifiedItems, { stateFiles });
-        return { ...(await call(moveTeamTask, { ...fields, action: "complete" })), ...unverified };
-      },
     },
   ),
   toolOf(
@@ -97,9 +90,8 @@ export const TEAM_TOOLS: Tool[] = [
       list: read(listHandoffRecords),
       show: read(getHandoffRecord),
       async accept(call, fields) {
-        const { carried, ...handoff } = await call(acceptHandoffRecord, fields);
-        const { brief, differs, warnings } = await call(briefForReceiver, { carried });
-        return { ...handoff, brief, warnings, sender: differs ? carried.state?.context : undefined };
+        const { carried, differs, ...record } = await call(acceptHandoffRecord, fields);
+        return { ...record, sender: differs ? carried.state?.context : undefined };
       },
       reject: run(rejectHandoffRecord),
       close: run(closeHandoffRecord),

@@ -5,7 +5,6 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { SCHEMAS } from "../../src/backend/assembly.ts";
 import { insertRow } from "../../src/backend/jobs/table.ts";
-import { locateStore } from "../../src/backend/store/location.ts";
 import { openStore } from "../../src/backend/store/store.ts";
 import { launcherPath } from "../../src/system/package.ts";
 import { sampleJob } from "../backend/jobs/sample-job.ts";
@@ -15,7 +14,7 @@ const CALLS = 500;
 /** An MCP client whose server has a store with this many finished jobs. */
 async function clientWithJobs(folder, count) {
   const env = { HOME: folder, AGENT_HANDOFF_DB: join(folder, `${count}.db`) };
-  const store = await openStore(locateStore({ cwd: folder, env }), env, SCHEMAS);
+  const store = await openStore({ cwd: folder, env }, SCHEMAS);
   const result = { verification: "unverified", output: "A reply of an ordinary length. ".repeat(20) };
   const jobs = Array.from({ length: count }, () =>
     sampleJob({ status: "completed", finishedAt: new Date().toISOString(), result }),

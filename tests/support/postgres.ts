@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { describe, inject, onTestFinished } from "vitest";
 import { SCHEMAS } from "../../src/backend/assembly.ts";
 import { randomId } from "../../src/backend/store/ids.ts";
-import { locateStore } from "../../src/backend/store/location.ts";
 import { openStore } from "../../src/backend/store/store.ts";
 import { withLock } from "../../src/system/lock.ts";
 import { Cluster, postgresAbsence } from "./postgres-cluster.ts";
@@ -24,7 +23,7 @@ export async function sharedCluster() {
     await cluster.create();
     await cluster.query(`CREATE DATABASE ${TEMPLATE}`);
     const env = { HOME: cluster.folder, AGENT_HANDOFF_DB: cluster.url(TEMPLATE) };
-    const store = await openStore(locateStore({ cwd: cluster.folder, env }), env, SCHEMAS);
+    const store = await openStore({ cwd: cluster.folder, env }, SCHEMAS);
     await store.withBoss(async () => {});
     await store.close();
     writeFileSync(ready, "");

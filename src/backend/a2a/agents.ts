@@ -3,7 +3,7 @@ import { chmodSync, existsSync } from "node:fs";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { isHeaderValue } from "../../system/network.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 import type { StoreLocation } from "../store/location.ts";
 import type { Sql } from "../store/sql.ts";
 import { fetchCard } from "./card.ts";
@@ -21,7 +21,6 @@ const credential = z.string().trim().max(16_000).refine(isHeaderValue, "expected
 export const registerAgent = defineOperation({
   name: "register_agent",
   description: "Register an A2A agent and its credentials, for handoff_task's agentUrl.",
-  readOnly: false,
   input: z.strictObject({
     url: z.string(),
     authToken: credential.optional(),
@@ -56,7 +55,6 @@ function makePrivate({ engine, address }: StoreLocation): void {
 export const unregisterAgent = defineOperation({
   name: "unregister_agent",
   description: "Forget an A2A agent and its credentials.",
-  readOnly: false,
   input: z.strictObject({ url: z.string() }),
   output: z.object({ url: z.string() }),
   async run(context, input) {
@@ -70,8 +68,6 @@ export const unregisterAgent = defineOperation({
     return { url };
   },
 });
-
-export const A2A_OPERATIONS: Operation[] = [registerAgent, unregisterAgent];
 
 export async function registeredAgents(sql: Sql): Promise<z.output<typeof agentView>[]> {
   const rows = await sql.query<{ name: string; url: string; description: string | null; skills: string }>(

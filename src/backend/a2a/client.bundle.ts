@@ -20,14 +20,14 @@ const STATES = {
   [TaskState.UNRECOGNIZED]: undefined,
 } as const;
 
-/** A plain message in reply counts as a completed task with no id. */
+/** A plain message in reply counts as a completed A2A task with no id. */
 export interface A2aTask {
   id: string;
   contextId: string;
   state: NonNullable<(typeof STATES)[TaskState]>;
   /** What the agent said with this state. */
   text: string;
-  /** Differs between two statuses of one task, as far as the agent lets that be seen. */
+  /** Differs between two statuses of one A2A task, as far as the agent lets that be seen. */
   stamp: string;
   artifacts: { name?: string; description?: string; text?: string }[];
 }

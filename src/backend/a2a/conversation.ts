@@ -20,7 +20,7 @@ export function saveRemote(supervision: Supervision, change: Remote): Promise<vo
   return supervision.save({ remote: { ...remoteOf(supervision.job), ...change } });
 }
 
-/** Sends the prompt, or an answer within the same task. The job's clock starts here. */
+/** Sends the prompt, or an answer within the same A2A task. The job's clock starts here. */
 export async function send(supervision: Supervision, text: string): Promise<A2aTask> {
   const { job, store, context, signal } = supervision;
   const { taskId, contextId, endpoint, turns = "0" } = remoteOf(job);
@@ -32,7 +32,7 @@ export async function send(supervision: Supervision, text: string): Promise<A2aT
   const client = await clientFor(store, supervision.job);
   signal.throwIfAborted();
   const { senderSpiffeId } = job.spec;
-  // Not aborted by a cancel: only its answer says which task to cancel. A repeat has the same id, for the agent to notice.
+  // Not aborted by a cancel: only its answer says which A2A task to cancel. A repeat has the same id, for the agent to notice.
   const task = await client.send({
     messageId: `${job.id}-${turns}`,
     text,
@@ -63,7 +63,7 @@ export async function sendAnswer(supervision: Supervision, text: string): Promis
 
 export type Standstill = { task: A2aTask } | { task?: undefined; outage?: string };
 
-/** Polls until the agent has ended or asks something. No task means that the job's time is up. */
+/** Polls until the agent has ended or asks something. No A2A task means that the job's time is up. */
 export async function follow(supervision: Supervision, known: A2aTask | undefined): Promise<Standstill> {
   const { job, store, signal } = supervision;
   const { taskId = "", answered, since } = remoteOf(job);

@@ -1,4 +1,4 @@
-// What a job remembers of its remote task, and how any process reaches that task.
+// What a job remembers of its A2A task, and how any process reaches that A2A task.
 import { KitError, messageOf } from "../../system/errors.ts";
 import type { Job } from "../jobs/job.ts";
 import { recordJobEvent } from "../jobs/transitions.ts";
@@ -11,7 +11,7 @@ const CANCEL_MS = 10_000;
 
 /** A job's progress holds these as text. */
 export type Remote = {
-  /** JSON. Kept, so that a card that changes cannot move a task that has begun. */
+  /** JSON. Kept, so that a card that changes cannot move an A2A task that has begun. */
   endpoint?: string;
   taskId?: string;
   contextId?: string;

@@ -71,7 +71,7 @@ async function converse(supervision: Supervision): Promise<JobEnd | undefined> {
   }
 }
 
-/** Nobody will read the remote task's result, so it should not go on. */
+/** Nobody will read the A2A task's result, so it should not go on. */
 async function giveUp({ context, job }: Supervision, end: Omit<JobEnd, "status">): Promise<JobEnd> {
   await cancelRemotely(context, job);
   return { ...end, status: "failed" };

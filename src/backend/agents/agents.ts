@@ -22,7 +22,7 @@ export const actingField = z.string().max(200).optional();
 const DEFAULT_NAME = "default";
 const REGISTER_HINT = "Add one with `agent-handoff agent register NAME`.";
 
-/** Agents, tasks and handoffs change under one lock: their rules span rows, and their changes are short and rare. */
+/** Agents, team tasks and handoff records change under one lock: their rules span rows, and their changes are short and rare. */
 export async function changeTeam<Result>(
   context: Context,
   work: (transaction: Transaction) => Promise<Result>,

@@ -1,4 +1,4 @@
-// Tasks and handoffs have a ULID, and a counter for people: CTX-0001, HO-0001.
+// Team tasks and handoff records have a ULID, and a counter for people: CTX-0001, HO-0001.
 import type { Sql, SqlValue } from "../store/sql.ts";
 
 export function displayId(prefix: string, number: number): string {

@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 import { listEvents as readEvents } from "../store/events.ts";
 import { agentName, agentView, allAgents, changeTeam, registerAgent } from "./agents.ts";
 
 export const addTeamAgent = defineOperation({
   name: "add_team_agent",
   description: "Register an agent, or change its role.",
-  readOnly: false,
   input: z.strictObject({ name: agentName, role: agentName.optional() }),
   output: agentView,
   run: (context, { name, role }) => changeTeam(context, (transaction) => registerAgent(transaction, name, role)),
@@ -44,5 +43,3 @@ export const listEvents = defineOperation({
   ),
   run: async (context, filter) => readEvents(await context.store(), filter),
 });
-
-export const AGENT_OPERATIONS: Operation[] = [addTeamAgent, listTeamAgents, listEvents];

@@ -22,7 +22,7 @@ export function isBelieved(item: Item, standings: ReadonlyMap<Item, string>): bo
   return item.marker === "verified" && BELIEVED.has(standings.get(item));
 }
 
-/** The state files as a HandoffContext, with secrets redacted. Only what is verified on this code is completed. */
+/** The state files as a job context, with secrets redacted. Only what is verified on this code is completed. */
 export async function contextOf(task: Task): Promise<HandoffContext> {
   const { state, standings } = await assessTask(task);
   const claims = state.items.filter(({ marker }) => marker !== "assumption");

@@ -1,4 +1,4 @@
-// The HandoffContext format: canonical JSON, zlib, base64.
+// A job context, in the format that the library names HandoffContext: canonical JSON, zlib, base64.
 import { deflateSync, inflateSync } from "node:zlib";
 import { z } from "zod";
 import { KitError, systemCodeOf } from "../../system/errors.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { selectTask } from "../../kit/state/select.ts";
 import { resolveFolder } from "../operations/folders.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 import { contextOf } from "./export-context.ts";
 import { checkContext, deserializeContext, handoffContextSchema, serializeContext } from "./handoff-context.ts";
 import { importContext } from "./import-context.ts";
@@ -10,7 +10,7 @@ export const where = { workingDirectory: z.string().optional(), task: z.string()
 
 export const exportContext = defineOperation({
   name: "export_context",
-  description: "The state files as a HandoffContext, and as a contextPayload.",
+  description: "The state files as a job context, and as a contextPayload.",
   readOnly: true,
   localOnly: true,
   input: z.strictObject(where),
@@ -25,8 +25,7 @@ export const exportContext = defineOperation({
 
 export const importContextFiles = defineOperation({
   name: "import_context",
-  description: "Create or extend state files from a HandoffContext. Its completed tasks arrive as [~].",
-  readOnly: false,
+  description: "Create or extend state files from a job context. Its completed items arrive as [~].",
   localOnly: true,
   input: z.strictObject({ ...where, context: z.unknown(), goal: z.string().optional() }),
   output: z.object({ folder: z.string(), created: z.boolean(), items: z.number(), decisions: z.number() }),
@@ -37,5 +36,3 @@ export const importContextFiles = defineOperation({
     return { folder: task.folder, ...imported };
   },
 });
-
-export const BRIDGE_OPERATIONS: Operation[] = [exportContext, importContextFiles];

@@ -69,7 +69,6 @@ export const listReviewComments = defineOperation({
 export const addReviewComment = defineOperation({
   name: "add_review_comment",
   description: "Comment on a ChangeSet. A blocking comment stops approval and merging until it is resolved.",
-  readOnly: false,
   routes: [{ method: "POST", path: "/change-sets/:id/comments", status: 201 }],
   input: commentInput.extend(idInput.shape),
   output: commentView,
@@ -86,7 +85,6 @@ export const addReviewComment = defineOperation({
 export const resolveReviewComment = defineOperation({
   name: "resolve_review_comment",
   description: "Mark a comment as dealt with.",
-  readOnly: false,
   routes: [{ method: "PATCH", path: "/change-sets/:id/comments/:commentId/resolve" }],
   input: idInput.extend({ commentId: z.string(), resolvedBy: nameInput.optional() }),
   output: commentView,

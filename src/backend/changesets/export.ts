@@ -16,7 +16,6 @@ import { change } from "./table.ts";
 export const exportChangeSet = defineOperation({
   name: "export_change_set",
   description: "Push a ChangeSet's branch, and open or update its pull request on GitHub.",
-  readOnly: false,
   input: idInput.extend({
     remote: z.string().max(200).default("origin"),
     draft: z.boolean().default(false),
@@ -65,7 +64,6 @@ export const changeSetPrBody = defineOperation({
 export const setChangeSetPrUrl = defineOperation({
   name: "set_change_set_pr_url",
   description: "Record a pull request that was opened some other way.",
-  readOnly: false,
   routes: [{ method: "PATCH", path: "/change-sets/:id/github-pr-url", refusalStatus }],
   input: idInput.extend({ url: webAddressInput }),
   output: changeSetView,

@@ -1,9 +1,16 @@
 import { KitError } from "../../system/errors.ts";
-import type { NewChangeSet } from "./create.ts";
+import type { Call } from "../operations/operation.ts";
 import { askGitHub, parseGitHubUrl } from "./github.ts";
+import type { ChangeSetView } from "./model.ts";
+import { newChangeSet } from "./operations.ts";
 
-/** Reads an issue with the caller's own access, as the makings of a ChangeSet. */
-export async function fetchIssue(url: string, env: NodeJS.ProcessEnv): Promise<NewChangeSet> {
+/** The issue is read with the caller's own access, also where `call` reaches a server. */
+export async function importIssue(
+  call: Call,
+  env: NodeJS.ProcessEnv,
+  url: string,
+  targetBranch?: string,
+): Promise<ChangeSetView> {
   const found = parseGitHubUrl(url.replace(/^([\w-]+\/[\w.-]+)#(\d+)$/, "github.com/$1/issues/$2"), env);
   const number = /^\/issues\/(\d+)\/?(?:[?#].*)?$/.exec(found?.rest ?? "")?.[1];
   if (!found || !number) {
@@ -23,9 +30,6 @@ export async function fetchIssue(url: string, env: NodeJS.ProcessEnv): Promise<N
     throw new KitError("unavailable", `The reply about ${name} is not GitHub's. Check GITHUB_API_URL and any proxy.`);
   }
   const body = issue.body?.replaceAll("\r\n", "\n") ?? "";
-  return {
-    title: issue.title,
-    githubIssueUrl: issue.html_url,
-    specContent: `# ${issue.title}\n\nFrom ${issue.html_url}\n\n${body}`,
-  };
+  const specContent = `# ${issue.title}\n\nFrom ${issue.html_url}\n\n${body}`;
+  return call(newChangeSet, { title: issue.title, githubIssueUrl: issue.html_url, specContent, targetBranch });
 }

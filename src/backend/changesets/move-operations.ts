@@ -16,7 +16,6 @@ const reason = z.string().trim().min(1).max(10_000);
 export const moveChangeSet = defineOperation({
   name: "move_change_set",
   description: "Apply one trigger of the lifecycle. A status can never be written directly.",
-  readOnly: false,
   routes: [
     {
       method: "PATCH",
@@ -39,7 +38,6 @@ export const moveChangeSet = defineOperation({
 export const submitChangeSet = defineOperation({
   name: "submit_change_set",
   description: "Commit a ChangeSet's task files and bring it to review from wherever it stands.",
-  readOnly: false,
   input: idInput.extend({ commitAll: z.boolean().optional(), by }),
   output: movedView,
   run: (context, { id, commitAll, by }) =>
@@ -56,7 +54,6 @@ export const submitChangeSet = defineOperation({
 export const approveChangeSet = defineOperation({
   name: "approve_change_set",
   description: "A person's yes: approve a ChangeSet's commit, or grant the request that it waits on.",
-  readOnly: false,
   input: idInput.extend({ commit: z.string().optional(), by }),
   output: movedView,
   run: (context, { id, commit, by }) =>
@@ -84,7 +81,6 @@ const decisionView = z.object({ approvalId: z.string(), decision: z.string(), ne
 export const grantApproval = defineOperation({
   name: "grant_approval",
   description: "Grant a request that waits for a person, which approves or merges.",
-  readOnly: false,
   routes: [{ method: "POST", path: "/approvals/:approvalId/approve" }],
   input: decisionInput,
   output: decisionView,
@@ -97,7 +93,6 @@ export const grantApproval = defineOperation({
 export const rejectApproval = defineOperation({
   name: "reject_approval",
   description: "Refuse a request that waits for a person.",
-  readOnly: false,
   routes: [{ method: "POST", path: "/approvals/:approvalId/reject" }],
   input: decisionInput.extend({ reason }),
   output: decisionView,

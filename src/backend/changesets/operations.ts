@@ -1,13 +1,11 @@
 import { z } from "zod";
 import { git } from "../../system/git.ts";
 import { clipBytes } from "../../system/text.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 import { actorOf, reachChangeSet, readChangeSet, tendChangeSet } from "./access.ts";
 import { baseOf, headOf } from "./branches.ts";
 import { saveCheckRun } from "./check-runs.ts";
-import { addReviewComment, listReviewComments, resolveReviewComment } from "./comments.ts";
 import { createChangeSet } from "./create.ts";
-import { changeSetPrBody, exportChangeSet, setChangeSetPrUrl } from "./export.ts";
 import { FINAL } from "./lifecycle.ts";
 import {
   type ChangeSet,
@@ -20,14 +18,6 @@ import {
   STATUSES,
   webAddressInput,
 } from "./model.ts";
-import {
-  approveChangeSet,
-  grantApproval,
-  listApprovals,
-  moveChangeSet,
-  rejectApproval,
-  submitChangeSet,
-} from "./move-operations.ts";
 import { reviewOf } from "./review.ts";
 
 const MOST_DIFF_BYTES = 4 * 1024 * 1024;
@@ -35,7 +25,6 @@ const MOST_DIFF_BYTES = 4 * 1024 * 1024;
 export const newChangeSet = defineOperation({
   name: "create_change_set",
   description: "Start a ChangeSet: a branch, a worktree and a named task.",
-  readOnly: false,
   routes: ["", "/quick-create", "/from-github-issue"].map((path) => ({
     method: "POST",
     path: `/change-sets${path}`,
@@ -104,7 +93,7 @@ export const changeSetDiff = defineOperation({
   },
 });
 
-const listCheckRuns = defineOperation({
+export const listCheckRuns = defineOperation({
   name: "list_check_runs",
   description: "The checks on a ChangeSet's latest commit.",
   readOnly: true,
@@ -114,10 +103,9 @@ const listCheckRuns = defineOperation({
   run: async (context, { id }) => (await reviewOf(context, await reachChangeSet(context, id))).check_runs,
 });
 
-const reportCheckRun = defineOperation({
+export const reportCheckRun = defineOperation({
   name: "report_check_run",
   description: "Report a check, such as a CI job, on a ChangeSet's commit (default: its latest).",
-  readOnly: false,
   routes: [{ method: "POST", path: "/change-sets/:id/check-runs", status: 201 }],
   input: idInput.extend({
     name: nameInput,
@@ -137,25 +125,3 @@ const reportCheckRun = defineOperation({
     return run;
   },
 });
-
-export const CHANGESET_OPERATIONS: Operation[] = [
-  newChangeSet,
-  listChangeSets,
-  showChangeSet,
-  reviewChangeSet,
-  changeSetDiff,
-  listCheckRuns,
-  reportCheckRun,
-  moveChangeSet,
-  submitChangeSet,
-  approveChangeSet,
-  listApprovals,
-  grantApproval,
-  rejectApproval,
-  listReviewComments,
-  addReviewComment,
-  resolveReviewComment,
-  exportChangeSet,
-  changeSetPrBody,
-  setChangeSetPrUrl,
-];

@@ -50,3 +50,7 @@ export function requireClear({ id, obstacles }: Review, goal: "approved" | "merg
     `${id} cannot be ${goal} yet:\n${list}\nSettle these; \`agent-handoff review ${id}\` has more.`,
   );
 }
+
+export function hasFailure({ check_runs, review_comments }: Review): boolean {
+  return check_runs.some(({ status }) => status === "failed") || review_comments.some(isBlocking);
+}

@@ -8,8 +8,7 @@ import { startDelegation, UNKNOWN_AGENT } from "./delegate.ts";
 
 export const delegate = defineOperation({
   name: "delegate",
-  description: "Start a job for a configured role, in this or another named repository. task_id is its jobId.",
-  readOnly: false,
+  description: "Start a job for a configured target, in this or another named repository. task_id is its jobId.",
   input: z.strictObject({
     target: z.string(),
     repo: z.string().optional(),
@@ -36,7 +35,7 @@ export const delegate = defineOperation({
     const origin = originId === undefined ? undefined : await findJob(await context.store(), originId);
     const originAgent =
       input.originAgent ??
-      (env.CLAUDE_AGENT_NAME || claimedName(env) || origin?.role || origin?.spec.agent || UNKNOWN_AGENT);
+      (env.CLAUDE_AGENT_NAME || claimedName(env) || origin?.persona || origin?.spec.agent || UNKNOWN_AGENT);
     const { id, status, spec } = await startDelegation(context, { ...input, from: context.cwd, originAgent, originId });
     return {
       task_id: id,

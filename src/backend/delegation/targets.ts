@@ -1,4 +1,4 @@
-// The project's configuration says which host plays a role, and where a repository's name leads.
+// The project's configuration says which host a target is, and where a repository's name leads.
 import { basename, relative, resolve } from "node:path";
 import { z } from "zod";
 import { HEADLESS_HOSTS, type HeadlessHost, isHeadlessHost } from "../../hosts/launch/types.ts";
@@ -27,7 +27,7 @@ export interface Target {
   folder: string;
 }
 
-/** `target` is a role or a host. Without `repo`, the work stays in the project that `from` is in. */
+/** `target` is a configured name or a host. Without `repo`, the work stays in the project that `from` is in. */
 export function resolveTarget(from: string, target: string, repo: string | undefined): Target {
   if (!TARGET_NAME.test(target)) {
     throw new KitError(
@@ -46,14 +46,14 @@ export function resolveTarget(from: string, target: string, repo: string | undef
 }
 
 function playerOf(root: string, target: string): Omit<Target, "folder"> {
-  const roles = new Map(Object.entries(readConfigSection(root, "roles", targetsSchema)));
-  const player = roles.get(target) ?? (isHeadlessHost(target) ? { host: target } : undefined);
+  const targets = new Map(Object.entries(readConfigSection(root, "roles", targetsSchema)));
+  const player = targets.get(target) ?? (isHeadlessHost(target) ? { host: target } : undefined);
   if (player) return player;
-  const known = [...new Set([...roles.keys(), ...HEADLESS_HOSTS])].join(", ");
+  const known = [...new Set([...targets.keys(), ...HEADLESS_HOSTS])].join(", ");
   throw new KitError(
     "not_found",
     `There is no target "${oneLine(target, 60)}". The targets are: ${known}. ` +
-      `To add a role, put "roles": { "${oneLine(target, 60)}": "claude" } in ${CONFIG_FILE}.`,
+      `To add one, put "roles": { "${oneLine(target, 60)}": "claude" } in ${CONFIG_FILE}.`,
   );
 }
 

@@ -1,4 +1,4 @@
-// The two ends of a handoff that read a working tree: the sender's, and the receiver's.
+// The two ends of a handoff record that read a working tree: the sender's, and the receiver's.
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { buildBrief } from "../../kit/brief/brief.ts";
@@ -13,8 +13,8 @@ import { currentBranch } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
 import { contextOf } from "../bridge/export-context.ts";
 import { findStateFiles } from "../bridge/state-files.ts";
-import { type Caller, defineOperation } from "../operations/operation.ts";
-import { type Carried, carriedSchema } from "./record.ts";
+import type { Caller } from "../operations/operation.ts";
+import type { Carried } from "./record.ts";
 
 /** `name` picks the state files. A project that has none hands over just its branch and commit. */
 export async function captureState(
@@ -63,50 +63,35 @@ function digestOf(task: Task): string {
   return createHash("sha256").update(JSON.stringify(texts)).digest("hex");
 }
 
-export const captureHandoffState = defineOperation({
-  name: "capture_handoff_state",
-  description: "What a handoff from this working tree would carry.",
-  readOnly: true,
-  localOnly: true,
-  input: z.strictObject({ stateFiles: z.string().nullish(), force: z.boolean().optional() }),
-  output: carriedSchema,
-  run: (context, { stateFiles, force }) => captureState(context, stateFiles, force),
+export const arrivalView = z.object({
+  brief: z.string().optional(),
+  /** This tree has other state files than the sender's, or none, so the sender's account adds something. */
+  differs: z.boolean(),
+  warnings: z.array(z.string()),
 });
 
-export const briefForReceiver = defineOperation({
-  name: "brief_for_receiver",
-  description: "The brief of a handoff's state files, as they stand in this working tree.",
-  readOnly: true,
-  localOnly: true,
-  input: z.strictObject({ carried: carriedSchema }),
-  output: z.object({
-    brief: z.string().optional(),
-    /** This tree has other state files than the sender's, or none, so the sender's account adds something. */
-    differs: z.boolean(),
-    warnings: z.array(z.string()),
-  }),
-  async run({ cwd }, { carried: { head, branch, state } }) {
-    const warnings: string[] = [];
-    if (head && !(await isAncestor(cwd, head, "HEAD"))) {
-      const where = branch ? ` on ${branch}` : "";
-      warnings.push(`This working tree lacks the sender's commit ${head.slice(0, 12)}${where}. Merge or check it out.`);
-    }
-    if (!state) return { differs: false, warnings };
-    if (state.errors.length > 0) {
-      warnings.push(`The sender forced this handoff past ${plural(state.errors.length, "check-state error")}.`);
-    }
-    const task = findStateFiles(cwd, state.name);
-    if (!task) {
-      warnings.push("The sender's state files are not in this working tree, so none of its claims could be checked.");
-      return { differs: true, warnings };
-    }
-    // The handoff is accepted by now, so files that cannot be read must not look like a failure to accept.
-    try {
-      const differs = digestOf(task) !== state.digest;
-      if (differs) warnings.push("The state files here are not the ones that the sender had.");
-      return { brief: (await buildBrief(task)).text, differs, warnings };
-    } catch (error) {
-      return { differs: true, warnings: [...warnings, `There is no brief: ${messageOf(error)}`] };
-    }
-  },
-});
+/** The brief of the carried state files, as they stand in the receiver's working tree. */
+export async function arrive(cwd: string, { head, branch, state }: Carried): Promise<z.output<typeof arrivalView>> {
+  const warnings: string[] = [];
+  if (head && !(await isAncestor(cwd, head, "HEAD"))) {
+    const where = branch ? ` on ${branch}` : "";
+    warnings.push(`This working tree lacks the sender's commit ${head.slice(0, 12)}${where}. Merge or check it out.`);
+  }
+  if (!state) return { differs: false, warnings };
+  if (state.errors.length > 0) {
+    warnings.push(`The sender forced this handoff past ${plural(state.errors.length, "check-state error")}.`);
+  }
+  const task = findStateFiles(cwd, state.name);
+  if (!task) {
+    warnings.push("The sender's state files are not in this working tree, so none of its claims could be checked.");
+    return { differs: true, warnings };
+  }
+  // The handoff record is accepted by now, so files that cannot be read must not look like a failure to accept.
+  try {
+    const differs = digestOf(task) !== state.digest;
+    if (differs) warnings.push("The state files here are not the ones that the sender had.");
+    return { brief: (await buildBrief(task)).text, differs, warnings };
+  } catch (error) {
+    return { differs: true, warnings: [...warnings, `There is no brief: ${messageOf(error)}`] };
+  }
+}

@@ -59,7 +59,7 @@ async function handoffNotices(reader: Reader, caller: string | undefined): Promi
       const id = displayId("HO", number);
       return `Handoff ${id} waits for ${target}: ${oneLine(about, 80)} (\`agent-handoff handoff show ${id}\`)`;
     });
-  // A role's handoff came once for each of its holders.
+  // A role's handoff record came once for each of its holders.
   return someOf([...new Set(lines)], "handoff", "handoff list");
 }
 

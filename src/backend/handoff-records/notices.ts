@@ -2,7 +2,7 @@
 import { ownJobId } from "../agents/identity.ts";
 import { locateStore, type Place, storeExists } from "../store/location.ts";
 
-/** Lines about the handoffs and questions that wait. Never throws: the brief matters more than they do. */
+/** Lines about the handoff records and questions that wait. Never throws: the brief matters more than they do. */
 export async function waitingNotices(place: Place): Promise<string[]> {
   try {
     const location = locateStore(place);

@@ -4,11 +4,11 @@ import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { actingField, allAgents, changeTeam, knownActor, requireActor } from "../agents/agents.ts";
 import { nextNumber } from "../agents/display-id.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
-import { noteField } from "../team-tasks/operations.ts";
+import { defineOperation } from "../operations/operation.ts";
+import { getTeamTask, noteField } from "../team-tasks/operations.ts";
 import { currentTeamTask, readTeamTask } from "../team-tasks/table.ts";
 import { applyMove, MOVES } from "../team-tasks/transitions.ts";
-import { captureState } from "./carry.ts";
+import { arrivalView, arrive, captureState } from "./carry.ts";
 import { carriedSchema, fullHandoffView, type HandoffStatus, handoffView } from "./record.ts";
 import { reaches, routeTo } from "./routing.ts";
 import { readHandoff, selectHandoffs } from "./table.ts";
@@ -27,8 +27,7 @@ const one = { handoff: z.string(), agent: actingField };
 
 export const createHandoffRecord = defineOperation({
   name: "create_handoff",
-  description: "Offer a task to an agent or a role, with the state of the work.",
-  readOnly: false,
+  description: "Offer a team task to an agent or a role, with the state of the work.",
   input: z.strictObject({
     target: z.string(),
     task: z.string().optional(),
@@ -79,11 +78,16 @@ export const createHandoffRecord = defineOperation({
       return { ...handoff, task_owner: null };
     });
   },
+  async remotely(client, input) {
+    const { id, state_files } = await client.call(getTeamTask, { task: input.task, agent: input.agent });
+    const carried = await captureState(client, input.stateFiles ?? state_files, input.force);
+    return client.send({ ...input, task: id, carried });
+  },
 });
 
 export const listHandoffRecords = defineOperation({
   name: "list_handoffs",
-  description: "Handoffs, newest first; by default the pending ones.",
+  description: "Handoff records, newest first; by default the pending ones.",
   readOnly: true,
   input: z.strictObject({
     status: z.string().optional(),
@@ -109,7 +113,7 @@ export const listHandoffRecords = defineOperation({
 
 export const getHandoffRecord = defineOperation({
   name: "get_handoff",
-  description: "One handoff, with the state that it carries.",
+  description: "One handoff record, with the state that it carries.",
   readOnly: true,
   input: z.strictObject({ handoff: z.string() }),
   output: fullHandoffView,
@@ -118,24 +122,28 @@ export const getHandoffRecord = defineOperation({
 
 export const acceptHandoffRecord = defineOperation({
   name: "accept_handoff",
-  description: "Accept a handoff, as its target. With claimTask, both happen or neither.",
-  readOnly: false,
+  description: "Accept a handoff record, as its target. With claimTask, both happen or neither.",
   input: z.strictObject({ ...one, claimTask: z.boolean().optional() }),
-  output: fullHandoffView,
-  run: (context, input) =>
-    changeTeam(context, async (transaction) => {
+  output: fullHandoffView.extend(arrivalView.shape),
+  async run(context, input) {
+    const record = await changeTeam(context, async (transaction) => {
       const actor = await requireActor(transaction, context, input.agent);
-      const handoff = await decide(transaction, input.handoff, { to: "accepted", actor });
-      if (!input.claimTask) return handoff;
-      await applyMove(transaction, await readTeamTask(transaction, handoff.task_id), { action: "claim", actor });
-      return handoff;
-    }),
+      const record = await decide(transaction, input.handoff, { to: "accepted", actor });
+      if (input.claimTask)
+        await applyMove(transaction, await readTeamTask(transaction, record.task_id), { action: "claim", actor });
+      return record;
+    });
+    return { ...record, ...(await arrive(context.cwd, record.carried)) };
+  },
+  async remotely({ cwd, send }, input) {
+    const record = await send(input);
+    return { ...record, brief: undefined, ...(await arrive(cwd, record.carried)) };
+  },
 });
 
 export const rejectHandoffRecord = defineOperation({
   name: "reject_handoff",
-  description: "Decline a handoff, as its target.",
-  readOnly: false,
+  description: "Decline a handoff record, as its target.",
   input: z.strictObject({ ...one, reason: noteField.optional() }),
   output: handoffView,
   run: (context, { handoff, agent, reason }) =>
@@ -146,8 +154,7 @@ export const rejectHandoffRecord = defineOperation({
 
 export const closeHandoffRecord = defineOperation({
   name: "close_handoff",
-  description: "Close a handoff that is no longer relevant.",
-  readOnly: false,
+  description: "Close a handoff record that is no longer relevant.",
   input: z.strictObject(one),
   output: handoffView,
   run: (context, { handoff, agent }) =>
@@ -155,12 +162,3 @@ export const closeHandoffRecord = defineOperation({
       close(transaction, handoff, await knownActor(transaction, context, agent)),
     ),
 });
-
-export const HANDOFF_OPERATIONS: Operation[] = [
-  createHandoffRecord,
-  listHandoffRecords,
-  getHandoffRecord,
-  acceptHandoffRecord,
-  rejectHandoffRecord,
-  closeHandoffRecord,
-];

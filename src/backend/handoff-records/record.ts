@@ -4,7 +4,7 @@ import { handoffContextSchema } from "../bridge/handoff-context.ts";
 const optionalText = z.string().nullable();
 const lines = z.array(z.string());
 
-/** What the sender's working tree said when the handoff was made. */
+/** What the sender's working tree said when the handoff record was made. */
 export const carriedSchema = z.object({
   head: z.string().max(100).optional(),
   branch: z.string().max(1000).optional(),
@@ -15,7 +15,7 @@ export const carriedSchema = z.object({
       /** Of their text, to tell whether the receiver has the same. */
       digest: z.string().max(100),
       context: handoffContextSchema,
-      /** What `check-state` found, for a handoff that was forced. */
+      /** What `check-state` found, for a handoff record that was forced. */
       errors: lines,
     })
     .optional(),
@@ -27,7 +27,7 @@ export const handoffView = z.object({
   status: z.enum(["open", "accepted", "rejected", "closed"]),
   summary: optionalText,
   task_id: z.string(),
-  /** The task's display id. */
+  /** The team task's display id. */
   task: z.string(),
   task_title: z.string(),
   source_agent_id: z.string(),

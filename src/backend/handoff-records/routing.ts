@@ -1,4 +1,4 @@
-// Whom a handoff is for. A role is an inbox: whoever holds it when they look may take the handoff.
+// Whom a handoff record is for. A role is an inbox: whoever holds it when they look may take the handoff record.
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Agent, knownAgents, matchAgent } from "../agents/agents.ts";

@@ -55,6 +55,6 @@ export async function readHandoff(sql: Sql, reference: string): Promise<HandoffR
   if (handoff) return handoff;
   throw new KitError(
     "not_found",
-    `There is no handoff "${oneLine(reference, 60)}". \`agent-handoff handoff list --all\` shows them.`,
+    `There is no handoff record "${oneLine(reference, 60)}". \`agent-handoff handoff list --all\` shows them.`,
   );
 }

@@ -1,4 +1,4 @@
-// The handoff's state machine. Call it under the team's lock.
+// The handoff record's state machine. Call it under the team's lock.
 //
 //   open ──▶ accepted | rejected ──▶ closed
 //     └────────────────────────────────▲

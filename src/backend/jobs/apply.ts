@@ -6,7 +6,7 @@ import { isFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import { resolveFolder } from "../operations/folders.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { type Call, defineOperation } from "../operations/operation.ts";
 import { withItemCheck } from "./assignment.ts";
 import { judgeWork } from "./checks.ts";
 import { isFinished, JOB_STATUSES, VERIFICATIONS } from "./job.ts";
@@ -73,7 +73,6 @@ export const jobChange = defineOperation({
 export const applyChange = defineOperation({
   name: "apply_change",
   description: "Apply a job's patch to a working tree here, run its checks, and record the outcome on its item.",
-  readOnly: false,
   localOnly: true,
   input: z.strictObject({ change: changeView, folder: text.optional(), force: z.boolean().optional() }),
   output: z.object({
@@ -143,7 +142,6 @@ export const markApplied = defineOperation({
   name: "mark_applied",
   description:
     "Record that a job's patch was applied, and what its checks said there. The job itself stays as it ended.",
-  readOnly: false,
   input: z.strictObject({ jobId: text, verification }),
   output: z.object({ jobId: text }),
   async run(context, { jobId, verification }) {
@@ -154,4 +152,12 @@ export const markApplied = defineOperation({
   },
 });
 
-export const APPLY_OPERATIONS: Operation[] = [jobChange, applyChange, markApplied];
+export async function applyJob(
+  call: Call,
+  jobId: string,
+  options: { folder?: string; force?: boolean },
+): Promise<z.output<typeof applyChange.output>> {
+  const outcome = await call(applyChange, { change: await call(jobChange, { jobId }), ...options });
+  await call(markApplied, { jobId, verification: outcome.verification });
+  return outcome;
+}

@@ -61,7 +61,7 @@ export interface JobSpec {
   /** The machine that took the job, and the folder there for its logs. */
   machine: string;
   folder: string;
-  /** More paragraphs for the agent's prompt, such as its role's guidance. */
+  /** More paragraphs for the agent's prompt, such as its persona's guidance. */
   instructions?: string[];
 }
 
@@ -141,7 +141,8 @@ export interface Job {
   requestKey?: string;
   /** The id of whatever started it: a job, a delegation, a workflow run. */
   origin?: string;
-  role?: string;
+  /** Which guidance its agent is given. The flag, the JSON field and the column are named `role`. */
+  persona?: string;
   /** Counts claims. A holder names its attempt in every change, so one that was replaced is refused. */
   attempt: number;
   /** A supervisor's process identity, or a worker's id. */

@@ -1,9 +1,8 @@
 import { hostname } from "node:os";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { type Call, defineOperation } from "../operations/operation.ts";
 import type { SqlValue } from "../store/sql.ts";
-import { APPLY_OPERATIONS } from "./apply.ts";
 import { cancelJob } from "./cancel.ts";
 import { isFinished, JOB_STATUSES, TRANSPORT_NAMES } from "./job.ts";
 import { jobInput } from "./job-input.ts";
@@ -11,7 +10,7 @@ import { LOG_NAMES, logFile, readLog } from "./logs.ts";
 import { submitJob } from "./submit.ts";
 import { getJob, selectJobs } from "./table.ts";
 import { tendJob, waitForJob } from "./tend.ts";
-import { resultOf, resultView, statusOf, statusView } from "./views.ts";
+import { type ResultView, resultOf, resultView, statusOf, statusView } from "./views.ts";
 
 /** Below the 60 seconds after which MCP clients give up on a call. */
 export const LONGEST_WAIT_MS = 50_000;
@@ -22,7 +21,6 @@ const status = z.enum(JOB_STATUSES);
 export const sendJob = defineOperation({
   name: "handoff_task",
   description: "Start a background job for another agent, with this task's state as context. Returns its jobId.",
-  readOnly: false,
   input: jobInput,
   output: z.object({
     jobId,
@@ -72,7 +70,6 @@ export const getResult = defineOperation({
 export const stopJob = defineOperation({
   name: "cancel_task",
   description: "Stop a queued or running job.",
-  readOnly: false,
   input: z.strictObject({ jobId }),
   output: z.object({ jobId, success: z.boolean(), status, message: z.string() }),
   async run(context, { jobId }) {
@@ -124,12 +121,13 @@ export const jobLogs = defineOperation({
   },
 });
 
-export const JOB_OPERATIONS: Operation[] = [
-  sendJob,
-  checkStatus,
-  getResult,
-  stopJob,
-  listJobs,
-  jobLogs,
-  ...APPLY_OPERATIONS,
-];
+/** Also returns, without a result, when the job waits for a person or the time is up. */
+export async function waitForResult(call: Call, jobId: string, waitMs = Number.POSITIVE_INFINITY): Promise<ResultView> {
+  for (const deadline = Date.now() + waitMs; ; ) {
+    const job = await call(checkStatus, {
+      jobId,
+      waitMs: Math.max(0, Math.min(LONGEST_WAIT_MS, deadline - Date.now())),
+    });
+    if (isFinished(job) || job.waitingOn || Date.now() >= deadline) return call(getResult, { jobId });
+  }
+}

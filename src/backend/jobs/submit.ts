@@ -74,7 +74,7 @@ export async function prepareJob(context: Context, given: JobInput, extras: JobE
     queue: "",
     requestKey: input.requestKey,
     origin: input.origin ?? ownJobId(context.env),
-    role: input.role,
+    persona: input.role,
     attempt: 0,
     createdAt: new Date().toISOString(),
     progress: input.dodCriteria?.length ? { handshake: { status: "pending" } } : {},

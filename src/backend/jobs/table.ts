@@ -11,7 +11,7 @@ const COLUMNS: Record<keyof Job, string> = {
   queue: "queue",
   requestKey: "request_key",
   origin: "origin",
-  role: "role",
+  persona: "role",
   attempt: "attempt",
   holder: "holder",
   leaseExpiresAt: "lease_expires_at",

@@ -67,7 +67,7 @@ export async function wasApplied(sql: Sql, job: Job): Promise<boolean> {
 }
 
 export function statusOf(job: Job): StatusView {
-  const { id, status, transport, error, waitingOn, createdAt, origin, role, spec } = job;
+  const { id, status, transport, error, waitingOn, createdAt, origin, persona, spec } = job;
   return {
     jobId: id,
     status,
@@ -82,7 +82,7 @@ export function statusOf(job: Job): StatusView {
     title: oneLine(spec.prompt.slice(0, 1000), 80),
     createdAt,
     origin,
-    role,
+    role: persona,
   };
 }
 

@@ -29,8 +29,8 @@ export async function beforeTurn(supervision: Supervision): Promise<void> {
     await supervision.save({ worktree, workspace });
   }
   const workspace = workspaceOf(supervision.job);
-  // An agent with a role is told to write its questions there, and they are no part of its change.
-  if (supervision.job.role && findRepository(workspace)) localFolder(workspace);
+  // An agent with a persona is told to write its questions there, and they are no part of its change.
+  if (supervision.job.persona && findRepository(workspace)) localFolder(workspace);
   const { baseline, turnEnd } = progress;
   await supervision.save({
     baseline: await (baseline && turnEnd

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { validate } from "../../system/validate.ts";
 import { locateStore, type Place, type StoreLocation, storeExists } from "../store/location.ts";
 import type { Schema } from "../store/migrate.ts";
-import { openEmptyStore, openStore, type Store } from "../store/store.ts";
+import { openStore, type Store } from "../store/store.ts";
 import type { Caller, Context, Operation } from "./operation.ts";
 
 /** Runs operations against one project's store, which it opens on first use and keeps open. */
@@ -33,10 +33,10 @@ export function backendOn(place: Place, schemas: Schema[]): Backend {
     if (!current) {
       const location = locateStore(place);
       if (!mayCreate && !storeExists(location)) {
-        empty ??= openEmptyStore(location, place.env, schemas).then(remember);
+        empty ??= openStore(place, schemas, true).then(remember);
         return empty;
       }
-      current = openStore(location, place.env, schemas).then((store) => ({
+      current = openStore(place, schemas).then((store) => ({
         store: remember(store),
         file: fileOf(location),
       }));

@@ -27,12 +27,20 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   /** Plain JSON. Fields that it does not list are dropped. */
   output: Output;
   /** Starts nothing new, and never creates a store. */
-  readOnly: boolean;
+  readOnly?: boolean;
   /** Works on the caller's own files, so it is not sent to a server, and has no REST route. */
   localOnly?: true;
   /** REST routes of its own, besides the `/api/operations/NAME` that every operation has. */
   routes?: Route<z.output<Output>>[];
   run(context: Context, input: z.output<Input>): Promise<z.input<Output>>;
+  /** Stands in for `run` on a server's client, if a step must read the client's own working tree. */
+  remotely?(client: Client<Input, Output>, input: z.input<Input>): Promise<z.output<Output>>;
+}
+
+interface Client<Input extends z.ZodType, Output extends z.ZodType> extends Caller {
+  call: Call;
+  /** Runs this operation on the server. */
+  send(input: z.input<Input>): Promise<z.output<Output>>;
 }
 
 /** The operation's input is the query, the JSON body and the path's parameters, merged in that order. */

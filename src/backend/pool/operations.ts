@@ -2,7 +2,7 @@ import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { buildPrompt } from "../jobs/prompt.ts";
 import { getJob, readAttachment } from "../jobs/table.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 import { claimNext, heartbeat, leave, settle, whyNotHeld } from "./claims.ts";
 import { capabilityList, normalizeCapabilities } from "./queues.ts";
 import { endFrom, readChange, workReport } from "./report.ts";
@@ -16,7 +16,6 @@ const ofWorker = z.strictObject({ workerId: text });
 export const registerWorker = defineOperation({
   name: "register_worker",
   description: "Join the pool, to take jobs with pull_task.",
-  readOnly: false,
   input: z.strictObject({ name: text.trim().min(1).max(200), capabilities: capabilityList.optional() }),
   output: z.object({ workerId: text, name: text, status, capabilities: z.array(text), message: text }),
   async run(context, { name, capabilities = [] }) {
@@ -50,7 +49,6 @@ export type Assignment = z.output<typeof assignment>;
 export const pullJob = defineOperation({
   name: "pull_task",
   description: "Claim the oldest pool job that this worker can do.",
-  readOnly: false,
   /** With `resume`, a worker that never got the answer to its last pull gets that job again. */
   input: ofWorker.extend({ resume: z.boolean().optional() }),
   output: z.discriminatedUnion("available", [assignment, z.object({ available: z.literal(false), message: text })]),
@@ -82,7 +80,6 @@ export const jobSource = defineOperation({
 export const submitResult = defineOperation({
   name: "submit_result",
   description: "Report how this worker's job ended.",
-  readOnly: false,
   input: ofWorker.extend({ jobId: text, attempt: z.int().optional(), ...workReport.shape }),
   output: z.object({ acknowledged: z.literal(true), jobId: text, workerStatus: z.literal("idle") }),
   async run(context, input) {
@@ -95,7 +92,6 @@ export const submitResult = defineOperation({
 export const workerHeartbeat = defineOperation({
   name: "worker_heartbeat",
   description: `Needed every ${LIVENESS_MS / 1000} s to stay online and keep a job. Stop work on a stopJobId.`,
-  readOnly: false,
   input: ofWorker,
   output: z.object({
     workerId: text,
@@ -116,7 +112,6 @@ export const workerHeartbeat = defineOperation({
 export const unregisterWorker = defineOperation({
   name: "unregister_worker",
   description: "Leave the pool. The worker's job, if it has one, is offered again at once.",
-  readOnly: false,
   input: ofWorker,
   output: ofWorker,
   async run(context, { workerId }) {
@@ -152,13 +147,3 @@ export const listWorkers = defineOperation({
     return { total: workers.length, idle: count("idle"), busy: count("busy"), offline: count("offline"), workers };
   },
 });
-
-export const POOL_OPERATIONS: Operation[] = [
-  registerWorker,
-  pullJob,
-  jobSource,
-  submitResult,
-  workerHeartbeat,
-  unregisterWorker,
-  listWorkers,
-];

@@ -1,16 +1,19 @@
 // One job on a worker's machine: rebuild the sender's working tree, let the agent work there, and take the patch.
+
 import { mkdirSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { type HeadlessHost, RIGHTS, type Rights } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
 import { ensureIgnoredFolder, isInside } from "../../system/files.ts";
+import { findRepository } from "../../system/repository.ts";
 import { bounded, listSome } from "../../system/text.ts";
+import { requireAgent, requireNetwork } from "../jobs/agent-environment.ts";
 import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { changeSince, discardSnapshots, takeSnapshot } from "../jobs/snapshot.ts";
 import { createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
 import type { Call } from "../operations/operation.ts";
-import { locateStore } from "../store/location.ts";
+import { locateStore, type Place } from "../store/location.ts";
 import { type Assignment, jobSource } from "./operations.ts";
 import { MOST_OUTPUT_BYTES, MOST_PATCH_BYTES, type WorkReport } from "./report.ts";
 import { obtainCommit } from "./source.ts";
@@ -22,6 +25,14 @@ export interface Workshop {
   agent: HeadlessHost;
   /** The most that a job may ask for. */
   rights: Rights;
+}
+
+export function openWorkshop({ cwd, env }: Place, agent: HeadlessHost, rights: Rights): Workshop {
+  const clone = findRepository(cwd)?.root;
+  if (!clone) throw new KitError("invalid_input", `${cwd} is not in a git repository. Start the worker in a clone.`);
+  requireNetwork(env);
+  requireAgent(agent, env);
+  return { clone, env, agent, rights };
 }
 
 export async function performJob(

@@ -25,12 +25,12 @@ export async function openQuestion(transaction: Transaction, asked: Asked, jobId
 }
 
 /** For a job whose agent asks in plain words, as a remote one does. */
-export function askInWords(transaction: Transaction, { id, spec, role }: Job, words: string): Promise<Question> {
+export function askInWords(transaction: Transaction, { id, spec, persona }: Job, words: string): Promise<Question> {
   const question = words.trim().slice(0, 20_000) || "The agent needs more input.";
   const asked: Asked = {
     summary: oneLine(question, 120),
     questions: [{ question, header: "Input", multiSelect: false, options: [] }],
-    asker: role ?? spec.agent ?? spec.agentUrl,
+    asker: persona ?? spec.agent ?? spec.agentUrl,
     folder: spec.workingDirectory,
     machine: spec.machine,
     task: spec.task,

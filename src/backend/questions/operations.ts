@@ -15,7 +15,7 @@ import { LONGEST_WAIT_MS } from "../jobs/operations.ts";
 import { getJob } from "../jobs/table.ts";
 import { wakeJob } from "../jobs/transitions.ts";
 import { requireAllowed } from "../operations/folders.ts";
-import { type Context, defineOperation, type Operation } from "../operations/operation.ts";
+import { type Call, type Context, defineOperation } from "../operations/operation.ts";
 import { delegationsOf, deliver, deliverPending } from "./follow-up.ts";
 import { openQuestion } from "./open.ts";
 import { answerSchema, checkAnswers, pickedOptions, promptsSchema } from "./payload.ts";
@@ -23,6 +23,7 @@ import {
   type Asked,
   QUESTION_STATUSES,
   type Question,
+  type QuestionView,
   questionView,
   type Reply,
   resumeMessage,
@@ -36,7 +37,6 @@ const POLL_MS = 200;
 export const ask = defineOperation({
   name: "ask",
   description: "Ask a person instead of guessing. In a job, end your turn: you are resumed with the answer.",
-  readOnly: false,
   input: z.strictObject({
     questions: promptsSchema,
     summary: z.string().trim().min(1).max(500).optional(),
@@ -58,7 +58,7 @@ export const ask = defineOperation({
     const asked: Asked = {
       summary: input.summary ?? oneLine(input.questions[0]?.question ?? "", 120),
       questions: input.questions,
-      asker: claimedName(context.env, input.agent) ?? job?.role ?? job?.spec.agent,
+      asker: claimedName(context.env, input.agent) ?? job?.persona ?? job?.spec.agent,
       folder,
       machine: job?.spec.machine ?? hostname(),
       ...(isJobsOwn ? { task } : locateRecord(folder, task, input.item?.toString())),
@@ -89,7 +89,6 @@ async function askingJob(context: Context, given: string | undefined): Promise<J
 export const answerQuestion = defineOperation({
   name: "answer_question",
   description: "A person's answer. It is recorded, and the job that asked goes on.",
-  readOnly: false,
   input: z.strictObject({
     id: z.string(),
     answers: z.array(answerSchema).max(4),
@@ -183,4 +182,11 @@ export const getAnswer = defineOperation({
   },
 });
 
-export const QUESTION_OPERATIONS: Operation[] = [ask, answerQuestion, listQuestions, getQuestion, getAnswer];
+export async function waitForAnswer(call: Call, env: NodeJS.ProcessEnv, id: string): Promise<QuestionView> {
+  if (ownJobId(env))
+    throw new KitError("refused", "A job does not wait. End your turn: you are resumed with the answer.");
+  for (;;) {
+    const question = await call(getAnswer, { id, waitMs: LONGEST_WAIT_MS });
+    if (question.status !== "open") return question;
+  }
+}

@@ -7,7 +7,7 @@ import { selectTask } from "../../kit/state/select.ts";
 import { where } from "../bridge/operations.ts";
 import { waitingNotices } from "../handoff-records/notices.ts";
 import { resolveFolder } from "../operations/folders.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 
 export const resume = defineOperation({
   name: "resume",
@@ -45,5 +45,3 @@ export const checkStateFiles = defineOperation({
   run: async (context, { workingDirectory, ...options }) =>
     toReport(await checkState({ ...options, path: resolveFolder(context, workingDirectory), env: context.env })),
 });
-
-export const STATUS_OPERATIONS: Operation[] = [resume, checkStateFiles];

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { ensureIgnoredFolder, isInside, unwritable } from "../../system/files.ts";
 import { EventLog } from "./event-log.ts";
 import { insertEvents, type NewEvent, type StampedEvent, stampEvent } from "./events.ts";
-import type { StoreLocation } from "./location.ts";
+import { locateStore, type Place, type StoreLocation } from "./location.ts";
 import { migrate, type Schema } from "./migrate.ts";
 import { openPostgresDriver } from "./postgres-driver.ts";
 import type { Driver, DriverTransaction, Sql } from "./sql.ts";
@@ -24,20 +24,6 @@ export interface Store extends Sql {
   close(): Promise<void>;
 }
 
-/** Creates the store if there is none, and brings its tables up to date. */
-export async function openStore(location: StoreLocation, env: NodeJS.ProcessEnv, schemas: Schema[]): Promise<Store> {
-  return storeOn(await openDriver(location), location, env, schemas);
-}
-
-/** Stands in for a store that does not exist yet, so that reading creates no files. */
-export async function openEmptyStore(
-  location: StoreLocation,
-  env: NodeJS.ProcessEnv,
-  schemas: Schema[],
-): Promise<Store> {
-  return storeOn(await openSqliteDriver(IN_MEMORY), location, env, schemas);
-}
-
 async function openDriver(location: StoreLocation): Promise<Driver> {
   const { engine, address, folder } = location;
   if (engine === "postgres") return openPostgresDriver(location);
@@ -50,19 +36,17 @@ async function openDriver(location: StoreLocation): Promise<Driver> {
   return openSqliteDriver(address);
 }
 
-async function storeOn(
-  driver: Driver,
-  location: StoreLocation,
-  env: NodeJS.ProcessEnv,
-  schemas: Schema[],
-): Promise<Store> {
+/** Brings its tables up to date. `inMemory` stands in for a store that does not exist, so that reading creates no files. */
+export async function openStore(place: Place, schemas: Schema[], inMemory = false): Promise<Store> {
+  const location = locateStore(place);
+  const driver = await (inMemory ? openSqliteDriver(IN_MEMORY) : openDriver(location));
   try {
     await migrate(driver, schemas, location.label);
   } catch (error) {
     await driver.close();
     throw error;
   }
-  const log = new EventLog(location.logFolder, env);
+  const log = new EventLog(location.logFolder, place.env);
   return {
     location,
     dialect: driver.dialect,

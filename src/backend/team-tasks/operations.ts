@@ -3,7 +3,7 @@ import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { actingField, allAgents, changeTeam, knownActor, requireActor, requireAgent } from "../agents/agents.ts";
 import { nextNumber } from "../agents/display-id.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 import { linkTeamTasks, unlinkTeamTasks } from "./dependencies.ts";
 import { currentTeamTask, readTeamTask, selectTeamTasks, updateTeamTask } from "./table.ts";
 import {
@@ -17,6 +17,7 @@ import {
   teamTaskView,
 } from "./team-task.ts";
 import { applyMove, refreshReadiness } from "./transitions.ts";
+import { completionWarning } from "./unverified.ts";
 
 export const noteField = z.string().trim().min(1).max(20_000);
 const title = z.string().trim().min(1).max(500);
@@ -34,8 +35,7 @@ function priorityOf(given: z.output<typeof details.priority>): TeamTask["priorit
 
 export const createTeamTask = defineOperation({
   name: "create_task",
-  description: "Add a task that an agent can claim.",
-  readOnly: false,
+  description: "Add a team task that an agent can claim.",
   input: z.strictObject({ title, ...details, dependsOn: z.array(z.string()).max(100).default([]) }),
   output: teamTaskView,
   run: (context, input) =>
@@ -71,8 +71,7 @@ export const createTeamTask = defineOperation({
 
 export const editTeamTask = defineOperation({
   name: "edit_task",
-  description: "Change a task's title, description, priority or state files.",
-  readOnly: false,
+  description: "Change a team task's title, description, priority or state files.",
   input: z.strictObject({ task: z.string(), title: title.optional(), ...details }),
   output: teamTaskView,
   run: (context, { task: reference, agent, title, description, priority, stateFiles }) =>
@@ -91,7 +90,7 @@ export const editTeamTask = defineOperation({
 
 export const listTeamTasks = defineOperation({
   name: "list_tasks",
-  description: "The team's tasks, oldest first.",
+  description: "The team tasks, oldest first.",
   readOnly: true,
   input: z.strictObject({ status: z.enum(TEAM_TASK_STATUSES).optional(), owner: z.string().optional() }),
   output: z.array(teamTaskView),
@@ -105,7 +104,7 @@ export const listTeamTasks = defineOperation({
 
 export const getTeamTask = defineOperation({
   name: "get_task",
-  description: "One task; by default the one that the acting agent has in progress.",
+  description: "One team task; by default the one that the acting agent has in progress.",
   readOnly: true,
   input: z.strictObject({ task: z.string().optional(), agent: actingField }),
   output: teamTaskView,
@@ -122,30 +121,36 @@ export const getTeamTask = defineOperation({
 
 export const moveTeamTask = defineOperation({
   name: "move_task",
-  description: "Take a task to its next status.",
-  readOnly: false,
+  description: "Take a team task to its next status.",
   input: z.strictObject({
     task: z.string().optional(),
     action: z.enum(TEAM_TASK_ACTIONS),
     reason: noteField.optional(),
+    /** For `complete`: refuse instead of warning. */
+    strict: z.boolean().optional(),
     agent: actingField,
   }),
-  output: teamTaskView,
-  run: (context, { task, action, reason, agent }) =>
-    changeTeam(context, async (transaction) => {
+  output: teamTaskView.extend({ warning: z.string().optional() }),
+  async run(context, { task, action, reason, strict, agent }) {
+    const found = action === "complete" ? await getTeamTask.run(context, { task, agent }) : undefined;
+    const warning = found && (await completionWarning(context.cwd, found.state_files, strict));
+    return changeTeam(context, async (transaction) => {
       const actor = await (action === "claim" ? requireActor : knownActor)(transaction, context, agent);
-      return applyMove(transaction, await currentTeamTask(transaction, context, actor, task), {
-        action,
-        actor,
-        reason,
-      });
-    }),
+      const current = await currentTeamTask(transaction, context, actor, found?.id ?? task);
+      return { ...(await applyMove(transaction, current, { action, actor, reason })), warning };
+    });
+  },
+  async remotely({ cwd, call, send }, { strict, ...input }) {
+    if (input.action !== "complete") return send(input);
+    const { id, state_files } = await call(getTeamTask, { task: input.task, agent: input.agent });
+    const warning = await completionWarning(cwd, state_files, strict);
+    return { ...(await send({ ...input, task: id })), warning };
+  },
 });
 
 export const setTeamTaskDependency = defineOperation({
   name: "set_task_dependency",
-  description: "Make a task depend on another, or with the kind none, no longer.",
-  readOnly: false,
+  description: "Make a team task depend on another, or with the kind none, no longer.",
   input: z.strictObject({
     task: z.string(),
     on: z.string(),
@@ -168,12 +173,3 @@ export const setTeamTaskDependency = defineOperation({
       return refreshReadiness(transaction, await updateTeamTask(transaction, task.id, {}), actor);
     }),
 });
-
-export const TEAM_TASK_OPERATIONS: Operation[] = [
-  createTeamTask,
-  editTeamTask,
-  listTeamTasks,
-  getTeamTask,
-  moveTeamTask,
-  setTeamTaskDependency,
-];

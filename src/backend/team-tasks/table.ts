@@ -40,11 +40,11 @@ export async function readTeamTask(sql: Sql, reference: string): Promise<TeamTas
   if (task) return task;
   throw new KitError(
     "not_found",
-    `There is no task "${oneLine(reference, 60)}". \`agent-handoff task list\` shows them, and \`task create TITLE\` adds one.`,
+    `There is no team task "${oneLine(reference, 60)}". \`agent-handoff task list\` shows them, and \`task create TITLE\` adds one.`,
   );
 }
 
-/** The task that was named, or else the one that the actor is working on. */
+/** The team task that was named, or else the one that the actor is working on. */
 export async function currentTeamTask(sql: Sql, caller: Caller, actor?: Agent, given?: string): Promise<TeamTask> {
   const reference = given ?? (caller.env.CARRYCTX_TASK || undefined);
   if (reference !== undefined) return readTeamTask(sql, reference);
@@ -53,7 +53,7 @@ export async function currentTeamTask(sql: Sql, caller: Caller, actor?: Agent, g
   if (only && !another) return only;
   const ids = listSome(own.map(({ display_id }) => display_id));
   const cause = only ? `${actor?.name} has several in progress: ${ids}` : "none of yours is in progress";
-  throw new KitError(only ? "ambiguous" : "usage", `No task was named, and ${cause}. Name one, such as CTX-0001.`);
+  throw new KitError(only ? "ambiguous" : "usage", `No team task was named, and ${cause}. Name one, such as CTX-0001.`);
 }
 
 export async function updateTeamTask(sql: Sql, id: string, change: TeamTaskChange): Promise<TeamTask> {

@@ -63,7 +63,7 @@ export function unmetDependencies({ dependencies }: TeamTask): string[] {
     .map(({ display_id }) => display_id);
 }
 
-/** The status of a task that nobody works on. */
+/** The status of a team task that nobody works on. */
 export function idleStatus(task: TeamTask): "planned" | "ready" {
   return unmetDependencies(task).length > 0 ? "planned" : "ready";
 }

@@ -1,4 +1,4 @@
-// The task's state machine. Call these under the team's lock.
+// The team task's state machine. Call these under the team's lock.
 import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { listSome } from "../../system/text.ts";
@@ -106,7 +106,7 @@ function checkMove(task: TeamTask, { action, actor, reason }: MoveRequest): void
   throw new KitError("refused", `Cannot ${action} ${id}: its status is ${status}. From there: ${possible.join(", ")}.`);
 }
 
-/** Keeps "ready" true after a change to what the task depends on. Work that has begun is left alone. */
+/** Keeps "ready" true after a change to what the team task depends on. Work that has begun is left alone. */
 export async function refreshReadiness(transaction: Transaction, task: TeamTask, actor?: Agent): Promise<TeamTask> {
   const to = idleStatus(task);
   if ((task.status !== "planned" && task.status !== "ready") || task.status === to) return task;

@@ -6,7 +6,7 @@ import { liveness } from "../../system/process-identity.ts";
 import { oneLine } from "../../system/text.ts";
 import { isFinished } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
-import { defineOperation, type Operation } from "../operations/operation.ts";
+import { defineOperation } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
 
@@ -40,7 +40,6 @@ interface RunRow {
 export const startWorkflowRun = defineOperation({
   name: "start_workflow_run",
   description: "Record a new run of a workflow, or take up an earlier one with its settings and jobs.",
-  readOnly: false,
   input: z.strictObject({
     file: z.string(),
     settings: runSettings,
@@ -72,7 +71,6 @@ export const startWorkflowRun = defineOperation({
 export const endWorkflowRun = defineOperation({
   name: "end_workflow_run",
   description: "Record that a workflow's process has stopped.",
-  readOnly: false,
   input: z.strictObject({
     runId: z.string(),
     holder: z.string(),
@@ -93,8 +91,6 @@ export const endWorkflowRun = defineOperation({
     return {};
   },
 });
-
-export const WORKFLOW_OPERATIONS: Operation[] = [startWorkflowRun, endWorkflowRun];
 
 async function resumableRun(sql: Sql, file: string, wanted: string | true): Promise<RunRow> {
   const [run] = await sql.query<RunRow>(

@@ -10,11 +10,11 @@ export function currentStage(): number {
   return stages.getStore() ?? 0;
 }
 
-export async function parallel(tasks: unknown): Promise<unknown[]> {
-  if (!Array.isArray(tasks)) {
+export async function parallel(steps: unknown): Promise<unknown[]> {
+  if (!Array.isArray(steps)) {
     throw new KitError("invalid_input", "parallel() takes one array of functions or promises: parallel([a, b]).");
   }
-  return Promise.all(tasks.map(async (task) => (typeof task === "function" ? task() : task)));
+  return Promise.all(steps.map(async (step) => (typeof step === "function" ? step() : step)));
 }
 
 export async function pipeline(items: unknown, steps: unknown): Promise<unknown[]> {

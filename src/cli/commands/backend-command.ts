@@ -41,9 +41,10 @@ export function defineBackendCommand<const Specs extends OptionSpecs>(spec: Back
       const backend = createBackend(here);
       const call: Call = (operation, input, signal) => {
         const caller = { ...here, signal };
-        return server && !operation.localOnly
-          ? callServer(server, caller, operation, input)
-          : backend.call(caller, operation, input);
+        if (!server || operation.localOnly) return backend.call(caller, operation, input);
+        const send = (given: typeof input): ReturnType<typeof callServer<typeof operation.output>> =>
+          callServer(server, caller, operation, given);
+        return operation.remotely?.({ ...caller, call, send }, input) ?? send(input);
       };
       try {
         return await spec.run({ ...invocation, call, serverUrl: server?.url });

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { fetchIssue } from "../../backend/changesets/issues.ts";
+import { importIssue } from "../../backend/changesets/issues.ts";
 import { nextStep } from "../../backend/changesets/lifecycle.ts";
 import type { ChangeSetView } from "../../backend/changesets/model.ts";
 import { newChangeSet } from "../../backend/changesets/operations.ts";
@@ -44,8 +44,7 @@ export const changeSetImportIssue: Command = defineBackendCommand({
   details: "The issue's text becomes the spec. A private one needs GH_TOKEN or `gh auth login`.",
   options: TARGET_OPTION,
   async run({ args: [url = ""], options, io, call }) {
-    const issue = await fetchIssue(url, io.env);
-    return created(await call(newChangeSet, { ...issue, targetBranch: options.target }), options.json);
+    return created(await importIssue(call, io.env, url, options.target), options.json);
   },
 });
 

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises";
-import { addReviewComment, isBlocking, resolveReviewComment } from "../../backend/changesets/comments.ts";
-import { type Review, SEVERITIES } from "../../backend/changesets/model.ts";
+import { addReviewComment, resolveReviewComment } from "../../backend/changesets/comments.ts";
+import { SEVERITIES } from "../../backend/changesets/model.ts";
 import { approveChangeSet, listApprovals, moveChangeSet } from "../../backend/changesets/move-operations.ts";
 import { changeSetDiff, listChangeSets, reviewChangeSet } from "../../backend/changesets/operations.ts";
-import { requireClear } from "../../backend/changesets/review.ts";
+import { hasFailure, requireClear } from "../../backend/changesets/review.ts";
 import { loginName } from "../../kit/edit/items.ts";
 import { KitError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
@@ -40,10 +40,6 @@ const review = defineBackendCommand({
     };
   },
 });
-
-function hasFailure({ check_runs, review_comments }: Review): boolean {
-  return check_runs.some(({ status }) => status === "failed") || review_comments.some(isBlocking);
-}
 
 const approve = defineBackendCommand({
   name: "changeset approve",

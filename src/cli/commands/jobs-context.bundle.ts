@@ -22,7 +22,7 @@ const importCommand = defineBackendCommand({
   name: "context import",
   usage: "[SOURCE]",
   details:
-    "SOURCE is a payload, or a file with a payload or its JSON; by default standard input. Completed tasks arrive as [~].",
+    "SOURCE is a payload, or a file with a payload or its JSON; by default standard input. Completed items arrive as [~].",
   options: { goal: { value: "TEXT", help: "The goal, if this starts a task" }, ...TASK_OPTION },
   async run({ args: [source = "-"], options: { task, goal }, io, call }) {
     const imported = await call(importContextFiles, { context: parse((await read(source, io)).trim()), task, goal });

@@ -1,11 +1,11 @@
 import { isFinished } from "../../backend/jobs/job.ts";
-import { checkStatus, getResult, LONGEST_WAIT_MS, sendJob } from "../../backend/jobs/operations.ts";
+import { sendJob, waitForResult } from "../../backend/jobs/operations.ts";
 import type { ResultView } from "../../backend/jobs/views.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine, printable } from "../../system/text.ts";
 import { type Command, TASK_OPTION } from "../frame/command.ts";
-import { type Call, defineBackendCommand } from "./backend-command.ts";
+import { defineBackendCommand } from "./backend-command.ts";
 import { resultText } from "./jobs-text.ts";
 
 export const jobRun: Command = defineBackendCommand({
@@ -36,9 +36,9 @@ export const jobRun: Command = defineBackendCommand({
     tmux: { help: "Show its progress in a tmux window" },
     pool: { help: "Queue it for a worker" },
     capability: { value: "NAME", many: true, help: "With --pool, what the worker must offer" },
-    context: { value: "PAYLOAD", help: "A serialized HandoffContext to pass on" },
+    context: { value: "PAYLOAD", help: "A job context from `context export`, to pass on" },
     "no-state": { help: "Keep the state files out of the prompt" },
-    role: { value: "ROLE", help: "The role that it plays" },
+    role: { value: "ROLE", help: "Its persona, which says when to ask: builder, developer, reviewer or monitor" },
     "spiffe-id": { value: "ID", help: "The sender's SPIFFE ID, to be stored with the job" },
     ...TASK_OPTION,
   },
@@ -80,17 +80,6 @@ export const jobRun: Command = defineBackendCommand({
     return { json: result, text: "", remarks: options.json ? [] : [resultText(result)], exitCode: exitCodeFor(result) };
   },
 });
-
-/** Also returns, without a result, when the job waits for a person or the time is up. */
-export async function waitForResult(call: Call, jobId: string, waitMs = Number.POSITIVE_INFINITY): Promise<ResultView> {
-  for (const deadline = Date.now() + waitMs; ; ) {
-    const job = await call(checkStatus, {
-      jobId,
-      waitMs: Math.max(0, Math.min(LONGEST_WAIT_MS, deadline - Date.now())),
-    });
-    if (isFinished(job) || job.waitingOn || Date.now() >= deadline) return call(getResult, { jobId });
-  }
-}
 
 /** 3 for a job that has not ended. */
 export function exitCodeFor(job: ResultView): number {

@@ -8,7 +8,7 @@ const MOST_FILES = 50;
 
 export function jobTable(jobs: StatusView[]): string {
   const rows = jobs.map((job) => [job.jobId, agentOf(job), stateOf(job), durationOf(job), oneLine(job.title, 50)]);
-  return columns([["Job", "Agent", "Status", "Time", "Task"], ...rows], "");
+  return columns([["Job", "Agent", "Status", "Time", "Prompt"], ...rows], "");
 }
 
 export function statusText(job: StatusView): string {

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listAgents } from "../../backend/a2a/list-agents.ts";
-import { applyChange, jobChange, markApplied } from "../../backend/jobs/apply.ts";
+import { applyJob, jobChange } from "../../backend/jobs/apply.ts";
 import { JOB_STATUSES } from "../../backend/jobs/job.ts";
 import { LOG_NAMES } from "../../backend/jobs/logs.ts";
-import { checkStatus, getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
+import { checkStatus, getResult, jobLogs, listJobs, stopJob, waitForResult } from "../../backend/jobs/operations.ts";
 import { printable } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { columns } from "../frame/help.ts";
 import { defineBackendCommand } from "./backend-command.ts";
-import { exitCodeFor, jobRun, waitForResult } from "./jobs-run.ts";
+import { exitCodeFor, jobRun } from "./jobs-run.ts";
 import { checksText, jobTable, resultText, statusText } from "./jobs-text.ts";
 import { lines } from "./layout.ts";
 
@@ -117,9 +117,8 @@ const apply = defineBackendCommand({
   async run({ args: [jobId = ""], options: { force, dir }, call, serverUrl }) {
     // A server's path must not choose which of the client's folders is changed.
     const target = dir ?? (serverUrl && ".");
-    const outcome = await call(applyChange, { change: await call(jobChange, { jobId }), folder: target, force });
-    const { applied, folder, verification, checks, notes, error } = outcome;
-    await call(markApplied, { jobId, verification });
+    const outcome = await applyJob(call, jobId, { folder: target, force });
+    const { applied, folder, checks, notes, error } = outcome;
     const done = applied ? `Applied ${jobId} in ${folder}.` : `${folder} already holds all that ${jobId} changed.`;
     const text = lines(done, checksText(checks), checks.length === 0 && error, ...notes);
     return { json: outcome, text, exitCode: error === undefined ? 0 : 1 };

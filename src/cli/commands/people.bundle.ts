@@ -1,16 +1,15 @@
 import { ownJobId } from "../../backend/agents/identity.ts";
 import { delegate } from "../../backend/delegation/operations.ts";
-import { LONGEST_WAIT_MS } from "../../backend/jobs/operations.ts";
 import {
   answerQuestion,
   ask,
-  getAnswer,
   getQuestion,
   listQuestions,
   requireOpen,
+  waitForAnswer,
 } from "../../backend/questions/operations.ts";
 import { payloadSchema } from "../../backend/questions/payload.ts";
-import { endTurnAdvice, QUESTION_STATUSES, type QuestionView } from "../../backend/questions/question.ts";
+import { endTurnAdvice, QUESTION_STATUSES } from "../../backend/questions/question.ts";
 import { RIGHTS } from "../../hosts/launch/types.ts";
 import { loginName } from "../../kit/edit/items.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
@@ -34,13 +33,6 @@ function parseJson(text: string, subject: string, example: string): unknown {
   }
 }
 
-async function waitForAnswer(call: Call, id: string): Promise<QuestionView> {
-  for (;;) {
-    const question = await call(getAnswer, { id, waitMs: LONGEST_WAIT_MS });
-    if (question.status !== "open") return question;
-  }
-}
-
 const askCommand = defineBackendCommand({
   name: "ask",
   usage: "[SUMMARY]",
@@ -48,7 +40,7 @@ const askCommand = defineBackendCommand({
   options: {
     item: { value: "ITEM", help: "The [?] that the answer settles" },
     ...TASK_OPTION,
-    agent: { value: "NAME", help: "Who asks (default: AGENT_HANDOFF_AGENT, else the job's role or host)" },
+    agent: { value: "NAME", help: "Who asks (default: AGENT_HANDOFF_AGENT, else the job's persona or host)" },
     job: { value: "JOB", help: "The job that waits for the answer (default: the one that this runs in)" },
   },
   async run({ args: [summary], options: { item, task, agent, job }, io, call, serverUrl }) {
@@ -76,9 +68,7 @@ const questionsCommand = defineBackendCommand({
   async run({ args: [id], options: { status, all, wait }, io, call }) {
     if (wait) {
       if (id === undefined) throw new KitError("usage", "--wait needs the question's ID.");
-      if (ownJobId(io.env))
-        throw new KitError("refused", "A job does not wait. End your turn: you are resumed with the answer.");
-      const question = await waitForAnswer(call, id);
+      const question = await waitForAnswer(call, io.env, id);
       return { json: question, text: question.message ?? questionText(question), exitCode: question.message ? 0 : 3 };
     }
     if (id !== undefined) {
@@ -131,7 +121,7 @@ const delegateCommand = defineBackendCommand({
   name: "delegate",
   usage: "<TARGET> <REPO> <JSON> [ORIGIN]",
   details:
-    "TARGET is a role or a host, and REPO this project's folder name or another repository's; .handoff/config.json\n" +
+    "TARGET is a configured name or a host, and REPO this project's folder name or another repository's; .handoff/config.json\n" +
     'names them. JSON is {"summary": "…", "details": "…"}. The id that it prints works with every job command.',
   options: {
     check: { value: "CMD", many: true, help: "A shell command that must pass afterwards" },

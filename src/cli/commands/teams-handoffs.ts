@@ -1,4 +1,3 @@
-import { briefForReceiver, captureHandoffState } from "../../backend/handoff-records/carry.ts";
 import {
   acceptHandoffRecord,
   closeHandoffRecord,
@@ -7,7 +6,6 @@ import {
   listHandoffRecords,
   rejectHandoffRecord,
 } from "../../backend/handoff-records/operations.ts";
-import { getTeamTask } from "../../backend/team-tasks/operations.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { fields, table } from "./layout.ts";
@@ -20,17 +18,14 @@ const create = defineBackendCommand({
     target: { value: "AGENT", required: true, help: "An agent's name or ULID, or a role" },
     task: { value: "REF", help: "Such as CTX-0001 (default: CARRYCTX_TASK, else the one that you have in progress)" },
     summary: { value: "TEXT", help: "What needs doing, or why you hand over" },
-    "release-task": { help: "Also give up the task, so that the receiver can claim it" },
-    state: { value: "NAME", help: "The state files to carry (default: the task's, else the current ones)" },
+    "release-task": { help: "Also give up the team task, so that the receiver can claim it" },
+    state: { value: "NAME", help: "The state files to carry (default: the team task's, else the current ones)" },
     force: { help: "Hand over despite errors in the state files; the receiver is told" },
     ...ACTOR_OPTION,
   },
-  async run({ options: { target, summary, agent, force, ...options }, call }) {
-    // The state is read here, since a server does not have this working tree.
-    const { id: task, state_files } = await call(getTeamTask, { task: options.task, agent });
-    const carried = await call(captureHandoffState, { stateFiles: options.state ?? state_files, force });
-    const releaseTask = options["release-task"];
-    const handoff = await call(createHandoffRecord, { target, task, summary, agent, carried, releaseTask });
+  async run({ options: { target, task, summary, agent, force, state, "release-task": releaseTask }, call }) {
+    const input = { target, task, summary, agent, force, releaseTask, stateFiles: state };
+    const handoff = await call(createHandoffRecord, input);
     const remarks = [`${handoff.display_id} offers ${handoff.task} to ${handoff.target}.`];
     if (handoff.task_owner) {
       remarks.push(
@@ -74,18 +69,19 @@ const accept = defineBackendCommand({
   name: "handoff accept",
   usage: "<REF>",
   details: "Then prints the brief, with each claim checked against your own working tree.",
-  options: { "claim-task": { help: "Also claim its task; if that fails, the handoff stays pending" }, ...ACTOR_OPTION },
+  options: {
+    "claim-task": { help: "Also claim its team task; if that fails, the handoff record stays pending" },
+    ...ACTOR_OPTION,
+  },
   async run({ args: [reference = ""], options: { agent, "claim-task": claimTask }, call }) {
-    const { carried, ...handoff } = await call(acceptHandoffRecord, { handoff: reference, agent, claimTask });
-    const { brief, differs, warnings } = await call(briefForReceiver, { carried });
+    const accepted = await call(acceptHandoffRecord, { handoff: reference, agent, claimTask });
+    const { carried: _carried, brief, differs, warnings, ...handoff } = accepted;
     const { display_id, decided_by, source, task } = handoff;
     const head = [
       `${decided_by} accepted ${display_id} from ${source}${claimTask ? `, and now owns ${task}` : ""}.`,
       fields({ Task: `${task} ${handoff.task_title}`, Summary: handoff.summary, Warning: warnings.join("\n") }),
     ];
-    const text = [head.join("\n"), brief?.trimEnd(), differs && sendersAccount({ ...handoff, carried })]
-      .filter(Boolean)
-      .join("\n\n");
+    const text = [head.join("\n"), brief?.trimEnd(), differs && sendersAccount(accepted)].filter(Boolean).join("\n\n");
     return { json: { ...handoff, brief: brief ?? null, warnings }, text };
   },
 });

@@ -13,8 +13,6 @@ import {
   type TeamTaskAction,
 } from "../../backend/team-tasks/team-task.ts";
 import { MOVES } from "../../backend/team-tasks/transitions.ts";
-import { unverifiedItems } from "../../backend/team-tasks/unverified.ts";
-import { KitError } from "../../system/errors.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { table } from "./layout.ts";
@@ -22,17 +20,17 @@ import { ACTOR_OPTION, taskLine, taskText } from "./teams-text.ts";
 
 const DETAILS = {
   description: { value: "TEXT", help: "What it is about" },
-  priority: { value: "LEVEL", choices: PRIORITY_SPELLINGS, help: "A new task has normal" },
+  priority: { value: "LEVEL", choices: PRIORITY_SPELLINGS, help: "A new team task has normal" },
   state: { value: "NAME", help: 'Link it to state files: a named task, or "default" for those in the root' },
   ...ACTOR_OPTION,
 } as const;
 
-const WITHOUT_REF = "Without REF: CARRYCTX_TASK, else the one task that you have in progress.";
+const WITHOUT_REF = "Without REF: CARRYCTX_TASK, else the one team task that you have in progress.";
 
 const create = defineBackendCommand({
   name: "task create",
   usage: "<TITLE>",
-  options: { "depends-on": { value: "REF", many: true, help: "A task that must be finished first" }, ...DETAILS },
+  options: { "depends-on": { value: "REF", many: true, help: "A team task that must be finished first" }, ...DETAILS },
   async run({ args: [title = ""], options, call }) {
     const { description, priority, agent, state: stateFiles, "depends-on": dependsOn } = options;
     const task = await call(createTeamTask, { title, description, priority, agent, stateFiles, dependsOn });
@@ -80,11 +78,11 @@ const depend = defineBackendCommand({
   name: "task depend",
   usage: "<REF>",
   options: {
-    on: { value: "REF", required: true, help: "The task that comes first" },
+    on: { value: "REF", required: true, help: "The team task that comes first" },
     kind: {
       value: "KIND",
       choices: ["strong", "informational", "none"],
-      help: "Only strong, the default, holds the task back; none removes the link",
+      help: "Only strong, the default, holds the team task back; none removes the link",
     },
     ...ACTOR_OPTION,
   },
@@ -113,11 +111,8 @@ const complete = defineBackendCommand({
   details: `From: ${MOVES.complete.from.join(", ")}. ${WITHOUT_REF}`,
   options: { strict: { help: "Refuse, not just warn, while its state files have unverified items" }, ...ACTOR_OPTION },
   async run({ args: [reference], options: { strict, agent }, call }) {
-    const { id, state_files: stateFiles } = await call(getTeamTask, { task: reference, agent });
-    const { warning } = await call(unverifiedItems, { stateFiles });
-    if (warning && strict) throw new KitError("refused", `${warning} See \`check-state --task ${stateFiles}\`.`);
-    const task = await call(moveTeamTask, { task: id, action: "complete", agent });
-    return { json: task, text: taskLine(task), remarks: warning ? [`warning: ${warning}`] : [] };
+    const task = await call(moveTeamTask, { task: reference, action: "complete", strict, agent });
+    return { json: task, text: taskLine(task), remarks: task.warning ? [`warning: ${task.warning}`] : [] };
   },
 });
 

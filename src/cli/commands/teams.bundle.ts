@@ -11,7 +11,10 @@ const register = defineBackendCommand({
   name: "agent register",
   usage: "<NAME>",
   details: "Prints the agent's ULID. Registering a name again changes only its role.",
-  options: { role: { value: "ROLE", help: "A handoff to a role reaches everyone who holds it" }, ...ACTOR_OPTION },
+  options: {
+    role: { value: "ROLE", help: "A handoff record to a role reaches everyone who holds it" },
+    ...ACTOR_OPTION,
+  },
   async run({ args: [name = ""], options: { role }, call }) {
     const agent = await call(addTeamAgent, { name, role });
     return { json: agent, text: agent.id, remarks: [`To act as ${name}: export AGENT_HANDOFF_AGENT=${name}`] };

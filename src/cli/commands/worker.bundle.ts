@@ -1,11 +1,8 @@
 import { hostname } from "node:os";
-import { requireAgent, requireNetwork } from "../../backend/jobs/agent-environment.ts";
 import { listWorkers } from "../../backend/pool/operations.ts";
-import { performJob, type Workshop } from "../../backend/pool/worker-job.ts";
+import { openWorkshop, performJob } from "../../backend/pool/worker-job.ts";
 import { serveJobs } from "../../backend/pool/worker-loop.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
-import { KitError } from "../../system/errors.ts";
-import { findRepository } from "../../system/repository.ts";
 import { oneLine, printable } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { columns } from "../frame/help.ts";
@@ -28,13 +25,7 @@ const worker = defineBackendCommand({
   },
   async run({ options, io, call }) {
     const { agent, rights = "edit", json } = options;
-    const clone = findRepository(io.cwd)?.root;
-    if (!clone) {
-      throw new KitError("invalid_input", `${io.cwd} is not in a git repository. Start the worker in a clone.`);
-    }
-    requireNetwork(io.env);
-    requireAgent(agent, io.env);
-    const workshop: Workshop = { clone, env: io.env, agent, rights };
+    const workshop = openWorkshop(io, agent, rights);
     const say = (line: string): void => io.stderr(`${printable(line)}\n`);
     const summary = await untilSignalled((stop) =>
       serveJobs({
@@ -48,7 +39,7 @@ const worker = defineBackendCommand({
         perform: (job, tools) => performJob(workshop, job, tools),
         onRegistered(workerId) {
           if (!json) io.stdout(`${printable(workerId)}\n`);
-          say(`Taking jobs for ${agent} in ${clone}.`);
+          say(`Taking jobs for ${agent} in ${workshop.clone}.`);
         },
       }),
     );

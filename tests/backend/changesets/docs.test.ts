@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { OPERATIONS } from "../../../src/backend/all-operations.ts";
 import { TRANSITIONS } from "../../../src/backend/changesets/lifecycle.ts";
-import { CHANGESET_OPERATIONS } from "../../../src/backend/changesets/operations.ts";
 import { repositoryRoot } from "../../support/scratch.ts";
 
 const code = (words) => words.map((word) => `\`${word}\``).join(", ");
@@ -28,7 +28,7 @@ test("the manual lists the transitions and routes that there are", async () => {
     .replace(/(?<=<!-- transitions -->\n).*(?=<!-- \/transitions)/s, table(["Trigger", "From", "To"], transitions))
     .replace(
       /(?<=<!-- routes -->\n).*(?=<!-- \/routes)/s,
-      table(["Route", "Fields", "Does"], CHANGESET_OPERATIONS.flatMap(routeRows)),
+      table(["Route", "Fields", "Does"], OPERATIONS.flatMap(routeRows)),
     );
   await expect(page).toMatchFileSnapshot(path);
 });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
+import { serve } from "../../support/server.ts";
 import { eventTypes, teamProject } from "../../support/teams.ts";
 
 const refusal = (code, text) => ({ code, stdout: "", stderr: expect.stringContaining(text) });
@@ -69,7 +70,7 @@ test("a task waits for what it depends on, and a cycle or an unknown prerequisit
   expect(await project.run(["task", "claim", "CTX-0002"])).toMatchObject(refusal(3, "depends on CTX-0001"));
   expect(await project.run(["task", "depend", "CTX-0001", "--on", "CTX-0003"])).toMatchObject(refusal(3, "cycle"));
   expect(await project.run(["task", "create", "X", "--depends-on", "CTX-0009"])).toMatchObject(
-    refusal(2, 'no task "CTX-0009"'),
+    refusal(2, 'no team task "CTX-0009"'),
   );
   expect(await project.run(["task", "block", "CTX-0001"])).toMatchObject(refusal(2, "--reason"));
   expect(await project.run(["task", "reopen", "CTX-0001"])).toMatchObject(refusal(3, "its status is in_progress"));
@@ -99,4 +100,21 @@ test("completing a task whose state files are not verified warns, and --strict r
   await project.must("task", "edit", "CTX-0001", "--state", "runner");
   expect(await project.run(["task", "complete", "--strict"])).toMatchObject(refusal(3, "Runner applies migrations"));
   expect((await project.must("task", "complete")).stderr).toContain("warning: Not verified");
+});
+
+test("HTTP gives the same warning and refusal, and --url judges the client's own files", async () => {
+  const project = await teamProject();
+  await project.must("init", "--goal", "Migrate", "--next", "Write it", "--task", "runner");
+  await project.must("add", "Runner applies migrations");
+  await project.must("task", "edit", "CTX-0001", "--state", "runner");
+  const server = await serve(project);
+  const complete = { task: "CTX-0001", action: "complete" };
+  expect(await server.operation("move_task", { ...complete, strict: true })).toMatchObject({ status: 409 });
+  expect((await server.operation("move_task", complete)).body.warning).toContain("Runner applies migrations");
+
+  await project.must("task", "reopen", "CTX-0001");
+  await project.must("task", "start", "CTX-0001");
+  const elsewhere = await gitProject({ "a.txt": "a" });
+  const remote = await elsewhere.run(["task", "complete", "CTX-0001", "--strict"], { env: server.env });
+  expect(remote).toMatchObject({ code: 0, stderr: "" });
 });
