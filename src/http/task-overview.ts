@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { z } from "zod";
 import { defineOperation } from "../backend/operations/operation.ts";
 import { type Assessment, assessTask } from "../kit/check/assess.ts";
+import { STANDINGS } from "../kit/evidence/belief.ts";
 import { citedEvidence } from "../kit/evidence/support.ts";
 import type { Evidence } from "../kit/state/evidence-log.ts";
 import { findProject, type Task } from "../kit/state/find.ts";
@@ -32,7 +33,7 @@ const itemView = z.object({
   number: z.number(),
   marker: z.enum(["verified", "completed", "pending", "assumption", "other"]),
   claim: text,
-  standing: z.enum(["fresh", "drifted", "stale", "unchecked", "attested", "reported", "unsupported"]).optional(),
+  standing: z.enum(STANDINGS).optional(),
   verifyStep: text.optional(),
   evidence: z.array(evidenceView),
   problems: z.array(text),
@@ -94,7 +95,7 @@ function viewItem(assessment: Assessment, item: Item): z.input<typeof itemView> 
     number,
     marker,
     claim,
-    standing: assessment.standings.get(item),
+    standing: assessment.beliefs.get(item)?.standing,
     verifyStep: verifyCommand ?? verifyStep,
     evidence: evidence.map(({ id, kind, outcome, time, action, command, result, attestedBy, fields }) => {
       return { id, kind, outcome, time, action: command ?? action, result, attestedBy, output: outputOf(fields) };

@@ -36,6 +36,17 @@ test("the linter refuses an import that points the wrong way", () => {
   expect(refused.sort()).toEqual(wrong.map(([from]) => from).sort());
 });
 
+test.each([
+  ["files", { "src/kit/a.ts": 'import "./b.ts";', "src/kit/b.ts": 'await import("./a.ts");' }, 1],
+  ["folders", { "src/kit/x/a.ts": 'import "../y/a.ts";', "src/kit/y/b.ts": 'import "../x/b.ts";' }, 1],
+  ["launchers", { "bin/a.cjs": 'require("./b.cjs");', "bin/b.cjs": 'require("./a.cjs");' }, 1],
+  ["types", { "src/kit/a.ts": 'import "./b.ts";', "src/kit/b.ts": 'import type { A } from "./a.ts";' }, 0],
+])("the linter on a cycle of %s", (_, files, status) => {
+  const { root } = plainProject({ "src/main.ts": "", "bin/main.cjs": "", ...files });
+  const linted = spawnSync(process.execPath, [join(repositoryRoot, "tests/lint/cycles.mjs")], { cwd: root });
+  expect([linted.status, linted.stderr.includes("Import cycle")]).toEqual([status, status === 1]);
+});
+
 test.each(["cli/check-state", "cli/agent-handoff", "cli/commands/resume", "cli/hook"])(
   "%s loads no backend code, beyond looking whether a store exists",
   (bundle) => {

@@ -15,23 +15,17 @@ import { createHandoffContext, type HandoffContext } from "./handoff-context.ts"
 const MOST_DECISIONS = 100;
 const MOST_FILES = 500;
 
-/** An `[x]` with any other standing is open work. */
-const BELIEVED = new Set<string | undefined>(["fresh", "drifted", "unchecked", "attested"]);
-
-export function isBelieved(item: Item, standings: ReadonlyMap<Item, string>): boolean {
-  return item.marker === "verified" && BELIEVED.has(standings.get(item));
-}
-
 /** The state files as a job context, with secrets redacted. Only what is verified on this code is completed. */
 export async function contextOf(task: Task): Promise<HandoffContext> {
-  const { state, standings } = await assessTask(task);
+  const { state, beliefs } = await assessTask(task);
+  const isBelieved = (item: Item): boolean => beliefs.get(item)?.isBelieved === true;
   const claims = state.items.filter(({ marker }) => marker !== "assumption");
   const steps = [
     ...(state.nextStep ? [{ description: state.nextStep, state: "next" as const }] : []),
-    ...claims.filter((item) => !isBelieved(item, standings)).map((item) => openStep(state, item, standings.get(item))),
+    ...claims.filter((item) => !isBelieved(item)).map((item) => openStep(state, item, beliefs.get(item)?.standing)),
   ];
   const context = createHandoffContext({
-    completed_tasks: claims.filter((item) => isBelieved(item, standings)).map((item) => completedTask(state, item)),
+    completed_tasks: claims.filter(isBelieved).map((item) => completedTask(state, item)),
     decisions: decisionsOf(state),
     next_steps: steps.map((step, index) => ({ order: index + 1, ...step })),
     ...(await describeCode(state)),

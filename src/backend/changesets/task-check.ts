@@ -26,7 +26,7 @@ export async function checkTask(
   const assessment =
     (!task.archived && checked.assessments[0]) || (await assessTask({ ...task, archived: false }, { fresh: true }));
   const failures = checked.findings.filter(({ severity }) => severity !== "note");
-  const outdated = [...assessment.standings].filter(([, standing]) => standing === "stale" || standing === "drifted");
+  const outdated = [...assessment.beliefs].filter(([, { standing }]) => standing === "stale" || standing === "drifted");
   const output =
     formatFindings(failures, { cwd: checkout }) ||
     outdated.map(([{ claim }]) => `The evidence for "${oneLine(claim, 80)}" is stale. Verify it again.`).join("\n");
@@ -34,11 +34,11 @@ export async function checkTask(
   return { run: { name: NAME, status: output ? "failed" : "passed", output }, items };
 }
 
-function describeItem(item: Item, { standings, supports }: Assessment): ReviewedItem {
+function describeItem(item: Item, { beliefs, supports }: Assessment): ReviewedItem {
   const { claim, marker, verifyCommand } = item;
   if (marker === "assumption") return { claim, standing: "assumed" };
   if (marker === "pending") return { claim, standing: "pending" };
-  const standing = standings.get(item);
+  const standing = beliefs.get(item)?.standing;
   const relied = supports.find((support) => support.item === item)?.relied ?? [];
   const command = relied.find((evidence) => evidence.command)?.command ?? verifyCommand;
   if (standing === "fresh") return { claim, standing: "verified", command };

@@ -1,7 +1,7 @@
 // Judges one task: its findings, and how far each [x] can be believed.
 import { join } from "node:path";
 import { findRepository } from "../../system/repository.ts";
-import { type Belief, judgeClaim, type Standing } from "../evidence/belief.ts";
+import { type Belief, judgeClaim } from "../evidence/belief.ts";
 import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
 import { findSupports, type Support } from "../evidence/support.ts";
 import type { Rerun, Severity } from "../rules/rule.ts";
@@ -19,7 +19,6 @@ export interface Assessment {
   supports: Support[];
   /** For each `[x]`. Settings do not change it: switching a rule off does not make a claim true. */
   beliefs: Map<Item, Belief>;
-  standings: Map<Item, Standing>;
 }
 
 export interface AssessOptions {
@@ -63,8 +62,7 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   for (const { rule, item } of found)
     if (rule !== "evidence-stale") faults.set(item, [...(faults.get(item) ?? []), rule]);
   const beliefs = new Map(supports.map((support) => [support.item, judgeClaim(support, faults.get(support.item))]));
-  const standings = new Map([...beliefs].map(([item, { standing }]) => [item, standing]));
-  return { state, supports, beliefs, standings, findings: applySettings(found, settings) };
+  return { state, supports, beliefs, findings: applySettings(found, settings) };
 }
 
 /** Printed commands name the task only where they would otherwise be refused. */
