@@ -1,10 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { KitError, reasonOf } from "./errors.ts";
 
 /** How a file's text is stored, so that it can be written back the same way. */
 export interface TextEncoding {
-  charset: "utf8" | "utf16le" | "utf16be";
+  charset: "utf8" | "utf-16le" | "utf-16be";
   hasBom: boolean;
 }
 
@@ -14,13 +13,10 @@ export interface TextFile extends TextEncoding {
 }
 
 export const PLAIN_UTF8: TextEncoding = { charset: "utf8", hasBom: false };
+const UTF16_MARKS: Record<string, TextEncoding["charset"]> = { fffe: "utf-16le", feff: "utf-16be" };
 const MEGABYTE = 1024 * 1024;
 
 export function readTextFile(path: string, maxMegabytes = 16): TextFile {
-  return decodeText(readBytes(path, maxMegabytes), path);
-}
-
-export function readBytes(path: string, maxMegabytes: number): Buffer {
   const stats = attempt(path, () => statSync(path));
   if (!stats.isFile()) {
     const kind = stats.isDirectory() ? "a folder" : "not a regular file";
@@ -33,7 +29,8 @@ export function readBytes(path: string, maxMegabytes: number): Buffer {
       `${path} is ${size} MB, past the limit of ${maxMegabytes} MB. Move its older parts to another file.`,
     );
   }
-  return attempt(path, () => readFileSync(path));
+  const bytes = attempt(path, () => readFileSync(path));
+  return decodeText(bytes, path);
 }
 
 function attempt<Result>(path: string, read: () => Result): Result {
@@ -44,39 +41,24 @@ function attempt<Result>(path: string, read: () => Result): Result {
   }
 }
 
+/** UTF-8, unless a byte order mark says UTF-16. */
 export function decodeText(bytes: Buffer, name: string): TextFile {
-  const { charset, hasBom } = detectEncoding(bytes);
-  const body = bytes.subarray(hasBom ? (charset === "utf8" ? 3 : 2) : 0);
-  const isWellFormed = charset === "utf8" ? isUtf8(body) : body.length % 2 === 0;
-  const ordered = charset === "utf16be" && isWellFormed ? Buffer.from(body).swap16() : body;
-  const text = ordered.toString(charset === "utf8" ? "utf8" : "utf16le");
-  if (charset === "utf8" ? body.includes(0) : text.includes("\0")) {
-    throw new KitError("unreadable", `${name} is a binary file, not text. Restore it from git, or move it away.`);
+  const charset = UTF16_MARKS[bytes.toString("hex", 0, 2)] ?? "utf8";
+  let text: string;
+  try {
+    text = new TextDecoder(charset, { fatal: true, ignoreBOM: true }).decode(bytes);
+    if (text.includes("\0")) throw new TypeError("Text holds no NUL.");
+  } catch {
+    const problem = "is a binary file, or text that is not UTF-8 (or UTF-16 with a byte order mark)";
+    throw new KitError("unreadable", `${name} ${problem}. Save it as UTF-8, or restore it from git.`);
   }
-  if (!isWellFormed) {
-    const line = text.slice(0, text.indexOf("\ufffd")).split("\n").length;
-    throw new KitError("unreadable", `${name} is not UTF-8 or UTF-16 text (line ${line}). Save it as UTF-8.`);
-  }
-  return { text, charset, hasBom };
-}
-
-/** Whether `decodeText` would take these bytes as UTF-8 text with no byte order mark. */
-export function isPlainUtf8(bytes: Buffer): boolean {
-  return !detectEncoding(bytes).hasBom && isUtf8(bytes) && !bytes.includes(0);
-}
-
-function detectEncoding(bytes: Buffer): TextEncoding {
-  const [first, second, third, fourth] = bytes;
-  if (first === 0xff && second === 0xfe) return { charset: "utf16le", hasBom: true };
-  if (first === 0xfe && second === 0xff) return { charset: "utf16be", hasBom: true };
-  if (first && second === 0 && third && fourth === 0) return { charset: "utf16le", hasBom: false };
-  if (first === 0 && second && third === 0 && fourth) return { charset: "utf16be", hasBom: false };
-  return { charset: "utf8", hasBom: first === 0xef && second === 0xbb && third === 0xbf };
+  const hasBom = text[0] === "\ufeff";
+  return { text: hasBom ? text.slice(1) : text, charset, hasBom };
 }
 
 export function encodeText(text: string, { charset, hasBom }: TextEncoding): Buffer {
   const bytes = Buffer.from(hasBom ? `\ufeff${text}` : text, charset === "utf8" ? "utf8" : "utf16le");
-  return charset === "utf16be" ? bytes.swap16() : bytes;
+  return charset === "utf-16be" ? bytes.swap16() : bytes;
 }
 
 /** The line end that a text mostly uses. */

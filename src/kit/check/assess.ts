@@ -34,7 +34,7 @@ export interface AssessOptions {
 }
 
 export function assessTask(task: Task, options: AssessOptions = {}): Promise<Assessment> {
-  return assess(task, () => ({ ...loadDocuments(task, { isForReading: true }), ...options.unsaved }), options);
+  return assess(task, () => ({ ...loadDocuments(task), ...options.unsaved }), options);
 }
 
 export function assessState({ task, documents }: State, options: AssessOptions = {}): Promise<Assessment> {

@@ -9,6 +9,7 @@ import { findConflict } from "../markdown/conflicts.ts";
 import { Document } from "../markdown/document.ts";
 import { MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
 import { outlineOf } from "../markdown/outline.ts";
+import { findSideEffect } from "../markdown/side-effects.ts";
 import { FILE_KINDS, FILE_NAMES, type FileKind, localFolder, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Span } from "../text/spans.ts";
@@ -16,6 +17,8 @@ import type { Span } from "../text/spans.ts";
 /** Replaces a span. `\n` in the text becomes the file's own line end. */
 export interface Splice extends Span {
   text: string;
+  /** Whether the files, read again, say what the splice was to make them say. */
+  readsBack?: (state: State) => boolean;
 }
 
 /** Logs go first, so that a kill between two renames never leaves a claim without its evidence. */
@@ -51,17 +54,26 @@ export class Draft {
     return this.documents[kind];
   }
 
+  /** Refuses if the result would not be read as it was meant, or if anything around it would be read differently. */
   splice(kind: FileKind, ...splices: Splice[]): void {
-    const { path, text, encoding } = this.document(kind);
+    const before = this.document(kind);
+    const { path, text, encoding } = before;
     const lineEnd = lineEndOf(text);
-    let edited = "";
-    let position = 0;
-    for (const splice of splices.sort((a, b) => a.start - b.start || a.end - b.end)) {
-      edited += text.slice(position, splice.start) + splice.text.replace(/\r\n?|\n/g, lineEnd);
-      position = splice.end;
-    }
-    this.documents[kind] = new Document(path, edited + text.slice(position), encoding);
+    const written: Splice[] = splices
+      .sort((a, b) => a.start - b.start || a.end - b.end)
+      .map((splice) => ({ ...splice, text: splice.text.replace(/\r\n?|\n/g, lineEnd) }));
+    const parts = written.map(({ start, text: added }, index) => text.slice(written[index - 1]?.end, start) + added);
+    const after = new Document(path, parts.join("") + text.slice(written.at(-1)?.end), encoding);
+    this.documents[kind] = after;
     this.current = undefined;
+    const misread = written.find(({ readsBack }) => readsBack?.(this.state) === false);
+    const offset = misread?.start ?? findSideEffect(before, after, written);
+    if (offset === undefined) return;
+    throw new KitError(
+      "refused",
+      `Nothing was changed: the markdown near ${path}:${before.positionAt(offset).line} would make this edit read as ` +
+        "something else. Look there for an open backtick, bracket or comment, or a missing blank line, and try again.",
+    );
   }
 
   addFile(write: FileWrite): void {

@@ -2,6 +2,7 @@
 
 import type { Document } from "../markdown/document.ts";
 import { escapeCode } from "../markdown/escape.ts";
+import { readText, wordingKey } from "../markdown/inline.ts";
 import { type Annotation, type Item, MARKERS } from "../state/model.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { lineStart, nextLineStart } from "../text/spans.ts";
@@ -45,7 +46,17 @@ export function changeItem(document: Document, item: Item, change: ItemChange): 
     else if (value) splices.push(...written.map((old) => rewrite(old, label, value)));
   }
   if (appended) splices.push({ start: item.textEnd, end: item.textEnd, text: appended });
-  return splices;
+  const readsBack: Splice["readsBack"] = ({ items }) => isChanged(items[item.number - 1], item, change);
+  return splices.map((splice) => ({ ...splice, readsBack }));
+}
+
+function isChanged(read: Item | undefined, old: Item, { marker, cite, verify, claim }: ItemChange): boolean {
+  return (
+    read?.marker === (marker ?? old.marker) &&
+    wordingKey(read.claim) === wordingKey(claim === undefined ? old.claim : readText(prose(claim))) &&
+    (!cite || read.citations.includes(cite)) &&
+    (!verify || read.verifyStep === readText(verify))
+  );
 }
 
 function rewrite(old: Annotation, label: string, value: string): Splice {

@@ -2,6 +2,7 @@
 
 import type { Block } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
+import { readText } from "../markdown/inline.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { escapeProse } from "../state/annotations.ts";
 import { findDate, timestamp } from "../state/dates.ts";
@@ -24,11 +25,16 @@ export function prose(text: string): string {
 export function setSection(draft: Draft, file: FileKind, kind: SectionKind, markdown: string): void {
   const document = draft.document(file);
   const section = findSections(document, kind).find((found) => !isListOfUpdates(found));
-  if (!section) draft.splice(file, newSection(document, kind, markdown));
-  else {
-    const blocks = ownBlocks(section, file === "state" ? draft.state.items : []);
-    draft.splice(file, replaceContent({ ...section, blocks }, markdown));
-  }
+  const blocks = section ? ownBlocks(section, file === "state" ? draft.state.items : []) : [];
+  const splice = section ? replaceContent({ ...section, blocks }, markdown) : newSection(document, kind, markdown);
+  draft.splice(file, showing(splice, file, kind, markdown));
+}
+
+function showing(splice: Splice, file: FileKind, kind: SectionKind, markdown: string): Splice {
+  const lines = markdown.split("\n").map((line) => readText(line.replace(/^- /, "")));
+  const shows = ({ blocks }: Section): boolean =>
+    lines.every((line) => blocks.some(({ source }) => readText(source).includes(line)));
+  return { ...splice, readsBack: ({ documents }) => findSections(documents[file], kind).some(shows) };
 }
 
 /** "Updated: parser.js" says what was changed, and not when. */
@@ -63,14 +69,15 @@ export function addBullet(draft: Draft, file: FileKind, kind: SectionKind, line:
   const document = draft.document(file);
   const [section] = findSections(document, kind);
   const last = section?.blocks.at(-1);
-  if (!section) draft.splice(file, newSection(document, kind, `- ${line}`));
-  else if (!last || section.blocks.every(saysNothing)) draft.splice(file, replaceContent(section, `- ${line}`));
+  const write = (splice: Splice): void => draft.splice(file, showing(splice, file, kind, line));
+  if (!section) write(newSection(document, kind, `- ${line}`));
+  else if (!last || section.blocks.every(saysNothing)) write(replaceContent(section, `- ${line}`));
   else {
     const topDepth = section.blocks[0]?.depth;
     const sibling = section.blocks.findLast(({ depth }) => depth === topDepth);
     const lead =
       sibling?.kind === "bullet" ? `\n${nextListMarker(document, sibling.outerStart)}` : `${listBreak(section)}- `;
-    draft.splice(file, insertAfter(document, last.end, lead + line));
+    write(insertAfter(document, last.end, lead + line));
   }
 }
 
@@ -129,7 +136,8 @@ function newSection(document: Document, kind: SectionKind, markdown: string): Sp
 
 /** Puts a block before the line at `offset`, or at the end of the file, with blank lines around it. */
 function insertBlock(document: Document, offset: number | undefined, markdown: string): Splice {
-  const limit = offset ?? outlineOf(document).unclosed?.start ?? document.text.length;
+  const { unclosed } = outlineOf(document);
+  const limit = offset ?? (unclosed?.depth === 0 ? unclosed.start : document.text.length);
   const contentEnd = document.text.slice(0, limit).trimEnd().length;
   if (contentEnd === 0) return { start: 0, end: 0, text: `${markdown}\n${limit < document.text.length ? "\n" : ""}` };
   const endsFile = lineEnd(document.text, contentEnd) === document.text.length;

@@ -1,13 +1,14 @@
-import { type Span, spanAt } from "../text/spans.ts";
+import type { Span } from "../text/spans.ts";
 import { type Document, perDocument } from "./document.ts";
-import { outlineOf } from "./outline.ts";
+import { blocksIn } from "./outline.ts";
 
-/** The first conflict marker that git left. One inside a fence is an example, unless the fence is an entry's output. */
+/** The first conflict marker that git left. One inside a closed fence is an example. */
 export const findConflict = perDocument((document: Document): Span | undefined => {
   if (!document.text.includes("<<<<") && !document.text.includes(">>>>")) return undefined;
   for (const { 0: marker, index: start } of document.text.matchAll(/^(?:<{7}|>{7})(?: .*)?$/gm)) {
-    const hidden = spanAt(outlineOf(document).hidden, start);
-    if (hidden?.kind !== "fence" || hidden.isIndented) return { start, end: start + marker.length };
+    const span = { start, end: start + marker.length };
+    const [block] = blocksIn(document, span);
+    if (block?.kind !== "code" || block.isUnclosed) return span;
   }
   return undefined;
 });

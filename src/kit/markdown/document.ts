@@ -18,42 +18,11 @@ export class Document {
   positionAt(offset: number): { line: number; column: number } {
     this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
     const index = lastIndexAtOrBefore(this.lineStarts, offset, (start) => start);
-    return { line: index + 1, column: this.read(this.lineStarts[index] ?? 0, offset).length + 1 };
+    return { line: index + 1, column: offset - (this.lineStarts[index] ?? 0) + 1 };
   }
 
   lineAt(offset: number): string {
-    return this.read(lineStart(this.text, offset), lineEnd(this.text, offset));
-  }
-
-  /** A span's content. Code that may be given an `UndecodedDocument` looks in `text` only for ASCII structure. */
-  read(start: number, end: number): string {
-    return this.text.slice(start, end);
-  }
-
-  /** How far some content that was read reaches in `text`. */
-  lengthOf(content: string): number {
-    return content.length;
-  }
-}
-
-/**
- * A long UTF-8 log whose `text` has one character for each byte, and whose spans are decoded when they are read.
- * Decoding all of it, and then searching twice the memory, would take longer than the rest of a check. Not for editing.
- */
-export class UndecodedDocument extends Document {
-  private readonly bytes: Buffer;
-
-  constructor(path: string, bytes: Buffer) {
-    super(path, bytes.toString("latin1"));
-    this.bytes = bytes;
-  }
-
-  override read(start: number, end: number): string {
-    return this.bytes.toString("utf8", start, end);
-  }
-
-  override lengthOf(content: string): number {
-    return Buffer.byteLength(content);
+    return this.text.slice(lineStart(this.text, offset), lineEnd(this.text, offset));
   }
 }
 

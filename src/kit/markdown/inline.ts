@@ -57,11 +57,7 @@ const MASK = "\ufffc";
 
 /** The same length as `source`, with only its ordinary text left to match against. */
 export function maskLiterals(source: string): string {
-  return mapParts(
-    source,
-    (text) => text,
-    (text) => MASK.repeat(text.length),
-  );
+  return mapParts(source, String, (text) => MASK.repeat(text.length));
 }
 
 const NAMED_ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0" };
@@ -70,12 +66,13 @@ const NAMED_ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quo
 export function readText(source: string): string {
   const joined = /[\r\n]/.test(source) ? unwrap(source) : source;
   if (!/[\\&<]/.test(joined)) return joined.trim();
-  const visible = mapParts(
-    joined,
-    (text) => text,
-    (text, kind) => (kind === "comment" ? "" : text),
-  );
-  return mapParts(visible.trim(), readEntities, (text, kind) => (kind === "escape" ? text.slice(1) : text));
+  const visible = withoutComments(joined).trim();
+  return mapParts(visible, readEntities, (text, kind) => (kind === "escape" ? text.slice(1) : text));
+}
+
+/** Drops the comments that lie within a line. */
+export function withoutComments(source: string): string {
+  return mapParts(source, String, (text, kind) => (kind === "comment" ? "" : text));
 }
 
 function unwrap(source: string): string {

@@ -1,88 +1,72 @@
-// One linear pass that finds a file's coarse structure. It lets remark be given small pieces, and a long log be
-// indexed without being parsed.
+// Cuts a file at safe points, so that a long log is indexed without being parsed. A heading in the first column ends
+// every list, quote and paragraph above it, and only a fence or comment can hide it.
+import { lastIndexAtOrBefore, type Span } from "../text/spans.ts";
+import { type Document, perDocument } from "./document.ts";
+import { type Block, parseBlocks } from "./parse.ts";
 
-import { lineEnd, lineStart, type Span } from "../text/spans.ts";
-import { perDocument } from "./document.ts";
+export type Heading = Pick<Block, "start" | "end" | "level" | "source">;
 
-export interface HiddenSpan extends Span {
-  kind: "fence" | "comment" | "front matter";
-  isIndented: boolean;
+interface Piece extends Span {
+  blocks: Block[] | undefined;
 }
 
-export interface Heading extends Span {
-  level: number;
-  title: string;
-}
+const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)[\w-]+:[\s\S]{0,20000}?[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
+const WORDS = " *(?:[-+*] )?(?:\\*\\*)?[^\\s<>*+_=#`~\\d-].*";
+const CLOSED_FENCE = "(  |)(`{3,})\\w*\\r?\\n(?:(?:\\3(?![ \\t]*\\4).*)?\\r?\\n){0,500}\\3\\4";
+/** A heading over lines that can neither make another heading nor hide the next. Parsing such a piece can wait. */
+const SAFE_PIECE = new RegExp(
+  `(#{1,6}) ([^\\s#](?:.*[^\\s#])?)\\r?\\n(?:(?:${WORDS}|${CLOSED_FENCE}|)\\r?\\n){0,500}(?=#{1,6} |$)`,
+  "y",
+);
+const NEXT_HEADING = /[\r\n]#{1,6} /g;
 
-export interface Outline {
-  headings: Heading[];
-  /** Where nothing is structure, in order. */
-  hidden: HiddenSpan[];
-  /** A fence or comment that runs to the end of the file. */
-  unclosed: HiddenSpan | undefined;
-  /** The first line that opens more lists and quotes than the limit. */
-  tooDeep: number | undefined;
-}
-
-const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)[\w-]+:[\s\S]{0,20000}?[\r\n](?:---|\.\.\.)[ \t]*(?=[\r\n]|$)/;
-export const MAX_NESTING = 100;
-const LIST_MARKER = "(?:[-+*]|\\d{1,9}[.)])";
-/** A heading, a fence, a comment, or more list and quote marks than the limit. */
-const OPENER =
-  `^(?: {0,3}(#{1,6})[ \\t]|( {0,3}(?:${LIST_MARKER} {1,4})?)(\`{3,}|~{3,})|[ \\t]*<!--|` +
-  `((?:[ \\t]*(?:>|${LIST_MARKER}[ \\t])){${MAX_NESTING + 1}}))`;
-
-export const outlineOf = perDocument((document): Outline => {
+/** `unclosed` is the first fence or comment that has no end. */
+export const outlineOf = perDocument((document) => {
   const { text } = document;
-  const outline: Outline = { headings: [], hidden: [], unclosed: undefined, tooDeep: undefined };
-  const frontMatter = FRONT_MATTER.exec(text)?.[0].length ?? 0;
-  if (frontMatter > 0) outline.hidden.push({ kind: "front matter", start: 0, end: frontMatter, isIndented: false });
-
-  const opener = new RegExp(OPENER, "gm");
-  opener.lastIndex = frontMatter;
-  for (let match = opener.exec(text); match; match = opener.exec(text)) {
-    const start = match.index;
-    const end = lineEnd(text, start);
-    const hashes = match[1];
-    if (hashes) {
-      const written = text.slice(opener.lastIndex, end);
-      const title = (/[^ -~]/.test(written) ? document.read(opener.lastIndex, end) : written).trim();
-      outline.headings.push({ start, end, level: hashes.length, title });
-      continue;
+  const pieces: Piece[] = [];
+  const headings: Heading[] = [];
+  let unclosed: Block | undefined;
+  for (let start = FRONT_MATTER.exec(text)?.[0].length ?? 0; start < text.length; start = pieces.at(-1)?.end ?? 0) {
+    SAFE_PIECE.lastIndex = start;
+    const safe = SAFE_PIECE.exec(text);
+    const piece = safe ? { start, end: SAFE_PIECE.lastIndex, blocks: undefined } : parsePiece(document, start, start);
+    pieces.push(piece);
+    if (safe) {
+      const [level, source] = [safe[1]?.length ?? 0, safe[2] ?? ""];
+      headings.push({ start, end: start + level + 1 + source.length, level, source });
     }
-    if (match[4]) {
-      outline.tooDeep ??= start;
-      continue;
+    for (const block of piece.blocks ?? []) {
+      if (block.kind === "heading") headings.push(block);
+      if (block.isUnclosed) unclosed ??= block;
     }
-    const indent = match[2]?.length ?? 0;
-    const fence = match[3];
-    const isCodeSpan = fence?.[0] === "`" && text.slice(opener.lastIndex, end).includes("`");
-    if (isCodeSpan) continue;
-    const close = fence ? findFenceEnd(text, end, fence, indent) : findCommentEnd(text, start);
-    const span: HiddenSpan = {
-      kind: fence ? "fence" : "comment",
-      start,
-      end: close ?? text.length,
-      isIndented: indent > 0,
-    };
-    outline.hidden.push(span);
-    if (close === undefined) outline.unclosed = span;
-    opener.lastIndex = span.end;
   }
-  return outline;
+  return { pieces, headings, unclosed };
 });
 
-/** Searches for the fence's own characters, which is many times quicker than looking at each line of its content. */
-function findFenceEnd(text: string, from: number, fence: string, indent: number): number | undefined {
-  for (let found = text.indexOf(fence, from); found !== -1; ) {
-    const [start, end] = [lineStart(text, found), lineEnd(text, found)];
-    if (found - start <= indent + 3 && /^[ \t]*(?:`+|~+)[ \t]*$/.test(text.slice(start, end))) return end;
-    found = text.indexOf(fence, end);
-  }
-  return undefined;
+/** Up to the first heading after `from`, or further if remark finds a fence or comment still open there. */
+function parsePiece(document: Document, start: number, from: number): Piece {
+  NEXT_HEADING.lastIndex = from;
+  const end = (NEXT_HEADING.exec(document.text)?.index ?? document.text.length - 1) + 1;
+  const blocks = parseBlocks(document, { start, end });
+  const isOpen = blocks.at(-1)?.isUnclosed && end < document.text.length;
+  return isOpen ? parsePiece(document, start, 2 * end - start) : { start, end, blocks };
 }
 
-function findCommentEnd(text: string, from: number): number | undefined {
-  const close = text.indexOf("-->", from);
-  return close === -1 ? undefined : close + 3;
+/** The blocks that reach into a span, comments too. Only the pieces that hold them are parsed. */
+export function blocksIn(document: Document, { start, end }: Span): Block[] {
+  const { pieces } = outlineOf(document);
+  const reaching = <Part extends Span>(parts: Part[], startOf: (part: Part) => number): Part[] =>
+    parts
+      .slice(Math.max(0, lastIndexAtOrBefore(parts, start, startOf)), lastIndexAtOrBefore(parts, end - 1, startOf) + 1)
+      .filter((part) => part.end > start);
+  return reaching(pieces, (piece) => piece.start).flatMap((piece) => {
+    piece.blocks ??= parseBlocks(document, piece);
+    return reaching(piece.blocks, (block) => block.outerStart);
+  });
+}
+
+/** The text or list item at an offset. Undefined in code, a comment or front matter. */
+export function textBlockAt(document: Document, offset: number): Block | undefined {
+  const [block] = blocksIn(document, { start: offset, end: offset + 1 });
+  return block?.kind === "code" || block?.kind === "comment" ? undefined : block;
 }

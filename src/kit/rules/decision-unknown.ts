@@ -1,10 +1,10 @@
 import { maskLiterals } from "../markdown/inline.ts";
-import { outlineOf } from "../markdown/outline.ts";
+import { textBlockAt } from "../markdown/outline.ts";
 import { idKey } from "../state/ids.ts";
-import { spanAt } from "../text/spans.ts";
 import type { Rule } from "./rule.ts";
 
 const CITES = "- [ ] Convert times as D-001 says";
+const CITING = /(?:\b(?:see|per|as|decisions?|decided in|supersedes)|决策|见):?\s*$/i;
 
 export const decisionUnknown: Rule = {
   id: "decision-unknown",
@@ -22,9 +22,11 @@ export const decisionUnknown: Rule = {
     for (const file of ["state", "handoff"] as const) {
       const document = documents[file];
       for (const { 0: line, index: start } of document?.text.matchAll(/^.*(?:D|DEC|ADR)-\d.*/gm) ?? []) {
-        if (!document || spanAt(outlineOf(document).hidden, start)) continue;
         for (const { 0: id, index } of maskLiterals(line).matchAll(reference)) {
-          if (known.has(idKey(id))) continue;
+          if (known.has(idKey(id)) || !document || !textBlockAt(document, start + index)) continue;
+          // "The D-100 tax form" is a name. A citation is padded, is numbered near the log's ids, or is introduced.
+          const isNear = Number(id.split("-")[1]) <= 2 * known.size;
+          if (!/-0/.test(id) && !isNear && !CITING.test(line.slice(Math.max(0, index - 20), index))) continue;
           yield { file, offset: start + index, problem: `DECISIONS.md does not hold ${id}.`, advice };
         }
       }

@@ -1,3 +1,4 @@
+import { findConflict } from "../markdown/conflicts.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { FILE_KINDS } from "../state/find.ts";
 import type { Rule } from "./rule.ts";
@@ -11,13 +12,14 @@ export const fenceUnclosed: Rule = {
   bad: { progress: "- [ ] Read CSV\n\n~~~\nsample\n\n- [ ] Read OFX" },
   *check({ state: { documents } }) {
     for (const file of FILE_KINDS) {
-      const unclosed = documents[file] && outlineOf(documents[file]).unclosed;
+      // Conflict markers cut an entry's fence in two, and `merge-conflict` reports them.
+      const unclosed = documents[file] && !findConflict(documents[file]) && outlineOf(documents[file]).unclosed;
       if (!unclosed) continue;
-      const what = unclosed.kind === "fence" ? "code fence" : "comment";
+      const what = unclosed.kind === "code" ? "code fence" : "comment";
       yield {
         file,
         offset: unclosed.start,
-        problem: `This ${what} never closes, which hides the rest of the file.`,
+        problem: `This ${what} never closes, which hides the rest of ${unclosed.depth > 0 ? "its list item" : "the file"}.`,
         advice: "Close it.",
       };
     }

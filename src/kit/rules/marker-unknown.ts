@@ -1,11 +1,13 @@
 import { describeItem } from "../state/find-item.ts";
+import { nearItemsOf } from "../state/items.ts";
 import { excerpt } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
 export const markerUnknown: Rule = {
   id: "marker-unknown",
   severity: "warning",
-  summary: "An item has a marker other than `[x]`, `[~]`, `[ ]` and `[?]`.",
+  summary:
+    "An item has a marker other than `[x]`, `[~]`, `[ ]` and `[?]`, or a slip such as `-[ ]` keeps a line from being an item.",
   reason: "Marks such as `[-]` and `[!]` mean different things to different readers. They never count as done.",
   good: { progress: "- [ ] Read OFX" },
   bad: { progress: "- [-] Read OFX" },
@@ -17,6 +19,14 @@ export const markerUnknown: Rule = {
         problem: `Item ${describeItem(item)} has the unknown marker ${written}.`,
         advice: "Use [ ], [~] or [?]. If the item is cancelled:",
         command: ["drop", String(item.number), "--why", "REASON"],
+      };
+    }
+    for (const { text, start } of documents.state ? nearItemsOf(documents.state) : []) {
+      yield {
+        file: "state",
+        offset: start,
+        problem: `${excerpt(text)} looks like an item, but is not one, so it is neither counted nor checked.`,
+        advice: 'Start the line with a hyphen, a space and a marker, as in "- [ ] text".',
       };
     }
   },

@@ -18,12 +18,8 @@ export const secret: Rule = {
       if (!document) continue;
       const spans = file === "evidence" ? log.withoutOldRuns(cited) : [{ start: 0, end: document.text.length }];
       for (const span of spans) {
-        const content = document.read(span.start, span.end);
-        let [offset, position] = [span.start, 0];
-        for (const { kind, start } of findSecrets(content)) {
-          offset += document.lengthOf(content.slice(position, start));
-          position = start;
-          yield { file, offset, problem: `This looks like ${kind}.`, advice };
+        for (const { kind, start } of findSecrets(document.text.slice(span.start, span.end))) {
+          yield { file, offset: span.start + start, problem: `This looks like ${kind}.`, advice };
         }
       }
     }

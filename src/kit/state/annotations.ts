@@ -82,9 +82,13 @@ export function commandIn(stepSource: string): string | undefined {
   return BARE_COMMAND.test(text) && !PROSE.test(text) ? text : undefined;
 }
 
-/** Like `escapeText`, and also keeps the text from being read as an annotation or as a section's label. */
+/** Like `escapeText`, and also keeps the text from being read as a marker, an annotation or a section's label. */
 export function escapeProse(text: string): string {
-  const escaped = escapeText(text);
+  // A backslash would not do for a marker: formatters put one before real markers too.
+  const escaped = escapeText(text).replace(
+    /^\\\[(?=[^\]]{0,4}\])|^[［【☐☑☒]/,
+    (box) => `&#${box.charCodeAt(box.length - 1)};`,
+  );
   const cuts = [...maskLiterals(escaped).matchAll(LABEL)].map((label) => {
     const end = label.index + label[0].length;
     return label[2] ? escaped.indexOf("-", end) : label.index + label[0].search(/[:：]/);

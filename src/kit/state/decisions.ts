@@ -40,13 +40,13 @@ export const decisionsOf = perDocument((document): Decision[] => {
 function unnumberedEntries({ text }: Document, { entries, sections }: LogIndex): LogEntry[] {
   const title = sections
     .slice(0, 1)
-    .find(({ heading }) => heading.level === 1 || /decisions?\b|决策/i.test(heading.title));
+    .find(({ heading }) => heading.level === 1 || /decisions?\b|决策/i.test(heading.source));
   return sections
     .filter((section) => section.kind === undefined && section !== title)
     .map(({ heading, start, end }): LogEntry => {
       const stop = Math.min(end, entries.find((entry) => entry.start > start)?.start ?? end);
       const place = { idStart: start, start, bodyStart: heading.end, end: stop };
-      return { id: "", key: "", form: "heading", title: heading.title, ...place };
+      return { id: "", key: "", form: "heading", title: heading.source, ...place };
     })
     .filter(({ bodyStart, end }) => text.slice(bodyStart, end).trim() !== "");
 }

@@ -16,7 +16,7 @@ export type Evidence = LogEntry & EvidenceRecord;
 export const RECENT_ENTRIES = 50;
 
 /** Past this size, a check takes the shortcuts that keep it quick. */
-export const LONG_LOG_BYTES = 1_000_000;
+const LONG_LOG_BYTES = 1_000_000;
 
 /** EVIDENCE_LOG.md. "Later" always means a higher id: clocks differ between machines, and hand-typed times tie. */
 export class EvidenceLog {
@@ -138,7 +138,6 @@ export class EvidenceLog {
     return [...spans, { start: from, end: text.length }];
   }
 
-  /** For finding ASCII words only. */
   private textOf({ start, end }: LogEntry): string {
     return this.document.text.slice(start, end);
   }

@@ -1,13 +1,16 @@
 import { type Block, blocksOf, childrenOf } from "../markdown/blocks.ts";
-import { perDocument } from "../markdown/document.ts";
+import { type Document, perDocument } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
 import { commandIn, findAnnotations } from "./annotations.ts";
+import { readHeader } from "./header.ts";
 import { findEvidenceIds } from "./ids.ts";
-import { type Annotation, type Item, itemSchema, type Marker } from "./model.ts";
+import { type Annotation, type Item, itemSchema, type Marker, type Note } from "./model.ts";
 import { findSections, isPlaceholder, type Section } from "./sections.ts";
 
-/** One character in brackets, unless it is a link's text or a footnote's number. Formatters may add backslashes. */
-const MARKER = /^\\?\[ ?\\?([^\]\d\\]\ufe0f?)? ?\\?\](?![[(](?!EVIDENCE|VERIFY))/u;
+type WrittenMarker = { marker: Marker; length: number };
+
+/** One character in brackets, unless it is a footnote's number. Formatters may add backslashes. */
+const MARKER = /^\\?\[ ?\\?([^\]\d\\]\ufe0f?)? ?\\?\]/u;
 const MARKER_NAMES: Record<string, Marker> = {
   x: "verified",
   X: "verified",
@@ -17,9 +20,16 @@ const MARKER_NAMES: Record<string, Marker> = {
   "？": "assumption",
 };
 
-function markerOf(block: Block): { marker: Marker; length: number } | undefined {
-  const bold = /^\*\*(\[.\])\*\*/.exec(block.source);
-  const match = block.kind === "bullet" ? MARKER.exec(bold?.[1] ?? block.source) : null;
+/** `[A][guide]` and `[x](notes.md)` are links. In `[x][API]` and `[x](EVIDENCE: E-001)`, a tag follows a marker. */
+function isLink(source: string, { text }: Document): boolean {
+  if (/^\[[a-wyz]\][[(]|^\[\S\]\([^\s)]*[./#][^\s)]*(?:\)| ["'])/i.test(source)) return true;
+  const label = /^\[\S\](\[[^\]]+\])/.exec(source)?.[1];
+  return label !== undefined && text.includes(`\n${label}:`);
+}
+
+export function markerOf({ kind, source }: Pick<Block, "kind" | "source">): WrittenMarker | undefined {
+  const bold = /^\*\*(\[.\])\*\*/.exec(source);
+  const match = kind === "bullet" ? MARKER.exec(bold?.[1] ?? source) : null;
   if (!match) return undefined;
   const isBlank = /^\\?\[\s+\\?\]$/.test(match[0]);
   return { marker: isBlank ? "pending" : (MARKER_NAMES[match[1] ?? ""] ?? "other"), length: (bold ?? match)[0].length };
@@ -27,19 +37,35 @@ function markerOf(block: Block): { marker: Marker; length: number } | undefined 
 
 export const itemsOf = perDocument((document): Item[] => {
   const blocks = blocksOf(document);
-  const inLegendSection = new Set(
-    findSections(document, "legend").flatMap((section) => legendLines(section).map(({ outerStart }) => outerStart)),
-  );
+  // Our own files have no legend that looks like items, unless a heading calls it one.
+  const mayGuess = readHeader(document.text) === undefined;
+  const legends = findSections(document, "legend").filter(({ title }) => mayGuess || LEGEND_TITLE.test(title.source));
+  const inLegend = new Set(legends.flatMap(legendLines).map(({ outerStart }) => outerStart));
   const items: Item[] = [];
   for (const [index, block] of blocks.entries()) {
     const marker = markerOf(block);
-    if (!marker || isLegend(blocks, index, inLegendSection.has(block.outerStart))) continue;
+    if (!marker || isLink(block.source, document)) continue;
+    const isLegend = inLegend.has(block.outerStart) || (mayGuess && looksLikeLegend(blocks, index));
+    if (isLegend && !/\bE-\d/.test(block.source)) continue;
     items.push(itemSchema.parse(readItem(block, marker, childrenOf(blocks, index), items.length + 1)));
   }
   return items;
 });
 
-function readItem(block: Block, written: { marker: Marker; length: number }, children: Block[], number: number): Item {
+const NEAR_ITEM =
+  /^[ \t>]*(?:(?:[-+*•◦▪·‣–—−－]|\d{1,3}[.)、．])[^\S\r\n]*)?(?:[[［【][ xX~～?？\u3000]?[\]］】](?![(:])|[☐☑☒]).*\S/gm;
+
+/** Lines that were meant as items, but are none to markdown: `-[ ] a`, `[x] a`, `• [ ] a`, `- ☐ a`. */
+export function nearItemsOf(document: Document): Note[] {
+  return blocksOf(document).flatMap((block) =>
+    [...(block.kind === "code" || block.kind === "heading" ? [] : block.source.matchAll(NEAR_ITEM))]
+      .filter(({ 0: line, index }) => !(index === 0 && markerOf(block)) && !showsMarkers(line))
+      .filter(({ 0: line }) => !MEANING.test(line) && !isLink(line, document))
+      .map(({ 0: text, index }) => ({ text, start: block.start + index, end: block.start + index + text.length })),
+  );
+}
+
+function readItem(block: Block, written: WrittenMarker, children: Block[], number: number): Item {
   const textStart = block.start + written.length;
   const text = block.source.slice(written.length);
   // A claim may itself start with "Verify:", so a bare label counts only after some text.
@@ -102,21 +128,24 @@ function withoutAnnotations(source: string, offset: number, annotations: Annotat
 function legendLines({ title, blocks }: Section): Block[] {
   const marked = blocks.filter(markerOf);
   const markers = new Set(marked.map(writtenMarker));
-  const fewest = /legend|marker|图例|标记|легенда/i.test(title.source) ? 2 : 4;
+  const fewest = LEGEND_TITLE.test(title.source) ? 2 : 4;
   if (markers.size >= fewest && markers.size === marked.length) return marked;
   return marked.filter(({ source }) => MEANING.test(source) || isPlaceholder(source.slice(3)));
 }
 
+const LEGEND_TITLE = /legend|marker|图例|标记|легенда/i;
 const MEANING =
   /^\S*\s?\\?\]\**\s*[=:：—–-]?\s*\**(?:verified|done|completed?|written|in progress|pending|to ?do|not started|assum\w+|blocked|已验证|已完成|进行中|待完成|待办|假设)\**\s*(?:$|[—–=:：(（,，·|/]|- )/i;
 
-/** A legend explains the markers: under its own heading, in one line, or as neighbours that each name a meaning. */
-function isLegend(blocks: Block[], index: number, isInLegendSection: boolean): boolean {
+function showsMarkers(line: string): boolean {
+  return (line.match(/(?<!\\)\[[ x~?]\]/g) ?? []).length >= 3;
+}
+
+/** With no heading, a legend explains the markers in one line, or as neighbours that each name a meaning. */
+function looksLikeLegend(blocks: Block[], index: number): boolean {
   const block = blocks[index] as Block;
-  if (/\bE-\d/.test(block.source)) return false;
-  if (isInLegendSection) return true;
   if (!MEANING.test(block.source)) return false;
-  if ((block.source.match(/(?<!\\)\[[ x~?]\]/g) ?? []).length >= 3) return true;
+  if (showsMarkers(block.source)) return true;
   const run = [block];
   for (const step of [-1, 1]) {
     for (let next = index + step; run.length < 8 && explainsMarker(blocks[next]); next += step)

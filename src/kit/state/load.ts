@@ -1,9 +1,11 @@
 import { lstatSync } from "node:fs";
-import { decodeText, isPlainUtf8, readBytes } from "../../system/text-file.ts";
-import { Document, UndecodedDocument } from "../markdown/document.ts";
-import { checkNestingWithinLines, MAX_FILE_MEGABYTES } from "../markdown/limits.ts";
+import { readTextFile } from "../../system/text-file.ts";
+import { Document } from "../markdown/document.ts";
+import { MAX_FILE_MEGABYTES, MAX_NESTING, nestingError, nestsBracketsTooDeeply } from "../markdown/limits.ts";
+import { outlineOf, textBlockAt } from "../markdown/outline.ts";
+import { lineEnd } from "../text/spans.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
-import { EvidenceLog, evidenceLogOf, LONG_LOG_BYTES } from "./evidence-log.ts";
+import { EvidenceLog, evidenceLogOf } from "./evidence-log.ts";
 import { FILE_KINDS, type FileKind, type Task } from "./find.ts";
 import { checkFormatVersion, readHeader } from "./header.ts";
 import { itemsOf } from "./items.ts";
@@ -40,27 +42,26 @@ export function loadState(task: Task): State {
   return readState(task, loadDocuments(task));
 }
 
-export function loadDocuments(task: Task, { isForReading = false } = {}): Documents {
+export function loadDocuments(task: Task): Documents {
   const documents: Documents = {};
   for (const kind of FILE_KINDS) {
     const path = task.files[kind];
     if (!lstatSync(path, { throwIfNoEntry: false })) continue;
-    const bytes = readBytes(path, MAX_FILE_MEGABYTES);
-    const isLongLog = isForReading && kind === "evidence" && bytes.length > LONG_LOG_BYTES && isPlainUtf8(bytes);
-    documents[kind] = checkedDocument(isLongLog ? new UndecodedDocument(path, bytes) : decodeDocument(path, bytes));
+    const { text, ...encoding } = readTextFile(path, MAX_FILE_MEGABYTES);
+    documents[kind] = checkedDocument(new Document(path, text, encoding));
   }
   return documents;
 }
 
-function decodeDocument(path: string, bytes: Buffer): Document {
-  const { text, ...encoding } = decodeText(bytes, path);
-  return new Document(path, text, encoding);
-}
-
 /** Refuses a newer format, and input past the limits. */
 export function checkedDocument(document: Document): Document {
-  checkFormatVersion(document.path, Number(readHeader(document.text)?.values.format ?? 1));
-  checkNestingWithinLines(document);
+  const { path, text } = document;
+  checkFormatVersion(path, Number(readHeader(text)?.values.format ?? 1));
+  outlineOf(document);
+  for (let start = text.indexOf("["); start !== -1; start = text.indexOf("[", lineEnd(text, start))) {
+    const isTooDeep = lineEnd(text, start) - start > MAX_NESTING && nestsBracketsTooDeeply(document.lineAt(start));
+    if (isTooDeep && textBlockAt(document, start)) throw nestingError(document, start, "brackets");
+  }
   return document;
 }
 

@@ -1,8 +1,10 @@
 // Indexes EVIDENCE_LOG.md and DECISIONS.md. An entry's fields are read only when something asks for them, which is
 // what keeps a log of ten thousand entries quick.
+import type { Block } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
-import { type Heading, outlineOf } from "../markdown/outline.ts";
+import { blocksIn, type Heading, outlineOf, textBlockAt } from "../markdown/outline.ts";
 import { lineEnd, type Span, spanAt } from "../text/spans.ts";
+import { readHeader } from "./header.ts";
 import { idKey } from "./ids.ts";
 import { recogniseSection, type SectionKind } from "./section-names.ts";
 
@@ -37,15 +39,15 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
   const sections: LogSection[] = [];
   let open: { entry: LogEntry; level: number } | undefined;
   for (const heading of outlineOf(document).headings) {
-    const match = startsWithId.exec(heading.title);
+    const match = startsWithId.exec(heading.source);
     const id = match?.[2];
-    const kind = id ? undefined : recogniseSection(heading.title)?.kind;
+    const kind = id ? undefined : recogniseSection(heading.source)?.kind;
     if (open && !id && heading.level > open.level && kind !== "lastUpdated") continue;
     if (open) open.entry.end = heading.start;
     open = undefined;
     if (match && id) {
       const { start, end: bodyStart } = heading;
-      const title = heading.title.slice(match[0].length);
+      const title = heading.source.slice(match[0].length);
       const idStart = text.indexOf(id, start);
       const entry: LogEntry = {
         id,
@@ -67,7 +69,7 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
   }
   const oneLiners = findOneLineEntries(document, idPattern, entries);
   const all = oneLiners.length > 0 ? [...entries, ...oneLiners].sort((a, b) => a.start - b.start) : entries;
-  const hasLegend = sections.some(({ kind }) => kind === "legend");
+  const hasLegend = sections.some(({ kind }) => kind === "legend") && !readHeader(text);
   return { entries: hasLegend ? all.filter((entry) => !isLegend(document, entry, sections)) : all, sections };
 }
 
@@ -79,37 +81,30 @@ function findOneLineEntries(document: Document, idPattern: string, headed: LogEn
   const pattern = new RegExp(`^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *`, "gim");
   const entries: LogEntry[] = [];
   for (const { 0: lead, 1: prefix = "", 2: id = "", index: start } of text.matchAll(pattern)) {
-    const isBullet = /^[-+*\d]\S* /.test(prefix);
-    const bodyStart = isBullet ? endOfMatch(WRAPPED_LINES, text, lineEnd(text, start)) : lineEnd(text, start);
-    const end = isBullet ? endOfMatch(INDENTED_LINES, text, bodyStart) : bodyStart;
-    const [, separator, rest = ""] = /^([|:：—–-]?) *(.*)/s.exec(document.read(start + lead.length, bodyStart)) ?? [];
+    const idStart = start + prefix.length;
+    const block = textBlockAt(document, idStart);
+    if (!block) continue;
+    // A bullet goes on over its indented lines, and its fields may be bullets below it.
+    const isBullet = block.kind === "bullet" && block.outerStart >= start && !/\n\S/.test(block.source);
+    const bodyStart = isBullet ? block.end : lineEnd(text, start);
+    const end = isBullet ? endOfBullet(document, block) : bodyStart;
+    const [, separator, rest = ""] = /^([|:：—–-]?) *(.*)/s.exec(text.slice(start + lead.length, bodyStart)) ?? [];
     const title = rest.replace(/[\r\n]+[ \t]*/g, " ");
-    const enclosing = spanAt(headed, start);
     const isRow = separator === "|" || title.includes(" | ");
-    if (spanAt(outlineOf(document).hidden, start) || (!isRow && (enclosing || !(separator || prefix)))) continue;
-    entries.push({
-      id,
-      key: idKey(id),
-      idStart: start + prefix.length,
-      form: "line",
-      title,
-      start,
-      bodyStart,
-      end,
-    });
+    if (!isRow && (spanAt(headed, start) || !(separator || prefix))) continue;
+    entries.push({ id, key: idKey(id), idStart, form: "line", title, start, bodyStart, end });
   }
   // A summary table repeats the ids of entries that have headings.
   const withHeading = new Set(entries.length > 0 ? headed.map(({ key }) => key) : []);
   return entries.filter(({ key, start }) => text[start] !== "|" || !withHeading.has(key));
 }
 
-/** A bullet goes on over its wrapped lines, and its fields may be bullets below it. */
-const WRAPPED_LINES = /(?:(?:\r\n?|\n)[ \t]{2,}(?![-+*] |```|~~~)\S.*){0,200}/y;
-const INDENTED_LINES = /(?:(?:\r\n?|\n)[ \t]{2,}\S.*){0,200}/y;
-
-function endOfMatch(sticky: RegExp, text: string, from: number): number {
-  sticky.lastIndex = from;
-  return from + (sticky.exec(text)?.[0].length ?? 0);
+function endOfBullet(document: Document, bullet: Block): number {
+  for (let { end } = bullet; ; ) {
+    const [next] = blocksIn(document, { start: end, end: end + 200 });
+    if (!next || next.depth <= bullet.depth) return end;
+    end = next.end;
+  }
 }
 
 function isLegend({ text }: Document, entry: LogEntry, sections: LogSection[]): boolean {

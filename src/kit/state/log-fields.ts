@@ -1,5 +1,7 @@
-import type { Document } from "../markdown/document.ts";
+import { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
+import { blocksIn } from "../markdown/outline.ts";
+import { lineStart } from "../text/spans.ts";
 import type { LogEntry } from "./log-entries.ts";
 
 export interface Field {
@@ -9,8 +11,7 @@ export interface Field {
   source: string;
 }
 
-const FIELD_LINE =
-  /^(?:[-+*][ \t]+|\d{1,9}[.)][ \t]+)?(?:\*\*|__)?([^:：*`|[\]]{1,30}?)(?:\*\*|__)?[:：](?:\*\*|__)?(?!\/\/)[ \t]*/;
+const FIELD_LINE = /^(?:\*\*|__)?([^:：*`|[\]]{1,30}?)(?:\*\*|__)?[:：](?:\*\*|__)?(?!\/\/)[ \t]*/;
 
 const FIELD_SYNONYMS: Record<string, string> = {
   command: "action",
@@ -31,34 +32,52 @@ const FIELD_SYNONYMS: Record<string, string> = {
 };
 
 /** `columns` names the cells of the one-line form. */
-export function readFields(document: Document, entry: LogEntry, columns: readonly string[]): Field[] {
+export function readFields(
+  document: Document,
+  entry: Pick<LogEntry, "form" | "title" | "bodyStart" | "end">,
+  columns: readonly string[],
+): Field[] {
   const isRow = entry.form === "line" || entry.title.includes(" | ");
   const fields = isRow ? readRow(entry.title, columns) : [];
+  const { text } = document;
   let current: Field | undefined;
-  let fence: string | undefined;
-  let fieldIndent: number | undefined;
-  let followsBlank = false;
-  for (const line of document.read(entry.bodyStart, entry.end).split(/\r\n?|\n/)) {
-    const content = line.trimStart();
-    const indent = line.length - content.length;
-    const ticks = /^(?:`{3,}(?!.*`)|~{3,})/.exec(content)?.[0];
-    const isInFence = fence !== undefined || ticks !== undefined;
-    if (fence === undefined) fence = ticks;
-    else if (ticks?.startsWith(fence) && content.trimEnd() === ticks) fence = undefined;
-
-    const isTopLevel = !isInFence && content !== "" && indent <= (fieldIndent ?? indent);
-    const match = isTopLevel ? FIELD_LINE.exec(content) : null;
-    if (match) {
-      fieldIndent ??= indent;
-      current = { name: fieldName(match[1] ?? ""), source: content.slice(match[0].length) };
-      fields.push(current);
-    } else if (isTopLevel && (followsBlank || /^(?:[-+*#]|<!--)/.test(content))) current = undefined;
-    else if (current && content !== "") current.source += `\n${line}`;
-    followsBlank = content === "";
+  let first: { depth: number; column: number } | undefined;
+  let position = entry.bodyStart;
+  for (const block of blocksIn(document, { start: entry.bodyStart, end: entry.end })) {
+    const { kind, depth, start, outerStart, end } = block;
+    if (outerStart < entry.bodyStart) continue;
+    const column = outerStart - lineStart(text, outerStart);
+    // Code, and whatever is nested in a field, is part of its value.
+    if (kind === "code" || (first && (depth > first.depth || column > first.column + 1))) {
+      if (current) current.source += text.slice(position, end);
+      // Fields indented too far are code to markdown. Unread, a failed entry would pass.
+      else if (position === entry.bodyStart && /^\s/.test(text[start] ?? ""))
+        fields.push(...readFieldList(block.source));
+    } else if (kind === "heading" || kind === "comment") current = undefined;
+    else {
+      // Fields on neighbouring lines are one paragraph to markdown. An indented line is a wrapped one.
+      for (const [index, line] of text
+        .slice(start, end)
+        .split(/\r\n?|\n/)
+        .entries()) {
+        const match = index === 0 || line.search(/\S/) <= column ? FIELD_LINE.exec(line.trimStart()) : null;
+        if (match) {
+          first ??= { depth, column };
+          current = { name: fieldName(match[1] ?? ""), source: line.trimStart().slice(match[0].length) };
+          fields.push(current);
+        } else if (index === 0) current = undefined;
+        else if (current) current.source += `\n${line}`;
+      }
+    }
+    position = end;
   }
   // A formatter may wrap a value onto the line below its name.
   for (const field of fields) field.source = field.source.trimStart();
   return fields;
+}
+
+export function readFieldList(markdown: string): Field[] {
+  return readFields(new Document("", markdown), { form: "heading", title: "", bodyStart: 0, end: markdown.length }, []);
 }
 
 function readRow(row: string, columns: readonly string[]): Field[] {

@@ -1,6 +1,6 @@
 import { type Block, blocksOf } from "../markdown/blocks.ts";
 import { type Document, perDocument } from "../markdown/document.ts";
-import { readText } from "../markdown/inline.ts";
+import { readText, withoutComments } from "../markdown/inline.ts";
 import { recogniseLabel, recogniseSection, type SectionKind, type SectionName } from "./section-names.ts";
 
 export interface Section extends SectionName {
@@ -106,7 +106,7 @@ export function isUnfilled(section: Section): boolean {
 }
 
 export function isPlaceholder(source: string): boolean {
-  const bare = source.replace(/<!--.*?-->/gs, "").replace(/^[\s*_`]+/, "");
+  const bare = withoutComments(source).replace(/^[\s*_`]+/, "");
   return /^(?:\[[^\]]*\]|<(?!https?:)[^>]*>|\{\{[^}]*\}\}|\.{3,}|…+|TBD|TODO|待填写|待定|[-—?]*)[\s*_`.。]*$/i.test(
     bare,
   );

@@ -202,7 +202,7 @@ describe("bad input gets one clear message", () => {
 
   test.each([
     ["binary", holding(Buffer.from([0x89, 0x50, 0, 0, 1, 2])), "is a binary file"],
-    ["Latin-1", holding(Buffer.from("# A\ncafé", "latin1")), "not UTF-8 or UTF-16 text (line 2)"],
+    ["Latin-1", holding(Buffer.from("# A\ncafé", "latin1")), "not UTF-8"],
     ["a folder", replaced(mkdirSync), "is a folder"],
     ["a dangling link", replaced((path) => symlinkSync("nowhere", path)), "does not exist"],
     ["a device", replaced((path) => symlinkSync("/dev/zero", path)), "not a regular file"],

@@ -143,6 +143,37 @@ describe("items", () => {
     async (progress) => expect(await rulesOf(writtenTask(progress))).toEqual(["no-items"]),
   );
 
+  test.each([
+    "- [x][API] Routes",
+    "- [x](API) Routes",
+    "- [x](v2 only) Routes",
+    "<!-- a --> b\n- <!-- c --> [x] Routes",
+    "- a\n  <!-- never closed\n- [x] Routes",
+    "> ```\n- [x] Routes",
+    "- a\n  - b\n\n    ~~~\n    <!-- c\n    ~~~\n- [x] Routes",
+  ])("%j holds one ticked item", (text) => expect(markersIn(text)).toEqual(["verified"]));
+
+  test("a defined reference is a link, even if its text is x", () => {
+    expect(itemsIn("- [x][site] is the new name\n\n[site]: https://example.com")).toEqual([]);
+  });
+
+  test("in a file with our header, only a heading makes a legend", () => {
+    const lines = "- [x] Done: a\n- [~] Written: b\n- [ ] Pending: c\n- [?] Assumption: d";
+    const under = (title) => itemsIn(`<!-- agent-handoff-kit format=1 -->\n## ${title}\n${lines}`).length;
+    expect(["Progress", "Format", "Schema", "Legend"].map(under)).toEqual([4, 4, 4, 0]);
+  });
+
+  test.each(["-[x] b", "\n[~] b", "\n• [ ] b", "– [ ] b", "\n2.[x] b", "- ☐ b", "- 【x】 b", "-\u00a0[x] b"])(
+    "the slip %j is reported",
+    async (line) => expect(await rulesOf(writtenTask(`- [ ] a\n${line}`))).toEqual(["marker-unknown"]),
+  );
+
+  test.each([
+    ["Fill in form D-410", []],
+    ["Round as in D-041", ["decision-unknown"]],
+    ["Round, see D-410", ["decision-unknown"]],
+  ])("%j gives %j", async (text, rules) => expect(await rulesOf(writtenTask(`- [ ] ${text}`))).toEqual(rules));
+
   test("an unclosed fence is reported where it opens", async () => {
     const { json } = await writtenTask("- [ ] a\n\n```\n- [x] b").check(["--json"]);
     expect(json.findings).toMatchObject([{ rule: "fence-unclosed", severity: "error", line: 11 }]);

@@ -103,3 +103,18 @@ test("the fields below a bulleted entry are its own", () => {
   const { evidence } = stateOf({ evidence: "- E-001: npm test\n  - Status: Failed\n- E-002: npm test\n" });
   expect(evidence.entries.map((entry) => evidence.read(entry).outcome)).toEqual(["failed", "passed"]);
 });
+
+test.each([
+  "### E-001\n\n    - Status: Failed\n",
+  "### E-001\n> - Status: Failed\n",
+  "### E-001\nTime: now\nResult:\n  - unit: 3 failed\n",
+  "### E-001\n- Status: Failed\n<!--\n- Status: Verified\n-->\n",
+  "### E-002\n- Note: a\n  - b\n\n    ```\n    <!-- c\n    ```\n### E-001\n- Status: Failed\n",
+])("the failure in %j is seen", (text) => {
+  expect(stateOf({ evidence: text }).evidence.withId("E-001")).toMatchObject([{ outcome: "failed" }]);
+});
+
+test("an entry under a Format heading is an entry in a log that init made", () => {
+  const log = "<!-- agent-handoff-kit format=1 -->\n## Format\n### E-001\n- Result: <html> is sent\n";
+  expect(stateOf({ evidence: log }).evidence.entries).toHaveLength(1);
+});

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { lengthenLog } from "../../bench/sample-tasks.ts";
 import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
-test("a long log, which is not decoded as a whole, gives the same findings and brief as a short one", async () => {
+test("a long log gives the same findings and brief as a short one", async () => {
   const project = await startedTask();
   await project.must("add", "金额以分计 à\u00a0l’unité");
   await project.must("verify", "3", "--", "sh", "-c", "echo '✔ 通过'; sh check.sh");
