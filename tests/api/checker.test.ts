@@ -20,5 +20,7 @@ test("the remark plugin checks a state file's unsaved text, and leaves other fil
     { source: "check-state", ruleId: "evidence-missing", line: 7, column: 3, fatal: true },
     { ruleId: "assumption-open", line: 8, fatal: false },
   ]);
+  const [{ ancestors }] = await messagesFor("TASK_STATE.md");
+  expect(ancestors.map(({ type }) => type)).toEqual(["root", "list", "listItem", "paragraph", "text"]);
   expect(await messagesFor("README.md")).toEqual([]);
 });

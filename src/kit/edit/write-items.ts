@@ -55,7 +55,7 @@ function isChanged(read: Item | undefined, old: Item, { marker, cite, verify, cl
     read?.marker === (marker ?? old.marker) &&
     wordingKey(read.claim) === wordingKey(claim === undefined ? old.claim : readText(prose(claim))) &&
     (!cite || read.citations.includes(cite)) &&
-    (!verify || read.verifyStep === readText(verify))
+    (!verify || Boolean(read.verifyStep?.startsWith(readText(verify))))
   );
 }
 
@@ -63,7 +63,8 @@ function rewrite(old: Annotation, label: string, value: string): Splice {
   if (old.isBracketed) return { ...old, text: `(${label}: ${value})` };
   // With no bracket to end it, an annotation runs on into the sentences that follow it.
   const remark = old.kind === "evidence" ? /(?:[.;] |[。；]| [—–] ).*/s.exec(old.source)?.[0] : undefined;
-  return { start: old.start, end: old.end - (remark?.length ?? 0), text: `${label}: ${value}` };
+  const kept = remark ?? / ?[—–,;，；|]$/.exec(old.source)?.[0] ?? "";
+  return { start: old.start, end: old.end - kept.length, text: `${label}: ${value}` };
 }
 
 /** The claim is all the text around the annotations. The new one goes before them. */
@@ -71,12 +72,15 @@ function reword({ text }: Document, item: Item, claim: string): Splice[] {
   const own = item.annotations.filter(({ start }) => start < item.textEnd);
   return [item.markerSpan, ...own].map(({ end: start }, index) => {
     const written = text.slice(start, own[index]?.start ?? item.textEnd);
-    const kept = own[index] ? written.replace(/[—–,;，；-]?\s*$/, "") : written;
+    const kept = own[index] ? written.replace(own[index].isBracketed ? /\s*$/ : /\s*[—–,;，；|-]?\s*$/, "") : written;
     return { start, end: start + kept.length, text: index === 0 ? ` ${prose(claim)}` : "" };
   });
 }
 
 function remove({ text }: Document, { start, end }: Annotation): Splice {
+  // A child bullet that held nothing else goes too.
+  const bullet = /[\r\n]+[ \t]+[-+*] $/.exec(text.slice(Math.max(0, start - 40), start))?.[0];
+  if (bullet && /^[\r\n]?$/.test(text[end] ?? "")) return { start: start - bullet.length, end, text: "" };
   return { start: text[start - 1] === " " && /\S/.test(text[start - 2] ?? "") ? start - 1 : start, end, text: "" };
 }
 

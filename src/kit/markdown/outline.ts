@@ -12,10 +12,10 @@ interface Piece extends Span {
 
 const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)[\w-]+:[\s\S]{0,20000}?[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
 const WORDS = " *(?:[-+*] )?(?:\\*\\*)?[^\\s<>*+_=#`~\\d-].*";
-const CLOSED_FENCE = "(  |)(`{3,})\\w*\\r?\\n(?:(?:\\3(?![ \\t]*\\4).*)?\\r?\\n){0,500}\\3\\4";
+const CLOSED_FENCE = "(  |)(`{3,})\\w*\\r?\\n(?:(?:\\3(?![ \\t]*\\4).*)?\\r?\\n){0,5000}\\3\\4";
 /** A heading over lines that can neither make another heading nor hide the next. Parsing such a piece can wait. */
 const SAFE_PIECE = new RegExp(
-  `(#{1,6}) ([^\\s#](?:.*[^\\s#])?)\\r?\\n(?:(?:${WORDS}|${CLOSED_FENCE}|)\\r?\\n){0,500}(?=#{1,6} |$)`,
+  `(#{1,6}) ([^\\s#](?:.*[^\\s#])?)\\r?\\n(?:(?:${WORDS}|${CLOSED_FENCE}|)\\r?\\n){0,5000}(?=#{1,6} |$)`,
   "y",
 );
 const NEXT_HEADING = /[\r\n]#{1,6} /g;

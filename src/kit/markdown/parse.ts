@@ -24,7 +24,8 @@ export interface Block extends Span {
 }
 
 interface Line extends Span {
-  marks: string;
+  /** What remark is given. */
+  shape: string;
   words: string;
 }
 
@@ -49,7 +50,7 @@ const remark = unified()
 const treesOf = perDocument(() => new Map<string, Root>());
 
 /** Other HTML and link definitions count as words, or they would hide a list below `<details>`, and `- [x]: done`. */
-function shorten({ marks, words }: Line): string {
+function shorten(marks: string, words: string): string {
   // More marks than this would overflow remark's stack. These show whether they nest, or lie in a fence.
   const tooMany = marks.length > MAX_NESTING && TOO_MANY_MARKS.exec(marks)?.[0];
   if (tooMany || words === "") return tooMany ? `${tooMany}x${(marks + words).includes("-->") ? "-->" : ""}` : marks;
@@ -61,11 +62,16 @@ function shorten({ marks, words }: Line): string {
 export function parseBlocks(document: Document, span: Span): Block[] {
   const blocks: Block[] = [];
   for (let from = span.start, context: string[] = [], size = WINDOW_LINES; from < span.end; ) {
-    const lines = context.map((marks): Line => ({ marks, words: "", start: -1, end: -1 }));
+    const lines = context.map((shape): Line => ({ shape, words: "", start: -1, end: -1 }));
     LINE.lastIndex = from;
     for (let start = from; start < span.end && lines.length < size + context.length; start = LINE.lastIndex) {
       const [, marks = "", words = ""] = LINE.exec(document.text) ?? [];
-      lines.push({ marks, words, start, end: start + marks.length + words.length });
+      const [above, end] = [lines.at(-1), start + marks.length + words.length];
+      const shape = shorten(marks, words);
+      // Lines of words alone, with one indent, lie in one block. So a long output is only a few lines to remark.
+      if (above?.shape === shape && /^ *x$/.test(shape))
+        Object.assign(above, { words: `${above.words}\n${words}`, end });
+      else lines.push({ shape, words, start, end });
     }
     const isLast = LINE.lastIndex >= span.end;
     const { found, cut } = readWindow(document, lines);
@@ -79,7 +85,7 @@ export function parseBlocks(document: Document, span: Span): Block[] {
 
 /** `cut` is the last line on which a block starts. Its `context` is lines that open the list items around it again. */
 function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: { start: number; context: string[] } } {
-  const shape = lines.map(shorten).join("\n");
+  const shape = lines.map((line) => line.shape).join("\n");
   const tree = treesOf(document).get(shape) ?? remark.parse(shape);
   treesOf(document).set(shape, tree);
   const found: Block[] = [];
@@ -105,7 +111,9 @@ function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: {
     if (kind === "heading" || kind === "code") {
       const first = rowOf(node) + Number(fenceCounts.has(node));
       const restore = (text: string, row: number): string =>
-        text.replace(/(?:<!--)?x.*/, () => lines[first + row]?.words ?? "");
+        text.replace(/( *)(?:<!--)?x.*/, (_, indent) =>
+          (lines[first + row]?.words ?? "").replace(/^|(?<=\n)/g, indent),
+        );
       source = textOf(node).split("\n").map(restore).join("\n");
       if (kind === "heading")
         source = source
@@ -125,7 +133,7 @@ function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: {
     if (node.type === "listItem") {
       const [first] = node.children;
       const isPlain = first?.type === "paragraph" && rowOf(first) === rowOf(node);
-      const inside = context && isPlain ? [...context, `${lineOf(node).marks.slice(0, columnOf(first))}#`] : undefined;
+      const inside = context && isPlain ? [...context, `${lineOf(node).shape.slice(0, columnOf(first))}#`] : undefined;
       for (const child of node.children) visit(child, depth + 1, quotes, inside, child === first ? node : undefined);
     } else if (node.type === "list" || node.type === "blockquote") {
       for (const child of node.children) visit(child, depth, quotes + Number(node.type === "blockquote"), context);

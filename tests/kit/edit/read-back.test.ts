@@ -9,8 +9,8 @@ test.each([
   const project = writtenTask(progress);
   const files = () => ["TASK_STATE.md", "DECISIONS.md"].map((file) => project.read(file));
   const before = files();
-  const { exitCode, stderr } = await project.run(command);
-  expect([exitCode, files()]).toEqual([3, before]);
+  const { code, stderr } = await project.run(command);
+  expect([code, files()]).toEqual([3, before]);
   expect(stderr).toMatch(/Nothing was changed.*TASK_STATE\.md:\d+/);
 });
 
@@ -24,3 +24,12 @@ test.each(["[x] keys arrive", "[ ] keys arrive", "[-] keys", "☐ keys", "-[x] k
     expect((await project.must("resume")).stdout).toContain(`${text} (since`);
   },
 );
+
+test.each([
+  ["- [~] a\n  - (VERIFY: `test -d .`)", ["verify", "1"], "- [x] a (EVIDENCE: E-001)\n"],
+  ["- [ ] a; verify: look; evidence: none", ["done", "1", "--step", "read"], "- [~] a; VERIFY: read; evidence: none\n"],
+])("an edit of %j leaves no scrap that would be misread", async (progress, command, result) => {
+  const project = writtenTask(progress);
+  await project.must(...command);
+  expect(project.read("TASK_STATE.md").slice(-result.length)).toBe(result);
+});
