@@ -24,10 +24,8 @@ export function readTextFile(path: string, maxMegabytes = 16): TextFile {
   }
   if (stats.size > maxMegabytes * MEGABYTE) {
     const size = (stats.size / MEGABYTE).toFixed(1);
-    throw new KitError(
-      "limit_exceeded",
-      `${path} is ${size} MB, past the limit of ${maxMegabytes} MB. Move its older parts to another file.`,
-    );
+    const advice = "Move its older parts to another file.";
+    throw new KitError("limit_exceeded", `${path} is ${size} MB, past the limit of ${maxMegabytes} MB. ${advice}`);
   }
   const bytes = attempt(path, () => readFileSync(path));
   return decodeText(bytes, path);

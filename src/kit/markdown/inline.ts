@@ -19,11 +19,8 @@ function findLiterals(source: string): Literal[] {
       neverClosed.add(token);
       continue;
     }
-    literals.push({
-      kind: token[0] === "\\" ? "escape" : token === "<!--" ? "comment" : "code",
-      start: match.index,
-      end,
-    });
+    const kind = token[0] === "\\" ? "escape" : token === "<!--" ? "comment" : "code";
+    literals.push({ kind, start: match.index, end });
     opener.lastIndex = end;
   }
   return literals;
@@ -38,11 +35,9 @@ function findClose(source: string, opener: string, from: number): number | undef
   return undefined;
 }
 
-function mapParts(
-  source: string,
-  plain: (text: string) => string,
-  literal: (text: string, kind: string) => string,
-): string {
+type Rewrite = (text: string, kind?: Literal["kind"]) => string;
+
+function mapParts(source: string, plain: Rewrite, literal: Rewrite): string {
   let result = "";
   let position = 0;
   for (const { kind, start, end } of findLiterals(source)) {

@@ -2,21 +2,17 @@ import { lastIndexAtOrBefore, type Span } from "../text/spans.ts";
 import { Document } from "./document.ts";
 import { blocksIn, outlineOf } from "./outline.ts";
 
+type Edit = Span & { text: string };
+
 /** Where the headings, list items, fences and comments start: all headings, and the rest near `span`. */
 function landmarks(document: Document, { start, end }: Span): Set<number> {
   const near = blocksIn(document, { start: start - 1000, end: end + 1000 }).filter(({ kind }) => kind !== "paragraph");
-  return new Set([
-    ...outlineOf(document).headings.map((heading) => heading.start),
-    ...near.map((block) => block.outerStart),
-  ]);
+  const headings = outlineOf(document).headings.map((heading) => heading.start);
+  return new Set([...headings, ...near.map((block) => block.outerStart)]);
 }
 
 /** The offset in `before` of structure that the splices lost or made by accident, their own included. */
-export function findSideEffect(
-  before: Document,
-  after: Document,
-  splices: (Span & { text: string })[],
-): number | undefined {
+export function findSideEffect(before: Document, after: Document, splices: Edit[]): number | undefined {
   const whole = { start: splices[0]?.start ?? 0, end: splices.at(-1)?.end ?? 0 };
   const found = landmarks(after, { ...whole, end: whole.end + after.text.length - before.text.length });
   const shifts: number[] = [];

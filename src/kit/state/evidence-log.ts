@@ -169,25 +169,13 @@ export function isFor({ claims }: EvidenceRecord, claim: string): boolean {
 
 /** When two branches each add E-002, git keeps the heading once, so "keep both" leaves two entries under it. */
 function splitMergedEntries({ text }: Document, entries: readonly LogEntry[]): readonly LogEntry[] {
-  const seams = Array.from(
-    text.matchAll(/Seal: v\d+:[\da-f]{16}\s+(?=[-*+] +Time: )/g),
-    (seam) => seam.index + seam[0].length,
-  );
+  const seams = [...text.matchAll(/Seal: v\d+:[\da-f]{16}\s*[\r\n](?=[-*+] +Time: )/g)];
   if (seams.length === 0) return entries;
-  return entries.flatMap((entry) => {
-    const starts = seams.filter(
-      (seam) => seam > entry.start && seam < entry.end && /[\r\n]/.test(text[seam - 1] ?? ""),
-    );
-    const rest = starts.map(
-      (start, index): LogEntry => ({
-        ...entry,
-        form: "headless",
-        start,
-        idStart: start,
-        bodyStart: start,
-        end: starts[index + 1] ?? entry.end,
-      }),
-    );
-    return [{ ...entry, end: starts[0] ?? entry.end }, ...rest];
+  const headless = seams.flatMap(({ 0: seal, index }): LogEntry[] => {
+    const [entry, start] = [spanAt(entries, index), index + seal.length];
+    return entry ? [{ ...entry, form: "headless", start, idStart: start, bodyStart: start }] : [];
   });
+  const all = [...entries, ...headless].sort((a, b) => a.start - b.start);
+  const endOf = ({ end }: Span, next: LogEntry | undefined) => (next?.form === "headless" ? next.start : end);
+  return all.map((entry, index) => ({ ...entry, end: endOf(entry, all[index + 1]) }));
 }

@@ -34,6 +34,7 @@ export interface LogIndex {
 
 export function indexLog(document: Document, idPattern: string): LogIndex {
   const { text } = document;
+  const end = text.length;
   const startsWithId = new RegExp(`^([^a-z\\d]{0,8})(${idPattern})[*_\\]\`]*\\s*[:：·—–-]?\\s*`, "i");
   const entries: LogEntry[] = [];
   const sections: LogSection[] = [];
@@ -49,22 +50,13 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
       const { start, end: bodyStart } = heading;
       const title = heading.source.slice(match[0].length);
       const idStart = text.indexOf(id, start);
-      const entry: LogEntry = {
-        id,
-        key: idKey(id),
-        idStart,
-        form: "heading",
-        title,
-        start,
-        bodyStart,
-        end: text.length,
-      };
+      const entry: LogEntry = { id, key: idKey(id), idStart, form: "heading", title, start, bodyStart, end };
       entries.push(entry);
       open = { entry, level: heading.level };
     } else {
       const previous = sections.at(-1);
       if (previous) previous.end = heading.start;
-      sections.push({ kind, heading, start: heading.start, end: text.length });
+      sections.push({ kind, heading, start: heading.start, end });
     }
   }
   const oneLiners = findOneLineEntries(document, idPattern, entries);

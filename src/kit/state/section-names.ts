@@ -3,20 +3,8 @@ export const SECTION_NAMES = {
   goal: [
     ...["Goal", "Goals", "Objective", "Objectives", "Current objective", "Current goal", "Main goal", "Task goal"],
     ...["Primary goal", "Overall goal", "Project goal", "Main objective", "Mission"],
-    ...[
-      "目标",
-      "核心目标",
-      "当前目标",
-      "任务目标",
-      "总目标",
-      "目標",
-      "目的",
-      "ゴール",
-      "목표",
-      "Цель",
-      "Цели",
-      "Текущая цель",
-    ],
+    ...["目标", "核心目标", "当前目标", "任务目标", "总目标", "目標", "目的"],
+    ...["ゴール", "목표", "Цель", "Цели", "Текущая цель"],
     ...["Ziel", "Objetivo", "Objectif", "Obiettivo"],
   ],
   nextStep: [
@@ -39,18 +27,8 @@ export const SECTION_NAMES = {
   fromTo: ["Handoff From / To", "From / To"],
   legend: [
     ...["Format", "Entry format", "Legend", "Status legend", "Status markers", "Markers", "Marker legend", "Template"],
-    ...[
-      "Entry template",
-      "Schema",
-      "图例",
-      "格式",
-      "记录格式",
-      "条目格式",
-      "状态标记",
-      "标记说明",
-      "Легенда",
-      "Формат",
-    ],
+    ...["Entry template", "Schema", "Легенда", "Формат"],
+    ...["图例", "格式", "记录格式", "条目格式", "状态标记", "标记说明"],
   ],
   entries: ["Entries", "Log", "Records", "Decisions", "Evidence", "记录", "条目", "Записи"],
 } as const satisfies Record<string, readonly string[]>;
