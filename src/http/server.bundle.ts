@@ -1,6 +1,7 @@
 import type { CreateMcpEndpoint } from "../backend/operations/mcp-endpoint.ts";
 import { exitCodeOf, toKitError } from "../system/errors.ts";
 import { isLoopback } from "../system/network.ts";
+import { writeOutput } from "../system/output.ts";
 import { packageVersion } from "../system/package.ts";
 import { printable } from "../system/text.ts";
 import { startServer } from "./listen.ts";
@@ -13,8 +14,8 @@ export async function main(argv: string[], loadMcp: LoadMcp): Promise<number> {
   // A server outlives the terminal or pipe that it was started from.
   for (const output of [process.stdout, process.stderr]) output.on("error", () => {});
   try {
-    if (argv.includes("--help") || argv.includes("-h")) process.stdout.write(`${HELP}\n`);
-    else if (argv.includes("--version")) process.stdout.write(`${packageVersion()}\n`);
+    if (argv.includes("--help") || argv.includes("-h")) writeOutput(1, `${HELP}\n`);
+    else if (argv.includes("--version")) writeOutput(1, `${packageVersion()}\n`);
     else await serve(argv, loadMcp);
     return 0;
   } catch (thrown) {

@@ -1,6 +1,7 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createBackend } from "../backend/assembly.ts";
 import type { Caller } from "../backend/operations/operation.ts";
+import { writeOutput } from "../system/output.ts";
 import { packageVersion } from "../system/package.ts";
 import { createMcpServer } from "./server.ts";
 
@@ -14,7 +15,7 @@ An MCP client starts it. \`agent-handoff install\` registers it with your agents
 export async function main(argv: string[]): Promise<number> {
   const [word] = argv;
   if (word === "--help" || word === "-h" || word === "--version") {
-    process.stdout.write(word === "--version" ? `${packageVersion()}\n` : HELP);
+    writeOutput(1, word === "--version" ? `${packageVersion()}\n` : HELP);
     return 0;
   }
   if (word !== undefined) {

@@ -43,7 +43,9 @@ function typedValue(syntax: Syntax, name: string, texts: string[]): unknown {
 /** The one place where an error becomes a message and an exit code. */
 export async function reportingErrors(argv: string[], io: Io, work: () => Promise<number>): Promise<number> {
   try {
-    return await work();
+    const exitCode = await work();
+    if (io.outputError) throw io.outputError;
+    return exitCode;
   } catch (thrown) {
     const error = toKitError(thrown);
     const ownWords = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;

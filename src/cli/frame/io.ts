@@ -1,5 +1,4 @@
-import { writeSync } from "node:fs";
-import { systemCodeOf } from "../../system/errors.ts";
+import { isTerminal, writeOutput } from "../../system/output.ts";
 
 /** A command's surroundings, passed in so that it can run inside another program or a test. */
 export interface Io {
@@ -11,14 +10,23 @@ export interface Io {
   /** Whether a person can be asked: both input and output are a terminal. */
   isInteractive(): boolean;
   hasColor(): boolean;
+  /** Why some of stdout was lost. It is reported at the end, so that the work is never left half done. */
+  outputError?: unknown;
 }
 
 export function processIo(): Io {
-  return {
+  const write = (descriptor: 1 | 2, data: string | Uint8Array): void => {
+    try {
+      writeOutput(descriptor, data);
+    } catch (error) {
+      if (descriptor === 1) io.outputError ??= error;
+    }
+  };
+  const io: Io = {
     cwd: process.cwd(),
     env: process.env,
-    stdout: (data) => writeAll(1, data),
-    stderr: (data) => writeAll(2, data),
+    stdout: (data) => write(1, data),
+    stderr: (data) => write(2, data),
     readStdin: async () => {
       const { buffer } = await import("node:stream/consumers");
       const { decodeText } = await import("../../system/text-file.ts");
@@ -31,30 +39,5 @@ export function processIo(): Io {
       return FORCE_COLOR ? FORCE_COLOR !== "0" : TERM !== "dumb" && isTerminal(1);
     },
   };
-}
-
-function isTerminal(descriptor: number): boolean {
-  return process.getBuiltinModule("node:tty").isatty(descriptor);
-}
-
-/**
- * Writes straight to the descriptor. `process.stdout` is slower to set up, buffers without bound, and inside Codex's
- * sandbox drops everything when it is a socket.
- */
-function writeAll(descriptor: 1 | 2, data: string | Uint8Array): void {
-  // A Windows console needs the stream's conversion from UTF-8.
-  if (process.platform === "win32" && isTerminal(descriptor)) {
-    (descriptor === 1 ? process.stdout : process.stderr).write(data);
-    return;
-  }
-  const bytes = typeof data === "string" ? Buffer.from(data) : data;
-  for (let written = 0; written < bytes.length; ) {
-    try {
-      written += writeSync(descriptor, bytes, written);
-    } catch (error) {
-      // Any other error means that the reader has gone, as after `| head`. The work itself goes on.
-      if (systemCodeOf(error) !== "EAGAIN") return;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
-    }
-  }
+  return io;
 }
