@@ -1,46 +1,70 @@
 // Output for code hosts. Both want paths from the repository's root.
+import { createHash } from "node:crypto";
 import { packageVersion } from "../../system/package.ts";
+import { oneLine } from "../../system/text.ts";
 import { RULES } from "../rules/all.ts";
+import { redactSecrets } from "../text/redact.ts";
 import type { CheckResult } from "./check-state.ts";
+import { explainRule } from "./explain.ts";
+import type { Finding } from "./findings.ts";
 import { type ReportedFinding, reportFinding } from "./report.ts";
 
-function fromRepositoryRoot({ findings, project }: CheckResult): ReportedFinding[] {
-  return findings.map((finding) => reportFinding(finding, project.repository?.root ?? project.root));
+function fromRepositoryRoot(finding: Finding, { project }: CheckResult): ReportedFinding {
+  return reportFinding(finding, project.repository?.root ?? project.root);
 }
 
 /** GitHub Actions workflow commands, which show as annotations on the pull request. */
 export function formatGithub(result: CheckResult): string {
-  const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
-  const escapeProperty = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
-  return fromRepositoryRoot(result)
-    .map(({ severity, file, line, column, rule, message }) => {
-      const properties = `file=${escapeProperty(file)},line=${line},col=${column},title=${rule}`;
-      return `::${severity === "note" ? "notice" : severity} ${properties}::${escapeData(message)}`;
+  return result.findings
+    .map((finding) => {
+      const { severity, file, line, column, rule, message } = fromRepositoryRoot(finding, result);
+      const level = severity === "note" ? "notice" : severity;
+      return workflowCommand(level, { file, line, col: column, title: rule }, message);
     })
     .join("\n");
 }
 
+export function workflowCommand(level: string, properties: Record<string, string | number>, message: string): string {
+  const pairs = Object.entries(properties).map(
+    ([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`,
+  );
+  return `::${level} ${pairs.join(",")}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`;
+}
+
 /** SARIF 2.1.0. */
 export function formatSarif(result: CheckResult): string {
-  const rules = RULES.map(({ id, severity, summary, reason }) => ({
-    id,
-    shortDescription: { text: summary },
-    fullDescription: { text: reason },
-    defaultConfiguration: { level: severity },
+  const rules = RULES.map((rule) => ({
+    id: rule.id,
+    shortDescription: { text: rule.summary },
+    fullDescription: { text: rule.reason },
+    help: { text: explainRule(rule), markdown: explainRule(rule) },
+    defaultConfiguration: { level: rule.severity },
   }));
-  const results = fromRepositoryRoot(result).map(({ rule, severity, message, file, line, column }) => {
+  const occurrences = new Map<string, number>();
+  const results = result.findings.map((finding) => {
+    const { rule, severity, message, file, line, column } = fromRepositoryRoot(finding, result);
+    const lineText = finding.source?.document.lineAt(finding.source.offset).trimEnd() ?? "";
+    const region = {
+      startLine: line,
+      startColumn: column,
+      endLine: line,
+      endColumn: Math.max(column, lineText.length + 1),
+    };
     const artifactLocation = { uri: file.split("/").map(encodeURIComponent).join("/") };
+    // By the words and not the place, so that an alert survives edits around it. A secret could be guessed from its hash.
+    const words = rule === "secret" ? "" : redactSecrets(oneLine(finding.item?.claim ?? lineText));
+    const hash = createHash("sha256").update(`${rule}\0${file}\0${words}`).digest("hex").slice(0, 16);
+    occurrences.set(hash, (occurrences.get(hash) ?? 0) + 1);
     return {
       ruleId: rule,
       level: severity,
       message: { text: message },
-      locations: [{ physicalLocation: { artifactLocation, region: { startLine: line, startColumn: column } } }],
+      locations: [{ physicalLocation: { artifactLocation, region } }],
+      // The one key that GitHub's code scanning reads.
+      partialFingerprints: { primaryLocationLineHash: `${hash}:${occurrences.get(hash)}` },
     };
   });
   const tool = { driver: { name: "check-state", version: packageVersion(), rules } };
-  return JSON.stringify(
-    { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [{ tool, results }] },
-    null,
-    2,
-  );
+  const runs = [{ tool, columnKind: "utf16CodeUnits", results }];
+  return JSON.stringify({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs }, null, 2);
 }
