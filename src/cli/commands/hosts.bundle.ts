@@ -1,5 +1,6 @@
 import { installWithHerdr, uninstallWithHerdr } from "../../hosts/herdr/setup.ts";
 import { runHook } from "../../hosts/hooks/run-hook.ts";
+import { installWorkflow } from "../../hosts/install/ci-workflow.ts";
 import { diagnose } from "../../hosts/install/doctor.ts";
 import { type InstallReport, OPTIONAL_PARTS } from "../../hosts/install/install.ts";
 import type { Change } from "../../hosts/install/reconcile.ts";
@@ -25,6 +26,7 @@ const installCommand = defineCommand({
     "no-hooks": { help: "Without the hooks that brief an agent and check its state files" },
     "no-mcp": { help: "Without the MCP server" },
     "no-approvals": { help: "Do not pre-approve the commands that only read or edit state files" },
+    ci: { help: "Write a GitHub workflow that runs check-state. Alone, it sets up no agent" },
     herdr: { help: "Also add the Herdr plugin, and bind prefix+a and prefix+shift+a to it" },
     force: { help: "With --herdr: take those keys even if they are bound" },
   },
@@ -33,10 +35,16 @@ const installCommand = defineCommand({
     const isDryRun = options["dry-run"];
     const skip = OPTIONAL_PARTS.filter((part) => options[`no-${part}`]);
     const herdr = { isAsked: options.herdr, isForced: options.force };
-    const report = await installWithHerdr({ scope, hosts: options.host, skip, isDryRun }, herdr);
+    const hasAgents = !options.ci || options.project || options.herdr || options.host.length > 0;
+    const ci = options.ci ? await installWorkflow(io.cwd, io.env, isDryRun) : { hosts: [], changes: [], steps: [] };
+    const report = hasAgents ? await installWithHerdr({ scope, hosts: options.host, skip, isDryRun }, herdr) : ci;
+    if (hasAgents) {
+      report.changes.push(...ci.changes);
+      report.steps.push(...ci.steps);
+    }
     return {
       json: { dryRun: isDryRun, ...report },
-      text: describeInstall(report, scope, isDryRun),
+      text: describeInstall(report, hasAgents ? scope : scopeOf(true, io), isDryRun),
       exitCode: exitCodeOf(report.changes),
     };
   },

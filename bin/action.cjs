@@ -1,0 +1,2 @@
+// Internal: what action.yml runs.
+require("./loader/launch.cjs").launch("cli/action", []);
