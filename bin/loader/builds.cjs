@@ -76,4 +76,26 @@ function isPrivate(folder) {
   }
 }
 
-module.exports = { BUNDLE_PREFIX, buildFile, fallbackFolders, isPrivate, packageRoot, readCurrentBuild, stampOf };
+/**
+ * Codex stops trusting a plugin's hooks when anything in its folder changes, and refuses them if it holds a link, as
+ * node_modules does. So a package in a host's plugin cache runs from a copy, in the host's folder for plugin data.
+ * @returns {string | undefined} That copy's folder, which is another for each install. It may not exist yet.
+ */
+function pluginCopyFolder() {
+  const [, plugins, market, name] =
+    /^(.*[\\/]plugins)[\\/]cache[\\/]([^\\/]+)[\\/]([^\\/]+)[\\/][^\\/]+$/.exec(packageRoot) ?? [];
+  if (!plugins || fs.existsSync(path.join(packageRoot, "node_modules"))) return undefined;
+  const installedAt = Math.round(fs.statSync(path.join(packageRoot, "package.json")).ctimeMs);
+  return path.join(plugins, "data", `${name}-${market}`, `package-${installedAt}`);
+}
+
+module.exports = {
+  BUNDLE_PREFIX,
+  buildFile,
+  fallbackFolders,
+  isPrivate,
+  packageRoot,
+  pluginCopyFolder,
+  readCurrentBuild,
+  stampOf,
+};

@@ -2,7 +2,7 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const vm = require("node:vm");
-const { BUNDLE_PREFIX, fallbackFolders, packageRoot, readCurrentBuild } = require("./builds.cjs");
+const { BUNDLE_PREFIX, fallbackFolders, packageRoot, pluginCopyFolder, readCurrentBuild } = require("./builds.cjs");
 
 /** @typedef {import("./builds.cjs").Build} Build */
 
@@ -29,6 +29,14 @@ function loadBundle(name, options = { maySetUp: true }) {
  */
 function loadUnbuilt(name, options) {
   if (!fs.existsSync(path.join(packageRoot, "src"))) return require("./runtime-copy.cjs").loadFromOrigin(name, options);
+  const copy = pluginCopyFolder();
+  if (copy) {
+    if (!fs.existsSync(copy)) {
+      require("./dependencies.cjs").ensureDependencies(options.maySetUp);
+      require("./dependencies.cjs").makePluginCopy(copy);
+    }
+    return require(path.join(copy, "bin/loader/bundles.cjs")).loadBundle(name, options);
+  }
   for (const folder of fallbackFolders()) {
     const build = readCurrentBuild(folder, name);
     if (build) return evaluate(build, options);

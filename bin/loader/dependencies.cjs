@@ -3,11 +3,14 @@ const { spawnSync } = require("node:child_process");
 const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const path = require("node:path");
-const { packageRoot } = require("./builds.cjs");
+const { packageRoot, pluginCopyFolder } = require("./builds.cjs");
 
 const NPM_ARGUMENTS = ["ci", "--omit=dev", "--ignore-scripts"];
 const lockfile = path.join(packageRoot, "package-lock.json");
-const modules = path.join(packageRoot, "node_modules");
+const pluginCopy = pluginCopyFolder();
+/** A plugin's dependencies lie above its copy, and so outlast an update that keeps the lockfile. */
+const installRoot = pluginCopy ? path.dirname(pluginCopy) : packageRoot;
+const modules = path.join(installRoot, "node_modules");
 const MARKER = ".agent-handoff-lockfile";
 
 /** @param {boolean} maySetUp */
@@ -42,8 +45,8 @@ function lockfileHash() {
 
 /** Installs in a scratch folder and renames it into place, so that no run ever sees half an install. */
 function install() {
-  fs.mkdirSync(path.join(packageRoot, "dist"), { recursive: true });
-  const scratch = fs.mkdtempSync(path.join(packageRoot, "dist", "setup-"));
+  fs.mkdirSync(path.join(installRoot, "dist"), { recursive: true });
+  const scratch = fs.mkdtempSync(path.join(installRoot, "dist", "setup-"));
   try {
     // While a dev dependency is listed, npm installs it in spite of --omit=dev if any package has it as an optional peer.
     const manifest = JSON.parse(fs.readFileSync(path.join(packageRoot, "package.json"), "utf8"));
@@ -57,6 +60,21 @@ function install() {
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** @param {string} copy Appears by rename, in place of the copies of earlier installs. */
+function makePluginCopy(copy) {
+  fs.mkdirSync(installRoot, { recursive: true });
+  const scratch = fs.mkdtempSync(path.join(installRoot, "copying-"));
+  try {
+    fs.cpSync(packageRoot, scratch, { recursive: true, filter: (file) => file !== path.join(packageRoot, "tests") });
+    fs.renameSync(scratch, copy);
+  } catch (error) {
+    fs.rmSync(scratch, { recursive: true, force: true });
+    if (!fs.existsSync(copy)) throw error;
+  }
+  const earlier = fs.readdirSync(installRoot).filter((name) => /^package-/.test(name) && name < path.basename(copy));
+  for (const name of earlier) fs.rmSync(path.join(installRoot, name), { recursive: true, force: true });
 }
 
 /** @param {string} folder */
@@ -80,12 +98,17 @@ function runNpm(folder) {
  * @returns {Error}
  */
 function setUpNeeded(reason) {
-  const folder = process.platform === "win32" ? `"${packageRoot}"` : `'${packageRoot.replaceAll("'", "'\\''")}'`;
-  return new Error(
+  /** @param {string} word */
+  const quote = (word) => (process.platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`);
+  const command = pluginCopy
+    ? `node ${quote(path.join(packageRoot, "bin/agent-handoff.cjs"))} --version`
+    : `npm ${NPM_ARGUMENTS.join(" ")} --prefix ${quote(packageRoot)}`;
+  const error = new Error(
     `its dependencies are not installed, and ${reason}. Run this once, in a terminal with network access:\n` +
-      `  npm ${NPM_ARGUMENTS.join(" ")} --prefix ${folder}\n` +
+      `  ${command}\n` +
       "An agent should give that command to the user, and meanwhile keep the files by hand as SKILL.md describes.",
   );
+  return Object.assign(error, { isSetUpNeeded: true });
 }
 
-module.exports = { ensureDependencies };
+module.exports = { ensureDependencies, makePluginCopy };

@@ -40,10 +40,14 @@ function launch(bundle, argv, ...extras) {
  * A host reads exit code 2 as "block", so a hook exits 0 whatever happens. It never installs anything.
  * @param {string} bundle
  * @param {string[]} argv
+ * @param {{ isPlugin?: boolean }} [options]
  */
-function launchHook(bundle, argv) {
+function launchHook(bundle, argv, { isPlugin = false } = {}) {
   process.on("uncaughtException", () => process.exit(0));
-  run(bundle, argv, { maySetUp: false }).catch(report);
+  run(bundle, argv, { maySetUp: false }).catch((error) => {
+    report(error);
+    if (error?.isSetUpNeeded) require("./before-set-up.cjs").announceTask(argv, isPlugin);
+  });
 }
 
 module.exports = { launch, launchHook };

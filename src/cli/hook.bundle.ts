@@ -2,6 +2,7 @@
 
 import { fstatSync, readSync } from "node:fs";
 import { waitingNotices } from "../backend/handoff-records/notices.ts";
+import { isFirstCaller } from "../hosts/hooks/first-caller.ts";
 import { runHook } from "../hosts/hooks/run-hook.ts";
 import { systemCodeOf } from "../system/errors.ts";
 import { processIo } from "./frame/io.ts";
@@ -11,7 +12,9 @@ export async function main(argv: string[]): Promise<number> {
   const words = argv.flatMap((word) => word.split("="));
   const host = words.includes("--host") ? words[words.indexOf("--host") + 1] : undefined;
   const event = words[0]?.startsWith("-") ? undefined : words[0];
-  const reply = await runHook({ event, host, stdin: readStdin(), cwd, env, notices: waitingNotices });
+  const stdin = readStdin();
+  if (!isFirstCaller(process.argv[1] ?? "", event, stdin, env)) return 0;
+  const reply = await runHook({ event, host, stdin, cwd, env, notices: waitingNotices });
   if (reply) stdout(`${reply}\n`);
   return 0;
 }

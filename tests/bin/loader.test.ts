@@ -1,7 +1,8 @@
 import { cpSync, existsSync, readdirSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { plainProject, repositoryRoot, startProgram } from "../support/scratch.ts";
+import { describe, expect, test } from "vitest";
+import { addOfflineNpm } from "../support/package-copy.ts";
+import { gitProject, plainProject, repositoryRoot, startProgram } from "../support/scratch.ts";
 
 /** A package with the real launchers around a one-line program. */
 function smallPackage({ withDependencies = true } = {}) {
@@ -50,4 +51,59 @@ test("without dependencies, a command names the one thing to run, and a hook exi
   });
   expect(await run(["bin/agent-handoff.cjs", "hook", "stop"])).toMatchObject({ code: 0, stdout: "" });
   expect([existsSync(folder.path("node_modules")), existsSync(folder.path("dist"))]).toEqual([false, false]);
+});
+
+test("a package in a host's plugin cache is never written to, and keeps its dependencies over an update", async () => {
+  const { folder, run } = smallPackage({ withDependencies: false });
+  const plugins = join(folder.home, ".codex/plugins");
+  const plugin = folder.write({ "package-lock.json": "{}" }).at(join(plugins, "cache/market/kit/1.0.0"));
+  cpSync(folder.root, plugin.root, { recursive: true });
+  const files = readdirSync(plugin.root, { recursive: true });
+  const launcher = [plugin.path("bin/check-state.cjs")];
+  expect((await run(launcher, { AGENT_HANDOFF_NO_SETUP: "1" })).stderr).toContain(`node '${plugin.root}/bin/`);
+
+  addOfflineNpm(folder.path("tools"));
+  const env = { PATH: `${folder.path("tools")}:${folder.env.PATH}` };
+  for (const result of await Promise.all([run(launcher, env), run(launcher, env)])) expect(result.stdout).toBe("one\n");
+  expect(readdirSync(plugin.root, { recursive: true })).toEqual(files);
+
+  cpSync(folder.replace("src/word.ts", "one", "two").root, plugin.root, { recursive: true });
+  expect(await run(launcher, { AGENT_HANDOFF_NO_SETUP: "1" })).toMatchObject({ stdout: "two\n", stderr: "" });
+  expect(readdirSync(join(plugins, "data/kit-market")).filter((name) => /^package-/.test(name))).toHaveLength(1);
+  plugin.write({ "package-lock.json": "{ }", "package.json": plugin.read("package.json") });
+  expect((await run(launcher, { AGENT_HANDOFF_NO_SETUP: "1" })).code).toBe(2);
+});
+
+describe("before the dependencies are there, the start hook", () => {
+  async function start(files, { launcher = "plugin", host = "codex", home = {}, env = {} } = {}) {
+    const { folder } = smallPackage({ withDependencies: false });
+    const project = gitProject({ "deep/er/a.txt": "", ...files });
+    project.at(project.home).write(home);
+    const args = [folder.path(`bin/${launcher}.cjs`), "hook", "start", "--host", host];
+    const input = JSON.stringify({ cwd: project.path("deep/er") });
+    const { code, stdout } = await startProgram(process.execPath, args, {
+      cwd: folder.root,
+      env: { ...project.env, ...env },
+      input,
+    }).result;
+    expect(code).toBe(0);
+    return stdout;
+  }
+
+  test.each(["TASK_STATE.md", "docs/HANDOFF.md", ".handoff/tasks/api/TASK_STATE.md"])("names %s", async (file) => {
+    const { additionalContext } = JSON.parse(await start({ [file]: "" })).hookSpecificOutput;
+    expect(additionalContext).toContain(file);
+    expect(additionalContext).toMatch(/node ".*bin\/agent-handoff\.cjs" resume/);
+  });
+
+  test("is silent with no task, in a job, and where the hooks of install will give the brief", async () => {
+    const task = { "TASK_STATE.md": "" };
+    const installed = { ".codex/hooks.json": '{"command":"node /x/bin/agent-handoff.cjs hook start --host codex"}' };
+    expect(await start({ ".handoff/archive/old/TASK_STATE.md": "" })).toBe("");
+    expect(await start(task, { env: { AGENT_HANDOFF_JOB_ID: "1" } })).toBe("");
+    expect(await start(task, { home: installed })).toBe("");
+    expect(await start({ ...task, ...installed })).toBe("");
+    expect(await start(task, { home: installed, launcher: "agent-handoff" })).toContain("saved task");
+    expect(await start(task, { home: installed, host: "pi" })).toMatch(/^This project has a saved task/);
+  });
 });

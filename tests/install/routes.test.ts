@@ -1,24 +1,18 @@
 // Every way to install, tried outside the checkout, on the files as they are now.
-import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { parse } from "yaml";
+import { copyRepository } from "../support/package-copy.ts";
 import { Project, repositoryRoot, startProgram } from "../support/scratch.ts";
 import { writtenTask } from "../support/tasks.ts";
 
 const published = new Project(mkdtempSync(join(tmpdir(), "handoff-published-")), tmpdir());
 const README = readFileSync(join(repositoryRoot, "README.md"), "utf8");
-const PUBLIC_URL = /https:\/\/github\.com\/\S+?\/agent-handoff-kit(?:\.git)?/g;
 
 beforeAll(() => {
-  const listing = execFileSync("git", ["ls-files", "-z", "-co", "--exclude-standard"], {
-    cwd: repositoryRoot,
-    encoding: "utf8",
-  });
-  for (const file of listing.split("\0").filter((name) => name && existsSync(join(repositoryRoot, name)))) {
-    cpSync(join(repositoryRoot, file), published.path(file));
-  }
+  copyRepository(published.root);
   published.git("init", "-q", "-b", "main");
   published.commit();
 });
@@ -50,12 +44,15 @@ function expectCaught({ code, stdout, stderr }) {
   expect(stderr).not.toContain("EBADENGINE");
 }
 
-/** The README's code block that holds `marker`, pointed at the local repository. */
+/** The README's code block that holds `marker`. */
 function readmeBlock(marker) {
-  const block = README.split(/^```.*\n/m).find((part, index) => index % 2 === 1 && part.includes(marker));
-  return block
-    .replace(PUBLIC_URL, `file://${published.root}`)
-    .replaceAll("#COMMIT", `#${published.git("rev-parse", "HEAD")}`);
+  return README.split(/^```.*\n/m).find((part, index) => index % 2 === 1 && part.includes(marker));
+}
+
+/** The README's inline code that holds `marker`, pointed at the local repository. */
+function readmeLine(marker) {
+  const line = README.match(/`[^`\n]+`/g).find((code) => code.includes(marker));
+  return line.slice(1, -1).replace("REPO", `file://${published.root}`);
 }
 
 test("from a tarball, with the library, its types and the backend", async () => {
@@ -87,7 +84,7 @@ test("as a bare clone in a skills folder, which sets itself up once, however man
   const { project, sh } = newUser();
   const skill = join(project.home, ".claude/skills/agent-handoff-kit");
   const check = `node ${skill}/bin/check-state.cjs`;
-  expect((await sh(`cd ${published.root}; ${readmeBlock("~/.claude/skills")}`)).code).toBe(0);
+  expect((await sh(`cd ${published.root}; ${readmeLine("~/.claude/skills")}`)).code).toBe(0);
 
   const offline = { npm_config_offline: "true", npm_config_cache: join(project.home, "empty") };
   for (const env of [{ AGENT_HANDOFF_NO_SETUP: "1" }, offline]) {
@@ -121,16 +118,27 @@ test("by the one command that a refused set-up prints", async () => {
   );
 });
 
-test("by the README's GitHub Actions steps", async () => {
-  const steps = [...readmeBlock("pull_request").matchAll(/- run: (.*)/g)].map(([, line]) => line);
-  expectCaught(await newUser().sh(steps.join("\n")));
-});
-
-test("by the README's pre-commit hook, which stops the commit", async () => {
+test("as a GitHub Action, whose folder is a bare copy", async () => {
   const { project, sh } = newUser();
   project.git("init", "-q");
-  project.write({ ".git/hooks/pre-commit": `#!/bin/sh\n${/entry: (.*)/.exec(readmeBlock("repo: local"))[1]}\n` });
-  expectCaught(await sh("chmod +x .git/hooks/pre-commit; git add -A; git commit -m lie"));
+  const step = parse(published.read("action.yml")).runs.steps[0].run;
+  expectCaught(await sh(`git clone -q ${published.root} ../action; ${step}`, { GITHUB_ACTION_PATH: "../action" }));
+});
+
+test("as a pre-commit hook, which fails a bare [x]", async () => {
+  const tryRepo = `git init -q; git add -A; pre-commit try-repo ${published.root} check-state --all-files`;
+  expectCaught(await newUser().sh(tryRepo));
+});
+
+test("on a processor that libsql has no binary for, where only the store asks for a newer Node", async () => {
+  const { sh } = newUser();
+  // libsql's own list of processors is all that keeps it from installing on such a machine, so ours is taken off it.
+  expect((await sh(`git clone -q ${published.root} ../kit`)).code).toBe(0);
+  await sh(`sed -i '/"node_modules\\/libsql"/,/]/s/"${process.arch}"/"another"/' ../kit/package-lock.json`);
+  expectCaught(await sh("node ../kit/bin/check-state.cjs"));
+  expect((await sh("test ! -e ../kit/node_modules/libsql")).code).toBe(0);
+  const { code, stderr } = await sh("node ../kit/bin/agent-handoff.cjs task create Parser");
+  if (code !== 0) expect(stderr).toContain("Use Node 22.13 or later");
 });
 
 test("the README's first command sets up a fresh clone and runs the demo", async () => {
@@ -143,6 +151,6 @@ test("the README's first command sets up a fresh clone and runs the demo", async
 test("the README's global install sets up a host, whose copy of the skill then runs with Node alone", async () => {
   const { project, sh } = newUser();
   project.at(project.home).write({ ".claude/settings.json": "{}" });
-  expect(await sh(`cd ${published.root}; ${readmeBlock("agent-handoff install")}`)).toMatchObject({ code: 0 });
+  expect(await sh(`cd ${published.root}; ${readmeLine("npm install -g")}`)).toMatchObject({ code: 0 });
   expectCaught(await sh("rm -r ~/global; node ~/.claude/skills/agent-handoff-kit/bin/check-state.cjs"));
 });

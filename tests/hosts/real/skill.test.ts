@@ -1,30 +1,14 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { copyRepository, giveDependencies } from "../../support/package-copy.ts";
 import { createWorld, REPOSITORY, shell } from "./harness/index.ts";
 import { installInto, must, NEXT_STEP, startTask, timesListed } from "./set-up.ts";
 
 const SKILL = readFileSync(join(REPOSITORY, "SKILL.md"), "utf8");
 
-/** Copies the repository's files as a clone would have them, and returns the folder. */
 function copyInto(world, host) {
-  const folder = join(world.home, `.${host}/skills/agent-handoff-kit`);
-  const files = execFileSync("git", ["ls-files", "-z"], { cwd: REPOSITORY, encoding: "utf8" }).split("\0");
-  for (const file of files.filter((name) => name && existsSync(join(REPOSITORY, name)))) {
-    cpSync(join(REPOSITORY, file), join(folder, file));
-  }
-  return folder;
-}
-
-/** Stands for `npm ci --omit=dev`, which needs a network: links to the same locked packages. */
-function giveDependencies(folder) {
-  const { packages } = JSON.parse(readFileSync(join(REPOSITORY, "package-lock.json"), "utf8"));
-  for (const [path, { dev }] of Object.entries(packages)) {
-    if (!/^node_modules\/(@[^/]+\/)?[^/]+$/.test(path) || dev || !existsSync(join(REPOSITORY, path))) continue;
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    symlinkSync(join(REPOSITORY, path), join(folder, path));
-  }
+  return copyRepository(join(world.home, `.${host}/skills/agent-handoff-kit`));
 }
 
 /** The command line as SKILL.md spells it. */

@@ -16,6 +16,8 @@ export const PINNED = {
   copilot: { package: "@github/copilot", version: "1.0.102", program: ".bin/copilot" },
   pi: { package: "@earendil-works/pi-coding-agent", version: "1.10.0", program: ".bin/pi" },
 };
+/** The installer behind `npx skills add`. */
+const SKILLS = "1.7.4";
 const NODE_22 = "22.22.0";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../../../..");
@@ -23,6 +25,8 @@ export const CACHE = resolve(process.env.AGENT_HANDOFF_HOSTS_CACHE || join(REPOS
 
 const hostFolder = (host) => join(CACHE, `${host}-${PINNED[host].version}`);
 const nodeFolder = join(CACHE, "node-22");
+const skillsFolder = join(CACHE, `skills-${SKILLS}`);
+export const skillsProgram = join(skillsFolder, "node_modules/.bin/skills");
 const marker = (folder) => join(folder, ".installed");
 
 export const programOf = (host) => join(hostFolder(host), "node_modules", PINNED[host].program);
@@ -39,7 +43,7 @@ export function findProgram(name) {
 }
 
 export const isInstalled = () =>
-  [...Object.keys(PINNED).map(hostFolder), nodeFolder].every((folder) => existsSync(marker(folder)));
+  [...Object.keys(PINNED).map(hostFolder), nodeFolder, skillsFolder].every((folder) => existsSync(marker(folder)));
 
 /** The caller holds the cache's lock. A folder counts only once it has its marker, so an interrupted run is redone. */
 export function installMissing() {
@@ -47,6 +51,7 @@ export function installMissing() {
     const spec = `${pin.package}@${pin.version}`;
     installOnce(hostFolder(host), spec, () => npmInstall(hostFolder(host), spec) && existsSync(programOf(host)));
   }
+  installOnce(skillsFolder, `skills@${SKILLS}`, () => npmInstall(skillsFolder, `skills@${SKILLS}`));
   installOnce(nodeFolder, "Node 22", () => condaInstallNode() || npmInstallNode());
 }
 
