@@ -7,10 +7,11 @@ import type { Standing } from "../evidence/belief.ts";
 import { readWorkingTree } from "../evidence/code.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
+import type { State } from "../state/load.ts";
 import { countMarkers, type Marker, type MarkerCounts } from "../state/model.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { type Changes, changesSinceCheckpoint } from "./changes.ts";
-import { type Cut, fitBrief } from "./fit.ts";
+import { type BriefSection, type Cut, fitBrief } from "./fit.ts";
 import { briefSections } from "./sections.ts";
 
 export const DEFAULT_BUDGET = 4000;
@@ -21,6 +22,8 @@ export interface BriefOptions {
   budget?: number | undefined;
   /** Extra lines near the top, such as a waiting handoff. */
   notices?: string[] | undefined;
+  /** What an agent did and never saved. Only the layer above can read its transcript. */
+  unsaved?: ((state: State) => Promise<BriefSection[]>) | undefined;
 }
 
 export interface Brief {
@@ -39,7 +42,7 @@ export interface Brief {
 
 export async function buildBrief(
   task: Task,
-  { budget = DEFAULT_BUDGET, notices = [] }: BriefOptions = {},
+  { budget = DEFAULT_BUDGET, notices = [], unsaved }: BriefOptions = {},
 ): Promise<Brief> {
   if (!(budget >= SMALLEST_BUDGET)) {
     throw new KitError("invalid_input", `A brief needs at least ${SMALLEST_BUDGET} bytes. Raise the budget.`);
@@ -49,7 +52,10 @@ export async function buildBrief(
   const assessment = await assessTask(task, { tree: reading });
   const { state, beliefs } = assessment;
   const tree = await reading;
-  const changes = tree && (await changesSinceCheckpoint(state, tree));
+  const [changes, unsavedWork = []] = await Promise.all([
+    tree && changesSinceCheckpoint(state, tree),
+    unsaved?.(state),
+  ]);
   const inFlight = runsInFlight(task);
 
   const [kept, branch] = [state.header.branch, repository && currentBranch(repository)];
@@ -61,7 +67,7 @@ export async function buildBrief(
   const head = `# Task brief (${oneLine(relativePath(task.root, task.files.state))}${budget >= 1000 ? updated : ""})\n`;
   const { text, cuts } = fitBrief(
     head,
-    briefSections({ assessment, changes, inFlight, notices: [...notices, ...elsewhere] }),
+    briefSections({ assessment, changes, inFlight, unsavedWork, notices: [...notices, ...elsewhere] }),
     Math.floor(budget),
   );
   const safe = (words: string | undefined): string | undefined => words && redactSecrets(words);

@@ -19,11 +19,12 @@ export interface BriefFacts {
   changes: Changes | undefined;
   inFlight: InFlightRun[];
   notices: string[];
+  unsavedWork: BriefSection[];
 }
 
 const NEWEST_EVIDENCE = 5;
 
-export function briefSections({ assessment, changes, inFlight, notices }: BriefFacts): BriefSection[] {
+export function briefSections({ assessment, changes, inFlight, notices, unsavedWork }: BriefFacts): BriefSection[] {
   const { state, supports, beliefs, findings } = assessment;
   const section = (
     tier: number,
@@ -70,6 +71,7 @@ export function briefSections({ assessment, changes, inFlight, notices }: BriefF
       ...inFlight.map(describeInFlight),
       ...otherErrors.map(({ rule, path, line, problem }) => `${basename(path)}:${line} ${rule}: ${problem}`),
     ]),
+    ...unsavedWork,
     section(1, "Do NOT:", "Do NOT", "handoff", state.doNot),
     section(1, "Dead ends (do not retry):", "dead ends", "handoff", state.deadEnds),
     section(
