@@ -14,7 +14,7 @@ function runtimeCopy(names) {
   const files = { [ORIGIN_FILE]: originRoot() };
   for (const entry of fs.readdirSync(path.join(packageRoot, "bin"), { recursive: true, encoding: "utf8" })) {
     const file = `bin/${entry.replaceAll(path.sep, "/")}`;
-    if (file.endsWith(".cjs")) files[file] = fs.readFileSync(path.join(packageRoot, file), "utf8");
+    if (/\.(cjs|sh)$/.test(file)) files[file] = fs.readFileSync(path.join(packageRoot, file), "utf8");
   }
   for (const name of names) files[buildFile("dist", name).replaceAll(path.sep, "/")] = frozenBuild(name);
   return files;

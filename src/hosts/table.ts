@@ -10,7 +10,11 @@ export interface Location {
   project: string;
 }
 
-export type HookEvent = "start" | "stop" | "compacting" | "prompt";
+/**
+ * `failed`: a request to the model failed. `compacted`: the host has its summary. `prompt` and `tool` deliver a brief
+ * where no event after a compaction can. `reply` gives the last message where `stop` does not.
+ */
+export type HookEvent = "start" | "stop" | "failed" | "compacting" | "compacted" | "end" | "prompt" | "tool" | "reply";
 
 export interface Host {
   id: HostId;
@@ -32,6 +36,8 @@ export interface Host {
     events: Partial<Record<HookEvent, string>>;
     /** In the host's own unit. */
     timeout?: number;
+    /** For `end`, where the host warns about a longer one. */
+    endTimeout?: number;
     /** What a hook's shell expands to the project's root. Without it, hooks start there. */
     projectRoot?: string;
     briefsAfterCompaction: boolean;
@@ -62,7 +68,14 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".claude", "settings.json"),
       form: "grouped",
-      events: { start: "SessionStart", stop: "Stop" },
+      events: {
+        start: "SessionStart",
+        stop: "Stop",
+        failed: "StopFailure",
+        compacting: "PreCompact",
+        compacted: "PostCompact",
+        end: "SessionEnd",
+      },
       timeout: 30,
       projectRoot: "$CLAUDE_PROJECT_DIR",
       briefsAfterCompaction: true,
@@ -81,15 +94,22 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".codex", "hooks.json"),
       form: "grouped",
-      events: { start: "SessionStart", stop: "Stop" },
+      events: {
+        start: "SessionStart",
+        stop: "Stop",
+        failed: "PostModelRequest",
+        compacting: "PreCompact",
+        end: "SessionEnd",
+      },
       timeout: 30,
+      endTimeout: 3,
       projectRoot: "$(git rev-parse --show-toplevel 2>/dev/null || pwd)",
       briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".codex", "skills"), form: "skill", prefix: "$", taken: ["resume"] },
     mcp: { file: inBoth(".codex", "config.toml"), form: "toml" },
     steps: {
-      hooks: "Start Codex, type /hooks and trust both agent-handoff hooks. Until then it skips them silently.",
+      hooks: "Start Codex, type /hooks and trust the agent-handoff hooks. Until then it skips them silently.",
       project: "Trust this project when Codex asks. Until then it ignores .codex/.",
     },
   },
@@ -104,7 +124,8 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".gemini", "settings.json"),
       form: "grouped",
-      events: { start: "SessionStart", stop: "AfterAgent" },
+      // PreCompress fires before every request, so it tells nothing.
+      events: { start: "SessionStart", stop: "AfterAgent", end: "SessionEnd" },
       timeout: 30_000,
       briefsAfterCompaction: false,
     },
@@ -126,7 +147,13 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".opencode", "plugins/agent-handoff.js"),
       form: "opencode-plugin",
-      events: { start: "experimental.chat.system.transform", stop: "session.idle" },
+      events: {
+        start: "experimental.chat.system.transform",
+        stop: "session.idle",
+        failed: "session.error",
+        compacting: "experimental.session.compacting",
+        end: "dispose",
+      },
       briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".opencode", "commands"), form: "markdown", prefix: "/", taken: ["resume"] },
@@ -143,7 +170,15 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".github", "hooks/agent-handoff.json"),
       form: "copilot",
-      events: { start: "sessionStart", stop: "agentStop", compacting: "preCompact", prompt: "userPromptSubmitted" },
+      events: {
+        start: "sessionStart",
+        stop: "agentStop",
+        failed: "errorOccurred",
+        compacting: "preCompact",
+        end: "sessionEnd",
+        prompt: "userPromptSubmitted",
+        tool: "postToolUse",
+      },
       timeout: 30,
       briefsAfterCompaction: true,
     },
@@ -162,7 +197,14 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".pi", "extensions/agent-handoff.ts"),
       form: "pi-extension",
-      events: { start: "before_agent_start", stop: "agent_before_settle" },
+      events: {
+        start: "before_agent_start",
+        stop: "agent_before_settle",
+        failed: "agent_before_settle",
+        compacting: "session_before_compact",
+        compacted: "session_compact",
+        end: "session_shutdown",
+      },
       briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".pi", "prompts"), form: "markdown", prefix: "/", taken: ["resume"] },
@@ -179,8 +221,15 @@ export const HOSTS: readonly Host[] = [
     hooks: {
       file: inBoth(".cursor", "hooks.json"),
       form: "cursor",
-      events: { start: "sessionStart", stop: "stop" },
-      briefsAfterCompaction: false,
+      events: {
+        start: "sessionStart",
+        stop: "stop",
+        compacting: "preCompact",
+        end: "sessionEnd",
+        tool: "postToolUse",
+        reply: "afterAgentResponse",
+      },
+      briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".cursor", "commands"), form: "plain", prefix: "/", taken: ["resume"] },
     mcp: { file: inBoth(".cursor", "mcp.json"), form: "standard" },

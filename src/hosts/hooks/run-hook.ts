@@ -25,11 +25,12 @@ interface Context extends Pick<HookCall, "notices"> {
   file: string | undefined;
 }
 
-const HANDLERS: Record<HookEvent, (context: Context) => Promise<string | undefined>> = {
+const HANDLERS: Partial<Record<HookEvent, (context: Context) => Promise<string | undefined>>> = {
   start: onStart,
   stop: onStop,
   compacting: onCompacting,
   prompt: onPrompt,
+  tool: onPrompt,
 };
 
 /** The reply for the host, or nothing. */
@@ -39,7 +40,13 @@ export async function runHook(call: HookCall): Promise<string | undefined> {
   const event = host && input && eventOf(host, call.event ?? input.eventName);
   if (!host || !input || !event) return undefined;
   const file = input.session && memoryFile(input.session, call.env);
-  const text = await HANDLERS[event]({ input, cwd: input.cwd ?? call.cwd, env: call.env, file, notices: call.notices });
+  const text = await HANDLERS[event]?.({
+    input,
+    cwd: input.cwd ?? call.cwd,
+    env: call.env,
+    file,
+    notices: call.notices,
+  });
   return text ? formatReply(host, event, text) : undefined;
 }
 

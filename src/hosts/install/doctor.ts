@@ -5,6 +5,7 @@ import { isKitError } from "../../system/errors.ts";
 import { packageRoot } from "../../system/package.ts";
 import { HOSTS, type Host } from "../table.ts";
 import { areHooksTrusted } from "./codex-trust.ts";
+import { NODE_NOTE } from "./hook-pieces.ts";
 import { type HostPlan, planHosts, setUpCommand, skillRemarks } from "./install.ts";
 import { nodeAt, parseJson } from "./json-text.ts";
 import { manifestField, originRoot } from "./origin.ts";
@@ -81,7 +82,8 @@ async function examine({ scope, record }: Installation): Promise<Diagnosis[]> {
 }
 
 function fromChange({ name }: Host, { action, what, path, reason }: Change, again: string): Diagnosis[] {
-  if (action === "unchanged" || action === "adopted") return [];
+  // The noted Node is only a fallback, and need not be the one that runs this.
+  if (action === "unchanged" || action === "adopted" || (what === NODE_NOTE && action === "updated")) return [];
   if (reason) return [problem(name, `${path} (${what}): ${reason}`, `Put that right, then run ${again}.`)];
   const state = { added: "Missing", removed: "No longer needed" }[String(action)] ?? "Incomplete or out of date";
   return [problem(name, `${state}: ${what} in ${path}.`, `Run ${again}.`)];

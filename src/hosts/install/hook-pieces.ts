@@ -1,44 +1,66 @@
 // The hooks, in each host's own form.
-
+import { join } from "node:path";
+import { userStateFolder } from "../locations.ts";
+import type { HookEvent, Host } from "../table.ts";
 import { opencodePlugin, piExtension } from "./hook-modules.ts";
-import { commandLine, type Target } from "./launcher.ts";
+import { commandLine, nodeFinderLine, type Target } from "./launcher.ts";
 import type { Piece } from "./pieces.ts";
 import { locate } from "./scope.ts";
 
-export function hookPieces(target: Target): Piece[] {
-  const { host, scope } = target;
-  const { form, timeout, projectRoot } = host.hooks;
-  const place = { path: locate(host.hooks.file, host, scope), what: "hooks" };
-  const hooks = Object.entries(host.hooks.events).map(([event, name]) => ({
-    name,
-    command: `${commandLine(target, projectRoot)} hook ${event} --host ${host.id}`,
-  }));
-  const items = (toValue: (command: string) => unknown, seed?: Record<string, unknown>): Piece[] =>
-    hooks.map(({ name, command }) => ({
-      ...place,
-      kind: "json-item",
-      at: ["hooks", name],
-      value: toValue(command),
-      signature: command,
-      seed,
-    }));
+export const NODE_NOTE = "path of Node";
 
-  switch (form) {
-    case "grouped":
-      return items((command) => ({ hooks: [{ type: "command", command, timeout }] }));
-    case "cursor":
-      return items((command) => ({ command }), { version: 1 });
-    case "copilot": {
-      const events = hooks.map(({ name, command }) => [
-        name,
-        [{ type: "command", bash: command, powershell: command, timeoutSec: timeout }],
-      ]);
-      const content = `${JSON.stringify({ version: 1, hooks: Object.fromEntries(events) }, null, 2)}\n`;
-      return [{ ...place, kind: "file", content }];
+/** How a shell starts `agent-handoff`, and `bin/find-node.sh` for when that fails. Windows has no such fallback. */
+interface Starters {
+  direct: string;
+  nodeFinder?: string | undefined;
+}
+
+/** What a host that runs commands wants listed under each event's name. `flags` follow `--host NAME`. */
+export function hookEntries(
+  { id, hooks: { form, events, timeout, endTimeout } }: Host,
+  { direct, nodeFinder }: Starters,
+  flags = "",
+): { name: string; command: string; entry: unknown }[] {
+  return (Object.entries(events) as [HookEvent, string][]).map(([event, name]) => {
+    const words = `hook ${event} --host ${id}${flags}`;
+    const plain = `${direct} ${words}`;
+    // A hook always exits 0, so the second half runs only if Node could not be started.
+    const command = nodeFinder ? `${plain} || ${nodeFinder} ${words}` : plain;
+    if (form === "cursor") return { name, command, entry: { command } };
+    if (form === "copilot") {
+      return { name, command, entry: { type: "command", bash: command, powershell: plain, timeoutSec: timeout } };
     }
-    case "opencode-plugin":
-      return [{ ...place, kind: "file", content: opencodePlugin(target, place.path) }];
-    case "pi-extension":
-      return [{ ...place, kind: "file", content: piExtension(target, place.path) }];
+    const hook = { type: "command", command, timeout: (event === "end" && endTimeout) || timeout };
+    return { name, command, entry: { hooks: [hook] } };
+  });
+}
+
+export function hookPieces(target: Target): Piece[] {
+  const { project, env } = target.scope;
+  if (project || process.platform === "win32") return settingsPieces(target);
+  // For bin/find-node.sh. In the hook's command, this path would void Codex's trust at each upgrade of Node.
+  const path = join(userStateFolder(env), "node.txt");
+  return [...settingsPieces(target), { kind: "file", what: NODE_NOTE, path, content: `${process.execPath}\n` }];
+}
+
+function settingsPieces(target: Target): Piece[] {
+  const { host, scope } = target;
+  const { form, projectRoot } = host.hooks;
+  const place = { path: locate(host.hooks.file, host, scope), what: "hooks" };
+  if (form === "opencode-plugin") return [{ ...place, kind: "file", content: opencodePlugin(target, place.path) }];
+  if (form === "pi-extension") return [{ ...place, kind: "file", content: piExtension(target, place.path) }];
+  const starters = { direct: commandLine(target, projectRoot), nodeFinder: nodeFinderLine(target, projectRoot) };
+  const entries = hookEntries(host, starters);
+  if (form === "copilot") {
+    const hooks = Object.fromEntries(entries.map(({ name, entry }) => [name, [entry]]));
+    return [{ ...place, kind: "file", content: `${JSON.stringify({ version: 1, hooks }, null, 2)}\n` }];
   }
+  return entries.map(({ name, command, entry }) => ({
+    ...place,
+    kind: "json-item",
+    at: ["hooks", name],
+    value: entry,
+    signature: command,
+    seed: form === "cursor" ? { version: 1 } : undefined,
+  }));
 }

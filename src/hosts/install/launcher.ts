@@ -30,10 +30,18 @@ export function isInProject({ scope, runtime }: Target): boolean {
 
 /** A project's files get committed, so they name the launcher from `projectRoot`, or else from the working folder. */
 export function commandLine(target: Target, projectRoot?: string, program?: string): string {
-  const node = quote(nodeProgram(target.scope));
-  const launcher = launcherOf(target, program);
-  if (!isInProject(target)) return `${node} ${quote(launcher)}`;
-  return `${node} ${projectRoot ? `"${projectRoot}"/` : ""}${quote(relativePath(target.scope.project ?? "", launcher))}`;
+  return `${quote(nodeProgram(target.scope))} ${pathWord(target, launcherOf(target, program), projectRoot)}`;
+}
+
+/** Undefined on Windows, where a host's shell may have neither `sh` nor `||`. */
+export function nodeFinderLine(target: Target, projectRoot?: string): string | undefined {
+  if (process.platform === "win32") return undefined;
+  return `/bin/sh ${pathWord(target, join(target.runtime, "bin/find-node.sh"), projectRoot)}`;
+}
+
+function pathWord(target: Target, path: string, projectRoot: string | undefined): string {
+  if (!isInProject(target)) return quote(path);
+  return `${projectRoot ? `"${projectRoot}"/` : ""}${quote(relativePath(target.scope.project ?? "", path))}`;
 }
 
 function quote(word: string): string {

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { findHost } from "../../../src/hosts/table.ts";
 import { REPOSITORY } from "./harness/index.ts";
 
 export const NEXT_STEP = "Teach the parser about walruses";
@@ -15,7 +16,8 @@ export async function must(world, ...args) {
 /** Installs, and takes the trust step if `install` names it. */
 export async function installInto(world, ...flags) {
   const report = JSON.parse((await must(world, "install", "--json", ...flags)).stdout);
-  if (report.steps.some((step) => step.includes("/hooks"))) expect(await world.trustCodexHooks()).toBe(2);
+  if (report.steps.some((step) => step.includes("/hooks")))
+    expect(await world.trustCodexHooks()).toBe(Object.keys(findHost("codex").hooks.events).length);
   return report;
 }
 
