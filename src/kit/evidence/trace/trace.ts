@@ -1,0 +1,62 @@
+// Sees which files a check's Node and Python processes read, through hooks that its environment loads.
+import { accessSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, sep } from "node:path";
+import { packageRoot } from "../../../system/package.ts";
+import { type CommandRequest, type CommandResult, commandLine } from "../../../system/run-command.ts";
+import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "./hooks/inject.cjs";
+import { readTrace, type Trace } from "./records.ts";
+
+export type { Trace };
+
+export interface Tracing extends Pick<CommandRequest, "command" | "env"> {
+  /** Call it once the command has ended, or failed to start. */
+  finish(): Trace;
+}
+
+const HOOKS = join(packageRoot, "src/kit/evidence/trace/hooks");
+/** Not a copy: Node exits if the file is gone, and a daemon that the check starts outlives the trace. */
+const NODE_HOOK = join(HOOKS, "node.cjs");
+
+/** Returns the command and the environment to run in place of the given ones. */
+export function startTrace({ command, env }: Pick<CommandRequest, "command" | "env">): Tracing {
+  const folder = makeFolder();
+  if (!folder) return { command, env, finish: () => readTrace("", [[], false, false]) };
+  const hooked = {
+    ...withNodeHook(env, [command].flat(), NODE_HOOK),
+    [FOLDERS_VARIABLE]: [folder, env[FOLDERS_VARIABLE]].filter(Boolean).join(delimiter),
+    // sitecustomize.py gives the reason for the dot.
+    PYTHONPATH: env.PYTHONPATH ? folder + delimiter + env.PYTHONPATH : `${folder}${sep}.`,
+  } as NodeJS.ProcessEnv;
+  const kept = typeof command === "string" ? keepingHooks(command, hooked, NODE_HOOK) : command;
+  const hasNodeHook = hooked.NODE_OPTIONS?.includes(requireFlag(NODE_HOOK)) ?? false;
+  const script = typeof kept === "string" ? kept : commandLine(kept);
+  return {
+    command: kept,
+    env: hooked,
+    finish: () => {
+      const trace = readTrace(join(folder, "log"), [["shell", "-c", script], hasNodeHook, true]);
+      rmSync(folder, { recursive: true, force: true });
+      return trace;
+    },
+  };
+}
+
+/** Undefined where nothing can be written, or in a copy of the kit that has no hooks. */
+function makeFolder(): string | undefined {
+  try {
+    accessSync(NODE_HOOK);
+    const folder = mkdtempSync(join(tmpdir(), "agent-handoff-trace-"));
+    copyFileSync(join(HOOKS, "sitecustomize.py"), join(folder, "sitecustomize.py"));
+    writeFileSync(join(folder, "log"), "");
+    return folder;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether a Node process of the check died for want of the hook, as under another user or in a container. */
+export function wasBrokenByTrace({ exitCode, tail }: CommandResult): boolean {
+  const isRefused = tail.includes("ERR_ACCESS_DENIED") && /loadPreloadModules|_preloadModules/.test(tail);
+  return exitCode !== 0 && (isRefused || tail.includes(`Cannot find module '${NODE_HOOK}'`));
+}
