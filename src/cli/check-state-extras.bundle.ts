@@ -1,11 +1,10 @@
 // The parts of check-state that an ordinary check should not have to load.
-import { type CheckRequest, type CheckResult, checkState, findTargets } from "../kit/check/check-state.ts";
+import { type CheckRequest, type CheckResult, checkState, findAllTasks } from "../kit/check/check-state.ts";
 import { selfcheck } from "../kit/check/examples.ts";
 import { explainRule } from "../kit/check/explain.ts";
 import { rerunner } from "../kit/check/rerun.ts";
 import { fixTask } from "../kit/edit/fix.ts";
 import type { Rule } from "../kit/rules/rule.ts";
-import type { Task } from "../kit/state/find.ts";
 import { catchingInterrupts } from "../system/run-command.ts";
 import { announceCommand } from "./frame/announce.ts";
 import type { Outcome } from "./frame/command.ts";
@@ -27,9 +26,11 @@ export async function runSelfcheck(): Promise<Outcome> {
   return { json: { ok, rules }, text, exitCode: ok ? 0 : 1 };
 }
 
-export async function fixAll(tasks: Task[], { strict, fresh }: CheckRequest): Promise<string[]> {
+export async function fixAll(request: CheckRequest): Promise<string[]> {
+  const { strict, fresh } = request;
   const remarks: string[] = [];
-  for (const task of tasks) remarks.push(...(await fixTask(task, { strict, fresh })).map((fix) => `Fixed: ${fix}.`));
+  for (const task of await findAllTasks(request))
+    remarks.push(...(await fixTask(task, { strict, fresh })).map((fix) => `Fixed: ${fix}.`));
   return remarks;
 }
 
@@ -39,12 +40,11 @@ export function checkWithRerun(
   timeoutSeconds: number | undefined,
   io: Io,
 ): Promise<CheckResult> {
-  const { root } = findTargets(request).project;
   return catchingInterrupts((signal) => {
     const onStart = (command: string): void => announceCommand(io, command);
     return checkState({
       ...request,
-      rerun: rerunner(root, { env: io.env, signal, timeoutSeconds, onStart, onOutput: io.stderr }),
+      rerun: rerunner({ env: io.env, signal, timeoutSeconds, onStart, onOutput: io.stderr }),
     });
   });
 }

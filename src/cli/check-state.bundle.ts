@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type CheckRequest, type CheckResult, checkState, findTargets } from "../kit/check/check-state.ts";
+import { type CheckRequest, type CheckResult, checkState } from "../kit/check/check-state.ts";
 import { formatText } from "../kit/check/format-text.ts";
 import { toReport } from "../kit/check/report.ts";
 import { findRule } from "../kit/check/settings.ts";
@@ -44,7 +44,7 @@ const command = defineCommand({
       allowMissing: options["allow-missing"],
       env: io.env,
     };
-    const remarks = options.fix ? await (await loadExtras()).fixAll(findTargets(request).tasks, request) : [];
+    const remarks = options.fix ? await (await loadExtras()).fixAll(request) : [];
     const result = options.rerun
       ? await (await loadExtras()).checkWithRerun(request, options.timeout, io)
       : await checkState(request);

@@ -5,7 +5,7 @@ import { type Draft, editTask } from "../../kit/edit/draft.ts";
 import { initTask } from "../../kit/edit/init.ts";
 import { appendItem } from "../../kit/edit/items.ts";
 import { readWorkingTree } from "../../kit/evidence/code.ts";
-import { headCommit } from "../../kit/evidence/coverage.ts";
+import { headCommit } from "../../kit/evidence/task-changes.ts";
 import { findDate } from "../../kit/state/dates.ts";
 import { findProject, TASKS_FOLDER, type Task } from "../../kit/state/find.ts";
 import { loadState, type State } from "../../kit/state/load.ts";
@@ -110,7 +110,7 @@ function checkpointTime({ lastUpdated, task }: State): number {
 
 async function unexplainedFiles(root: string, { turns }: Activity, since: number): Promise<string[]> {
   const repository = findRepository(root);
-  const tree = repository && (await readWorkingTree(repository.root));
+  const tree = repository && (await readWorkingTree(repository.root).catch(() => undefined));
   if (!tree) return [];
   const head = await headCommit(tree.root);
   const changed = ((head ? await tree.changedSince(head) : undefined) ?? tree.paths()).filter(tree.counts);

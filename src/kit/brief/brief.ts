@@ -4,7 +4,7 @@ import { currentBranch, findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
 import { assessTask } from "../check/assess.ts";
 import type { Standing } from "../evidence/belief.ts";
-import { readWorkingTree } from "../evidence/code.ts";
+import { readCodeAt } from "../evidence/code.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
 import type { State } from "../state/load.ts";
@@ -48,7 +48,7 @@ export async function buildBrief(
     throw new KitError("invalid_input", `A brief needs at least ${SMALLEST_BUDGET} bytes. Raise the budget.`);
   }
   const repository = findRepository(task.root);
-  const reading = repository && readWorkingTree(repository.root, [task]);
+  const reading = readCodeAt(task.root, [task]);
   const assessment = await assessTask(task, { tree: reading });
   const { state, beliefs } = assessment;
   const tree = await reading;

@@ -23,7 +23,8 @@ export async function changesSinceCheckpoint(
   tree: WorkingTree,
 ): Promise<Changes | undefined> {
   const mark = readFingerprint(/<!-- code=([^>]*)-->/.exec(documents.state?.text ?? "")?.[1] ?? "", task.root);
-  if (mark?.digest === tree.digest) return { commits: [], files: [] };
+  if (mark && (mark.digest === tree.digest || mark.digest === tree.asReleased().digest))
+    return { commits: [], files: [] };
   const moment = findDate(lastUpdated ?? "");
   if (!mark && moment === undefined) return undefined;
 
@@ -40,7 +41,7 @@ export async function changesSinceCheckpoint(
     ...uncommittedThen.keys(),
   ]);
   const files = [...candidates].filter(
-    (path) => tree.counts(path) && (!uncommittedThen.has(path) || uncommittedThen.get(path) !== tree.hashOf(path)),
+    (path) => tree.counts(path) && (!uncommittedThen.has(path) || !tree.holds(path, uncommittedThen.get(path))),
   );
   const commits = subjects ? subjects.split("\n") : [];
   return { commits, files: files.length === 0 && (mark || commits.length > 0) ? undefined : files.sort() };

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { findRepository } from "../../system/repository.ts";
 import { type Belief, judgeClaim } from "../evidence/belief.ts";
-import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
+import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
 import { findSupports, type Support } from "../evidence/support.ts";
 import type { Rerun, Severity } from "../rules/rule.ts";
 import { projectAt, type Task } from "../state/find.ts";
@@ -23,14 +23,14 @@ export interface Assessment {
 
 export interface AssessOptions {
   fresh?: boolean | undefined;
-  /** What to look for dropped items against. HEAD by default. */
+  /** What the change is to be merged into. Without it, dropped items are looked for against HEAD. */
   base?: Base | undefined;
   /** A reading of the working tree that the caller has already started. */
   tree?: Promise<WorkingTree | undefined> | undefined;
   /** Texts to use in place of those on disk. */
   unsaved?: Documents | undefined;
   /** Runs the cited commands again. */
-  rerun?: ((supports: Support[]) => Promise<Map<string, Rerun>>) | undefined;
+  rerun?: ((supports: Support[], task: Task) => Promise<Map<string, Rerun>>) | undefined;
 }
 
 export function assessTask(task: Task, options: AssessOptions = {}): Promise<Assessment> {
@@ -46,16 +46,16 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   const settings = readSettings(task.root);
   // Git starts first, and runs while the files are read and parsed.
   const repository = findRepository(task.root);
-  const tree = task.archived ? undefined : (options.tree ?? (repository && readWorkingTree(repository.root, [task])));
+  const tree = task.archived ? undefined : (options.tree ?? readCodeAt(task.root, [task]));
   const inSamePlace = repository && !task.archived ? readAt(repository, base, task.files.state) : undefined;
 
   const state = readState(task, load());
   const before =
     inSamePlace ??
     (repository && readAt(repository, base, state.header.from ? join(task.root, state.header.from) : task.files.state));
-  const supports = await findSupports(state, await tree);
+  const supports = await findSupports(state, await tree, options.base?.commit);
   const previous = previousItems(state, await before, base);
-  const reruns = (await options.rerun?.(supports)) ?? new Map();
+  const reruns = (await options.rerun?.(supports, task)) ?? new Map();
   const all = runRules({ state, supports, settings, now: Date.now(), fresh, previous, reruns }, nameForCommands(task));
   const found = task.archived ? all.filter((finding) => concernsArchive(finding, state)) : all;
   const faults = new Map<Item | undefined, string[]>();

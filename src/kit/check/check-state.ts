@@ -3,16 +3,18 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isFolder, isInside, relativePath } from "../../system/files.ts";
-import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
+import { shellQuote } from "../../system/text.ts";
+import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
 import type { Document } from "../markdown/document.ts";
 import { FILE_KINDS, findProject, type Project, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents } from "../state/load.ts";
 import { countMarkers, type MarkerCounts } from "../state/model.ts";
-import { namedTask, noTaskError } from "../state/select.ts";
+import { folderNameFor, namedTask, noTaskError, taskLabel } from "../state/select.ts";
 import { type Assessment, type AssessOptions, assessTask } from "./assess.ts";
 import { findDeletedTasks } from "./deleted-tasks.ts";
 import { applySettings, type Finding, runProjectRules } from "./findings.ts";
 import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt, unknownBaseError } from "./history.ts";
+import { findInnerProjects } from "./inner-projects.ts";
 import { readSettings } from "./settings.ts";
 
 export interface CheckRequest extends Pick<AssessOptions, "fresh" | "rerun"> {
@@ -37,16 +39,68 @@ export interface CheckResult {
   assessments: Assessment[];
 }
 
-export async function checkState(request: CheckRequest): Promise<CheckResult> {
-  const { project, tasks, archives } = findTargets(request);
-  const { repository, root } = project;
-  const settings = readSettings(root);
-  const wantedBase = request.base ?? baseFromEnvironment(request.env ?? {});
-  const base = wantedBase === undefined ? undefined : await resolveBase(repository, wantedBase);
-  if (request.base !== undefined && !base) throw unknownBaseError(request.base);
+/** The tasks and archives to check in one project. */
+interface Targets {
+  project: Project;
+  tasks: Task[];
+  archives: Task[];
+}
 
-  const needsTree = tasks.length > 1 || archives.length > 0 || base !== undefined;
-  const tree = needsTree && repository ? readWorkingTree(repository.root, tasks) : undefined;
+export async function checkState(request: CheckRequest): Promise<CheckResult> {
+  const { outer, tree, findInner, start } = findTargets(request);
+  const { project } = outer;
+  const wantedBase = request.base ?? baseFromEnvironment(request.env ?? {});
+  const base = wantedBase === undefined ? undefined : await resolveBase(project.repository, wantedBase);
+  if (request.base !== undefined && !base) {
+    // If git cannot read the repository, that is the cause to name.
+    await tree;
+    throw unknownBaseError(request.base);
+  }
+
+  const assessments = await assessAll(outer, request, base, tree);
+  const inner = await findInner();
+  for (const targets of inner) {
+    const cd = `cd ${shellQuote(relativePath(start, targets.project.root))} && `;
+    for (const assessment of await assessAll(targets, request, base, tree)) {
+      const findings = assessment.findings.map((found) => ({ ...found, command: found.command && cd + found.command }));
+      assessments.push({ ...assessment, findings });
+    }
+  }
+
+  const states = assessments.map(({ state }) => state);
+  const findings = assessments.flatMap((assessment) => assessment.findings);
+  const isWhole = !request.task && count(outer) === count(project);
+  const deleted = base && isWhole ? await findDeletedTasks(project, start, base, await tree, states) : [];
+  const first = [outer, ...inner].find(count);
+  for (const targets of [outer, ...inner]) {
+    const { root, repository } = targets.project;
+    const settings = readSettings(root);
+    const context = {
+      settings,
+      baseSettings: repository && base && (await settingsAt(repository, base, root)),
+      missingBase: !base && targets === first ? wantedBase : undefined,
+      deletedTasks: targets === outer ? deleted : [],
+    };
+    const anchor = (targets.tasks[0] ?? targets.archives[0])?.files.state;
+    findings.push(...applySettings(runProjectRules(root, context, anchor), settings));
+  }
+  const ok = !findings.some(({ severity }) => severity === "error" || (severity === "warning" && request.strict));
+  const counts = countMarkers(states.flatMap(({ task, items }) => (task.archived ? [] : items)));
+  return { ok, counts, findings, project, assessments };
+}
+
+/** The active tasks that a check of `request.path` takes in. */
+export async function findAllTasks(request: CheckRequest): Promise<Task[]> {
+  const { outer, findInner } = findTargets(request);
+  return [outer, ...(await findInner())].flatMap(({ tasks }) => tasks);
+}
+
+async function assessAll(
+  { tasks, archives }: Targets,
+  request: CheckRequest,
+  base: Base | undefined,
+  tree: Promise<WorkingTree> | undefined,
+): Promise<Assessment[]> {
   const isTouched = base || archives.length > 0 ? await touchedSince(base ?? HEAD, await tree) : undefined;
   const assessments: Assessment[] = [];
   for (const task of [...tasks, ...archives.filter((archive) => isTouched?.(archive))]) {
@@ -56,50 +110,53 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
     if (!isConcerned) assessment.findings = assessment.findings.map((finding) => ({ ...finding, severity: "note" }));
     assessments.push(assessment);
   }
-
-  const baseSettings = repository && base && (await settingsAt(repository, base, root));
-  const missingBase = base || tasks.length + archives.length === 0 ? undefined : wantedBase;
-  const isWholeProject = tasks.length + archives.length === project.tasks.length + project.archives.length;
-  const states = assessments.map(({ state }) => state);
-  const deletedTasks =
-    base && isWholeProject && !request.task ? await findDeletedTasks(project, base, await tree, states) : [];
-  const aboutProject = runProjectRules(
-    root,
-    { settings, baseSettings, missingBase, deletedTasks },
-    (tasks[0] ?? archives[0])?.files.state,
-  );
-  const findings = [
-    ...assessments.flatMap((assessment) => assessment.findings),
-    ...applySettings(aboutProject, settings),
-  ];
-  const ok = !findings.some(({ severity }) => severity === "error" || (severity === "warning" && request.strict));
-  const counts = countMarkers(states.flatMap(({ task, items }) => (task.archived ? [] : items)));
-  return { ok, counts, findings, project, assessments };
+  return assessments;
 }
 
-/** A path inside a named task's or an archive's folder means that one alone. */
-export function findTargets({ path, task, allowMissing }: CheckRequest): {
-  project: Project;
-  tasks: Task[];
-  archives: Task[];
+function count({ tasks, archives }: Pick<Targets, "tasks" | "archives">): number {
+  return tasks.length + archives.length;
+}
+
+/**
+ * A path inside a named task's or an archive's folder means that one alone. Any other folder takes in the projects
+ * below it, which are found later, so that git runs while the outer one is parsed.
+ */
+function findTargets({ path, task, allowMissing }: CheckRequest): {
+  outer: Targets;
+  start: string;
+  tree: Promise<WorkingTree> | undefined;
+  findInner(): Promise<Targets[]>;
 } {
   const target = resolve(path);
   if (!existsSync(target) && !allowMissing)
     throw new KitError("not_found", `${target} does not exist. Check the path.`);
-  const project = findProject(isFolder(target) || !existsSync(target) ? target : dirname(target));
-  if (project.tasks.length + project.archives.length === 0) {
-    if (!allowMissing)
-      throw new KitError(
-        "not_found",
-        `${noTaskError(project).message} In CI, check-state --allow-missing passes without them.`,
-      );
-    return { project, tasks: [], archives: [] };
-  }
-  if (task !== undefined) return { project, tasks: [namedTask(project, task)], archives: [] };
+  const start = isFolder(target) || !existsSync(target) ? target : dirname(target);
+  const project = findProject(start);
+  const tree = existsSync(start) || count(project) > 0 ? readCodeAt(start, project.tasks) : undefined;
   const encloses = ({ name, folder }: Task): boolean => name !== undefined && isInside(folder, target);
   const isNarrowed = [...project.tasks, ...project.archives].some(encloses);
   const narrow = (all: Task[]): Task[] => (isNarrowed ? all.filter(encloses) : all);
-  return { project, tasks: narrow(project.tasks), archives: narrow(project.archives) };
+  const targetsIn = (within: Project): Targets =>
+    task === undefined
+      ? { project: within, tasks: narrow(within.tasks), archives: narrow(within.archives) }
+      : { project: within, tasks: within.tasks.filter((other) => isNamed(other, task)), archives: [] };
+
+  const outer = targetsIn(project);
+  const findInner = async (): Promise<Targets[]> => {
+    const code = await tree;
+    const isSettled = start !== target || isNarrowed || (task !== undefined && count(outer) > 0);
+    const inner = code && !isSettled ? findInnerProjects(project, start, code).map(targetsIn).filter(count) : [];
+    if (inner.length > 0 || count(outer) > 0) return inner;
+    if (task !== undefined && count(project) > 0) namedTask(project, task);
+    if (allowMissing) return [];
+    const advice = "In CI, check-state --allow-missing passes without them.";
+    throw new KitError("not_found", `${noTaskError(project).message} ${advice}`);
+  };
+  return { outer, start, tree, findInner };
+}
+
+function isNamed(task: Task, name: string): boolean {
+  return folderNameFor(taskLabel(task)) === folderNameFor(name);
 }
 
 /** Undefined outside git. */

@@ -4,13 +4,15 @@ import { join, posix } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import type { WorkingTree } from "../evidence/code.ts";
 import type { DeletedTask } from "../rules/rule.ts";
-import { PLACES, type Project, TASKS_FOLDER } from "../state/find.ts";
+import { ARCHIVE_FOLDER, PLACES, type Project, TASKS_FOLDER } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 import { type Base, goalOf, itemsIn, readAt } from "./history.ts";
+import { isTaskPath } from "./inner-projects.ts";
 
-/** `present` are the tasks that exist now, and the archives that the change adds. */
+/** `start` is the folder that is checked. `present` are the tasks that exist now, and the archives that the change adds. */
 export async function findDeletedTasks(
   { root, repository }: Project,
+  start: string,
   base: Base,
   tree: WorkingTree | undefined,
   present: State[],
@@ -22,9 +24,13 @@ export async function findDeletedTasks(
     const path = join(tree.root, changed);
     const name = relativePath(root, path);
     const folder = posix.dirname(name);
-    if (existsSync(path) || !(PLACES.includes(folder) || posix.dirname(folder) === TASKS_FOLDER)) continue;
+    const isInPackage = !name.includes(ARCHIVE_FOLDER) && isTaskPath(relativePath(start, path), start);
+    if (existsSync(path) || !(isInPackage || PLACES.includes(folder) || posix.dirname(folder) === TASKS_FOLDER))
+      continue;
     const before = await readAt(repository, base, path);
-    const wasMoved = present.some(({ header, goal }) => header.from === name || goal === goalOf(before));
+    const wasMoved = present.some(
+      ({ header, goal, task }) => header.from === relativePath(task.root, path) || goal === goalOf(before),
+    );
     const open = before && !wasMoved ? itemsIn(before)?.filter(({ marker }) => marker !== "verified") : undefined;
     if (open?.length) deleted.push({ path, open, since: base.label });
   }

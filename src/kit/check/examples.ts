@@ -44,7 +44,7 @@ export async function checkExample(example: Example): Promise<string[]> {
 
 function evidenceLog({ runs = [], editLog, typedEvidence = "" }: Example): string {
   const code = codeFromFiles(CODE_AT_RUNS);
-  const files = code.paths().map((path) => ({ path, hash: code.hashOf(path), isUncommitted: false }));
+  const files = code.paths().map((path) => ({ path, hash: code.hashOf(path), isOwn: true }));
   const entries = runs.map(({ item, command, exitCode = 0, testsPassed, outsideGit }, index) =>
     writeCapturedEntry(`E-00${index + 1}`, {
       time: "2026-01-01T00:00:00Z",
@@ -54,7 +54,7 @@ function evidenceLog({ runs = [], editLog, typedEvidence = "" }: Example): strin
       tests: testsPassed === undefined ? undefined : { runner: "node:test", passed: testsPassed },
       claims: [item],
       globs: [],
-      fingerprint: outsideGit ? undefined : { digest: code.digest, commit: undefined, files },
+      fingerprint: outsideGit ? undefined : { digest: code.digest, commit: undefined, basis: "reads", files },
     }),
   );
   const log = [writeHeader(), ...entries, typedEvidence].join("\n\n");

@@ -27,7 +27,9 @@ export const HEAD: Base = { commit: "HEAD", label: "HEAD" };
 /** The pull request's base in GitHub Actions, GitLab CI, Bitbucket Pipelines or Azure Pipelines. */
 export function baseFromEnvironment(env: NodeJS.ProcessEnv): string | undefined {
   const branch = env.GITHUB_BASE_REF || env.BITBUCKET_PR_DESTINATION_BRANCH || env.SYSTEM_PULLREQUEST_TARGETBRANCH;
-  return env.CI_MERGE_REQUEST_DIFF_BASE_SHA || (branch ? `origin/${branch.replace(/^refs\/heads\//, "")}` : undefined);
+  // GitLab sets the first only for merged results, where the diff's base would count the target's commits as ours.
+  const commit = env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_MERGE_REQUEST_DIFF_BASE_SHA;
+  return commit || (branch ? `origin/${branch.replace(/^refs\/heads\//, "")}` : undefined);
 }
 
 /** Where the change left `ref`; `ref` itself in a clone too shallow to tell. Undefined if there is no such commit. */

@@ -2,8 +2,8 @@ import { KitError } from "../../system/errors.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import { readWorkingTree } from "../evidence/code.ts";
-import { describeFiles, headCommit } from "../evidence/coverage.ts";
-import { listFileOf, writeFingerprint } from "../evidence/fingerprint.ts";
+import { writeFingerprint } from "../evidence/fingerprint.ts";
+import { headCommit } from "../evidence/task-changes.ts";
 import { timestamp } from "../state/dates.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
@@ -106,10 +106,13 @@ function unblock(draft: Draft, piece: string): void {
   else draft.splice("state", removeLines(document, match));
 }
 
+const MOST_MARKED_FILES = 40;
+
 /** Notes which code this checkpoint saw, so that `resume` can say what has changed since; and the branch it is on. */
 async function markCode(draft: Draft): Promise<string> {
   const repository = findRepository(draft.task.root);
-  const tree = repository && (await readWorkingTree(repository.root, [draft.task]));
+  // A checkpoint is saved even if git cannot read the repository.
+  const tree = repository && (await readWorkingTree(repository.root, [draft.task]).catch(() => undefined));
   if (!repository || !tree) return "";
   const header = readHeader(draft.document("state").text);
   const branch = currentBranch(repository);
@@ -117,7 +120,8 @@ async function markCode(draft: Draft): Promise<string> {
 
   const commit = await headCommit(tree.root);
   const uncommitted = ((commit ? await tree.changedSince(commit) : undefined) ?? tree.paths()).filter(tree.counts);
-  const fingerprint = { digest: tree.digest, commit, files: await describeFiles(tree, uncommitted, commit) };
-  const written = writeFingerprint(listFileOf(fingerprint) ? { ...fingerprint, files: undefined } : fingerprint);
+  const named = uncommitted.length > MOST_MARKED_FILES ? undefined : uncommitted;
+  const files = named?.map((path) => ({ path, hash: tree.hashOf(path), isOwn: false }));
+  const written = writeFingerprint({ digest: tree.digest, commit, files, isInline: true });
   return ` <!-- code=${written.replace(/ <!--| -->/g, "")} -->`;
 }

@@ -1,4 +1,5 @@
 import { type Assessment, assessState, itemsFailing } from "../check/assess.ts";
+import { readCodeAt } from "../evidence/code.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
 import type { Item } from "../state/model.ts";
@@ -26,9 +27,10 @@ export function finaliseHandoff(
       await applyCheckpoint(draft, changes);
       const from = `- From: ${prose(changes.by ?? loginName())} @ ${timestamp()}`;
       setSection(draft, "handoff", "fromTo", `${from}\n- To: ${prose(to?.trim() || "any agent or person")}`);
-      const lowered = itemsFailing(await assessState(draft.state), ["error"]);
+      const tree = readCodeAt(task.root, [task])?.catch(() => undefined);
+      const lowered = itemsFailing(await assessState(draft.state, { tree }), ["error"]);
       lowerItems(draft, lowered);
-      return { lowered, assessment: await assessState(draft.state) };
+      return { lowered, assessment: await assessState(draft.state, { tree }) };
     },
     { allowDamage: true },
   );

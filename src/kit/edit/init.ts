@@ -4,7 +4,7 @@ import { KitError } from "../../system/errors.ts";
 import { writeFilesAtomic } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
-import { BEFORE_FIRST_COMMIT, headCommit } from "../evidence/coverage.ts";
+import { BEFORE_FIRST_COMMIT, headCommit } from "../evidence/task-changes.ts";
 import { FILE_KINDS, findProject, newProjectRoot, projectAt, TASKS_FOLDER, type Task, taskIn } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { loadDocuments } from "../state/load.ts";

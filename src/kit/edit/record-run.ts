@@ -1,5 +1,4 @@
-import { join } from "node:path";
-import { type Fingerprint, listFileOf } from "../evidence/fingerprint.ts";
+import { type Fingerprint, filesToStore } from "../evidence/fingerprint.ts";
 import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
 import { evidenceLogOf } from "../state/evidence-log.ts";
@@ -32,8 +31,7 @@ export function recordRun(draft: Draft, run: RunRecord): { id: string; numbers: 
     id = addEvidence(draft, (newId) =>
       writeCapturedEntry(newId, { ...run, claims, globs, fingerprint, isAgreedCheck }),
     );
-    const list = fingerprint && listFileOf(fingerprint);
-    if (list) draft.addFile({ path: join(draft.task.root, list.path), content: list.content });
+    for (const file of fingerprint ? filesToStore(fingerprint, draft.task.root) : []) draft.addFile(file);
 
     const changes = agreements.flatMap((agreement) => {
       const { item } = agreement;

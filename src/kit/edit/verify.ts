@@ -1,12 +1,14 @@
 import { join } from "node:path";
+import * as z from "zod/mini";
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
+import { readConfigSection } from "../config.ts";
 import { captureRun } from "../evidence/capture.ts";
-import { readWorkingTree, type WorkingTree } from "../evidence/code.ts";
-import { globFromRoot, takeFingerprint } from "../evidence/coverage.ts";
-import { fingerprintOf } from "../evidence/freshness.ts";
+import { readCodeAt } from "../evidence/code.ts";
+import { coverRun, filesMatching } from "../evidence/cover/cover.ts";
+import { globFromRoot } from "../evidence/globs.ts";
 import { forgetKilledRuns, noteInFlight } from "../evidence/in-flight.ts";
 import {
   lastRunFor,
@@ -18,6 +20,7 @@ import {
 } from "../evidence/plan.ts";
 import { findSupports } from "../evidence/support.ts";
 import type { TestCount } from "../evidence/test-counts.ts";
+import { traceRun } from "../evidence/trace/trace.ts";
 import { describeResult, endOfOutput } from "../evidence/write-entry.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
@@ -25,7 +28,7 @@ import { findItem } from "../state/find-item.ts";
 import { loadState, type State } from "../state/load.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { assertEditable, editTask, requireText } from "./draft.ts";
-import { type RunRecord, recordRun } from "./record-run.ts";
+import { recordRun } from "./record-run.ts";
 import { agreementOn, requireReasonToSwap } from "./swap.ts";
 
 export interface VerifyRequest {
@@ -81,7 +84,7 @@ export async function verifyItems(
 async function plan(state: State, repository: Repository | undefined, request: VerifyRequest): Promise<PlannedRun[]> {
   const { command, cwd = state.task.root, covers = [], rewordAs } = request;
   if (request.items === "stale") {
-    return planStale(await findSupports(state, repository && (await readWorkingTree(repository.root, [state.task]))));
+    return planStale(await findSupports(state, await readCodeAt(state.task.root, [state.task])));
   }
   const items = [...new Set(request.items.map((reference) => findItem(state, reference)))];
   if (rewordAs !== undefined) requireText(rewordAs, "--as");
@@ -107,23 +110,9 @@ async function perform(
   const command = redactSecrets(commandLine(run.command), request.env);
   for (const { item } of request.command === undefined ? [] : run.items)
     requireReasonToSwap(agreementOn(state, item), command, request.why);
-  const before = repository && (await readWorkingTree(repository.root, [task]));
-  const groups: RunRecord["groups"] = [];
-  for (const planned of groupByGlobs(run.items)) {
-    const { globs = [] } = planned[0] ?? {};
-    const items = planned.map(({ item }) => item);
-    const earlier = items
-      .flatMap((item) => lastRunFor(state, item) ?? [])
-      .filter((evidence) => evidence.globs.length === 0);
-    const coveredBefore = earlier
-      .flatMap((evidence) => fingerprintOf(evidence, task.root)?.files ?? [])
-      .map(({ path }) => path);
-    const fingerprint =
-      repository &&
-      before &&
-      (await takeFingerprint(state, repository, before, { command, cwd, globs, coveredBefore }));
-    groups.push({ items, globs, fingerprint });
-  }
+  const before = await readCodeAt(task.root, [task]);
+  for (const { globs } of run.items) if (before && globs.length > 0) filesMatching(before, globs);
+  const isTraced = before !== undefined && readConfigSection(task.root, "trace", z.optional(z.boolean())) !== false;
 
   const time = timestamp();
   const claims = run.items.map(({ item }) => redactSecrets(item.claim));
@@ -131,7 +120,17 @@ async function perform(
   request.onStart?.(command);
   const { env, timeoutSeconds, signal, onOutput, why, rewordAs } = request;
   try {
-    const { result, tests } = await captureRun({ command: run.command, cwd, env, timeoutSeconds, signal, onOutput });
+    const start = { command: run.command, cwd, env, timeoutSeconds, signal, onOutput };
+    const { result, tests, trace } = isTraced
+      ? await traceRun(start, captureRun)
+      : { ...(await captureRun(start)), trace: undefined };
+    const coverage = repository && before && (await coverRun(state, repository, { command, cwd, before, trace }));
+    const groups = groupByGlobs(run.items).map((planned) => {
+      const { globs = [] } = planned[0] ?? {};
+      const items = planned.map(({ item }) => item);
+      const earlier = items.flatMap((item) => lastRunFor(state, item) ?? []);
+      return { items, globs, fingerprint: coverage?.fingerprint(globs, earlier) };
+    });
     const record = { time, command, folder: run.folder, result, tests, groups, why, rewordAs };
     const { id, numbers } = await editTask(task, (draft) => recordRun(draft, record));
     forgetKilledRuns(task, claims);
@@ -143,7 +142,7 @@ async function perform(
       output: endOfOutput(result),
       tests,
       items: numbers,
-      changedByRun: before && (await changedSince(before, task)),
+      changedByRun: coverage?.changedByRun,
     };
   } finally {
     forget();
@@ -153,11 +152,4 @@ async function perform(
 function groupByGlobs(items: PlannedItem[]): PlannedItem[][] {
   const keys = [...new Set(items.map(({ globs }) => JSON.stringify(globs)))];
   return keys.map((key) => items.filter(({ globs }) => JSON.stringify(globs) === key));
-}
-
-async function changedSince(before: WorkingTree, task: Task): Promise<string[]> {
-  const after = await readWorkingTree(before.root, [task]);
-  if (!after || after.digest === before.digest) return [];
-  const paths = new Set([...before.ids.keys(), ...after.ids.keys()]);
-  return [...paths].filter((path) => after.counts(path) && before.ids.get(path) !== after.ids.get(path)).sort();
 }

@@ -1,164 +1,237 @@
-// The code as it is on disk now. Reads `.git` and never writes it.
+// The code as it is on disk now, with the repositories inside it. Reads `.git` and never writes it.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { followLinks, relativePath, UNFINISHED_SUFFIX } from "../../system/files.ts";
-import { runGit, tryGit } from "../../system/git.ts";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { followLinks, isFolder, listFolder, relativePath } from "../../system/files.ts";
+import { tryGit } from "../../system/git.ts";
+import { findRepository } from "../../system/repository.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { blobId, hashFile } from "./file-hash.ts";
+import { isLockfile, isPointerFile, isStateFile } from "./file-kinds.ts";
+import { type Listing, readListing } from "./listing.ts";
+
+export const HASH_LENGTH = 10;
 
 /** What judging a fingerprint needs. Paths are from the repository's root. */
 export interface Code {
   /** Changes whenever a file that counts does. */
   digest: string;
+  /** The same, of the files that `isWanted`. */
+  digestOf(isWanted: (path: string) => boolean): string;
   /** Every file that git tracks or would, whether or not it counts. */
   paths(): string[];
-  /** Undefined for a file that is absent or ignored. */
-  hashOf(path: string): string | undefined;
   counts(path: string): boolean;
+  /**
+   * Whether the file has that hash, or without one is absent. A final slash means what stands behind a link, or a
+   * submodule's commit. Undefined inside a submodule that is not checked out.
+   */
+  holds(path: string, hash: string | undefined): boolean | undefined;
   /** The paths that differ from a commit; undefined if this clone does not have it. */
   changedSince(commit: string): Promise<string[] | undefined>;
-  wasEverCommitted(path: string): Promise<boolean>;
+  /** Absent from code that exists only in memory. */
+  root?: string;
+  /** The code as release 0.1.0 saw it, for the fingerprints that it wrote. */
+  asReleased?(): ReleasedView;
 }
 
-export interface WorkingTree extends Code {
-  root: string;
-  /** Files that git does not track yet. */
-  untracked: Set<string>;
-  /** What git would store for each file that counts, as of this reading. */
-  ids: Map<string, string>;
+export interface ReleasedView {
+  digest: string;
+  counts(path: string): boolean;
+  submoduleIds: Map<string, string>;
 }
 
-const NEVER_COUNTS = new RegExp(
-  "(?:^|/)(?:\\.handoff/|(?:task[_-]state|evidence[_-]log|handoff|decisions|agents|claude)\\.md$|" +
-    "(?:package-lock\\.json|npm-shrinkwrap\\.json|pnpm-lock\\.yaml|bun\\.lockb|go\\.sum|[^/]+\\.lock)$)|" +
-    `\\${UNFINISHED_SUFFIX}$`,
-  "i",
-);
+/** A submodule, or a repository that merely lies inside this one. */
+interface Nested {
+  tree: WorkingTree;
+  head: string | undefined;
+  /** Since its own HEAD. */
+  changed: string[];
+}
 
-/** Left by tools, and not code even where no .gitignore says so. */
-const LITTER = ["node_modules", "__pycache__", ".pytest_cache", ".venv", ".DS_Store"];
-const SUBMODULE_MODE = "160000";
+/**
+ * Undefined outside git. A `.git` that git cannot read is an error, since nothing can then be judged. `tasks` are given
+ * because a state file may be a link to another file.
+ */
+export function readCodeAt(folder: string, tasks: readonly Task[] = []): Promise<WorkingTree> | undefined {
+  const root = rootAbove(folder);
+  const reading = root === undefined ? undefined : readWorkingTree(root, tasks);
+  // Callers do other work before they wait for it, and may fail first.
+  reading?.catch(() => {});
+  return reading;
+}
 
-/** Undefined if git cannot read the repository. `tasks` are given because a state file may be a link to another file. */
-export async function readWorkingTree(root: string, tasks: readonly Task[] = []): Promise<WorkingTree | undefined> {
-  const args = ["ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard"];
-  const listing = await runGit(root, [...args, ...LITTER.map((name) => `--exclude=${name}`)]);
-  if (listing.exitCode !== 0) return undefined;
-  const { indexIds, suspects, untracked, nested } = parseListing(listing.stdout.toString());
+/** Unlike `findRepository`, it takes a damaged `.git` too. Codex's sandbox leaves empty ones, which are none. */
+function rootAbove(folder: string): string | undefined {
+  const dotGit = join(folder, ".git");
+  if (isFolder(dotGit) ? listFolder(dotGit).length > 0 : existsSync(dotGit)) return folder;
+  return dirname(folder) === folder ? undefined : rootAbove(dirname(folder));
+}
+
+export async function readWorkingTree(root: string, tasks: readonly Task[] = []): Promise<WorkingTree> {
   const linked = new Set(
     tasks.flatMap(({ files }) => FILE_KINDS.map((kind) => relativePath(followLinks(root), followLinks(files[kind])))),
   );
-  const counts = (path: string): boolean => !NEVER_COUNTS.test(path) && !linked.has(path);
-
-  const ids = new Map(indexIds);
-  const hashes = new Map<string, string | undefined>();
-  const dirty = new Set([...suspects].filter((path) => !counts(path)));
-  const askGit: string[] = [];
-  const algorithm = indexIds.values().next().value?.length === 64 ? "sha256" : "sha1";
-  const hasFilters =
-    suspects.size > 0 &&
-    existsSync(join(root, ".gitattributes")) &&
-    /filter=|ident|working-tree-encoding/.test(readFileSync(join(root, ".gitattributes"), "utf8"));
-  for (const path of [...suspects].filter(counts)) {
-    const file = hashFile(join(root, path), algorithm);
-    if (file && file.id === indexIds.get(path)) continue;
-    dirty.add(path);
-    if (file) ids.set(path, file.id);
-    else ids.delete(path);
-    if (file && (file.hadCrlf || hasFilters) && !file.isLink) askGit.push(path);
-  }
-  // Only git knows what it will store for these, and the digest must not change when they are committed.
-  for (let from = 0; from < askGit.length; from += 200) {
-    const paths = askGit.slice(from, from + 200);
-    const stored = (await tryGit(root, ["hash-object", "--", ...paths]))?.split("\n") ?? [];
-    for (const [index, id] of stored.entries()) ids.set(paths[index] as string, id);
-  }
-  for (const path of nested) {
-    const id = await nestedRepositoryId(join(root, path));
-    if (id && id !== indexIds.get(path)) dirty.add(path);
-    if (id) ids.set(path, id);
-  }
-
-  const lines: string[] = [];
-  for (const [path, id] of ids) if (counts(path)) lines.push(`${path}\0${id}\0`);
-  const hashOf = (path: string): string | undefined => {
-    if (nested.has(path)) return ids.get(path);
-    if (!ids.has(path) && !untracked.has(path)) return undefined;
-    // A file outside a sparse checkout is unchanged, not deleted.
-    return hashFile(join(root, path), "sha1")?.id ?? (suspects.has(path) ? undefined : ids.get(path));
+  const isState = (path: string): boolean => isStateFile(path) || linked.has(path);
+  const listing = await readListing(root, isState);
+  const nested = new Map<string, Nested>();
+  const adopt = async (path: string): Promise<void> => {
+    const tree = await readWorkingTree(join(root, path));
+    const [head, changed] = await Promise.all([tryGit(tree.root, ["rev-parse", "HEAD"]), tree.changedSince("HEAD")]);
+    nested.set(path, { tree, head, changed: (changed ?? tree.paths()).filter(tree.counts) });
   };
-  return {
-    root,
-    untracked,
-    ids,
-    counts,
-    digest: createHash("sha256").update(lines.sort().join("")).digest("hex").slice(0, 16),
-    paths: () => [...new Set([...ids.keys(), ...untracked])],
-    hashOf: (path) => {
-      if (!hashes.has(path)) hashes.set(path, hashOf(path)?.slice(0, 10));
-      return hashes.get(path);
-    },
-    changedSince: async (commit) => {
-      const staged = await tryGit(root, [
-        "diff-index",
-        "--cached",
-        "--name-only",
-        "-z",
-        "--end-of-options",
-        commit,
-        "--",
-      ]);
-      return staged === undefined ? undefined : [...new Set([...staged.split("\0").filter(Boolean), ...dirty])].sort();
-    },
-    wasEverCommitted: async (path) =>
-      Boolean(await tryGit(root, ["--literal-pathspecs", "rev-list", "-1", "HEAD", "--", path])),
-  };
+  await Promise.all([
+    ...[...listing.submodules].filter((path) => existsSync(join(root, path, ".git"))).map(adopt),
+    // One that cannot be read has no files, so evidence that covers it is stale.
+    ...listing.strangers.filter((path) => isProjectCode(root, path)).map((path) => adopt(path).catch(() => {})),
+  ]);
+  return new WorkingTree(root, listing, nested, isState);
 }
 
-interface Listing {
-  indexIds: Map<string, string>;
-  /** Files that may differ from the index. */
-  suspects: Set<string>;
-  untracked: Set<string>;
-  /** Submodules. */
-  nested: Set<string>;
+/** A skill's clone in a dot folder is not, nor is another worktree of this repository. */
+function isProjectCode(root: string, path: string): boolean {
+  const commonFolderOf = (folder: string): string => followLinks(findRepository(folder)?.commonFolder ?? folder);
+  return !/(?:^|\/)\./.test(path) && commonFolderOf(join(root, path)) !== commonFolderOf(root);
 }
 
-/** Records are `? PATH`, or `TAG MODE ID STAGE\tPATH`. H is unchanged, S is left out of a sparse checkout. */
-function parseListing(listing: string): Listing {
-  const parsed: Listing = { indexIds: new Map(), suspects: new Set(), untracked: new Set(), nested: new Set() };
-  for (const record of listing.split("\0")) {
-    if (record[0] === "?") {
-      // A repository inside this one, such as a skill's clone, is listed as a folder and is not this project's code.
-      if (!record.endsWith("/")) for (const set of [parsed.untracked, parsed.suspects]) set.add(record.slice(2));
-    } else if (record !== "") {
-      const tab = record.indexOf("\t");
-      const path = record.slice(tab + 1);
-      parsed.indexIds.set(path, record.slice(9, tab - 2));
-      if (record.startsWith(SUBMODULE_MODE, 2)) parsed.nested.add(path);
-      else if (record[0] !== "H" && record[0] !== "S") parsed.suspects.add(path);
+export class WorkingTree implements Code {
+  readonly root: string;
+  readonly digest: string;
+  /** What git would store for each file, as of this reading. A submodule that is checked out is there as its files. */
+  readonly ids: Map<string, string>;
+  /** Files that this repository does not track yet. */
+  readonly untracked: Set<string>;
+  readonly links: Set<string>;
+  readonly isState: (path: string) => boolean;
+  private readonly own: Listing;
+  private readonly nested: Map<string, Nested>;
+  private readonly changes = new Map<string, Promise<string[] | undefined>>();
+  private released: ReleasedView | undefined;
+
+  constructor(root: string, own: Listing, nested: Map<string, Nested>, isState: (path: string) => boolean) {
+    this.root = root;
+    this.own = own;
+    this.nested = nested;
+    this.isState = isState;
+    this.ids = nested.size > 0 ? new Map(own.ids) : own.ids;
+    this.untracked = new Set(own.untracked);
+    this.links = new Set(own.links);
+    for (const [folder, { tree }] of nested) {
+      this.ids.delete(folder);
+      for (const [path, id] of tree.ids) {
+        this.ids.set(`${folder}/${path}`, id);
+        if (tree.links.has(path)) this.links.add(`${folder}/${path}`);
+        if (tree.untracked.has(path) || !own.submodules.has(folder)) this.untracked.add(`${folder}/${path}`);
+      }
     }
+    this.digest = this.digestOf(() => true);
   }
-  return parsed;
+
+  readonly counts = (path: string): boolean => !this.isState(path) && !isPointerFile(path);
+
+  paths(): string[] {
+    return [...this.ids.keys()];
+  }
+
+  /** Whether the file belongs to a repository inside this one. */
+  isNested(path: string): boolean {
+    return this.ids.has(path) && !this.own.ids.has(path);
+  }
+
+  digestOf(isWanted: (path: string) => boolean): string {
+    const commits = this.submoduleCommits();
+    const inner = [...this.nested].map(([folder, { tree }]): [string, string] => [
+      folder,
+      // A clone that leaves a submodule out knows only its commit.
+      commits.get(folder) ?? tree.digestOf((path) => isWanted(`${folder}/${path}`)),
+    ]);
+    const ids = inner.length > 0 ? new Map([...this.own.ids, ...inner]) : this.own.ids;
+    return digestOfIds(ids, (path) => this.counts(path) && isWanted(path));
+  }
+
+  /** Of the submodules that are checked out and hold just what their commit does. */
+  submoduleCommits(): Map<string, string> {
+    const clean = [...this.nested].filter(([path, { changed }]) => this.own.submodules.has(path) && !changed.length);
+    return new Map(clean.flatMap(([path, { head }]) => (head ? [[path, head] as const] : [])));
+  }
+
+  /** Of the content with LF line ends; for a file that git stores through a filter, of what it stores. */
+  hashOf(path: string): string | undefined {
+    const id = this.ids.get(path);
+    if (id === undefined)
+      return this.isBehindLink(path) ? this.contentHash(followLinks(join(this.root, path, "."))) : id;
+    const file = hashFile(join(this.root, path), "sha1");
+    return (file?.crlfId === id ? file.id : id).slice(0, HASH_LENGTH);
+  }
+
+  holds(path: string, hash: string | undefined): boolean | undefined {
+    if (hash && this.ids.get(path)?.startsWith(hash)) return true;
+    const absent = [...this.own.submodules].find((folder) => path.startsWith(`${folder}/`) && !this.nested.has(folder));
+    if (absent) return path === `${absent}/` ? this.holds(absent, hash) : undefined;
+    if (path.endsWith("/") && this.nested.has(path.slice(0, -1))) return true;
+    return hash === (this.ids.has(path) ? (this.contentHash(join(this.root, path)) ?? "") : this.hashOf(path));
+  }
+
+  private contentHash(file: string): string | undefined {
+    return hashFile(file, "sha1")?.id.slice(0, HASH_LENGTH);
+  }
+
+  private isBehindLink(path: string): boolean {
+    return [...this.links].some((link) => path.startsWith(`${link}/`));
+  }
+
+  changedSince(commit: string): Promise<string[] | undefined> {
+    if (!this.changes.has(commit)) this.changes.set(commit, this.compareWith(commit));
+    return this.changes.get(commit) as Promise<string[] | undefined>;
+  }
+
+  private async compareWith(commit: string): Promise<string[] | undefined> {
+    const args = ["diff-index", "--cached", "--name-only", "-z", "--end-of-options", commit, "--"];
+    const staged = await tryGit(this.root, args);
+    if (staged === undefined) return undefined;
+    const paths = new Set([...staged.split("\0").filter(Boolean), ...this.own.dirty]);
+    for (const [folder, { tree, head, changed }] of this.nested) {
+      const hasMoved = paths.delete(folder) || (this.own.submodules.has(folder) && head !== this.own.ids.get(folder));
+      const then = hasMoved && (await tryGit(this.root, ["rev-parse", "--verify", "--quiet", `${commit}:${folder}`]));
+      const inner = hasMoved ? (then && (await tree.changedSince(then))) || tree.paths() : changed;
+      for (const path of inner) paths.add(`${folder}/${path}`);
+    }
+    return [...paths].sort();
+  }
+
+  /** It left out lockfiles, edits under skip-worktree and untracked repositories, and took a submodule as one file. */
+  asReleased(): ReleasedView {
+    if (this.released) return this.released;
+    const submoduleIds = new Map<string, string>();
+    for (const [folder, { tree, head = "", changed }] of this.nested) {
+      if (!this.own.submodules.has(folder)) continue;
+      const inner = tree.asReleased();
+      const isDirty = changed.some((path) => inner.counts(path) || tree.nested.size > 0);
+      submoduleIds.set(folder, isDirty ? inner.digest : head);
+    }
+    const ids = new Map([...this.own.ids, ...this.own.hidden, ...submoduleIds]);
+    const counts = (path: string): boolean => this.counts(path) && !isLockfile(path) && !this.isNested(path);
+    this.released = { digest: digestOfIds(ids, counts), counts, submoduleIds };
+    return this.released;
+  }
 }
 
-/** A submodule's commit, or a digest of its files if they differ from that commit. Undefined if not checked out. */
-async function nestedRepositoryId(folder: string): Promise<string | undefined> {
-  const tree = existsSync(join(folder, ".git")) ? await readWorkingTree(folder) : undefined;
-  if (!tree) return undefined;
-  const changed = await tree.changedSince("HEAD");
-  return changed?.some(tree.counts) ? tree.digest : tryGit(folder, ["rev-parse", "HEAD"]);
+function digestOfIds(ids: Map<string, string>, isWanted: (path: string) => boolean): string {
+  const lines: string[] = [];
+  for (const [path, id] of ids) if (isWanted(path)) lines.push(`${path}\0${id}\0`);
+  return createHash("sha256").update(lines.sort().join("")).digest("hex").slice(0, 16);
 }
 
 /** Code that exists only in memory, for the rules' examples. */
-export function codeFromFiles(files: Record<string, string>): Code {
+export function codeFromFiles(files: Record<string, string>): Code & Pick<WorkingTree, "hashOf"> {
+  const ids = new Map(Object.entries(files).map(([path, text]) => [path, blobId(Buffer.from(text))]));
+  const hashOf = (path: string): string | undefined => ids.get(path)?.slice(0, HASH_LENGTH);
   return {
-    digest: blobId(Buffer.from(JSON.stringify(files))).slice(0, 16),
-    paths: () => Object.keys(files),
-    hashOf: (path) => (files[path] === undefined ? undefined : blobId(Buffer.from(files[path])).slice(0, 10)),
-    counts: (path) => !NEVER_COUNTS.test(path),
+    digest: digestOfIds(ids, () => true),
+    digestOf: (isWanted) => digestOfIds(ids, isWanted),
+    paths: () => [...ids.keys()],
+    counts: (path) => !isStateFile(path),
+    hashOf,
+    holds: (path, hash) => hashOf(path) === hash,
     changedSince: async () => undefined,
-    wasEverCommitted: async () => false,
   };
 }

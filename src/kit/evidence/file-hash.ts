@@ -4,7 +4,8 @@ import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync } 
 export interface FileHash {
   /** Git's id for the content, with LF line ends. */
   id: string;
-  hadCrlf: boolean;
+  /** Git's id for the bytes as they are, if they held CRLF. */
+  crlfId?: string;
   isLink: boolean;
 }
 
@@ -16,24 +17,23 @@ export function blobId(content: Buffer, algorithm = "sha1"): string {
 }
 
 /** Undefined if there is no readable file. */
-export function hashFile(path: string, algorithm: string): FileHash | undefined {
+export function hashFile(path: string | Buffer, algorithm: string): FileHash | undefined {
   try {
     const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (stats?.isSymbolicLink())
-      return { id: blobId(readlinkSync(path, "buffer"), algorithm), hadCrlf: false, isLink: true };
+    if (stats?.isSymbolicLink()) return { id: blobId(readlinkSync(path, "buffer"), algorithm), isLink: true };
     if (!stats?.isFile()) return undefined;
-    if (stats.size > LARGEST_TEXT)
-      return { id: hashInPieces(path, stats.size, algorithm), hadCrlf: false, isLink: false };
+    if (stats.size > LARGEST_TEXT) return { id: hashInPieces(path, stats.size, algorithm), isLink: false };
     const bytes = readFileSync(path);
     const hadCrlf = bytes.includes("\r\n") && !bytes.subarray(0, 8000).includes(0);
-    const content = hadCrlf ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes;
-    return { id: blobId(content, algorithm), hadCrlf, isLink: false };
+    if (!hadCrlf) return { id: blobId(bytes, algorithm), isLink: false };
+    const content = Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+    return { id: blobId(content, algorithm), crlfId: blobId(bytes, algorithm), isLink: false };
   } catch {
     return undefined;
   }
 }
 
-function hashInPieces(path: string, size: number, algorithm: string): string {
+function hashInPieces(path: string | Buffer, size: number, algorithm: string): string {
   const hash = createHash(algorithm).update(`blob ${size}\0`);
   const piece = Buffer.allocUnsafe(1024 * 1024);
   const descriptor = openSync(path, "r");

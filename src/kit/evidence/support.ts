@@ -7,7 +7,7 @@ import type { Item } from "../state/model.ts";
 import { runKey } from "../text/commands.ts";
 import { redactSecrets } from "../text/redact.ts";
 import type { Code } from "./code.ts";
-import { FRESHNESS, type Freshness, judgeFreshness } from "./freshness.ts";
+import { FRESHNESS, type Freshness, fingerprintOf, judgeFreshness } from "./freshness.ts";
 
 /** An intact, passing run that an item cites. */
 export interface Pass {
@@ -45,15 +45,27 @@ function checkKey(evidence: Evidence): string {
   return evidence.kind === "captured" ? runKey(evidence) : wordingKey(evidence.action);
 }
 
-export async function findSupports({ items, evidence: log, task }: State, code: Code | undefined): Promise<Support[]> {
-  const judge = remembering((evidence) => judgeFreshness(evidence, task.root, code));
+export async function findSupports(
+  { items, evidence: log, task }: State,
+  code: Code | undefined,
+  base?: string,
+): Promise<Support[]> {
+  const judge = remembering((evidence) => judgeFreshness(evidence, task.root, code, base));
   const judgePass = remembering(async (cited): Promise<Pass> => {
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
     const [own, refreshed] = [await judge(cited), await judge(latest)];
     // A pass that was told to cover less vouches for this item only while nothing at all has changed.
     const coversEnough =
       latest.globs.length === 0 || String(latest.globs) === String(cited.globs) || refreshed.level === "fresh";
-    const isRefreshed = coversEnough && FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level);
+    // Unless the cited run was fully traced, the later one may know of files that it did not.
+    const basisOf = (evidence: Evidence): string | undefined => fingerprintOf(evidence, task.root)?.basis;
+    const mayKnowMore = (): boolean =>
+      own.level === "drifted" &&
+      cited.globs.length === 0 &&
+      basisOf(cited) !== "reads" &&
+      basisOf(latest) !== undefined;
+    const isRefreshed =
+      coversEnough && (FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level) || mayKnowMore());
     return { cited, latest, best: isRefreshed ? latest : cited, freshness: isRefreshed ? refreshed : own };
   });
 

@@ -87,9 +87,13 @@ export function describeResult({ exitCode, ending, seconds }: CommandResult): st
 
 function describeCoverage(fingerprint: Fingerprint | undefined): string {
   if (!fingerprint) return "unknown (not a git repository)";
-  if (!fingerprint.files) return "the whole tree";
+  const { files, basis } = fingerprint;
+  if (!files || basis === "tree") return "the whole tree";
+  // Of a long list, the task's own files say most about the claim.
+  const ordered = files.length > 5 ? files.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)) : files;
+  const paths = ordered.map(({ path }) => path);
   return listSome(
-    fingerprint.files.map(({ path }) => oneLine(redactSecrets(path), 80)),
+    paths.filter((path) => !path.endsWith("/")).map((path) => oneLine(redactSecrets(path), 80)),
     5,
   );
 }

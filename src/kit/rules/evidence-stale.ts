@@ -7,7 +7,7 @@ import type { Rule } from "./rule.ts";
 export const evidenceStale: Rule = {
   id: "evidence-stale",
   severity: "warning",
-  summary: "A file that the evidence covers has changed since the run. With `--fresh`, any file.",
+  summary: "A file that the evidence covers has changed or gone since the run. With `--fresh`, any file.",
   reason: "A pass is a fact about the code that it ran on. A later pass of the same command refreshes it.",
   good: VERIFIED,
   bad: { ...VERIFIED, code: { "parser.js": "v2" } },
@@ -16,11 +16,13 @@ export const evidenceStale: Rule = {
       const { item } = support;
       const { standing, weakest: pass } = judgeClaim(support);
       if (!pass || !(standing === "stale" || (fresh && standing === "drifted"))) continue;
-      const changed = listSome(pass.freshness.changed.map((path) => excerpt(path))) || "the code";
+      const { changed: paths, changedOnBase = [], absent = [] } = pass.freshness;
+      const changed = listSome([...paths, ...changedOnBase].map((path) => excerpt(path))) || "the code";
+      const hint = absent[0] ? `If ${excerpt(absent[0])} was never added to git, add it. Otherwise run` : "Run";
       yield {
         item,
         problem: `Item ${describeItem(item)} passed in ${pass.best.id}, but ${changed} changed since.`,
-        advice: "Run the checks again:",
+        advice: `${hint} the checks again:`,
         command: ["verify", "--stale"],
       };
     }

@@ -167,9 +167,10 @@ describe("coverage", () => {
     const project = await verifiedTask();
     expect(await standingsOf(project.write({ "other.txt": "good!" }))).toEqual(["drifted", undefined]);
     expect((await project.write({ "sum.txt": "x" }).must("resume")).stdout).toContain("stale: sum.txt changed");
-    expect(
-      await standingsOf(project.write({ "sum.txt": "good\n", "other.txt": "good\n", "package-lock.json": "{}" })),
-    ).toEqual(["fresh", undefined]);
+    expect(await standingsOf(project.write({ "sum.txt": "good\n", "other.txt": "good\n" }))).toEqual([
+      "fresh",
+      undefined,
+    ]);
   });
 
   test("a later pass of the same command refreshes every item that cites it, unless it was told to cover less", async () => {
@@ -194,11 +195,12 @@ describe("coverage", () => {
     expect(await standingsOf(project.write({ "src/b.js": "" }))).toEqual(["stale", undefined]);
   });
 
-  test("a never-committed file that is absent is drift; one that was committed and deleted is stale", async () => {
-    const project = (await startedTask()).write({ "scratch.txt": "", "new file, 新.js": "" });
+  test("a covered file that is gone is stale, committed or not", async () => {
+    const project = (await startedTask()).write({ "new file, 新.js": "" });
     await project.must("verify", "1", "--", ...CHECK);
-    rmSync(project.path("scratch.txt"));
-    expect(await standingsOf(project.commit())).toEqual(["drifted", undefined]);
+    rmSync(project.path("new file, 新.js"));
+    expect((await project.check()).stdout).toContain("If new file, 新.js was never added to git");
+    expect(await standingsOf(project.write({ "new file, 新.js": "" }).commit())).toEqual(["fresh", undefined]);
     project.git("rm", "-q", "new file, 新.js");
     expect(await standingsOf(project.commit())).toEqual(["stale", undefined]);
   });
@@ -225,12 +227,12 @@ describe("coverage", () => {
     expect(coversOf(project)).toBe("a.js, b.js, other.txt");
   });
 
-  test("the fingerprint is of the code as the run began, and a run that changed it says so", async () => {
+  test("a run that changed a file says so, and is not stale by it", async () => {
     const project = await startedTask();
     expect(
       (await project.must("verify", "1", "--", "sh", "-c", "echo more >> sum.txt && sh check.sh")).stderr,
     ).toContain("The run changed sum.txt");
-    expect(await rulesOf(project)).toEqual(["evidence-stale"]);
+    expect(await rulesOf(project)).toEqual([]);
   });
 
   test("git's assume-unchanged bit does not hide an edit", async () => {

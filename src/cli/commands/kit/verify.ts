@@ -18,7 +18,7 @@ export const verify = defineCommand({
     "command runs. The run is recorded either way; the item becomes [x] only on exit 0.",
   options: {
     stale: { help: "Run the command of every stale or drifted item again, each once" },
-    covers: { value: "GLOB", many: true, help: "The files that the run vouches for (default: those the task changed)" },
+    covers: { value: "GLOB", many: true, help: "The files that the run vouches for (default: those it reads)" },
     timeout: { value: "SECONDS", number: true, help: "End the command after this long, as a failure" },
     as: { value: "TEXT", help: "On a pass, reword the item" },
     ...WHY_OPTION,
@@ -77,9 +77,7 @@ function remarksOn({ changedByRun, exitCode }: VerifiedRun, words: string[]): st
   if (!changedByRun)
     remarks.push("This is not a git repository, so staleness is unknown: a later change to the code will not be seen.");
   else if (changedByRun.length > 0) {
-    remarks.push(
-      `The run changed ${listSome(changedByRun)}. The evidence is for the code as the run began. If that is output, add it to .gitignore.`,
-    );
+    remarks.push(`The run changed ${listSome(changedByRun)}. If that is output, add it to .gitignore.`);
   }
   if (exitCode === 127 && /\s|=/.test(words[0] ?? ""))
     remarks.push("The words after -- run with no shell. For a shell line, use: -- sh -c 'LINE'");

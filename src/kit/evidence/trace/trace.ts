@@ -55,8 +55,23 @@ function makeFolder(): string | undefined {
   }
 }
 
+/** Runs a check under a trace. If the hook itself made it fail, it runs again without, and there is no trace. */
+export async function traceRun<Run extends { result: CommandResult }>(
+  request: CommandRequest,
+  run: (request: CommandRequest) => Promise<Run>,
+): Promise<Run & { trace: Trace | undefined }> {
+  const { finish, ...hooked } = startTrace(request);
+  let trace: Trace | undefined;
+  const traced = await run({ ...request, ...hooked }).finally(() => {
+    trace = finish();
+  });
+  if (!wasBrokenByTrace(traced.result)) return { ...traced, trace };
+  request.onOutput?.(Buffer.from("\nNode refused the hook that traces reads. Running the check again without it.\n"));
+  return { ...(await run(request)), trace: undefined };
+}
+
 /** Whether a Node process of the check died for want of the hook, as under another user or in a container. */
-export function wasBrokenByTrace({ exitCode, tail }: CommandResult): boolean {
+function wasBrokenByTrace({ exitCode, tail }: CommandResult): boolean {
   const isRefused = tail.includes("ERR_ACCESS_DENIED") && /loadPreloadModules|_preloadModules/.test(tail);
   return exitCode !== 0 && (isRefused || tail.includes(`Cannot find module '${NODE_HOOK}'`));
 }
