@@ -9,12 +9,10 @@ export async function checkedTask(files, commands, work = {}) {
   project.write(work);
   for (const [index, command] of [commands].flat().entries()) {
     await project.must("add", `Part ${index + 1} works`, "--verify", command);
-    await project.must("verify", String(index + 1), ...VERIFY_FLAGS);
+    await project.must("verify", String(index + 1));
   }
   return project;
 }
-
-const VERIFY_FLAGS = [];
 
 export async function standingsOf(project) {
   return (await project.must("resume", "--json")).json.items.map(({ standing }) => standing).join();

@@ -69,7 +69,7 @@ describe("an edit is seen", () => {
     expect(await rulesOf(cloneOf(project.commit(), "--depth=1"))).toEqual(["evidence-stale"]);
   });
 
-  test.each(["node check.js", "ls"])("under skip-worktree, by %s", async (command) => {
+  test.each(["node check.js", "ls -a"])("under skip-worktree, by %s", async (command) => {
     const project = await checkedTask({ ...FILES, ...WORK }, command);
     project.git("update-index", "--skip-worktree", "round.js");
     expect(await standingsOf(project)).toBe("fresh");

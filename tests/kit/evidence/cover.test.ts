@@ -170,7 +170,7 @@ test("--covers overrides the trace, and never takes the task's own files", async
 
 describe("a long list", () => {
   const modules = Object.fromEntries([..."abcdefgh"].map((name) => [`lib/${name}.js`, ""]));
-  const work = { ...modules, "check.js": 'for (const name of "abcdefgh") require(`./lib/${name}.js`);' };
+  const work = { ...modules, "check.js": 'for (const name of "abcdefgh") require("./lib/" + name);' };
 
   test("is stored once, and marked as generated", async () => {
     const project = await checkedTask(SHOP, ["node check.js one", "node check.js two"], work);

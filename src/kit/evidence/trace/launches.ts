@@ -12,8 +12,7 @@ const HARMLESS = new Set(
   ),
 );
 /** Test runners' plugins ask these about the commit and the machine. */
-const QUESTIONS =
-  /^(?:(?:git|hg) (?:rev-parse|describe|log|show|branch|config|remote|id|root)\b|file -b |\S+ --version$)/;
+const QUESTIONS = /^(?:git (?:rev-parse|describe|log|show|branch|config|remote)\b|hg |file -b |\S+ --version$)/;
 /** These read none either, at the end of a pipe and given no path. */
 const FILTERS = new Set("cat tee head tail grep sort wc".split(" "));
 /** What stands before the real program. */
