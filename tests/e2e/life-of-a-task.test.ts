@@ -38,7 +38,7 @@ test("a task's ordinary life gives no error, and one printed command clears each
   writeTests("late", FEATURES.slice(4, 9));
   writeTests("legacy", ["legacy"]);
   expect((await project.run(["verify", "5"])).code).toBe(1);
-  await settle();
+  expect((await project.check()).code).toBe(0);
 
   // Later steps edit the earlier file, and their pass refreshes the earlier items.
   await implement(FEATURES.slice(4)).must("verify", "5", "6", "7", "8", "9", "10");

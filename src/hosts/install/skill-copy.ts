@@ -5,7 +5,7 @@ import { isFolder, listFolder, relativePath } from "../../system/files.ts";
 import { packageRoot, packageVersion, runtimeCopy } from "../../system/package.ts";
 
 export const SKILL_NAME = "agent-handoff-kit";
-const TEXTS = ["SKILL.md", "LICENSE", "references", "templates"];
+const TEXTS = ["SKILL.md", "LICENSE", "references", "templates", "bin/trace/sitecustomize.py"];
 /** This code may need packages that cannot be bundled, so it runs from the full package. */
 const LEFT_OUT = /^(api|backend|http|mcp)\/|^system\/sqlite\.ts$/;
 /** These only look whether there is a store, and load a bundle of their own if so. */

@@ -28,6 +28,7 @@ describe("Node", () => {
     ["require", 'require("./a.cjs")', "a.cjs"],
     ["import", 'import("./b.mjs")', "b.mjs"],
     ["a named import of fs", 'import("node:fs/promises").then(({ readFile }) => readFile("data.json"))', "data.json"],
+    ["stat", 'fs.statSync("data.json")', "data.json"],
     ["a stream", 'fs.createReadStream(url.pathToFileURL("data.json")).resume()', "data.json"],
     ["a thread with its own options", 'new worker_threads.Worker("./a.cjs", { execArgv: [] })', "a.cjs"],
     ["a fork", 'child_process.fork("a.cjs", { execArgv: [] })', "a.cjs"],

@@ -2,9 +2,9 @@
 import { accessSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, sep } from "node:path";
+import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "../../../../bin/trace/inject.cjs";
 import { packageRoot } from "../../../system/package.ts";
 import { type CommandRequest, type CommandResult, commandLine } from "../../../system/run-command.ts";
-import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "./hooks/inject.cjs";
 import { readTrace, type Trace } from "./records.ts";
 
 export type { Trace };
@@ -14,7 +14,8 @@ export interface Tracing extends Pick<CommandRequest, "command" | "env"> {
   finish(): Trace;
 }
 
-const HOOKS = join(packageRoot, "src/kit/evidence/trace/hooks");
+/** Other programs load these files, so they lie beside the launchers and go wherever those are copied. */
+const HOOKS = join(packageRoot, "bin/trace");
 /** Not a copy: Node exits if the file is gone, and a daemon that the check starts outlives the trace. */
 const NODE_HOOK = join(HOOKS, "node.cjs");
 
@@ -42,7 +43,7 @@ export function startTrace({ command, env }: Pick<CommandRequest, "command" | "e
   };
 }
 
-/** Undefined where nothing can be written, or in a copy of the kit that has no hooks. */
+/** Undefined where nothing can be written, or where the kit is bundled into another program. */
 function makeFolder(): string | undefined {
   try {
     accessSync(NODE_HOOK);

@@ -17,7 +17,7 @@ const folders = process.env[FOLDERS_VARIABLE]?.split(delimiter) ?? [];
 const noted = new Set();
 let hasJestIndex = false;
 
-/** @param {import("../records.ts").TraceRecord} record */
+/** @param {import("../../src/kit/evidence/trace/records.ts").TraceRecord} record */
 function note(...record) {
   const line = `${stringify(record)}\n`;
   if (noted.has(line)) return;
@@ -46,6 +46,10 @@ function callers() {
   }
 }
 
+function isOwnCall() {
+  return callers()[0]?.includes("node_modules") === false;
+}
+
 /** With a cold cache jest reads every file to index it, and reads again those that it runs. */
 function isJestIndexing() {
   return hasJestIndex && callers().some((file) => file.includes("jest-haste-map"));
@@ -56,7 +60,7 @@ function notePath(kind, target) {
   if (typeof target !== "string" && !Buffer.isBuffer(target) && !Object(target).href) return;
   const path = resolve(currentFolder(), Object(target).href ? fileURLToPath(String(target)) : String(target));
   hasJestIndex ||= path.includes("jest-haste-map");
-  if (kind === "list") note(callers()[0]?.includes("node_modules") === false ? "list" : "walk", path);
+  if (kind === "list") note(isOwnCall() ? "list" : "walk", path);
   else if (path.includes("node_modules") || !isJestIndexing()) note(kind, path);
 }
 
@@ -111,6 +115,12 @@ function watchFiles() {
     [fs.promises, ""],
   ])) {
     watch(owner, `open${suffix}`, noteOpen);
+    // Libraries look at every file on their way to a few.
+    watch(
+      owner,
+      `stat${suffix}`,
+      ([path]) => !String(path).includes("node_modules") && isOwnCall() && notePath("read", path),
+    );
     for (const [name, kinds] of Object.entries(uses)) {
       watch(owner, name + suffix, (args) => {
         for (const [index, kind] of kinds.entries()) notePath(kind, args[index]);
