@@ -2,7 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isKitError } from "../../system/errors.ts";
+import { isInside } from "../../system/files.ts";
 import { packageRoot } from "../../system/package.ts";
+import { hostHome } from "../locations.ts";
 import { HOSTS, type Host } from "../table.ts";
 import { areHooksTrusted } from "./codex-trust.ts";
 import { NODE_NOTE } from "./hook-pieces.ts";
@@ -31,6 +33,7 @@ interface Installation {
 export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<Diagnosis[]> {
   const installations = [{ env }, projectScope(cwd, env)].map((scope) => ({ scope, record: readRecord(scope) }));
   const isSetUp = (host: Host): boolean => installations.some(({ record }) => host.id in record.skipped);
+  const holdsThisCopy = (host: Host): boolean => isInside(realPath(hostHome(host, env)), packageRoot);
   const present = presentHosts(env);
   const hosts = HOSTS.filter((host) => present.includes(host) || isSetUp(host));
   const found: Diagnosis[] = [];
@@ -39,8 +42,10 @@ export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<Dia
     const own = [...found.filter(({ subject }) => subject === host.name), ...duplicates(host, installations)];
     if (!isSetUp(host)) {
       // With another host set up, leaving this one out was probably a choice.
-      const status = hosts.some(isSetUp) ? "note" : "problem";
-      const message = "`install` has not set it up, so it may have no hooks or commands.";
+      const status = hosts.some((other) => isSetUp(other) || holdsThisCopy(other)) ? "note" : "problem";
+      const message = holdsThisCopy(host)
+        ? "It has this copy as a plugin or skill, which brings no slash commands or MCP server."
+        : "`install` has not set it up, so it may have no hooks or commands.";
       own.push({ subject: host.name, status, message, fix: `Run \`agent-handoff install --host ${host.id}\`.` });
     }
     return own.length > 0 ? own : [{ subject: host.name, status: "ok", message: "Set up and up to date." }];

@@ -65,6 +65,7 @@ test.each(["claude", "codex", "copilot", "pi"] as const)(
 
     const [, launcher] = /first run: node \\?"(.*?)\\?" resume/.exec(bare.text);
     expect((await world.exec("node", [launcher, "resume"])).stdout).toContain(NEXT_STEP);
+    if (host !== "pi") expect((await world.exec("node", [launcher, "doctor"])).exitCode).toBe(0);
     const alone = await tickByHand(world, host);
     expect(alone).toMatchObject({ briefs: 1, turns: 3 });
     expect(alone.findings).toBeGreaterThan(0);
