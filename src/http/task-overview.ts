@@ -36,6 +36,8 @@ const itemView = z.object({
   standing: z.enum(STANDINGS).optional(),
   verifyStep: text.optional(),
   evidence: z.array(evidenceView),
+  /** The latest run for it, if that failed. */
+  lastFailure: evidenceView.optional(),
   problems: z.array(text),
 });
 
@@ -91,17 +93,22 @@ function viewItem(assessment: Assessment, item: Item): z.input<typeof itemView> 
   // A later pass of the same command is what keeps an item fresh, so that is the run to show.
   const current = (cited: Evidence): Evidence => support?.passes.find((pass) => pass.cited === cited)?.best ?? cited;
   const evidence = (support?.relied ?? citedEvidence(assessment.state.evidence, item)).map(current);
+  const failure = assessment.state.evidence.latestFailure(claim);
   return {
     number,
     marker,
     claim,
     standing: assessment.beliefs.get(item)?.standing,
     verifyStep: verifyCommand ?? verifyStep,
-    evidence: evidence.map(({ id, kind, outcome, time, action, command, result, attestedBy, fields }) => {
-      return { id, kind, outcome, time, action: command ?? action, result, attestedBy, output: outputOf(fields) };
-    }),
+    evidence: evidence.map(viewEvidence),
+    lastFailure: failure && viewEvidence(failure),
     problems: problemsOf(assessment, item),
   };
+}
+
+function viewEvidence(evidence: Evidence): z.input<typeof evidenceView> {
+  const { id, kind, outcome, time, action, command, result, attestedBy, fields } = evidence;
+  return { id, kind, outcome, time, action: command ?? action, result, attestedBy, output: outputOf(fields) };
 }
 
 /** Without its fence and indentation. */

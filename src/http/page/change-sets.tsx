@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { changeSetDiff, listChangeSets, reviewChangeSet } from "../../backend/changesets/operations.ts";
-import { ONCE, useOperation } from "./hooks.ts";
-import { ago, Badge, Diff, Lines, Panel, Problem, Row, type Tone } from "./parts.tsx";
+import { Diff } from "./diff.tsx";
+import { type Pace, useOperation } from "./hooks.ts";
+import { ago, Badge, Lines, Panel, Problem, Row, type Tone } from "./parts.tsx";
 
 const TONES: Record<string, Tone> = {
   implementing: "busy",
@@ -12,6 +13,11 @@ const TONES: Record<string, Tone> = {
   conflict_detected: "bad",
   escalated: "bad",
 };
+
+/** A commit or an edit in the worktree leaves no event. Each load runs git and check-state. */
+const GIT_PACE: Pace = { soonestMs: 1500, latestMs: 4000 };
+/** With a pull request, each review also counts against GitHub's rate limit. */
+const GITHUB_PACE: Pace = { soonestMs: 10_000, latestMs: 30_000 };
 
 export function ChangeSets(): VNode {
   const loaded = useOperation<typeof listChangeSets>("list_change_sets", { active: true });
@@ -27,28 +33,29 @@ export function ChangeSets(): VNode {
     >
       {(changeSets) => (
         <ul class="rows">
-          {changeSets.map(({ id, title, description, status, source_branch, target_branch, updated_at }) => (
-            <Row
-              key={id}
-              title={title}
-              facts={[`${source_branch} → ${target_branch}`, id, ago(updated_at)]}
-              badge={<Badge tone={TONES[status] ?? "quiet"}>{status}</Badge>}
-            >
-              {description && <p>{description}</p>}
-              <Review key={updated_at} id={id} />
-            </Row>
-          ))}
+          {changeSets.map(
+            ({ id, title, description, status, source_branch, target_branch, updated_at, github_pr_url }) => (
+              <Row
+                key={id}
+                title={title}
+                facts={[`${source_branch} → ${target_branch}`, id, ago(updated_at)]}
+                badge={<Badge tone={TONES[status] ?? "quiet"}>{status}</Badge>}
+              >
+                {description && <p>{description}</p>}
+                <Review key={updated_at} id={id} pace={github_pr_url ? GITHUB_PACE : GIT_PACE} />
+              </Row>
+            ),
+          )}
         </ul>
       )}
     </Panel>
   );
 }
 
-/** It runs git and check-state, so it loads only when the row is opened or the record changes. */
-function Review({ id }: { id: string }): VNode {
-  const review = useOperation<typeof reviewChangeSet>("review_change_set", { id }, ONCE);
-  const change = useOperation<typeof changeSetDiff>("change_set_diff", { id }, ONCE);
-  const { obstacles, check_runs, review_comments, items } = review.data ?? {};
+function Review({ id, pace }: { id: string; pace: Pace }): VNode {
+  const review = useOperation<typeof reviewChangeSet>("review_change_set", { id }, pace);
+  const change = useOperation<typeof changeSetDiff>("change_set_diff", { id }, GIT_PACE);
+  const { obstacles, check_runs, review_comments, items, notes } = review.data ?? {};
   return (
     <>
       <Problem text={review.error ?? change.error} />
@@ -59,7 +66,8 @@ function Review({ id }: { id: string }): VNode {
         label="Open comments"
         lines={review_comments?.filter(({ resolved }) => !resolved).map(({ severity, body }) => `${severity}: ${body}`)}
       />
-      <Diff patch={change.data?.diff} />
+      <Lines label="Notes" lines={notes} />
+      <Diff patch={change.data?.diff} isCut={change.data?.truncated} />
     </>
   );
 }

@@ -14,12 +14,13 @@ export interface Loaded<Data> {
 export interface Pace {
   /** The least time between two loads, however busy the server is. */
   soonestMs: number;
-  /** Some things change with no event, such as a state file or a worker's silence. Undefined loads only once. */
+  /** Some things change with no event, such as a state file or a worker's silence. Undefined stops at the first success. */
   latestMs?: number;
 }
 
 const LIVE: Pace = { soonestMs: 300, latestMs: 3000 };
-export const ONCE: Pace = { soonestMs: 0 };
+/** For what never changes once it is there. */
+export const UNTIL_LOADED: Pace = { soonestMs: 1000 };
 
 /** Calls `load` again after each change on the server, while the page is in view. A new `key` starts over. */
 export function useLoaded<Data>(key: string, load: (session: Session) => Promise<Data>, pace = LIVE): Loaded<Data> {
@@ -41,9 +42,10 @@ export function useLoaded<Data>(key: string, load: (session: Session) => Promise
           (error: unknown) => ({ error: messageOf(error) }),
         );
         if (!signal.aborted) setLoaded((before) => ({ ...before, ...outcome }));
-        if (pace.latestMs === undefined) return;
-        await pause(pace.soonestMs);
-        await (document.hidden ? woken : Promise.race([woken, pause(pace.latestMs - pace.soonestMs)]));
+        const { soonestMs, latestMs } = pace;
+        if (latestMs === undefined && !outcome.error) return;
+        await pause(soonestMs);
+        await (document.hidden ? woken : Promise.race([woken, pause((latestMs ?? soonestMs) - soonestMs)]));
       }
     }
     void keepLoading();

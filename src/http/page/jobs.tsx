@@ -1,30 +1,31 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { jobChange } from "../../backend/jobs/apply.ts";
-import type { getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
+import type { checkStatus, getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
 import type { StatusView } from "../../backend/jobs/views.ts";
-import { ONCE, useAction, useLoaded, useOperation } from "./hooks.ts";
-import { ago, Badge, Diff, duration, Lines, Output, Panel, Problem, Row } from "./parts.tsx";
+import { Diff } from "./diff.tsx";
+import { type Loaded, UNTIL_LOADED, useAction, useLoaded, useOperation } from "./hooks.ts";
+import { ago, Badge, duration, Lines, Output, Panel, Problem, Row } from "./parts.tsx";
 
 const PAGE_SIZE = 10;
 const MOST_JOBS = 10_000;
 const LOG_TAIL = 100_000;
+const VERIFICATION_TONES = { verified: "good", failed: "bad", unverified: "quiet" } as const;
 
 export function Jobs(): VNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const loaded = useOperation<typeof listJobs>("list_jobs", { limit: Math.min(limit + 1, MOST_JOBS) });
-  const hasMore = (loaded.data?.length ?? 0) > limit;
+  const { data, error } = useJobs(limit);
   return (
     <Panel
       title="Jobs"
-      loaded={loaded}
+      loaded={{ data: data?.jobs, error }}
       empty={
         <>
           No jobs yet. Hand work over with <code>agent-handoff job run "…" --agent codex</code>
         </>
       }
       footer={
-        hasMore && (
+        data?.hasMore && (
           <button type="button" onClick={() => setLimit(limit * 3)}>
             Show older jobs
           </button>
@@ -33,13 +34,37 @@ export function Jobs(): VNode {
     >
       {(jobs) => (
         <ul class="rows">
-          {jobs.slice(0, limit).map((job) => (
+          {jobs.map((job) => (
             <JobRow key={job.jobId} job={job} />
           ))}
         </ul>
       )}
     </Panel>
   );
+}
+
+/** The newest jobs and all unfinished ones. One that ends stays, however old, since someone may be watching it. */
+function useJobs(limit: number): Loaded<{ jobs: StatusView[]; hasMore: boolean }> {
+  const watched = useRef(new Map<string, StatusView>()).current;
+  return useLoaded(`jobs ${limit}`, async (session) => {
+    const input = { limit: Math.min(limit + 1, MOST_JOBS), allUnfinished: true };
+    const listed = await session.call<typeof listJobs>("list_jobs", input);
+    for (const job of listed) if (isUnfinished(job) || watched.has(job.jobId)) watched.set(job.jobId, job);
+    for (const [jobId, job] of watched) {
+      if (listed.includes(job) || !isUnfinished(job)) continue;
+      const ended = await session.call<typeof checkStatus>("check_status", { jobId }).catch(() => undefined);
+      if (ended) watched.set(jobId, ended);
+      else watched.delete(jobId);
+    }
+    const newest = listed.slice(0, limit);
+    const older = [...watched.values()].filter((job) => !newest.includes(job));
+    const jobs = [...newest, ...older].sort((a, b) => Number(isUnfinished(b)) - Number(isUnfinished(a)));
+    return { jobs, hasMore: listed.length > limit };
+  });
+}
+
+function isUnfinished({ status }: StatusView): boolean {
+  return status === "queued" || status === "running";
 }
 
 function JobRow({ job }: { job: StatusView }): VNode {
@@ -54,16 +79,16 @@ function JobRow({ job }: { job: StatusView }): VNode {
   return (
     <Row title={title} facts={facts} badge={<JobBadge job={job} />}>
       <Problem text={job.error} />
-      {job.status === "queued" || job.status === "running" ? <Cancel jobId={jobId} /> : <Result jobId={jobId} />}
+      {isUnfinished(job) ? <Cancel jobId={jobId} /> : <Result jobId={jobId} />}
       <Log jobId={jobId} />
     </Row>
   );
 }
 
-function JobBadge({ job: { status, waitingOn, verification } }: { job: StatusView }): VNode {
+function JobBadge({ job: { status, waitingOn, verification = "unverified" } }: { job: StatusView }): VNode {
   if (waitingOn) return <Badge tone="warn">waiting for you</Badge>;
   if (status === "completed")
-    return <Badge tone={verification === "verified" ? "good" : "quiet"}>{`completed, ${verification}`}</Badge>;
+    return <Badge tone={VERIFICATION_TONES[verification]}>{`completed, ${verification}`}</Badge>;
   return <Badge tone={status === "running" ? "busy" : status === "failed" ? "bad" : "quiet"}>{status}</Badge>;
 }
 
@@ -84,15 +109,16 @@ function Cancel({ jobId }: { jobId: string }): VNode {
 }
 
 function Result({ jobId }: { jobId: string }): VNode {
-  const { data: result, error } = useOperation<typeof getResult>("get_result", { jobId }, ONCE);
+  const { data: result, error } = useOperation<typeof getResult>("get_result", { jobId });
   return (
     <>
       <Problem text={error} />
-      {result?.needsApply && (
+      {result?.needsApply && result.status === "completed" && (
         <p>
           Not in your files yet: <code>agent-handoff job apply {jobId}</code>
         </p>
       )}
+      {result?.needsApply && result.status !== "completed" && <p>Its unfinished work is not in your files.</p>}
       <Output label="Reply">{result?.output}</Output>
       {result?.checks?.map(({ id, command, passed, output }) => (
         <Output key={id} label={passed ? "Check passed" : "Check failed"}>
@@ -106,9 +132,12 @@ function Result({ jobId }: { jobId: string }): VNode {
 }
 
 function Change({ jobId }: { jobId: string }): VNode {
-  const { data, error } = useOperation<typeof jobChange>("job_change", { jobId }, ONCE);
-  const bytes = Uint8Array.from(atob(data?.patchBase64 ?? ""), (byte) => byte.charCodeAt(0));
-  return error ? <Problem text={error} /> : <Diff patch={new TextDecoder().decode(bytes)} />;
+  const { data, error } = useOperation<typeof jobChange>("job_change", { jobId }, UNTIL_LOADED);
+  const patch = useMemo(
+    () => new TextDecoder().decode(Uint8Array.from(atob(data?.patchBase64 ?? ""), (byte) => byte.charCodeAt(0))),
+    [data],
+  );
+  return error ? <Problem text={error} /> : <Diff patch={patch} />;
 }
 
 /** Reads on from where it stopped, and stays at the end unless the reader has scrolled up. */

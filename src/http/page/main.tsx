@@ -14,13 +14,20 @@ import { Handoffs, Workers } from "./team.tsx";
 /** In sessionStorage: unlike a cookie, it is not sent to other ports of this host, and it ends with the tab. */
 const TOKEN_KEY = "agent-handoff-token";
 
+const BADGES = {
+  live: <Badge tone="good">live</Badge>,
+  slow: <Badge tone="warn">out of date, no answer yet</Badge>,
+  offline: <Badge tone="bad">out of date, reconnecting</Badge>,
+};
+
 function Page(): VNode | null {
   const [login, setLogin] = useState({ token: sessionStorage.getItem(TOKEN_KEY) ?? "" });
   const [connection, setConnection] = useState<Connection>("connecting");
   const session = useMemo(() => new Session(login.token), [login]);
   useEffect(() => {
     const stop = new AbortController();
-    void session.watch(setConnection, stop.signal);
+    session.addEventListener("connection", () => setConnection(session.connection), { signal: stop.signal });
+    void session.watch(stop.signal);
     return () => stop.abort();
   }, [session]);
 
@@ -32,15 +39,15 @@ function Page(): VNode | null {
   if (connection === "locked") return <TokenForm wasWrong={login.token !== ""} onToken={unlock} />;
   return (
     <SessionContext.Provider value={session}>
-      <Overview isLive={connection === "live"} />
+      <Overview badge={BADGES[connection]} />
     </SessionContext.Provider>
   );
 }
 
-function Overview({ isLive }: { isLive: boolean }): VNode {
+function Overview({ badge }: { badge: VNode }): VNode {
   // Each load runs git, so it keeps a slower pace than the store's lists.
   const overview = useOperation<typeof taskOverview>("task_overview", {}, { soonestMs: 1500, latestMs: 5000 });
-  const questions = useOperation<typeof listQuestions>("list_questions", { status: "open" });
+  const questions = useOperation<typeof listQuestions>("list_questions", {});
   const project = overview.data?.project;
   const waiting = questions.data?.length;
   useEffect(() => {
@@ -52,9 +59,7 @@ function Overview({ isLive }: { isLive: boolean }): VNode {
         <h1>
           {project} <span>agent-handoff</span>
         </h1>
-        <span role="status">
-          {isLive ? <Badge tone="good">live</Badge> : <Badge tone="bad">out of date, reconnecting</Badge>}
-        </span>
+        <span role="status">{badge}</span>
       </header>
       <main class="overview">
         <div>

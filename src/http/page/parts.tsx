@@ -6,8 +6,6 @@ import { UNREACHABLE } from "./session.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "quiet";
 
-const MOST_DIFF_LINES = 2000;
-
 interface PanelProps<Data> {
   title: string;
   loaded: Loaded<Data[]>;
@@ -106,29 +104,6 @@ export function Lines({ label, lines }: { label: string; lines: string[] | undef
       </ul>
     </>
   );
-}
-
-export function Diff({ patch }: { patch: string | undefined }): VNode | null {
-  if (!patch) return null;
-  const lines = patch
-    .trimEnd()
-    .split("\n")
-    .filter((line) => !line.startsWith("index "));
-  const shown = lines.slice(0, MOST_DIFF_LINES);
-  if (lines.length > shown.length) shown.push(`[… ${lines.length - shown.length} more lines cut …]`);
-  return (
-    <Output label="Diff">
-      {shown.map((line, index) => (
-        <span key={index} class={`line ${toneOfLine(line)}`}>{`${line}\n`}</span>
-      ))}
-    </Output>
-  );
-}
-
-function toneOfLine(line: string): Tone | "" {
-  if (/^([^ +-]|(\+\+\+|---) ("?[ab]\/|\/dev\/null))/.test(line)) return "quiet";
-  if (line.startsWith("+")) return "good";
-  return line.startsWith("-") ? "bad" : "";
 }
 
 export function duration(ms: number): string {

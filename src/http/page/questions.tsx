@@ -1,19 +1,16 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { answerQuestion } from "../../backend/questions/operations.ts";
+import type { answerQuestion, recordAnswerIn } from "../../backend/questions/operations.ts";
 import type { Option, Prompt } from "../../backend/questions/payload.ts";
 import type { QuestionView } from "../../backend/questions/question.ts";
 import { type Loaded, useAction } from "./hooks.ts";
-import { ago, Badge, Headline, Panel, Problem } from "./parts.tsx";
+import { ago, Badge, Headline, Panel, Problem, Words } from "./parts.tsx";
 
 export function Questions({ loaded }: { loaded: Loaded<QuestionView[]> }): VNode {
-  const [receipt, setReceipt] = useState("");
+  const [answered, setAnswered] = useState<QuestionView>();
   const receiptLine = useRef<HTMLParagraphElement>(null);
-  function confirm({ summary, decision, delegatedTo = [], notes = [] }: QuestionView): void {
-    const started = delegatedTo.map((id) => `Started ${id}.`);
-    setReceipt(
-      [`Answered: ${summary}`, decision && `Recorded as ${decision}.`, ...started, ...notes].filter(Boolean).join("\n"),
-    );
+  function confirm(question: QuestionView): void {
+    setAnswered(question);
     // The form is about to go, and would take the keyboard's place with it.
     receiptLine.current?.focus();
   }
@@ -27,21 +24,53 @@ export function Questions({ loaded }: { loaded: Loaded<QuestionView[]> }): VNode
         </>
       }
       footer={
-        <p class="receipt" role="status" tabIndex={-1} ref={receiptLine}>
-          {receipt}
+        <p class={`receipt ${answered?.notes?.length ? "warn" : "good"}`} role="status" tabIndex={-1} ref={receiptLine}>
+          {answered && !answered.isStuck && <Words text={receiptOf(answered)} />}
         </p>
       }
     >
       {(questions) =>
-        questions.map((question) => <QuestionForm key={question.id} question={question} onAnswered={confirm} />)
+        questions.map((question) => {
+          const View = question.status === "open" ? QuestionForm : StuckAnswer;
+          return <View key={question.id} question={question} onAnswered={confirm} />;
+        })
       }
     </Panel>
   );
 }
 
+function receiptOf({ summary, decision, delegatedTo = [], notes = [] }: QuestionView): string {
+  const started = delegatedTo.map((id) => `Started ${id}.`);
+  return [`Answered: ${summary}`, decision && `Recorded as ${decision}.`, ...started, ...notes]
+    .filter(Boolean)
+    .join("\n");
+}
+
 interface FormProps {
   question: QuestionView;
   onAnswered(question: QuestionView): void;
+}
+
+/** It stays, also after a reload, until all that the answer should cause has happened. */
+function StuckAnswer({ question, onAnswered }: FormProps): VNode {
+  const { id, summary, asker, jobId, decision, notes = [], tasks = [] } = question;
+  const action = useAction();
+  const recordIn = (task: string): Promise<void> =>
+    action.run(async (session) => onAnswered(await session.call<typeof recordAnswerIn>("record_answer", { id, task })));
+  const badge = <Badge tone="bad">{decision ? "answered, but stuck" : "answered, but not recorded"}</Badge>;
+  return (
+    <article class="question">
+      <Headline title={summary} facts={[asker, jobId, id]} badge={badge} />
+      <Problem text={action.error ?? notes.join(" ")} />
+      <div class="actions">
+        {tasks.map((task) => (
+          <button type="button" key={task} onClick={() => recordIn(task)} aria-busy={action.isBusy}>
+            Record in {task}
+          </button>
+        ))}
+      </div>
+    </article>
+  );
 }
 
 /** The fields are left to the browser, so that a refresh of the list never touches what is being typed. */
@@ -51,10 +80,10 @@ function QuestionForm({ question, onAnswered }: FormProps): VNode {
   function submit(event: SubmitEvent & { currentTarget: HTMLFormElement }): void {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    const answers = prompts.map((_prompt, index) => ({
-      selected: form.getAll(`pick-${index}`).flatMap((picked) => prompts[index]?.options[Number(picked)]?.label ?? []),
-      text: String(form.get(`text-${index}`)),
-    }));
+    const answers = prompts.map(({ options, multiSelect }, index) => {
+      const selected = form.getAll(`pick-${index}`).flatMap((picked) => options[Number(picked)]?.label ?? []);
+      return { selected, text: selected.length > 0 && !multiSelect ? undefined : String(form.get(`text-${index}`)) };
+    });
     void action.run(async (session) =>
       onAnswered(await session.call<typeof answerQuestion>("answer_question", { id, answers })),
     );
@@ -78,6 +107,14 @@ function QuestionForm({ question, onAnswered }: FormProps): VNode {
 }
 
 function PromptFields({ prompt: { question, options, multiSelect }, index }: { prompt: Prompt; index: number }): VNode {
+  /** Words take the place of a single choice, and of any that would confirm or start something. */
+  function unpick({ currentTarget }: { currentTarget: HTMLTextAreaElement }): void {
+    if (!currentTarget.value.trim()) return;
+    for (const input of currentTarget.closest("fieldset")?.querySelectorAll("input") ?? []) {
+      const { confirms, handoff } = options[Number(input.value)] ?? {};
+      if (!multiSelect || confirms || handoff) input.checked = false;
+    }
+  }
   return (
     <fieldset>
       <legend>{question}</legend>
@@ -88,9 +125,10 @@ function PromptFields({ prompt: { question, options, multiSelect }, index }: { p
         </label>
       ))}
       <label class="field">
-        {options.length > 0 ? "Or in your own words" : "Your answer"}
-        <textarea name={`text-${index}`} rows={options.length > 0 ? 1 : 3} />
+        {options.length === 0 ? "Your answer" : `${multiSelect ? "And" : "Or"} in your own words`}
+        <textarea name={`text-${index}`} rows={options.length > 0 ? 1 : 3} placeholder=" " onInput={unpick} />
       </label>
+      <p class="unsent facts warn">These words are not sent while an option is picked.</p>
     </fieldset>
   );
 }

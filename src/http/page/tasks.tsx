@@ -14,7 +14,7 @@ const MARKERS: Record<Item["marker"], string> = {
 };
 
 /** An `[x]` goes by its standing, and never by its marker alone. */
-const LABELS: Record<Item["marker"] | NonNullable<Item["standing"]>, [string, Tone]> = {
+const LABELS: Record<Item["marker"] | NonNullable<Item["standing"]> | "failed", [string, Tone]> = {
   fresh: ["verified", "good"],
   drifted: ["verified, other files changed", "good"],
   stale: ["stale", "warn"],
@@ -26,6 +26,7 @@ const LABELS: Record<Item["marker"] | NonNullable<Item["standing"]>, [string, To
   completed: ["not verified", "warn"],
   pending: ["pending", "quiet"],
   assumption: ["assumption", "warn"],
+  failed: ["last run failed", "bad"],
   other: ["unknown marker", "bad"],
 };
 
@@ -79,21 +80,27 @@ function Task({ task, isNamed }: { task: TaskView; isNamed: boolean }): VNode {
   );
 }
 
-function ItemRow({ item: { marker, standing, claim, verifyStep, evidence, problems } }: { item: Item }): VNode {
-  const [label, tone] = LABELS[standing ?? marker];
+function ItemRow({ item }: { item: Item }): VNode {
+  const { number, marker, standing, claim, verifyStep, evidence, lastFailure, problems } = item;
+  const [label, tone] = LABELS[standing ?? (lastFailure ? "failed" : marker)];
   return (
     <li class="item">
-      <span class={`marker ${tone}`} aria-hidden="true">
-        {MARKERS[marker]}
+      <span class="marker">
+        <span class="number">{number}</span>{" "}
+        <span class={tone} aria-hidden="true">
+          {MARKERS[marker]}
+        </span>
       </span>
       <div class="headline">
         <span class="title">
           <Words text={claim} />
         </span>
         <Badge tone={tone}>{label}</Badge>
-        {evidence.map((entry) => (
-          <EvidenceLine key={entry.id} entry={entry} />
-        ))}
+        {[...evidence.filter(({ id }) => id !== lastFailure?.id), ...(lastFailure ? [lastFailure] : [])].map(
+          (entry) => (
+            <EvidenceLine key={entry.id} entry={entry} />
+          ),
+        )}
         {verifyStep && marker !== "verified" && (
           <span class="facts">
             To verify: <code>{verifyStep}</code>
@@ -113,8 +120,9 @@ function EvidenceLine({ entry }: { entry: Item["evidence"][number] }): VNode {
   const { id, kind, action, result, outcome, time, attestedBy, output } = entry;
   const facts = [result || outcome, attestedBy && `attested by ${attestedBy}`, time && ago(time)].filter(Boolean);
   const line = (
-    <span>
-      {id} {kind === "captured" ? <code>{action}</code> : action} · {facts.join(" · ")}
+    <span class={outcome === "failed" ? "bad" : undefined}>
+      {id} {outcome === "failed" && "failed: "}
+      {kind === "captured" ? <code>{action}</code> : action} · {facts.join(" · ")}
     </span>
   );
   if (!output) return <span class="facts">{line}</span>;
