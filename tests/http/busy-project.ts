@@ -58,6 +58,8 @@ export async function busyProject() {
   await must("new", "Add rate limiting");
   await must("job", "run", "Group the totals by month", "--agent", "codex", "--check", "node test/totals.js", "--wait");
   await must("job", "run", "Index the transactions table", "--agent", "claude", "--pool", "--capability", "database");
+  project.write({ "test/totals.js": "console.log('expected 30, got 29'); process.exit(1);" });
+  await project.run(["verify", "3"]);
   await must("verify", "2", "--covers", "src/dates.js");
   project.write({ "src/dates.js": "// changed since\n" });
   await must("verify", "1");

@@ -2,9 +2,10 @@
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { findProgram } from "../../src/system/find-program.ts";
+import { ID, submitted } from "../backend/changesets/change-set.ts";
 import { jobProject } from "../support/jobs.ts";
-import { gitProject } from "../support/scratch.ts";
-import { serve } from "../support/server.ts";
+import { gitProject, until } from "../support/scratch.ts";
+import { serve, spawnServer } from "../support/server.ts";
 import { busyProject, QUESTION } from "./busy-project.ts";
 
 const { CHROMIUM, AGENT_HANDOFF_REQUIRE_CHROMIUM, SCREENSHOTS } = process.env;
@@ -25,8 +26,9 @@ describe.skipIf(isSkipped)("the page", () => {
   afterAll(() => browser?.close());
 
   /** Every test also shows that the page throws nothing, loads once, and asks no other host for anything. */
-  async function open({ url }) {
-    const page = await browser.newPage({ viewport: { width: 1120, height: 720 } });
+  async function open({ url }, tabs = undefined) {
+    const context = tabs ?? (await browser.newContext({ viewport: { width: 1200, height: 720 } }));
+    const page = await context.newPage();
     page.setDefaultTimeout(60_000);
     const faults = [];
     let loads = 0;
@@ -73,9 +75,7 @@ describe.skipIf(isSkipped)("the page", () => {
       await page.getByRole("button", { name: "Send answer" }).press("Enter");
       await shows(page.getByRole("alert"), "has no answer");
       await page.getByRole("radio").first().focus();
-      for (const key of ["ArrowDown", "Tab"]) await page.keyboard.press(key);
-      await page.keyboard.type("as the bank does");
-      for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+      for (const key of ["ArrowDown", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
       await shows(page.getByRole("status"), "Answered: Rounding");
       await shows(jobs, "completed, verified");
       await shows(jobs, `+${HTML}`);
@@ -83,7 +83,7 @@ describe.skipIf(isSkipped)("the page", () => {
       const [first, second] = agent.runs();
       expect(second).toMatchObject({
         resume: first.sessionId,
-        prompt: expect.stringMatching(/Half to even[\s\S]*as the bank does/),
+        prompt: expect.stringContaining("Answer: Half to even"),
       });
       expect(await jobs.locator(".title").textContent()).toBe(HTML);
       expect(await page.locator("img, b").count()).toBe(0);
@@ -116,10 +116,12 @@ describe.skipIf(isSkipped)("the page", () => {
     expect(await panel(page, "Task").locator(".badge").allTextContents()).toEqual([
       "verified",
       "stale",
-      "not verified",
+      "last run failed",
       "pending",
       "assumption",
     ]);
+    expect(await panel(page, "Task").locator(".number").allTextContents()).toEqual(["1", "2", "3", "4", "5"]);
+    await shows(item("Totals by month"), /failed: node test\/totals\.js · exit 1/);
     await shows(panel(page, "Handoffs"), "planner → reviewer");
     await shows(panel(page, "Workers"), "web-specialist");
     await shows(panel(page, "ChangeSets"), "Add rate limiting");
@@ -133,17 +135,151 @@ describe.skipIf(isSkipped)("the page", () => {
     expect(await background()).not.toBe(light);
     for (const summary of await page.locator("summary").all()) await summary.click();
     expect(await item("Parser reads").locator("pre").textContent()).toBe("quoted fields\n  12 passed");
+    await shows(item("Totals by month"), "expected 30, got 29");
     await shows(panel(page, "Jobs"), "+export const totals");
     await shows(panel(page, "ChangeSets"), "In the way of approval");
     await save(page, "dark");
 
     await page.emulateMedia({ colorScheme: "light" });
-    await page.setViewportSize({ width: 360, height: 720 });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-    await save(page, "phone");
+    for (const width of [320, 360, 390]) {
+      await page.setViewportSize({ width, height: 720 });
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+      const titles = await page.locator(".headline > .title").evaluateAll((all) => all.map((one) => one.offsetWidth));
+      expect(Math.min(...titles)).toBeGreaterThan(width * 0.55);
+      await save(page, `phone-${width}`);
+    }
 
     page.once("dialog", (dialog) => dialog.accept());
     await page.getByRole("button", { name: "Cancel job" }).click();
     await shows(panel(page, "Jobs"), "cancelled");
+  });
+
+  const connection = (page, text) => shows(page.locator("header"), text);
+  const openRow = (page, text) => page.locator("summary", { hasText: text }).click();
+  const ask = async (project, questions, ...args) =>
+    (await project.run(["ask", ...args], { input: JSON.stringify({ questions }) })).stdout.trim();
+  const send = (page) => page.getByRole("button", { name: "Send answer" }).first().click();
+
+  test("open rows follow their job and ChangeSet, also those opened while the server was away", async () => {
+    const { project, finish } = jobProject({ "limit.txt": "none\n" }, [{ write: "a.js", content: "let a;\n" }]);
+    const { work } = await submitted(project);
+    const { jobId } = await finish("--worktree");
+    const server = await serve(project);
+    const page = await open(server);
+    await shows(page, "Do the work");
+    await shows(page, "add rate limiting");
+    await server.close();
+    await connection(page, "reconnecting");
+    for (const title of ["Do the work", "add rate limiting"]) await openRow(page, title);
+    await shows(panel(page, "Jobs"), "cannot be reached");
+    await shows(panel(page, "ChangeSets"), "cannot be reached");
+
+    await serve(project, { env: { PORT: new URL(server.url).port } });
+    for (const text of ["+let a;", "Not in your files yet", "+100"]) await shows(page, text);
+    await until(async () => (await page.getByText("cannot be reached").count()) === 0, "the errors to go");
+
+    await project.must("job", "apply", jobId);
+    await page.getByText("Not in your files yet").waitFor({ state: "detached" });
+    await project.must("comment", ID, "Count per client", "--severity", "blocking");
+    await shows(page, "blocking: Count per client");
+    work.write({ "limit.txt": "200\n" }).commit();
+    await shows(page, "+200");
+  });
+
+  test("seven tabs all follow the server, and none says live while it hangs", async () => {
+    const project = gitProject();
+    const server = await spawnServer(project);
+    const pages = [await open(server)];
+    while (pages.length < 7) pages.push(await open(server, pages[0].context()));
+    await project.must("job", "run", "Seen by all", "--agent", "claude", "--pool");
+    for (const page of pages) await shows(page, "Seen by all");
+    server.child.kill("SIGSTOP");
+    for (const page of pages) await connection(page, "out of date");
+    server.child.kill("SIGCONT");
+    await connection(pages[6], /^live$/);
+  });
+
+  test("own words take the place of a picked option, so that nothing is confirmed or started", async () => {
+    const { project, agent } = jobProject();
+    await project.must("init", "--goal", "Import");
+    await project.must("add", "Amounts are in cents", "--assumption");
+    const prompt = (header, multiSelect, effect) => ({
+      question: `${header}?`,
+      header,
+      multiSelect,
+      options: [
+        { label: `Yes to ${header}`, description: "", ...effect },
+        { label: `Unsure of ${header}`, description: "" },
+      ],
+    });
+    const handoff = { target: "codex", summary: "Convert them" };
+    const prompts = [prompt("cents", false, { confirms: true }), prompt("fixes", true, { handoff }), prompt("more", false)];
+    const id = await ask(project, prompts, "--item", "1");
+    const page = await open(await serve(project));
+    for (const label of ["Yes to cents", "Yes to fixes", "Unsure of fixes"]) await page.getByLabel(label).check();
+    for (const words of await page.getByLabel("own words").all()) await words.fill("No");
+    await page.getByLabel("Yes to more").check();
+    await page.getByText("not sent").last().waitFor();
+    await save(page, "words");
+    await send(page);
+    await shows(page, "Recorded as D-001");
+    expect((await project.must("questions", id, "--json")).json.answers).toEqual([
+      { selected: [], text: "No" },
+      { selected: ["Unsure of fixes"], text: "No" },
+      { selected: ["Yes to more"] },
+    ]);
+    expect(project.read("TASK_STATE.md")).not.toContain("Amounts are in cents");
+    expect(agent.runs()).toEqual([]);
+  });
+
+  test("an answer that is not recorded stays red until it is, and a long one is recorded whole", async () => {
+    const project = gitProject();
+    for (const task of ["import", "export"]) await project.must("init", "--goal", task, "--task", task);
+    await ask(project, QUESTION.questions);
+    const page = await open(await serve(project));
+    const long = `${"Round as the bank does. ".repeat(200)}But never twice.`;
+    await page.getByLabel("own words").fill(long);
+    await send(page);
+    await shows(page, "answered, but not recorded");
+    expect(await page.locator(".receipt").textContent()).toBe("");
+    await save(page, "unrecorded");
+
+    const decisions = ".handoff/tasks/export/DECISIONS.md";
+    const clean = project.read(decisions);
+    project.write({ [decisions]: `${clean}\n<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n` });
+    await page.getByRole("button", { name: "Record in export" }).click();
+    await shows(panel(page, "Questions").getByRole("alert"), /conflict/);
+    expect(await page.locator(".receipt").textContent()).toBe("");
+    project.write({ [decisions]: clean });
+    await shows(page, "Nobody is waiting");
+    expect(project.read(decisions)).toContain(long);
+  });
+
+  test("an old running job stays listed, and once cancelled shows its code before the rest of its diff", async () => {
+    const { project, start } = jobProject({ "logo.png": "\0old" }, [
+      { write: "DECISIONS.md", content: "# Decisions\n" },
+      { write: "package-lock.json", content: '"locked"\n'.repeat(3000) },
+      { write: "logo.png", content: "\0new" },
+      { write: "src/größe neu.js", content: "let size;\n" },
+      { say: "Half way" },
+      { hang: true },
+    ]);
+    await start("--worktree");
+    for (let n = 0; n < 12; n++) {
+      const { stdout } = await project.must("job", "run", `Newer ${n}`, "--agent", "claude", "--pool");
+      await project.must("job", "cancel", stdout.trim());
+    }
+    const page = await open(await serve(project));
+    await openRow(page, "Do the work");
+    await shows(page, "Half way");
+    page.once("dialog", (dialog) => dialog.accept());
+    await page.getByRole("button", { name: "Cancel job" }).click();
+    await shows(page, "+let size;");
+    const paths = ["src/größe neu.js", "logo.png", "package-lock.json", "DECISIONS.md"];
+    expect(await page.locator(".path").allTextContents()).toEqual(paths);
+    expect(await page.locator(".file").allTextContents()).not.toContainEqual(expect.stringMatching(/GIT binary|locked/));
+    await save(page, "diff");
+    await openRow(page, "package-lock.json");
+    await shows(page, "1001 more lines cut");
   });
 });
