@@ -22,7 +22,9 @@ export async function main(argv: string[]): Promise<number> {
     process.stderr.write("error: agent-handoff-mcp takes no arguments. See `agent-handoff-mcp --help`.\n");
     return 2;
   }
-  const caller: Caller = { surface: "mcp", cwd: process.cwd(), env: process.env };
+  // Gemini sets a key that our entry names, and the user does not have, to nothing. An agent might try that as its key.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([, value]) => value !== ""));
+  const caller: Caller = { surface: "mcp", cwd: process.cwd(), env };
   const backend = createBackend(caller);
   const connection = serveStdio(() => createMcpServer(backend, caller));
   await new Promise((settle) => process.stdin.once("end", settle).once("close", settle));

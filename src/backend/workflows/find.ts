@@ -2,10 +2,13 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isFolder, listFolder } from "../../system/files.ts";
+import { packageRoot } from "../../system/package.ts";
 import { findRepository } from "../../system/repository.ts";
 import { closestWord, oneLine } from "../../system/text.ts";
 
 export const WORKFLOWS_FOLDER = ".claude/workflows";
+/** How the original names its example. A project's own file of that name comes first. */
+const EXAMPLE = /^(triage|(\.\/)?examples\/workflows\/triage\.workflow\.js)$/;
 const ENDING = /\.m?js$/;
 
 export interface WorkflowFile {
@@ -29,8 +32,12 @@ export function listWorkflows(cwd: string): WorkflowFile[] {
 
 /** The real path for a bare name or a path. */
 export function findWorkflow(cwd: string, given: string): string {
-  if (!/[./\\]/.test(given)) return followLinks(namedWorkflow(cwd, given));
   const path = resolve(cwd, given);
+  const isBare = !/[./\\]/.test(given);
+  if (EXAMPLE.test(given) && !(isBare ? listWorkflows(cwd).some(({ name }) => name === given) : existsSync(path))) {
+    return followLinks(join(packageRoot, "templates", "workflows", "triage.js"));
+  }
+  if (isBare) return followLinks(namedWorkflow(cwd, given));
   if (!existsSync(path) || isFolder(path)) {
     throw new KitError("not_found", `There is no file ${path}. \`agent-handoff workflow list\` shows the workflows.`);
   }

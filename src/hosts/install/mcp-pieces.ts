@@ -14,7 +14,7 @@ const PROGRAM = "agent-handoff-mcp";
 /** Codex starts a server with almost no environment. Only names are written, never values. */
 const FORWARDED_VARIABLES: string[] = [
   // Without DEPTH, a Codex job could delegate past the limit.
-  ...["AGENT", "DB", "DEPTH", "JOB_ID", "LEASE_SECONDS", "MAX_JOBS", "TASK", "TOKEN", "URL"].map(
+  ...["AGENT", "DB", "DEPTH", "JOB_ID", "LEASE_SECONDS", "MAX_JOBS", "OUTBOX", "SECRET_KEY", "TASK", "TOKEN", "URL"].map(
     (name) => `AGENT_HANDOFF_${name}`,
   ),
   "CARRYCTX_AGENT",
@@ -37,7 +37,7 @@ export function mcpPiece(target: Target): Piece {
   const member = (key: string, value: unknown): Piece => ({ ...place, kind: "json-member", at: [key, SERVER], value });
   switch (target.host.mcp.form) {
     case "standard":
-      return member("mcpServers", { command, args });
+      return member("mcpServers", { command, args, ...(target.host.id === "gemini" && { env: keysByName() }) });
     case "pi":
       return member("mcpServers", { command, args, exposure: "direct" });
     case "opencode":
@@ -47,6 +47,12 @@ export function mcpPiece(target: Target): Piece {
       return { ...place, kind: "toml", table: ["mcp_servers", SERVER], text: `${text.trim()}\n` };
     }
   }
+}
+
+/** Gemini withholds whatever looks like a secret, unless the entry names it. Copilot would not expand the names. */
+function keysByName(): Record<string, string> {
+  const secrets = FORWARDED_VARIABLES.filter((name) => /_(KEY|TOKEN|DB)$/.test(name));
+  return Object.fromEntries(secrets.map((name) => [name, `$${name}`]));
 }
 
 /** The server needs the full package, which a project does not hold, so its settings use the PATH if they can. */

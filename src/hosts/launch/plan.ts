@@ -5,26 +5,25 @@ import type { HeadlessHost, LaunchPlan, LaunchRequest } from "./types.ts";
 
 /** What hosts set for their own children. An agent that inherited these would pass for the one that started it. */
 export const PARENT_SESSION_VARIABLES: ReadonlySet<string> = new Set([
-  "CLAUDECODE",
-  "CLAUDE_CODE_CHILD_SESSION",
-  "CLAUDE_CODE_ENTRYPOINT",
-  "CLAUDE_CODE_SESSION_ID",
-  "CLAUDE_PROJECT_DIR",
-  "CODEX_SESSION_ID",
-  "CODEX_THREAD_ID",
-  "COPILOT_AGENT_SESSION_ID",
-  "COPILOT_CLI",
-  "GEMINI_CLI",
-  "OPENCODE",
-  "OPENCODE_PID",
-  "PI_CODING_AGENT",
-  "PI_SESSION_FILE",
-  "PI_SESSION_ID",
+  ...["AI_AGENT", "CLAUDECODE", "OPENCODE", "OPENCODE_PID"],
+  ...named("CLAUDE", "EFFORT ENV_FILE PID PROJECT_DIR"),
+  ...named("CLAUDE_CODE", "CHILD_NOTES_DIR CHILD_SESSION ENTRYPOINT EXECPATH MESSAGING_SOCKET MESSAGING_TOKEN"),
+  ...named("CLAUDE_CODE", "PERSONS_COREDUMP_FILTER SESSION_ATTENDED SESSION_ID SSE_PORT STARTER_READS_FOLDER_SETTINGS"),
+  ...named("CODEX", "CI SESSION_ID THREAD_ID TOOL_CALL_ID VERSION"),
+  ...named("COPILOT", "AGENT_SESSION_ID CLI CLI_BINARY_VERSION CLI_RESOLVED_DIST_DIR LOADER_PID"),
+  ...named("GEMINI", "CLI CLI_IN_SHELL CLI_NO_RELAUNCH SESSION_ID"),
+  ...named("PI", "CODING_AGENT MODEL PROVIDER REASONING_LEVEL SESSION_FILE SESSION_ID"),
 ]);
+/** Families that grow with each release. */
+const PARENT_SESSION_PREFIX = /^CLAUDE_CODE_(MESSAGING|CHILD|SESSION)_/;
+
+function named(prefix: string, names: string): string[] {
+  return names.split(" ").map((name) => `${prefix}_${name}`);
+}
 
 export function withoutParentSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(
-    ([name, value]) => value !== undefined && !PARENT_SESSION_VARIABLES.has(name),
+    ([name, value]) => value !== undefined && !PARENT_SESSION_VARIABLES.has(name) && !PARENT_SESSION_PREFIX.test(name),
   );
   return Object.fromEntries(kept);
 }

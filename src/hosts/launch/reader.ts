@@ -50,7 +50,8 @@ export function createOutputReader(host: HeadlessHost, { earlier }: { earlier?: 
       const reason = failureOf(host, run, end, stderrTail);
       const usage = run.usage && earlier && adapter.reportsRunningTotal ? usageSince(run.usage, earlier) : run.usage;
       const sessionId = run.sessionId || undefined;
-      return { ok: reason === undefined, reason, reply: run.reply, sessionId, usage, refusals: run.refusals };
+      const { reply, refusals, unheard } = run;
+      return { ok: reason === undefined, reason, reply, sessionId, usage, refusals, unheard };
     },
   };
 }

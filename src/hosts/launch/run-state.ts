@@ -6,16 +6,24 @@ const MAX_REPLY_LENGTH = 1_000_000;
 const MAX_REFUSALS = 20;
 const MAX_OPEN_CALLS = 1000;
 const MAX_LABEL_LENGTH = 200;
+const MAX_MESSAGE_LENGTH = 100_000;
+/** In a command's place, so that a search for these words is not taken for one. */
+const TO_A_PERSON =
+  /(?:^|[|;&(\n])\s*(?:npx +|node +)?(?:\S*\/)?agent-handoff(?:\.cjs)? +(?:changeset +)?(?:ask|comment|request-changes)\b(?! +(?:--help|-h)\b)/;
 
 export interface ToolCall {
   label: string;
   isEdit: boolean;
+  /** The whole call, if it is one that speaks to a person. */
+  message?: string;
 }
 
 /** Names a call by its tool and its file or command, whichever of the hosts' field names holds that. */
 export function describeCall(tool: string, input: unknown, editTools: readonly string[]): ToolCall {
   const target = ["file_path", "filePath", "notebook_path", "path", "command"].map((key) => textAt(input, key));
+  const whole = /agent.handoff.{1,2}ask$/.test(tool) ? `agent-handoff ask ${JSON.stringify(input)}` : textAt(input, "command");
   return {
+    message: TO_A_PERSON.test(whole) ? whole.slice(0, MAX_MESSAGE_LENGTH) : undefined,
     label: oneLine(`${tool} ${target.find(Boolean) ?? ""}`, MAX_LABEL_LENGTH),
     isEdit: editTools.includes(tool),
   };
@@ -30,6 +38,7 @@ export class RunState {
   /** Whether the host said that the turn is over. */
   finished = false;
   readonly refusals: string[] = [];
+  readonly unheard: string[] = [];
   firstRefusedEdit: string | undefined;
   hasEdited = false;
   #reply = "";
@@ -71,5 +80,6 @@ export class RunState {
   refused(call: ToolCall): void {
     if (call.isEdit) this.firstRefusedEdit ??= call.label;
     if (this.refusals.length < MAX_REFUSALS) this.refusals.push(call.label);
+    if (call.message && this.unheard.length < MAX_REFUSALS) this.unheard.push(call.message);
   }
 }

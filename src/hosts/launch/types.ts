@@ -63,6 +63,8 @@ export interface Outcome {
   usage?: Usage;
   /** Tool calls that the host refused, also in a run that succeeded. */
   refusals: string[];
+  /** In full, those of them that would have put a question or a review before a person. */
+  unheard: string[];
 }
 
 export interface ProcessEnd {
