@@ -4,6 +4,7 @@ import { acceptedContent, type CallToolResult, inputRequired } from "@modelconte
 import { delegate } from "../backend/delegation/operations.ts";
 import { answerQuestion, ask, getAnswer, getQuestion } from "../backend/questions/operations.ts";
 import { endTurnAdvice, type QuestionView } from "../backend/questions/question.ts";
+import { keepingRefused } from "../backend/questions/unasked.ts";
 import { isKitError, KitError } from "../system/errors.ts";
 import { answersOf, canShowForm, formOf } from "./elicitation.ts";
 import { jsonResult, type Tool, type ToolCall } from "./tool.ts";
@@ -20,7 +21,9 @@ async function askAndElicit(toolCall: ToolCall): ReturnType<NonNullable<Tool["ha
   const state = toolCall.request.mcpReq.requestState<string>();
   if (state !== undefined) return takeForm(toolCall, state);
   // Stored first, so that it can still be answered elsewhere if the form is dismissed or the client goes away.
-  const question = await toolCall.call(ask, toolCall.input);
+  const question = await keepingRefused(toolCall.env, JSON.stringify(toolCall.input), () =>
+    toolCall.call(ask, toolCall.input),
+  );
   // Nobody sits at a job's client.
   if (question.jobId || !canShowForm(toolCall)) return resultOf(question);
   return inputRequired({

@@ -21,7 +21,7 @@ export function createMcpServer(backend: Backend, caller: Caller): McpServer {
       const call: ToolCall["call"] = (operation, given) =>
         backend.call({ ...caller, signal: request.mcpReq.signal }, operation, given);
       try {
-        if (tool.handle) return await tool.handle({ input, call, server, request });
+        if (tool.handle) return await tool.handle({ input, call, env: caller.env, server, request });
         return jsonResult(await call(tool.operation, input));
       } catch (thrown) {
         const { code, message } = toKitError(thrown);

@@ -8,6 +8,7 @@ export interface ToolCall {
   input: unknown;
   /** Runs an operation as this client. */
   call<Output extends z.ZodType>(operation: Operation<z.ZodType, Output>, input: unknown): Promise<z.output<Output>>;
+  env: NodeJS.ProcessEnv;
   server: McpServer;
   request: ServerContext;
 }

@@ -23,7 +23,10 @@ export const TOOLS: Tool[] = [
   { operation: checkStateFiles, unlisted: ["fresh"] },
   { operation: registerWorker },
   { operation: pullJob, unlisted: ["resume"] },
-  { operation: submitResult, unlisted: ["attempt", "patchBase64", "exitCode", "timedOut", "notes", "usage"] },
+  {
+    operation: submitResult,
+    unlisted: ["attempt", "patchBase64", "exitCode", "timedOut", "notes", "usage", "question"],
+  },
   { operation: workerHeartbeat },
   { operation: listWorkers },
   ...PEOPLE_TOOLS,

@@ -213,7 +213,11 @@ describe.skipIf(isSkipped)("the page", () => {
       ],
     });
     const handoff = { target: "codex", summary: "Convert them" };
-    const prompts = [prompt("cents", false, { confirms: true }), prompt("fixes", true, { handoff }), prompt("more", false)];
+    const prompts = [
+      prompt("cents", false, { confirms: true }),
+      prompt("fixes", true, { handoff }),
+      prompt("more", false),
+    ];
     const id = await ask(project, prompts, "--item", "1");
     const page = await open(await serve(project));
     for (const label of ["Yes to cents", "Yes to fixes", "Unsure of fixes"]) await page.getByLabel(label).check();
@@ -277,7 +281,9 @@ describe.skipIf(isSkipped)("the page", () => {
     await shows(page, "+let size;");
     const paths = ["src/größe neu.js", "logo.png", "package-lock.json", "DECISIONS.md"];
     expect(await page.locator(".path").allTextContents()).toEqual(paths);
-    expect(await page.locator(".file").allTextContents()).not.toContainEqual(expect.stringMatching(/GIT binary|locked/));
+    expect(await page.locator(".file").allTextContents()).not.toContainEqual(
+      expect.stringMatching(/GIT binary|locked/),
+    );
     await save(page, "diff");
     await openRow(page, "package-lock.json");
     await shows(page, "1001 more lines cut");

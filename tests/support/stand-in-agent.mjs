@@ -37,7 +37,7 @@ const FORMATS = {
         session_id: sessionId,
         total_cost_usd: costUsd,
         modelUsage: { "stand-in": { inputTokens, outputTokens, costUSD: costUsd } },
-        permission_denials: refused.map((file_path) => ({ tool_name: "Write", tool_input: { file_path } })),
+        permission_denials: refused,
       });
     },
   },
@@ -99,9 +99,10 @@ const ACTIONS = {
     format.edit(resolve(write), false);
   },
   refuse({ refuse }) {
-    turn.refused.push(resolve(refuse));
+    turn.refused.push({ tool_name: "Write", tool_input: { file_path: resolve(refuse) } });
     format.edit(resolve(refuse), true);
   },
+  refuseCommand: ({ refuseCommand: command }) => turn.refused.push({ tool_name: "Bash", tool_input: { command } }),
   run({ run }) {
     const { status, stdout, stderr } = spawnSync(run, { shell: true, encoding: "utf8" });
     save({ commands: [...record.commands, { exitCode: status, stdout, stderr }] });

@@ -10,6 +10,8 @@ export type StandInStep =
   | { write: string; content: string }
   /** Reports an edit of this file as refused. */
   | { refuse: string }
+  /** Reports this shell command as refused. Only Claude Code does. */
+  | { refuseCommand: string }
   /** A shell command. */
   | { run: string }
   /** Waits until this file exists. */

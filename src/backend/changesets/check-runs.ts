@@ -16,4 +16,3 @@ export function checkRunsOf(sql: Sql, id: string, commit: string): Promise<Check
     [id, commit],
   );
 }
-

@@ -2,8 +2,9 @@ import { KitError } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
 import { checkoutOf, headOf, uncommittedPaths, withScratchCheckout } from "./branches.ts";
-import { checkRunsOf, refreshFromGitHub } from "./check-runs.ts";
+import { checkRunsOf } from "./check-runs.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
+import { refreshFromGitHub } from "./github-checks.ts";
 import { PATHS_TO_REVIEW } from "./lifecycle.ts";
 import type { ChangeSet, CheckRun, Review } from "./model.ts";
 import { checkTask } from "./task-check.ts";
@@ -17,9 +18,14 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
   const { run, items } = await (worktree
     ? checkTask(changeSet, worktree)
     : withScratchCheckout(repository, head, (folder) => checkTask(changeSet, folder)));
-  const notes = await refreshFromGitHub(store, changeSet, head, context.env);
-  if (voided_commit) notes.push(`The approval of ${voided_commit.slice(0, 12)} is void: the branch has moved.`);
-  const check_runs = [run, await checkCommitted(changeSet, worktree), ...(await checkRunsOf(store, id, head))];
+  const unknown = await refreshFromGitHub(store, changeSet, head, context.env);
+  const notes = voided_commit ? [`The approval of ${voided_commit.slice(0, 12)} is void: the branch has moved.`] : [];
+  const check_runs = [
+    run,
+    await checkCommitted(changeSet, worktree),
+    ...(await checkRunsOf(store, id, head)),
+    ...unknown,
+  ];
   const review_comments = await commentsOf(store, id);
   const obstacles = [
     ...review_comments.filter(isBlocking).map((comment) => `${comment.id} is blocking: ${oneLine(comment.body, 200)}`),

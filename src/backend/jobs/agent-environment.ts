@@ -10,6 +10,7 @@ import { shellJoin } from "../../system/text.ts";
 /** The sender's identity and its access to a server are not the agent's. */
 const WITHHELD = [
   "API_TOKEN",
+  "AGENT_HANDOFF_SECRET_KEY",
   "AGENT_HANDOFF_TOKEN",
   "AGENT_HANDOFF_URL",
   "AGENT_HANDOFF_AGENT",
@@ -20,7 +21,13 @@ const WITHHELD = [
 const SHORTEST_KEY = 16;
 
 export function withoutSenderAccess(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !WITHHELD.includes(name)));
+  const { AGENT_HANDOFF_DB: address = "" } = env;
+  const isPostgres = /^postgres(ql)?:\/\//i.test(address);
+  const bare = address.replace(/(\/\/[^:/@]*):[^?]*@/, "$1@").replace(/(?<=[?&])(ssl)?password=[^&]*&?/g, "");
+  // Beside an address with a password of its own, PGPASSWORD is for another database, such as the project's.
+  const withheld = isPostgres && bare === address ? [...WITHHELD, "PGPASSWORD"] : WITHHELD;
+  const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
+  return isPostgres ? { ...kept, AGENT_HANDOFF_DB: bare } : kept;
 }
 
 export function isOffline(env: NodeJS.ProcessEnv): boolean {

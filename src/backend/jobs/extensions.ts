@@ -2,11 +2,21 @@
 import type { Context } from "../operations/operation.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import type { Job, JobProgress, NewJob, TransportName, WakeUp } from "./job.ts";
+import type { Unasked } from "./outbox.ts";
 import type { JobEnd } from "./transitions.ts";
+
+export interface Said {
+  reply?: string;
+  question?: Unasked;
+  /** Commands for a person's eyes that the host refused. */
+  unheard: string[];
+}
 
 /** Each that takes a transaction is called inside the one that changes the job. */
 export interface JobListener {
   created?(transaction: Transaction, job: Job): Promise<void>;
+  /** Only after a turn in which the agent said something that did not reach the store. */
+  turnEnded?(transaction: Transaction, job: Job, said: Said): Promise<void>;
   resumed?(transaction: Transaction, job: Job, wakeUp: WakeUp): Promise<void>;
   /** After `resumed` has committed, and before the job goes on. */
   woken?(context: Context, wakeUp: WakeUp): Promise<void>;
@@ -32,6 +42,8 @@ export interface Transport {
   prepare(context: Context, job: Job): Promise<NewJob>;
   /** If present, each job gets a detached supervisor that calls this. Undefined means that the job was parked. */
   run?(supervision: Supervision): Promise<JobEnd | undefined>;
+  /** Why an answered job cannot go on in this environment. It then waits for someone who has another. */
+  obstacleIn?(env: NodeJS.ProcessEnv, job: Job): string | undefined;
   /** How many jobs of one queue may run at once. */
   concurrency?(env: NodeJS.ProcessEnv): number;
   /** When its supervisor has died, a job gets a new one instead of failing. */

@@ -93,6 +93,14 @@ export interface JobProgress {
   repairs?: number;
   /** The identity of the agent's process, so that it can be ended without its supervisor. */
   agentProcess?: string;
+  /** The names of the variables that the agent's login may have come from. */
+  login?: { needed: string[]; others: string[] };
+  /** Why it does not go on although it was answered. */
+  heldUp?: string;
+  /** For a pool job, whose next worker has no session to resume: what its agent said, and the answers. */
+  earlierTurns?: string[];
+  /** A pool job's attempts are counted anew after each answer. */
+  attemptsBeforeAnswer?: number;
   /** What a transport keeps for itself, such as a remote task's id. */
   remote?: Record<string, string>;
 }

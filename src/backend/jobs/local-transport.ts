@@ -2,6 +2,7 @@
 
 import { hostname } from "node:os";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { addUsage, type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
 import { UNNAMED_TASK } from "../../kit/state/select.ts";
 import { redactSecrets } from "../../kit/text/redact.ts";
@@ -13,13 +14,15 @@ import type { Context } from "../operations/operation.ts";
 import { requireAgent, requireNetwork } from "./agent-environment.ts";
 import { failuresOf, judgeWork, type Verdict } from "./checks.ts";
 import type { Supervision, Transport } from "./extensions.ts";
-import type { Job } from "./job.ts";
+import type { Job, WakeUp } from "./job.ts";
+import { loginIn, obstacleIn, withheldKeyAdvice } from "./login.ts";
 import { appendLog } from "./logs.ts";
 import { buildPrompt, repairPrompt } from "./prompt.ts";
 import { type AgentRun, runAgent } from "./run-agent.ts";
 import { storeVariables } from "./start-supervisor.ts";
 import { openWindow, requireTmux } from "./tmux.ts";
 import type { JobEnd } from "./transitions.ts";
+import { awaitsLogin, passOnQuestion } from "./turn-end.ts";
 import {
   afterTurn,
   beforeTurn,
@@ -34,8 +37,9 @@ import { headCommit } from "./worktree.ts";
 const DEFAULT_CONCURRENCY = 4;
 /** Each queued job has a process waiting for it. */
 const MOST_QUEUED = 50;
+const WINDING_UP_MS = 15_000;
 
-export const localTransport: Transport = { prepare, run, concurrency, stop };
+export const localTransport: Transport = { prepare, run, concurrency, stop, obstacleIn };
 
 async function prepare(context: Context, job: Job): Promise<Job> {
   const { env } = context;
@@ -81,10 +85,18 @@ function concurrency({ AGENT_HANDOFF_MAX_JOBS: given }: NodeJS.ProcessEnv): numb
 async function stop(context: Context, job: Job): Promise<void> {
   const { agentProcess, turnEnd } = job.progress;
   if (agentProcess && liveness(agentProcess) === "alive") await endProcessTree(Number.parseInt(agentProcess, 10));
-  if (job.holder || !turnEnd || job.spec.machine !== hostname()) return;
+  if (job.spec.machine !== hostname()) return;
+  // Its supervisor stores the change as it exits, and whoever cancels may ask for the diff next.
+  if (job.holder) return job.progress.baseline ? exitOf(job.holder) : undefined;
+  if (!turnEnd) return;
   await closeWorkspace(await context.store(), job).catch((error: unknown) =>
     context.notify?.(`The job's change was not stored. ${messageOf(error)}`),
   );
+}
+
+async function exitOf(supervisor: string): Promise<void> {
+  const deadline = Date.now() + WINDING_UP_MS;
+  while (liveness(supervisor) === "alive" && Date.now() < deadline) await sleep(50);
 }
 
 async function run(supervision: Supervision): Promise<JobEnd | undefined> {
@@ -99,11 +111,17 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
   }
   let message = isFirstTurn ? buildPrompt(supervision.job) : undefined;
   let turn: AgentRun | undefined;
+  let wakeUp: WakeUp | undefined;
   for (;;) {
-    if (message !== undefined) turn = await takeTurn(supervision, message);
+    if (message !== undefined) {
+      turn = await takeTurn(supervision, message);
+      if (wakeUp && !turn.ok && !turn.timedOut && (await awaitsLogin(supervision, wakeUp))) return undefined;
+    }
     const hasFailed = turn?.ok === false || signal.aborted;
-    const wakeUp = hasFailed ? undefined : await supervision.parkOrWake();
-    if (wakeUp === "parked") return undefined;
+    // Also after a failed turn: a question that was asked before it failed still wants its answer.
+    const next = signal.aborted ? undefined : await supervision.parkOrWake();
+    if (next === "parked") return undefined;
+    wakeUp = next;
     message = wakeUp?.message;
     if (message !== undefined) continue;
 
@@ -139,6 +157,7 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
   const spentMs = progress.spentMs ?? 0;
   const startedAt = Date.now();
   appendLog(spec.folder, "activity", `[${id}] ${spec.agent} ${progress.sessionId ? "resumes" : "starts"}\n`);
+  if (!progress.login) await supervision.save({ login: loginIn(context.env, agentOf(job)) });
   const turn = await runAgent({
     agent: agentOf(job),
     // With no session to resume, the agent has to be told everything again.
@@ -164,7 +183,10 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     spentMs: spentMs + Date.now() - startedAt,
   });
   await afterTurn(supervision);
-  return turn.timedOut ? { ...turn, reason: `timed out after ${spec.timeoutMs} ms` } : turn;
+  await passOnQuestion(supervision, turn);
+  if (turn.timedOut) return { ...turn, reason: `timed out after ${spec.timeoutMs} ms` };
+  const advice = turn.reason && withheldKeyAdvice(context.env, agentOf(job));
+  return advice ? { ...turn, reason: `${turn.reason}\n${advice}` } : turn;
 }
 
 function jobVariables({ id, spec }: Job): NodeJS.ProcessEnv {

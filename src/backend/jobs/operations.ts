@@ -91,16 +91,26 @@ export const listJobs = defineOperation({
   input: z.strictObject({
     status: status.optional(),
     origin: z.string().optional(),
-    limit: z.int().min(1).max(10_000).default(50),
+    limit: z.int().min(1).max(10_000).optional().describe("Default 50, and all unfinished"),
+    /** Also those that are older than the newest `limit`. */
+    allUnfinished: z.boolean().optional(),
   }),
   output: z.array(statusView),
-  async run(context, { status, origin, limit }) {
-    const values: SqlValue[] = [limit];
+  async run(context, { status, origin, limit, allUnfinished = limit === undefined }) {
+    const values: SqlValue[] = [];
     const conditions = ["TRUE"];
     if (status) conditions.push(`status = $${values.push(status)}`);
     if (origin) conditions.push(`origin = $${values.push(origin)}`);
-    const clause = `WHERE ${conditions.join(" AND ")} ORDER BY seq DESC LIMIT $1`;
+    const where = conditions.join(" AND ");
+    const seqs = [
+      `SELECT seq FROM (SELECT seq FROM jobs WHERE ${where} ORDER BY seq DESC LIMIT $${values.push(limit ?? 50)}) AS newest`,
+      // One status at a time, since each has an index of its own.
+      ...(allUnfinished ? ["queued", "running"] : []).map(
+        (state) => `SELECT seq FROM jobs WHERE status = '${state}' AND ${where}`,
+      ),
+    ];
     const views = [];
+    const clause = `WHERE seq IN (${seqs.join(" UNION ")}) ORDER BY seq DESC`;
     for (const job of await selectJobs(await context.store(), clause, values))
       views.push(statusOf(await tendJob(context, job)));
     return views.filter((view) => !status || view.status === status);
@@ -128,6 +138,6 @@ export async function waitForResult(call: Call, jobId: string, waitMs = Number.P
       jobId,
       waitMs: Math.max(0, Math.min(LONGEST_WAIT_MS, deadline - Date.now())),
     });
-    if (isFinished(job) || job.waitingOn || Date.now() >= deadline) return call(getResult, { jobId });
+    if (isFinished(job) || job.waitingOn || job.heldUp || Date.now() >= deadline) return call(getResult, { jobId });
   }
 }

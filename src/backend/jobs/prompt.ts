@@ -14,6 +14,12 @@ export function buildPrompt({ spec }: Pick<Job, "spec">): string {
     .join("\n\n");
 }
 
+/** For an agent that goes on with a job whose session it does not have. */
+export function earlierTurnsPrompt({ progress: { earlierTurns } }: Job): string[] {
+  const heading = "## So far\n\nThis job has already begun, and its changes are in your folder. Go on from there.";
+  return earlierTurns ? [heading, ...earlierTurns] : [];
+}
+
 export function repairPrompt(failures: CheckResult[]): string {
   return [
     "The work is not done yet: these checks were run after your turn, and failed.",

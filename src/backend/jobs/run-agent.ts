@@ -1,6 +1,6 @@
 // One turn of an agent CLI in a folder. It needs no store, so that a worker on another machine can use it too.
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import {
@@ -12,11 +12,12 @@ import {
   type Usage,
 } from "../../hosts/launch/index.ts";
 import { KitError, reasonOf } from "../../system/errors.ts";
-import { writeFileAtomic } from "../../system/files.ts";
+import { isInside, writeFileAtomic } from "../../system/files.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
 import { keyMask, requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
 import { logWriter } from "./logs.ts";
+import { openOutbox, readOutbox, type Unasked } from "./outbox.ts";
 
 export interface AgentRequest extends Omit<LaunchRequest, "scratch"> {
   agent: HeadlessHost;
@@ -35,20 +36,30 @@ export interface AgentRun extends Outcome {
   /** The end of it. */
   stderr: string;
   timedOut: boolean;
+  /** One that it tried to ask, and that may not have reached the store. */
+  question?: Unasked;
 }
 
 const STDERR_CHARACTERS = 4000;
 /** A process that the agent left behind may hold its pipes open for ever. */
 const DRAIN_MS = 2000;
 
-export function runAgent(request: AgentRequest): Promise<AgentRun> {
-  return withOwnCommand(withoutSenderAccess(request.env), (env) => runTurn({ ...request, env }));
+export async function runAgent(request: AgentRequest): Promise<AgentRun> {
+  const { folder, writable: given = [] } = request;
+  const outbox = openOutbox(folder);
+  const writable = given.some((other) => isInside(other, outbox)) ? given : [...given, outbox];
+  const mask = keyMask(request.env);
+  const run = await withOwnCommand({ ...withoutSenderAccess(request.env), AGENT_HANDOFF_OUTBOX: outbox }, (env) =>
+    runTurn({ ...request, env, writable }, mask),
+  );
+  const refused = run.unheard.findLast((call) => /agent-handoff(\.cjs)? +ask\b/.test(call));
+  const question = readOutbox(outbox) ?? (refused && { text: refused, problem: "its host did not allow the call." });
+  return question ? { ...run, question: { ...question, text: mask(question.text) } } : run;
 }
 
-async function runTurn(request: AgentRequest): Promise<AgentRun> {
+async function runTurn(request: AgentRequest, mask: (text: string) => string): Promise<AgentRun> {
   const { agent, cwd, folder, signal, earlier, onProgress } = request;
   signal?.throwIfAborted();
-  mkdirSync(folder, { recursive: true });
   const plan = planLaunch(agent, { ...request, scratch: folder });
   for (const [path, content] of Object.entries(plan.files)) writeFileAtomic(path, content);
   if (plan.reportFile) rmSync(plan.reportFile, { force: true });
@@ -70,7 +81,6 @@ async function runTurn(request: AgentRequest): Promise<AgentRun> {
   onProgress?.({ agentProcess });
 
   const reader = createOutputReader(agent, { earlier });
-  const mask = keyMask(request.env);
   const logs = { stdout: logWriter(folder, "stdout", mask), stderr: logWriter(folder, "stderr", mask) };
   let stderr = "";
   child.stdout?.on("data", (chunk: Buffer) => {
@@ -103,6 +113,7 @@ async function runTurn(request: AgentRequest): Promise<AgentRun> {
     reply: mask(outcome.reply),
     reason: outcome.reason && mask(outcome.reason),
     refusals: outcome.refusals.map(mask),
+    unheard: outcome.unheard.map(mask),
   };
   return {
     ...outcome,

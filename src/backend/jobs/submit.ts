@@ -47,8 +47,8 @@ export async function prepareJob(context: Context, given: JobInput, extras: JobE
   const { location } = await context.store();
   const spec: JobSpec = {
     ...extras,
-    // Only an agent on this machine can reach the store to ask.
-    instructions: [...(extras.instructions ?? []), ...personaGuidance(transport === "cli" ? input.role : undefined)],
+    // A remote agent asks in its own way.
+    instructions: [...(extras.instructions ?? []), ...personaGuidance(transport === "a2a" ? undefined : input.role)],
     ...assignment,
     prompt: input.prompt,
     agent: input.agent,

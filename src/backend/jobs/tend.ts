@@ -40,7 +40,7 @@ export async function waitForJob(context: Context, id: string, waitMs: number): 
   const store = await context.store();
   for (const deadline = Date.now() + waitMs; ; await sleep(Math.min(POLL_MS, waitMs))) {
     const job = await tendJob(context, await getJob(store, id));
-    const isParked = job.waitingOn !== undefined && job.holder === undefined;
+    const isParked = (job.waitingOn ?? job.progress.heldUp) !== undefined && job.holder === undefined;
     if (isFinished(job) || isParked || Date.now() >= deadline || context.signal?.aborted) return job;
   }
 }
@@ -85,10 +85,16 @@ async function tendUnheld(context: Context, store: Store, transport: Transport, 
   }
   const canRunHere = !isOffline(context.env) && (transport.isRestartable || job.spec.machine === hostname());
   if (!canRunHere || !hasLeaseExpired(job)) return;
+  const heldUp = job.wakeUp?.message === undefined ? undefined : transport.obstacleIn?.(context.env, job);
+  if (heldUp && heldUp === job.progress.heldUp) return;
+  if (heldUp || job.progress.heldUp) await changeUnclaimed(store, job, { progress: { ...job.progress, heldUp } });
+  if (heldUp) return;
   await startSupervisor(context, job);
+  await changeUnclaimed(store, job, { leaseExpiresAt: leaseUntil(RESTART_MS) });
+}
+
+async function changeUnclaimed(store: Store, { id, attempt }: Job, change: Partial<Job>): Promise<void> {
   await store.transaction((transaction) =>
-    changeJob(transaction, job.id, (now) =>
-      now.attempt === job.attempt ? { leaseExpiresAt: leaseUntil(RESTART_MS) } : undefined,
-    ),
+    changeJob(transaction, id, (now) => (now.attempt === attempt ? change : undefined)),
   );
 }

@@ -75,7 +75,14 @@ export function claimJob(
   leaseMs: number,
 ): Promise<Job | undefined> {
   return changeJob(transaction, id, (job) =>
-    job.holder || job.waitingOn ? undefined : { holder, attempt: job.attempt + 1, leaseExpiresAt: leaseUntil(leaseMs) },
+    job.holder || job.waitingOn
+      ? undefined
+      : {
+          holder,
+          attempt: job.attempt + 1,
+          leaseExpiresAt: leaseUntil(leaseMs),
+          progress: { ...job.progress, heldUp: undefined },
+        },
   );
 }
 
@@ -139,7 +146,7 @@ export async function finishJobIf(
     };
   });
   if (!job || !end) return undefined;
-  if (end.patch?.length) await saveAttachment(transaction, job.id, "patch", end.patch);
+  if (end.patch) await saveAttachment(transaction, job.id, "patch", end.patch);
   await recordJobEvent(transaction, job, end.timedOut ? "task_timed_out" : `task_${end.status}`, {
     exitCode: job.result?.exitCode,
     durationMs: durationOf(job),

@@ -1,9 +1,11 @@
 // Jobs as the surfaces show them.
 import { z } from "zod";
-import { oneLine } from "../../system/text.ts";
+import { inReadingOrder } from "../../system/patch.ts";
+import { oneLine, plural } from "../../system/text.ts";
 import { listEvents } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
-import { isFinished, JOB_STATUSES, type Job, TRANSPORT_NAMES, VERIFICATIONS } from "./job.ts";
+import { isFinished, JOB_STATUSES, type Job, type JobResult, TRANSPORT_NAMES, VERIFICATIONS } from "./job.ts";
+import { readAttachment } from "./table.ts";
 import { durationOf } from "./transitions.ts";
 
 const text = z.string().optional();
@@ -17,6 +19,8 @@ export const statusView = z.object({
   durationMs: z.number().nullable(),
   error: text,
   waitingOn: text,
+  /** Why it does not go on although it was answered, and what would let it. */
+  heldUp: text,
   verification: z.enum(VERIFICATIONS).optional(),
   handshakeStatus: z.enum(["pending", "accepted", "rejected"]).optional(),
   title: z.string(),
@@ -77,6 +81,7 @@ export function statusOf(job: Job): StatusView {
     durationMs: durationOf(job),
     error,
     waitingOn,
+    heldUp: isFinished(job) ? undefined : job.progress.heldUp,
     verification: job.result?.verification,
     handshakeStatus: job.progress.handshake?.status,
     title: oneLine(spec.prompt.slice(0, 1000), 80),
@@ -90,10 +95,11 @@ export async function resultOf(sql: Sql, job: Job): Promise<ResultView> {
   if (!isFinished(job)) {
     const message = job.waitingOn
       ? `The job waits for a person to answer ${job.waitingOn}.`
-      : `The job is ${job.status}, so it has no result yet.`;
+      : (job.progress.heldUp ?? `The job is ${job.status}, so it has no result yet.`);
     return { ...statusOf(job), message };
   }
-  const { result, spec, progress } = job;
+  const { spec, progress } = job;
+  const result = job.result && { ...(await storedChange(sql, job)), ...job.result };
   // A job that was cancelled or lost has no reply in its result, but may have had one.
   const output = result?.output ?? progress.reply;
   const { costUsd, ...tokens } = progress.usage ?? {};
@@ -110,4 +116,13 @@ export async function resultOf(sql: Sql, job: Job): Promise<ResultView> {
     senderSpiffeId: spec.senderSpiffeId,
     estimatedCostUsd: costUsd,
   };
+}
+
+/** A cancelled job's record is final before its agent has stopped, so only its patch tells what it changed. */
+async function storedChange(sql: Sql, { id, result, spec, transport }: Job): Promise<Partial<JobResult>> {
+  const patch = result?.filesChanged ? undefined : await readAttachment(sql, id, "patch");
+  if (!patch?.length) return {};
+  const filesChanged = [...new Set(inReadingOrder(patch.toString()).map(({ path }) => path))];
+  const diffSummary = `${plural(filesChanged.length, "file")} changed`;
+  return { filesChanged, diffSummary, needsApply: spec.worktree || transport === "pool" };
 }

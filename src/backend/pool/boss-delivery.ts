@@ -1,10 +1,9 @@
 // Each unfinished job has a ticket in pg-boss, which holds nothing but the job's id.
 import { createHash } from "node:crypto";
 import type { Job } from "../jobs/job.ts";
-import type { Hold } from "../jobs/transitions.ts";
 import type { WithBoss } from "../store/postgres-boss.ts";
 import type { Delivery } from "./delivery.ts";
-import { leaseMsOf, longestAttemptMs, MOST_ATTEMPTS } from "./terms.ts";
+import { attemptsOf, leaseMsOf, longestAttemptMs, MOST_ATTEMPTS } from "./terms.ts";
 
 const DAY_SECONDS = 86_400;
 const LONGEST_EXPIRY_SECONDS = 14 * DAY_SECONDS;
@@ -53,7 +52,10 @@ export function bossDelivery(withBoss: WithBoss): Delivery {
 }
 
 /** With its `retryCount`, pg-boss ignores a call that is meant for an earlier attempt. */
-export function ticketOf({ id, attempt }: Hold): { id: string; retryCount: number } {
-  const digits = createHash("sha256").update(id).digest("hex");
-  return { id: digits.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5"), retryCount: attempt - 1 };
+export function ticketOf(job: Job): { id: string; retryCount: number } {
+  const digits = createHash("sha256").update(job.id).digest("hex");
+  return {
+    id: digits.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5"),
+    retryCount: attemptsOf(job) - 1,
+  };
 }

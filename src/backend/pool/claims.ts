@@ -1,14 +1,17 @@
 // A worker takes a job, keeps it with heartbeats, and finishes it or gives it back.
 import { KitError } from "../../system/errors.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
-import { findJob, getJob, jobOf } from "../jobs/table.ts";
-import { finishJobIf, type JobEnd, leaseUntil, recordJobEvent, renewLease, requeueJob } from "../jobs/transitions.ts";
+import type { Change } from "../jobs/snapshot.ts";
+import { findJob, getJob, jobOf, saveAttachment } from "../jobs/table.ts";
+import { changeJob, finishJobIf, leaseUntil, recordJobEvent, renewLease, requeueJob } from "../jobs/transitions.ts";
 import type { SqlValue } from "../store/sql.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { deliveryOf, type Offer } from "./delivery.ts";
 import { endDueAttempts, endExpiredLeases, isDue, loseWorker, silenceOf } from "./leases.ts";
 import { queuesFor } from "./queues.ts";
+import { endFrom, type WorkReport } from "./report.ts";
 import { isPast, leaseMsOf } from "./terms.ts";
+import { parkWithQuestion } from "./waiting.ts";
 import {
   getWorker,
   getWorkerAndQueues,
@@ -103,18 +106,20 @@ export interface Submission {
   attempt?: number;
 }
 
-export async function settle(store: Store, submission: Submission, endOf: (job: Job) => JobEnd): Promise<void> {
-  const { workerId, jobId, attempt } = submission;
+export async function settle(store: Store, submission: Submission & WorkReport, change?: Change): Promise<void> {
+  const { workerId, jobId, attempt, question } = submission;
+  const isHolder = (job: Job): boolean =>
+    job.transport === "pool" && job.holder === workerId && job.attempt === (attempt ?? job.attempt);
   const accept = (isInTime: (job: Job) => boolean): Promise<boolean> =>
     store.transaction(async (transaction) => {
-      const finished = await finishJobIf(transaction, jobId, (job) => {
-        const isHolder =
-          job.transport === "pool" && job.holder === workerId && job.attempt === (attempt ?? job.attempt);
-        return isHolder && isInTime(job) ? endOf(job) : undefined;
-      });
-      if (!finished) return false;
+      const isTaken = (job: Job): boolean => isHolder(job) && isInTime(job);
+      const job = await (question
+        ? changeJob(transaction, jobId, (now) => (isTaken(now) ? {} : undefined))
+        : finishJobIf(transaction, jobId, (now) => (isTaken(now) ? endFrom(now, submission, change) : undefined)));
+      if (!job) return false;
+      if (question) await parkWithQuestion(transaction, job, submission, change?.patch);
       await noteResult(transaction, workerId);
-      await recordJobEvent(transaction, finished, "pool_submitted", { workerId, attempt: finished.attempt });
+      await recordJobEvent(transaction, job, "pool_submitted", { workerId, attempt: job.attempt });
       return true;
     });
   if (await accept((job) => !isDue(job))) return;
@@ -122,10 +127,10 @@ export async function settle(store: Store, submission: Submission, endOf: (job: 
   await currentState(store, jobId);
   if (await accept(() => true)) return;
   await getWorker(store, workerId);
-  throw new KitError(
-    "refused",
-    `The result was not taken: ${whyNotHeld(await getJob(store, jobId))}. Pull another job.`,
-  );
+  const job = await getJob(store, jobId);
+  // Its record stays as it is, but the sender gets to see how far it came.
+  if (job.status === "cancelled" && isHolder(job) && change) await saveAttachment(store, jobId, "patch", change.patch);
+  throw new KitError("refused", `The result was not taken: ${whyNotHeld(job)}. Pull another job.`);
 }
 
 /** Its job, if it has one, is offered again at once. */
@@ -144,6 +149,7 @@ export async function leave(store: Store, workerId: string): Promise<void> {
 export function whyNotHeld(job: Job): string {
   if (job.status === "cancelled") return `${job.id} was cancelled`;
   if (isFinished(job)) return `${job.id} has already ended as ${job.status}`;
+  if (job.waitingOn) return `${job.id} waits for a person's answer`;
   return job.attempt === 0 ? `${job.id} was never pulled` : `this worker's lease on ${job.id} is over, if it had one`;
 }
 

@@ -4,13 +4,13 @@ import { selectJobs } from "../jobs/table.ts";
 import { finishJob, requeueJob } from "../jobs/transitions.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { deliveryOf } from "./delivery.ts";
-import { isPast, leaseMsOf, longestAttemptMs, MOST_ATTEMPTS } from "./terms.ts";
+import { attemptsOf, isPast, leaseMsOf, longestAttemptMs, MOST_ATTEMPTS } from "./terms.ts";
 
 const MOST_AT_ONCE = 100;
 
 /** Offers the job again, or fails it after its last attempt. Nothing happens if that attempt is already over. */
 export async function loseWorker(transaction: Transaction, job: Job, reason: string): Promise<Job | undefined> {
-  if (job.attempt < MOST_ATTEMPTS) return requeueJob(transaction, job, reason);
+  if (attemptsOf(job) < MOST_ATTEMPTS) return requeueJob(transaction, job, reason);
   const error = `None of ${MOST_ATTEMPTS} attempts was finished. In the last, ${reason}.`;
   return finishJob(transaction, job, { status: "failed", error });
 }

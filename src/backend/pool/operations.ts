@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
-import { buildPrompt } from "../jobs/prompt.ts";
+import { buildPrompt, earlierTurnsPrompt } from "../jobs/prompt.ts";
 import { getJob, readAttachment } from "../jobs/table.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { claimNext, heartbeat, leave, settle, whyNotHeld } from "./claims.ts";
 import { capabilityList, normalizeCapabilities } from "./queues.ts";
-import { endFrom, readChange, workReport } from "./report.ts";
+import { readChange, workReport } from "./report.ts";
 import { LIVENESS_MS, leaseMsOf } from "./terms.ts";
 import { addWorker, allWorkers, WORKER_STATUSES } from "./workers.ts";
 
@@ -42,6 +42,8 @@ const assignment = z.object({
   /** With `job_source`, this gives the sender's working tree. */
   commit: text.regex(/^[0-9a-f]{40,64}$/).optional(),
   subfolder: text.optional(),
+  /** It has asked a person, and `job_source` has its work so far. */
+  hasBegun: z.boolean().optional(),
 });
 
 export type Assignment = z.output<typeof assignment>;
@@ -57,23 +59,28 @@ export const pullJob = defineOperation({
     if (!job) return { available: false as const, message: "No queued job fits this worker's capabilities." };
     const { id: jobId, attempt, spec } = job;
     const terms = { attempt, leaseMs: leaseMsOf(job), commit: spec.pool?.commit };
-    return { ...spec, ...terms, available: true as const, jobId, prompt: buildPrompt(job) };
+    const prompt = [buildPrompt(job), ...earlierTurnsPrompt(job)].join("\n\n");
+    return { ...spec, ...terms, available: true as const, jobId, prompt, hasBegun: job.progress.earlierTurns && true };
   },
 });
 
 export const jobSource = defineOperation({
   name: "job_source",
   description:
-    "The sender's unpushed commits, as a git bundle, and uncommitted changes, as a patch. Either may be empty.",
+    "The sender's unpushed commits, as a git bundle; its uncommitted changes, and the job's work so far, as patches. Each may be empty.",
   readOnly: true,
   input: z.strictObject({ jobId: text }),
-  output: z.object({ bundleBase64: text, patchBase64: text }),
+  output: z.object({ bundleBase64: text, patchBase64: text, workBase64: text.optional() }),
   async run(context, { jobId }) {
     const store = await context.store();
     const { id } = await getJob(store, jobId);
     const read = async (name: string): Promise<string> =>
       (await readAttachment(store, id, name))?.toString("base64") ?? "";
-    return { bundleBase64: await read("source-bundle"), patchBase64: await read("source-patch") };
+    return {
+      bundleBase64: await read("source-bundle"),
+      patchBase64: await read("source-patch"),
+      workBase64: await read("patch"),
+    };
   },
 });
 
@@ -83,8 +90,7 @@ export const submitResult = defineOperation({
   input: ofWorker.extend({ jobId: text, attempt: z.int().optional(), ...workReport.shape }),
   output: z.object({ acknowledged: z.literal(true), jobId: text, workerStatus: z.literal("idle") }),
   async run(context, input) {
-    const change = await readChange(input);
-    await settle(await context.store(), input, (job) => endFrom(job, input, change));
+    await settle(await context.store(), input, await readChange(input));
     return { acknowledged: true, jobId: input.jobId, workerStatus: "idle" } as const;
   },
 });

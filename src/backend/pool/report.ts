@@ -1,10 +1,12 @@
 // What a worker says about a job, and how much of it becomes the job's result.
 import { devNull, tmpdir } from "node:os";
 import { z } from "zod";
+import { addUsage } from "../../hosts/launch/usage.ts";
 import { KitError } from "../../system/errors.ts";
 import { runGit } from "../../system/git.ts";
 import { bounded, oneLine, plural } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
+import { unaskedSchema } from "../jobs/outbox.ts";
 import type { Change } from "../jobs/snapshot.ts";
 import type { JobEnd } from "../jobs/transitions.ts";
 
@@ -22,6 +24,8 @@ export const workReport = z.strictObject({
   exitCode: z.int().nullable().optional(),
   timedOut: z.boolean().optional(),
   notes: z.array(z.string()).max(20).optional(),
+  /** The job waits for a person's answer instead of ending, whatever `status` says. */
+  question: unaskedSchema.optional(),
   usage: z
     .object({ inputTokens: count, cachedInputTokens: count, outputTokens: count, costUsd: count.optional() })
     .optional(),
@@ -54,7 +58,7 @@ export async function readChange({ patchBase64 }: WorkReport): Promise<Change | 
 }
 
 /** Always unverified, whatever the worker says: only the sender's own run of the checks counts. */
-export function endFrom(job: Job, report: WorkReport, change: Change | undefined): JobEnd {
+export function endFrom(job: Job, report: WorkReport, change?: Change): JobEnd {
   const { status, output, error, exitCode, usage } = report;
   const hasFailed = status === "failed";
   const isCheckable = job.spec.item !== undefined || job.spec.criteria.some(({ command }) => command !== undefined);
@@ -66,7 +70,7 @@ export function endFrom(job: Job, report: WorkReport, change: Change | undefined
     status,
     error: hasFailed ? bounded(error || "The worker reported a failure and gave no reason.", 4000) : undefined,
     timedOut: hasFailed && report.timedOut,
-    progress: { usage },
+    progress: { usage: addUsage(job.progress.usage, usage) },
     patch: change?.patch,
     result: {
       verification: "unverified",

@@ -28,6 +28,11 @@ export function leaseMsOf({ spec }: Job): number {
   return spec.pool?.leaseMs ?? LIVENESS_MS;
 }
 
+/** Its attempts since it was last queued: waiting for a person uses none up. */
+export function attemptsOf({ attempt, progress }: Pick<Job, "attempt" | "progress">): number {
+  return attempt - (progress.attemptsBeforeAnswer ?? 0);
+}
+
 /** How long one attempt may last, whatever its heartbeats. */
 export function longestAttemptMs({ spec }: Job): number {
   return spec.timeoutMs + REPORTING_MS;

@@ -10,10 +10,12 @@ import { endDueAttempts } from "./leases.ts";
 import { capabilityList, normalizeCapabilities, openQueue } from "./queues.ts";
 import { captureSource } from "./source.ts";
 import { configuredLeaseMs } from "./terms.ts";
+import { queueAnswered } from "./waiting.ts";
 
 export const poolTransport: Transport = {
   prepare,
-  tend: async (context, job) => endDueAttempts(await context.store(), [job]),
+  tend: async (context, job) =>
+    job.wakeUp ? queueAnswered(context, job) : endDueAttempts(await context.store(), [job]),
 };
 
 export const poolListener: JobListener = {

@@ -4,14 +4,15 @@ import { mkdirSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { type HeadlessHost, RIGHTS, type Rights } from "../../hosts/launch/types.ts";
+import { localFolder } from "../../kit/state/find.ts";
 import { KitError } from "../../system/errors.ts";
 import { ensureIgnoredFolder, isInside } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { bounded, listSome } from "../../system/text.ts";
-import { requireAgent, requireNetwork } from "../jobs/agent-environment.ts";
+import { requireAgent, requireNetwork, withoutSenderAccess } from "../jobs/agent-environment.ts";
 import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { changeSince, discardSnapshots, takeSnapshot } from "../jobs/snapshot.ts";
-import { createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
+import { applyPatch, createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
 import type { Call } from "../operations/operation.ts";
 import { locateStore, type Place } from "../store/location.ts";
 import { type Assignment, jobSource } from "./operations.ts";
@@ -55,11 +56,17 @@ export async function performJob(
     await createWorktree(clone, worktree, await startingPoint(clone, job, call));
     mkdirSync(cwd, { recursive: true });
     const baseline = (await takeSnapshot(worktree, scratch)) ?? "HEAD";
+    if (job.hasBegun) {
+      const { workBase64 = "" } = await call(jobSource, { jobId: job.jobId });
+      await applyPatch(worktree, Buffer.from(workBase64, "base64"));
+    }
+    // The agent is told to write its questions there, and they are no part of its change.
+    localFolder(cwd);
     const run = await runAgent({
       agent,
       prompt: job.prompt,
       cwd,
-      env: agentVariables(env, job),
+      env: agentVariables(withoutSenderAccess(env), job),
       folder: logs,
       timeoutMs: Math.max(1, deadline - Date.now()),
       signal,
@@ -71,7 +78,7 @@ export async function performJob(
     if (patch.length <= MOST_PATCH_BYTES) return { ...report, patchBase64: patch.toString("base64") };
     keepsWorktree = true;
     const error = `The patch is over the limit of 5 MB. The files are in ${worktree} on ${hostname()}.`;
-    return { ...report, status: "failed", error };
+    return { ...report, status: "failed", error, question: undefined };
   } finally {
     discardSnapshots(scratch);
     if (!keepsWorktree) await removeWorktree(clone, worktree);
@@ -112,6 +119,7 @@ function reportOf({ agent, rights }: Workshop, job: Assignment, run: AgentRun): 
     exitCode: run.exitCode,
     timedOut: run.timedOut,
     usage: run.usage,
+    question: run.question,
     notes: notes.filter((note) => note !== false),
   };
 }

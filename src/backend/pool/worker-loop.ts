@@ -35,7 +35,11 @@ export interface WorkerSummary {
   failed: number;
   /** Cancelled, given back, or taken away before the result was in. */
   dropped: number;
+  /** Given back to wait for a person. */
+  asked?: number;
 }
+
+type Outcome = Exclude<keyof WorkerSummary, "workerId">;
 
 interface Shift extends WorkerOptions {
   persist: Call;
@@ -51,7 +55,7 @@ const HOLD_BACK = { afterFailures: 3, firstSeconds: 10, mostSeconds: 300 };
 
 export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> {
   const { call, stop, say, mostJobs = Number.POSITIVE_INFINITY } = options;
-  const summary = { workerId: "", completed: 0, failed: 0, dropped: 0 };
+  const summary: WorkerSummary = { workerId: "", completed: 0, failed: 0, dropped: 0 };
   const shift: Shift = { ...options, summary, persist: persistently(call, stop, say) };
   // At the start, an unreachable pool is most likely a wrong address, so it is an error.
   await register(shift, call);
@@ -63,7 +67,7 @@ export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> 
       if (job) {
         taken++;
         const outcome = await work(shift, job);
-        summary[outcome]++;
+        summary[outcome] = (summary[outcome] ?? 0) + 1;
         failuresInARow = outcome === "failed" ? failuresInARow + 1 : 0;
         if (taken < mostJobs) await holdBack(shift, failuresInARow);
       } else if (options.untilEmpty) break;
@@ -129,7 +133,7 @@ async function keepBeating(shift: Shift, ended: AbortSignal): Promise<void> {
   }
 }
 
-async function work(shift: Shift, job: Assignment): Promise<"completed" | "failed" | "dropped"> {
+async function work(shift: Shift, job: Assignment): Promise<Outcome> {
   const { jobId } = job;
   const { stop, say } = shift;
   const lost = new AbortController();
@@ -142,6 +146,17 @@ async function work(shift: Shift, job: Assignment): Promise<"completed" | "faile
     const report = await shift.perform(job, { call: shift.persist, signal: lost.signal }).catch(failureOf);
     if (lost.signal.aborted) {
       say(`${jobId} dropped. ${messageOf(lost.signal.reason)}`);
+      // It is refused, but of a cancelled job the patch is kept.
+      const { patchBase64 } = report;
+      const last = {
+        workerId: shift.summary.workerId,
+        jobId,
+        attempt: job.attempt,
+        status: "failed" as const,
+        patchBase64,
+      };
+      if (patchBase64 && !stop.aborted)
+        await within(SHORT_CALL_MS, stop, (signal) => shift.call(submitResult, last, signal)).catch(() => {});
       return "dropped";
     }
     return await submit(shift, job, report);
@@ -151,7 +166,7 @@ async function work(shift: Shift, job: Assignment): Promise<"completed" | "faile
   }
 }
 
-async function submit(shift: Shift, job: Assignment, report: WorkReport): Promise<"completed" | "failed" | "dropped"> {
+async function submit(shift: Shift, job: Assignment, report: WorkReport): Promise<Outcome> {
   const { jobId, attempt } = job;
   try {
     await shift.persist(submitResult, { workerId: shift.summary.workerId, jobId, attempt, ...report });
@@ -164,6 +179,10 @@ async function submit(shift: Shift, job: Assignment, report: WorkReport): Promis
     return "dropped";
   }
   shift.onAccepted?.(job, report);
+  if (report.question) {
+    shift.say(`${jobId} waits for a person's answer.`);
+    return "asked";
+  }
   shift.say(`${jobId} ${report.status}${report.error ? `: ${oneLine(report.error, 300)}` : ""}`);
   return report.status;
 }

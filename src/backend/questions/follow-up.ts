@@ -36,7 +36,7 @@ export async function followUp(context: Context, question: Question): Promise<Qu
   if (!reply || question.followUp) return question;
   if (asked.machine !== hostname() && !isFolder(asked.folder)) {
     const note = `It was asked on ${asked.machine}. The answer takes effect when \`agent-handoff questions\` runs there.`;
-    return { ...question, followUp: { notes: [note] } };
+    return { ...question, followUp: { notes: [note], isStuck: true } };
   }
   const done: FollowUp = {};
   const failures: string[] = [];
@@ -51,7 +51,9 @@ export async function followUp(context: Context, question: Question): Promise<Qu
       done.delegatedTo = [...(done.delegatedTo ?? []), (await startDelegation(context, delegation)).id];
     });
   }
-  if (failures.length > 0) return { ...question, followUp: { ...done, notes: failures } };
+  if (failures.length > 0 || done.isStuck) {
+    return { ...question, followUp: { ...done, isStuck: true, notes: [...(done.notes ?? []), ...failures] } };
+  }
   const store = await context.store();
   await store.query("UPDATE questions SET follow_up = $2 WHERE id = $1 AND follow_up IS NULL", [
     id,
@@ -64,8 +66,12 @@ export async function followUp(context: Context, question: Question): Promise<Qu
 export async function deliver(context: Context, question: Question): Promise<Question> {
   const followed = await followUp(context, question);
   const { jobId, status } = followed;
-  if (jobId && status === "answered") await tendJob(context, await getJob(await context.store(), jobId));
-  return followed;
+  if (!jobId || status === "open" || status === "cancelled") return followed;
+  const job = await tendJob(context, await getJob(await context.store(), jobId));
+  const heldUp = job.wakeUp?.waitedOn === question.id && job.progress.heldUp;
+  if (!heldUp) return followed;
+  const notes = [...(followed.followUp?.notes ?? []), heldUp];
+  return { ...followed, followUp: { ...followed.followUp, notes, isStuck: true } };
 }
 
 /** Gives those of them that could still not be finished. */
@@ -77,7 +83,7 @@ export async function deliverPending(context: Context): Promise<Question[]> {
   const stuck: Question[] = [];
   for (const question of pending) {
     const delivered = await deliver(context, question);
-    if (!(await readQuestion(await context.store(), question.id)).followUp) stuck.push(delivered);
+    if (delivered.followUp?.isStuck) stuck.push(delivered);
   }
   return stuck;
 }

@@ -1,8 +1,12 @@
 import type { JobListener } from "../jobs/extensions.ts";
 import { followUp } from "./follow-up.ts";
 import { advance, selectQuestions } from "./table.ts";
+import { openUnasked } from "./unasked.ts";
 
 export const questionListener: JobListener = {
+  async turnEnded(transaction, job, { question, reply }) {
+    if (question) await openUnasked(transaction, job, question, reply);
+  },
   async resumed(transaction, _job, { waitedOn }) {
     await advance(transaction, waitedOn, "consumed");
   },

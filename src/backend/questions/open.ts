@@ -7,10 +7,24 @@ import { randomId } from "../store/ids.ts";
 import type { Transaction } from "../store/store.ts";
 import type { Asked, Question } from "./question.ts";
 
+export function newQuestion(asked: Asked, jobId?: string, id = randomId("ht_")): Question {
+  return { id, status: "open", jobId, createdAt: new Date().toISOString(), asked };
+}
+
+export function askedBy({ spec, persona }: Job): Omit<Asked, "summary" | "questions"> {
+  const { workingDirectory: folder, machine, task } = spec;
+  return { asker: persona ?? spec.agent ?? spec.agentUrl, folder, machine, task };
+}
+
 /** Stores the question, and makes its job wait for it. */
-export async function openQuestion(transaction: Transaction, asked: Asked, jobId?: string): Promise<Question> {
-  const question: Question = { id: randomId("ht_"), status: "open", jobId, createdAt: new Date().toISOString(), asked };
-  const { id, status, createdAt } = question;
+export async function openQuestion(
+  transaction: Transaction,
+  asked: Asked,
+  jobId?: string,
+  id = randomId("ht_"),
+): Promise<Question> {
+  const question = newQuestion(asked, jobId, id);
+  const { status, createdAt } = question;
   if (jobId !== undefined && !(await markWaiting(transaction, jobId, id)))
     throw cannotWait(await getJob(transaction, jobId));
   await transaction.query("INSERT INTO questions (id, status, job_id, created_at, asked) VALUES ($1, $2, $3, $4, $5)", [
@@ -25,17 +39,14 @@ export async function openQuestion(transaction: Transaction, asked: Asked, jobId
 }
 
 /** For a job whose agent asks in plain words, as a remote one does. */
-export function askInWords(transaction: Transaction, { id, spec, persona }: Job, words: string): Promise<Question> {
+export function askInWords(transaction: Transaction, job: Job, words: string): Promise<Question> {
   const question = words.trim().slice(0, 20_000) || "The agent needs more input.";
   const asked: Asked = {
     summary: oneLine(question, 120),
     questions: [{ question, header: "Input", multiSelect: false, options: [] }],
-    asker: persona ?? spec.agent ?? spec.agentUrl,
-    folder: spec.workingDirectory,
-    machine: spec.machine,
-    task: spec.task,
+    ...askedBy(job),
   };
-  return openQuestion(transaction, asked, id);
+  return openQuestion(transaction, asked, job.id);
 }
 
 function cannotWait(job: Job): KitError {

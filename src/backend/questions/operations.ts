@@ -12,12 +12,13 @@ import { requireAgent } from "../jobs/agent-environment.ts";
 import { transportOf } from "../jobs/extensions.ts";
 import type { Job } from "../jobs/job.ts";
 import { LONGEST_WAIT_MS } from "../jobs/operations.ts";
+import { putInOutbox } from "../jobs/outbox.ts";
 import { getJob } from "../jobs/table.ts";
 import { wakeJob } from "../jobs/transitions.ts";
 import { requireAllowed } from "../operations/folders.ts";
 import { type Call, type Context, defineOperation } from "../operations/operation.ts";
 import { delegationsOf, deliver, deliverPending } from "./follow-up.ts";
-import { openQuestion } from "./open.ts";
+import { newQuestion, openQuestion } from "./open.ts";
 import { answerSchema, checkAnswers, pickedOptions, promptsSchema } from "./payload.ts";
 import {
   type Asked,
@@ -50,7 +51,8 @@ export const ask = defineOperation({
   }),
   output: questionView,
   async run(context, input) {
-    const job = await askingJob(context, input.jobId);
+    const outbox = await outboxInUse(context);
+    const job = outbox ? undefined : await askingJob(context, input.jobId);
     const folder = job?.spec.workingDirectory ?? context.cwd;
     const task = input.task ?? (job ? job.spec.task : context.env.AGENT_HANDOFF_TASK || undefined);
     // A job can still ask after its task was finished. The answer is then only given to the job.
@@ -67,10 +69,26 @@ export const ask = defineOperation({
     for (const { handoff } of asked.questions.flatMap(({ options }) => options)) {
       if (handoff) resolveTarget(folder, handoff.target, handoff.repo);
     }
+    if (outbox) return relay(outbox, newQuestion(asked, ownJobId(context.env)));
     const store = await context.store();
     return viewOf(await store.transaction((transaction) => openQuestion(transaction, asked, job?.id)));
   },
 });
+
+/** A worker's agent is not told where the store is, and no agent gets a database's password. */
+async function outboxInUse({ env, store }: Context): Promise<string | undefined> {
+  const { AGENT_HANDOFF_OUTBOX: outbox, AGENT_HANDOFF_DB: address } = env;
+  if (!outbox || !address) return outbox;
+  return store().then(
+    () => undefined,
+    () => outbox,
+  );
+}
+
+function relay(outbox: string, question: Question): QuestionView {
+  if (putInOutbox(outbox, { text: JSON.stringify({ ...question.asked, id: question.id }) })) return viewOf(question);
+  throw new KitError("refused", "This job has already asked. End your turn; ask again after the answer.");
+}
 
 async function askingJob(context: Context, given: string | undefined): Promise<Job | undefined> {
   const id = ownJobId(context.env) ?? given;
@@ -82,7 +100,7 @@ async function askingJob(context: Context, given: string | undefined): Promise<J
   if (!job || transportOf(job.transport).run) return job;
   throw new KitError(
     "refused",
-    `${job.id} is a ${job.transport} job, which cannot be resumed with an answer. Put the question in your final reply.`,
+    `${job.id} is a ${job.transport} job. Its worker asks by giving submit_result a "question": { "text": "…" }.`,
   );
 }
 
@@ -149,6 +167,27 @@ export const listQuestions = defineOperation({
       ? selectQuestions(store, "1 = 1")
       : selectQuestions(store, "status = $1", [status ?? "open"]));
     return [...(all || status ? [] : stuck), ...found].map(viewOf);
+  },
+});
+
+export const recordAnswerIn = defineOperation({
+  name: "record_answer",
+  description: "Say which task records an answer, where the question named none and there are several.",
+  input: z.strictObject({ id: z.string(), task: z.string() }),
+  output: questionView,
+  async run(context, { id, task }) {
+    const store = await context.store();
+    const { asked, followUp } = await readQuestion(store, id);
+    if (followUp?.decision || asked.item) {
+      throw new KitError("refused", `${id} already has its place in a task. See \`agent-handoff questions ${id}\`.`);
+    }
+    requireAllowed(context, asked.folder);
+    const placed = JSON.stringify({ ...asked, ...locateRecord(asked.folder, task) });
+    await store.transaction(async (transaction) => {
+      await transaction.query("UPDATE questions SET asked = $2, follow_up = NULL WHERE id = $1", [id, placed]);
+      await transaction.record({ type: "question.placed", subject: id, data: { task } });
+    });
+    return viewOf(await deliver(context, await readQuestion(store, id)));
   },
 });
 

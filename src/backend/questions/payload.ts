@@ -78,6 +78,12 @@ export function checkAnswers(prompts: Prompt[], answers: Answer[]): Answer[] {
     const picked = prompt.options.filter((option) => selected.some((label) => findOption(prompt, label) === option));
     if (picked.length > 1 && !prompt.multiSelect) throw fail("takes only one option");
     if (picked.length === 0 && !text) throw fail("has no answer");
+    // The words may well be "no", and what such an option does cannot be taken back.
+    const binding = text ? picked.find(({ confirms, handoff }) => confirms || handoff) : undefined;
+    if (binding) {
+      const effect = binding.confirms ? "confirms the assumption" : "starts another agent";
+      throw fail(`has both your own words and "${oneLine(binding.label, 60)}", which ${effect}. Give one of the two`);
+    }
     return { selected: picked.map(({ label }) => label), text: text || undefined };
   });
 }

@@ -31,6 +31,10 @@ export interface FollowUp {
   decision?: string;
   delegatedTo?: string[];
   notes?: string[];
+  /** Never stored: some of it has not happened, and `notes` say why. */
+  isStuck?: boolean;
+  /** Those that could record it, until someone chooses. */
+  tasks?: string[];
 }
 
 export interface Question {
@@ -63,6 +67,8 @@ export const questionView = z.object({
   decision: text,
   delegatedTo: z.array(z.string()).optional(),
   notes: z.array(z.string()).optional(),
+  isStuck: z.boolean().optional(),
+  tasks: z.array(z.string()).optional(),
 });
 
 export type QuestionView = z.output<typeof questionView>;

@@ -11,7 +11,7 @@ import { loadState } from "../../kit/state/load.ts";
 import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
-import { oneLine } from "../../system/text.ts";
+import { listSome, oneLine } from "../../system/text.ts";
 import { findStateFiles } from "../bridge/state-files.ts";
 import { answerText, pickedOptions } from "./payload.ts";
 import type { Asked, FollowUp, Reply } from "./question.ts";
@@ -40,11 +40,11 @@ function taskAt(folder: string, name: string | undefined): Task | undefined {
 
 export async function recordAnswer(id: string, asked: Asked, reply: Reply): Promise<FollowUp> {
   const task = taskAt(asked.folder, asked.task);
-  if (!task) return { notes: [`The answer is in no DECISIONS.md, since ${asked.folder} has no task, or several.`] };
+  if (!task) return withoutTask(id, asked);
   const mark = `Answer to ${id}`;
   return editTask(task, (draft) => {
     const said = asked.questions.map(({ question }, index) => {
-      return `${oneLine(question, 500)} → ${oneLine(answerText(reply.answers[index] ?? { selected: [] }), 2000)}`;
+      return `${oneLine(question, 500)} → ${oneLine(answerText(reply.answers[index] ?? { selected: [] }))}`;
     });
     const isConfirmed = pickedOptions(asked.questions, reply.answers).some(({ confirms }) => confirms);
     const settled = asked.item ? [`${isConfirmed ? "Confirms" : "Replaces"}: ${asked.item}`] : [];
@@ -56,6 +56,19 @@ export async function recordAnswer(id: string, asked: Asked, reply: Reply): Prom
       item && settle(draft, item.number, isConfirmed, { note: `${mark} (${decision})`, by: reply.answeredBy });
     return { decision, notes };
   });
+}
+
+function withoutTask(id: string, { folder, task }: Asked): FollowUp {
+  const tasks = task === undefined && isFolder(folder) ? findProject(folder).tasks.map(taskLabel) : [];
+  if (tasks.length === 0) {
+    return { notes: [`The answer is in no DECISIONS.md, since ${folder} has no task${task ? ` ${task}` : ""}.`] };
+  }
+  const advice = `Name one of ${listSome(tasks, 10)}: \`agent-handoff questions ${id} --task NAME\``;
+  return {
+    isStuck: true,
+    tasks,
+    notes: [`The answer is in no DECISIONS.md yet, since there are several tasks. ${advice}`],
+  };
 }
 
 /** An answer may well be "no", so only one that confirms the assumption makes it `[x]`. Any other takes its place. */

@@ -15,6 +15,7 @@ export function statusText(job: StatusView): string {
   return lines(
     [job.jobId, agentOf(job), stateOf(job), durationOf(job)].join("  ").trimEnd(),
     job.error,
+    job.heldUp,
     job.waitingOn && `A person has to answer first: agent-handoff answer ${job.waitingOn}`,
   );
 }
@@ -24,15 +25,21 @@ export function resultText(result: ResultView): string {
   const files = filesChanged.slice(0, MOST_FILES).map((path) => `  ${oneLine(path)}`);
   if (filesChanged.length > MOST_FILES) files.push(`  and ${filesChanged.length - MOST_FILES} more`);
   return [
-    lines(statusText(result), !result.waitingOn && result.message),
+    lines(statusText(result), !result.waitingOn && !result.heldUp && result.message),
     result.output?.trim(),
     ...artifacts.filter(({ text }) => text !== result.output).map(({ name, text }) => lines(name, text)),
     result.filesChanged && lines(result.diffSummary || "No files changed", ...files),
     checksText(checks),
-    lines(...notes, usageOf(result), result.needsApply && `Next: agent-handoff job apply ${result.jobId}`),
+    lines(...notes, usageOf(result), nextStepOf(result)),
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function nextStepOf({ jobId, status, needsApply }: ResultView): string | undefined {
+  if (!needsApply) return undefined;
+  if (status === "completed") return `Next: agent-handoff job apply ${jobId}`;
+  return `Its unfinished work is not in your files. To read it: agent-handoff job diff ${jobId}`;
 }
 
 export function checksText(checks: CheckResult[]): string {
@@ -50,8 +57,8 @@ function agentOf({ agent, agentUrl, transport }: StatusView): string {
   return `${agent ?? oneLine(agentUrl ?? "", 40)}${transport === "pool" ? " (pool)" : ""}`;
 }
 
-function stateOf({ status, waitingOn, verification }: StatusView): string {
-  if (waitingOn) return "waiting";
+function stateOf({ status, waitingOn, heldUp, verification }: StatusView): string {
+  if (waitingOn || heldUp) return "waiting";
   if (status !== "completed") return status;
   return `completed, ${verification === "failed" ? "checks failed" : verification}`;
 }

@@ -16,7 +16,7 @@ const list = defineBackendCommand({
   name: "job list",
   options: {
     status: { value: "STATUS", choices: JOB_STATUSES, help: "Only these" },
-    limit: { value: "N", number: true, help: "The newest N (default: 50)" },
+    limit: { value: "N", number: true, help: "The newest N (default: 50, and all that are unfinished)" },
   },
   async run({ options: { status, limit }, call }) {
     const jobs = await call(listJobs, { status, limit });

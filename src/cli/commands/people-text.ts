@@ -30,8 +30,8 @@ export function questionText(view: QuestionView): string {
   return [head, ...prompts].join("\n\n");
 }
 
-export function answeredText({ id, jobId, decision, item, delegatedTo }: QuestionView): string {
-  const outcome = delegatedTo ? `Delegated as ${delegatedTo.join(", ")}.` : jobId && `${jobId} goes on.`;
+export function answeredText({ id, jobId, decision, item, delegatedTo, isStuck }: QuestionView): string {
+  const outcome = delegatedTo ? `Delegated as ${delegatedTo.join(", ")}.` : jobId && !isStuck && `${jobId} goes on.`;
   const recorded = decision && `Recorded as ${decision}${item ? `, on "${oneLine(item, 60)}"` : ""}.`;
   return [`Answered ${id}.`, recorded, outcome].filter(Boolean).join(" ");
 }

@@ -5,11 +5,13 @@ import {
   ask,
   getQuestion,
   listQuestions,
+  recordAnswerIn,
   requireOpen,
   waitForAnswer,
 } from "../../backend/questions/operations.ts";
 import { payloadSchema } from "../../backend/questions/payload.ts";
 import { endTurnAdvice, QUESTION_STATUSES } from "../../backend/questions/question.ts";
+import { keepingRefused } from "../../backend/questions/unasked.ts";
 import { RIGHTS } from "../../hosts/launch/types.ts";
 import { loginName } from "../../kit/edit/items.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
@@ -47,8 +49,10 @@ const askCommand = defineBackendCommand({
     // Hosts run this command without approval, so it must not be an agent's way onto the network.
     if (serverUrl && ownJobId(io.env)) throw new KitError("refused", "A job asks in its own store. Leave out --url.");
     const text = io.isInteractive() ? "" : await io.readStdin();
-    const { questions } = validate(payloadSchema, parseJson(text, "The payload on stdin", EXAMPLE), "The payload");
-    const question = await call(ask, { questions, summary, item, task, agent, jobId: job });
+    const question = await keepingRefused(io.env, text || (summary ?? ""), () => {
+      const { questions } = validate(payloadSchema, parseJson(text, "The payload on stdin", EXAMPLE), "The payload");
+      return call(ask, { questions, summary, item, task, agent, jobId: job });
+    });
     const { id, jobId } = question;
     const remark = jobId
       ? endTurnAdvice(id)
@@ -64,15 +68,17 @@ const questionsCommand = defineBackendCommand({
     status: { value: "STATUS", choices: QUESTION_STATUSES, help: "Only these; default: open" },
     all: { help: "Every status" },
     wait: { help: "With ID: wait for the answer, print it and mark it consumed" },
+    task: { value: "NAME", help: "With ID: the task that records the answer, if it could be one of several" },
   },
-  async run({ args: [id], options: { status, all, wait }, io, call }) {
+  async run({ args: [id], options: { status, all, wait, task }, io, call }) {
+    if (task !== undefined && id === undefined) throw new KitError("usage", "--task needs the question's ID.");
     if (wait) {
       if (id === undefined) throw new KitError("usage", "--wait needs the question's ID.");
       const question = await waitForAnswer(call, io.env, id);
       return { json: question, text: question.message ?? questionText(question), exitCode: question.message ? 0 : 3 };
     }
     if (id !== undefined) {
-      const question = await call(getQuestion, { id });
+      const question = await (task === undefined ? call(getQuestion, { id }) : call(recordAnswerIn, { id, task }));
       return { json: question, text: questionText(question) };
     }
     const found = await call(listQuestions, { status, all });

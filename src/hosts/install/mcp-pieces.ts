@@ -14,9 +14,19 @@ const PROGRAM = "agent-handoff-mcp";
 /** Codex starts a server with almost no environment. Only names are written, never values. */
 const FORWARDED_VARIABLES: string[] = [
   // Without DEPTH, a Codex job could delegate past the limit.
-  ...["AGENT", "DB", "DEPTH", "JOB_ID", "LEASE_SECONDS", "MAX_JOBS", "OUTBOX", "SECRET_KEY", "TASK", "TOKEN", "URL"].map(
-    (name) => `AGENT_HANDOFF_${name}`,
-  ),
+  ...[
+    "AGENT",
+    "DB",
+    "DEPTH",
+    "JOB_ID",
+    "LEASE_SECONDS",
+    "MAX_JOBS",
+    "OUTBOX",
+    "SECRET_KEY",
+    "TASK",
+    "TOKEN",
+    "URL",
+  ].map((name) => `AGENT_HANDOFF_${name}`),
   "CARRYCTX_AGENT",
   "CARRYCTX_TASK",
   "HANDOFF_LOG_DIR",

@@ -21,7 +21,9 @@ export interface ToolCall {
 /** Names a call by its tool and its file or command, whichever of the hosts' field names holds that. */
 export function describeCall(tool: string, input: unknown, editTools: readonly string[]): ToolCall {
   const target = ["file_path", "filePath", "notebook_path", "path", "command"].map((key) => textAt(input, key));
-  const whole = /agent.handoff.{1,2}ask$/.test(tool) ? `agent-handoff ask ${JSON.stringify(input)}` : textAt(input, "command");
+  const whole = /agent.handoff.{1,2}ask$/.test(tool)
+    ? `agent-handoff ask ${JSON.stringify(input)}`
+    : textAt(input, "command");
   return {
     message: TO_A_PERSON.test(whole) ? whole.slice(0, MAX_MESSAGE_LENGTH) : undefined,
     label: oneLine(`${tool} ${target.find(Boolean) ?? ""}`, MAX_LABEL_LENGTH),

@@ -78,15 +78,15 @@ function JobRow({ job }: { job: StatusView }): VNode {
   ];
   return (
     <Row title={title} facts={facts} badge={<JobBadge job={job} />}>
-      <Problem text={job.error} />
+      <Problem text={job.error ?? job.heldUp} />
       {isUnfinished(job) ? <Cancel jobId={jobId} /> : <Result jobId={jobId} />}
       <Log jobId={jobId} />
     </Row>
   );
 }
 
-function JobBadge({ job: { status, waitingOn, verification = "unverified" } }: { job: StatusView }): VNode {
-  if (waitingOn) return <Badge tone="warn">waiting for you</Badge>;
+function JobBadge({ job: { status, waitingOn, heldUp, verification = "unverified" } }: { job: StatusView }): VNode {
+  if (waitingOn || heldUp) return <Badge tone="warn">waiting for you</Badge>;
   if (status === "completed")
     return <Badge tone={VERIFICATION_TONES[verification]}>{`completed, ${verification}`}</Badge>;
   return <Badge tone={status === "running" ? "busy" : status === "failed" ? "bad" : "quiet"}>{status}</Badge>;

@@ -1,0 +1,53 @@
+// A pool job that has asked a person holds no worker. Once answered it is queued again, and any worker goes on from its patch.
+import { addUsage } from "../../hosts/launch/usage.ts";
+import { jobListeners } from "../jobs/extensions.ts";
+import type { Job } from "../jobs/job.ts";
+import { saveAttachment } from "../jobs/table.ts";
+import { changeJob, finishJobIf, parkJob, recordJobEvent, saveProgress } from "../jobs/transitions.ts";
+import type { Context } from "../operations/operation.ts";
+import type { Transaction } from "../store/store.ts";
+import { deliveryOf } from "./delivery.ts";
+import { endFrom, type WorkReport } from "./report.ts";
+
+/** For a job whose row is locked. */
+export async function parkWithQuestion(
+  transaction: Transaction,
+  job: Job,
+  { question, output: reply, usage }: WorkReport,
+  patch: Buffer | undefined,
+): Promise<void> {
+  const said = reply ? [`In an earlier turn you said:\n${reply.slice(-10_000)}`] : [];
+  const earlierTurns = [...(job.progress.earlierTurns ?? []), ...said];
+  await saveProgress(transaction, job, { earlierTurns, usage: addUsage(job.progress.usage, usage) });
+  if (patch) await saveAttachment(transaction, job.id, "patch", patch);
+  for (const listener of jobListeners()) await listener.turnEnded?.(transaction, job, { question, reply, unheard: [] });
+  await deliveryOf(transaction).withdraw(job);
+  await parkJob(transaction, job);
+}
+
+export async function queueAnswered(context: Context, { id, wakeUp }: Job): Promise<void> {
+  if (!wakeUp) return;
+  const store = await context.store();
+  const isWoken = (job: Job): boolean => job.wakeUp?.waitedOn === wakeUp.waitedOn;
+  await store.transaction(async (transaction) => {
+    const { message } = wakeUp;
+    // With no message, the answer has passed the work on to another agent.
+    const job = await (message === undefined
+      ? finishJobIf(transaction, id, (now) => (isWoken(now) ? endFrom(now, { status: "completed" }) : undefined))
+      : changeJob(transaction, id, (now) => (isWoken(now) ? requeued(now, message) : undefined)));
+    if (!job) return;
+    if (message !== undefined) await deliveryOf(transaction).offer(job);
+    await recordJobEvent(transaction, job, "task_resumed", { waitedOn: wakeUp.waitedOn });
+    for (const listener of jobListeners()) await listener.resumed?.(transaction, job, wakeUp);
+  });
+}
+
+function requeued({ attempt, progress }: Job, message: string): Partial<Job> {
+  const earlierTurns = [...(progress.earlierTurns ?? []), message];
+  return {
+    status: "queued",
+    startedAt: undefined,
+    wakeUp: undefined,
+    progress: { ...progress, earlierTurns, attemptsBeforeAnswer: attempt },
+  };
+}
