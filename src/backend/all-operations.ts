@@ -2,6 +2,7 @@ import * as a2aAgents from "./a2a/agents.ts";
 import * as a2aListAgents from "./a2a/list-agents.ts";
 import * as agents from "./agents/operations.ts";
 import * as bridge from "./bridge/operations.ts";
+import * as changesetsCarry from "./changesets/carry.ts";
 import * as changesetsComments from "./changesets/comments.ts";
 import * as changesetsExport from "./changesets/export.ts";
 import * as changesetsMoveOperations from "./changesets/move-operations.ts";
@@ -12,6 +13,7 @@ import * as jobsApply from "./jobs/apply.ts";
 import * as jobs from "./jobs/operations.ts";
 import type { Operation } from "./operations/operation.ts";
 import * as pool from "./pool/operations.ts";
+import * as prune from "./prune/operations.ts";
 import * as questions from "./questions/operations.ts";
 import * as status from "./status/operations.ts";
 import * as teamTasks from "./team-tasks/operations.ts";
@@ -22,6 +24,7 @@ const MODULES: object[] = [
   a2aListAgents,
   agents,
   bridge,
+  changesetsCarry,
   changesetsComments,
   changesetsExport,
   changesetsMoveOperations,
@@ -31,6 +34,7 @@ const MODULES: object[] = [
   jobsApply,
   jobs,
   pool,
+  prune,
   questions,
   status,
   teamTasks,

@@ -3,6 +3,7 @@
 import { A2A_SCHEMA } from "./a2a/schema.ts";
 import { a2aTransport } from "./a2a/transport.ts";
 import { AGENTS_SCHEMA } from "./agents/schema.ts";
+import { changeSetListener } from "./changesets/listener.ts";
 import { CHANGESETS_SCHEMA } from "./changesets/schema.ts";
 import { HANDOFFS_SCHEMA } from "./handoff-records/schema.ts";
 import { registerFeatures } from "./jobs/extensions.ts";
@@ -35,7 +36,7 @@ export const SCHEMAS: Schema[] = [
 
 registerFeatures({
   transports: { cli: localTransport, pool: poolTransport, a2a: a2aTransport },
-  listeners: [poolListener, questionListener],
+  listeners: [poolListener, questionListener, changeSetListener],
 });
 
 export function createBackend(place: Place): Backend {

@@ -16,6 +16,7 @@ const CHANGESET_SUMMARIES = {
   "changeset import-issue": "Start a ChangeSet from a GitHub issue",
   "changeset list": "List the active ChangeSets",
   "changeset status": "Show one ChangeSet, or list them all",
+  "changeset carry": "Have one agent implement it and another review it",
   "changeset submit": "Put a ChangeSet up for review",
   "changeset review": "Show its comments, checks and items",
   "changeset comment": "Add or resolve a review comment",
@@ -152,6 +153,11 @@ export const COMMAND_SETS: CommandSet[] = [
     summaries: CHANGESET_SUMMARIES,
     aliases: Object.fromEntries(Object.keys(CHANGESET_SUMMARIES).map((name) => [name.replace("changeset ", ""), name])),
     load: () => import("./commands/changesets.bundle.ts"),
+  },
+  {
+    section: "Upkeep",
+    summaries: { prune: "Remove old jobs, logs and worktrees" },
+    load: () => import("./commands/prune.bundle.ts"),
   },
   {
     section: "Workflows",

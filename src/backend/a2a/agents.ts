@@ -3,11 +3,14 @@ import { chmodSync, existsSync } from "node:fs";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { isHeaderValue } from "../../system/network.ts";
-import { defineOperation } from "../operations/operation.ts";
+import { type Context, defineOperation } from "../operations/operation.ts";
 import type { StoreLocation } from "../store/location.ts";
 import type { Sql } from "../store/sql.ts";
 import { fetchCard } from "./card.ts";
 import { agentUrlOf, type Peer } from "./peer.ts";
+import { isSealed, seal, unseal } from "./sealing.ts";
+
+const NO_HEADERS = "{}";
 
 export const agentView = z.object({
   name: z.string(),
@@ -34,11 +37,13 @@ export const registerAgent = defineOperation({
     const authenticated = Object.keys(headers).length > 0;
     const store = await context.store();
     if (authenticated) makePrivate(store.location);
+    const stored = authenticated ? await seal(JSON.stringify(headers), url, context.env) : NO_HEADERS;
+    await sealClearOnes(context);
     await store.transaction(async (transaction) => {
       await transaction.query(
         `INSERT INTO a2a_agents (url, name, description, skills, headers) VALUES ($1, $2, $3, $4, $5)
          ON CONFLICT (url) DO UPDATE SET name = $2, description = $3, skills = $4, headers = $5`,
-        [url, name, description ?? null, JSON.stringify(skills), JSON.stringify(headers)],
+        [url, name, description ?? null, JSON.stringify(skills), stored],
       );
       await transaction.record({ type: "agent_registered", subject: url, data: { agentUrl: url, authenticated } });
     });
@@ -77,7 +82,27 @@ export async function registeredAgents(sql: Sql): Promise<z.output<typeof agentV
 }
 
 /** An agent that is not registered is called without credentials. */
-export async function peerAt(sql: Sql, url: string): Promise<Peer> {
-  const [row] = await sql.query<{ headers: string }>("SELECT headers FROM a2a_agents WHERE url = $1", [url]);
-  return { url, headers: row ? JSON.parse(row.headers) : {} };
+export async function peerAt(context: Context, url: string): Promise<Peer> {
+  const store = await context.store();
+  const [row] = await store.query<{ headers: string }>("SELECT headers FROM a2a_agents WHERE url = $1", [url]);
+  const stored = row?.headers ?? NO_HEADERS;
+  if (isSealed(stored)) return { url, headers: JSON.parse(unseal(stored, url, context.env)) };
+  await sealClearOnes(context);
+  return { url, headers: JSON.parse(stored) };
+}
+
+/** Release 0.1.0 stored them in clear. No migration can mend that, since it has no key. */
+export async function sealClearOnes({ store: open, env }: Context): Promise<void> {
+  const store = await open();
+  const isSqlite = store.dialect.name === "sqlite";
+  // Other machines may share the database, and would lack this one's key file.
+  if (!isSqlite && !env.AGENT_HANDOFF_SECRET_KEY) return;
+  const rows = await store.query<{ url: string; headers: string }>("SELECT url, headers FROM a2a_agents");
+  const clear = rows.filter(({ headers }) => headers !== NO_HEADERS && !isSealed(headers));
+  for (const { url, headers } of clear) {
+    // Without a home folder to keep a key in, they go on working as they are.
+    const sealed = await seal(headers, url, env).catch(() => headers);
+    await store.query("UPDATE a2a_agents SET headers = $3 WHERE url = $1 AND headers = $2", [url, headers, sealed]);
+  }
+  if (clear.length > 0) await store.compact();
 }

@@ -41,13 +41,16 @@ export interface Outgoing {
 }
 
 export interface AgentClient {
-  send(message: Outgoing): Promise<A2aTask>;
+  /** It waits until `signal` aborts, however long that takes. */
+  send(message: Outgoing, signal: AbortSignal): Promise<A2aTask>;
   get(id: string, signal: AbortSignal): Promise<A2aTask>;
   cancel(id: string, signal: AbortSignal): Promise<void>;
 }
 
 export async function connect(peer: Peer, endpoint: Endpoint): Promise<AgentClient> {
-  const fetchImpl: typeof fetch = (address, init) => fetchFromPeer(peer, new URL(String(address)), init);
+  const patient = new WeakSet<AbortSignal>();
+  const fetchImpl: typeof fetch = (address, init) =>
+    fetchFromPeer(peer, new URL(String(address)), { ...init, isPatient: !!init?.signal && patient.has(init.signal) });
   const options = { fetchImpl, legacyCompat: { enabled: true } };
   const transports = [new JsonRpcTransportFactory(options), new RestTransportFactory(options)];
   const card = AgentCard.fromJSON({ supportedInterfaces: [endpoint] });
@@ -60,10 +63,11 @@ export async function connect(peer: Peer, endpoint: Endpoint): Promise<AgentClie
     throw new KitError("failed", `The A2A call to ${peer.url} failed: ${oneLine(cause, 500)}`);
   };
   return {
-    send({ text, ...ids }) {
+    send({ text, ...ids }, signal) {
+      patient.add(signal);
       const message = { ...ids, role: "ROLE_USER", parts: [{ text }] };
       const request = SendMessageRequest.fromJSON({ tenant, message, configuration: { returnImmediately: true } });
-      return client.sendMessage(request).then(read).catch(explain);
+      return client.sendMessage(request, { signal }).then(read).catch(explain);
     },
     get: (id, signal) => client.getTask({ tenant, id }, { signal }).then(read).catch(explain),
     cancel: (id, signal) => client.cancelTask({ tenant, id, metadata: undefined }, { signal }).then(() => {}, explain),

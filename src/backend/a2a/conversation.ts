@@ -1,6 +1,6 @@
 // One job's exchange with its agent. All that a later supervisor needs is saved, so it can die at any point.
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, messageOf } from "../../system/errors.ts";
+import { hasCode, KitError, messageOf } from "../../system/errors.ts";
 import { clipBytes, printable } from "../../system/text.ts";
 import type { Supervision } from "../jobs/extensions.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
@@ -13,6 +13,8 @@ import { agentUrlFor, cancelRemotely, clientFor, type Remote, remoteOf } from ".
 
 const FIRST_POLL_MS = 100;
 const LONGEST_POLL_MS = 5000;
+const LEAST_SEND_MS = 5000;
+const AFTER_CANCEL_MS = 30_000;
 /** Just after an answer, an agent may still show the question. Later than this, it is asking again. */
 const STALE_QUESTION_MS = 10_000;
 
@@ -26,25 +28,45 @@ export async function send(supervision: Supervision, text: string): Promise<A2aT
   const { taskId, contextId, endpoint, turns = "0" } = remoteOf(job);
   const since = String(Date.now());
   if (!endpoint) {
-    const card = await fetchCard(await peerAt(store, agentUrlFor(job)), signal);
+    const card = await fetchCard(await peerAt(context, agentUrlFor(job)), signal);
     await saveRemote(supervision, { endpoint: JSON.stringify(card.endpoint) });
   }
-  const client = await clientFor(store, supervision.job);
+  const client = await clientFor(context, supervision.job);
   signal.throwIfAborted();
   const { senderSpiffeId } = job.spec;
-  // Not aborted by a cancel: only its answer says which A2A task to cancel. A repeat has the same id, for the agent to notice.
-  const task = await client.send({
-    messageId: `${job.id}-${turns}`,
-    text,
-    taskId,
-    contextId,
-    metadata: senderSpiffeId ? { senderSpiffeId } : undefined,
-  });
+  const metadata = senderSpiffeId ? { senderSpiffeId } : undefined;
+  // A repeat has the same id, for the agent to notice.
+  const message = { messageId: `${job.id}-${turns}`, text, taskId, contextId, metadata };
+  const task = await withinJobTime(supervision, (limit) => client.send(message, limit));
   const ids = task.id ? { taskId: task.id, contextId: task.contextId } : {};
   await saveRemote(supervision, { ...ids, turns: String(Number(turns) + 1), since, answer: "" });
   const stored = await getJob(store, job.id);
   if (isFinished(stored) && !remoteOf(stored).taskId) await cancelRemotely(context, supervision.job);
   return task;
+}
+
+/** An agent that answers with a plain message does all of its work before it answers. */
+async function withinJobTime(
+  { job, signal }: Supervision,
+  request: (limit: AbortSignal) => Promise<A2aTask>,
+): Promise<A2aTask> {
+  const limit = new AbortController();
+  const timers = [setTimeout(() => limit.abort(), Math.max(timeLeftMs(job), LEAST_SEND_MS))];
+  // A cancel does not end it at once: only the answer says which A2A task to cancel.
+  const windUp = (): number => timers.push(setTimeout(() => limit.abort(), AFTER_CANCEL_MS));
+  signal.addEventListener("abort", windUp);
+  try {
+    return await request(limit.signal);
+  } catch (error) {
+    throw limit.signal.aborted ? new KitError("failed", timeOutOf(job)) : error;
+  } finally {
+    signal.removeEventListener("abort", windUp);
+    for (const timer of timers) clearTimeout(timer);
+  }
+}
+
+export function timeOutOf({ spec }: Job): string {
+  return `timed out after ${spec.timeoutMs} ms`;
 }
 
 /** A person may answer days later, just as the agent restarts. Their answer is worth more than one try. */
@@ -65,7 +87,7 @@ export type Standstill = { task: A2aTask } | { task?: undefined; outage?: string
 
 /** Polls until the agent has ended or asks something. No A2A task means that the job's time is up. */
 export async function follow(supervision: Supervision, known: A2aTask | undefined): Promise<Standstill> {
-  const { job, store, signal } = supervision;
+  const { job, context, signal } = supervision;
   const { taskId = "", answered, since } = remoteOf(job);
   const deadline = Number(since) + timeLeftMs(job);
   let logged = "";
@@ -73,7 +95,7 @@ export async function follow(supervision: Supervision, known: A2aTask | undefine
     let outage: string | undefined;
     try {
       // Even past the deadline: the agent may have finished while no supervisor was looking.
-      task ??= await (await clientFor(store, job)).get(taskId, signal);
+      task ??= await (await clientFor(context, job)).get(taskId, signal);
     } catch (error) {
       if (!hasCode(error, "unavailable")) throw error;
       outage = messageOf(error);

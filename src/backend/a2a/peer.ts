@@ -16,6 +16,9 @@ export interface Peer {
   headers: Record<string, string>;
 }
 
+/** With `isPatient`, only its signal ends the wait. */
+type PeerRequest = RequestInit & { isPatient?: boolean };
+
 /** The one spelling under which an agent is registered, stored with a job and logged. */
 export function agentUrlOf(given: string): string {
   const url = parseHttpUrl(given.trim(), "The agent's URL");
@@ -37,7 +40,7 @@ export function withoutCredentials({ headers }: Peer, text: string): string {
 }
 
 /** `fetch`, bounded in time and size. The code `unavailable` marks the failures that may pass. */
-export async function fetchFromPeer(peer: Peer, address: URL, init: RequestInit = {}): Promise<Response> {
+export async function fetchFromPeer(peer: Peer, address: URL, init: PeerRequest = {}): Promise<Response> {
   const headers = new Headers(init.headers);
   if (address.origin === new URL(peer.url).origin) {
     for (const [name, value] of Object.entries(peer.headers)) headers.set(name, value);
@@ -59,16 +62,21 @@ export async function fetchFromPeer(peer: Peer, address: URL, init: RequestInit 
   throw new KitError("failed", `${peer.url} redirects in a circle. Check the agent's server.`);
 }
 
-async function exchange(peer: Peer, target: URL, init: RequestInit): Promise<Response> {
+async function exchange(peer: Peer, target: URL, { isPatient, ...init }: PeerRequest): Promise<Response> {
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  const timer = setTimeout(() => stop.abort(new Error(`no answer within ${REQUEST_MS / 1000} s`)), REQUEST_MS);
+  const giveUp = (): void => stop.abort(new Error(`no answer within ${REQUEST_MS / 1000} s`));
+  const timer = isPatient ? undefined : setTimeout(giveUp, REQUEST_MS);
   init.signal?.addEventListener("abort", abort);
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
     init.signal?.throwIfAborted();
-    const { body, status, headers } = await fetch(target, { ...init, signal: stop.signal });
+    const { body, status, headers } = await fetch(target, {
+      ...init,
+      ...(isPatient && withoutOwnLimit()),
+      signal: stop.signal,
+    });
     for await (const chunk of body ?? []) {
       size += chunk.length;
       if (size > MOST_BYTES) break;
@@ -85,6 +93,15 @@ async function exchange(peer: Peer, target: URL, init: RequestInit): Promise<Res
     init.signal?.removeEventListener("abort", abort);
   }
   throw new KitError("limit_exceeded", `The answer of ${peer.url} is over the limit of 16 MB. Ask it for less.`);
+}
+
+/** `fetch` itself gives up after five silent minutes, and has no option for that but its dispatcher. */
+function withoutOwnLimit(): object {
+  const usual = Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.1"));
+  if (!usual || Number.parseInt(process.versions.undici ?? "", 10) > 7) return {};
+  const dispatch = (options: object, handler: unknown): unknown =>
+    usual.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  return { dispatcher: { dispatch } };
 }
 
 function checked({ url, headers }: Peer, response: Response): Response {

@@ -3,7 +3,6 @@ import { KitError, messageOf } from "../../system/errors.ts";
 import type { Job } from "../jobs/job.ts";
 import { recordJobEvent } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
-import type { Sql } from "../store/sql.ts";
 import { peerAt } from "./agents.ts";
 import type { AgentClient } from "./client.bundle.ts";
 
@@ -35,9 +34,9 @@ export function agentUrlFor({ id, spec }: Job): string {
 }
 
 /** With the credentials as they are now, so that a job outlives the rotation of a token. */
-export async function clientFor(sql: Sql, job: Job): Promise<AgentClient> {
+export async function clientFor(context: Context, job: Job): Promise<AgentClient> {
   const { connect } = await import("./client.bundle.ts");
-  return connect(await peerAt(sql, agentUrlFor(job)), JSON.parse(remoteOf(job).endpoint ?? "{}"));
+  return connect(await peerAt(context, agentUrlFor(job)), JSON.parse(remoteOf(job).endpoint ?? "{}"));
 }
 
 /** The job has ended here whatever the agent says, so a refusal is only recorded. */
@@ -46,7 +45,7 @@ export async function cancelRemotely(context: Context, job: Job): Promise<void> 
   if (!taskId) return;
   const store = await context.store();
   try {
-    await (await clientFor(store, job)).cancel(taskId, AbortSignal.timeout(CANCEL_MS));
+    await (await clientFor(context, job)).cancel(taskId, AbortSignal.timeout(CANCEL_MS));
   } catch (thrown) {
     const error = messageOf(thrown);
     context.notify?.(`The remote agent did not confirm the cancel, and may still be working. ${error}`);

@@ -13,7 +13,7 @@ import type { Context } from "../operations/operation.ts";
 import { askInWords } from "../questions/open.ts";
 import { answerWords } from "../questions/table.ts";
 import type { A2aTask } from "./client.bundle.ts";
-import { follow, saveRemote, send, sendAnswer } from "./conversation.ts";
+import { follow, saveRemote, send, sendAnswer, timeOutOf } from "./conversation.ts";
 import { agentUrlOf } from "./peer.ts";
 import { agentUrlFor, cancelRemotely, remoteOf } from "./remote.ts";
 
@@ -38,7 +38,8 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
   } catch (error) {
     // Cancelled, or this supervisor was told to stop and another will go on.
     if (supervision.signal.aborted) return undefined;
-    return giveUp(supervision, { error: messageOf(error) });
+    const reason = messageOf(error);
+    return giveUp(supervision, { error: reason, timedOut: reason === timeOutOf(supervision.job) });
   }
 }
 
@@ -58,7 +59,7 @@ async function converse(supervision: Supervision): Promise<JobEnd | undefined> {
     const outcome = await follow(supervision, known);
     const { task } = outcome;
     if (!task) {
-      const error = [`timed out after ${supervision.job.spec.timeoutMs} ms`, outcome.outage].filter(Boolean).join(". ");
+      const error = [timeOutOf(supervision.job), outcome.outage].filter(Boolean).join(". ");
       return giveUp(supervision, { error, timedOut: true });
     }
     if (task.state !== "input-required") return conclude(supervision, task);

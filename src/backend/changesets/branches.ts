@@ -6,6 +6,7 @@ import { KitError } from "../../system/errors.ts";
 import { uniqueToken } from "../../system/files.ts";
 import { type GitOptions, git, tryGit } from "../../system/git.ts";
 import { withLock } from "../../system/lock.ts";
+import { inReadingOrder } from "../../system/patch.ts";
 import { createWorktree, removeWorktree } from "../jobs/worktree.ts";
 import type { ChangeSet } from "./model.ts";
 
@@ -41,6 +42,17 @@ export async function headOf({ status, approved_commit, repository, source_branc
 /** The target as it is now, or as it was before the merge. */
 export async function baseOf({ merge_commit, repository, target_branch }: ChangeSet): Promise<string> {
   return merge_commit ? `${merge_commit}^1` : requireTip(repository, target_branch);
+}
+
+/** Code first, so that whoever cuts it short cuts lockfiles and state files. */
+export async function diffOf(changeSet: ChangeSet): Promise<string> {
+  const range = `${await baseOf(changeSet)}...${await headOf(changeSet)}`;
+  const plain = ["--no-color", "--no-ext-diff", "--src-prefix=a/", "--dst-prefix=b/"];
+  const patch = await git(changeSet.repository, ["diff", ...plain, range, "--"]);
+  return inReadingOrder(`${patch}\n`)
+    .map(({ text }) => text)
+    .join("")
+    .replace(/\n$/, "");
 }
 
 /** The worktree that has this branch checked out, wherever it is. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
+import { ownJobId } from "../agents/identity.ts";
 import { defineOperation } from "../operations/operation.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
@@ -91,21 +92,39 @@ export const resolveReviewComment = defineOperation({
   async run(context, { id: given, commentId, resolvedBy }) {
     return (await context.store()).transaction(async (transaction) => {
       const { id } = await getChangeSet(transaction, given);
-      const actor = actorOf(context, resolvedBy);
-      const changed = await transaction.query(
-        `UPDATE change_set_comments SET resolved = 1, resolved_by = $3, resolved_at = $4
-         WHERE change_set_id = $1 AND id = $2 AND resolved = 0 RETURNING id`,
-        [id, commentId, actor ?? null, new Date().toISOString()],
-      );
-      if (changed.length > 0) {
-        await transaction.record({ type: "changeset_comment_resolved", subject: id, actor, data: { commentId } });
+      const find = async (): Promise<ReviewComment | undefined> =>
+        (await commentsOf(transaction, id)).find((each) => each.id === commentId);
+      const comment = await find();
+      if (!comment) {
+        throw new KitError(
+          "not_found",
+          `${id} has no comment ${oneLine(commentId, 60)}. \`agent-handoff review ${id}\` shows its comments.`,
+        );
       }
-      const comment = (await commentsOf(transaction, id)).find((each) => each.id === commentId);
-      if (comment) return comment;
-      throw new KitError(
-        "not_found",
-        `${id} has no comment ${oneLine(commentId, 60)}. \`agent-handoff review ${id}\` shows its comments.`,
-      );
+      const jobId = ownJobId(context.env);
+      if (jobId && isBlocking(comment) && comment.author_agent !== jobId) {
+        throw new KitError(
+          "refused",
+          `${commentId} is blocking, so a person or a reviewer's approval resolves it. Say in your reply what you did about it.`,
+        );
+      }
+      await markResolved(transaction, id, commentId, actorOf(context, resolvedBy));
+      return (await find()) ?? comment;
     });
   },
 });
+
+export async function markResolved(
+  transaction: Transaction,
+  id: string,
+  commentId: string,
+  actor?: string,
+): Promise<void> {
+  const changed = await transaction.query(
+    `UPDATE change_set_comments SET resolved = 1, resolved_by = $3, resolved_at = $4
+     WHERE change_set_id = $1 AND id = $2 AND resolved = 0 RETURNING id`,
+    [id, commentId, actor ?? null, new Date().toISOString()],
+  );
+  if (changed.length > 0)
+    await transaction.record({ type: "changeset_comment_resolved", subject: id, actor, data: { commentId } });
+}

@@ -6,7 +6,7 @@ import { type Context, defineOperation } from "../operations/operation.ts";
 import type { Store } from "../store/store.ts";
 import { actorOf, reachChangeSet, readChangeSet, withChangeSet } from "./access.ts";
 import { asCaller } from "./branches.ts";
-import { askGitHub, findToken, type GitHubRepository, loginAdvice, parseGitHubUrl } from "./github.ts";
+import { askGitHub, type Client, findToken, type GitHubRepository, loginAdvice, parseGitHubUrl } from "./github.ts";
 import { refusal, refusalStatus } from "./lifecycle.ts";
 import { type ChangeSet, changeSetView, idInput, webAddressInput } from "./model.ts";
 import { pullRequestBody } from "./pull-request-body.ts";
@@ -112,7 +112,7 @@ async function push({ env }: Context, changeSet: ChangeSet, remote: string, comm
   if (exitCode !== 0) throw new KitError("refused", `${branch} could not be pushed. Git says: ${stderr.trim()}`);
 }
 
-/** Exporting again brings the open pull request's text up to date. */
+/** Exporting again brings the open pull request's text up to date, and without `draft` makes it ready for review. */
 function openPullRequest(
   { env }: Context,
   github: GitHubRepository,
@@ -135,6 +135,18 @@ function openPullRequest(
           body,
           draft,
         }));
+    if (open?.draft && !draft) await leaveDraft(client, open.node_id);
     return data.html_url;
   });
+}
+
+/** REST ignores `draft` on an existing pull request. GraphQL reports a failure with status 200. */
+async function leaveDraft(client: Client, id: string): Promise<void> {
+  const query =
+    "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { isDraft } } }";
+  const baseUrl = client.endpoint.DEFAULTS.baseUrl.replace(/\/api\/v3$/, "/api");
+  const { data } = await client("POST /graphql", { baseUrl, query, variables: { id } });
+  const [error] = data.errors ?? [];
+  if (error)
+    throw new KitError("refused", `It is still a draft (${oneLine(error.message, 300)}). Mark it ready on GitHub.`);
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { request } from "@octokit/request";
-import { KitError, messageOf } from "../../system/errors.ts";
+import { isKitError, KitError, messageOf } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { isHeaderValue, networkReason, parseHttpUrl } from "../../system/network.ts";
 import { oneLine } from "../../system/text.ts";
@@ -10,6 +10,8 @@ export interface GitHubRepository {
   owner: string;
   repo: string;
 }
+
+export type Client = typeof request;
 
 /** What Octokit throws. */
 interface RequestFailure {
@@ -48,7 +50,7 @@ export async function askGitHub<Result>(
   repository: GitHubRepository,
   env: NodeJS.ProcessEnv,
   subject: string,
-  work: (client: typeof request) => Promise<Result>,
+  work: (client: Client) => Promise<Result>,
 ): Promise<Result> {
   const usual = repository.host === PUBLIC_HOST ? "https://api.github.com" : `https://${repository.host}/api/v3`;
   const baseUrl = parseHttpUrl(env.GITHUB_API_URL || usual, "GITHUB_API_URL").href.replace(/\/$/, "");
@@ -57,7 +59,7 @@ export async function askGitHub<Result>(
   try {
     return await work(request.defaults({ baseUrl, headers, request: { signal: AbortSignal.timeout(TIMEOUT_MS) } }));
   } catch (error) {
-    throw explain(error, subject, baseUrl, loginAdvice(repository), token !== undefined);
+    throw isKitError(error) ? error : explain(error, subject, baseUrl, loginAdvice(repository), token !== undefined);
   }
 }
 

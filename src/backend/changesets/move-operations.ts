@@ -3,10 +3,21 @@ import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
+import type { Store } from "../store/store.ts";
 import { actorOf, readChangeSet, tendChangeSet, withChangeSet } from "./access.ts";
 import { approvalsOf, openApprovalOf } from "./approvals.ts";
-import { PATHS_TO_REVIEW, refusal, refusalStatus, TRIGGERS } from "./lifecycle.ts";
-import { type Approval, approvalView, idInput, type Moved, movedView, nameInput, STATUSES } from "./model.ts";
+import { insertComment } from "./comments.ts";
+import { FINAL, PATHS_TO_REVIEW, refusal, refusalStatus, TRIGGERS } from "./lifecycle.ts";
+import {
+  type Approval,
+  approvalView,
+  type ChangeSet,
+  idInput,
+  type Moved,
+  movedView,
+  nameInput,
+  STATUSES,
+} from "./model.ts";
 import { carryOut, isJob, type Move, move, turnDown } from "./moves.ts";
 import { submitForReview } from "./submit.ts";
 
@@ -30,10 +41,26 @@ export const moveChangeSet = defineOperation({
     withChangeSet(context, id, async (changeSet, store) => {
       const how = { actor: actorOf(context, by), reason };
       const request = trigger === "request_changes" ? await openApprovalOf(store, changeSet.id) : undefined;
-      const isAnswer = request?.trigger === "approve" && !isJob(context);
-      return isAnswer ? turnDown(context, changeSet, request, how) : move(context, changeSet, trigger, how);
+      if (request?.trigger === "approve" && !isJob(context)) return turnDown(context, changeSet, request, how);
+      if (trigger === "request_changes" && reason) await keepLateObjection(store, changeSet, reason, how.actor);
+      return move(context, changeSet, trigger, how);
     }),
 });
+
+/** The move is not allowed in every status, but what a reviewer found must stop the merge in all of them. */
+async function keepLateObjection(
+  store: Store,
+  changeSet: ChangeSet,
+  body: string,
+  authorAgent?: string,
+): Promise<void> {
+  if (changeSet.status === "reviewing" || FINAL.includes(changeSet.status)) return;
+  const { id } = await store.transaction((transaction) =>
+    insertComment(transaction, changeSet.id, { body, severity: "blocking", authorAgent }),
+  );
+  const { message } = refusal(changeSet, "request_changes");
+  throw new KitError("refused", `${message.replace(/ Next: .*/, "")} Your text is kept as the blocking comment ${id}.`);
+}
 
 export const submitChangeSet = defineOperation({
   name: "submit_change_set",

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { git } from "../../system/git.ts";
 import { clipBytes } from "../../system/text.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { actorOf, reachChangeSet, readChangeSet, tendChangeSet } from "./access.ts";
-import { baseOf, headOf } from "./branches.ts";
+import { diffOf, headOf } from "./branches.ts";
 import { saveCheckRun } from "./check-runs.ts";
 import { createChangeSet } from "./create.ts";
 import { FINAL } from "./lifecycle.ts";
@@ -85,9 +84,7 @@ export const changeSetDiff = defineOperation({
   input: idInput,
   output: z.object({ diff: z.string(), truncated: z.boolean() }),
   async run(context, { id }) {
-    const changeSet = await reachChangeSet(context, id);
-    const range = `${await baseOf(changeSet)}...${await headOf(changeSet)}`;
-    const whole = await git(changeSet.repository, ["diff", "--no-color", "--no-ext-diff", range, "--"]);
+    const whole = await diffOf(await reachChangeSet(context, id));
     const diff = clipBytes(whole, MOST_DIFF_BYTES);
     return { diff: diff && `${diff}\n`, truncated: diff !== whole };
   },

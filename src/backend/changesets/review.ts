@@ -1,5 +1,9 @@
 import { KitError } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
+import { ownJobId } from "../agents/identity.ts";
+import { isFinished } from "../jobs/job.ts";
+import { selectJobs } from "../jobs/table.ts";
+import { tendJob } from "../jobs/tend.ts";
 import type { Context } from "../operations/operation.ts";
 import { checkoutOf, headOf, uncommittedPaths, withScratchCheckout } from "./branches.ts";
 import { checkRunsOf } from "./check-runs.ts";
@@ -26,12 +30,27 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
     ...(await checkRunsOf(store, id, head)),
     ...unknown,
   ];
+  check_runs.push(...(await reviewsUnderWay(context, changeSet)));
+  // Last, since a review that ends just now leaves a comment.
   const review_comments = await commentsOf(store, id);
   const obstacles = [
     ...review_comments.filter(isBlocking).map((comment) => `${comment.id} is blocking: ${oneLine(comment.body, 200)}`),
     ...check_runs.filter((check) => check.status !== "passed").map(describeObstacle),
   ];
   return { ...changeSet, head_commit: head, review_comments, check_runs, items, obstacles, notes };
+}
+
+async function reviewsUnderWay(context: Context, { id }: ChangeSet): Promise<CheckRun[]> {
+  const pending: CheckRun[] = [];
+  const unfinished = "WHERE (status = 'queued' OR status = 'running') AND spec LIKE $1";
+  for (const job of await selectJobs(await context.store(), unfinished, [`%${id}%`])) {
+    const { changeSet: link } = job.spec;
+    if (link?.id !== id || !link.isReview || job.id === ownJobId(context.env)) continue;
+    const output = `Wait for it with \`agent-handoff job wait ${job.id}\`, or cancel it.`;
+    if (!isFinished(await tendJob(context, job)))
+      pending.push({ name: `review by ${job.id}`, status: "pending", output });
+  }
+  return pending;
 }
 
 /** Evidence is about the working tree and an approval about a commit, so the two have to be the same. */

@@ -14,6 +14,8 @@ export interface Said {
 
 /** Each that takes a transaction is called inside the one that changes the job. */
 export interface JobListener {
+  /** May add to a job that is not stored yet. */
+  prepare?(context: Context, job: Job): Promise<Job>;
   created?(transaction: Transaction, job: Job): Promise<void>;
   /** Only after a turn in which the agent said something that did not reach the store. */
   turnEnded?(transaction: Transaction, job: Job, said: Said): Promise<void>;

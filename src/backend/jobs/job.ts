@@ -55,6 +55,8 @@ export interface JobSpec {
   item?: LinkedItem;
   /** The set of state files that it works for, which also records the answers to its questions. */
   task?: string;
+  /** The ChangeSet that it works on or reviews, and where its branch stood. */
+  changeSet?: { id: string; isReview: boolean; commit?: string };
   senderSpiffeId?: string;
   /** 1 for a job that no other job started. */
   depth: number;

@@ -1,16 +1,17 @@
 import { hostname } from "node:os";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
-import { type Call, defineOperation } from "../operations/operation.ts";
+import { guestsOf } from "../operations/guests.ts";
+import { type Call, type Context, defineOperation } from "../operations/operation.ts";
 import type { SqlValue } from "../store/sql.ts";
 import { cancelJob } from "./cancel.ts";
 import { isFinished, JOB_STATUSES, TRANSPORT_NAMES } from "./job.ts";
 import { jobInput } from "./job-input.ts";
 import { LOG_NAMES, logFile, readLog } from "./logs.ts";
 import { submitJob } from "./submit.ts";
-import { getJob, selectJobs } from "./table.ts";
+import { findJob, getJob, selectJobs } from "./table.ts";
 import { tendJob, waitForJob } from "./tend.ts";
-import { type ResultView, resultOf, resultView, statusOf, statusView } from "./views.ts";
+import { type ResultView, resultOf, resultView, type StatusView, statusOf, statusView } from "./views.ts";
 
 /** Below the 60 seconds after which MCP clients give up on a call. */
 export const LONGEST_WAIT_MS = 50_000;
@@ -113,9 +114,24 @@ export const listJobs = defineOperation({
     const clause = `WHERE seq IN (${seqs.join(" UNION ")}) ORDER BY seq DESC`;
     for (const job of await selectJobs(await context.store(), clause, values))
       views.push(statusOf(await tendJob(context, job)));
-    return views.filter((view) => !status || view.status === status);
+    const guests = (await guestJobs(context)).filter((job) => !origin || job.origin === origin);
+    const all = [...views, ...guests].filter((view) => !status || view.status === status);
+    if (guests.length === 0) return all;
+    all.sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+    return all.filter((view, index) => index < (limit ?? 50) || (allUnfinished && !isFinished(view)));
   },
 });
+
+/** Those that work in this project, and were started by another. */
+async function guestJobs(context: Context): Promise<StatusView[]> {
+  const views: StatusView[] = [];
+  for (const id of guestsOf((await context.store()).location)) {
+    const home = context.homeOf?.(id);
+    const job = home && (await findJob(await home.store(), id));
+    if (job) views.push({ ...statusOf(await tendJob(home, job)), keptIn: (await home.store()).location.label });
+  }
+  return views;
+}
 
 export const jobLogs = defineOperation({
   name: "job_logs",

@@ -6,10 +6,11 @@ import { findRepository } from "../../system/repository.ts";
 import { validate } from "../../system/validate.ts";
 import { ownJobId } from "../agents/identity.ts";
 import { resolveFolder } from "../operations/folders.ts";
+import { leaveCard } from "../operations/guests.ts";
 import type { Context } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
 import { assignmentFor } from "./assignment.ts";
-import { transportOf } from "./extensions.ts";
+import { jobListeners, transportOf } from "./extensions.ts";
 import { personaGuidance } from "./guidance.ts";
 import { acknowledge, isProposed, propose } from "./handshake.ts";
 import type { Criterion, Job, JobSpec, NewJob, TransportName } from "./job.ts";
@@ -67,7 +68,7 @@ export async function prepareJob(context: Context, given: JobInput, extras: JobE
     machine: hostname(),
     folder: join(location.folder, "jobs", id),
   };
-  return transportOf(transport).prepare(context, {
+  let job: Job = {
     id,
     status: "queued",
     transport,
@@ -79,11 +80,14 @@ export async function prepareJob(context: Context, given: JobInput, extras: JobE
     createdAt: new Date().toISOString(),
     progress: input.dodCriteria?.length ? { handshake: { status: "pending" } } : {},
     spec,
-  });
+  };
+  for (const listener of jobListeners()) job = (await listener.prepare?.(context, job)) ?? job;
+  return transportOf(transport).prepare(context, job);
 }
 
 /** Gets a stored job going. It returns once the receiver has answered a Definition of Done, and otherwise at once. */
 export async function launchJob(context: Context, job: Job): Promise<Job> {
+  leaveCard(job.id, (await context.store()).location, { cwd: job.spec.workingDirectory, env: context.env });
   if (job.status !== "queued" || !transportOf(job.transport).run) return job;
   const send = (): Promise<void> => startSupervisor(context, job);
   if (isProposed(job)) return propose({ store: await context.store(), job, env: context.env, send });

@@ -27,6 +27,8 @@ export const statusView = z.object({
   createdAt: z.string(),
   origin: text,
   role: text,
+  /** In a list, the store of a job that another project started. Its questions are there. */
+  keptIn: text,
 });
 
 export const checkView = z.object({

@@ -4,6 +4,7 @@ import { validate } from "../../system/validate.ts";
 import { locateStore, type Place, type StoreLocation, storeExists } from "../store/location.ts";
 import type { Schema } from "../store/migrate.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { homeOfGuest } from "./guests.ts";
 import type { Caller, Context, Operation } from "./operation.ts";
 
 /** Runs operations against one project's store, which it opens on first use and keeps open. */
@@ -22,6 +23,8 @@ export interface Backend {
 export function backendOn(place: Place, schemas: Schema[]): Backend {
   const opened: Store[] = [];
   let current: Promise<{ store: Store; file: number | undefined }> | undefined;
+  const homes = new Map<string | undefined, Backend>();
+  let own: StoreLocation | undefined;
   let empty: Promise<Store> | undefined;
 
   function remember(store: Store): Store {
@@ -53,10 +56,21 @@ export function backendOn(place: Place, schemas: Schema[]): Backend {
     return getStore(mayCreate);
   }
 
+  function contextAtHome(caller: Caller, jobId: string): Context | undefined {
+    const variables = homeOfGuest((own ??= locateStore(place)), jobId);
+    if (!variables) return undefined;
+    const address = variables.AGENT_HANDOFF_DB;
+    const home = homes.get(address) ?? backendOn({ ...place, env: { ...place.env, ...variables } }, schemas);
+    homes.set(address, home);
+    return home.contextFor(caller);
+  }
+
   return {
     async call(caller, operation, input) {
       const checked = validate(operation.input, input ?? {}, `The input of ${operation.name}`);
-      const context = { ...caller, store: () => getStore(!operation.readOnly) };
+      const homeOf = (jobId: string): Context | undefined => contextAtHome(caller, jobId);
+      const { jobId } = Object(checked);
+      const context = (jobId && homeOf(jobId)) || { ...caller, homeOf, store: () => getStore(!operation.readOnly) };
       return operation.output.parse(await operation.run(context, checked));
     },
     contextFor: (caller) => ({ ...caller, store: () => getStore(true) }),
@@ -64,6 +78,7 @@ export function backendOn(place: Place, schemas: Schema[]): Backend {
       await Promise.allSettled([current, empty]);
       current = empty = undefined;
       for (const store of opened.splice(0)) await store.close();
+      for (const home of homes.values()) await home.close();
     },
   };
 }

@@ -16,6 +16,8 @@ export interface Caller extends Place {
 
 export interface Context extends Caller {
   store(): Promise<Store>;
+  /** For a job that works in this project and was started by another: the context that has its store. */
+  homeOf?(jobId: string): Context | undefined;
 }
 
 /** Something that the backend does. It is written once, beside its feature; the CLI, MCP and HTTP only translate. */

@@ -36,6 +36,8 @@ export interface Driver extends Sql {
   tableNames(): Promise<string[]>;
   /** Called once the database is known to be ours and not newer. Nothing may be written before. */
   prepareForWriting(): Promise<void>;
+  /** Gives the room of deleted rows back, and leaves no trace of them. PostgreSQL does that by itself. */
+  compact?(): Promise<void>;
   close(): Promise<void>;
 }
 

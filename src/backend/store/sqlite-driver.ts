@@ -63,6 +63,13 @@ export async function openSqliteDriver(path: string): Promise<Driver> {
         await patiently(path, () => database.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"));
       }
     },
+    compact() {
+      const result = lastTransaction.then(() =>
+        patiently(path, () => writer.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")),
+      );
+      lastTransaction = result.catch(() => {});
+      return result;
+    },
     async close() {
       await lastTransaction;
       for (const database of new Set([writer, reader])) database.close();

@@ -21,6 +21,7 @@ export interface Store extends Sql {
    * deadlock, `work` runs again.
    */
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
+  compact(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -65,6 +66,7 @@ export async function openStore(place: Place, schemas: Schema[], inMemory = fals
       log.add(events);
       return result;
     },
+    compact: async () => driver.compact?.(),
     async close() {
       await driver.close();
       await log.flush();

@@ -1,9 +1,11 @@
 import { createInterface } from "node:readline/promises";
+import { carryChangeSet } from "../../backend/changesets/carry.ts";
 import { addReviewComment, resolveReviewComment } from "../../backend/changesets/comments.ts";
 import { SEVERITIES } from "../../backend/changesets/model.ts";
 import { approveChangeSet, listApprovals, moveChangeSet } from "../../backend/changesets/move-operations.ts";
 import { changeSetDiff, listChangeSets, reviewChangeSet } from "../../backend/changesets/operations.ts";
 import { hasFailure, requireClear } from "../../backend/changesets/review.ts";
+import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { loginName } from "../../kit/edit/items.ts";
 import { KitError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
@@ -103,4 +105,34 @@ const requestChanges = defineBackendCommand({
     movedOutcome(await call(moveChangeSet, { id, trigger: "request_changes", reason, by: whoActs(io) })),
 });
 
-export const REVIEW_COMMANDS: Command[] = [review, approve, comment, requestChanges];
+const carry = defineBackendCommand({
+  name: "changeset carry",
+  usage: "<ID>",
+  details:
+    "The work is committed on the ChangeSet's branch, and the reviewer's comments go back until it approves. Exits 0 if\n" +
+    "all that is left is your own `approve`. After an interruption, run it again.",
+  options: {
+    agent: { value: "HOST", choices: HEADLESS_HOSTS, required: true, help: "The agent CLI that implements" },
+    reviewer: { value: "HOST", choices: HEADLESS_HOSTS, required: true, help: "The agent CLI that reviews" },
+    check: { value: "CMD", many: true, help: "Must pass before each review, and verifies the items that have it" },
+    verify: { help: "Take the items' own VERIFY commands as checks" },
+    rounds: { value: "N", number: true, help: "Stop after this many reviews (default: 3)" },
+    rights: { value: "LEVEL", choices: RIGHTS, help: "What the implementer may do; default: edit" },
+    timeout: { value: "S", number: true, help: "Seconds that each job's agent may work (default: 1800)" },
+  },
+  async run({
+    args: [id = ""],
+    options: { agent, reviewer, check, verify, rounds, rights, timeout },
+    call,
+    serverUrl,
+  }) {
+    if (serverUrl) throw new KitError("usage", "carry works where the repository is. Run it there, without --url.");
+    const timeoutMs = timeout && Math.round(timeout * 1000);
+    const carried = await call(carryChangeSet, { id, agent, reviewer, check, verify, rounds, rights, timeoutMs });
+    const { error, obstacles } = carried;
+    const exitCode = error || obstacles.length > 0 ? 1 : 0;
+    return { json: carried, text: reviewText(carried), remarks: error ? [error] : [], exitCode };
+  },
+});
+
+export const REVIEW_COMMANDS: Command[] = [carry, review, approve, comment, requestChanges];

@@ -14,24 +14,47 @@ export async function mockGitHub(project) {
   project.git("remote", "add", "origin", "git@github.com:acme/app.git");
   project.git("remote", "set-url", "--push", "origin", remote.root);
   /** `failure`, as `[status, message, headers]`, answers every request while it is set. */
-  const github = { remote, issues: {}, pulls: [], checkRuns: [], tokens: [], failure: undefined };
+  const github = { remote, issues: {}, pulls: [], checkRuns: [], statuses: [], tokens: [], failure: undefined };
 
-  function answer(route, body) {
+  /** `only` is the one commit that has checks, and `failing` a route that gives 403. */
+  function checks(commit, key, all, query) {
+    if (!remote.git("rev-list", "--all").includes(commit))
+      return [422, { message: `No commit found for SHA: ${commit}` }];
+    const entries = (github.only ?? commit) === commit ? all : [];
+    const [size, page] = [Number(query.get("per_page") ?? 30), Number(query.get("page") ?? 1)];
+    return [200, { total_count: entries.length, [key]: entries.slice((page - 1) * size, page * size) }];
+  }
+
+  function answer(route, body, query) {
+    if (github.failing?.test(route)) return [403, { message: "Resource not accessible by personal access token" }];
+    if (route === "POST /graphql") {
+      const pull = github.pulls.find(({ node_id }) => node_id === body.variables.id);
+      if (github.graphqlError) return [200, { errors: [{ message: github.graphqlError }] }];
+      if (body.query.includes("markPullRequestReadyForReview")) pull.draft = false;
+      return [200, { data: {} }];
+    }
     const [, kind, number] = /\/repos\/acme\/app\/(issues|pulls)\/(\d+)$/.exec(route) ?? [];
     if (kind === "issues" && github.issues[number]) {
       return [200, { number, html_url: `https://github.com/acme/app/issues/${number}`, ...github.issues[number] }];
     }
-    if (kind === "pulls" && route.startsWith("PATCH")) return [200, Object.assign(github.pulls[number - 1], body)];
-    if (/^GET \/repos\/acme\/app\/commits\/\w+\/check-runs$/.test(route)) {
-      return [200, { total_count: github.checkRuns.length, check_runs: github.checkRuns }];
-    }
+    if (kind === "pulls" && route.startsWith("PATCH"))
+      return [200, Object.assign(github.pulls[number - 1], { body: body.body })];
+    const [, commit, list] = /^GET \/repos\/acme\/app\/commits\/(\w+)\/(check-runs|status)$/.exec(route) ?? [];
+    if (list === "check-runs") return checks(commit, "check_runs", github.checkRuns, query);
+    if (list === "status") return checks(commit, "statuses", github.statuses, query);
     if (route === "GET /repos/acme/app/pulls") return [200, github.pulls];
     if (route !== "POST /repos/acme/app/pulls") return [404, { message: "Not Found", documentation_url }];
     if (github.pulls.length > 0 || !remote.git("branch", "--list", body.head)) {
       const errors = [{ resource: "PullRequest", field: "head", code: "invalid" }];
       return [422, { message: "Validation Failed", errors, documentation_url }];
     }
-    github.pulls.push({ ...body, number: 1, state: "open", html_url: "https://github.com/acme/app/pull/1" });
+    github.pulls.push({
+      ...body,
+      number: 1,
+      node_id: "PR_1",
+      state: "open",
+      html_url: "https://github.com/acme/app/pull/1",
+    });
     return [201, github.pulls[0]];
   }
 
@@ -40,7 +63,9 @@ export async function mockGitHub(project) {
     const body = JSON.parse((await text(request)) || "{}");
     const [failed, message, headers] = github.failure ?? [];
     const route = `${request.method} ${request.url.split("?")[0]}`;
-    const [status, reply] = failed ? [failed, { message, documentation_url }] : answer(route, body);
+    const [status, reply] = failed
+      ? [failed, { message, documentation_url }]
+      : answer(route, body, new URLSearchParams(request.url.split("?")[1]));
     response.writeHead(status, { "content-type": "application/json; charset=utf-8", ...headers });
     response.end(JSON.stringify(reply));
   });

@@ -87,6 +87,72 @@ test("a pull request's failed check stops approval, also while GitHub cannot be 
   await project.must("approve", ID, "--yes");
 });
 
+test("GitHub's checks fail closed", async () => {
+  const { project, work } = await submitted();
+  const github = await mockGitHub(project);
+  await project.must("export", ID, "--draft");
+  const run = (id, conclusion, more) => ({
+    id,
+    name: "test",
+    conclusion,
+    check_suite: { id },
+    app: { id: 1 },
+    ...more,
+  });
+  const filler = Array.from({ length: 120 }, (_, n) => run(100 + n, "success", { name: `job ${n}` }));
+  const status = (context, state) => ({ context, state, target_url: null });
+  const greens = filler.map(({ name }) => status(name, "success"));
+  const cases = [
+    [{ failing: /check-runs/ }, /cannot be read.*403/],
+    [{ failing: /status$/ }, /cannot be read.*403/],
+    [{ failure: [429, "Slow down"] }, /cannot be read.*rate limit/],
+    [{ checkRuns: [run(1, "failure"), ...filler, run(2, "success")] }, /test failed/],
+    [{ checkRuns: [run(2, "success"), ...filler, run(1, "timed_out")] }, /test failed/],
+    [{ checkRuns: [run(1, "success"), run(2, "cancelled")] }, /test failed/],
+    [{ checkRuns: [run(1, "cancelled"), run(2, "skipped")] }, /test failed/],
+    [{ checkRuns: [run(1, "cancelled"), run(2, null)] }, /test is pending/],
+    [{ checkRuns: [run(2, "success"), ...filler, run(1, "cancelled")] }, /^$/],
+    [{ checkRuns: [run(1, "failure"), run(2, "success", { check_suite: { id: 1 } })] }, /^$/],
+    [{ statuses: [...greens, status("jenkins", "error")] }, /jenkins failed/],
+    [{ checkRuns: [run(1, "success")], statuses: [status("test", "pending")] }, /test is pending/],
+  ];
+  const obstacles = async () => (await project.run(["review", ID, "--json"])).json.obstacles.join("\n");
+  const clear = { checkRuns: [], statuses: [], failing: undefined, failure: undefined };
+  for (const [state, expected] of cases) {
+    Object.assign(github, clear, state);
+    expect(await obstacles()).toMatch(expected);
+  }
+
+  Object.assign(github, clear, { checkRuns: [run(1, "failure")], only: work.git("rev-parse", "HEAD") });
+  work.commit("one more, to get past it");
+  expect(await obstacles()).toMatch(/earlier commit.*export/);
+  await project.must("export", ID, "--draft");
+  expect(await obstacles()).toMatch(/earlier commit.*Wait/);
+  Object.assign(github, { checkRuns: [run(1, "success")], only: undefined, failing: /check-runs/ });
+  expect((await project.run(["approve", ID, "--yes"])).code).toBe(3);
+  github.failing = undefined;
+  await project.must("approve", ID, "--yes");
+  github.failing = /check-runs/;
+  expect(await project.run(["merge", ID])).toMatchObject({ code: 3, stderr: expect.stringContaining("403") });
+});
+
+test("exporting an approved ChangeSet takes its pull request out of draft, or says that it could not", async () => {
+  const { project } = await submitted();
+  const github = await mockGitHub(project);
+  await project.must("export", ID, "--draft");
+  await project.must("approve", ID, "--yes");
+  await project.must("export", ID, "--draft");
+  github.graphqlError = "Resource not accessible";
+  expect(await project.run(["export", ID])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("still a draft"),
+  });
+  expect(github.pulls).toMatchObject([{ draft: true }]);
+  github.graphqlError = undefined;
+  await project.must("export", ID);
+  expect(github.pulls).toMatchObject([{ draft: false }]);
+});
+
 test.each([
   ["https://github.com/acme/my.app.git", "my.app"],
   ["https://user:pass@www.github.com/acme/app/", "app"],

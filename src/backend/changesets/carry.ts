@@ -1,0 +1,185 @@
+// One agent implements a ChangeSet and another reviews it, in rounds. It keeps no state of its own: the next step
+// follows from the ChangeSet's latest job, so running it again goes on where it stopped.
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
+import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { loadState } from "../../kit/state/load.ts";
+import { isSameCommand } from "../../kit/text/commands.ts";
+import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { requireAgent } from "../jobs/agent-environment.ts";
+import { judgeWork } from "../jobs/checks.ts";
+import { isFinished, type Job } from "../jobs/job.ts";
+import { submitJob } from "../jobs/submit.ts";
+import { findJob } from "../jobs/table.ts";
+import { waitForJob } from "../jobs/tend.ts";
+import { type Context, defineOperation } from "../operations/operation.ts";
+import { listEvents } from "../store/events.ts";
+import { reachChangeSet, withChangeSet } from "./access.ts";
+import { tipOf } from "./branches.ts";
+import { commentsOf, isBlocking } from "./comments.ts";
+import { PATHS_TO_REVIEW, refusal } from "./lifecycle.ts";
+import { JOB_EVENT, verdictOf } from "./listener.ts";
+import { type ChangeSet, idInput, reviewView } from "./model.ts";
+import { reviewOf } from "./review.ts";
+import { taskOf } from "./spec.ts";
+import { submitForReview } from "./submit.ts";
+
+const POLL_MS = 500;
+
+const carryInput = idInput.extend({
+  agent: z.enum(HEADLESS_HOSTS),
+  reviewer: z.enum(HEADLESS_HOSTS),
+  rounds: z.int().min(1).max(20).default(3),
+  check: z.array(z.string().trim().min(1)).default([]),
+  /** The items' own commands are checks too. */
+  verify: z.boolean().default(false),
+  rights: z.enum(RIGHTS).optional(),
+  timeoutMs: z.int().min(1).default(1_800_000),
+});
+
+type Request = z.output<typeof carryInput>;
+
+export const carryChangeSet = defineOperation({
+  name: "carry_change_set",
+  description: "Have one agent implement a ChangeSet and another review it, until the reviewer approves.",
+  localOnly: true,
+  input: carryInput,
+  output: reviewView.extend({ jobIds: z.array(z.string()), error: z.string().optional() }),
+  async run(context, request) {
+    for (const host of [request.agent, request.reviewer]) requireAgent(host, context.env);
+    const jobIds: string[] = [];
+    const error = await carry(context, request, jobIds);
+    return { ...(await reviewOf(context, await reachChangeSet(context, request.id))), jobIds, error };
+  },
+});
+
+/** Gives the reason, if it stops short of the reviewer's approval. */
+async function carry(context: Context, request: Request, jobIds: string[]): Promise<string | undefined> {
+  for (let reviews = 0; ; ) {
+    const changeSet = await reachChangeSet(context, request.id);
+    if (!PATHS_TO_REVIEW[changeSet.status]) throw refusal(changeSet, "carry");
+    const latest = await latestJob(context, changeSet);
+    const step = latest && !isFinished(latest) ? latest : await nextStep(context, changeSet, latest);
+    if (step === "done") return undefined;
+    if (reviews === request.rounds) return `The reviewer still asks for changes after round ${reviews}.`;
+    const started =
+      typeof step === "object" ? step : await { implement, review }[step](context, changeSet, request, latest);
+    jobIds.push(started.id);
+    const job = await follow(context, started);
+    const { isReview } = job.spec.changeSet ?? {};
+    if (job.status !== "completed") return `${job.id} ended as ${job.status}${job.error ? `: ${job.error}` : "."}`;
+    if (isReview) reviews++;
+    else if (job.result?.filesChanged?.length === 0 && latest?.spec.changeSet?.isReview) {
+      return `${job.spec.agent} changed nothing for the comments. Its reply: \`agent-handoff job result ${job.id}\``;
+    }
+  }
+}
+
+async function latestJob(context: Context, { id }: ChangeSet): Promise<Job | undefined> {
+  const store = await context.store();
+  const [event] = await listEvents(store, { subject: id, type: JOB_EVENT, limit: 1 });
+  return event && findJob(store, String(event.data.jobId));
+}
+
+async function nextStep(
+  context: Context,
+  changeSet: ChangeSet,
+  latest?: Job,
+): Promise<"implement" | "review" | "done"> {
+  const { id, status, repository, source_branch } = changeSet;
+  const link = latest?.spec.changeSet;
+  if (latest && !link?.isReview) return latest.status === "completed" ? "review" : "implement";
+  const blocking = (await commentsOf(await context.store(), id)).filter(isBlocking);
+  if (!latest) return status === "reviewing" && blocking.length === 0 ? "review" : "implement";
+  if (latest.status !== "completed" || link?.commit !== (await tipOf(repository, source_branch))) return "review";
+  const isAnswered = blocking.every(({ created_at }) => created_at < latest.createdAt);
+  return verdictOf(latest) === "approve" && isAnswered && status === "reviewing" ? "done" : "implement";
+}
+
+function implement(context: Context, changeSet: ChangeSet, request: Request, latest?: Job): Promise<Job> {
+  const { id, title, description, spec_content, worktree_path, task_name } = changeSet;
+  const check = checksOf(changeSet, request);
+  for (const command of check) context.notify?.(`Checked afterwards: ${oneLine(command)}`);
+  const prompt = [
+    `Implement ${id} in this folder, or go on with it: ${title}`,
+    spec_content ?? description,
+    "Leave committing and the task's state files to the sender. Another agent reviews your work.",
+  ];
+  return submitJob(context, {
+    prompt: prompt.filter(Boolean).join("\n\n"),
+    agent: request.agent,
+    role: "implementer",
+    workingDirectory: worktree_path,
+    task: task_name,
+    check,
+    attempts: 3,
+    rights: request.rights,
+    timeoutMs: request.timeoutMs,
+    requestKey: keyAfter(changeSet, latest),
+  });
+}
+
+async function review(context: Context, changeSet: ChangeSet, request: Request, latest?: Job): Promise<Job> {
+  const { id, worktree_path, task_name } = changeSet;
+  await verifyItems(context, changeSet, checksOf(changeSet, request));
+  await withChangeSet(context, id, (now) =>
+    submitForReview(context, now, PATHS_TO_REVIEW[now.status] ?? [], { actor: latest?.id, commitAll: true }),
+  );
+  return submitJob(context, {
+    prompt: `Review ${id}. This folder holds a copy of its branch.`,
+    agent: request.reviewer,
+    role: "change-reviewer",
+    workingDirectory: worktree_path,
+    task: task_name,
+    // Whatever a reviewer edits stays out of the change.
+    worktree: true,
+    timeoutMs: request.timeoutMs,
+    requestKey: keyAfter(changeSet, latest),
+  });
+}
+
+/** Two commands that carry one ChangeSet at once share their jobs. */
+function keyAfter({ id, updated_at, created_at }: ChangeSet, latest: Job | undefined): string {
+  return `${id}/${created_at}/${latest?.id ?? updated_at}`;
+}
+
+function checkedItems(changeSet: ChangeSet): { claim: string; command: string }[] {
+  const task = taskOf(changeSet, changeSet.worktree_path);
+  if (!task)
+    throw new KitError("not_found", `The task of ${changeSet.id} is not in ${changeSet.worktree_path}. Restore it.`);
+  const state = loadState(task);
+  return state.items.flatMap((item) => {
+    const command = item.verifyCommand ?? lastRunFor(state, item)?.command;
+    return command ? { claim: item.claim, command } : [];
+  });
+}
+
+function checksOf(changeSet: ChangeSet, { check, verify }: Request): string[] {
+  return [...new Set([...check, ...(verify ? checkedItems(changeSet).map(({ command }) => command) : [])])];
+}
+
+/** Only with commands that the person allowed. */
+async function verifyItems(context: Context, changeSet: ChangeSet, allowed: string[]): Promise<void> {
+  const { id, worktree_path: cwd, task_name: task } = changeSet;
+  const { env, signal, notify: report } = context;
+  for (const { claim, command } of checkedItems(changeSet)) {
+    if (!allowed.some((other) => isSameCommand(other, command))) continue;
+    const criteria = [{ id: "item", description: claim, required: true, command }];
+    const work = { cwd, env, signal, report, author: id, settlesItem: true, hasChanges: true };
+    await judgeWork({ criteria, item: { task, claim, criterionId: "item" } }, work);
+  }
+}
+
+/** It stays through a question, since this process has the keys with which the job goes on. */
+async function follow(context: Context, { id, spec }: Job): Promise<Job> {
+  context.notify?.(`${id}: ${spec.agent} ${spec.changeSet?.isReview ? "reviews" : "implements"}`);
+  for (let told: string | undefined; ; await sleep(POLL_MS, undefined, { signal: context.signal })) {
+    const job = await waitForJob(context, id, 60_000);
+    if (isFinished(job)) return job;
+    const need = job.waitingOn ? `A person has to answer: agent-handoff answer ${job.waitingOn}` : job.progress.heldUp;
+    if (need && need !== told) context.notify?.(need);
+    told = need;
+  }
+}

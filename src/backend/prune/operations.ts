@@ -1,0 +1,140 @@
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import { KitError } from "../../system/errors.ts";
+import { sealClearOnes } from "../a2a/agents.ts";
+import { ownJobId } from "../agents/identity.ts";
+import { FINAL } from "../changesets/lifecycle.ts";
+import type { ChangeSet } from "../changesets/model.ts";
+import { findJob, selectJobs } from "../jobs/table.ts";
+import { removeWorktree } from "../jobs/worktree.ts";
+import { guestsOf, removeCard } from "../operations/guests.ts";
+import { type Context, defineOperation } from "../operations/operation.ts";
+import { locateStore, storeExists } from "../store/location.ts";
+import { bytesIn, type Leftover, leftoversIn, mayHoldWork, oldEventLogs, wasTouchedSince } from "./leftovers.ts";
+import { hasUnappliedWork, removeJob, removeQuestion, settledQuestions, useOf } from "./records.ts";
+
+const DAY_MS = 86_400_000;
+
+const entry = z.object({ kind: z.enum(["job", "question", "worktree", "log"]), name: z.string() });
+const planView = z.object({
+  removed: z.array(entry.extend({ bytes: z.number() })),
+  kept: z.array(entry.extend({ reason: z.string() })),
+});
+
+type Kind = z.output<typeof entry>["kind"];
+
+interface Plan {
+  before: string;
+  force: boolean;
+  removed: (z.output<typeof planView>["removed"][number] & { remove(): unknown })[];
+  kept: z.output<typeof planView>["kept"];
+  /** The jobs that stay because their worktree does. */
+  pinned: Set<string | undefined>;
+}
+
+export const prune = defineOperation({
+  name: "prune",
+  description: "Remove old jobs with their questions, events, logs and worktrees.",
+  localOnly: true,
+  // So that it creates no store where there is none.
+  readOnly: true,
+  input: z.strictObject({
+    olderThanDays: z.number().min(0).max(100_000).default(30),
+    dryRun: z.boolean().default(false),
+    /** Also work that exists nowhere else. */
+    force: z.boolean().default(false),
+  }),
+  output: planView.extend({ dryRun: z.boolean() }),
+  async run(context, { olderThanDays, dryRun, force }) {
+    if (ownJobId(context.env)) throw new KitError("refused", "A job's agent does not prune. Leave that to a person.");
+    const before = new Date(Date.now() - olderThanDays * DAY_MS).toISOString();
+    const plan: Plan = { before, force, removed: [], kept: [], pinned: new Set() };
+    await planWorktrees(context, plan);
+    await planRecords(context, plan);
+    await planLogs(context, plan);
+    if (!dryRun) await carryOut(context, plan);
+    return { removed: plan.removed, kept: plan.kept, dryRun };
+  },
+});
+
+function planFile(plan: Plan, kind: Kind, path: string, remove = (): unknown => removePath(path)): void {
+  plan.removed.push({ kind, name: path, bytes: bytesIn(path), remove });
+}
+
+function removePath(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}
+
+/** By its job's end, or where this store has no such job, as on a worker's machine, by its files' times. */
+async function isOld(context: Context, { before }: Plan, { path, jobId }: Leftover): Promise<boolean> {
+  const job = jobId && (await findJob(await context.store(), jobId));
+  if (job) return job.finishedAt !== undefined && job.finishedAt < before;
+  // Nothing here shows whether it is still in use, so a day has to have passed.
+  const aDayAgo = new Date(Date.now() - DAY_MS).toISOString();
+  return !wasTouchedSince(path, before < aDayAgo ? before : aDayAgo);
+}
+
+async function planWorktrees(context: Context, plan: Plan): Promise<void> {
+  const store = await context.store();
+  const { folder } = store.location;
+  const changeSets = await store.query<ChangeSet>("SELECT * FROM change_sets");
+  for (const leftover of leftoversIn(join(folder, "worktrees"))) {
+    const { path, name, jobId } = leftover;
+    const changeSet = changeSets.find(({ worktree_path }) => worktree_path === path);
+    const isOver = changeSet
+      ? FINAL.includes(changeSet.status) && changeSet.updated_at < plan.before
+      : (jobId !== undefined || name.startsWith("scratch-")) && (await isOld(context, plan, leftover));
+    if (!isOver) continue;
+    const job = jobId ? await findJob(store, jobId) : undefined;
+    const use = job && (await useOf(store, job));
+    if (use || (!plan.force && (await mayHoldWork(path)))) {
+      plan.kept.push({ kind: "worktree", name: path, reason: use ?? "it holds changes; --force removes it" });
+      plan.pinned.add(jobId);
+    } else planFile(plan, "worktree", path, () => removeWorktree(job?.spec.workingDirectory ?? folder, path));
+  }
+}
+
+async function planRecords(context: Context, plan: Plan): Promise<void> {
+  const store = await context.store();
+  for (const job of await selectJobs(store, "WHERE finished_at < $1 ORDER BY seq", [plan.before])) {
+    const { id } = job;
+    const isUnapplied = !plan.force && (await hasUnappliedWork(store, job));
+    const reason = (await useOf(store, job)) ?? (isUnapplied && "its change was never applied; --force removes it");
+    if (reason) plan.kept.push({ kind: "job", name: id, reason });
+    if (reason || plan.pinned.has(id)) continue;
+    // Never the path in its record, which may be another machine's.
+    const logs = join(store.location.folder, "jobs", basename(id));
+    const remove = (): Promise<void> => removeJob(store, job).then(() => removePath(logs));
+    plan.removed.push({ kind: "job", name: id, bytes: bytesIn(logs), remove });
+  }
+  for (const id of await settledQuestions(store, plan.before)) {
+    plan.removed.push({ kind: "question", name: id, bytes: 0, remove: () => removeQuestion(store, id) });
+  }
+}
+
+async function planLogs(context: Context, plan: Plan): Promise<void> {
+  const store = await context.store();
+  for (const leftover of leftoversIn(join(store.location.folder, "jobs"))) {
+    const isOrphan = leftover.jobId !== undefined && !(await findJob(store, leftover.jobId));
+    if (isOrphan && (await isOld(context, plan, leftover))) planFile(plan, "log", leftover.path);
+  }
+  for (const path of oldEventLogs(store.location, plan.before)) planFile(plan, "log", path);
+}
+
+async function carryOut(context: Context, { removed, before }: Plan): Promise<void> {
+  for (const { remove } of removed) await remove();
+  const store = await context.store();
+  for (const id of guestsOf(store.location)) {
+    const home = context.homeOf?.(id);
+    if (!home || !(await findJob(await home.store(), id))) removeCard(store.location, id);
+  }
+  if (!storeExists(locateStore(context))) return;
+  await sealClearOnes(context);
+  await store.transaction(async (transaction) => {
+    await transaction.query("DELETE FROM events WHERE type LIKE 'worker%' AND at < $1", [before]);
+    if (removed.length > 0)
+      await transaction.record({ type: "pruned", subject: "store", data: { count: removed.length } });
+  });
+  await store.compact();
+}

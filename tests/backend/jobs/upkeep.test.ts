@@ -1,0 +1,86 @@
+// Finding jobs again, and getting rid of them.
+import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { expect, test } from "vitest";
+import { jobProject } from "../../support/jobs.ts";
+import { gitProject, until } from "../../support/scratch.ts";
+
+const EDIT = { write: "a.txt", content: "a\n" };
+const listed = async (project, ...flags) =>
+  (await project.must("job", "list", "--json", ...flags)).json.map(({ jobId }) => jobId);
+
+test("a job with another working directory is in both projects' lists, and can be cancelled from either", async () => {
+  const { project, start, wait } = jobProject(undefined, [{ hang: true }]);
+  const other = gitProject();
+  const id = await start("--dir", other.root);
+  expect([await listed(project), await listed(other)]).toEqual([[id], [id]]);
+  await other.must("job", "cancel", id);
+  expect(await wait(id)).toMatchObject({ status: "cancelled" });
+  expect(await listed(other, "--status", "running")).toEqual([]);
+  expect(other.git("status", "--porcelain")).toBe("");
+});
+
+test("an unfinished job stays in the list however many follow it, unless a limit is asked for", async () => {
+  const { project, start } = jobProject();
+  const first = await start("--pool", "--dir", project.home);
+  for (let n = 0; n < 50; n++) await project.must("job", "cancel", await start("--pool", "--dir", project.home));
+  expect((await listed(project)).at(-1)).toBe(first);
+  expect(await listed(project, "--limit", "2")).toHaveLength(2);
+});
+
+test.each(["--worktree", "--pool"])("a cancelled %s job shows what it changed, and suggests no apply", async (flag) => {
+  const { project, agent, start } = jobProject(undefined, [EDIT, { hang: true }]);
+  const id = await start(flag);
+  const worker = flag === "--pool" && project.must("worker", "--agent", "claude", "--max-jobs", "1");
+  await until(() => agent.runs()[0]?.childPid);
+  await project.must("job", "cancel", id);
+  await worker;
+  expect((await project.must("job", "diff", id)).stdout).toContain("+a");
+  const { stdout } = await project.run(["job", "result", id]);
+  expect(stdout).toMatch(/1 file changed\n {2}a\.txt.*job diff/s);
+  expect(stdout).not.toContain("job apply");
+});
+
+test("an agent that fails without a key says so if Gemini or Copilot withheld it", async () => {
+  const { project } = jobProject(undefined, [{ fail: "Not logged in" }]);
+  const errorWith = async (env) =>
+    (await project.run(["job", "run", "Work", "--agent", "claude", "--wait", "--json"], { env })).json.error;
+  expect(await errorWith({ GEMINI_CLI: "1" })).toContain("install --host gemini");
+  expect(await errorWith({ COPILOT_AGENT_SESSION_ID: "1" })).toContain("Copilot gives an MCP server no keys");
+  expect(await errorWith({ GEMINI_CLI: "1", ANTHROPIC_API_KEY: "k" })).toBe("Not logged in");
+});
+
+test("prune removes what has ended, keeps what exists nowhere else, and changes nothing in a dry run", async () => {
+  const { project, agent, finish, start, wait, row } = jobProject(undefined, [], [EDIT], [EDIT, { hang: true }]);
+  const { jobId: done } = await finish();
+  const { jobId: unapplied } = await finish("--worktree");
+  const killed = await start("--worktree");
+  await until(() => agent.runs()[2]?.childPid);
+  process.kill(Number.parseInt((await row(killed)).holder, 10), "SIGKILL");
+  await wait(killed);
+  const queued = await start("--pool");
+  const [oldLog, orphan] = [".logs/handoffs/2020-01-01.jsonl", ".handoff/local/jobs/hnd_orphan"];
+  project.write({ [oldLog]: "{}\n", [`${orphan}/activity.log`]: "x" });
+  for (const path of [`${orphan}/activity.log`, orphan]) utimesSync(project.path(path), 0, 0);
+  const prune = async (...flags) => (await project.must("prune", "--json", ...flags)).json;
+  const names = (entries) => entries.map(({ name }) => name.replace(`${project.root}/`, ""));
+
+  expect(names((await prune("--dry-run")).removed)).toEqual([orphan, oldLog]);
+  const planned = await prune("--older-than", "0", "--dry-run");
+  expect(names(planned.removed)).toEqual([done, orphan, oldLog]);
+  expect(names(planned.kept)).toEqual([`.handoff/local/worktrees/${killed}`, unapplied]);
+  expect([await listed(project), existsSync(project.path(oldLog))]).toEqual([[queued, killed, unapplied, done], true]);
+
+  expect(await prune("--older-than", "0")).toEqual({ ...planned, dryRun: false });
+  expect(await listed(project)).toEqual([queued, killed, unapplied]);
+  await prune("--older-than", "0", "--force");
+  expect(await listed(project)).toEqual([queued]);
+  for (const folder of ["jobs", "worktrees"]) expect(readdirSync(project.path(".handoff/local", folder))).toEqual([]);
+  expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
+  expect((await project.must("events", "--json")).stdout).not.toContain(done);
+});
+
+test("prune creates nothing in a project without a store", async () => {
+  const project = gitProject();
+  await project.must("prune");
+  expect(existsSync(project.path(".handoff"))).toBe(false);
+});
