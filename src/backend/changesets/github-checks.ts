@@ -2,7 +2,7 @@
 import { hasCode, isKitError } from "../../system/errors.ts";
 import type { Store } from "../store/store.ts";
 import { saveCheckRun } from "./check-runs.ts";
-import { askGitHub, type GitHubRepository, parseGitHubUrl } from "./github.ts";
+import { askGitHub, findToken, type GitHubRepository, loginAdvice, parseGitHubUrl } from "./github.ts";
 import { FINAL } from "./lifecycle.ts";
 import type { ChangeSet, CheckRun } from "./model.ts";
 
@@ -21,6 +21,17 @@ interface Run {
   check_suite?: { id: number } | null;
 }
 
+/** A pull request that was only recorded here is read if there is a login for it. */
+export function whyNotRead(
+  { github_pr_url: url, pushed_commit }: ChangeSet,
+  env: NodeJS.ProcessEnv,
+): string | undefined {
+  if (!url || pushed_commit) return undefined;
+  const repository = parseGitHubUrl(url, env);
+  if (repository && findToken(repository, env)) return undefined;
+  return `The checks of ${url} are not read${repository ? `. For that, set ${loginAdvice(repository)}` : ""}.`;
+}
+
 /** Stores what GitHub says of the commit now. If that is not enough to go by, it gives a check that says why. */
 export async function refreshFromGitHub(
   store: Store,
@@ -34,7 +45,7 @@ export async function refreshFromGitHub(
   const unknown = (verdict: CheckRun["status"], output: string): CheckRun[] =>
     isOver ? [] : [{ name: "GitHub's checks", status: verdict, output }];
   if (!repository) {
-    return url && pushed ? unknown("failed", `They cannot be read, since GH_HOST is not the host of ${url}.`) : [];
+    return url ? unknown("failed", `They cannot be read, since GH_HOST is not the host of ${url}.`) : [];
   }
   async function refresh(from: GitHubRepository, ref: string): Promise<number> {
     const checks = await readChecks(from, ref, env).catch((error: unknown) => {

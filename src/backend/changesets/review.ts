@@ -8,7 +8,7 @@ import type { Context } from "../operations/operation.ts";
 import { checkoutOf, headOf, uncommittedPaths, withScratchCheckout } from "./branches.ts";
 import { checkRunsOf } from "./check-runs.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
-import { refreshFromGitHub } from "./github-checks.ts";
+import { refreshFromGitHub, whyNotRead } from "./github-checks.ts";
 import { PATHS_TO_REVIEW } from "./lifecycle.ts";
 import type { ChangeSet, CheckRun, Review } from "./model.ts";
 import { checkTask } from "./task-check.ts";
@@ -22,8 +22,10 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
   const { run, items } = await (worktree
     ? checkTask(changeSet, worktree)
     : withScratchCheckout(repository, head, (folder) => checkTask(changeSet, folder)));
-  const unknown = await refreshFromGitHub(store, changeSet, head, context.env);
+  const unread = whyNotRead(changeSet, context.env);
+  const unknown = unread ? [] : await refreshFromGitHub(store, changeSet, head, context.env);
   const notes = voided_commit ? [`The approval of ${voided_commit.slice(0, 12)} is void: the branch has moved.`] : [];
+  if (unread) notes.push(unread);
   const check_runs = [
     run,
     await checkCommitted(changeSet, worktree),

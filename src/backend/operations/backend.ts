@@ -57,7 +57,8 @@ export function backendOn(place: Place, schemas: Schema[]): Backend {
   }
 
   function contextAtHome(caller: Caller, jobId: string): Context | undefined {
-    const variables = homeOfGuest((own ??= locateStore(place)), jobId);
+    own ??= locateStore(place);
+    const variables = homeOfGuest(own, jobId);
     if (!variables) return undefined;
     const address = variables.AGENT_HANDOFF_DB;
     const home = homes.get(address) ?? backendOn({ ...place, env: { ...place.env, ...variables } }, schemas);

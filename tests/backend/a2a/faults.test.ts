@@ -1,6 +1,8 @@
 // The supervisor runs in the test's own process here, which is quicker and differs in nothing else.
-import { describe, expect, test } from "vitest";
-import { registerAgent, unregisterAgent } from "../../../src/backend/a2a/agents.ts";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { peerAt, registerAgent, unregisterAgent } from "../../../src/backend/a2a/agents.ts";
 import { listAgents } from "../../../src/backend/a2a/list-agents.ts";
 import { getResult, stopJob } from "../../../src/backend/jobs/operations.ts";
 import { prepareJob } from "../../../src/backend/jobs/submit.ts";
@@ -102,6 +104,30 @@ test("a time-out fails the job and cancels the remote task", async () => {
     error: "timed out after 50 ms",
   });
   expect(remote.cancelled).toHaveLength(1);
+});
+
+test("an agent may take all of the job's time for a plain message, and is then late, not unreachable", async () => {
+  const remote = await startA2aAgent("1.0", { reply: "Hello" });
+  const held = [];
+  remote.intercept = (request, _response, next) => (request.method === "POST" ? held.push(next) : next());
+  const { start } = await sender();
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  onTestFinished(() => timers.mockRestore());
+  const cleared = vi.spyOn(globalThis, "clearTimeout");
+  onTestFinished(() => cleared.mockRestore());
+  /** Fires what is due within that time, as if it had passed. */
+  function pass(ms) {
+    for (const [index, [fire, delay]] of timers.mock.calls.entries()) {
+      const isSet = !cleared.mock.calls.flat().includes(timers.mock.results[index].value);
+      if (isSet && delay >= 30_000 && delay <= ms) fire();
+    }
+  }
+  const jobs = [await start(remote.url, { timeoutMs: 50_000 }), await start(remote.url, { timeoutMs: 40_000 })];
+  await until(() => held.length === 2);
+  pass(45_000);
+  expect(await jobs[1].result).toMatchObject({ status: "failed", error: "timed out after 40000 ms" });
+  for (const next of held) next();
+  expect(await jobs[0].result).toMatchObject({ status: "completed", output: "Hello" });
 });
 
 test("a cancel while the prompt is on its way still reaches the agent", async () => {
@@ -244,5 +270,34 @@ describeEachEngine("the registry", (engine) => {
     await call(unregisterAgent, { url });
     expect(await remoteAgents()).toEqual([]);
     await expect(call(unregisterAgent, { url })).rejects.toMatchObject({ code: "not_found" });
+  });
+});
+
+describeEachEngine("stored credentials", (engine) => {
+  const KEY = { AGENT_HANDOFF_SECRET_KEY: "k".repeat(32) };
+  const stored = async (store) => JSON.stringify(await store.query("SELECT * FROM a2a_agents"));
+
+  test("are encrypted with a key that only the user has", async () => {
+    const { url } = await handWritten({ name: "Any" });
+    const { call, context, store, caller } = await engine.open();
+    await call(registerAgent, { url, authToken: TOKEN });
+    expect(await stored(store)).not.toContain(TOKEN);
+    expect((await peerAt(context, url)).headers).toEqual({ Authorization: `Bearer ${TOKEN}` });
+    const file = join(caller.env.HOME, ".local/state/agent-handoff-kit/secret.key");
+    expect(statSync(file).mode & 0o077).toBe(0);
+    const elsewhere = (env) => peerAt({ ...context, env: { HOME: join(caller.cwd, "other"), ...env } }, url);
+    await expect(elsewhere(KEY)).rejects.toThrow("stored with another key");
+    await expect(elsewhere({ AGENT_HANDOFF_SECRET_KEY: readFileSync(file, "utf8") })).resolves.toBeDefined();
+  });
+
+  test("that release 0.1.0 kept in clear go on working, and are encrypted on first use", async () => {
+    const { context, store } = await engine.open({ env: KEY });
+    const [url, headers] = ["http://127.0.0.1:1", { "X-Api-Key": TOKEN }];
+    await store.query("INSERT INTO a2a_agents VALUES ($1, 'Old', NULL, '[]', $2)", [url, JSON.stringify(headers)]);
+    for (const _time of [1, 2]) expect(await peerAt(context, url)).toEqual({ url, headers });
+    expect(await stored(store)).not.toContain(TOKEN);
+    const folder = engine.name === "sqlite" && join(store.location.address, "..");
+    for (const name of folder ? readdirSync(folder) : [])
+      expect(readFileSync(join(folder, name)).includes(TOKEN)).toBe(false);
   });
 });

@@ -1,6 +1,8 @@
 // A question, and then its answer, outlast what goes wrong around them.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
+import { describeWithPostgres } from "../../support/postgres.ts";
+import { Cluster } from "../../support/postgres-cluster.ts";
 import { APPROACH, payloadOf } from "../../support/teams.ts";
 
 const FILES = { "q.json": payloadOf(APPROACH) };
@@ -117,4 +119,29 @@ test("with several tasks, an answer is listed until someone says which records i
   expect(project.read(".handoff/tasks/two/DECISIONS.md")).toContain("Sliding window");
   expect((await project.run(["questions", id, "--task", "one"])).code).toBe(3);
   expect((await project.must("questions", "--json")).json).toEqual([]);
+});
+
+describeWithPostgres("on PostgreSQL with a password", () => {
+  test("neither agents nor checks get it, and local and pool jobs still ask", async () => {
+    const cluster = await Cluster.likeProduction();
+    onTestFinished(() => cluster.remove());
+    const { project, agent } = jobProject(FILES, [ASK], [{ say: "Built." }], [ASK], [{ say: "Built." }]);
+    const env = { AGENT_HANDOFF_DB: cluster.url(), CLAUDE_CODE_MESSAGING_TOKEN: "parent", CLAUDE_PID: "1" };
+    const json = async (...args) => (await project.run([...args, "--json"], { env })).json;
+    const seen = [];
+    for (const flags of [["--check", "printenv AGENT_HANDOFF_DB"], ["--pool"]]) {
+      const { jobId } = await json("job", "run", "Work", "--agent", "claude", ...flags);
+      const turn = async () => {
+        await json("worker", "--agent", "claude", "--until-empty");
+        return json("job", "wait", jobId);
+      };
+      await json("answer", (await turn()).waitingOn, ...PICK);
+      seen.push(await turn());
+    }
+    expect(seen).toMatchObject(Array(2).fill({ status: "completed", output: "Built." }));
+    const environments = JSON.stringify(agent.runs().map((run) => run.env));
+    for (const secret of [cluster.password, "CLAUDE_CODE_MESSAGING", "CLAUDE_PID"])
+      expect(environments).not.toContain(secret);
+    expect(seen[0].checks[0].output.trim()).toBe(cluster.url().replace(`:${cluster.password}`, ""));
+  });
 });
