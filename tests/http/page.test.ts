@@ -112,7 +112,7 @@ describe.skipIf(isSkipped)("the page", () => {
     await server.operation("register_worker", { name: "web-specialist", capabilities: ["typescript", "css"] });
     const page = await open(server);
     const item = (text) => panel(page, "Task").getByRole("listitem").filter({ hasText: text });
-    await shows(item("Parser reads"), /E-002 node test\/parse\.js/);
+    await shows(item("Parser reads"), /E-003 node test\/parse\.js/);
     expect(await panel(page, "Task").locator(".badge").allTextContents()).toEqual([
       "verified",
       "stale",

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { Socket } from "node:net";
 import type { CustomTypesConfig, Pool, PoolClient, PoolConfig, QueryConfig, QueryResult } from "pg";
 import { KitError } from "../../system/errors.ts";
 import type { StoreLocation } from "./location.ts";
@@ -36,7 +37,14 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
     keepAlive: true,
   };
   requireValidUrl(() => new pg.Client(config));
-  const pool = new pg.Pool({ ...config, pipeline: true, onConnect: (client) => client.query(SESSION_SETUP) });
+  // Asked for a password that it lacks, pg leaves the socket open, and with it this process for another minute.
+  const sockets = new Set<Socket>();
+  function stream(): Socket {
+    const socket = new Socket();
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+    return socket;
+  }
+  const pool = new pg.Pool({ ...config, stream, pipeline: true, onConnect: (client) => client.query(SESSION_SETUP) });
   // A connection that breaks says so by an event as well as by failing its query. Unheard, it would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const boss = lazyBoss(config, label);
@@ -127,6 +135,7 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
     async close() {
       await boss.stop();
       if (!pool.ending) await pool.end();
+      for (const socket of sockets) socket.unref();
     },
   };
 }

@@ -22,7 +22,7 @@ export function explainPostgresError(label: string, error: unknown): unknown {
   if (BAD_LOGIN.test(code) || /\bpassword\b/.test(isFromServer ? "" : detail)) {
     return new KitError(
       "unavailable",
-      `PostgreSQL at ${label} refused the login (${detail}). Check the user and password in AGENT_HANDOFF_DB.`,
+      `PostgreSQL at ${label} refused the login (${detail}). Check the user and password in AGENT_HANDOFF_DB. A job's agent is not given the password.`,
     );
   }
   if (!isFromServer || GONE.test(code)) {

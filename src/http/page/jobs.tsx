@@ -58,8 +58,8 @@ function useJobs(limit: number): Loaded<{ jobs: StatusView[]; hasMore: boolean }
     }
     const newest = listed.slice(0, limit);
     const older = [...watched.values()].filter((job) => !newest.includes(job));
-    const jobs = [...newest, ...older].sort((a, b) => Number(isUnfinished(b)) - Number(isUnfinished(a)));
-    return { jobs, hasMore: listed.length > limit };
+    older.sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+    return { jobs: [...newest, ...older], hasMore: listed.length > limit };
   });
 }
 
