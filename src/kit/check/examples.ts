@@ -51,7 +51,8 @@ function evidenceLog({ runs = [], editLog, typedEvidence = "" }: Example): strin
       command,
       folder: ".",
       result: { exitCode, ending: "exited", tail: "", outputBytes: 0, seconds: 1 },
-      tests: testsPassed === undefined ? undefined : { runner: "node:test", passed: testsPassed },
+      tests:
+        testsPassed === undefined ? undefined : { runner: "node:test", passed: testsPassed, failed: 0, skipped: 0 },
       claims: [item],
       globs: [],
       fingerprint: outsideGit ? undefined : { digest: code.digest, commit: undefined, basis: "reads", files },

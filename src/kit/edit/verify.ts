@@ -18,8 +18,8 @@ import {
   planOwnCommands,
   planStale,
 } from "../evidence/plan.ts";
+import type { TestReport } from "../evidence/runners/runner.ts";
 import { findSupports } from "../evidence/support.ts";
-import type { TestCount } from "../evidence/test-counts.ts";
 import { traceRun } from "../evidence/trace/trace.ts";
 import { describeResult, endOfOutput } from "../evidence/write-entry.ts";
 import { timestamp } from "../state/dates.ts";
@@ -59,7 +59,7 @@ export interface VerifiedRun {
   result: string;
   /** The end of the output, as recorded. */
   output: string;
-  tests: TestCount | undefined;
+  tests: TestReport | undefined;
   /** The items' numbers. */
   items: number[];
   /** Files that the run itself changed. Undefined outside git. */

@@ -1,24 +1,55 @@
-import { type CommandRequest, type CommandResult, runCommand } from "../../system/run-command.ts";
+import { type CommandRequest, type CommandResult, commandLine, runCommand } from "../../system/run-command.ts";
 import { printable } from "../../system/text.ts";
 import { redactSecrets } from "../text/redact.ts";
-import { type TestCount, TestCounter } from "./test-counts.ts";
+import { readJunitFile, readJunitFiles } from "./runners/junit.ts";
+import { KeptOutput } from "./runners/kept-output.ts";
+import { askPytestForReport, type PytestReport } from "./runners/pytest-report.ts";
+import { reportOn } from "./runners/report.ts";
+import { OUTCOMES, type TestReport } from "./runners/runner.ts";
 
-/** Runs a check, counting its tests. The output in the result is redacted; the live output is not. */
-export async function captureRun(
-  request: CommandRequest,
-): Promise<{ result: CommandResult; tests: TestCount | undefined }> {
-  const counter = new TestCounter();
+export interface Capture {
+  result: CommandResult;
+  tests: TestReport | undefined;
+}
+
+/** Runs a check and reads its runners' reports. What it returns is redacted; the live output is not. */
+export async function captureRun(given: CommandRequest): Promise<Capture> {
   // Under this variable, `node --test` reports to a parent runner and exits 0 without running anything.
-  const { NODE_TEST_CONTEXT: _, ...env } = request.env;
+  const { NODE_TEST_CONTEXT: _, ...env } = given.env;
+  const request = { ...given, env };
+  const pytest = askPytestForReport(commandLine(request.command), request);
+  try {
+    const capture = await runAndRead(request, pytest);
+    const { exitCode, ending, tail } = capture.result;
+    const mayBeOurFault = exitCode !== 0 && ending === "exited" && pytest?.isBlamedIn(tail);
+    if (!mayBeOurFault) return capture;
+    request.onOutput?.(Buffer.from("Running it again, without asking pytest for a JUnit file.\n"));
+    return await runAndRead(request, undefined);
+  } finally {
+    pytest?.remove();
+  }
+}
+
+async function runAndRead(request: CommandRequest, pytest: PytestReport | undefined): Promise<Capture> {
+  const output = new KeptOutput();
+  const startedAt = Date.now();
   const result = await runCommand({
     ...request,
-    env,
+    env: pytest?.env ?? request.env,
     onOutput: (chunk) => {
-      counter.add(chunk);
-      request.onOutput?.(chunk);
+      output.add(chunk);
+      const isAnnounced = pytest && chunk.includes("generated xml file");
+      request.onOutput?.(isAnnounced ? Buffer.from(pytest.hide(chunk.toString("latin1")), "latin1") : chunk);
     },
   });
+  const hide = (text: string): string => pytest?.hide(text) ?? text;
+  const texts = output.texts().map(hide);
+  const files = readJunitFiles(request.cwd, `${commandLine(request.command)} ${texts[0]}`, startedAt);
+  const tests = reportOn(texts, files.concat((pytest && readJunitFile(pytest.path)) ?? []), request);
+  for (const outcome of OUTCOMES) {
+    if (tests?.names) tests.names[outcome] = tests.names[outcome].map((name) => redactSecrets(name, request.env));
+  }
   // Colour codes go first, or one in the middle of a secret would hide it.
-  const plain = result.tail.split("\r").map(printable).join("\r");
-  return { result: { ...result, tail: redactSecrets(plain, request.env) }, tests: counter.finish() };
+  const plain = hide(result.tail).split("\r").map(printable).join("\r");
+  return { result: { ...result, tail: redactSecrets(plain, request.env) }, tests };
 }

@@ -6,7 +6,7 @@ import { readFields } from "../state/log-fields.ts";
 import { sealOf } from "../state/seal.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { type Fingerprint, writeFingerprint } from "./fingerprint.ts";
-import type { TestCount } from "./test-counts.ts";
+import type { TestReport } from "./runners/runner.ts";
 
 export interface CapturedRun {
   time: string;
@@ -14,7 +14,7 @@ export interface CapturedRun {
   command: string;
   folder: string;
   result: CommandResult;
-  tests: TestCount | undefined;
+  tests: TestReport | undefined;
   claims: string[];
   globs: string[];
   isAgreedCheck?: boolean;

@@ -1,5 +1,5 @@
+import type { TestReport } from "../evidence/runners/runner.ts";
 import type { Support } from "../evidence/support.ts";
-import type { TestCount } from "../evidence/test-counts.ts";
 import type { FileKind } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
@@ -29,7 +29,7 @@ export interface RuleContext {
 export interface Rerun {
   passed: boolean;
   result: string;
-  tests: TestCount | undefined;
+  tests: TestReport | undefined;
 }
 
 /** For the rules that are about the check itself, and run once however many tasks there are. */

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { TestCounter } from "../../../src/kit/evidence/test-counts.ts";
 import { canFail, isSameCommand } from "../../../src/kit/text/commands.ts";
 import { findSecrets, redactSecrets } from "../../../src/kit/text/redact.ts";
 
@@ -96,28 +95,4 @@ describe("secrets", () => {
       "said [REDACTED] at /home/me",
     );
   });
-});
-
-test.each([
-  ["# tests 5\n# pass 4\n# fail 1\n", "node:test", 4],
-  ["\u001b[34mℹ pass 0\u001b[39m\r\n", "node:test", 0],
-  [" Test Files  2 passed (2)\n      Tests  1 failed | 12 passed (13)\n", "vitest", 12],
-  ["No test files found, exiting with code 0\n", "vitest", 0],
-  ["Test Suites: 1 passed, 1 total\nTests:       2 skipped, 7 passed, 9 total\n", "jest", 7],
-  ["======= 3 passed, 1 warning in 0.12s =======\n", "pytest", 3],
-  ["2 skipped in 0.01s", "pytest", 0],
-  ["--- PASS: TestA (0.00s)\n    --- PASS: TestA/b (0.00s)\nok  \tpkg\t0.1s\n", "go test", 2],
-  [
-    "ok  \tpkg/a\t(cached)\n?   \tpkg/b\t[no test files]\nok  \tpkg/c\t0.1s [no tests to run]\n",
-    "go test, packages",
-    1,
-  ],
-  ["test result: ok. 5 passed; 0 failed\n\ntest result: ok. 0 passed; 0 failed\n", "cargo test", 5],
-  ["3 tests collected in 0.01s\n", "pytest", 0],
-  ["Ran 3 tests in 0.001s\n\nOK (skipped=1)\n", "unittest", 2],
-  ["All 3 checks passed\n", undefined, undefined],
-])("%j is counted however it is cut into chunks", (output, runner, passed) => {
-  const counter = new TestCounter();
-  for (const byte of Buffer.from(output)) counter.add(Buffer.of(byte));
-  expect(counter.finish()).toEqual(runner && { runner, passed });
 });

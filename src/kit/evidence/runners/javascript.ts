@@ -1,0 +1,99 @@
+import { capturesOf, countOf, joinName, type Names, noNames, type Runner, unique } from "./runner.ts";
+
+/** A project's label stands before the file: between bars, or padded where it was coloured. */
+const VITEST_LABEL = String.raw`(?:\|[^|\n]+\| | \S+(?: \(\w+\))?  )?`;
+
+export const vitest: Runner = {
+  name: "vitest",
+  naming: "failures; all with `--reporter=verbose` or a JUnit file",
+  summary: /^ Test Files {2}.*\n {6}Tests {2}.*(?:\n(?:Type Errors| {5}Errors) {2}.*)*$|^No test files found\b.*/gm,
+  fragment: /^ *Tests {2,}(?:\d+ (?:passed|failed|skipped|todo|expected fail)|no tests).*/gm,
+  opening: /^ {1,2}(?:RUN|DEV) {2,}v\d/gm,
+  read(summary, { before }) {
+    const tests = /Tests {2}.*/.exec(summary)?.[0] ?? "";
+    const listed = (marks: string) =>
+      capturesOf(before, new RegExp(String.raw`^ [${marks}] ${VITEST_LABEL}(\S.*? > .*)$`, "gm")).map((line) =>
+        line.replace(/(?: \d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$/, ""),
+      );
+    const failures = capturesOf(before, new RegExp(`^ FAIL  ${VITEST_LABEL}(.*?)(?: \\[ .* \\])?$`, "gm"));
+    const brokenSuites = Number(/^⎯+ Failed Suites (\d+) ⎯/m.exec(before)?.[1] ?? 0);
+    const failed = countOf(tests, "failed") + brokenSuites || countOf(summary, "failed|errors?");
+    // An expected failure is listed with a tick.
+    const passes = tests.includes("expected fail") ? [] : listed("✓");
+    return {
+      passed: countOf(tests, "passed"),
+      failed,
+      skipped: countOf(tests, "skipped|todo|expected fail"),
+      names: { passed: passes, failed: unique(failures), skipped: listed("↓□") },
+    };
+  },
+};
+
+export const jest: Runner = {
+  name: "jest",
+  naming: "failures; all with `--verbose`, for a single file, or with a JUnit file",
+  summary: /^Test Suites: .*\nTests: +(?:\d+ \w+, )*\d+ total$|^No tests found(?:, exiting| related).*/gm,
+  fragment: /^Tests: +(?:\d+ \w+, )*\d+ total$|^No tests found\b.*/gm,
+  failure: /^ ?FAIL /gm,
+  read(summary, { before }) {
+    const tests = /^Tests:.*/m.exec(summary)?.[0] ?? "";
+    const { names, brokenFiles } = readJestFiles(before.split("\nSummary of all failing tests\n")[0] ?? "");
+    return {
+      passed: countOf(tests, "passed"),
+      failed: countOf(tests, "failed") + brokenFiles || countOf(summary, "failed"),
+      skipped: countOf(tests, "skipped|todo"),
+      names,
+    };
+  },
+};
+
+function readJestFiles(output: string): { names: Names; brokenFiles: number } {
+  const names = noNames();
+  let brokenFiles = 0;
+  for (const block of output.split(/^(?= ?(?:PASS|FAIL) )/m)) {
+    const [, verdict, file, tree = ""] =
+      /^ ?(PASS|FAIL) .*?(?:\.\/)?(\S+\.\w+)(?: \(.*\))?\n((?: {2}.*\n)*)/.exec(block) ?? [];
+    if (!file) continue;
+    for (const { path, mark } of readTree(
+      tree,
+      /^([✓√✕×○✎]) (?:(?<=○ )skipped |(?<=✎ )todo )?(.*?)(?: \([\d.]+ m?s\))?$/,
+    )) {
+      if (!"✕×".includes(mark)) names["✓√".includes(mark) ? "passed" : "skipped"].push(joinName(file, ...path));
+    }
+    for (const title of verdict === "FAIL" ? unique(capturesOf(block, /^ {2}● (?!Console$)(.*)$/gm)) : []) {
+      const isBroken = title === "Test suite failed to run";
+      if (isBroken) brokenFiles++;
+      names.failed.push(isBroken ? file : joinName(file, ...title.split(" › ")));
+    }
+  }
+  return { names, brokenFiles };
+}
+
+/** Tests listed under their suites, two spaces a level. `test` captures a mark and a title. */
+function readTree(output: string, test: RegExp): { path: string[]; mark: string }[] {
+  const suites: string[] = [];
+  return Array.from(output.matchAll(/^((?: {2})+)(\S.*)$/gm)).flatMap(([, indent = "", line = ""]) => {
+    const [, mark, title = ""] = test.exec(line) ?? [];
+    suites.splice(indent.length / 2 - 1, suites.length, ...(mark ? [] : [line]));
+    return mark ? [{ path: [...suites, title], mark }] : [];
+  });
+}
+
+export const mocha: Runner = {
+  name: "mocha",
+  naming: "all, with the default reporter",
+  summary: /^ {2}\d+ passing \(\w+\)(?:\n {2}\d+ pending)?(?:\n {2}\d+ failing)?$/gm,
+  failure: /^ {2}\d+ failing\n\n {2}1\) /gm,
+  read(summary, { before }) {
+    const names = noNames();
+    for (const { path, mark } of readTree(before, /^([✔✓√-]|\d+\)) (.*?)(?: \(\d+ms\))?$/)) {
+      names[mark === "-" ? "skipped" : mark.endsWith(")") ? "failed" : "passed"].push(joinName(...path));
+    }
+    const [passed, failed, skipped] = [
+      countOf(summary, "passing"),
+      countOf(summary, "failing"),
+      countOf(summary, "pending"),
+    ];
+    return { passed, failed, skipped, names };
+  },
+};

@@ -1,0 +1,46 @@
+import { StringDecoder } from "node:string_decoder";
+import { printable } from "../../../system/text.ts";
+
+const MOST_CHARACTERS = 4_000_000;
+const LONGEST_LINE = 2000;
+const MAY_REPORT = /pass|fail|skip|todo|pending|[Tt]est|suites|cancelled|example|^ok|PASS|FAIL|SKIP|OK/m;
+
+/** What turbo, nx, lerna, pnpm, yarn, concurrently and docker compose put before each line of a task. */
+const PREFIX = /^(?:\[[^\]\n]{1,80}\]:?|[\w@][\w@/.#:-]{0,80}(?: [\w:-]{1,40})?:|[\w.-]{1,80} +\|)(?: |$)/;
+
+/** A run's output in bounded memory. Of a flood, the end stays whole, and before it only what may be a runner's. */
+export class KeptOutput {
+  private readonly decoder = new StringDecoder();
+  private older = "";
+  private recent = "";
+
+  add(chunk: Buffer): void {
+    this.recent += this.decoder.write(chunk);
+    if (this.recent.length < MOST_CHARACTERS) return;
+    const limit = this.recent.length - MOST_CHARACTERS / 8;
+    const cut = this.recent.indexOf("\n", limit) + 1 || limit;
+    const flood = this.recent.slice(0, cut);
+    this.recent = this.recent.slice(cut);
+    if (!MAY_REPORT.test(flood)) return;
+    const lines = flood.split("\n").filter((line) => line === "" || MAY_REPORT.test(line));
+    this.older = `${this.older}${lines.join("\n")}\n`.slice(-MOST_CHARACTERS);
+  }
+
+  /** The whole output first, then each prefixed task's own, since their lines may be interleaved. */
+  texts(): string[] {
+    const lines = `${this.older}${this.recent}`.split("\n").map(plainLine);
+    const tasks = new Map<string, string[]>();
+    for (const line of lines) {
+      const prefix = PREFIX.exec(line)?.[0];
+      if (!prefix) continue;
+      const rest = line.slice(prefix.length);
+      if (!tasks.get(prefix.trimEnd())?.push(rest)) tasks.set(prefix.trimEnd(), [rest]);
+    }
+    return [lines, ...tasks.values()].map((each) => `${each.join("\n")}\n`);
+  }
+}
+
+function plainLine(line: string): string {
+  const text = line.trimEnd();
+  return printable(text.slice(text.lastIndexOf("\r") + 1).slice(0, LONGEST_LINE)).trimEnd();
+}

@@ -1,0 +1,92 @@
+export const OUTCOMES = ["passed", "failed", "skipped"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+export type Counts = Record<Outcome, number>;
+export type Names = Record<Outcome, string[]>;
+
+/** Todo and expected failures count as skipped. A test file that fails to load counts as one failure. */
+export interface TestReport extends Counts {
+  /** Several are joined by commas. */
+  runner: string;
+  /**
+   * Every name is true, but a list may be shorter than its count: most runners name only failures. A list is whole when
+   * its length equals its count, and only then does a name's absence mean anything. Tests may share a name.
+   */
+  names?: Names;
+}
+
+export interface Tally extends Counts {
+  names?: Names | undefined;
+}
+
+export interface Surroundings {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface Section extends Surroundings {
+  /** The output between the runner's previous summary and this one, and from this one to its next. */
+  before: string;
+  after: string;
+}
+
+/** Patterns have the flags `gm`, and meet output without colours, carriage returns or a task runner's prefix. */
+export interface Runner {
+  name: string;
+  /** For the docs: which tests it names. */
+  naming: string;
+  /** One run's closing summary, with as much around it as the runner always prints. */
+  summary: RegExp;
+  /** Part of a summary, as `tail` or `grep` leaves it. It counts only where no runner's whole summary is found. */
+  fragment?: RegExp;
+  /** Starts a run. Any other summary between this and the run's own is something that a test printed. */
+  opening?: RegExp;
+  /** Printed for any real failure, so that a summary which claims one without it can be doubted. */
+  failure?: RegExp;
+  read(summary: string, section: Section): Tally;
+}
+
+const SEPARATOR = " > ";
+
+/** "FILE > suite > title". The file is there only where the runner gives it, and alone if it failed to load. */
+export function joinName(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join(SEPARATOR);
+}
+
+export function splitName(name: string): { file: string | undefined; title: string } {
+  const [first = "", ...rest] = name.split(SEPARATOR);
+  const isFile =
+    /^\S.*\.(?:[cm]?[jt]sx?|py|rb|php|bats|vue|svelte)$/.test(first) &&
+    (!first.includes(" ") || /\/|\.(?:test|spec)\./.test(first));
+  return isFile ? { file: first, title: rest.join(SEPARATOR) } : { file: undefined, title: name };
+}
+
+export function noNames(): Names {
+  return { passed: [], failed: [], skipped: [] };
+}
+
+export function tallyOf(names: Names): Tally {
+  return { passed: names.passed.length, failed: names.failed.length, skipped: names.skipped.length, names };
+}
+
+/** The sum of the numbers that stand before any of these words, as in "3 passed". */
+export function countOf(text: string, words: string): number {
+  return sum(text, new RegExp(`(\\d+) (?:${words})\\b`, "g"));
+}
+
+/** The sum of the numbers that follow any of these words, as in "pass 3", "Failed: 3" or "errors=3". */
+export function valueAfter(text: string, words: string): number {
+  return sum(text, new RegExp(`\\b(?:${words})[:= ] *(\\d+)`, "g"));
+}
+
+function sum(text: string, pattern: RegExp): number {
+  return capturesOf(text, pattern).reduce((total, digits) => total + Number(digits), 0);
+}
+
+/** The first group of each match. */
+export function capturesOf(text: string, pattern: RegExp): string[] {
+  return Array.from(text.matchAll(pattern), (match) => match[1] ?? "");
+}
+
+export function unique(names: string[]): string[] {
+  return [...new Set(names)];
+}
