@@ -31,7 +31,7 @@ export async function captureRun(given: CommandRequest): Promise<Capture> {
 }
 
 async function runAndRead(request: CommandRequest, pytest: PytestReport | undefined): Promise<Capture> {
-  const output = new KeptOutput();
+  const output = new KeptOutput(commandLine(request.command));
   const startedAt = Date.now();
   const result = await runCommand({
     ...request,
@@ -44,7 +44,7 @@ async function runAndRead(request: CommandRequest, pytest: PytestReport | undefi
   });
   const hide = (text: string): string => pytest?.hide(text) ?? text;
   const texts = output.texts().map(hide);
-  const files = readJunitFiles(request.cwd, `${commandLine(request.command)} ${texts[0]}`, startedAt);
+  const files = readJunitFiles(request.cwd, texts[0] ?? "", startedAt);
   const tests = reportOn(texts, files.concat((pytest && readJunitFile(pytest.path)) ?? []), request);
   for (const outcome of OUTCOMES) {
     if (tests?.names) tests.names[outcome] = tests.names[outcome].map((name) => redactSecrets(name, request.env));

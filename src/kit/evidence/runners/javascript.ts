@@ -83,8 +83,10 @@ export const mocha: Runner = {
   name: "mocha",
   naming: "all, with the default reporter",
   summary: /^ {2}\d+ passing \(\w+\)(?:\n {2}\d+ pending)?(?:\n {2}\d+ failing)?$/gm,
+  fragment: /^ ?Exception during run: /gm,
   failure: /^ {2}\d+ failing\n\n {2}1\) /gm,
   read(summary, { before }) {
+    if (summary.includes("Exception")) return { passed: 0, failed: 1, skipped: 0 };
     const names = noNames();
     for (const { path, mark } of readTree(before, /^([✔✓√-]|\d+\)) (.*?)(?: \(\d+ms\))?$/)) {
       names[mark === "-" ? "skipped" : mark.endsWith(")") ? "failed" : "passed"].push(joinName(...path));
@@ -95,5 +97,52 @@ export const mocha: Runner = {
       countOf(summary, "pending"),
     ];
     return { passed, failed, skipped, names };
+  },
+};
+
+export const bun: Runner = {
+  name: "bun test",
+  naming: "all that it lists",
+  summary:
+    /^ +\d+ pass\n(?: +\d+ .*\n| ?snapshots.*\n)*Ran \d+ tests? across .*|^(?:No tests found!|The following filters did not match any test files).*/gm,
+  opening: /^bun test v\d/gm,
+  read(summary, { before }) {
+    const names = noNames();
+    let file: string | undefined;
+    // It repeats the failed and the skipped at the end.
+    const listing = before.split(/^\d+ tests? (?:failed|skipped|todo):$/m)[0] ?? "";
+    for (const [, heading, mark = "", title] of listing.matchAll(
+      /^(?:(\S+\.[cm]?[jt]sx?):|(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.*?)(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?)$/gm,
+    )) {
+      if (heading) file = heading;
+      else
+        names[/pass|✓/.test(mark) ? "passed" : /fail|✗/.test(mark) ? "failed" : "skipped"].push(joinName(file, title));
+    }
+    const failed = countOf(summary, "fail") || countOf(summary, "errors?");
+    return { passed: countOf(summary, "pass"), failed, skipped: countOf(summary, "skip|todo"), names };
+  },
+};
+
+export const deno: Runner = {
+  name: "deno test",
+  naming: "all, without steps",
+  summary: /^(?:ok|FAILED) \| \d+ passed .*|^error: No test modules found$/gm,
+  opening: /^running \d+ tests? from /gm,
+  read(summary, { before }) {
+    const names = noNames();
+    names.failed = capturesOf(before, /^Uncaught error from (?:\.\/)?(\S+) FAILED$/gm);
+    let file: string | undefined;
+    for (const [, heading, title, verdict] of before.matchAll(
+      /^(?:running \d+ tests? from (?:\.\/)?(.*)|(\S.*) \.\.\. (ok|FAILED|ignored) \(.*\))$/gm,
+    )) {
+      if (heading) file = heading;
+      else names[verdict === "ok" ? "passed" : verdict === "FAILED" ? "failed" : "skipped"].push(joinName(file, title));
+    }
+    return {
+      passed: countOf(summary, "passed"),
+      failed: countOf(summary, "failed"),
+      skipped: countOf(summary, "ignored"),
+      names,
+    };
   },
 };

@@ -1,18 +1,23 @@
 import { StringDecoder } from "node:string_decoder";
-import { printable } from "../../../system/text.ts";
+import { oneLine, printable } from "../../../system/text.ts";
 
 const MOST_CHARACTERS = 4_000_000;
 const LONGEST_LINE = 2000;
 const MAY_REPORT = /pass|fail|skip|todo|pending|[Tt]est|suites|cancelled|example|^ok|PASS|FAIL|SKIP|OK/m;
 
 /** What turbo, nx, lerna, pnpm, yarn, concurrently and docker compose put before each line of a task. */
-const PREFIX = /^(?:\[[^\]\n]{1,80}\]:?|[\w@][\w@/.#:-]{0,80}(?: [\w:-]{1,40})?:|[\w.-]{1,80} +\|)(?: |$)/;
+const PREFIX = /^(?:\[[^\]\n]{1,80}\]:?|[\w@][\w@/.#:-]{0,80}(?: [\w:-]{1,40})??:|[\w.-]{1,80} +\|)(?: |$)/;
 
 /** A run's output in bounded memory. Of a flood, the end stays whole, and before it only what may be a runner's. */
 export class KeptOutput {
   private readonly decoder = new StringDecoder();
-  private older = "";
+  private older: string;
   private recent = "";
+
+  /** The command heads the output, as npm's scripts do, for runners that are silent when they find no test. */
+  constructor(command: string) {
+    this.older = `$ ${oneLine(command)}\n`;
+  }
 
   add(chunk: Buffer): void {
     this.recent += this.decoder.write(chunk);

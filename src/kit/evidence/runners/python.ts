@@ -5,9 +5,13 @@ export const pytest: Runner = {
   naming: "all, from a JUnit file that `verify` asks for",
   summary:
     /^(?:=+ )?(?:no tests (?:ran|collected)|\d+(?:\/\d+)? (?:tests? collected|passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?))\b.* in [\d.]+ ?s.*/gm,
-  opening: /^=+ test session starts =+$/gm,
+  opening: /^=+ test session starts =+$| \[100%\]$|^=+ ERRORS =+$/gm,
   failure: /^(?:=+ (?:FAILURES|ERRORS) =+$|FAILED |ERROR )/gm,
-  read(summary, { before }) {
+  read(summary, { before, after }) {
+    // With -qq there is no summary, so a line that a test printed may be the last of its kind.
+    const [next = ""] = /^=+ (?:short test summary|test session)|\[ *\d+%\]$|^[.sxXFE]+$/m.exec(after) ?? [];
+    const isMidRun = next.includes("short") || (/^[.sxXFE]/.test(next) && !/^[.sxXFE]+$/m.test(before));
+    if (isMidRun) return undefined;
     const listed = (words: string) => {
       const lines = new RegExp(
         String.raw`^(?:(?:${words}) (\S+\.py\b.*?)(?: - .*)?$|(\S+\.py::.*?) (?:${words})\b)`,
@@ -47,9 +51,13 @@ export const unittest: Runner = {
     const ran = countOf(summary, "tests?");
     const failed = names.failed.length || valueAfter(summary, "(?<!expected )failures|errors|unexpected successes");
     const skipped = valueAfter(summary, "skipped|expected failures");
-    // "Ran" counts methods, while "skipped" also counts subtests and whole classes. The progress marks tell better.
-    const dots = capturesOf(before, /^([.sxuEF]+)\n(?:={70}|-{70})$/gm)[0]?.replace(/[^.]/g, "").length;
-    const passed = Math.max(ran - failed - skipped, Math.min(dots ?? names.passed.length, ran));
+    // "Ran" counts methods, while "skipped" also counts subtests. A method that skips only subtests gets no verdict.
+    const marks = capturesOf(before, /^([.sxuEF]+)\n(?:={70}|-{70})$/gm)[0] ?? "";
+    const withSubtests = unique(capturesOf(before, /^ {2}(\w+ \([\w.]+\)) .* \.\.\. skipped/gm)).length;
+    const seen =
+      (marks.split(".").length - 1 || names.passed.length) +
+      (withSubtests || Number(failed + skipped > ran || marks.length > ran));
+    const passed = Math.max(ran - failed - skipped, Math.min(seen, ran - failed));
     return { passed, failed: summary.includes("FAILED") ? failed : 0, skipped, names };
   },
 };

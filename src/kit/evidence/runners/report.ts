@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { JunitReport } from "./junit.ts";
+import { withoutRetried } from "./retries.ts";
 import {
   type Names,
   noNames,
@@ -10,27 +11,29 @@ import {
   type Tally,
   type TestReport,
   tallyOf,
+  totalOf,
   unique,
 } from "./runner.ts";
-import { findSummaries, type Summary, withoutRetried } from "./summaries.ts";
+import { findSummaries, type Summary } from "./summaries.ts";
 
 /** The sum of every suite that a command ran. Undefined if no known runner spoke and no JUnit file was written. */
 export function reportOn(texts: string[], files: JunitReport[], surroundings: Surroundings): TestReport | undefined {
   const lists = findSummaries(texts, surroundings);
-  const filed = files.length > 0 ? joinNames(files.map(({ names }) => names)) : undefined;
-  const isFiled = filed !== undefined && nameFromFiles(lists.flat(), filed);
+  const spoken = lists.flat();
+  const unspoken = unique(files.map(({ runner }) => runner)).flatMap((runner) => {
+    const names = joinNames(files.flatMap((file) => (file.runner === runner ? [file.names] : [])));
+    const own = spoken.filter((summary) => runner === "JUnit" || summary.runner.name === runner);
+    nameFromFiles(own, names);
+    // `pytest -qq` and a green Gradle print no summary.
+    return own.some(({ tally }) => totalOf(tally) > 0) || (own.length > 0 && runner === "JUnit")
+      ? []
+      : [{ runner, names }];
+  });
   const summaries = lists.flatMap(withoutRetried);
-  // `pytest -qq` and Gradle print no summary.
-  const silent =
-    summaries.length === 0
-      ? files
-      : isFiled
-        ? []
-        : files.filter(({ runner }) => runner === "pytest" && !summaries.some((each) => each.runner.name === runner));
-  const tallies = [...summaries.map(({ tally }) => tally), ...silent.map(({ names }) => tallyOf(names))];
+  const tallies = [...summaries.map(({ tally }) => tally), ...unspoken.map(({ names }) => tallyOf(names))];
   if (tallies.length === 0) return undefined;
 
-  const runner = unique([...summaries.map((each) => each.runner.name), ...silent.map((each) => each.runner)]).join(
+  const runner = unique([...summaries.map((each) => each.runner.name), ...unspoken.map((each) => each.runner)]).join(
     ", ",
   );
   const report: TestReport = { runner, passed: 0, failed: 0, skipped: 0 };
@@ -41,11 +44,11 @@ export function reportOn(texts: string[], files: JunitReport[], surroundings: Su
   return OUTCOMES.some((outcome) => names[outcome].length > 0) ? { ...report, names } : report;
 }
 
-/** Gives the files' names to the last summary that they agree with, since a second run overwrites a first one's file. */
-function nameFromFiles(summaries: Summary[], names: Names): boolean {
-  const agreeing = summaries.findLast(({ tally }) => names.passed.length === tally.passed && fits(names, tally));
-  if (agreeing) agreeing.tally.names = names;
-  return agreeing !== undefined;
+/** Files name a summary's tests if they agree with it. A second run overwrites the first one's, so the last is tried first. */
+function nameFromFiles(summaries: Summary[], names: Names): void {
+  const agrees = (tally: Tally): boolean => names.passed.length === tally.passed && fits(names, tally);
+  const last = summaries.findLast(({ tally }) => agrees(tally));
+  if (last) last.tally.names = names;
 }
 
 /** More names than tests means that something else was read as a name, so none can be trusted. */

@@ -24,6 +24,7 @@ export interface Surroundings {
 }
 
 export interface Section extends Surroundings {
+  output: string;
   /** The output between the runner's previous summary and this one, and from this one to its next. */
   before: string;
   after: string;
@@ -42,7 +43,8 @@ export interface Runner {
   opening?: RegExp;
   /** Printed for any real failure, so that a summary which claims one without it can be doubted. */
   failure?: RegExp;
-  read(summary: string, section: Section): Tally;
+  /** Undefined if, on a closer look, it is not this runner's summary. */
+  read(summary: string, section: Section): Tally | undefined;
 }
 
 const SEPARATOR = " > ";
@@ -89,4 +91,8 @@ export function capturesOf(text: string, pattern: RegExp): string[] {
 
 export function unique(names: string[]): string[] {
   return [...new Set(names)];
+}
+
+export function totalOf({ passed, failed, skipped }: Counts): number {
+  return passed + failed + skipped;
 }
