@@ -6,7 +6,7 @@ const LONGEST_LINE = 2000;
 const MAY_REPORT = /pass|fail|skip|todo|pending|[Tt]est|suites|cancelled|example|^ok|PASS|FAIL|SKIP|OK/m;
 
 /** What turbo, nx, lerna, pnpm, yarn, concurrently and docker compose put before each line of a task. */
-const PREFIX = /^(?:\[[^\]\n]{1,80}\]:?|[\w@][\w@/.#:-]{0,80}(?: [\w:-]{1,40})??:|[\w.-]{1,80} +\|)(?: |$)/;
+const PREFIX = /^(?:\[[^\]\n]{1,80}\]:?|[\w@][\w@/.#:-]{0,80}(?<!:)(?: [\w:-]{1,40})?:|[\w.-]{1,80} +\|)(?: |$)/;
 
 /** A run's output in bounded memory. Of a flood, the end stays whole, and before it only what may be a runner's. */
 export class KeptOutput {
