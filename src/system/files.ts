@@ -1,10 +1,12 @@
 import {
   accessSync,
+  chmodSync,
   closeSync,
   constants,
   existsSync,
   fchmodSync,
   fsyncSync,
+  lchownSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -21,7 +23,7 @@ import { KitError, reasonOf } from "./errors.ts";
 export interface FileWrite {
   path: string;
   content: string | Uint8Array;
-  /** For a new file. An existing one keeps its mode. */
+  /** For a new file. An existing one keeps its mode and its owner. */
   mode?: number;
 }
 
@@ -35,17 +37,27 @@ export function writeFileAtomic(path: string, content: string | Uint8Array, mode
 /** Writes all files beside their targets before renaming any, in order, so that a full disk changes none of them. */
 export function writeFilesAtomic(writes: FileWrite[]): void {
   const staged: { temporary: string; target: string }[] = [];
+  const inPlace = new Map<string, FileWrite["content"]>();
   let current = "";
   try {
     for (const { path, content, mode } of writes) {
       current = path;
       const target = followLinks(path);
       const temporary = join(dirname(target), `.${basename(target)}.${uniqueToken()}${UNFINISHED_SUFFIX}`);
-      mkdirSync(dirname(target), { recursive: true });
+      makeFolder(dirname(target));
       staged.push({ temporary, target });
       stage(temporary, target, content, mode);
+      if (!takeOwnerOf(target, temporary)) inPlace.set(temporary, content);
     }
-    for (const { temporary, target } of staged) renameSync(temporary, target);
+    for (const { temporary, target } of staged) {
+      const content = inPlace.get(temporary);
+      if (content === undefined) renameSync(temporary, target);
+      else {
+        // Only root can give a file away, so a colleague's is written where it is.
+        writeFileSync(target, content);
+        rmSync(temporary);
+      }
+    }
   } catch (error) {
     for (const { temporary } of staged) if (existsSync(temporary)) rmSync(temporary);
     throw unwritable(current, error);
@@ -64,6 +76,43 @@ function stage(temporary: string, target: string, content: string | Uint8Array, 
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** Gives `copy` the owner and group of `target`. False if we may not. */
+function takeOwnerOf(target: string, copy: string): boolean {
+  const [wanted, actual] = [statSync(target, { throwIfNoEntry: false }), statSync(copy)];
+  if (!wanted) giveToFolderOwner(copy);
+  if (!wanted || (wanted.uid === actual.uid && wanted.gid === actual.gid)) return true;
+  return succeeds(() => lchownSync(copy, wanted.uid, wanted.gid));
+}
+
+/** What root makes in someone's project, through sudo or in a container, must stay theirs to change. */
+function giveToFolderOwner(path: string): void {
+  if (process.geteuid?.() !== 0) return;
+  const { uid, gid } = statSync(dirname(path));
+  if (uid !== 0) succeeds(() => lchownSync(path, uid, gid));
+}
+
+/** Some file systems have no owners or modes. */
+function succeeds(change: () => void): boolean {
+  try {
+    change();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Makes a folder and those above it, if they are missing. */
+export function makeFolder(folder: string, mode?: number): void {
+  if (isFolder(folder) || dirname(folder) === folder) return;
+  makeFolder(dirname(folder));
+  if (mkdirSync(folder, { recursive: true, mode }) !== undefined) giveToFolderOwner(folder);
+}
+
+/** Makes an empty file that only its owner can read, unless the file exists or cannot be made. */
+export function reservePrivateFile(path: string): void {
+  if (succeeds(() => closeSync(openSync(path, "wx", 0o600)))) giveToFolderOwner(path);
 }
 
 export function unwritable(path: string, error: unknown): KitError {
@@ -112,14 +161,16 @@ export function isFolder(path: string): boolean {
   }
 }
 
-/** Creates a folder of local data that keeps itself out of git. */
+/** Creates a folder of local data that keeps itself out of git, and from other users: it holds prompts and patches. */
 export function ensureIgnoredFolder(folder: string): string {
   const ignoreFile = join(folder, ".gitignore");
   try {
     if (!statSync(ignoreFile, { throwIfNoEntry: false })?.size) {
-      mkdirSync(folder, { recursive: true });
+      makeFolder(folder, 0o700);
       writeFileSync(ignoreFile, "*\n");
+      giveToFolderOwner(ignoreFile);
     }
+    if (statSync(folder).mode & 0o077) succeeds(() => chmodSync(folder, 0o700));
   } catch (error) {
     throw unwritable(folder, error);
   }

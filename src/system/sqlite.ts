@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { KitError, messageOf } from "./errors.ts";
+import { reservePrivateFile } from "./files.ts";
 
 export type SqliteValue = string | number | null;
 
@@ -33,6 +34,8 @@ export const SQLITE = { BUSY: 5, READONLY: 8, IOERR: 10, CORRUPT: 11, FULL: 13, 
 
 /** Opens a file, or ":memory:", with Node's own SQLite where there is one, and otherwise with libsql. */
 export async function openSqlite(path: string, { readOnly = false } = {}): Promise<SqliteDatabase> {
+  // SQLite gives its journal files the mode of the database.
+  if (!readOnly && path !== ":memory:") reservePrivateFile(path);
   const builtIn = loadNodeSqlite();
   const connection = builtIn ? new builtIn.DatabaseSync(path, { readOnly }) : await openLibsql(path, readOnly);
   const statements = new Map<string, Statement>();

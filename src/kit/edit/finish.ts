@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { isInside, listFolder, relativePath, writeFilesAtomic } from "../../system/files.ts";
+import { isInside, listFolder, makeFolder, relativePath, writeFilesAtomic } from "../../system/files.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { encodeText } from "../../system/text-file.ts";
 import { assessState, itemsFailing } from "../check/assess.ts";
@@ -103,7 +103,7 @@ function writeArchive({ task, documents }: State, archive: string): void {
         : [];
     }),
   );
-  mkdirSync(dirname(archive), { recursive: true });
+  makeFolder(dirname(archive));
   renameSync(staging, archive);
 }
 

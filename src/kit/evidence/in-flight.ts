@@ -1,7 +1,7 @@
 // A note of each running `verify`, so that one that was killed is not mistaken for one that never started.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, uniqueToken, unwritable } from "../../system/files.ts";
+import { listFolder, makeFolder, uniqueToken, unwritable } from "../../system/files.ts";
 import { liveness, processIdentity } from "../../system/process-identity.ts";
 import { localFolder, type Task } from "../state/find.ts";
 
@@ -26,7 +26,7 @@ export function noteInFlight(task: Task, run: Omit<InFlightRun, "mayBeRunning">)
   const path = join(localFolder(task.root), "running", `${uniqueToken()}.json`);
   const note: Note = { version: 1, task: task.name ?? "", owner: processIdentity(), ...run };
   try {
-    mkdirSync(join(task.root, FOLDER), { recursive: true });
+    makeFolder(join(task.root, FOLDER));
     writeFileSync(path, JSON.stringify(note));
   } catch (error) {
     throw unwritable(path, error);

@@ -1,4 +1,6 @@
-// Hand-written because the scanner libraries cost more to load than a whole check may take, and miss labels in Chinese.
+import { secrecyOf } from "./secret-names.ts";
+import { SECRET_PATTERNS } from "./secret-patterns.ts";
+import { type Candidate, isBase64Key, looksGenerated, looksRandom, STAND_IN } from "./secret-values.ts";
 import { lineEnd, lineStart, type Span } from "./spans.ts";
 
 export const REDACTED = "[REDACTED]";
@@ -8,60 +10,11 @@ export interface Secret extends Span {
   kind: string;
 }
 
-interface SecretPattern {
-  kind: string;
-  /** The secret is the group named `value`, or else the whole match. */
-  pattern: RegExp;
-  accepts?: (value: string, match: string) => boolean;
-}
-
-const VALUE = "(?:\\*\\*)?[ \\t]*(?:\\\\?[\"'`])?(?<value>[^\\s\"'`<>,;，；。()（）]{4,500})";
-const PASSWORD_LABEL = "(?:passw(?:or)?d|passphrase|_pwd|db_pass|密码|密碼|口令|пароль)";
-const KEY_LABEL = "(?:secret|token|(?:api|access|secret|private)[ _-]?key|密钥|密鑰|令牌)";
-const ASSIGNS = "(?:\\*\\*|\\\\?[\"'`])?[ \\t]?(?:[:=：]|是|为| is )";
-
-const PATTERNS: SecretPattern[] = [
-  { kind: "an AWS access key", pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/dg },
-  { kind: "a GitHub token", pattern: /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{30,})/dg, accepts: isNotFiller },
-  { kind: "a Stripe key", pattern: /\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/dg, accepts: isNotFiller },
-  {
-    kind: "an API key",
-    pattern: /(?<![\w-])sk-[\w-]{20,}/dg,
-    accepts: (value) => /\d|[A-Z]/.test(value) && isNotFiller(value),
-  },
-  {
-    kind: "an API token",
-    pattern: /\b(?:xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|npm_[A-Za-z\d]{36}|glpat-[\w-]{20,})/dg,
-    accepts: isNotFiller,
-  },
-  { kind: "a signed web token", pattern: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg },
-  { kind: "a password in a URL", pattern: /:\/\/[^\s/:@]{0,100}:(?<value>[^\s/@]{3,200})@/dg, accepts: isLiteralValue },
-  {
-    kind: "a bearer token",
-    pattern: /\b(?:Bearer|Authorization: Basic) (?<value>[\w.~+/=-]{16,})/dgi,
-    accepts: looksRandom,
-  },
-  {
-    kind: "a password",
-    pattern: /\bcurl .{0,300}?(?:-u|--user) ["']?[^\s:"']{1,100}:(?<value>[^\s"'`]{4,200})/dg,
-    accepts: isLiteralValue,
-  },
-  { kind: "a password", pattern: new RegExp(`sshpass +-p${VALUE}`, "dg"), accepts: isLiteralValue },
-  {
-    kind: "a password",
-    pattern: new RegExp(`(?:${PASSWORD_LABEL}${ASSIGNS}|--password )${VALUE}`, "dgi"),
-    accepts: looksLikePassword,
-  },
-  {
-    kind: "a key or token",
-    pattern: new RegExp(`(?:${KEY_LABEL}${ASSIGNS}|--(?:token|api-key|secret) )${VALUE}`, "dgi"),
-    accepts: looksRandom,
-  },
-];
-
-/** Something that every pattern holds. One pass for these is far quicker than one pass for each pattern. */
-const HINT =
-  /passw|passp|sshpass|_pwd|db_pass|secret|token|key|bearer|ization: |curl |:\/\/|gh[pousr]_|github_pat|npm_|k_live|k_test|whsec_|glpat-|akia|asia|aiza|sk-|xox|eyj|密|口令|令牌|пароль/gi;
+/** One pass for these is far quicker than one pass for each pattern. */
+const HINT = new RegExp(SECRET_PATTERNS.map(({ hint }) => hint).join("|"), "gi");
+const PATTERNS = SECRET_PATTERNS.map((entry) => ({ ...entry, hint: new RegExp(entry.hint, "i") }));
+/** How far from a value its context is read, so that a long line costs no more for each match. */
+const CONTEXT = 200;
 
 /** With its body, and also a body whose first line was cut off. */
 const PRIVATE_KEY =
@@ -90,14 +43,27 @@ export function findSecrets(text: string): Secret[] {
 
 function findInLine(line: string, offset: number): Secret[] {
   const found: Secret[] = [];
-  for (const { kind, pattern, accepts } of PATTERNS) {
+  for (const { kind, hint, pattern, accepts } of PATTERNS) {
+    if (!hint.test(line)) continue;
     for (let match = pattern.exec(line); match; match = pattern.exec(line)) {
       const [start, end] = match.indices?.groups?.value ?? [match.index, pattern.lastIndex];
-      if (accepts?.(line.slice(start, end), match[0]) ?? true)
-        found.push({ kind, start: offset + start, end: offset + end });
+      const candidate = {
+        value: line.slice(start, end),
+        before: line.slice(Math.max(0, start - CONTEXT), start),
+        after: line.slice(end, end + CONTEXT),
+      };
+      if (accepts?.(candidate, match.groups?.name ?? "") ?? true)
+        found.push({ kind, start: offset + start, end: offset + end + restOfValue(candidate) });
     }
   }
   return found;
+}
+
+/** A pattern stops at a space or a bracket, and a password may hold either. */
+function restOfValue({ before, after }: Candidate): number {
+  const quote = /[:=] ?\\?(["'])$/.exec(before)?.[1];
+  const rest = quote ? new RegExp(`^[^${quote}\`]{0,80}?(?=\\\\?${quote})`) : /^(?:[()][\w!#$%^&*+-]+)*/;
+  return rest.exec(after)?.[0].length ?? 0;
 }
 
 function mergeOverlaps(secrets: Secret[]): Secret[] {
@@ -110,60 +76,23 @@ function mergeOverlaps(secrets: Secret[]): Secret[] {
   return merged;
 }
 
-function isNotFiller(value: string): boolean {
-  return !/REDACTED|REPLACE|CHANGE[_-]?(?:ME|THIS)|PLACEHOLDER|YOUR[_-]|[_-]HERE$|x{6}$|\*{3}|\\\*\\\*|\.{3}|…/i.test(
-    value,
-  );
-}
-
-/** What test set-ups use for a password. As ordinary words, they also occur in commands. */
-const STAND_IN = /^(?:pass(?:word)?|secret|postgres(?:ql)?|token|user|development|production)$/i;
-
-const NOT_LITERAL = [
-  // A variable, or a property in code.
-  /^\\?[$%{[]|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\.?$|^[a-z_]+(?:\.[a-zA-Z_]+)+/,
-  // A path or an address.
-  /^\\?[~/]|^\.{1,2}\/|^\.env|:\/\/|^[\w.-]{1,40}(?:\/[\w.-]{1,40})+\.[a-z]{1,4}(?::\d+)*\.?$/,
-  // A hash, a date, or the name of an encoding.
-  /^sha\d+[:-]|^20\d\d-\d\d-\d\d(?:$|[T.])|^base(?:32|64)(?:url)?(?:-[a-z]+)?\.?$/,
-  STAND_IN,
-];
-
-function isLiteralValue(value: string): boolean {
-  return !NOT_LITERAL.some((pattern) => pattern.test(value)) && isNotFiller(value);
-}
-
-/** After a colon, a plain word is prose: "password: required". */
-function looksLikePassword(value: string, match: string): boolean {
-  if (!isLiteralValue(value) || value.length < 6 || /[^ -~]/.test(value)) return false;
-  const isAssigned = /=|--password/.test(match.slice(0, -value.length)) && !/^(?:undefined|[A-Z]+)$/.test(value);
-  const isTechnicalWord = /^(?:argon2\w*|pbkdf2|sha-?\d+|\d+[-+]\D.*)\.?$/i.test(value);
-  return !isTechnicalWord && (isAssigned || /\d|[!@#%^&+].|[a-z][A-Z].*[a-z][A-Z]/.test(value));
-}
-
-function looksRandom(value: string): boolean {
-  const isWords = /^[a-z]+\d{0,3}(?:[-_/.][a-z]+\d{0,3})+\.?$/i.test(value) && !/[a-z][A-Z].*[a-z][A-Z]/.test(value);
-  return (
-    isLiteralValue(value) &&
-    value.length >= 12 &&
-    /\d/.test(value) &&
-    /[a-z]/i.test(value) &&
-    !/[^ -~]/.test(value) &&
-    !isWords
-  );
-}
-
-/** The values of the variables that are named like secrets, longest first. */
+/** The secrets that these variables hold, longest first. */
 export function secretValues(env: NodeJS.ProcessEnv): string[] {
-  const values = Object.entries(env).flatMap(([name, value = ""]) =>
-    /(?:SECRET|TOKEN|PASSWORD|PASSWD|_KEY|APIKEY|CREDENTIALS?)$/i.test(name) &&
-    value.length >= 8 &&
-    value[0] !== "/" &&
-    !STAND_IN.test(value)
-      ? [value]
-      : [],
-  );
+  const values = Object.entries(env).flatMap(([name, value = ""]) => {
+    // A program may print a URL's password without the URL.
+    const inUrl = /^[\w+]+:\/\/[^\s/:@]*:([^\s/@]+)@/.exec(value)?.[1] ?? "";
+    return [...(holdsSecret(name, value) ? [value] : []), ...(looksGenerated(inUrl) ? [inUrl] : [])];
+  });
   return values.sort((a, b) => b.length - a.length);
+}
+
+/** Such a value is taken out wherever it stands, so an ordinary word must not pass for one. */
+function holdsSecret(name: string, value: string): boolean {
+  if (value.length < 8 || (value[0] === "/" && !isBase64Key(value)) || STAND_IN.test(value)) return false;
+  if (/(?:WEBHOOK(?:_URL)?|_DSN)$/i.test(name)) return value.split(/[/:@?=]/).some(looksGenerated);
+  const secrecy = secrecyOf(name);
+  if (secrecy !== "likely") return secrecy === "certain";
+  return /_KEY$/i.test(name) || looksRandom(value, 8) || /[a-z][A-Z].*[a-z][A-Z]|\w[!#%^&*]/.test(value);
 }
 
 /** With `env`, the values of variables that are named like secrets go too, whatever they look like. */

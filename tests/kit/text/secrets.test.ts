@@ -1,0 +1,106 @@
+import { expect, test } from "vitest";
+import { findSecrets, redactSecrets } from "../../../src/kit/text/redact.ts";
+import { rulesOf, startedTask } from "../../support/tasks.ts";
+
+// Assembled here so that no scanner takes this file for a leak.
+const RANDOM = ["Zq8Lm2Xv9Rt4Kp7W", "n3Bc6Hd1Jf5Gs0YaUe2Oi"].join("");
+const HEX = "9f8e7d6c5b4a3928".repeat(2);
+
+test.each([
+  ["SECRET_KEY_BASE=@", HEX],
+  ["export JWT_SECRET_V2='@'", RANDOM],
+  ["SECRET\\_KEY\\_BASE=@", HEX],
+  ["secret_key_base: @", HEX],
+  ["SMTP_PASS=@ npm start", "letmein"],
+  ["  smtpPass: '@',", "k4ngaroo"],
+  ["RABBITMQ_DEFAULT_PASS: @", "w1nter4ever"],
+  ["GH_PAT=@", RANDOM],
+  ['{"REDIS_AUTH":"@"}', RANDOM],
+  ["//registry.example/:_auth=@", `${RANDOM}==`],
+  ["RAILS_MASTER_KEY=@", HEX],
+  ["MAILGUN_KEY=@", `key-${HEX}`],
+  ["GITHUB_TOKEN_FOR_BOTS=@", HEX],
+  ["AccountName=files;AccountKey=@;Suffix=x", `${RANDOM}==`],
+  ["AWS_SECRET_ACCESS_KEY=@", `/${RANDOM}`],
+  ["docker run -e MYSQL_ROOT_PASSWORD=@ mysql", "mySecretPassword"],
+  ['connect(password="@")', "getPassword(x)"],
+  ['password = "@" # staging', "correct horse battery"],
+  ["password=@ then log in", "Tr0ub4(dor9)Xq"],
+  ["(use password=@)", "letmein"],
+  ["connect(password=@)", "Tr0ub4dor9"],
+  ["Server=db;Password=@;", "hunterTwo"],
+  ["mysql -u root -p@ shop", "s3cretive"],
+  ["redis-cli -h cache -a @ ping", "s3cretive"],
+  ["uses @", `hf_${RANDOM}`],
+  ["uses @.", `SG.${RANDOM}.${RANDOM}`],
+  ["https://hooks.slack.com/services/T01/B02/@", RANDOM],
+])("%s hides %s", (form, secret) => {
+  const redacted = redactSecrets(form.replace("@", secret));
+  expect(redacted).toBe(form.replace("@", "[REDACTED]"));
+  expect(findSecrets(redacted)).toEqual([]);
+});
+
+test.each([
+  "connect(password=getPassword(x))",
+  "`password=promptUser(label)`",
+  "password = getpass()",
+  'password=environ["DB_PASSWORD"]',
+  'password: ENV.fetch("X")',
+  "password=Config::get('db')",
+  "password=req->body",
+  "password=creds?.password",
+  "password=Settings.DbPassword",
+  "password=decrypt(load(path))",
+  "login(user=name, password=entered)",
+  "password=new_password",
+  "const password = entered;",
+  "password = userInput",
+  "if password==confirmation",
+  "token=generateToken256(user)",
+  "apiKey: loadKeyFromS3Bucket(name)",
+  "TESTS_PASS=always FIRST_PASS=tokenize2 PASS: test_sum_2024a",
+  "REDIS_AUTH=required USE_AUTH=oauth2-proxy",
+  "CACHE_KEY=v2-deps-9f8e7d6c5b4a PUBLIC_KEY=9f8e7d6c5b4a3928",
+  "SECRET_NAME=prod9db2x7aa TOKEN_SHA256=9f8e7d6c5b4a3928 MAX_TOKENS=200000",
+  "PASSWORD_MIN_LENGTH=12 PASSWORD_HASHER=argon2id password_reset: implemented",
+  "key=9f8e7d6c5b4a3928 idempotencyKey: 9f8e7d6c5b4a3928",
+  "JIRA_KEY=PROJ-12345 RENDER_PASS=gbuffer2d",
+  "admin_pass: required",
+  "src/auth/token.test.ts:120:15",
+  "tests/test_secret.py::test_v2_rotates_at_3am",
+  "tests/test_password_reset.py::test_2fa_v2x",
+  "docker run mysql -p3306:3306",
+  "hf_hub_download_with_retries_and_cache_v2",
+])("%s is left as typed", (text) => expect(findSecrets(text)).toEqual([]));
+
+test.each([
+  [{ SECRET_KEY_BASE: "plainwords" }, true],
+  [{ SMTP_PASS: "plainwords" }, true],
+  [{ PGPASSWORD: "plainwords" }, true],
+  [{ API_TOKEN_2: "plainwords" }, true],
+  [{ AZURE_DEVOPS_EXT_PAT: HEX }, true],
+  [{ NEO4J_AUTH: "neo4j/w1nter4ever!x" }, true],
+  [{ SLACK_WEBHOOK: `https://chat.example/in/${RANDOM}` }, true],
+  [{ AUTH_PROVIDER: "keycloak" }, false],
+  [{ REDIS_AUTH: "disabled" }, false],
+  [{ GIT_AUTHOR_NAME: "Builder77" }, false],
+  [{ SSH_AUTH_SOCK: "/tmp/agent.12" }, false],
+  [{ PWD: "C:\\work\\app2" }, false],
+  [{ TOKEN_URL: "https://login.example/v2" }, false],
+  [{ TOKENIZERS_PARALLELISM: "disabled" }, false],
+])("the value of %j is secret: %s", (env, isSecret) => {
+  const [value] = Object.values(env);
+  expect(redactSecrets(`said ${value}`, env)).toBe(`said ${isSecret ? "[REDACTED]" : value}`);
+});
+
+test("a URL's password is hidden when it is printed alone", () => {
+  expect(redactSecrets(`denied: ${HEX}`, { DATABASE_URL: `postgres://app:${HEX}@db/app` })).toBe("denied: [REDACTED]");
+});
+
+test("what a check prints of its environment and its .env file stays out of the log", async () => {
+  const project = (await startedTask()).write({ "settings.txt": `MAIL_PASS=opensesame\nCOOKIE_SALT=${HEX}\n` });
+  const args = ["verify", "1", "--", "sh", "-c", 'cat settings.txt; echo "using $BOT_PAT"; sh check.sh'];
+  expect((await project.run(args, { env: { BOT_PAT: RANDOM } })).code).toBe(0);
+  expect(project.read("EVIDENCE_LOG.md")).not.toMatch(new RegExp(`opensesame|${HEX}|${RANDOM}`));
+  expect(await rulesOf(project)).toEqual([]);
+});
