@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { existsSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KitError } from "../../system/errors.ts";
@@ -7,24 +8,43 @@ import { encodeText } from "../../system/text-file.ts";
 import { assessState, itemsFailing } from "../check/assess.ts";
 import { forgetKilledRuns } from "../evidence/in-flight.ts";
 import { timestamp } from "../state/dates.ts";
-import { ARCHIVE_FOLDER, FILE_KINDS, FILE_NAMES, localFolder, type Task } from "../state/find.ts";
+import {
+  ARCHIVE_FOLDER,
+  FILE_KINDS,
+  FILE_NAMES,
+  type FileKind,
+  localFolder,
+  projectAt,
+  type Task,
+} from "../state/find.ts";
 import { describeItem } from "../state/find-item.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
-import { loadDocuments, type State } from "../state/load.ts";
+import { itemsOf } from "../state/items.ts";
+import { loadDocuments, loadState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
+import { peek } from "../state/ownership.ts";
 import { assertEditable, Draft, withProjectLock } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
+import { filesOwnedBy } from "./namesakes.ts";
 
 export interface Finished {
   archive: string;
   /** Items that were not verified, and are archived as such. */
   open: Item[];
+  /** Open boxes in HANDOFF.md, which are no items and which no rule looks at. */
+  openInHandoff: Item[];
+  /** Files that the task read and that may be the project's own. They are copied, and stay. */
+  left: string[];
 }
 
 /** Moves a task to the archive and frees its place. */
 export function finishTask(task: Task, { abandon = false } = {}): Promise<Finished> {
   return withProjectLock(task.root, async () => {
     const draft = new Draft(task, loadDocuments(task));
+    const own = await filesOwnedBy(draft.state);
+    const source = digestOf(draft.state);
+    const begun = archiveMadeFrom(draft.state, source, own);
+    if (begun) return vacate(task, own, begun);
     assertEditable(draft.state);
     const assessment = await assessState(draft.state);
     const failures = assessment.findings.filter(({ severity }) => severity !== "note");
@@ -47,33 +67,52 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
     }
     // An archive is believed for ever, so it must not keep a claim that fails today.
     lowerItems(draft, itemsFailing(assessment, ["error", "warning"]));
-    const keepsDecisions = !ownsDecisions(draft.state);
-    markEnded(draft, abandon ? "abandoned" : "finished");
+    markEnded(draft, { ended: abandon ? "abandoned" : "finished", source });
 
     const archive = freeArchiveFolder(draft.state);
     writeArchive(draft.state, archive);
-    // TASK_STATE.md goes last: while it is there, an interrupted finish can be run again.
-    for (const kind of FILE_KINDS.toReversed()) {
-      if (kind !== "decisions" || !keepsDecisions) rmSync(task.files[kind], { force: true });
-    }
-    if (task.name !== undefined) removeEmptyFolders(task.folder, join(task.root, ".handoff"));
-    forgetKilledRuns(task);
-    return { archive, open: draft.state.items.filter(({ marker }) => marker !== "verified") };
+    return vacate(task, own, { ...draft.state, task: { ...task, folder: archive } });
   });
 }
 
-/** A DECISIONS.md that was there before `init`, or lies apart from a hand-written task, is the project's. */
-function ownsDecisions({ task, header, documents }: State): boolean {
-  const isBesideTask = dirname(task.files.decisions) === task.folder;
-  return readHeader(documents.decisions?.text ?? "") !== undefined || (!header.format && isBesideTask);
+function digestOf({ documents }: State): string {
+  return createHash("sha256")
+    .update(documents.state?.text ?? "")
+    .digest("hex")
+    .slice(0, 12);
 }
 
-function markEnded(draft: Draft, ended: string): void {
+/** The archive that a `finish` wrote before it was killed, if nothing has been edited since. */
+function archiveMadeFrom({ task, documents }: State, source: string, own: FileKind[]): State | undefined {
+  const archive = projectAt(task.root, undefined).archives.find(({ files }) => {
+    const values = readHeader(peek(files.state) ?? "")?.values;
+    const isSame = (kind: FileKind): boolean => kind === "state" || documents[kind]?.text === peek(files[kind]);
+    return values?.source === source && values.from === relativePath(task.root, task.files.state) && own.every(isSame);
+  });
+  return archive && loadState(archive);
+}
+
+function vacate(task: Task, own: FileKind[], archived: State): Finished {
+  // TASK_STATE.md goes last: while it is there, an interrupted finish can be run again.
+  for (const kind of own.toReversed()) rmSync(task.files[kind], { force: true });
+  if (task.name !== undefined) removeEmptyFolders(task.folder, join(task.root, ".handoff"));
+  forgetKilledRuns(task);
+  const open = (items: Item[]): Item[] => items.filter(({ marker }) => marker !== "verified");
+  const { handoff } = archived.documents;
+  return {
+    archive: archived.task.folder,
+    open: open(archived.items),
+    openInHandoff: open(handoff ? itemsOf(handoff) : []),
+    left: FILE_KINDS.map((kind) => task.files[kind]).filter((path) => existsSync(path)),
+  };
+}
+
+function markEnded(draft: Draft, how: { ended: string; source: string }): void {
   const { text } = draft.document("state");
   const header = readHeader(text);
   const written = writeHeader({
     ...header?.values,
-    ended,
+    ...how,
     from: relativePath(draft.task.root, draft.task.files.state),
   });
   draft.splice(

@@ -12,6 +12,7 @@ import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
 import { applyCheckpoint, type Checkpoint } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
+import { besideOwnDocuments, whereabouts } from "./namesakes.ts";
 import { pointerWrites } from "./pointer.ts";
 import { setSection } from "./write-sections.ts";
 
@@ -27,7 +28,7 @@ export interface NewTask extends Pick<Checkpoint, "next" | "in" | "out" | "by"> 
 export interface StartedTask {
   task: Task;
   created: string[];
-  /** State files that were already there, such as the project's own DECISIONS.md. They are not touched. */
+  /** Files of these names that were already there, such as the project's own DECISIONS.md. They are not touched. */
   kept: string[];
   pointers: string[];
 }
@@ -48,13 +49,16 @@ export async function initTask({ cwd, task: wanted, pointer = true, ...first }: 
           "end it with `agent-handoff finish`, or start another beside it with --task NAME.",
       );
     }
-    const task = existing ?? taskIn(name ? join(root, TASKS_FOLDER, name) : root, { name, root, archived: false });
+    const wantedPlace =
+      existing ?? taskIn(name ? join(root, TASKS_FOLDER, name) : root, { name, root, archived: false });
+    const { task, namesakes, apart } = besideOwnDocuments(wantedPlace);
     const found = loadDocuments(task);
-    const kept = Object.values(found).map(({ path }) => path);
+    const kept = [...Object.values(found).map(({ path }) => path), ...namesakes];
     const draft = new Draft(task, found);
     const header = readHeader(draft.document("state").text);
     const start = repository && ((await headCommit(repository.root)) ?? BEFORE_FIRST_COMMIT);
-    if (header) draft.splice("state", { ...header, text: writeHeader({ start }) });
+    if (header)
+      draft.splice("state", { ...header, text: writeHeader({ start, apart: apart.join("/") }) + whereabouts(apart) });
     // A HANDOFF.md that is already there stays as it is. If it has no place for the next step, TASK_STATE.md holds that.
     const isStepTaken = findSections(found.handoff, "nextStep").length > 0;
     if (found.handoff && !isStepTaken) setSection(draft, "state", "nextStep", FIRST_STEP);

@@ -8,7 +8,7 @@ const START = "<!-- agent-handoff-kit:start -->";
 
 const POINTER = `${START}
 
-Long tasks here keep their state in \`TASK_STATE.md\` and \`HANDOFF.md\`, or under \`.handoff/tasks/\`. When asked to resume,
+Long tasks here keep their state in \`TASK_STATE.md\` and \`HANDOFF.md\`, or under \`.handoff/\`. When asked to resume,
 checkpoint or hand off (继续, 接手, 恢复, 保存检查点, 交接), use the agent-handoff-kit skill, starting with its \`resume\`
 command. Without the skill, read those files first. Never type \`[x]\`: only a recorded, passing run earns it.
 

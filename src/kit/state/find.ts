@@ -4,6 +4,8 @@ import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { ensureIgnoredFolder, isFolder, listFolder } from "../../system/files.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
+import { readHeader } from "./header.ts";
+import { isHandoffOf, isKitFile, isTaskState, peek } from "./ownership.ts";
 
 export const FILE_NAMES = {
   state: "TASK_STATE.md",
@@ -15,8 +17,10 @@ export const FILE_NAMES = {
 export type FileKind = keyof typeof FILE_NAMES;
 export const FILE_KINDS = Object.keys(FILE_NAMES) as FileKind[];
 
+/** Where a file goes when a document of the project's own has its name. */
+export const SPARE_PLACE = ".handoff";
 /** Where the unnamed task's files may be, below the project's root. */
-export const PLACES = [".", "docs", ".ai", ".agent", ".agents", ".codex", ".claude"];
+export const PLACES = [SPARE_PLACE, ".", "docs", ".ai", ".agent", ".agents", ".codex", ".claude"];
 export const TASKS_FOLDER = ".handoff/tasks";
 export const ARCHIVE_FOLDER = ".handoff/archive";
 
@@ -33,6 +37,8 @@ export interface Task {
   /** Where each file is, or would be created. */
   files: Record<FileKind, string>;
 }
+
+type Identity = Pick<Task, "name" | "root" | "archived">;
 
 export interface Project {
   /** With no state yet, where `init` would put it. */
@@ -59,7 +65,9 @@ export function newProjectRoot(cwd: string): string {
   const start = resolve(cwd);
   const repository = findRepository(start);
   const isRoot = (folder: string): boolean =>
-    [...MANIFESTS, FILE_NAMES.state, TASKS_FOLDER, ARCHIVE_FOLDER].some((name) => existsSync(join(folder, name)));
+    [...MANIFESTS, FILE_NAMES.state, `${SPARE_PLACE}/${FILE_NAMES.state}`, TASKS_FOLDER, ARCHIVE_FOLDER].some((name) =>
+      existsSync(join(folder, name)),
+    );
   return repository ? (foldersUpFrom(start, repository).find(isRoot) ?? repository.root) : start;
 }
 
@@ -81,30 +89,54 @@ export function projectAt(root: string, repository: Repository | undefined): Pro
     listFolder(join(root, parent))
       .sort()
       .filter((name) => !name.startsWith("."))
-      .flatMap((name) => findTask({ name, root, archived }, [join(root, parent, name)]) ?? []);
-  const places = PLACES.map((place) => join(root, place));
-  const unnamed = findTask({ name: undefined, root, archived: false }, places);
+      .flatMap((name) => namedTaskIn(join(root, parent, name), { name, root, archived }) ?? []);
+  const unnamed = unnamedTaskAt(root);
   const tasks = [...(unnamed ? [unnamed] : []), ...tasksIn(TASKS_FOLDER, false)];
   return { root, repository, tasks, archives: tasksIn(ARCHIVE_FOLDER, true) };
 }
 
-function findTask(identity: Pick<Task, "name" | "root" | "archived">, places: string[]): Task | undefined {
-  const listings = places.filter(isFolder).map((folder) => ({ folder, names: listFolder(folder) }));
-  const locate = (kind: FileKind, preferred?: string): string | undefined => {
-    const wanted = FILE_NAMES[kind];
-    const found = listings.flatMap(({ folder, names }) => {
+/** The files in these folders that have a state file's name, however it is spelled. */
+export function namesakesIn(folders: string[]): (kind: FileKind) => string[] {
+  const listings = folders.filter(isFolder).map((folder) => ({ folder, names: listFolder(folder) }));
+  return (kind) =>
+    listings.flatMap(({ folder, names }) => {
+      const wanted = FILE_NAMES[kind];
       const name = names.includes(wanted) ? wanted : names.find((other) => isSpellingOf(other, wanted));
       return name ? [join(folder, name)] : [];
     });
-    return found.find((path) => dirname(path) === preferred) ?? found[0];
-  };
-  // A DECISIONS.md or a docs/handoff.md alone is ordinary documentation, not a task.
-  const handoff = locate("handoff");
-  const anchor = locate("state") ?? locate("evidence") ?? (handoff?.endsWith(FILE_NAMES.handoff) ? handoff : undefined);
-  if (!anchor) return undefined;
-  const folder = dirname(anchor);
+}
+
+function namedTaskIn(folder: string, identity: Identity): Task | undefined {
+  const named = namesakesIn([folder]);
   const task = taskIn(folder, identity);
-  for (const kind of FILE_KINDS) task.files[kind] = locate(kind, folder) ?? task.files[kind];
+  for (const kind of FILE_KINDS) task.files[kind] = named(kind)[0] ?? task.files[kind];
+  return [named("state"), named("evidence"), named("handoff")].flat().length > 0 ? task : undefined;
+}
+
+function unnamedTaskAt(root: string): Task | undefined {
+  const spare = join(root, SPARE_PLACE);
+  const named = namesakesIn(PLACES.map((place) => join(root, place)));
+  const states = named("state").map((path) => ({ path, text: peek(path) ?? "" }));
+  const state = states.find(({ text }) => isTaskState(text));
+  const remnant = state
+    ? undefined
+    : [...named("evidence"), ...named("handoff")].find((path) => isKitFile(peek(path) ?? ""));
+  const anchor = state?.path ?? remnant;
+  if (!anchor) return undefined;
+  const folder = dirname(state || dirname(anchor) !== spare ? anchor : spare);
+  const task = taskIn(folder, { name: undefined, root, archived: false });
+  const apart = readHeader(state?.text ?? "")?.values.apart?.split("/") ?? [];
+  for (const kind of FILE_KINDS) {
+    const isOwn = (path: string): boolean => {
+      // Beside the rest of a task, a TASK_STATE.md is its own whatever it holds.
+      if (kind === "state") return state ? path === state.path : dirname(path) === folder;
+      return kind !== "handoff" || isHandoffOf(state?.text ?? "", peek(path) ?? "");
+    };
+    const all = named(kind);
+    const near = [spare, folder].flatMap((place) => all.filter((path) => dirname(path) === place));
+    const own = [...near, ...all].find((path) => dirname(path) === spare || (!apart.includes(kind) && isOwn(path)));
+    task.files[kind] = own ?? join(near.length > 0 || apart.includes(kind) ? spare : folder, FILE_NAMES[kind]);
+  }
   return task;
 }
 
@@ -113,7 +145,7 @@ function isSpellingOf(name: string, wanted: string): boolean {
 }
 
 /** A task whose four files are all in `folder`. */
-export function taskIn(folder: string, identity: Pick<Task, "name" | "root" | "archived">): Task {
+export function taskIn(folder: string, identity: Identity): Task {
   const files = Object.fromEntries(FILE_KINDS.map((kind) => [kind, join(folder, FILE_NAMES[kind])]));
   return { ...identity, folder, files: files as Task["files"] };
 }

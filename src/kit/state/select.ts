@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { currentBranch } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
 import { decodeText } from "../../system/text-file.ts";
-import { ARCHIVE_FOLDER, findProject, type Project, type Task } from "./find.ts";
+import { ARCHIVE_FOLDER, findProject, namesakesIn, type Project, type Task } from "./find.ts";
 import { readHeader } from "./header.ts";
 
 export interface Where {
@@ -69,7 +69,9 @@ export function noTaskError({ root, archives }: Project): KitError {
     archives.length > 0
       ? `There is no active task in ${root}; finished ones are in ${ARCHIVE_FOLDER} and are not resumed.`
       : `There are no state files (TASK_STATE.md) in ${root}.`;
-  return new KitError("not_found", `${cause} Start a task with \`agent-handoff init --goal TEXT\`.`);
+  const [namesake] = (["state", "handoff"] as const).flatMap(namesakesIn([root]));
+  const passedOver = namesake ? ` ${basename(namesake)} does not read as a task's, so it is left alone.` : "";
+  return new KitError("not_found", `${cause}${passedOver} Start a task with \`agent-handoff init --goal TEXT\`.`);
 }
 
 export function folderNameFor(name: string): string {

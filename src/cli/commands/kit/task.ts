@@ -172,13 +172,19 @@ export const finish = defineCommand({
   options: { abandon: { help: "Archive it as given up, whatever its findings" }, ...TASK_OPTION },
   async run(invocation) {
     const { abandon } = invocation.options;
-    const { archive, open } = await finishTask(taskOf(invocation), { abandon });
+    const { archive, open, openInHandoff, ...finished } = await finishTask(taskOf(invocation), { abandon });
     const folder = relativePath(invocation.io.cwd, archive);
-    const remarks =
-      open.length > 0
-        ? [`${plural(open.length, "item")} went into the archive unverified: ${listSome(open.map(describeItem))}.`]
-        : [];
+    const left = finished.left.map((path) => relativePath(invocation.io.cwd, path));
+    const boxes = openInHandoff.map(({ claim }) => redactSecrets(claim));
+    const remarks = [
+      open.length > 0 &&
+        `${plural(open.length, "item")} went into the archive unverified: ${listSome(open.map(describeItem))}.`,
+      boxes.length > 0 &&
+        `HANDOFF.md had ${plural(boxes.length, "open box", "open boxes")}: ${listSome(boxes.map((box) => `"${oneLine(box, 60)}"`))}.`,
+      left.length > 0 && `Left ${left.join(", ")} in place, as it may be the project's own. The archive has a copy.`,
+    ].filter((remark) => remark !== false);
     const text = `${abandon ? "Abandoned" : "Finished"}. The task is archived in ${folder}.`;
-    return { json: { archive: folder, abandoned: abandon, open: open.map(itemJson) }, text, remarks };
+    const json = { archive: folder, abandoned: abandon, open: open.map(itemJson), openInHandoff: boxes, left };
+    return { json, text, remarks };
   },
 });
