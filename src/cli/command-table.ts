@@ -44,6 +44,7 @@ export const COMMAND_SETS: CommandSet[] = [
       attest: "Mark an item [x] on someone's word",
       drop: "Remove an item, and record why",
       decide: "Record a decision",
+      note: "Keep a fact for whoever comes next",
       checkpoint: "Save the next step, blockers and dead ends",
       handoff: "Finalise HANDOFF.md for whoever takes over",
       finish: "Archive the task",

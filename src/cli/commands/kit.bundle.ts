@@ -2,7 +2,20 @@
 import type { Command } from "../frame/command.ts";
 import { demo } from "./kit/demo.ts";
 import { add, attest, done, drop } from "./kit/items.ts";
-import { checkpoint, decide, finish, handoff, init } from "./kit/task.ts";
+import { checkpoint, decide, finish, handoff, init, note } from "./kit/task.ts";
 import { verify } from "./kit/verify.ts";
 
-export const commands: Command[] = [init, demo, add, done, verify, attest, drop, decide, checkpoint, handoff, finish];
+export const commands: Command[] = [
+  init,
+  demo,
+  add,
+  done,
+  verify,
+  attest,
+  drop,
+  decide,
+  note,
+  checkpoint,
+  handoff,
+  finish,
+];

@@ -1,20 +1,27 @@
 import { KitError } from "../../system/errors.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
-import { listSome, oneLine } from "../../system/text.ts";
+import { oneLine } from "../../system/text.ts";
 import { readWorkingTree } from "../evidence/code.ts";
 import { writeFingerprint } from "../evidence/fingerprint.ts";
 import { headCommit } from "../evidence/task-changes.ts";
-import { timestamp } from "../state/dates.ts";
+import { findDate, mentionsDate, timestamp } from "../state/dates.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
-import { notesOf, saysNothing, saysResolved } from "../state/notes.ts";
-import { findSections, isPlaceholder } from "../state/sections.ts";
+import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
+import { redactSecrets } from "../text/redact.ts";
+import { lineEnd } from "../text/spans.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
-import { removeLines } from "./write-items.ts";
-import { addBullet, prose, setSection } from "./write-sections.ts";
+import { removeEntry } from "./remove-entry.ts";
+import { commandStep } from "./write-items.ts";
+import { addBullet, prose, setSection, visibleEntry } from "./write-sections.ts";
 
 export interface Checkpoint {
   goal?: string | undefined;
+  /** The user's own words. */
+  request?: string | undefined;
+  setup?: string | undefined;
+  /** The check of every item that names none. */
+  check?: string | undefined;
   next?: string | undefined;
   phase?: string | undefined;
   in?: string[] | undefined;
@@ -24,6 +31,8 @@ export interface Checkpoint {
   unblock?: string[] | undefined;
   deadEnds?: string[] | undefined;
   doNot?: string[] | undefined;
+  /** Each is a unique piece of a Do NOT, a dead end or a note. */
+  remove?: string[] | undefined;
   /** Who is writing, for Last Updated. */
   by?: string | undefined;
 }
@@ -33,12 +42,19 @@ export function checkpoint(task: Task, changes: Checkpoint = {}): Promise<void> 
 }
 
 export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promise<void> {
-  const { goal, next, phase, by } = changes;
+  const { goal, request, setup, check, next, phase, by } = changes;
   for (const kind of FILE_KINDS) draft.document(kind);
   if (goal !== undefined) setSection(draft, "state", "goal", filledIn(goal, "--goal"));
+  // The user's earlier words still count, so later ones are added.
+  if (request !== undefined && !draft.state.request?.includes(redactSecrets(requireText(request, "--request"))))
+    addBullet(draft, "state", "request", visibleEntry(request));
+  if (setup !== undefined) setSection(draft, "state", "setup", commandStep(requireText(setup, "--setup")));
+  if (check !== undefined) setSection(draft, "state", "check", commandStep(requireText(check, "--check")));
   if (phase !== undefined) setSection(draft, "state", "phase", filledIn(phase, "--phase"));
-  if (next !== undefined) setSection(draft, fileOfNextStep(draft), "nextStep", filledIn(next, "--next"));
-  for (const piece of changes.unblock ?? []) unblock(draft, requireText(piece, "--unblock"));
+  if (next !== undefined) setNextStep(draft, filledIn(next, "--next"));
+  for (const piece of changes.unblock ?? []) removeEntry(draft, "--unblock", piece);
+  for (const piece of changes.remove ?? []) removeEntry(draft, "--remove", piece);
+  dateBlockers(draft);
 
   const addScope = (label: string, text: string): void => {
     if (!draft.state.scope.includes(`${label}: ${text}`))
@@ -48,10 +64,10 @@ export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promis
   for (const text of entries(changes.out, "--out")) addScope("Out", text);
   for (const text of entries(changes.blockers, "--blocker")) {
     if (draft.state.blockers.some((blocker) => blocker.text.startsWith(`${text} (since `))) continue;
-    addBullet(draft, "state", "blockers", visibleEntry(`${prose(text)} (since ${timestamp().slice(0, 10)})`));
+    addBullet(draft, "state", "blockers", visibleEntry(`${text} (since ${timestamp().slice(0, 10)})`));
   }
   const addToHandoff = (kind: "doNot" | "deadEnds", text: string): void => {
-    if (!draft.state[kind].includes(text)) addBullet(draft, "handoff", kind, visibleEntry(prose(text)));
+    if (!draft.state[kind].includes(text)) addBullet(draft, "handoff", kind, visibleEntry(text));
   };
   for (const text of entries(changes.doNot, "--do-not")) addToHandoff("doNot", text);
   for (const text of entries(changes.deadEnds, "--dead-end")) addToHandoff("deadEnds", text);
@@ -70,40 +86,30 @@ function entries(list: string[] | undefined, name: string): string[] {
   return (list ?? []).filter((text) => !/^none\.?$/i.test(requireText(text, name)));
 }
 
-/** An entry such as "None. Except the VPN" would be read as no entry, unless its first letter is an entity. */
-function visibleEntry(source: string): string {
-  if (!saysNothing({ source }) && !saysResolved({ source })) return source;
-  return source.replace(/^./u, (first) => `&#${first.codePointAt(0)};`);
-}
-
-/** HANDOFF.md, unless the task keeps its next step in TASK_STATE.md alone. */
-function fileOfNextStep(draft: Draft): "state" | "handoff" {
+/** Where the step was only repeated in TASK_STATE.md, the copy is kept in step. */
+function setNextStep(draft: Draft, markdown: string): void {
   const [inState, inHandoff] = [draft.document("state"), draft.document("handoff")].map(
     (document) => findSections(document, "nextStep")[0],
   );
-  return inState && !inHandoff ? "state" : "handoff";
+  const isCopy = inState && sectionText(inState) === sectionText(inHandoff);
+  if (inState && (!inHandoff || isCopy)) setSection(draft, "state", "nextStep", markdown);
+  if (inHandoff || !inState) setSection(draft, "handoff", "nextStep", markdown);
 }
 
-function unblock(draft: Draft, piece: string): void {
-  const document = draft.document("state");
-  const blockers = notesOf(document, "blockers");
-  const wanted = oneLine(piece).toLowerCase();
-  const holding = blockers.filter(({ text }) => oneLine(text).toLowerCase().includes(wanted));
-  const exact = holding.find(({ text }) => oneLine(text).toLowerCase() === wanted);
-  const matches = exact ? [exact] : holding;
-  const [match] = matches;
-  if (!match || matches.length > 1) {
-    const quoted = (match ? matches : blockers).map(({ text }) => `"${oneLine(text, 60)}"`);
-    const listed = listSome(quoted, 5) || "none";
-    throw new KitError(
-      match ? "ambiguous" : "not_found",
-      `--unblock "${oneLine(piece, 60)}" must match one blocker, and matches ${matches.length}. Blockers: ${listed}.`,
-    );
-  }
-  const isTableRow = document.text[match.start] === "|";
-  if (blockers.length === 1 && !isTableRow)
-    draft.splice("state", { start: match.start, end: match.end, text: "None." });
-  else draft.splice("state", removeLines(document, match));
+/** Last Updated is about to change, and it is all that says how old a blocker with no date is. */
+function dateBlockers(draft: Draft): void {
+  const { blockers, lastUpdated = "" } = draft.state;
+  const since = findDate(lastUpdated);
+  if (since === undefined || timestamp(since).slice(0, 10) === timestamp().slice(0, 10)) return;
+  const { text } = draft.document("state");
+  const splices = blockers
+    .filter((blocker) => findDate(blocker.text) === undefined && !mentionsDate(blocker.text))
+    .map(({ start }) => {
+      const line = text.slice(start, lineEnd(text, start));
+      const end = start + line.replace(line[0] === "|" ? /\s*\|\s*$/ : /\s+$/, "").length;
+      return { start: end, end, text: ` (since ${timestamp(since).slice(0, 10)})` };
+    });
+  if (splices.length > 0) draft.splice("state", ...splices);
 }
 
 const MOST_MARKED_FILES = 40;

@@ -16,7 +16,7 @@ import { besideOwnDocuments, whereabouts } from "./namesakes.ts";
 import { pointerWrites } from "./pointer.ts";
 import { setSection } from "./write-sections.ts";
 
-export interface NewTask extends Pick<Checkpoint, "next" | "in" | "out" | "by"> {
+export interface NewTask extends Pick<Checkpoint, "request" | "setup" | "check" | "next" | "in" | "out" | "by"> {
   cwd: string;
   goal: string;
   /** A name puts the files in `.handoff/tasks/NAME/`. */

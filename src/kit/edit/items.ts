@@ -2,7 +2,9 @@ import { userInfo } from "node:os";
 import { KitError } from "../../system/errors.ts";
 import { lastRunFor } from "../evidence/plan.ts";
 import { writeAttestedEntry } from "../evidence/write-entry.ts";
+import { escapeCode } from "../markdown/escape.ts";
 import { timestamp } from "../state/dates.ts";
+import { COVERS_LABEL } from "../state/extras.ts";
 import type { Task } from "../state/find.ts";
 import { describeItem, findItem } from "../state/find-item.ts";
 import { type Item, MARKERS } from "../state/model.ts";
@@ -23,14 +25,21 @@ export interface Verification {
 export interface NewItem extends Verification {
   text: string;
   marker?: "pending" | "completed" | "assumption" | undefined;
+  /** What its evidence is to cover, from the repository's root. */
+  covers?: string[] | undefined;
 }
 
 export function addItem(task: Task, item: NewItem): Promise<Item> {
   return editTask(task, (draft) => appendItem(draft, item));
 }
 
+/** All of them, or none. */
+export function addItems(task: Task, items: NewItem[]): Promise<Item[]> {
+  return editTask(task, (draft) => items.map((item) => appendItem(draft, item)));
+}
+
 /** At the end of Progress, or where there is none, after the last item. */
-export function appendItem(draft: Draft, { text, marker = "pending", ...verification }: NewItem): Item {
+export function appendItem(draft: Draft, { text, marker = "pending", covers = [], ...verification }: NewItem): Item {
   const step = stepMarkdown(verification);
   const line = `${MARKERS[marker]} ${prose(requireText(text, "The item"))}${step ? ` (VERIFY: ${step})` : ""}`;
   const document = draft.document("state");
@@ -49,7 +58,11 @@ export function appendItem(draft: Draft, { text, marker = "pending", ...verifica
       "refused",
       `The item would not be read back from ${document.path}. Add a "## Progress" section there.`,
     );
-  return added;
+  if (covers.length === 0) return added;
+  const indent = nextListMarker(draft.document("state"), added.start).replace(/[^>\t]/g, " ");
+  const lines = covers.map((glob) => `\n${indent}- ${COVERS_LABEL}${escapeCode(glob)}`);
+  draft.splice("state", insertAfter(draft.document("state"), added.end, lines.join("")));
+  return draft.state.items[added.number - 1] as Item;
 }
 
 function stepMarkdown({ verify, step }: Verification): string | undefined {

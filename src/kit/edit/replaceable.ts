@@ -2,21 +2,23 @@
 import type { Block } from "../markdown/blocks.ts";
 import { withoutComments } from "../markdown/inline.ts";
 import { findDate } from "../state/dates.ts";
+import { type ExtraKind, loneCommand, type Part } from "../state/extras.ts";
 import { readHeader } from "../state/header.ts";
 import { markerOf } from "../state/items.ts";
-import { isPlaceholder, type Section } from "../state/sections.ts";
+import type { SectionKind } from "../state/section-names.ts";
+import { isPlaceholder } from "../state/sections.ts";
 
 const PARTY = /^\W*(?:from|to)\W*[:：]/i;
 
 /** The section's first statement, cut where a line starts something else. Empty if it opens with anything but that. */
-export function replaceableBlocks(section: Section, holdsItems: boolean): Block[] {
-  const { kind, document, blocks } = section;
+export function replaceableBlocks({ document, blocks }: Part, kind: SectionKind | ExtraKind): Block[] {
   const [first, second] = blocks;
-  if (!first || first.kind === "heading" || (holdsItems && markerOf(first))) return [];
+  if (!first || first.kind === "heading" || markerOf(first)) return [];
   const hasChildren = second !== undefined && second.depth > first.depth;
   const isQuoted = /^[ \t]*>/.test(document.text.slice(document.text.lastIndexOf("\n", first.start) + 1, first.start));
   if (hasChildren || (isQuoted && second)) return [];
   if (isPlaceholder(first.source)) return [first];
+  if (kind === "setup" || kind === "check") return loneCommand(first) === undefined ? [] : [first];
   if (kind === "fromTo") return parties(blocks);
   if (kind === "lastUpdated") {
     const line = firstLines(first, () => false);

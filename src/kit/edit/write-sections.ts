@@ -5,73 +5,76 @@ import type { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { escapeProse } from "../state/annotations.ts";
-import { findDate, timestamp } from "../state/dates.ts";
+import { findDate } from "../state/dates.ts";
+import { EXTRA_HEADINGS, type ExtraKind, findExtras, type Part } from "../state/extras.ts";
 import type { FileKind } from "../state/find.ts";
 import type { LogIndex } from "../state/log-entries.ts";
-import type { Item } from "../state/model.ts";
-import { saysNothing } from "../state/notes.ts";
+import { saysNothing, saysResolved } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
-import { findSections, type Section, sectionText } from "../state/sections.ts";
+import { findSections, isPlaceholder } from "../state/sections.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { lineEnd, lineStart } from "../text/spans.ts";
 import type { Draft, Splice } from "./draft.ts";
+import { replaceableBlocks } from "./replaceable.ts";
 
 /** Users' text as one line of markdown, without secrets. */
 export function prose(text: string): string {
   return escapeProse(redactSecrets(text));
 }
 
-/** Replaces what the section says. Items, subsections and other labels that lie in it are someone's work, and stay. */
-export function setSection(draft: Draft, file: FileKind, kind: SectionKind, markdown: string): void {
-  const document = draft.document(file);
-  const section = findSections(document, kind).find((found) => !isListOfUpdates(found));
-  const blocks = section ? ownBlocks(section, file === "state" ? draft.state.items : []) : [];
-  const splice = section ? replaceContent({ ...section, blocks }, markdown) : newSection(document, kind, markdown);
-  draft.splice(file, showing(splice, file, kind, markdown));
+/** An entry such as "None. Except the VPN" would be read as no entry, unless its first letter is an entity. */
+export function visibleEntry(text: string): string {
+  const source = prose(text);
+  if (!saysNothing({ source }) && !saysResolved({ source })) return source;
+  return source.replace(/^\\?(.)/u, (_, first: string) => `&#${first.codePointAt(0)};`);
 }
 
-function showing(splice: Splice, file: FileKind, kind: SectionKind, markdown: string): Splice {
+type Kind = SectionKind | ExtraKind;
+
+const isExtra = (kind: Kind): kind is ExtraKind => kind in EXTRA_HEADINGS;
+
+function findParts(document: Document | undefined, kind: Kind): Part[] {
+  return isExtra(kind) ? findExtras(document, kind) : findSections(document, kind);
+}
+
+/** Replaces what the section says. Whatever else lies in it is someone's work, and stays. */
+export function setSection(draft: Draft, file: FileKind, kind: Kind, markdown: string): void {
+  const document = draft.document(file);
+  const section = findParts(document, kind).find((found) => !isListOfUpdates(found));
+  const write = (splice: Splice): void => draft.splice(file, showing(splice, file, kind, markdown));
+  const blocks = section ? replaceableBlocks(section, kind) : [];
+  const kept = blocks.length === 0 ? section?.blocks[0] : undefined;
+  if (!section) write(newSection(document, kind, markdown));
+  // What shares the label's line moves down to make room.
+  else if (kept && kept.start < lineEnd(document.text, section.title.start))
+    write({ start: kept.start, end: kept.start, text: `${markdown}\n` });
+  else write(replaceContent({ ...section, blocks }, markdown));
+}
+
+function showing(splice: Splice, file: FileKind, kind: Kind, markdown: string): Splice {
   const lines = markdown.split("\n").map((line) => readText(line.replace(/^- /, "")));
-  const shows = ({ blocks }: Section): boolean =>
+  const shows = ({ blocks }: Part): boolean =>
     lines.every((line) => blocks.some(({ source }) => readText(source).includes(line)));
-  return { ...splice, readsBack: ({ documents }) => findSections(documents[file], kind).some(shows) };
+  return { ...splice, readsBack: ({ documents }) => findParts(documents[file], kind).some(shows) };
 }
 
 /** "Updated: parser.js" says what was changed, and not when. */
-function isListOfUpdates(section: Section): boolean {
-  return /^\W*updated/i.test(section.title.source) && findDate(sectionText(section) ?? timestamp()) === undefined;
-}
-
-function ownBlocks({ kind, title, document, blocks }: Section, items: Item[]): Block[] {
-  const [first, second] = blocks;
-  if (!first) return [];
-  const isOnTitleLine = first.outerStart < lineEnd(document.text, title.start);
-  if (isOnTitleLine && (title.kind === "heading" || !second || kind === "lastUpdated")) return [beforeNextLabel(first)];
-
-  const itemStarts = new Set(items.map(({ start }) => start));
-  let end = blocks.findIndex((block) => block.kind === "heading" || itemStarts.has(block.outerStart));
-  // A bullet that holds an item stays with it.
-  while (end > 0 && (blocks[end]?.depth ?? 0) > first.depth) end--;
-  const own = end === -1 ? blocks : blocks.slice(0, end);
-  if (kind !== "lastUpdated") return own;
-  // Whatever is appended to the file lands in its last section, and a list of dates is a history.
-  return own.length === 0 || (first.kind === "bullet" && second?.kind === "bullet") ? [] : [beforeNextLabel(first)];
-}
-
-/** To markdown, "Owner: …" on the next line is still the same paragraph. */
-function beforeNextLabel(block: Block): Block {
-  const cut = block.source.search(/\s*[\r\n][ \t>]*\p{L}[\p{L} ]{0,24}(?:: |：)/u);
-  return cut === -1 ? block : { ...block, end: block.start + cut };
+function isListOfUpdates(section: Part): boolean {
+  return (
+    /^\W*updated/i.test(section.title.source) &&
+    section.blocks.some(({ source }) => !isPlaceholder(source)) &&
+    !section.blocks.some(({ source }) => findDate(source))
+  );
 }
 
 /** `line` is the bullet's text. "None." or a placeholder makes way for it. */
-export function addBullet(draft: Draft, file: FileKind, kind: SectionKind, line: string): void {
+export function addBullet(draft: Draft, file: FileKind, kind: Kind, line: string): void {
   const document = draft.document(file);
-  const [section] = findSections(document, kind);
+  const [section] = findParts(document, kind);
   const last = section?.blocks.at(-1);
   const write = (splice: Splice): void => draft.splice(file, showing(splice, file, kind, line));
   if (!section) write(newSection(document, kind, `- ${line}`));
-  else if (!last || section.blocks.every(saysNothing)) write(replaceContent(section, `- ${line}`));
+  else if (!last || (section.blocks.length === 1 && isOnlyNone(last))) write(replaceContent(section, `- ${line}`));
   else {
     const topDepth = section.blocks[0]?.depth;
     const sibling = section.blocks.findLast(({ depth }) => depth === topDepth);
@@ -79,6 +82,14 @@ export function addBullet(draft: Draft, file: FileKind, kind: SectionKind, line:
       sibling?.kind === "bullet" ? `\n${nextListMarker(document, sibling.outerStart)}` : `${listBreak(section)}- `;
     write(insertAfter(document, last.end, lead + line));
   }
+}
+
+/** "None, but mind the VPN" also says something. */
+function isOnlyNone(block: Block): boolean {
+  return (
+    isPlaceholder(block.source) ||
+    (saysNothing(block) && !/[.。!;；(（—–\r\n]\s*[^\s*_)）✅.]|- \S|<!--/.test(block.source))
+  );
 }
 
 /** The indentation and list marker for the bullet that follows the one at `offset`. */
@@ -94,11 +105,11 @@ export function insertAfter({ text }: Document, offset: number, addition: string
 }
 
 /** A list below a bulleted label has to be nested in it. */
-function listBreak({ title }: Section): string {
+function listBreak({ title }: Part): string {
   return title.kind === "bullet" ? "\n  " : "\n\n";
 }
 
-function replaceContent(section: Section, markdown: string): Splice {
+function replaceContent(section: Part, markdown: string): Splice {
   const { document, title, contentStart, blocks } = section;
   const [first, last] = [blocks[0], blocks.at(-1)];
   const isList = markdown.startsWith("- ");
@@ -114,8 +125,9 @@ function replaceContent(section: Section, markdown: string): Splice {
   }
   if (first && last) {
     const lead = title.kind === "bullet" ? "  " : "";
-    const gap = title.kind === "heading" && /^(?:\r\n?|\n)\d/.test(document.text.slice(last.end, last.end + 3));
-    // A numbered list cannot start straight below a paragraph.
+    // Straight below a paragraph, a numbered list would be more of it; and so would any text below a bullet.
+    const below = document.text.slice(last.end, last.end + 3);
+    const gap = title.kind === "heading" && (isList ? /^(?:\r\n?|\n)[^\s#-]/ : /^(?:\r\n?|\n)\d/).test(below);
     return {
       start: lineStart(document.text, first.outerStart),
       end: last.end,
@@ -129,9 +141,16 @@ function blankLineBeforeNext({ text }: Document, offset: number): string {
   return /^(?:\r\n?|\n)\S/.test(text.slice(lineEnd(text, offset), lineEnd(text, offset) + 3)) ? "\n" : "";
 }
 
-function newSection(document: Document, kind: SectionKind, markdown: string): Splice {
-  const footer = findSections(document, "lastUpdated").find(({ title }) => title.kind === "heading");
-  return insertBlock(document, footer?.title.outerStart, `## ${SECTION_NAMES[kind][0]}\n\n${markdown}`);
+function newSection(document: Document, kind: Kind, markdown: string): Splice {
+  const followers: SectionKind[] = kind === "notes" ? ["fromTo"] : isExtra(kind) ? ["progress"] : [];
+  const next = [...followers, "lastUpdated" as const]
+    .flatMap((follower) => findSections(document, follower))
+    .find(({ title }) => title.kind === "heading");
+  return insertBlock(
+    document,
+    next?.title.outerStart,
+    `## ${isExtra(kind) ? EXTRA_HEADINGS[kind] : SECTION_NAMES[kind][0]}\n\n${markdown}`,
+  );
 }
 
 /** Puts a block before the line at `offset`, or at the end of the file, with blank lines around it. */

@@ -3,6 +3,7 @@ import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
 import type { Evidence } from "../state/evidence-log.ts";
+import { coversOf } from "../state/extras.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
@@ -38,7 +39,9 @@ export function planGivenCommand(
   globs: string[],
 ): PlannedRun[] {
   const folder = relativePath(state.task.root, cwd) || ".";
-  return [{ command, folder, items: items.map((item) => ({ item, globs })) }];
+  return [
+    { command, folder, items: items.map((item) => ({ item, globs: globs.length > 0 ? globs : coversOf(item) })) },
+  ];
 }
 
 export function planOwnCommands(state: State, items: Item[], globs: string[]): PlannedRun[] {
@@ -48,7 +51,7 @@ export function planOwnCommands(state: State, items: Item[], globs: string[]): P
       const command = item.verifyCommand ?? last?.command ?? editedCommandOf(state, item);
       if (!command) throw noCommandError(item);
       const isRepeat = last?.command !== undefined && isSameCommand(last.command, command);
-      const inherited = isRepeat && globs.length === 0 ? last.globs : globs;
+      const inherited = [globs, isRepeat ? last.globs : [], coversOf(item)].find(({ length }) => length > 0) ?? [];
       return { command, folder: isRepeat ? last.folder : ".", items: [{ item, globs: inherited }] };
     }),
   );

@@ -6,6 +6,7 @@ import { outlineOf, textBlockAt } from "../markdown/outline.ts";
 import { lineEnd } from "../text/spans.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
 import { EvidenceLog, evidenceLogOf } from "./evidence-log.ts";
+import { extraCommand, extraNotes, withDefaultCheck } from "./extras.ts";
 import { FILE_KINDS, type FileKind, type Task } from "./find.ts";
 import { checkFormatVersion, readHeader } from "./header.ts";
 import { itemsOf } from "./items.ts";
@@ -24,6 +25,12 @@ export interface State {
   /** The values in TASK_STATE.md's header comment. */
   header: Record<string, string>;
   goal: string | undefined;
+  /** The user's own words. */
+  request: string | undefined;
+  /** The command that makes a fresh checkout ready for the checks. */
+  setup: string | undefined;
+  /** The check of every item that names none. */
+  defaultCheck: string | undefined;
   scope: string[];
   phase: string | undefined;
   items: Item[];
@@ -33,6 +40,7 @@ export interface State {
   nextStep: string | undefined;
   doNot: string[];
   deadEnds: string[];
+  notes: string[];
   /** Oldest first. */
   decisions: Decision[];
   evidence: EvidenceLog;
@@ -69,19 +77,27 @@ export function readState(task: Task, documents: Documents): State {
   const { state, handoff, decisions, evidence } = documents;
   const inEitherFile = (kind: SectionKind): string[] =>
     [...notesOf(handoff, kind), ...notesOf(state, kind)].map(({ text }) => text);
+  const defaultCheck = extraCommand(state, "check");
   return {
     task,
     documents,
     header: readHeader(state?.text ?? "")?.values ?? {},
     goal: sectionText(findSections(state, "goal")[0]),
+    request:
+      extraNotes(state, "request")
+        .map(({ text }) => text)
+        .join("\n") || undefined,
+    setup: extraCommand(state, "setup"),
+    defaultCheck,
     scope: notesOf(state, "scope").map(({ text }) => text),
     phase: sectionText(findSections(state, "phase")[0]),
-    items: state ? itemsOf(state) : [],
+    items: state ? withDefaultCheck(itemsOf(state), defaultCheck) : [],
     blockers: notesOf(state, "blockers"),
     lastUpdated: sectionText(findSections(state, "lastUpdated")[0]),
     nextStep: sectionText(nextStepSection(documents)),
     doNot: inEitherFile("doNot"),
     deadEnds: inEitherFile("deadEnds"),
+    notes: [handoff, state].flatMap((document) => extraNotes(document, "notes").map(({ text }) => text)),
     decisions: decisions ? decisionsOf(decisions) : [],
     evidence: evidence ? evidenceLogOf(evidence) : new EvidenceLog(new Document(task.files.evidence, "")),
   };

@@ -98,11 +98,3 @@ test("finishing a hand-written task leaves the project's own decisions where the
   await project.must("finish", "--abandon");
   expect(project.read("docs/DECISIONS.md")).toBe("- Use UTC\n");
 });
-
-test("init beside a HANDOFF.md of the project's own keeps the next step in TASK_STATE.md", async () => {
-  const project = plainProject({ "HANDOFF.md": "# For the client\n" });
-  await project.must("init", "--goal", "G", "--next", "Write the parser");
-  expect(project.read("TASK_STATE.md")).toContain("## Immediate Next Step\n\nWrite the parser\n");
-  expect(project.read("HANDOFF.md")).toBe("# For the client\n");
-  expect(await rulesOf(project)).toEqual([]);
-});

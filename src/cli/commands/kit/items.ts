@@ -1,5 +1,8 @@
-import { addItem, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
+import { requireText } from "../../../kit/edit/draft.ts";
+import { addItems, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
+import { globFromRoot } from "../../../kit/evidence/coverage.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
+import { findRepository } from "../../../system/repository.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
 import { authorOf, itemJson, itemLine, redactionRemarks, taskOf } from "./shared.ts";
 
@@ -16,17 +19,30 @@ export const WHY_OPTION = {
 
 export const add = defineCommand({
   name: "add",
-  usage: "<TEXT>",
+  usage: "<TEXT...>",
+  details: "Each TEXT is one item, and the options hold for all of them.",
   options: {
     ...VERIFICATION_OPTIONS,
+    covers: { value: "GLOB", many: true, help: "The files that its evidence is to cover, as in verify" },
     assumption: { help: "Add it as [?], something to be confirmed" },
     ...TASK_OPTION,
   },
   async run(invocation) {
-    const { verify, step, assumption } = invocation.options;
+    const { args, options, io } = invocation;
+    const { verify, step, assumption } = options;
+    const task = taskOf(invocation);
+    const root = findRepository(task.root)?.root ?? task.root;
+    const covers = options.covers.map((glob) => globFromRoot(requireText(glob, "--covers"), io.cwd, root));
     const marker = assumption ? "assumption" : "pending";
-    const item = await addItem(taskOf(invocation), { text: invocation.args[0] ?? "", verify, step, marker });
-    return { json: { item: itemJson(item) }, text: `Added ${itemLine(item)}`, remarks: redactionRemarks(invocation) };
+    const items = await addItems(
+      task,
+      args.map((text) => ({ text, verify, step, marker, covers })),
+    );
+    const mayBeUnquoted = args.length > 1 && args.every((text) => !/\s/.test(text));
+    const remarks = mayBeUnquoted ? ["Each word became an item. Put quotes around an item that has spaces."] : [];
+    const json = items.map(itemJson);
+    const text = items.map((item) => `Added ${itemLine(item)}`).join("\n");
+    return { json: { item: json[0], items: json }, text, remarks: [...remarks, ...redactionRemarks(invocation)] };
   },
 });
 

@@ -6,6 +6,7 @@ import { recordDecision } from "../../../kit/edit/decide.ts";
 import { finishTask } from "../../../kit/edit/finish.ts";
 import { finaliseHandoff } from "../../../kit/edit/handoff.ts";
 import { initTask } from "../../../kit/edit/init.ts";
+import { addNote } from "../../../kit/edit/note.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
 import { redactSecrets } from "../../../kit/text/redact.ts";
@@ -15,6 +16,8 @@ import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "
 import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
 
 const PLAN_OPTIONS = {
+  request: { value: "TEXT", help: "Keep the user's request in their own words" },
+  setup: { value: "CMD", help: "The command that readies a fresh checkout, such as npm ci" },
   next: { value: "TEXT", help: "The one concrete action to take next" },
   in: { value: "TEXT", many: true, help: "Add to what is in scope" },
   out: { value: "TEXT", many: true, help: "Add to what is out of scope" },
@@ -27,6 +30,7 @@ const CHECKPOINT_OPTIONS = {
   unblock: { value: "TEXT", many: true, help: "Remove the blocker that holds this text" },
   "dead-end": { value: "TEXT", many: true, help: "Something that was tried and failed, and why" },
   "do-not": { value: "TEXT", many: true, help: "Something that a successor must not do" },
+  remove: { value: "TEXT", many: true, help: "Remove the Do NOT, dead end or note that holds this text" },
   goal: { value: "TEXT", help: "Replace the goal" },
   ...TASK_OPTION,
 } as const;
@@ -37,15 +41,19 @@ export const init = defineCommand({
   options: {
     goal: { value: "TEXT", required: true, help: "What will be true when the task is done" },
     ...PLAN_OPTIONS,
+    check: { value: "CMD", help: "The check of every item that names none, run in the project's root" },
     task: { value: "NAME", help: "Keep this task beside others, in .handoff/tasks/NAME" },
     "no-pointer": { help: "Do not add a pointer to AGENTS.md and CLAUDE.md" },
   },
   async run(invocation) {
     const { options, io } = invocation;
-    const { goal, next, out, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
+    const { goal, request, setup, check, next, out, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
     const started = await initTask({
       cwd: io.cwd,
       goal,
+      request,
+      setup,
+      check,
       next,
       in: options.in,
       out,
@@ -60,7 +68,7 @@ export const init = defineCommand({
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}.`,
-      `Next: agent-handoff add TEXT --verify COMMAND${started.task.name ? ` --task ${started.task.name}` : ""}`,
+      `Next: agent-handoff add TEXT${check ? "" : " --verify COMMAND"}${started.task.name ? ` --task ${started.task.name}` : ""}`,
     ];
     return {
       json: { task: started.task.name ?? null, created, kept, pointers },
@@ -91,10 +99,24 @@ export const decide = defineCommand({
   },
 });
 
+export const note = defineCommand({
+  name: "note",
+  usage: "<TEXT>",
+  details: "It goes into HANDOFF.md and into the brief. `checkpoint --remove TEXT` takes it out.",
+  options: TASK_OPTION,
+  async run(invocation) {
+    const added = await addNote(taskOf(invocation), invocation.args[0] ?? "");
+    return { json: { added }, text: added ? "Noted." : "Already noted.", remarks: redactionRemarks(invocation) };
+  },
+});
+
 function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>): Checkpoint {
-  const { goal, next, phase, out, unblock } = options;
+  const { goal, request, setup, next, phase, out, unblock, remove } = options;
   return {
     goal,
+    request,
+    setup,
+    remove,
     next,
     phase,
     in: options.in,
