@@ -1,9 +1,12 @@
 // Reads the store without its drivers, which migrate and wait for locks and servers: a brief must do neither.
+import { followLinks, isInside } from "../../system/files.ts";
+import { findRepository } from "../../system/repository.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { displayId } from "../agents/display-id.ts";
 import { claimedName } from "../agents/identity.ts";
-import type { StoreLocation } from "../store/location.ts";
+import type { JobSpec } from "../jobs/job.ts";
+import type { Place, StoreLocation } from "../store/location.ts";
 import { SCHEMA } from "../store/postgres-driver.ts";
 import { loadPg } from "../store/postgres-packages.ts";
 
@@ -17,12 +20,18 @@ interface Reader {
   close(): unknown;
 }
 
-export async function readNotices({ engine, address }: StoreLocation, env: NodeJS.ProcessEnv): Promise<string[]> {
+export async function readNotices({ engine, address }: StoreLocation, { cwd, env }: Place): Promise<string[]> {
   const reader = await (engine === "sqlite" ? sqliteReader(address) : postgresReader(address));
   try {
     const tables = await reader.query<{ name: string }>(reader.tables);
     if (!tables.some(({ name }) => name === "questions")) return [];
-    return [...(await handoffNotices(reader, claimedName(env))), ...(await questionNotices(reader))];
+    const here = followLinks(findRepository(cwd)?.root ?? cwd);
+    return [
+      ...(await handoffNotices(reader, claimedName(env))),
+      ...(await questionNotices(reader)),
+      ...(await jobNotices(reader, here)),
+      ...(await reviewNotices(reader, here)),
+    ];
   } finally {
     await reader.close();
   }
@@ -76,6 +85,38 @@ async function questionNotices(reader: Reader): Promise<string[]> {
       : `The answer to ${id} is stored but not yet acted on. \`agent-handoff questions\` does that.`,
   );
   return someOf(lines, "question", "questions");
+}
+
+/** A store may serve many projects. A job that waits for an answer is listed by its question. */
+async function jobNotices(reader: Reader, here: string): Promise<string[]> {
+  const rows = await reader.query<{ id: string; status: string; spec: string }>(
+    "SELECT id, status, spec FROM jobs WHERE status IN ('queued', 'running') AND waiting_on IS NULL ORDER BY seq",
+  );
+  const lines = rows.flatMap(({ id, status, spec }) => {
+    const { workingDirectory, item, prompt } = JSON.parse(spec) as JobSpec;
+    const folder = followLinks(workingDirectory);
+    if (!isInside(here, folder) && !isInside(folder, here)) return [];
+    return `Job ${id} is ${status} (\`agent-handoff job wait\`), so do not redo: ${oneLine(item?.claim ?? prompt, 60)}`;
+  });
+  return someOf(lines, "job", "job list");
+}
+
+async function reviewNotices(reader: Reader, here: string): Promise<string[]> {
+  type Row = Record<"id" | "repository" | "worktree_path" | "severity" | "body", string> & {
+    file_path: string | null;
+    line_number: number | null;
+  };
+  const rows = await reader.query<Row>(
+    `SELECT s.id, s.repository, s.worktree_path, c.severity, c.body, c.file_path, c.line_number
+     FROM change_set_comments c JOIN change_sets s ON s.id = c.change_set_id
+     WHERE c.resolved = 0 AND s.status NOT IN ('merged', 'abandoned') ORDER BY c.seq`,
+  );
+  const open = rows.filter((row) => [row.repository, row.worktree_path].some((path) => followLinks(path) === here));
+  const lines = open.map(({ id, severity, body, file_path, line_number }) => {
+    const place = file_path ? `, ${file_path}${line_number ? `:${line_number}` : ""}` : "";
+    return `Open review comment on ${id} (${severity}${place}): ${oneLine(body, 100)}`;
+  });
+  return someOf(lines, "review comment", `changeset review ${open.at(-1)?.id}`);
 }
 
 function someOf(lines: string[], noun: string, command: string): string[] {

@@ -2,14 +2,14 @@
 import { ownJobId } from "../agents/identity.ts";
 import { locateStore, type Place, storeExists } from "../store/location.ts";
 
-/** Lines about the handoff records and questions that wait. Never throws: the brief matters more than they do. */
+/** Lines about the handoffs, questions, jobs and review comments that wait. Never throws: the brief matters more than they do. */
 export async function waitingNotices(place: Place): Promise<string[]> {
   try {
     const location = locateStore(place);
     // A job's agent has been given its work, and with a server the local store is not the one in use.
     if (ownJobId(place.env) || place.env.AGENT_HANDOFF_URL || !storeExists(location)) return [];
     const { readNotices } = await import("./notices.bundle.ts");
-    return await readNotices(location, place.env);
+    return await readNotices(location, place);
   } catch {
     return [
       "The store could not be read, so waiting handoffs and questions are unknown. See `agent-handoff questions`.",

@@ -11,7 +11,9 @@ import type { State } from "../state/load.ts";
 import { countMarkers, type Marker, type MarkerCounts } from "../state/model.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { type Changes, changesSinceCheckpoint } from "./changes.ts";
+import { type Checkout, readCheckout } from "./checkout.ts";
 import { type BriefSection, type Cut, fitBrief } from "./fit.ts";
+import { newestNextStep } from "./newest.ts";
 import { briefSections } from "./sections.ts";
 
 export const DEFAULT_BUDGET = 4000;
@@ -32,6 +34,10 @@ export interface Brief {
   task: string | null;
   goal: string | null;
   nextStep: string | null;
+  request: string | null;
+  setup: string | null;
+  notes: string[];
+  git: Checkout | null;
   counts: MarkerCounts;
   /** All of them, whatever the text had room for. */
   items: { number: number; marker: Marker; text: string; standing?: Standing; verify?: string; evidence: string[] }[];
@@ -49,7 +55,10 @@ export async function buildBrief(
   }
   const repository = findRepository(task.root);
   const reading = readCodeAt(task.root, [task]);
-  const assessment = await assessTask(task, { tree: reading });
+  const [assessment, checkout] = await Promise.all([
+    assessTask(task, { tree: reading }),
+    repository && readCheckout(repository, reading),
+  ]);
   const { state, beliefs } = assessment;
   const tree = await reading;
   const [changes, unsavedWork = []] = await Promise.all([
@@ -58,6 +67,7 @@ export async function buildBrief(
   ]);
   const inFlight = runsInFlight(task);
 
+  const { nextStep, disagreement } = newestNextStep(state);
   const [kept, branch] = [state.header.branch, repository && currentBranch(repository)];
   const elsewhere =
     kept && branch && kept !== branch
@@ -67,7 +77,15 @@ export async function buildBrief(
   const head = `# Task brief (${oneLine(relativePath(task.root, task.files.state))}${budget >= 1000 ? updated : ""})\n`;
   const { text, cuts } = fitBrief(
     head,
-    briefSections({ assessment, changes, inFlight, unsavedWork, notices: [...notices, ...elsewhere] }),
+    briefSections({
+      assessment,
+      nextStep,
+      checkout,
+      changes,
+      inFlight,
+      unsavedWork,
+      notices: [...notices, ...elsewhere, ...(disagreement ? [disagreement] : [])],
+    }),
     Math.floor(budget),
   );
   const safe = (words: string | undefined): string | undefined => words && redactSecrets(words);
@@ -75,7 +93,11 @@ export async function buildBrief(
     text,
     task: task.name ?? null,
     goal: safe(state.goal) ?? null,
-    nextStep: safe(state.nextStep) ?? null,
+    nextStep: safe(nextStep) ?? null,
+    request: safe(state.request) ?? null,
+    setup: safe(state.setup) ?? null,
+    notes: state.notes.map((note) => redactSecrets(note)),
+    git: checkout ?? null,
     counts: countMarkers(state.items),
     items: state.items.map((item) => ({
       number: item.number,

@@ -1,5 +1,5 @@
 // Fits a brief into its budget, cutting what matters least and saying so.
-import { clipBytes } from "../../system/text.ts";
+import { clipBytes, listSome } from "../../system/text.ts";
 
 export interface BriefSection {
   /** A line of its own above a list, or with `isInline` the start of the section's only line. */
@@ -8,6 +8,12 @@ export interface BriefSection {
   lines: string[];
   /** Lower tiers are cut last. */
   tier: number;
+  /** How many of its first lines count as tier 1, so that no other list can crowd it out altogether. */
+  reserved?: number;
+  /** Whether it is its middle that is cut, as the newest may be at either end. So it is in tier 1 by default. */
+  keepsEnds?: boolean;
+  /** A name for each line, to say which ones were cut. */
+  names?: string[];
   /** What to call its lines, and which file has them, when some are cut. */
   noun: string;
   file: string;
@@ -17,6 +23,7 @@ export interface Cut {
   what: string;
   count: number;
   file: string;
+  names?: string[];
 }
 
 const bytes = (text: string): number => Buffer.byteLength(text);
@@ -35,7 +42,8 @@ export function fitBrief(head: string, all: BriefSection[], budget: number): { t
     const kept = choose(sections, room, budget);
     cuts = sections.flatMap((section) => {
       const count = section.lines.length - (kept.get(section)?.size ?? 0);
-      return count > 0 ? [{ what: section.noun, count, file: section.file }] : [];
+      const names = section.names?.filter((_, index) => !kept.get(section)?.has(index));
+      return count > 0 ? [{ what: section.noun, count, file: section.file, ...(names && { names }) }] : [];
     });
     const body = render(head, sections, (section) =>
       [...(kept.get(section) ?? [])].sort(([a], [b]) => a - b).map(([, line]) => line),
@@ -53,16 +61,29 @@ export function fitBrief(head: string, all: BriefSection[], budget: number): { t
 function choose(sections: BriefSection[], room: number, budget: number): Map<BriefSection, Map<number, string>> {
   const kept = new Map(sections.map((section) => [section, new Map<number, string>()]));
   let left = room;
-  for (const tier of [...new Set(sections.map((section) => section.tier))].sort()) {
-    let open = sections.filter((section) => section.tier === tier);
-    const wanted = open.reduce((sum, { lines }) => sum + lines.reduce((size, line) => size + bytes(line) + 3, 0), 0);
+  for (const tier of [...new Set([1, ...sections.map((section) => section.tier)])].sort()) {
+    const share = (section: BriefSection): number =>
+      section.tier === tier
+        ? section.lines.length
+        : Math.min(section.lines.length, tier === 1 ? (section.reserved ?? 0) : 0);
+    // The work that is left goes first, in case there is no room for even one turn each.
+    let open = sections
+      .filter((section) => share(section) > 0)
+      .sort((a, b) => Number(b.tier === 2) - Number(a.tier === 2));
+    const wanted = open
+      .flatMap((section) => section.lines.slice(kept.get(section)?.size, share(section)))
+      .reduce((size, line) => size + bytes(line) + 3, 0);
     const longestLine = wanted <= left ? budget / 4 : Math.max(80, budget / 25);
     let isComplete = true;
-    for (let turn = 0; open.length > 0; turn++) {
+    while (open.length > 0) {
       open = open.filter((section) => {
-        if (turn >= section.lines.length) return false;
-        const index = tier === 1 ? fromBothEnds(turn, section.lines.length) : turn;
-        const line = clipBytes(section.lines[index] ?? "", section.isInline ? Math.max(60, budget / 4) : longestLine);
+        const turn = kept.get(section)?.size ?? 0;
+        if (turn >= share(section)) return false;
+        const index = (section.keepsEnds ?? section.tier === 1) ? fromBothEnds(turn, section.lines.length) : turn;
+        const line = clipBytes(
+          section.lines[index] ?? "",
+          section.isInline && tier !== 1 ? Math.max(60, budget / 4) : longestLine,
+        );
         const cost = bytes(line) + 3 + (turn === 0 ? bytes(section.title) + 2 : 0);
         if (cost > left) isComplete = false;
         else {
@@ -96,12 +117,21 @@ function render(head: string, sections: BriefSection[], linesOf: (section: Brief
 function describeCuts(cuts: Cut[], isShortened: boolean, budget: number): string {
   const files = [...new Set(cuts.map(({ file }) => file))];
   const listed = files.map((file) => {
-    const parts = cuts.filter((cut) => cut.file === file).map(({ count, what }) => `${count} ${what}`);
+    const parts = cuts
+      .filter((cut) => cut.file === file)
+      .map(({ count, what, names }) => `${count} ${what}${names ? ` [${listSome(names, 8)}]` : ""}`);
     return `${parts.join(", ")} (${file})`;
   });
   const long = [cuts.length > 0 && `Cut to fit: ${listed.join("; ")}.`, isShortened && SHORTENED]
     .filter(Boolean)
     .join(" ");
-  const short = `Cut to fit: ${cuts.reduce((sum, { count }) => sum + count, 0)} lines. See ${files[0] ?? "the state files"}.`;
+  const names = clipBytes(
+    listSome(
+      cuts.flatMap((cut) => cut.names ?? []),
+      8,
+    ),
+    budget / 8,
+  );
+  const short = `Cut to fit: ${cuts.reduce((sum, { count }) => sum + count, 0)} lines${names && `, with ${names}`}. See ${files[0] ?? "the state files"}.`;
   return long === "" ? "" : `\n${bytes(long) <= budget / 4 ? long : short}\n`;
 }

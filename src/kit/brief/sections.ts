@@ -7,15 +7,22 @@ import type { Standing } from "../evidence/belief.ts";
 import type { InFlightRun } from "../evidence/in-flight.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Evidence } from "../state/evidence-log.ts";
-import type { FileKind } from "../state/find.ts";
+import { FILE_NAMES, type FileKind } from "../state/find.ts";
+import { fieldSource } from "../state/log-fields.ts";
 import { type Item, MARKERS, type Marker } from "../state/model.ts";
 import { notesOf } from "../state/notes.ts";
 import { redactSecrets } from "../text/redact.ts";
 import type { Changes } from "./changes.ts";
+import { type Checkout, describeCheckout } from "./checkout.ts";
+import { firstError } from "./first-error.ts";
 import type { BriefSection } from "./fit.ts";
+import { newestDecisions } from "./newest.ts";
+import { otherSections } from "./other-sections.ts";
 
 export interface BriefFacts {
   assessment: Assessment;
+  nextStep: string | undefined;
+  checkout: Checkout | undefined;
   changes: Changes | undefined;
   inFlight: InFlightRun[];
   notices: string[];
@@ -24,7 +31,15 @@ export interface BriefFacts {
 
 const NEWEST_EVIDENCE = 5;
 
-export function briefSections({ assessment, changes, inFlight, notices, unsavedWork }: BriefFacts): BriefSection[] {
+export function briefSections({
+  assessment,
+  nextStep,
+  checkout,
+  changes,
+  inFlight,
+  notices,
+  unsavedWork,
+}: BriefFacts): BriefSection[] {
   const { state, supports, beliefs, findings } = assessment;
   const section = (
     tier: number,
@@ -54,11 +69,18 @@ export function briefSections({ assessment, changes, inFlight, notices, unsavedW
     ({ severity, item, rule }) =>
       (severity === "error" && !item) || rule === "item-dropped" || rule === "section-repeated",
   );
+  const failures = new Set(
+    state.items.flatMap(({ marker, claim }) =>
+      marker === "verified" ? [] : (state.evidence.latestFailure(claim) ?? []),
+    ),
+  );
+  const { decisions, isOrdered } = newestDecisions(state);
   const isComplete = state.items.length > 0 && believed.length + standing("reported").length === state.items.length;
 
   return [
     inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
-    inline(0, "Next step:", "next step", "handoff", [state.nextStep ?? (isComplete ? "none" : "(none is written)")]),
+    inline(0, "Next step:", "next step", "handoff", [nextStep ?? (isComplete ? "none" : "(none is written)")]),
+    inline(1, "The user asked:", "request", "state", [state.request]),
     inline(1, "Status:", "status", "state", [
       isComplete
         ? "every item is [x]. Unless the next step says otherwise, only `agent-handoff finish` is left."
@@ -66,6 +88,9 @@ export function briefSections({ assessment, changes, inFlight, notices, unsavedW
     ]),
     inline(2, "Phase:", "phase", "state", [state.phase]),
     inline(2, "Scope:", "scope", "state", [state.scope.join("; ").replaceAll(".; ", ". ")]),
+    inline(1, "Git:", "git status", "state", [checkout && describeCheckout(checkout)]),
+    inline(2, "Set-up:", "set-up", "state", [state.setup && `\`${state.setup}\``]),
+    inline(1, "Default check:", "default check", "state", [state.defaultCheck && `\`${state.defaultCheck}\``]),
     section(1, "Attention:", "notices", "state", [
       ...notices,
       ...inFlight.map(describeInFlight),
@@ -97,9 +122,17 @@ export function briefSections({ assessment, changes, inFlight, notices, unsavedW
       "state",
       standing("stale").map(describeStale),
     ),
+    section(1, "Failing now:", "failures", "evidence", [...failures].map(describeFailure)),
     section(1, "Written, NOT verified:", "[~]", "state", marked("completed")),
     section(1, "Assumptions to confirm:", "[?]", "state", marked("assumption")),
-    section(2, "Pending:", "pending", "state", [...marked("pending"), ...marked("other")]),
+    { ...section(2, "Pending:", "pending", "state", [...marked("pending"), ...marked("other")]), reserved: 3 },
+    { ...section(3, "Notes:", "notes", "handoff", state.notes), reserved: 3, keepsEnds: true },
+    ...(["state", "handoff"] as const).map((file): BriefSection => {
+      const others = otherSections(state, file);
+      const lines = others.map(({ name, text }) => `${name}: ${text}`);
+      const names = others.map(({ name }) => oneLine(redactSecrets(name), 30));
+      return { ...section(3, `Also in ${FILE_NAMES[file]}:`, "sections", file, lines), names, reserved: 2 };
+    }),
     section(3, "Since the last checkpoint:", "git changes", "state", changes ? describeChanges(changes) : []),
     section(
       3,
@@ -109,16 +142,17 @@ export function briefSections({ assessment, changes, inFlight, notices, unsavedW
       believed.map(describe),
     ),
     section(3, "Said to be done, with no recorded run:", "reported [x]", "state", standing("reported").map(describe)),
-    section(
-      3,
-      "Decisions, newest first:",
-      "decisions",
-      "decisions",
-      state.decisions
-        .filter(({ isLive }) => isLive)
-        .reverse()
-        .map(({ id, text, why }) => `${id ? `${id} ` : ""}${text}${why ? ` (why: ${why})` : ""}`),
-    ),
+    {
+      ...section(
+        3,
+        isOrdered ? "Decisions, newest first:" : "Decisions:",
+        "decisions",
+        "decisions",
+        decisions.map(({ id, text, why }) => `${id ? `${id} ` : ""}${text}${why ? ` (why: ${why})` : ""}`),
+      ),
+      reserved: isOrdered ? 1 : 2,
+      keepsEnds: !isOrdered,
+    },
     section(
       3,
       "Newest evidence:",
@@ -131,8 +165,15 @@ export function briefSections({ assessment, changes, inFlight, notices, unsavedW
   ];
 }
 
-function describeOpenItem({ number, marker, claim, verifyStep, notes }: Item, failure: Evidence | undefined): string {
-  const details = [failure && `last run FAILED, ${failure.id}`, verifyStep && `VERIFY: ${verifyStep}`].filter(Boolean);
+function describeFailure({ id, command, action, result, fields }: Evidence): string {
+  return `${id} ${command ? `\`${oneLine(command, 50)}\`` : action}: ${firstError(fieldSource(fields, "output") ?? "") ?? result}`;
+}
+
+function describeOpenItem(item: Item, failure: Evidence | undefined): string {
+  const { number, marker, claim, verifyStep, notes, annotations } = item;
+  // The default check is given once, above.
+  const hasOwnStep = verifyStep && annotations.some(({ kind }) => kind === "verify");
+  const details = [failure && `last run FAILED, ${failure.id}`, hasOwnStep && `VERIFY: ${verifyStep}`].filter(Boolean);
   const line = `${number}. ${marker === "other" ? "[unknown marker]" : MARKERS[marker]} ${claim}`;
   return [details.length > 0 ? `${line} (${details.join("; ")})` : line, ...notes].join("; ");
 }

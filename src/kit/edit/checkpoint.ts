@@ -8,6 +8,7 @@ import { findDate, mentionsDate, timestamp } from "../state/dates.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
+import { digestOf } from "../text/digest.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { lineEnd } from "../text/spans.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
@@ -94,6 +95,10 @@ function setNextStep(draft: Draft, markdown: string): void {
   const isCopy = inState && sectionText(inState) === sectionText(inHandoff);
   if (inState && (!inHandoff || isCopy)) setSection(draft, "state", "nextStep", markdown);
   if (inHandoff || !inState) setSection(draft, "handoff", "nextStep", markdown);
+  // A different one stays, and the brief must know that it is the older.
+  const [other, header] = [sectionText(inState), readHeader(draft.document("state").text)];
+  if (other && inHandoff && !isCopy && header)
+    draft.splice("state", { ...header, text: writeHeader({ ...header.values, overruled: digestOf(other) }) });
 }
 
 /** Last Updated is about to change, and it is all that says how old a blocker with no date is. */

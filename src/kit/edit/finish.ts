@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KitError } from "../../system/errors.ts";
@@ -23,6 +22,7 @@ import { itemsOf } from "../state/items.ts";
 import { loadDocuments, loadState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { peek } from "../state/ownership.ts";
+import { digestOf } from "../text/digest.ts";
 import { assertEditable, Draft, withProjectLock } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
 import { filesOwnedBy } from "./namesakes.ts";
@@ -42,7 +42,7 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
   return withProjectLock(task.root, async () => {
     const draft = new Draft(task, loadDocuments(task));
     const own = await filesOwnedBy(draft.state);
-    const source = digestOf(draft.state);
+    const source = digestOf(draft.state.documents.state?.text ?? "");
     const begun = archiveMadeFrom(draft.state, source, own);
     if (begun) return vacate(task, own, begun);
     assertEditable(draft.state);
@@ -73,13 +73,6 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
     writeArchive(draft.state, archive);
     return vacate(task, own, { ...draft.state, task: { ...task, folder: archive } });
   });
-}
-
-function digestOf({ documents }: State): string {
-  return createHash("sha256")
-    .update(documents.state?.text ?? "")
-    .digest("hex")
-    .slice(0, 12);
 }
 
 /** The archive that a `finish` wrote before it was killed, if nothing has been edited since. */

@@ -1,6 +1,7 @@
 import { type Block, blocksOf } from "../markdown/blocks.ts";
 import { type Document, perDocument } from "../markdown/document.ts";
 import { readText, withoutComments } from "../markdown/inline.ts";
+import { findDate } from "./dates.ts";
 import { recogniseLabel, recogniseSection, type SectionKind, type SectionName } from "./section-names.ts";
 
 export interface Section extends SectionName {
@@ -95,10 +96,25 @@ function splitAtLabels(block: Block): Block[] {
   });
 }
 
-/** The sections of one kind, with the one to read first: filled before empty, then by name, then by place. */
+/** The sections of one kind, with the one to read first: filled before empty, the newest step, then by name, then by place. */
 export function findSections(document: Document | undefined, kind: SectionKind): Section[] {
   const sections = document ? sectionsOf(document).filter((section) => section.kind === kind) : [];
-  return sections.sort((a, b) => Number(isUnfilled(a)) - Number(isUnfilled(b)) || a.rank - b.rank);
+  const dates = new Map(kind === "nextStep" && sections[1] ? sections.map((one) => [one, dateOfSection(one)]) : []);
+  // One with no date is the standing one, which a checkpoint writes.
+  const age = (section: Section): number => -(dates.get(section) ?? Number.MAX_SAFE_INTEGER);
+  return sections.sort((a, b) => Number(isUnfilled(a)) - Number(isUnfilled(b)) || age(a) - age(b) || a.rank - b.rank);
+}
+
+/** The date in its title, or in a heading that it lies under, as in a file with a part for each day. */
+export function dateOfSection({ document, title, contentStart }: Section): number | undefined {
+  let level = title.level || 7;
+  let date = findDate(document.text.slice(title.start, contentStart));
+  for (const block of blocksOf(document).toReversed()) {
+    if (date !== undefined) break;
+    if (block.kind === "heading" && block.start < title.start && block.level < level)
+      [level, date] = [block.level, findDate(block.source)];
+  }
+  return date;
 }
 
 export function isUnfilled(section: Section): boolean {

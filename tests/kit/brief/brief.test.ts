@@ -76,6 +76,7 @@ test("the brief of an ordinary task", async () => {
     "# Task brief (TASK_STATE.md, saved TIME)
     Goal: Add up totals
     Next step: Test rounding
+    Git: branch main; uncommitted: sum.txt
 
     Do NOT:
     - Change the API
