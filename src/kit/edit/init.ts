@@ -12,6 +12,7 @@ import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
 import { applyCheckpoint, type Checkpoint } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
+import { addPlan, type Imported, type PlanImport } from "./import-plan.ts";
 import { besideOwnDocuments, whereabouts } from "./namesakes.ts";
 import { pointerWrites } from "./pointer.ts";
 import { setSection } from "./write-sections.ts";
@@ -19,6 +20,8 @@ import { setSection } from "./write-sections.ts";
 export interface NewTask extends Pick<Checkpoint, "request" | "setup" | "check" | "next" | "in" | "out" | "by"> {
   cwd: string;
   goal: string;
+  /** Items to start with. */
+  plan?: PlanImport | undefined;
   /** A name puts the files in `.handoff/tasks/NAME/`. */
   task?: string | undefined;
   /** Whether to point to the task from AGENTS.md and CLAUDE.md. True by default. */
@@ -31,15 +34,21 @@ export interface StartedTask {
   /** Files of these names that were already there, such as the project's own DECISIONS.md. They are not touched. */
   kept: string[];
   pointers: string[];
+  imported: Imported | undefined;
 }
 
 const FIRST_STEP = "Break the goal into items, each with a way to verify it.";
+const FIRST_STEP_OF_PLAN = "Verify any [~] item, then take the first pending one.";
 
-export async function initTask({ cwd, task: wanted, pointer = true, ...first }: NewTask): Promise<StartedTask> {
+export function rootForNewTask(cwd: string): string {
+  return findRepository(cwd) ? newProjectRoot(cwd) : findProject(cwd).root;
+}
+
+export async function initTask({ cwd, task: wanted, pointer = true, plan, ...first }: NewTask): Promise<StartedTask> {
   const name = wanted === undefined || wanted === UNNAMED_TASK ? undefined : checkedName(wanted);
   requireText(first.goal, "--goal");
   const repository = findRepository(cwd);
-  const root = repository ? newProjectRoot(cwd) : findProject(cwd).root;
+  const root = rootForNewTask(cwd);
   return withProjectLock(root, async () => {
     const existing = projectAt(root, repository).tasks.find((task) => task.name?.toLowerCase() === name?.toLowerCase());
     if (existing && existsSync(existing.files.state)) {
@@ -62,7 +71,10 @@ export async function initTask({ cwd, task: wanted, pointer = true, ...first }: 
     // A HANDOFF.md that is already there stays as it is. If it has no place for the next step, TASK_STATE.md holds that.
     const isStepTaken = findSections(found.handoff, "nextStep").length > 0;
     if (found.handoff && !isStepTaken) setSection(draft, "state", "nextStep", FIRST_STEP);
-    await applyCheckpoint(draft, { ...first, next: isStepTaken ? undefined : (first.next ?? FIRST_STEP) });
+    await applyCheckpoint(draft, {
+      ...first,
+      next: isStepTaken ? undefined : (first.next ?? (plan ? FIRST_STEP_OF_PLAN : FIRST_STEP)),
+    });
     if (isStepTaken && first.next !== undefined) {
       throw new KitError(
         "refused",
@@ -70,10 +82,11 @@ export async function initTask({ cwd, task: wanted, pointer = true, ...first }: 
       );
     }
 
+    const imported = plan && addPlan(draft, plan);
     const pointers = pointer ? pointerWrites(root) : [];
     writeFilesAtomic([...pointers, ...draft.writes()]);
     const created = FILE_KINDS.map((kind) => task.files[kind]).filter((path) => !kept.includes(path));
-    return { task, created, kept, pointers: pointers.map(({ path }) => path) };
+    return { task, created, kept, imported, pointers: pointers.map(({ path }) => path) };
   });
 }
 

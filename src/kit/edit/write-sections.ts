@@ -141,6 +141,10 @@ function blankLineBeforeNext({ text }: Document, offset: number): string {
   return /^(?:\r\n?|\n)\S/.test(text.slice(lineEnd(text, offset), lineEnd(text, offset) + 3)) ? "\n" : "";
 }
 
+export function addSection(draft: Draft, file: FileKind, kind: Kind): void {
+  draft.splice(file, newSection(draft.document(file), kind, ""));
+}
+
 function newSection(document: Document, kind: Kind, markdown: string): Splice {
   const followers: SectionKind[] = kind === "notes" ? ["fromTo"] : isExtra(kind) ? ["progress"] : [];
   const next = [...followers, "lastUpdated" as const]

@@ -1,9 +1,12 @@
 import { requireText } from "../../../kit/edit/draft.ts";
+import { importPlan } from "../../../kit/edit/import-plan.ts";
 import { addItems, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
 import { globFromRoot } from "../../../kit/evidence/coverage.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
+import { KitError } from "../../../system/errors.ts";
 import { findRepository } from "../../../system/repository.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
+import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
 import { authorOf, itemJson, itemLine, redactionRemarks, taskOf } from "./shared.ts";
 
 export const ITEM_HELP = "ITEM is an item's number, from 1, or a unique piece of its text.";
@@ -19,18 +22,28 @@ export const WHY_OPTION = {
 
 export const add = defineCommand({
   name: "add",
-  usage: "<TEXT...>",
-  details: "Each TEXT is one item, and the options hold for all of them.",
+  usage: "[TEXT...]",
+  details: `Each TEXT is one item, and the options hold for all of them.\n${PLAN_FORMATS}`,
   options: {
     ...VERIFICATION_OPTIONS,
     covers: { value: "GLOB", many: true, help: "The files that its evidence is to cover, as in verify" },
+    from: { value: "FILE", help: "Add what is new in a plan, in place of TEXT (- for standard input)" },
     assumption: { help: "Add it as [?], something to be confirmed" },
     ...TASK_OPTION,
   },
   async run(invocation) {
     const { args, options, io } = invocation;
     const { verify, step, assumption } = options;
+    const hasOwnOptions = [verify, step, options.covers[0]].some((value) => value !== undefined) || assumption;
+    if (options.from === undefined ? args.length === 0 : args.length > 0 || hasOwnOptions)
+      throw new KitError("usage", "Give the items' TEXT, or --from FILE alone. See `agent-handoff add --help`.");
     const task = taskOf(invocation);
+    if (options.from !== undefined) {
+      const plan = await loadPlan(options.from, io, task.root);
+      const imported = await importPlan(task, plan);
+      const json = { items: imported.added.map(itemJson), known: imported.known };
+      return { json, text: describeImport(imported), remarks: planRemarks(plan) };
+    }
     const root = findRepository(task.root)?.root ?? task.root;
     const covers = options.covers.map((glob) => globFromRoot(requireText(glob, "--covers"), io.cwd, root));
     const marker = assumption ? "assumption" : "pending";

@@ -5,14 +5,16 @@ import { type Checkpoint, checkpoint as saveCheckpoint } from "../../../kit/edit
 import { recordDecision } from "../../../kit/edit/decide.ts";
 import { finishTask } from "../../../kit/edit/finish.ts";
 import { finaliseHandoff } from "../../../kit/edit/handoff.ts";
-import { initTask } from "../../../kit/edit/init.ts";
+import { initTask, rootForNewTask } from "../../../kit/edit/init.ts";
 import { addNote } from "../../../kit/edit/note.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
 import { redactSecrets } from "../../../kit/text/redact.ts";
+import { KitError } from "../../../system/errors.ts";
 import { relativePath } from "../../../system/files.ts";
 import { listSome, oneLine, plural } from "../../../system/text.ts";
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
+import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
 import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
 
 const PLAN_OPTIONS = {
@@ -37,9 +39,10 @@ const CHECKPOINT_OPTIONS = {
 
 export const init = defineCommand({
   name: "init",
-  details: "It never overwrites a file.",
+  details: `It never overwrites a file, and needs --goal or --from.\n${PLAN_FORMATS}`,
   options: {
-    goal: { value: "TEXT", required: true, help: "What will be true when the task is done" },
+    goal: { value: "TEXT", help: "What will be true when the task is done" },
+    from: { value: "FILE", help: "Take the goal and the items from a plan (- for standard input)" },
     ...PLAN_OPTIONS,
     check: { value: "CMD", help: "The check of every item that names none, run in the project's root" },
     task: { value: "NAME", help: "Keep this task beside others, in .handoff/tasks/NAME" },
@@ -47,8 +50,16 @@ export const init = defineCommand({
   },
   async run(invocation) {
     const { options, io } = invocation;
-    const { goal, request, setup, check, next, out, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
+    const { from, request, setup, check, next, out, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
+    const plan = from === undefined ? undefined : await loadPlan(from, io, rootForNewTask(io.cwd));
+    const goal =
+      options.goal ??
+      plan?.goal ??
+      (plan && `Carry out the plan that starts with "${oneLine(plan.items[0]?.text ?? "", 80)}"`);
+    if (goal === undefined)
+      throw new KitError("usage", "Missing --goal TEXT, or --from FILE. See `agent-handoff init --help`.");
     const started = await initTask({
+      plan,
       cwd: io.cwd,
       goal,
       request,
@@ -68,12 +79,13 @@ export const init = defineCommand({
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}.`,
-      `Next: agent-handoff add TEXT${check ? "" : " --verify COMMAND"}${started.task.name ? ` --task ${started.task.name}` : ""}`,
+      started.imported && `${describeImport(started.imported)} Goal: ${oneLine(redactSecrets(goal), 100)}`,
+      `Next: agent-handoff ${plan ? "resume" : `add TEXT${check ? "" : " --verify COMMAND"}`}${started.task.name ? ` --task ${started.task.name}` : ""}`,
     ];
     return {
-      json: { task: started.task.name ?? null, created, kept, pointers },
+      json: { task: started.task.name ?? null, created, kept, pointers, items: started.imported?.added.map(itemJson) },
       text: lines.filter(Boolean).join("\n"),
-      remarks: redactionRemarks(invocation),
+      remarks: [...redactionRemarks(invocation), ...(plan ? planRemarks(plan) : [])],
     };
   },
 });
