@@ -57,7 +57,7 @@ export async function buildBrief(
   const reading = readCodeAt(task.root, [task]);
   const [assessment, checkout] = await Promise.all([
     assessTask(task, { tree: reading }),
-    repository && readCheckout(repository, reading),
+    repository && reading && readCheckout(repository, reading),
   ]);
   const { state, beliefs } = assessment;
   const tree = await reading;

@@ -1,7 +1,7 @@
 import { requireText } from "../../../kit/edit/draft.ts";
 import { importPlan } from "../../../kit/edit/import-plan.ts";
 import { addItems, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
-import { globFromRoot } from "../../../kit/evidence/coverage.ts";
+import { globFromRoot } from "../../../kit/evidence/globs.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { KitError } from "../../../system/errors.ts";
 import { findRepository } from "../../../system/repository.ts";
