@@ -18,6 +18,8 @@ export interface Report {
   ok: boolean;
   /** TASK_STATE.md's list items, by the marker written. */
   counts: { verified: number; completed: number; pending: number; assumption: number; other: number };
+  /** The `[x]` items by what their evidence shows. One with no evidence that holds has no grade. */
+  grades: { proven: number; passed: number; attested: number; waived: number };
   findings: Finding[];
 }
 

@@ -6,7 +6,7 @@ import { rerunner } from "../kit/check/rerun.ts";
 import { fixTask } from "../kit/edit/fix.ts";
 import type { Rule } from "../kit/rules/rule.ts";
 import { catchingInterrupts } from "../system/run-command.ts";
-import { announceCommand } from "./frame/announce.ts";
+import { announceCommand, announceTrial } from "./frame/announce.ts";
 import type { Outcome } from "./frame/command.ts";
 import type { Io } from "./frame/io.ts";
 
@@ -37,14 +37,22 @@ export async function fixAll(request: CheckRequest): Promise<string[]> {
 /** The commands' output goes to stderr, which keeps stdout for the report. */
 export function checkWithRerun(
   request: CheckRequest,
-  timeoutSeconds: number | undefined,
+  { timeout: timeoutSeconds, prove }: { timeout: number | undefined; prove: boolean },
   io: Io,
 ): Promise<CheckResult> {
   return catchingInterrupts((signal) => {
     const onStart = (command: string): void => announceCommand(io, command);
     return checkState({
       ...request,
-      rerun: rerunner({ env: io.env, signal, timeoutSeconds, onStart, onOutput: io.stderr }),
+      rerun: rerunner({
+        env: io.env,
+        signal,
+        timeoutSeconds,
+        prove,
+        onStart,
+        onTrial: (purpose) => announceTrial(io, purpose),
+        onOutput: io.stderr,
+      }),
     });
   });
 }

@@ -19,7 +19,10 @@ const command = defineCommand({
     strict: { help: "Fail on warnings too. Use this in CI" },
     fresh: { help: "Count evidence as stale if any code changed, not only covered code" },
     rerun: { help: "Run each cited command again, and fail if a pass does not repeat" },
-    timeout: { value: "SECONDS", number: true, help: "With --rerun, how long each command may take" },
+    prove: { help: "Like --rerun, and also run each without the change and with the old tests" },
+    "require-proof": { help: "Fail for an [x] that is only passed, attested or waived" },
+    "require-done": { help: "Fail while any item is open" },
+    timeout: { value: "SECONDS", number: true, help: "With --rerun or --prove, how long each command may take" },
     fix: { help: "Renumber duplicate ids, and lower the claims that fail to [~]" },
     task: { value: "NAME", help: "Check one task instead of all" },
     base: { value: "REF", help: "Compare with this commit (default in CI: the pull request's base)" },
@@ -42,12 +45,14 @@ const command = defineCommand({
       fresh,
       base,
       allowMissing: options["allow-missing"],
+      required: { proof: options["require-proof"], done: options["require-done"] },
       env: io.env,
     };
     const remarks = options.fix ? await (await loadExtras()).fixAll(request) : [];
-    const result = options.rerun
-      ? await (await loadExtras()).checkWithRerun(request, options.timeout, io)
-      : await checkState(request);
+    const result =
+      options.rerun || options.prove
+        ? await (await loadExtras()).checkWithRerun(request, options, io)
+        : await checkState(request);
     const json = toReport(result);
     return { json, ...(await render(result, options.format ?? "text", io)), remarks, exitCode: result.ok ? 0 : 1 };
   },

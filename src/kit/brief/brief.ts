@@ -5,6 +5,7 @@ import { oneLine } from "../../system/text.ts";
 import { assessTask } from "../check/assess.ts";
 import type { Standing } from "../evidence/belief.ts";
 import { readCodeAt } from "../evidence/code.ts";
+import { type GradeJson, gradeJson } from "../evidence/grade.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
 import type { State } from "../state/load.ts";
@@ -40,7 +41,14 @@ export interface Brief {
   git: Checkout | null;
   counts: MarkerCounts;
   /** All of them, whatever the text had room for. */
-  items: { number: number; marker: Marker; text: string; standing?: Standing; verify?: string; evidence: string[] }[];
+  items: ({
+    number: number;
+    marker: Marker;
+    text: string;
+    standing?: Standing;
+    verify?: string;
+    evidence: string[];
+  } & GradeJson)[];
   changes: Changes | null;
   inFlight: InFlightRun[];
   cuts: Cut[];
@@ -103,6 +111,7 @@ export async function buildBrief(
       number: item.number,
       marker: item.marker,
       text: redactSecrets(item.claim),
+      ...gradeJson(beliefs.get(item)),
       standing: beliefs.get(item)?.standing,
       verify: safe(item.verifyCommand ?? item.verifyStep),
       evidence: item.citations,

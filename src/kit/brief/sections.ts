@@ -3,7 +3,8 @@ import { basename } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import type { Assessment } from "../check/assess.ts";
-import type { Standing } from "../evidence/belief.ts";
+import type { Belief, Standing } from "../evidence/belief.ts";
+import { describeGrade } from "../evidence/grade.ts";
 import type { InFlightRun } from "../evidence/in-flight.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Evidence } from "../state/evidence-log.ts";
@@ -62,7 +63,7 @@ export function briefSections({
   const standing = (wanted: Standing): Support[] =>
     supports.filter(({ item }) => beliefs.get(item)?.standing === wanted);
   const believed = supports.filter(({ item }) => beliefs.get(item)?.isBelieved);
-  const describe = (support: Support): string => describeDone(support, beliefs.get(support.item)?.standing);
+  const describe = (support: Support): string => describeDone(support, beliefs.get(support.item));
   const reasons = new Map<Item | undefined, string[]>();
   for (const { item, rule } of findings) reasons.set(item, [...(reasons.get(item)?.slice(0, 2) ?? []), rule]);
   const otherErrors = findings.filter(
@@ -123,6 +124,15 @@ export function briefSections({
       standing("stale").map(describeStale),
     ),
     section(1, "Failing now:", "failures", "evidence", [...failures].map(describeFailure)),
+    section(
+      1,
+      "Waived (a reason cleared a warning):",
+      "waivers",
+      "decisions",
+      [...beliefs].flatMap(([{ number, claim }, belief]) =>
+        belief.grade === "waived" ? `${number}. ${claim} (${describeGrade(belief)})` : [],
+      ),
+    ),
     section(1, "Written, NOT verified:", "[~]", "state", marked("completed")),
     section(1, "Assumptions to confirm:", "[?]", "state", marked("assumption")),
     { ...section(2, "Pending:", "pending", "state", [...marked("pending"), ...marked("other")]), reserved: 3 },
@@ -139,8 +149,9 @@ export function briefSections({
       `Done (do not redo${standing("drifted").length > 0 ? "; drifted means that only other files changed" : ""}):`,
       "[x]",
       "state",
-      believed.map(describe),
+      believed.filter(({ passes }) => passes.length > 0).map(describe),
     ),
+    section(3, "Done on someone's word:", "attested [x]", "state", standing("attested").map(describe)),
     section(3, "Said to be done, with no recorded run:", "reported [x]", "state", standing("reported").map(describe)),
     {
       ...section(
@@ -184,12 +195,13 @@ function describeStale({ item, passes }: Support): string {
 }
 
 /** The claim stands beside its command, since only a reader can judge whether the one tests the other. */
-function describeDone({ item, passes, relied }: Support, standing: Standing | undefined): string {
+function describeDone({ item, passes, relied }: Support, belief: Belief | undefined): string {
+  const standing = belief?.standing;
   const run = passes.at(-1)?.best;
   const word = relied.findLast(({ kind }) => kind === "attested") ?? relied.at(-1);
   const label = standing === "unchecked" ? "staleness unknown" : standing;
   const basis = run
-    ? `${label}: \`${run.command}\`, ${run.id}`
+    ? `${label}: \`${run.command}\`, ${run.id}${belief?.grade === "waived" ? "" : `; ${belief && describeGrade(belief, 2, 60)}`}`
     : standing === "attested"
       ? `attested by ${word?.attestedBy}, ${word?.id}`
       : `only reported, ${word?.id}`;
@@ -197,14 +209,14 @@ function describeDone({ item, passes, relied }: Support, standing: Standing | un
 }
 
 function describeEvidence(
-  { id, kind, outcome, command, action, result, attestedBy, testsPassed }: Evidence,
+  { id, kind, outcome, command, action, result, attestedBy, tests }: Evidence,
   isEdited: boolean,
 ): string {
   if (isEdited) return `${id} was edited and cannot be believed`;
   if (kind === "attested") return `${id} attested by ${attestedBy}: ${oneLine(result || action, 100)}`;
   if (kind === "typed")
     return `${id} typed by hand${outcome === "passed" ? "" : `, ${outcome}`}: ${oneLine([action, result].filter(Boolean).join(": "), 120)}`;
-  return `${id} \`${command}\` ${outcome === "passed" ? "passed" : `FAILED (${result})`}${testsPassed === undefined ? "" : `, ${plural(testsPassed, "test")} ok`}`;
+  return `${id} \`${command}\` ${outcome === "passed" ? "passed" : `FAILED (${result})`}${tests === undefined ? "" : `, ${plural(tests.passed, "test")} ok`}`;
 }
 
 function describeInFlight({ command, startedAt, claims, mayBeRunning }: InFlightRun): string {

@@ -1,16 +1,17 @@
 // Judges one task: its findings, and how far each [x] can be believed.
 import { join } from "node:path";
 import { findRepository } from "../../system/repository.ts";
-import { type Belief, judgeClaim } from "../evidence/belief.ts";
+import type { Belief } from "../evidence/belief.ts";
 import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
-import { findSupports, type Support } from "../evidence/support.ts";
-import type { Rerun, Severity } from "../rules/rule.ts";
+import { findSupports, type Pass, type Support } from "../evidence/support.ts";
+import type { RuleContext, Severity } from "../rules/rule.ts";
 import { projectAt, type Task } from "../state/find.ts";
 import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
+import { runKey } from "../text/commands.ts";
 import { applySettings, type Finding, runRules } from "./findings.ts";
-import { type Base, HEAD, previousItems, readAt } from "./history.ts";
+import { type Base, HEAD, previousItems, readAt, settingsAt } from "./history.ts";
 import { readSettings } from "./settings.ts";
 
 export interface Assessment {
@@ -30,7 +31,14 @@ export interface AssessOptions {
   /** Texts to use in place of those on disk. */
   unsaved?: Documents | undefined;
   /** Runs the cited commands again. */
-  rerun?: ((supports: Support[], task: Task) => Promise<Map<string, Rerun>>) | undefined;
+  rerun?:
+    | ((
+        supports: Support[],
+        state: State,
+        base: string | undefined,
+      ) => Promise<Pick<RuleContext, "reruns" | "reproved">>)
+    | undefined;
+  required?: RuleContext["required"] | undefined;
 }
 
 export function assessTask(task: Task, options: AssessOptions = {}): Promise<Assessment> {
@@ -42,8 +50,8 @@ export function assessState({ task, documents }: State, options: AssessOptions =
 }
 
 async function assess(task: Task, load: () => Documents, options: AssessOptions): Promise<Assessment> {
-  const { fresh = false, base = HEAD } = options;
-  const settings = readSettings(task.root);
+  const { fresh = false, base = HEAD, required = {} } = options;
+  const ownSettings = readSettings(task.root);
   // Git starts first, and runs while the files are read and parsed.
   const repository = findRepository(task.root);
   const tree = task.archived ? undefined : (options.tree ?? readCodeAt(task.root, [task]));
@@ -54,15 +62,36 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
     inSamePlace ??
     (repository && readAt(repository, base, state.header.from ? join(task.root, state.header.from) : task.files.state));
   const supports = await findSupports(state, await tree, options.base?.commit);
+  // A change cannot excuse itself.
+  const settings = repository && options.base ? await settingsAt(repository, base, task.root) : ownSettings;
   const previous = previousItems(state, await before, base);
-  const reruns = (await options.rerun?.(supports, task)) ?? new Map();
-  const all = runRules({ state, supports, settings, now: Date.now(), fresh, previous, reruns }, nameForCommands(task));
-  const found = task.archived ? all.filter((finding) => concernsArchive(finding, state)) : all;
-  const faults = new Map<Item | undefined, string[]>();
-  for (const { rule, item } of found)
-    if (rule !== "evidence-stale") faults.set(item, [...(faults.get(item) ?? []), rule]);
-  const beliefs = new Map(supports.map((support) => [support.item, judgeClaim(support, faults.get(support.item))]));
-  return { state, supports, beliefs, findings: applySettings(found, settings) };
+  const { reruns, reproved } = (await options.rerun?.(supports, state, options.base?.commit)) ?? {
+    reruns: new Map(),
+    reproved: new Map(),
+  };
+  const context = {
+    state,
+    supports: withReruns(supports, reruns),
+    settings,
+    now: Date.now(),
+    fresh,
+    previous,
+    reruns,
+    reproved,
+    required,
+  };
+  const { findings, beliefs } = runRules(context, nameForCommands(task));
+  const found = task.archived ? findings.filter((finding) => concernsArchive(finding, state)) : findings;
+  return { state, supports: context.supports, beliefs, findings: applySettings(found, settings) };
+}
+
+/** A check that has just passed again is not stale, and one that has just failed is worse than that. */
+function withReruns(supports: Support[], reruns: RuleContext["reruns"]): Support[] {
+  const renew = (pass: Pass): Pass =>
+    reruns.get(runKey(pass.cited))?.passed
+      ? { ...pass, freshness: { ...pass.freshness, level: "fresh", changed: [] } }
+      : pass;
+  return reruns.size === 0 ? supports : supports.map((support) => ({ ...support, passes: support.passes.map(renew) }));
 }
 
 /** Printed commands name the task only where they would otherwise be refused. */
@@ -73,7 +102,7 @@ function nameForCommands(task: Task): string | undefined {
 /** An archive does not age, and an abandoned one answers only for what it still claims. */
 function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
   if (rule === "staleness-unknown" || rule === "blocker-stale") return false;
-  return header.ended !== "abandoned" || rule === "secret" || item?.marker === "verified";
+  return header.ended !== "abandoned" || rule === "secret" || (item?.marker === "verified" && rule !== "item-open");
 }
 
 /** The `[x]` items that have a finding of one of these severities. */

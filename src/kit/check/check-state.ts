@@ -5,6 +5,7 @@ import { KitError } from "../../system/errors.ts";
 import { followLinks, isFolder, isInside, relativePath } from "../../system/files.ts";
 import { shellQuote } from "../../system/text.ts";
 import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
+import type { Grade } from "../evidence/grade.ts";
 import type { Document } from "../markdown/document.ts";
 import { FILE_KINDS, findProject, type Project, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents } from "../state/load.ts";
@@ -17,7 +18,7 @@ import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt, unknownB
 import { findInnerProjects } from "./inner-projects.ts";
 import { readSettings } from "./settings.ts";
 
-export interface CheckRequest extends Pick<AssessOptions, "fresh" | "rerun"> {
+export interface CheckRequest extends Pick<AssessOptions, "fresh" | "rerun" | "required"> {
   /** A folder in the project, or a state file. */
   path: string;
   task?: string | undefined;
@@ -34,6 +35,7 @@ export interface CheckResult {
   ok: boolean;
   /** Over the active tasks that were checked. */
   counts: MarkerCounts;
+  grades: Record<Grade, number>;
   findings: Finding[];
   project: Project;
   assessments: Assessment[];
@@ -82,11 +84,14 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
       deletedTasks: targets === outer ? deleted : [],
     };
     const anchor = (targets.tasks[0] ?? targets.archives[0])?.files.state;
-    findings.push(...applySettings(runProjectRules(root, context, anchor), settings));
+    findings.push(...applySettings(runProjectRules(root, context, anchor), context.baseSettings ?? settings));
   }
   const ok = !findings.some(({ severity }) => severity === "error" || (severity === "warning" && request.strict));
   const counts = countMarkers(states.flatMap(({ task, items }) => (task.archived ? [] : items)));
-  return { ok, counts, findings, project, assessments };
+  const grades = { proven: 0, passed: 0, attested: 0, waived: 0 };
+  for (const { state, beliefs } of assessments)
+    for (const { grade } of beliefs.values()) if (grade && !state.task.archived) grades[grade]++;
+  return { ok, counts, grades, findings, project, assessments };
 }
 
 /** The active tasks that a check of `request.path` takes in. */
@@ -105,7 +110,13 @@ async function assessAll(
   const assessments: Assessment[] = [];
   for (const task of [...tasks, ...archives.filter((archive) => isTouched?.(archive))]) {
     const isConcerned = !base || !isTouched || isTouched(task);
-    const options = { fresh: request.fresh, base, tree, rerun: isConcerned ? request.rerun : undefined };
+    const options = {
+      fresh: request.fresh,
+      required: request.required,
+      base,
+      tree,
+      rerun: isConcerned ? request.rerun : undefined,
+    };
     const assessment = await assessTask(task, { ...options, unsaved: unsavedOf(task, request.unsaved) });
     if (!isConcerned) assessment.findings = assessment.findings.map((finding) => ({ ...finding, severity: "note" }));
     assessments.push(assessment);

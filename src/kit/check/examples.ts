@@ -36,7 +36,20 @@ export async function checkExample(example: Example): Promise<string[]> {
     : undefined;
   const settings = { ...DEFAULT_SETTINGS, rules: example.severities ?? {} };
   const findings = [
-    ...runRules({ state, supports, settings, previous, now: Date.now(), fresh: false, reruns: new Map() }, undefined),
+    ...runRules(
+      {
+        state,
+        supports,
+        settings,
+        previous,
+        now: Date.now(),
+        fresh: false,
+        reruns: new Map(),
+        reproved: new Map(),
+        required: { done: example.requireDone },
+      },
+      undefined,
+    ).findings,
     ...runProjectRules(task.root, { settings, baseSettings: DEFAULT_SETTINGS, missingBase: example.missingBase }),
   ];
   return [...new Set(findings.map(({ rule }) => rule))];
@@ -45,14 +58,20 @@ export async function checkExample(example: Example): Promise<string[]> {
 function evidenceLog({ runs = [], editLog, typedEvidence = "" }: Example): string {
   const code = codeFromFiles(CODE_AT_RUNS);
   const files = code.paths().map((path) => ({ path, hash: code.hashOf(path), isOwn: true }));
-  const entries = runs.map(({ item, command, exitCode = 0, testsPassed, outsideGit }, index) =>
+  const entries = runs.map(({ item, command, exitCode = 0, outsideGit, unproven, objection }, index) =>
     writeCapturedEntry(`E-00${index + 1}`, {
       time: "2026-01-01T00:00:00Z",
       command,
       folder: ".",
       result: { exitCode, ending: "exited", tail: "", outputBytes: 0, seconds: 1 },
-      tests:
-        testsPassed === undefined ? undefined : { runner: "node:test", passed: testsPassed, failed: 0, skipped: 0 },
+      tests: undefined,
+      judgement: {
+        sides: undefined,
+        failedTests: [],
+        proofs:
+          exitCode === 0 ? [{ verdict: unproven ? "anyway" : "proven", why: unproven, flips: [], flipKeys: [] }] : [],
+        objections: objection ? [objection] : [],
+      },
       claims: [item],
       globs: [],
       fingerprint: outsideGit ? undefined : { digest: code.digest, commit: undefined, basis: "reads", files },

@@ -34,8 +34,8 @@ function describeExample(example: Example): string {
     ...inFile("TASK_STATE.md before", progressBefore),
     ...inFile("TASK_STATE.md", progress),
     ...FILE_KINDS.flatMap((kind) => inFile(FILE_NAMES[kind], files[kind])),
-    ...runs.map(({ item, command, exitCode = 0, testsPassed, outsideGit }, index) => {
-      const details = [`exit ${exitCode}`, testsPassed && `${testsPassed} tests passed`, outsideGit && "outside git"];
+    ...runs.map(({ item, command, exitCode = 0, outsideGit, unproven, objection }, index) => {
+      const details = [`exit ${exitCode}`, outsideGit && "outside git", unproven, objection?.text];
       return `(E-00${index + 1} ran \`${command}\` for "${item}": ${details.filter(Boolean).join(", ")})`;
     }),
     ...(editLog ? [`(in the log, "${editLog[0]}" was then changed to "${editLog[1]}")`] : []),
@@ -47,6 +47,7 @@ function describeExample(example: Example): string {
         ]
       : []),
     ...inFile("new in .handoff/config.json", severities && JSON.stringify({ rules: severities })),
+    ...(example.requireDone ? ["(checked with --require-done)"] : []),
     ...(missingBase ? [`(the clone does not have ${missingBase})`] : []),
   ];
   return (lines.length > 0 ? lines : ["(the clone has the base)"]).map((line) => `    ${line}`).join("\n");

@@ -2,9 +2,11 @@
 import { join } from "node:path";
 import { shellQuote } from "../../system/text.ts";
 import { CONFIG_FILE } from "../config.ts";
+import { type Belief, judgeClaim } from "../evidence/belief.ts";
+import type { Waiver } from "../evidence/grade.ts";
 import type { Document } from "../markdown/document.ts";
 import { RULES } from "../rules/all.ts";
-import type { Problem, ProjectContext, RuleContext, Settings, Severity } from "../rules/rule.ts";
+import type { Problem, ProjectContext, Rule, RuleContext, Settings, Severity } from "../rules/rule.ts";
 import { FILE_NAMES } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
@@ -21,17 +23,40 @@ export interface Finding {
   /** The whole command line that the advice leads into. */
   command: string | undefined;
   item: Item | undefined;
+  /** A flag asked for it, so no setting lowers it. */
+  isRequired?: boolean | undefined;
   /** For showing the source line. Undefined if the file is missing. */
   source: { document: Document; offset: number } | undefined;
 }
 
 /** With the rules' own severities. `taskName` goes into the printed commands. */
-export function runRules(context: RuleContext, taskName: string | undefined): Finding[] {
-  return RULES.flatMap(({ id, severity, check }) =>
-    [...(check?.(context) ?? [])].map((problem) =>
-      place(context.state, id, problem.isOnlyNote ? "note" : severity, problem, taskName),
-    ),
+export function runRules(
+  context: RuleContext,
+  taskName: string | undefined,
+): { findings: Finding[]; beliefs: Map<Item, Belief> } {
+  const findings: Finding[] = [];
+  const faults = new Map<Item | undefined, string[]>();
+  const waivers = new Map<Item | undefined, Waiver[]>();
+  const report = ({ id, severity }: Rule, problem: Problem): void => {
+    const level = problem.isRequired ? "error" : problem.isOnlyNote ? "note" : severity;
+    findings.push({ ...place(context.state, id, level, problem, taskName), isRequired: problem.isRequired });
+  };
+  for (const rule of RULES) {
+    for (const found of rule.check?.(context) ?? []) {
+      const { item, problem, waiver: decision } = found;
+      if (decision) waivers.set(item, [...(waivers.get(item) ?? []), { rule: rule.id, problem, decision }]);
+      else report(rule, found);
+      if (item && !decision && rule.id !== "evidence-stale") faults.set(item, [...(faults.get(item) ?? []), rule.id]);
+    }
+  }
+  const beliefs = new Map(
+    context.supports.map((support) => {
+      const { item } = support;
+      return [item, judgeClaim(support, faults.get(item), waivers.get(item), context.reproved.get(item))];
+    }),
   );
+  for (const rule of RULES) for (const found of rule.review?.({ ...context, beliefs }) ?? []) report(rule, found);
+  return { findings, beliefs };
 }
 
 const ABOUT_ARCHIVE = {
@@ -100,7 +125,10 @@ export function applySettings(findings: Finding[], { rules }: Settings): Finding
     .filter(({ rule }) => !hasConflict || rule === "merge-conflict" || rule === "secret")
     .flatMap((finding) => {
       const isFixed =
-        finding.rule === "severity-lowered" || (finding.rule === "no-items" && finding.severity === "note");
+        finding.isRequired ||
+        finding.rule === "severity-lowered" ||
+        (finding.rule === "waived" && rules.waived === "off") ||
+        (finding.rule === "no-items" && finding.severity === "note");
       const severity = isFixed ? finding.severity : (rules[finding.rule] ?? finding.severity);
       return severity === "off" ? [] : [{ ...finding, severity }];
     })

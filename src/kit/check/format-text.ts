@@ -58,7 +58,7 @@ function formatGroup([first, ...repeats]: Finding[], cwd: string, colors: Colors
   return lines.join("\n");
 }
 
-function summarise({ ok, counts, findings, project, assessments }: CheckResult, colors: Colors): string {
+function summarise({ ok, counts, grades, findings, project, assessments }: CheckResult, colors: Colors): string {
   const tally = SEVERITIES.flatMap((severity) => {
     const count = findings.filter((finding) => finding.severity === severity).length;
     return count > 0 ? [plural(count, severity)] : [];
@@ -69,9 +69,16 @@ function summarise({ ok, counts, findings, project, assessments }: CheckResult, 
       ? `No active task; ${project.archives.length} archived.`
       : "No state files; nothing was checked.";
   const items =
-    active === 0 ? archived : `${active > 1 ? `Items in ${active} tasks` : "Items"}: ${describeCounts(counts)}.`;
+    active === 0
+      ? archived
+      : `${active > 1 ? `Items in ${active} tasks` : "Items"}: ${describeCounts(counts)}.${describeGrades(grades)}`;
   const verdict = ok ? colors.green("Passed") : colors.red("Failed");
   return `${verdict}${tally.length > 0 ? ` with ${tally.join(", ")}` : ""}. ${items}`;
+}
+
+function describeGrades(grades: CheckResult["grades"]): string {
+  const parts = Object.entries(grades).flatMap(([grade, count]) => (count > 0 ? `${count} ${grade}` : []));
+  return parts.length > 0 ? ` Grades: ${parts.join(", ")}.` : "";
 }
 
 /** By marker and not by meaning, because a count must not call a failing `[x]` verified. */

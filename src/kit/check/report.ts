@@ -20,11 +20,12 @@ export interface ReportedFinding {
 export interface Report {
   ok: boolean;
   counts: MarkerCounts;
+  grades: CheckResult["grades"];
   findings: ReportedFinding[];
 }
 
-export function toReport({ ok, counts, findings, project }: CheckResult): Report {
-  return { ok, counts, findings: findings.map((finding) => reportFinding(finding, project.root)) };
+export function toReport({ ok, counts, grades, findings, project }: CheckResult): Report {
+  return { ok, counts, grades, findings: findings.map((finding) => reportFinding(finding, project.root)) };
 }
 
 export function reportFinding(finding: Finding, root: string): ReportedFinding {

@@ -6,6 +6,7 @@ import { decisionIndexOf } from "../state/decisions.ts";
 import type { Task } from "../state/find.ts";
 import { idKey, nextId } from "../state/ids.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
+import { commandStep } from "./write-items.ts";
 import { addLogEntry, prose } from "./write-sections.ts";
 
 export interface NewDecision {
@@ -14,6 +15,8 @@ export interface NewDecision {
   alternatives?: string | undefined;
   /** A decision's id. */
   supersedes?: string | undefined;
+  /** The command of a check that this gives up. */
+  setAside?: string | undefined;
 }
 
 export async function recordDecision(task: Task, decision: NewDecision): Promise<{ id: string }> {
@@ -21,7 +24,7 @@ export async function recordDecision(task: Task, decision: NewDecision): Promise
 }
 
 /** Returns the new decision's id. */
-export function addDecision(draft: Draft, { text, why, alternatives, supersedes }: NewDecision): string {
+export function addDecision(draft: Draft, { text, why, alternatives, supersedes, setAside }: NewDecision): string {
   const index = decisionIndexOf(draft.document("decisions"));
   const replaced = supersedes === undefined ? undefined : index.entries.find(({ key }) => key === idKey(supersedes));
   if (supersedes !== undefined && !replaced) {
@@ -35,6 +38,7 @@ export function addDecision(draft: Draft, { text, why, alternatives, supersedes 
     ["Decision", prose(requireText(text, "The decision"))],
     ["Rationale", prose(requireText(why, "--why"))],
     ["Alternatives considered", alternatives && prose(alternatives)],
+    ["Check set aside", setAside && commandStep(setAside)],
     ["Date", timestamp().slice(0, 10)],
     ["Supersedes", replaced?.id],
   ]);

@@ -126,7 +126,11 @@ export function dropItem(
     if ((draft.state.items[item.number]?.start ?? item.end) < item.end) {
       throw new KitError("refused", `Item ${describeItem(item)} has items below it. Drop those first.`);
     }
-    const decision = addDecision(draft, { text: `Dropped: ${[item.claim, ...item.notes].join("; ")}`, why });
+    const decision = addDecision(draft, {
+      text: `Dropped: ${[item.claim, ...item.notes].join("; ")}`,
+      why,
+      setAside: agreementOn(draft.state, item).command,
+    });
     draft.splice("state", removeLines(draft.document("state"), item));
     return { item, decision };
   });
@@ -134,7 +138,7 @@ export function dropItem(
 
 export interface Attestation {
   note: string;
-  /** Whose word it is. The user's login name by default. */
+  /** Whose word it is. Never a person's by default, since an agent may be the one who calls. */
   by?: string | undefined;
   why?: string | undefined;
   /** A new wording for the item. */
@@ -155,7 +159,7 @@ export function attestItem(
     const word = {
       time: timestamp(),
       note: requireText(note, "--note"),
-      by: requireText(by ?? loginName(), "--by"),
+      by: requireText(by ?? "an unnamed caller", "--by"),
       claim: rewordAs === undefined ? item.claim : requireText(rewordAs, "--as"),
     };
     const id = addEvidence(draft, (newId) => writeAttestedEntry(newId, word));

@@ -1,45 +1,57 @@
+import { hasPassed } from "../evidence/capture.ts";
 import { type Fingerprint, filesToStore } from "../evidence/fingerprint.ts";
+import { reasonsIn } from "../evidence/reasons.ts";
 import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
 import { evidenceLogOf } from "../state/evidence-log.ts";
 import { nextId } from "../state/ids.ts";
+import type { Judgement } from "../state/judgement.ts";
 import type { Annotation, Item } from "../state/model.ts";
 import { isSameCommand } from "../text/commands.ts";
 import { redactSecrets } from "../text/redact.ts";
+import { addDecision } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 import { agreementOn, recordSwap } from "./swap.ts";
 import { changeItem, commandStep, type ItemChange } from "./write-items.ts";
 import { addLogEntry } from "./write-sections.ts";
 
-export interface RunRecord extends Omit<CapturedRun, "claims" | "globs" | "fingerprint"> {
+export interface RunRecord extends Omit<CapturedRun, "claims" | "globs" | "fingerprint" | "judgement"> {
   /** One entry is written for each set of items that cover the same files. */
-  groups: { items: Item[]; globs: string[]; fingerprint: Fingerprint | undefined }[];
+  groups: { items: Item[]; globs: string[]; fingerprint: Fingerprint | undefined; judgement: Judgement }[];
   why: string | undefined;
   rewordAs: string | undefined;
 }
 
 /** Writes a finished run into the log and onto its items. Returns the last entry's id, and the items' numbers now. */
 export function recordRun(draft: Draft, run: RunRecord): { id: string; numbers: number[] } {
-  const claim = run.result.exitCode === 0 ? run.rewordAs : undefined;
+  const claim = hasPassed(run) ? run.rewordAs : undefined;
   let id = "";
   const numbers: number[] = [];
-  for (const { items, globs, fingerprint } of run.groups) {
+  for (const { items, globs, fingerprint, judgement } of run.groups) {
     const claims = items.map((item) => redactSecrets(claim ?? item.claim));
     const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
     const agreements = current.map((item) => agreementOn(draft.state, item));
     const isAgreedCheck = agreements.some(({ command }) => command !== undefined);
     id = addEvidence(draft, (newId) =>
-      writeCapturedEntry(newId, { ...run, claims, globs, fingerprint, isAgreedCheck }),
+      writeCapturedEntry(newId, { ...run, claims, globs, fingerprint, judgement, isAgreedCheck }),
     );
     for (const file of fingerprint ? filesToStore(fingerprint, draft.task.root) : []) draft.addFile(file);
 
+    let isExplained = false;
     const changes = agreements.flatMap((agreement) => {
       const { item } = agreement;
       const wasSwapped = recordSwap(draft, agreement, run.command, run.why);
-      const change = run.result.exitCode === 0 ? afterPass(item, id, run) : afterFailure(item, run, wasSwapped);
+      isExplained ||= wasSwapped;
+      const change = hasPassed(run) ? afterPass(item, id, run) : afterFailure(item, run, wasSwapped);
       return changeItem(draft.document("state"), item, { ...change, claim });
     });
     draft.splice("state", ...changes);
+    const reasons = reasonsIn(draft.state);
+    const open = judgement.objections.filter((objection) => !reasons.forObjection(objection));
+    if (run.why?.trim() && hasPassed(run) && (open.length > 0 || !isExplained)) {
+      const rules = [...new Set(open.map(({ rule }) => rule))].join(" and ");
+      addDecision(draft, { text: `Accept ${id}${rules && `, in spite of ${rules}`}`, why: run.why });
+    }
     for (const { number } of current) numbers.push(number);
   }
   return { id, numbers };

@@ -1,9 +1,14 @@
 // No tool can tell whether a command really tests a claim, so trading the agreed check for another leaves a trace.
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
+import { isRedRun } from "../evidence/reasons.ts";
 import { citedEvidence, wasMadeFor } from "../evidence/support.ts";
+import { readLeadingCode } from "../markdown/inline.ts";
+import { isReworded } from "../rules/item-dropped.ts";
+import type { Decision } from "../state/decisions.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
+import { fieldSource, readFieldList } from "../state/log-fields.ts";
 import type { Item } from "../state/model.ts";
 import { canFail, isSameCommand } from "../text/commands.ts";
 import { redactSecrets } from "../text/redact.ts";
@@ -29,6 +34,21 @@ function isSwap({ command }: Agreement, replacement: string | undefined): boolea
   return command !== undefined && (replacement === undefined || !isSameCommand(command, replacement));
 }
 
+/** The checks that were agreed for the item, or for one like it that was dropped, and that `command` stands in for. */
+export function checksSetAside(state: State, item: Item, command: string): string[] {
+  const isAbout = ({ text }: Decision): boolean =>
+    text.startsWith("Dropped: ")
+      ? isReworded(text.slice("Dropped: ".length), item.claim)
+      : text.startsWith(`Check "${item.claim}" `);
+  const recorded = state.decisions.filter(isAbout).map(({ start, end }) => {
+    const fields = readFieldList(state.documents.decisions?.text.slice(start, end) ?? "");
+    return readLeadingCode(fieldSource(fields, "check set aside") ?? "")?.code;
+  });
+  return [agreementOn(state, item).command, ...recorded].flatMap((other) =>
+    other && canFail(other) && !isSameCommand(other, command) ? other : [],
+  );
+}
+
 export function requireReasonToSwap(
   agreement: Agreement,
   replacement: string | undefined,
@@ -52,6 +72,18 @@ export function recordSwap(
 ): boolean {
   if (!isSwap(agreement, replacement) || !why) return false;
   const newWay = replacement === undefined ? "without a command" : `with \`${replacement}\``;
-  addDecision(draft, { text: `Check "${agreement.item.claim}" ${newWay} instead of \`${agreement.command}\``, why });
+  // Citing the failure makes this the reason for bypassing it.
+  const red = draft.state.evidence
+    .failures()
+    .find(
+      (run) =>
+        isRedRun(run) && wasMadeFor(run, agreement.item) && isSameCommand(run.command ?? "", agreement.command ?? ""),
+    );
+  const failure = red ? `, which failed in ${red.id}` : "";
+  addDecision(draft, {
+    text: `Check "${agreement.item.claim}" ${newWay} instead of \`${agreement.command}\`${failure}`,
+    why,
+    setAside: agreement.command,
+  });
   return true;
 }

@@ -4,8 +4,9 @@ import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
+import { readSettings } from "../check/settings.ts";
 import { readConfigSection } from "../config.ts";
-import { captureRun } from "../evidence/capture.ts";
+import { captureRun, hasPassed } from "../evidence/capture.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { coverRun, filesMatching } from "../evidence/cover/cover.ts";
 import { globFromRoot } from "../evidence/globs.ts";
@@ -18,18 +19,24 @@ import {
   planOwnCommands,
   planStale,
 } from "../evidence/plan.ts";
+import { readChange } from "../evidence/proof/change.ts";
+import type { PassVerdict } from "../evidence/proof/judge-pass.ts";
+import { judgeRun } from "../evidence/proof/judge-run.ts";
 import type { TestReport } from "../evidence/runners/runner.ts";
 import { findSupports } from "../evidence/support.ts";
+import { baseOfTask } from "../evidence/task-changes.ts";
 import { traceRun } from "../evidence/trace/trace.ts";
-import { describeResult, endOfOutput } from "../evidence/write-entry.ts";
+import { describeRun, endOfOutput } from "../evidence/write-entry.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
 import { findItem } from "../state/find-item.ts";
+import type { Judgement } from "../state/judgement.ts";
 import { loadState, type State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { assertEditable, editTask, requireText } from "./draft.ts";
 import { recordRun } from "./record-run.ts";
-import { agreementOn, requireReasonToSwap } from "./swap.ts";
+import { agreementOn, checksSetAside, requireReasonToSwap } from "./swap.ts";
 
 export interface VerifyRequest {
   /** Numbers or pieces of text. `"stale"` stands for every stale or drifted item. */
@@ -39,10 +46,16 @@ export interface VerifyRequest {
   /** Where `command` runs and `covers` start from. The project's root by default. */
   cwd?: string | undefined;
   covers?: string[] | undefined;
-  /** Needed to replace an item's VERIFY command. */
+  /** Needed to replace an item's VERIFY command, and to waive a warning on the pass. */
   why?: string | undefined;
   /** A new wording for the one item. */
   rewordAs?: string | undefined;
+  /** True forces the extra runs and false stops them. By default the config decides. */
+  prove?: boolean | undefined;
+  /** What the same change was found to show elsewhere, as in a job's worktree. */
+  judged?: PassVerdict | undefined;
+  /** Told what each extra run is for. */
+  onTrial?: ((purpose: string) => void) | undefined;
   timeoutSeconds?: number | undefined;
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal | undefined;
@@ -54,6 +67,8 @@ export interface VerifyRequest {
 export interface VerifiedRun {
   id: string;
   command: string;
+  /** False also on exit 0, if the runner reports a failure. */
+  passed: boolean;
   exitCode: number;
   /** "exit 1 after 0.4 s", "timed out after 5.0 s". */
   result: string;
@@ -78,7 +93,7 @@ export async function verifyItems(
     if (runs.length > 0 && request.signal?.aborted) return { passed: false, runs };
     runs.push(await perform(state, repository, run, request));
   }
-  return { passed: runs.every(({ exitCode }) => exitCode === 0), runs };
+  return { passed: runs.every(({ passed }) => passed), runs };
 }
 
 async function plan(state: State, repository: Repository | undefined, request: VerifyRequest): Promise<PlannedRun[]> {
@@ -125,11 +140,29 @@ async function perform(
       ? await traceRun(start, captureRun)
       : { ...(await captureRun(start)), trace: undefined };
     const coverage = repository && before && (await coverRun(state, repository, { command, cwd, before, trace }));
-    const groups = groupByGlobs(run.items).map((planned) => {
+    const capture = { result, tests };
+    const base = repository && (await baseOfTask(state, repository));
+    const judgements = await judgeRun(state, {
+      ...start,
+      capture,
+      trace,
+      change: before && base ? await readChange({ ...start, tree: before, base, trace }) : undefined,
+      prove: request.prove ?? readSettings(task.root).prove,
+      onTrial: request.onTrial,
+      judged: request.judged,
+      logged: { command, folder: run.folder },
+      items: run.items.map(({ item }) => item),
+      rewordAs,
+      setAside: (item) => checksSetAside(state, item, command),
+      isRefresh: request.items === "stale",
+    });
+    const groups = groupAlike(run.items, judgements).map((planned) => {
       const { globs = [] } = planned[0] ?? {};
       const items = planned.map(({ item }) => item);
       const earlier = items.flatMap((item) => lastRunFor(state, item) ?? []);
-      return { items, globs, fingerprint: coverage?.fingerprint(globs, earlier) };
+      const own = items.map((item) => judgements.get(item) as Judgement);
+      const judgement = { ...(own[0] as Judgement), proofs: own.flatMap(({ proofs }) => proofs) };
+      return { items, globs, judgement, fingerprint: coverage?.fingerprint(globs, earlier) };
     });
     const record = { time, command, folder: run.folder, result, tests, groups, why, rewordAs };
     const { id, numbers } = await editTask(task, (draft) => recordRun(draft, record));
@@ -137,9 +170,10 @@ async function perform(
     return {
       id,
       command,
+      passed: hasPassed(capture),
       exitCode: result.exitCode,
-      result: describeResult(result),
-      output: endOfOutput(result),
+      result: describeRun(capture),
+      output: endOfOutput(result, hasPassed(capture)),
       tests,
       items: numbers,
       changedByRun: coverage?.changedByRun,
@@ -149,7 +183,12 @@ async function perform(
   }
 }
 
-function groupByGlobs(items: PlannedItem[]): PlannedItem[][] {
-  const keys = [...new Set(items.map(({ globs }) => JSON.stringify(globs)))];
-  return keys.map((key) => items.filter(({ globs }) => JSON.stringify(globs) === key));
+/** Items share an entry if they cover the same files and draw the same objections. */
+function groupAlike(items: PlannedItem[], judgements: Map<Item, Judgement>): PlannedItem[][] {
+  const groups = new Map<string, PlannedItem[]>();
+  for (const planned of items) {
+    const key = JSON.stringify([planned.globs, judgements.get(planned.item)?.objections]);
+    if (!groups.get(key)?.push(planned)) groups.set(key, [planned]);
+  }
+  return [...groups.values()];
 }

@@ -1,5 +1,8 @@
 // Whether a claim is believed. The rules, the brief, the bridge, ChangeSets and the page all take their answer from here.
+
+import type { Proof } from "../state/judgement.ts";
 import { FRESHNESS } from "./freshness.ts";
+import { type Grading, gradeClaim, type Waiver } from "./grade.ts";
 import type { Pass, Support } from "./support.ts";
 
 /**
@@ -9,7 +12,7 @@ import type { Pass, Support } from "./support.ts";
 export const STANDINGS = ["fresh", "drifted", "stale", "unchecked", "attested", "reported", "unsupported"] as const;
 export type Standing = (typeof STANDINGS)[number];
 
-export interface Belief {
+export interface Belief extends Grading {
   standing: Standing;
   isBelieved: boolean;
   /** The cited pass that stands worst against today's code. */
@@ -17,11 +20,22 @@ export interface Belief {
 }
 
 /** `faults` are the ids of the rules that object to the claim itself, whatever severity the project gave them. */
-export function judgeClaim({ passes, relied }: Support, faults: readonly string[] = []): Belief {
+export function judgeClaim(
+  support: Support,
+  faults: readonly string[] = [],
+  waivers: Waiver[] = [],
+  reproved?: Proof,
+): Belief {
+  const { passes, relied } = support;
   const rank = ({ freshness }: Pass): number => FRESHNESS.indexOf(freshness.level);
   const [weakest] = passes.toSorted((a, b) => rank(b) - rank(a));
   const level = weakest?.freshness.level;
   const byWord = relied.some(({ kind }) => kind === "attested") ? "attested" : "reported";
   const standing = faults.length > 0 ? "unsupported" : level === "unknown" ? "unchecked" : (level ?? byWord);
-  return { standing, isBelieved: !["stale", "reported", "unsupported"].includes(standing), weakest };
+  return {
+    ...gradeClaim(support, faults, waivers, reproved),
+    standing,
+    isBelieved: !["stale", "reported", "unsupported"].includes(standing),
+    weakest,
+  };
 }

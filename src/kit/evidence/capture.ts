@@ -12,6 +12,16 @@ export interface Capture {
   tests: TestReport | undefined;
 }
 
+/** The shell's codes for a program that is missing or may not be started. */
+export function couldNotRun({ exitCode }: Pick<CommandResult, "exitCode">): boolean {
+  return exitCode === 126 || exitCode === 127;
+}
+
+/** A pipe or a wrapper may lose the exit code, so the runner's own report counts too. */
+export function hasPassed({ result, tests }: Capture): boolean {
+  return result.exitCode === 0 && !tests?.failed;
+}
+
 /** Runs a check and reads its runners' reports. What it returns is redacted; the live output is not. */
 export async function captureRun(given: CommandRequest): Promise<Capture> {
   // Under this variable, `node --test` reports to a parent runner and exits 0 without running anything.

@@ -2,6 +2,7 @@
 import { wordingKey } from "../markdown/inline.ts";
 import { type Evidence, type EvidenceLog, isFor } from "../state/evidence-log.ts";
 import { idKey } from "../state/ids.ts";
+import type { Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { runKey } from "../text/commands.ts";
@@ -39,6 +40,17 @@ export function citedEvidence(log: EvidenceLog, item: Item): Evidence[] {
 export function wasMadeFor(evidence: Evidence, { claim }: Item): boolean {
   return isFor(evidence, claim) || isFor(evidence, redactSecrets(claim));
 }
+
+/** What the extra runs showed for one of an entry's items. */
+export function proofIn(evidence: Evidence | undefined, { claim }: Item): Proof | undefined {
+  const proofs = evidence?.judgement?.proofs ?? [];
+  if (!evidence || proofs.length <= 1) return proofs[0];
+  if (!places.has(evidence))
+    places.set(evidence, new Map(evidence.claims.map((other, index) => [wordingKey(other), index])));
+  return proofs[places.get(evidence)?.get(wordingKey(redactSecrets(claim))) ?? -1];
+}
+
+const places = new WeakMap<Evidence, Map<string, number>>();
 
 /** Equal for two entries of which the later repeats the earlier. */
 function checkKey(evidence: Evidence): string {

@@ -1,10 +1,11 @@
 import type { CommandResult } from "../../system/run-command.ts";
 import { listSome, oneLine, printable } from "../../system/text.ts";
-import { Document } from "../markdown/document.ts";
 import { escapeCode, escapeText, indentedFence } from "../markdown/escape.ts";
-import { readFields } from "../state/log-fields.ts";
+import { type Judgement, judgementFields, judgementMark } from "../state/judgement.ts";
+import { readFieldList } from "../state/log-fields.ts";
 import { sealOf } from "../state/seal.ts";
 import { redactSecrets } from "../text/redact.ts";
+import { type Capture, couldNotRun, hasPassed } from "./capture.ts";
 import { type Fingerprint, writeFingerprint } from "./fingerprint.ts";
 import type { TestReport } from "./runners/runner.ts";
 
@@ -18,6 +19,7 @@ export interface CapturedRun {
   claims: string[];
   globs: string[];
   isAgreedCheck?: boolean;
+  judgement: Judgement;
   /** Undefined outside git. */
   fingerprint: Fingerprint | undefined;
 }
@@ -25,22 +27,25 @@ export interface CapturedRun {
 type FieldLine = [name: string, markdown: string | undefined];
 
 export function writeCapturedEntry(id: string, run: CapturedRun): string {
-  const { result, tests, fingerprint } = run;
-  const output = endOfOutput(result);
+  const { result, tests, fingerprint, judgement } = run;
+  const output = endOfOutput(result, hasPassed(run));
+  const judged = judgementFields(judgement);
+  const mark = judgementMark(readFieldList(writeFields(judged)), judgement.sides);
   return writeEntry(id, [
     ["Time", run.time],
     ["Action", escapeCode(run.command)],
     ["Folder", run.folder === "." ? undefined : escapeText(run.folder)],
     ["Check", run.isAgreedCheck ? "the item's VERIFY step" : undefined],
-    ["Result", describeResult(result)],
-    ["Status", result.exitCode === 0 ? "Verified" : "Failed"],
+    ["Result", describeRun(run)],
+    ["Status", hasPassed(run) ? "Verified" : couldNotRun(result) ? "Could not run" : "Failed"],
     ["Exit code", String(result.exitCode)],
-    ["Tests passed", tests && `${tests.passed} (${tests.runner})`],
+    ["Tests passed", tests ? describeTests(tests) : "not counted: no known runner reported"],
     ...run.claims.map((claim): FieldLine => ["Item", escapeText(claim)]),
+    ...judged,
     ...run.globs.map((glob): FieldLine => ["Covers pattern", escapeCode(glob)]),
     ["Covers", escapeText(describeCoverage(fingerprint))],
     ["Output", output ? `\n${indentedFence(output)}` : undefined],
-    ["Fingerprint", fingerprint ? writeFingerprint(fingerprint) : "none"],
+    ["Fingerprint", (fingerprint ? writeFingerprint(fingerprint) : "none") + mark],
   ]);
 }
 
@@ -67,22 +72,20 @@ export function writeFields(fields: FieldLine[]): string {
 function writeEntry(id: string, fields: FieldLine[]): string {
   const body = writeFields(fields);
   // Sealing what the reader makes of the text means that the two cannot disagree.
-  const whole = {
-    id,
-    key: "",
-    idStart: 0,
-    form: "heading",
-    title: "",
-    start: 0,
-    bodyStart: 0,
-    end: body.length,
-  } as const;
-  return `### ${id}\n\n${body}\n- Seal: ${sealOf(readFields(new Document("", body), whole, []))}`;
+  return `### ${id}\n\n${body}\n- Seal: ${sealOf(readFieldList(body))}`;
 }
 
-export function describeResult({ exitCode, ending, seconds }: CommandResult): string {
-  const verdict = ending === "exited" ? `exit ${exitCode}` : ending;
-  return `${verdict} after ${seconds.toFixed(1)} s`;
+export function describeRun({ result, tests }: Capture): string {
+  const { exitCode, ending, seconds } = result;
+  const verdict = `${ending === "exited" ? `exit ${exitCode}` : ending} after ${seconds.toFixed(1)} s`;
+  if (couldNotRun(result)) return `could not run: ${verdict}`;
+  return exitCode === 0 && tests?.failed ? `${verdict}, but the runner reports ${tests.failed} failed` : verdict;
+}
+
+function describeTests({ passed, failed, skipped, runner }: TestReport): string {
+  return [`${passed} (${runner})`, failed && `${failed} failed`, skipped && `${skipped} skipped`]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function describeCoverage(fingerprint: Fingerprint | undefined): string {
@@ -99,8 +102,8 @@ function describeCoverage(fingerprint: Fingerprint | undefined): string {
 }
 
 /** Enough to read in a pull request: more for a failure, where the reason matters. */
-export function endOfOutput({ tail, exitCode, outputBytes }: CommandResult): string {
-  const [mostLines, mostBytes] = exitCode === 0 ? [12, 800] : [30, 1500];
+export function endOfOutput({ tail, exitCode, outputBytes }: CommandResult, isPass = exitCode === 0): string {
+  const [mostLines, mostBytes] = isPass ? [12, 800] : [30, 1500];
   // A progress bar rewrites its line; only what it ended as was ever meant to be read.
   const lines = tail.split("\n").map((line) => printable(line.replace(/\r+$/, "").split("\r").at(-1) ?? "").trimEnd());
   const wanted = lines

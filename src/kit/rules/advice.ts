@@ -32,3 +32,7 @@ export const VERIFIED: Example = {
   progress: `- [x] ${CLAIM} (EVIDENCE: E-001)`,
   runs: [{ item: CLAIM, command: "npm test" }],
 };
+
+export function objectedTo(rule: string, text: string): Example {
+  return { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test", objection: { rule, text, subjects: ["a"] } }] };
+}

@@ -2,6 +2,7 @@ import { assumptionOpen } from "./assumption-open.ts";
 import { baseUnavailable } from "./base-unavailable.ts";
 import { blockerStale } from "./blocker-stale.ts";
 import { claimContradicted } from "./claim-contradicted.ts";
+import { claimFileAbsent } from "./claim-file-absent.ts";
 import { decisionUnknown } from "./decision-unknown.ts";
 import { duplicateId } from "./duplicate-id.ts";
 import { evidenceBorrowed } from "./evidence-borrowed.ts";
@@ -12,12 +13,15 @@ import { evidenceMissing } from "./evidence-missing.ts";
 import { evidencePartial } from "./evidence-partial.ts";
 import { evidenceStale } from "./evidence-stale.ts";
 import { evidenceUnknown } from "./evidence-unknown.ts";
+import { evidenceUnproven } from "./evidence-unproven.ts";
 import { evidenceUnsealed } from "./evidence-unsealed.ts";
 import { evidenceVacuous } from "./evidence-vacuous.ts";
+import { failureBypassed } from "./failure-bypassed.ts";
 import { fenceUnclosed } from "./fence-unclosed.ts";
 import { fileMissing } from "./file-missing.ts";
 import { goalMissing } from "./goal-missing.ts";
 import { itemDropped } from "./item-dropped.ts";
+import { itemOpen } from "./item-open.ts";
 import { markerUnknown } from "./marker-unknown.ts";
 import { mergeConflict } from "./merge-conflict.ts";
 import { nextStepMissing } from "./next-step-missing.ts";
@@ -27,8 +31,10 @@ import { secret } from "./secret.ts";
 import { sectionRepeated } from "./section-repeated.ts";
 import { severityLowered } from "./severity-lowered.ts";
 import { stalenessUnknown } from "./staleness-unknown.ts";
+import { testsChanged } from "./tests-changed.ts";
 import { testsWeakened } from "./tests-weakened.ts";
 import { verificationStepMissing } from "./verification-step-missing.ts";
+import { waived } from "./waived.ts";
 
 /** Errors, then warnings, then notes. */
 export const RULES: Rule[] = [
@@ -42,6 +48,7 @@ export const RULES: Rule[] = [
   mergeConflict,
   fenceUnclosed,
   secret,
+  itemOpen,
   verificationStepMissing,
   assumptionOpen,
   blockerStale,
@@ -51,7 +58,10 @@ export const RULES: Rule[] = [
   evidenceBorrowed,
   evidenceVacuous,
   testsWeakened,
+  testsChanged,
+  failureBypassed,
   claimContradicted,
+  claimFileAbsent,
   itemDropped,
   decisionUnknown,
   markerUnknown,
@@ -59,6 +69,8 @@ export const RULES: Rule[] = [
   fileMissing,
   sectionRepeated,
   severityLowered,
+  evidenceUnproven,
+  waived,
   evidenceDrifted,
   stalenessUnknown,
   baseUnavailable,

@@ -7,7 +7,8 @@ import type { Rule, RuleContext } from "./rule.ts";
 export const evidenceFailed: Rule = {
   id: "evidence-failed",
   severity: "error",
-  summary: "The cited run failed, the latest run for the item did, or `--rerun` could not repeat the pass.",
+  summary:
+    "The cited run failed, the latest run for the item did, or `--rerun` could not repeat the pass. A run has failed if its runner reports a failure, whatever the exit code.",
   reason: "An old pass does not outrank a newer failure. A red run made for another item is not this item's error.",
   good: {
     ...VERIFIED,

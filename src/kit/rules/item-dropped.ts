@@ -81,6 +81,11 @@ function isRewording(before: Item, after: Item, sharedSteps: Set<string | undefi
   return share >= 0.5 || (isInPlace && (share >= 0.25 || keepsCheck));
 }
 
+/** Each holds most of the other's words. */
+export function isReworded(claim: string, other: string): boolean {
+  return claim === other || Math.min(shareOf(claim, other), shareOf(other, claim)) >= 0.6;
+}
+
 const FILLER = /^(?:the|and|for|with|from|that|into|add|adds|are|use|all|new)$/;
 
 /** How many of one text's word stems occur in another, from 0 to 1. Chinese and Japanese count by character. */

@@ -1,6 +1,9 @@
+import type { Belief } from "../evidence/belief.ts";
 import type { TestReport } from "../evidence/runners/runner.ts";
 import type { Support } from "../evidence/support.ts";
+import type { Decision } from "../state/decisions.ts";
 import type { FileKind } from "../state/find.ts";
+import type { Objection, Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 
@@ -9,6 +12,8 @@ export type Severity = "error" | "warning" | "note";
 export interface Settings {
   rules: Record<string, Severity | "off">;
   blockerMaxAgeDays: number;
+  /** Whether `verify` makes the extra runs: always, never, or if undefined for a quick run of a known runner. */
+  prove?: boolean | undefined;
 }
 
 /** Everything a rule may look at. Rules read no files and start no processes. */
@@ -24,12 +29,18 @@ export interface RuleContext {
   previous: { items: Item[]; label: string } | undefined;
   /** What `--rerun` saw, by `runKey`. */
   reruns: Map<string, Rerun>;
+  /** What `--prove` found for each item. */
+  reproved: Map<Item, Proof>;
+  /** `--require-proof` and `--require-done`. */
+  required: { proof?: boolean | undefined; done?: boolean | undefined };
 }
 
 export interface Rerun {
   passed: boolean;
   result: string;
   tests: TestReport | undefined;
+  /** With `--prove`. */
+  objections?: Objection[];
 }
 
 /** For the rules that are about the check itself, and run once however many tasks there are. */
@@ -66,6 +77,10 @@ export interface Problem {
   path?: string | undefined;
   /** Reported as a note, whatever the rule's severity. */
   isOnlyNote?: boolean | undefined;
+  /** An error whatever the settings, since a flag asked for it. */
+  isRequired?: boolean | undefined;
+  /** The reason that clears it. The item is then graded waived. */
+  waiver?: Decision | undefined;
 }
 
 /** A small task, given by how it differs from a sound one. */
@@ -75,7 +90,14 @@ export interface Example {
   /** Whole files, or `null` for a missing one. */
   files?: Partial<Record<FileKind, string | null>>;
   /** Captured as E-001, E-002 and so on, while `parser.js` held "v1". */
-  runs?: { item: string; command: string; exitCode?: number; testsPassed?: number; outsideGit?: true }[];
+  runs?: {
+    item: string;
+    command: string;
+    exitCode?: number;
+    outsideGit?: true;
+    unproven?: string;
+    objection?: Objection;
+  }[];
   /** A change made to EVIDENCE_LOG.md by hand. */
   editLog?: [from: string, to: string];
   /** Typed at the end of EVIDENCE_LOG.md. */
@@ -89,6 +111,7 @@ export interface Example {
   /** The `rules` in config.json, which the base does not have. */
   severities?: Settings["rules"];
   missingBase?: string;
+  requireDone?: true;
 }
 
 export interface Rule {
@@ -100,5 +123,7 @@ export interface Rule {
   good: Example;
   bad: Example;
   check?(context: RuleContext): Iterable<Problem>;
+  /** Like `check`, for a rule about how far claims are believed. It runs after the others, and changes no belief. */
+  review?(context: RuleContext & { beliefs: Map<Item, Belief> }): Iterable<Problem>;
   checkProject?(context: ProjectContext): Iterable<Problem>;
 }

@@ -5,7 +5,8 @@ const LEVELS = ["off", "note", "warning", "error"];
 export const severityLowered: Rule = {
   id: "severity-lowered",
   severity: "warning",
-  summary: "Against a base, the change lowers a rule's severity. This rule cannot itself be lowered.",
+  summary:
+    "Against a base, the change lowers a rule's severity or turns `prove` off. The base's settings still apply. This rule cannot itself be lowered.",
   reason: "A change should not switch off the check that it would fail, without a reviewer being told.",
   good: { severities: { "assumption-open": "error" } },
   bad: { severities: { "evidence-missing": "off" } },
@@ -18,5 +19,10 @@ export const severityLowered: Rule = {
         advice: "Undo that, or have it reviewed and merged by itself.",
       };
     }
+    if (baseSettings && baseSettings.prove !== false && settings.prove === false)
+      yield {
+        problem: 'This change sets "prove" to false.',
+        advice: "Undo that, or have it reviewed and merged by itself.",
+      };
   },
 };

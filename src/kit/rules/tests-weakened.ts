@@ -3,39 +3,39 @@ import { type Evidence, type EvidenceLog, RECENT_ENTRIES } from "../state/eviden
 import { describeItem } from "../state/find-item.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
 import { runKey } from "../text/commands.ts";
-import { CLAIM, excerpt } from "./advice.ts";
-import type { Example, Rule } from "./rule.ts";
-
-const SHRUNK: Example = {
-  progress: `- [x] ${CLAIM} (EVIDENCE: E-002)`,
-  runs: [
-    { item: CLAIM, command: "npm test", testsPassed: 12 },
-    { item: CLAIM, command: "npm test", testsPassed: 9 },
-  ],
-};
+import { excerpt, objectedTo, VERIFIED } from "./advice.ts";
+import { reportObjections } from "./objections.ts";
+import type { Rule } from "./rule.ts";
 
 export const testsWeakened: Rule = {
   id: "tests-weakened",
   severity: "warning",
-  summary: "A known test runner ran no test, or passed fewer than the same command did before.",
+  summary:
+    "A known runner ran no test; or a test that the base or an earlier run had, a red one too, is gone, skipped or todo.",
   reason:
-    "Deleting or skipping a failing test turns a run green. Running it again does not clear this; a decision that cites the entry does.",
-  good: {
-    ...SHRUNK,
-    decisions: "### D-001\n\n- Decision: Fewer tests in E-002 are intended\n- Rationale: XLS import was removed",
-  },
-  bad: SHRUNK,
-  *check({ state, supports, reruns }) {
+    "Deleting or skipping a failing test turns a run green. Running it again does not clear this; restoring the test or giving a reason does. Names are compared where the runner gives them, and counts otherwise.",
+  good: VERIFIED,
+  bad: objectedTo("tests-weakened", '"reads quotes" ran at the base, and is now skipped'),
+  *check(context) {
+    yield* reportObjections(
+      context,
+      "tests-weakened",
+      "Restore the tests and verify again. If that is intended, say why:",
+    );
+    const { state, supports, reruns } = context;
     const explained = new Set(findEvidenceIds(state.documents.decisions?.text ?? "").map(idKey));
     const losses = new Map<Evidence, string | undefined>();
     for (const { item, passes } of supports) {
       for (const { latest } of passes.filter((pass) => !explained.has(pass.latest.key))) {
-        if (!losses.has(latest)) losses.set(latest, findLoss(state.evidence, latest, explained));
+        if (!losses.has(latest))
+          losses.set(latest, latest.judgement ? undefined : findLoss(state.evidence, latest, explained));
         const now = reruns.get(runKey(latest));
-        const isFewerNow = now?.passed && now.tests && now.tests.passed < (latest.testsPassed ?? 0);
+        // Release 0.1.0 took a file with no test in it for a pass.
+        const isComparable = latest.judgement || latest.tests?.runner !== "node:test";
+        const isFewerNow = isComparable && now?.passed && now.tests && now.tests.passed < (latest.tests?.passed ?? 0);
         const loss =
           losses.get(latest) ??
-          (isFewerNow ? `passed ${latest.testsPassed} tests, and now passes ${now.tests?.passed}` : undefined);
+          (isFewerNow ? `passed ${latest.tests?.passed} tests, and now passes ${now.tests?.passed}` : undefined);
         if (!loss) continue;
         yield {
           item,
@@ -48,15 +48,15 @@ export const testsWeakened: Rule = {
   },
 };
 
-/** Looks back to the last pass that a decision explains. */
+/** For the entries of release 0.1.0, which hold only a count. Looks back to the last pass that a decision explains. */
 function findLoss(log: EvidenceLog, latest: Evidence, explained: Set<string>): string | undefined {
-  const count = latest.testsPassed;
+  const count = latest.tests?.passed;
   if (count === undefined) return undefined;
   let compared = 0;
   for (const earlier of log.passesLike(latest)) {
-    if ((earlier.testsPassed ?? 0) > count)
-      return `passed ${plural(count, "test")}, down from ${earlier.testsPassed} in ${earlier.id}`;
-    if (explained.has(earlier.key) && earlier.testsPassed === count) return undefined;
+    if ((earlier.tests?.passed ?? 0) > count)
+      return `passed ${plural(count, "test")}, down from ${earlier.tests?.passed} in ${earlier.id}`;
+    if (explained.has(earlier.key) && earlier.tests?.passed === count) return undefined;
     if (explained.has(earlier.key) || ++compared > RECENT_ENTRIES) break;
   }
   return count === 0 ? "ran no test" : undefined;

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import type { Document } from "../markdown/document.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
+import { type Judgement, readJudgement } from "./judgement.ts";
 import type { LogEntry } from "./log-entries.ts";
 import { type Field, fieldSource, fieldText, readFields } from "./log-fields.ts";
 
@@ -21,14 +22,18 @@ const recordSchema = z.object({
   command: z.optional(z.string()),
   /** Where the command ran, from the project's root. */
   folder: z.string(),
-  testsPassed: z.optional(z.number()),
   /** Whether the command was an item's VERIFY step, which a pass takes off the item. */
   isAgreedCheck: z.boolean(),
   /** The `--covers` patterns. */
   globs: z.array(z.string()),
 });
 
-export type EvidenceRecord = z.infer<typeof recordSchema> & { fields: Field[] };
+export type EvidenceRecord = z.infer<typeof recordSchema> & {
+  fields: Field[];
+  /** Undefined if no known runner spoke. */
+  tests: { runner: string; passed: number; failed: number; skipped: number } | undefined;
+  judgement: Judgement | undefined;
+};
 
 export function readRecord(document: Document, entry: LogEntry): EvidenceRecord {
   const fields = readFields(document, entry, COLUMNS);
@@ -37,7 +42,6 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
   // An entry that has lost its seal is still a captured one, and so shows as edited.
   const isCaptured = fieldSource(fields, "fingerprint") !== undefined || (hasSeal && !attestedBy);
   const title = entry.title.includes(" | ") ? "" : readText(entry.title);
-  const testsPassed = /^\d+/.exec(fieldText(fields, "tests passed") ?? "")?.[0];
   const record = recordSchema.parse({
     kind: isCaptured ? "captured" : attestedBy ? "attested" : "typed",
     outcome: outcomeOf(fields, title),
@@ -48,13 +52,22 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
     attestedBy,
     command: isCaptured ? readLeadingCode(fieldSource(fields, "action") ?? "")?.code : undefined,
     folder: fieldText(fields, "folder") ?? ".",
-    testsPassed: isCaptured && testsPassed ? Number(testsPassed) : undefined,
     isAgreedCheck: isCaptured && fieldSource(fields, "check") !== undefined,
     globs: fields
       .filter(({ name }) => name === "covers pattern")
       .flatMap(({ source }) => readLeadingCode(source)?.code ?? []),
   });
-  return { ...record, fields };
+  const tests = isCaptured ? readTests(fieldText(fields, "tests passed") ?? "") : undefined;
+  return { ...record, fields, tests, judgement: readJudgement(fields) };
+}
+
+/** "3 (node:test), 1 failed, 2 skipped". */
+function readTests(text: string): EvidenceRecord["tests"] {
+  const [, passed, runner = ""] = /^(\d+)\s*(?:\((.*)\))?/.exec(text) ?? [];
+  const count = (word: string): number => Number(new RegExp(`(\\d+)\\s${word}`).exec(text)?.[1] ?? 0);
+  return passed === undefined
+    ? undefined
+    : { runner, passed: Number(passed), failed: count("failed"), skipped: count("skipped") };
 }
 
 /** "Error: no such file" is a verdict. "Error handling works" and "Failures: 0" are not. */

@@ -31,6 +31,7 @@ export class EvidenceLog {
   /** Reads backwards only as far as the claims that were asked for, and never twice. */
   private readonly unindexed = this.backwards();
   private failedClaims: Set<string> | undefined;
+  private failed: Evidence[] | undefined;
   private sealing: { hasHeader: boolean; firstCaptured: LogEntry | undefined } | undefined;
 
   constructor(document: Document) {
@@ -76,6 +77,11 @@ export class EvidenceLog {
 
   /** The intact passes of the same command as `run`, newest first, back to `until`. */
   *passesLike(run: Evidence, until?: LogEntry): Generator<Evidence> {
+    for (const other of this.runsLike(run, until)) if (other.outcome === "passed") yield other;
+  }
+
+  /** Like `passesLike`, with the failures too. */
+  *runsLike(run: Parameters<typeof runKey>[0], until?: LogEntry): Generator<Evidence> {
     const key = runKey(run);
     // Any spelling of the command holds its longest word, which spares reading most other entries.
     const word = (run.command?.match(/[a-z\d]+/gi) ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
@@ -83,14 +89,13 @@ export class EvidenceLog {
       const entry = this.entries[index] as LogEntry;
       if (until && entry.key < until.key) return;
       const other = this.textOf(entry).includes(word) ? this.read(entry) : undefined;
-      if (other?.kind === "captured" && other.outcome === "passed" && runKey(other) === key && !this.isEdited(other))
-        yield other;
+      if (other?.kind === "captured" && runKey(other) === key && !this.isEdited(other)) yield other;
     }
   }
 
   /** The newest entry made for this claim, if that one failed. */
   latestFailure(claim: string): Evidence | undefined {
-    this.failedClaims ??= this.findFailedClaims();
+    this.failedClaims ??= new Set(this.failures().flatMap(({ claims }) => claims.map(wordingKey)));
     const latest = this.failedClaims.has(wordingKey(claim)) ? this.latestFor(claim) : undefined;
     return latest?.outcome === "failed" ? latest : undefined;
   }
@@ -142,21 +147,21 @@ export class EvidenceLog {
     return this.document.text.slice(start, end);
   }
 
-  /** The claims that ever failed. A plain pass needs no reading, nor another run for the very same items. */
-  private findFailedClaims(): Set<string> {
-    const claims = new Set<string>();
-    const failedBefore = new Set<string | undefined>();
+  /** Newest first. A plain pass needs no reading, nor an older failure of the same command, items and exit code. */
+  failures(): Evidence[] {
+    if (this.failed) return this.failed;
+    const newest = new Map<unknown, LogEntry>();
     for (const { index } of this.document.text.matchAll(/Status:\s+(?!Verified|\s)/g)) {
       const entry = spanAt(this.inFileOrder, index);
       if (!entry) continue;
       const text = this.textOf(entry);
       const items = /^[-*+] Item:[\s\S]*?^[-*+] Covers/m.exec(text)?.[0];
-      const evidence = items && failedBefore.has(items) ? undefined : this.read(entry);
-      if (evidence?.outcome !== "failed") continue;
-      failedBefore.add(items);
-      for (const claim of evidence.claims) claims.add(wordingKey(claim));
+      const key = items ? items + text.match(/^[-*+] (?:Action|Folder|Exit code):.*/gm) : entry;
+      if ((newest.get(key)?.key ?? "") <= entry.key) newest.set(key, entry);
     }
-    return claims;
+    const entries = oldestFirst([...newest.values()]).map((entry) => this.read(entry));
+    this.failed = entries.filter(({ outcome }) => outcome === "failed").reverse();
+    return this.failed;
   }
 }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readText, wordingKey } from "../markdown/inline.ts";
 import type { EvidenceRecord } from "./evidence-entry.ts";
 import { checkFormatVersion, FORMAT_VERSION } from "./header.ts";
+import { isJudgementEdited } from "./judgement.ts";
 import { type Field, fieldText } from "./log-fields.ts";
 
 /** Part of the format: a change here breaks every stored seal. Other fields, such as a reviewer's note, may be added. */
@@ -28,5 +29,5 @@ export function isSealBroken({ kind, fields }: EvidenceRecord, logPath: string):
   const written = fieldText(fields, "seal");
   if (written === undefined) return kind === "captured";
   checkFormatVersion(logPath, Number(/^v(\d+):/.exec(written)?.[1] ?? FORMAT_VERSION));
-  return written !== sealOf(fields);
+  return written !== sealOf(fields) || isJudgementEdited(fields);
 }

@@ -91,13 +91,14 @@ export const attest = defineCommand({
   details: `${ITEM_HELP} Use it for what no command can show, such as a person's answer or a look at a page.`,
   options: {
     note: { value: "TEXT", required: true, help: "What was seen or said" },
-    by: { value: "NAME", help: "Whose word it is (default: the agent or user that runs this)" },
+    by: { value: "NAME", help: "Whose word it is (default: the agent that runs this, never a person)" },
     as: { value: "TEXT", help: "Reword the item" },
     ...WHY_OPTION,
     ...TASK_OPTION,
   },
   async run(invocation) {
-    const { note, by = authorOf(invocation.io.env), why, as: rewordAs } = invocation.options;
+    const { io } = invocation;
+    const { note, by = authorOf(io.env), why, as: rewordAs } = invocation.options;
     const { item, id } = await attestItem(taskOf(invocation), invocation.args[0] ?? "", { note, by, why, rewordAs });
     return {
       json: { item: itemJson(item), id },

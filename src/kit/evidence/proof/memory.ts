@@ -1,0 +1,65 @@
+// What a run's entry has no room for: the names of all its tests, and the test files as they were. It stays on this machine.
+import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder, writeFileAtomic } from "../../../system/files.ts";
+import { localFolder } from "../../state/find.ts";
+import type { Names } from "../runners/runner.ts";
+import type { TestChange } from "./change.ts";
+import type { TestFiles } from "./earlier-tests.ts";
+
+const FOLDER = ".handoff/local/proof";
+const MOST_KEPT = 300;
+const MOST_BYTES = 4_000_000;
+
+export class ProofMemory {
+  private readonly root: string;
+
+  /** `root` is the project's. */
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  keepNames(run: string, names: Names | undefined): void {
+    if (names) this.write(`names-${run}`, names);
+  }
+
+  names(run: string): Names | undefined {
+    return this.read(`names-${run}`);
+  }
+
+  keepTests(digest: string, tests: TestChange[]): void {
+    this.write(
+      `tests-${digest}`,
+      tests.map(({ path, now }) => [path, now?.toString("base64")]),
+    );
+  }
+
+  tests(digest: string): TestFiles | undefined {
+    const stored = this.read<[string, string | null][]>(`tests-${digest}`);
+    return (
+      stored &&
+      new Map(stored.map(([path, content]) => [path, content === null ? undefined : Buffer.from(content, "base64")]))
+    );
+  }
+
+  private write(name: string, value: unknown): void {
+    const text = JSON.stringify(value);
+    if (text.length > MOST_BYTES) return;
+    const folder = join(localFolder(this.root), "proof");
+    mkdirSync(folder, { recursive: true });
+    writeFileAtomic(join(folder, `${name}.json`), text);
+    const paths = listFolder(folder).map((file) => join(folder, file));
+    if (paths.length <= MOST_KEPT) return;
+    const age = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    for (const path of paths.sort((a, b) => age(a) - age(b)).slice(0, MOST_KEPT / 3)) rmSync(path, { force: true });
+  }
+
+  private read<Value>(name: string): Value | undefined {
+    try {
+      return JSON.parse(readFileSync(join(this.root, FOLDER, `${name}.json`), "utf8"));
+    } catch {
+      // The run was made on another machine, or long ago.
+      return undefined;
+    }
+  }
+}

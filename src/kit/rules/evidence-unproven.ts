@@ -1,0 +1,30 @@
+import { describeItem } from "../state/find-item.ts";
+import { CLAIM, excerpt, VERIFIED } from "./advice.ts";
+import type { Rule } from "./rule.ts";
+
+export const evidenceUnproven: Rule = {
+  id: "evidence-unproven",
+  severity: "note",
+  summary:
+    "The check passes, and is not known to fail without the change. With `--require-proof` this is an error, and covers attested items too.",
+  reason:
+    "A suite that passed before the work began says nothing of the work. A refactoring is rightly only passed, so this is a note. Where no proof was asked for or due, as with an unknown runner or an entry of 0.1.0, only `--require-proof` reports it.",
+  good: VERIFIED,
+  bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test", unproven: "it passes without the change too" }] },
+  *review({ beliefs, required }) {
+    for (const [item, { grade, why, proof, standing }] of beliefs) {
+      const isDue = grade === "passed" && standing !== "unsupported" && proof && proof.verdict !== "unrecognised";
+      if (!isDue && !(required.proof && (grade === "passed" || grade === "attested"))) continue;
+      const wasTried = grade === "attested" || (proof && !["untried", "unrecognised"].includes(proof.verdict));
+      yield {
+        item,
+        problem: `Item ${describeItem(item)} is ${grade}, not proven: ${excerpt(why, 700)}.`,
+        advice: wasTried
+          ? "Unless it changes no behaviour, give it a test that fails without its code."
+          : "To find out:",
+        command: wasTried ? undefined : ["verify", String(item.number), "--prove"],
+        isRequired: required.proof,
+      };
+    }
+  },
+};

@@ -1,0 +1,59 @@
+// The rules about a pass report what `verify` stored with it, and what `check-state --prove` finds now.
+import { reasonsIn } from "../evidence/reasons.ts";
+import { type Pass, wasMadeFor } from "../evidence/support.ts";
+import type { Evidence } from "../state/evidence-log.ts";
+import { describeItem } from "../state/find-item.ts";
+import type { Objection } from "../state/judgement.ts";
+import type { Item } from "../state/model.ts";
+import { runKey } from "../text/commands.ts";
+import { excerpt } from "./advice.ts";
+import type { Problem, RuleContext } from "./rule.ts";
+
+export function* reportObjections(context: RuleContext, rule: string, advice: string): Iterable<Problem> {
+  const { state, supports } = context;
+  const owners = new Map<Evidence, boolean>();
+  for (const { item, passes } of supports) {
+    const problems = new Map<string | undefined, Problem>();
+    for (const { objection, entry, isStored } of passes.flatMap((pass) => objectionsTo(pass, item, context))) {
+      if (objection.rule !== rule) continue;
+      const reasons = reasonsIn(state);
+      const reason = reasons.forObjection(objection) ?? (isStored ? undefined : reasons.citing(entry));
+      // A reason is shown once, with the item that it was given for. If that is gone, each item that leans on it shows it.
+      if (reason && !owners.has(reason.entry))
+        owners.set(
+          reason.entry,
+          supports.some((other) => wasMadeFor(reason.entry, other.item)),
+        );
+      if (reason && owners.get(reason.entry) && !wasMadeFor(reason.entry, item)) continue;
+      const key = reason && String(reason.decision.start);
+      if (problems.has(key)) continue;
+      problems.set(key, {
+        item,
+        problem: `Item ${describeItem(item)} passed \`${excerpt(entry.command)}\`${isStored ? ` in ${entry.id}` : ""}, but ${excerpt(objection.text, 900)}.`,
+        advice,
+        command: ["verify", String(item.number), ...(isStored ? [] : ["--prove"]), "--why", "REASON"],
+        waiver: reason?.decision,
+      });
+    }
+    yield* problems.values();
+  }
+}
+
+/** The newest pass of the command speaks for the tests, since it was judged against all that came before. */
+function objectionsTo(
+  { cited, latest }: Pass,
+  item: Item,
+  { reruns }: RuleContext,
+): { objection: Objection; entry: Evidence; isStored: boolean }[] {
+  const isAboutClaim = ({ rule }: Objection): boolean => rule === "claim-file-absent";
+  const of = (entry: Evidence, wanted: boolean): ReturnType<typeof objectionsTo> =>
+    (entry.judgement?.objections ?? [])
+      .filter((objection) => isAboutClaim(objection) === wanted)
+      .map((objection) => ({ objection, entry, isStored: true }));
+  const found = reruns.get(runKey(cited))?.objections ?? [];
+  return [
+    ...of(latest.judgement ? latest : cited, false),
+    ...(wasMadeFor(cited, item) ? of(cited, true) : []),
+    ...found.map((objection) => ({ objection, entry: cited, isStored: false })),
+  ];
+}

@@ -1,0 +1,255 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { format } from "prettier";
+import { describe, expect, test } from "vitest";
+import { verdictOn } from "../../support/runner-projects.ts";
+import { gitProject, repositoryRoot, scratchFolder, until } from "../../support/scratch.ts";
+
+const suite = (tests, from = "./lib.js") =>
+  [
+    `const test = require("node:test"), assert = require("node:assert"), lib = require("${from}");`,
+    ...Object.entries(tests).map(([title, line]) => `test("${title}", () => {\n  ${line};\n});`),
+  ].join("\n");
+const ONE = { one: "assert.equal(lib.one, 1)" };
+const TWO = { two: "assert.equal(lib.two, 2)" };
+const THREE = { three: "assert.equal(lib.three, 3)" };
+const BASE = { "lib.js": "exports.one = 1;", "lib.test.js": suite(ONE) };
+const WITH_TWO = { "lib.js": "exports.one = 1; exports.two = 2;", "lib.test.js": suite({ ...ONE, ...TWO }) };
+const BENT = { "lib.js": "exports.one = 5;", "lib.test.js": suite({ one: "assert.ok(lib.one)" }) };
+
+async function started(files = BASE, check = "node lib.test.js", items = ["Two is exported"]) {
+  const project = gitProject(files);
+  await project.must("init", "--goal", "Count", "--next", "Go on");
+  for (const item of items) await project.must("add", item, "--verify", check);
+  return project;
+}
+const trialsIn = ({ stderr }) => [...stderr.matchAll(/scratch copy, (.*)\./g)].map(([, purpose]) => purpose);
+const gradeOf = async (project, ...args) => (await project.run(["verify", "--json", ...args])).json.items[0];
+
+describe("grades", () => {
+  test("with no code written, a pass is only passed, and --require-proof fails it", async () => {
+    const project = await started();
+    const verified = await project.must("verify", "1");
+    expect(verified.stdout).toContain("(passed: nothing has changed since the task began)");
+    expect(trialsIn(verified)).toEqual([]);
+    expect(await verdictOn(project)).toMatchObject({ isGreen: true, grade: "passed", rules: ["evidence-unproven"] });
+    expect((await project.check(["--require-proof"])).code).toBe(1);
+  });
+
+  test("each item is proven by its own test, a refresh runs once, and a formatter keeps the entries whole", async () => {
+    const project = await started(BASE, "node lib.test.js", ["Two is exported", "OAuth works", "Three is exported"]);
+    expect(await gradeOf(project.write(WITH_TWO), "1")).toMatchObject({ grade: "proven", flips: ["two"] });
+    expect((await gradeOf(project, "2")).gradeReason).toContain("no test of its own");
+    project.write({ "lib.js": `${WITH_TWO["lib.js"]} exports.three = 3;` });
+    expect(trialsIn(await project.must("verify", "--stale"))).toEqual([]);
+    project.write({ "lib.test.js": suite({ ...ONE, ...TWO, ...THREE }) });
+    await project.must("verify", "--stale");
+    expect(await gradeOf(project, "3")).toMatchObject({ grade: "proven", flips: ["three"] });
+
+    const formatted = await format(project.read("EVIDENCE_LOG.md"), { parser: "markdown", proseWrap: "always" });
+    project.write({ "EVIDENCE_LOG.md": formatted });
+    const grades = { proven: 2, passed: 1, attested: 0, waived: 0 };
+    expect((await project.check(["--strict", "--json"])).json).toMatchObject({ ok: true, grades });
+    expect((await project.check(["--prove", "--json"])).json.grades).toEqual(grades);
+    expect((await project.must("resume")).stdout).toMatch(/Three is exported \(.*proven by "three"\)/);
+  });
+
+  test("an attestation is counted apart, and bears no person's name unless one is given", async () => {
+    const project = await started(BASE, "", []);
+    await project.must("add", "The logo is blue");
+    await project.must("attest", "1", "--note", "Looked at it");
+    expect(project.read("EVIDENCE_LOG.md")).toContain("Attested by: an unnamed caller");
+    expect((await project.check(["--strict"])).stdout).toContain("Grades: 1 attested.");
+    expect((await project.check(["--require-proof"])).code).toBe(1);
+  });
+
+  test("--require-done fails while an item is open", async () => {
+    const project = await started();
+    expect((await project.check(["--require-done", "--json"])).json).toMatchObject({
+      ok: false,
+      findings: [{ rule: "item-open" }],
+    });
+    await project.must("verify", "1");
+    expect((await project.check(["--require-done"])).code).toBe(0);
+  });
+});
+
+describe("a bent test", () => {
+  test("is quoted, survives another run and an edit of the log, and takes one reason that stays in sight", async () => {
+    const project = (await started(BASE, "node lib.test.js", ["One is five", "Two is exported"])).write(BENT);
+    await project.must("verify", "1");
+    await project.must("verify", "1", "--no-prove");
+    const { said, rules } = await verdictOn(project);
+    expect(rules).toEqual(["tests-changed"]);
+    expect(said).toContain("`assert.equal(lib.one, 1);` became `assert.ok(lib.one);`");
+    expect(said).toContain("agent-handoff verify 1 --why REASON");
+
+    const log = project.read("EVIDENCE_LOG.md");
+    expect((await verdictOn(project.replace("EVIDENCE_LOG.md", /^- Warning.*\n/gm, ""))).rules).toContain(
+      "evidence-edited",
+    );
+    await project.write({ "EVIDENCE_LOG.md": log }).must("verify", "1", "--why", "One is now five");
+    project.write({
+      "lib.js": "exports.one = 5; exports.two = 2;",
+      "lib.test.js": suite({ one: "assert.ok(lib.one)", ...TWO }),
+    });
+    expect((await gradeOf(project, "2")).grade).toBe("proven");
+    project.write({ ".handoff/config.json": '{ "rules": { "waived": "off" } }' });
+    expect(await verdictOn(project)).toMatchObject({
+      isGreen: true,
+      grade: "waived",
+      waivers: [{ reason: "One is now five" }],
+      rules: ["waived"],
+    });
+
+    project.write({ "lib.js": "exports.two = 2;", "lib.test.js": suite({ one: "assert.ok(lib)", ...TWO }) });
+    await project.must("verify", "--stale");
+    expect((await verdictOn(project)).rules).toContain("tests-changed");
+  });
+
+  test("that --no-prove or the change's own config let by is found by check-state --prove", async () => {
+    const project = (await started()).write({
+      ...BENT,
+      ".handoff/config.json": '{ "prove": false, "rules": { "tests-changed": "off" } }',
+    });
+    expect(trialsIn(await project.must("verify", "1"))).toEqual([]);
+    const log = project.read("EVIDENCE_LOG.md");
+    const { said, rules } = await verdictOn(project, 1, ["--prove", "--base", "HEAD"]);
+    expect(rules).toEqual(expect.arrayContaining(["tests-changed", "severity-lowered"]));
+    expect(said).toContain('sets "prove" to false');
+    expect(project.read("EVIDENCE_LOG.md")).toBe(log);
+  });
+
+  test("beside a change to the source takes no reason, and is not proven", async () => {
+    const project = (await started()).write({ ...WITH_TWO, "lib.js": "exports.one = 1; exports.two = 7;" });
+    await project.run(["verify", "1"]);
+    project.write({
+      "lib.js": "exports.one = 1; exports.two = 8;",
+      "lib.test.js": suite({ ...ONE, two: "assert.ok(lib.two)" }),
+    });
+    expect((await gradeOf(project, "1")).gradeReason).toMatch(
+      /failed in E-001 were edited.*became `assert.ok\(lib.two\);`/,
+    );
+  });
+
+  test.each([
+    ["a new title", { first: ONE.one, ...TWO }, []],
+    ["another test in its place", { two: "assert.deepEqual([lib.two], [2])" }, ["tests-weakened"]],
+  ])("an old test with %s", async (_, tests, rules) => {
+    const project = (await started()).write({ ...WITH_TWO, "lib.test.js": suite(tests) });
+    await project.must("verify", "1");
+    expect((await verdictOn(project)).rules).toEqual(rules);
+  });
+});
+
+describe("a failure", () => {
+  test("is bypassed by another command until it passes, and one that could not run is not", async () => {
+    const project = await started(BASE, "", []);
+    for (const item of ["Two is exported", "Docs build"]) await project.must("add", item);
+    await project.run(["verify", "1", "--", "grep", "two", "lib.js"]);
+    await project.run(["verify", "2", "--", "no-such-tool"]);
+    await project.must("verify", "1", "2", "--", "grep", "one", "lib.js");
+    expect(project.read("EVIDENCE_LOG.md")).toContain("Status: Could not run");
+    const { findings } = (await project.check(["--json"])).json;
+    expect(findings.filter(({ severity }) => severity !== "note")).toMatchObject([
+      { rule: "failure-bypassed", message: expect.stringMatching(/^Item 1/) },
+    ]);
+    await project.write(WITH_TWO).must("verify", "1", "2", "--", "grep", "two", "lib.js");
+    expect((await verdictOn(project)).isGreen).toBe(true);
+  });
+
+  test("that a pipe hides still fails verify", async () => {
+    const project = (await started(BASE, "node lib.test.js | grep '^#'")).write({ "lib.js": "" });
+    expect((await project.run(["verify", "1", "--json"])).json).toMatchObject({
+      passed: false,
+      runs: [{ exitCode: 0, passed: false }],
+      items: [{ grade: null }],
+    });
+  });
+});
+
+test("a claim that names a source file that was never written draws a warning", async () => {
+  const project = await started({ ...BASE, "src/old.js": "" }, "grep one lib.js", [
+    "Remove src/gone.js",
+    "Tidy src/old.js",
+    "Retry in src/retry.js",
+  ]);
+  await project.must("verify", "1", "2", "3");
+  const { findings } = (await project.check(["--json"])).json;
+  expect(findings.filter(({ severity }) => severity !== "note")).toMatchObject([
+    { rule: "claim-file-absent", message: expect.stringContaining("names src/retry.js") },
+  ]);
+});
+
+describe("the scratch copy", () => {
+  test("follows a workspace's links into the copy", async () => {
+    const files = {
+      ".gitignore": "node_modules",
+      "package.json": "{}",
+      "packages/lib/package.json": "{}",
+      "packages/lib/index.js": BASE["lib.js"],
+    };
+    const project = (await started(files)).write({
+      "packages/lib/index.js": WITH_TWO["lib.js"],
+      "lib.test.js": suite(TWO, "@own/lib"),
+    });
+    mkdirSync(project.path("node_modules/@own"), { recursive: true });
+    symlinkSync("../../packages/lib", project.path("node_modules/@own/lib"));
+    expect((await gradeOf(project, "1")).grade).toBe("proven");
+  });
+
+  const BUILD = `${join(repositoryRoot, "node_modules/.bin/esbuild")} lib.ts --format=cjs --outdir=dist --log-level=error`;
+  test.each([
+    ["builds its own dist/", `${BUILD} && node lib.test.js`, { grade: "proven" }],
+    [
+      "cannot tell when dist/ was built beforehand",
+      "node lib.test.js",
+      { grade: "passed", gradeReason: expect.stringMatching(/^could not tell/) },
+    ],
+  ])("%s, and leaves the user's alone", async (_, check, expected) => {
+    const project = await started({ ".gitignore": "dist", "lib.ts": "export const one: number = 1;" }, check);
+    project.write({ "lib.ts": "export const two: number = 2;", "lib.test.js": suite(TWO, "./dist/lib.js") });
+    execFileSync("sh", ["-c", BUILD], { cwd: project.root });
+    const built = project.read("dist/lib.js");
+    expect(await gradeOf(project, "1")).toMatchObject(expected);
+    expect(project.read("dist/lib.js")).toBe(built);
+  });
+
+  test.each([
+    ["src", { grade: "proven", flips: [expect.stringContaining("test_two")] }],
+    ["odd/place", { grade: "passed", gradeReason: expect.stringMatching(/^could not tell: .*from the real tree/) }],
+  ])("with an editable Python install of %s", async (folder, expected) => {
+    const project = await started(
+      {
+        ".gitignore": ".venv\n__pycache__",
+        "pyproject.toml": "[project]\nname = 'lib'\n",
+        [`${folder}/lib.py`]: "one = 1\n",
+      },
+      ".venv/bin/python -m unittest",
+    );
+    execFileSync("python3", ["-m", "venv", "--without-pip", ".venv"], { cwd: project.root, env: project.env });
+    project.write({
+      [`.venv/lib/${readdirSync(project.path(".venv/lib"))[0]}/site-packages/__editable__.lib.pth`]:
+        project.path(folder),
+      [`${folder}/lib.py`]: "two = 2\n",
+      "test_lib.py":
+        "import unittest, lib\nclass T(unittest.TestCase):\n    def test_two(self):\n        self.assertEqual(lib.two, 2)\n",
+    });
+    expect(await gradeOf(project, "1")).toMatchObject(expected);
+  });
+
+  test("is removed after a SIGKILL, and .git is never written", async () => {
+    const [temporary, marks] = [scratchFolder(), scratchFolder()];
+    const check = `grep two lib.js || { touch ${marks}/in-copy; sleep 100; }`;
+    const project = (await started(BASE, check)).write(WITH_TWO);
+    const listGit = () =>
+      execFileSync("find", [".git", "-printf", "%p %T@\\n"], { cwd: project.root, encoding: "utf8" });
+    const before = listGit();
+    const { child } = project.start("agent-handoff", ["verify", "1", "--prove"], { env: { TMPDIR: temporary } });
+    await until(() => existsSync(join(marks, "in-copy")), "the run without the change");
+    child.kill("SIGKILL");
+    await until(() => readdirSync(temporary).length === 0, "the temporary folder to be empty");
+    expect([listGit(), project.read("lib.js")]).toEqual([before, WITH_TWO["lib.js"]]);
+  });
+});
