@@ -48,7 +48,11 @@ export function readCommandLine(
     );
   }
   const texts = (parsed: unknown): string[] => [parsed ?? []].flat().map((word) => String(word).replace(TEXT_MARK, ""));
-  const given = Object.keys(syntax.options).map((name, at) => [name, texts(options[command.options[at]?.name ?? ""])]);
+  // cac files `--no-prove` under `prove`, as false.
+  const given = Object.keys(syntax.options).map((name, at) => {
+    const values: unknown[] = [options[command.options[at]?.name ?? ""] ?? []].flat();
+    return [name, texts(values.filter((value) => (value === false) === name.startsWith("no-")))];
+  });
   return { args: texts(args), rest: options["--"], given: Object.fromEntries(given) };
 }
 

@@ -32,7 +32,6 @@ export const verify = defineCommand({
     if (options.stale ? args.length + rest.length + options.covers.length > 0 || options.as : args.length === 0) {
       throw new KitError("usage", "Give either items (`verify 1 2 -- npm test`) or --stale by itself.");
     }
-    if (options.prove && options["no-prove"]) throw new KitError("usage", "Give --prove or --no-prove, not both.");
     const task = taskOf(invocation);
     let endsLine = true;
     const show = options.json ? io.stderr : io.stdout;

@@ -89,7 +89,7 @@ export function lostInSource(changes: TestChange[], all: TestChange[], when: str
 
 /** A test with a new title and much the same code was renamed. */
 function keepsMostOf(body: string, other: string): boolean {
-  const [words = [], others = []] = [body, other].map((code) => code.match(/\w+/g) ?? undefined);
+  const [words = [], others = []] = [body, other].map((code) => code.split(/\W+/).filter(Boolean));
   return words.filter((word) => others.includes(word)).length >= words.length * 0.8;
 }
 
