@@ -39,7 +39,7 @@ describe.each(["claude", "codex"] as const)("a plain copy in %s's skills folder"
     expect((await own("install")).stdout).toMatch(/adopted +skill/);
     if (host === "codex") await world.trustCodexHooks();
     const [first] = (await world.run(host, "Go on")).requests;
-    expect([timesListed(host, first), first.text.includes(NEXT_STEP)]).toEqual([1, true]);
+    expect([timesListed(host, first), first.text.split(NEXT_STEP).length - 1]).toEqual([1, 1]);
     expect((await own("uninstall")).exitCode).toBe(0);
     expect(world.read(join(folder, "SKILL.md"))).toBe(SKILL);
   });
