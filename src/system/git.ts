@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { KitError, messageOf } from "./errors.ts";
+import { programToStart } from "./find-program.ts";
 
 export interface GitResult {
   /** -1 if git could not be started. */
@@ -23,7 +24,12 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
   for (const name of HOOK_VARIABLES) delete env[name];
   return new Promise((settle) => {
     const stdin = options.input === undefined ? "ignore" : "pipe";
-    const child = spawn("git", args, { cwd, env: { ...env, ...options.env }, stdio: [stdin, "pipe", "pipe"] });
+    const child = spawn(programToStart("git"), args, {
+      windowsHide: true,
+      cwd,
+      env: { ...env, ...options.env },
+      stdio: [stdin, "pipe", "pipe"],
+    });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));

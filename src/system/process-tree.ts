@@ -1,48 +1,73 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listFolder } from "./files.ts";
+import { windowsProgram } from "./find-program.ts";
 import { isRunning, readProcessStatus } from "./process-identity.ts";
 
 interface ProcessRow {
   pid: number;
   parent: number;
   group: number;
+  startTime?: string;
 }
+
+const GRACE_MS = 2000;
 
 /**
  * Ends a process that was started with `detached: true`, with its process group and with descendants that left the
- * group. They get `graceMs` to stop by themselves before they are killed.
+ * group. `mark` names a variable in its environment, which also finds the daemons that it left behind.
  */
-export async function endProcessTree(rootPid: number, graceMs = 2000): Promise<void> {
+export async function endProcessTree(rootPid: number, { mark }: { mark?: string } = {}): Promise<void> {
   if (process.platform === "win32") {
-    spawnSync("taskkill", ["/pid", String(rootPid), "/t", "/f"], { stdio: "ignore" });
+    spawnSync(windowsProgram("taskkill"), ["/pid", String(rootPid), "/t", "/f"], {
+      stdio: "ignore",
+      windowsHide: true,
+    });
+    trySignal(rootPid, "SIGKILL");
     return;
   }
   const members = new Set([rootPid]);
-  for (const [signal, waitMs] of [
-    ["SIGTERM", graceMs],
-    ["SIGKILL", 2000],
-  ] as const) {
-    addDescendants(members);
+  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+    const rows = listProcesses();
+    for (const pid of mark ? findMarked(mark, rows) : []) members.add(pid);
+    addDescendants(members, rows);
     for (const pid of [-rootPid, ...members]) trySignal(pid, signal);
-    const deadline = Date.now() + waitMs;
+    const deadline = Date.now() + GRACE_MS;
     while ([...members].some(isRunning) && Date.now() < deadline) await sleep(20);
   }
 }
 
-function addDescendants(members: Set<number>): void {
-  const rows = listProcesses();
+function addDescendants(members: Set<number>, rows: ProcessRow[]): void {
   for (let known = 0; known < members.size; ) {
     known = members.size;
     for (const row of rows) if (members.has(row.parent) || members.has(row.group)) members.add(row.pid);
   }
 }
 
+function findMarked(mark: string, rows: ProcessRow[]): number[] {
+  if (process.platform !== "linux") {
+    const options = { encoding: "utf8", maxBuffer: 2 ** 28 } as const;
+    const lines = (spawnSync("ps", ["-AEww", "-o", "pid=,command="], options).stdout ?? "").split("\n");
+    return lines.filter((line) => line.includes(`${mark}=`)).map((line) => Number.parseInt(line, 10));
+  }
+  const ownStart = Number(readProcessStatus(process.pid)?.startTime);
+  const younger = rows.filter(({ startTime }) => Number(startTime) >= ownStart).map(({ pid }) => pid);
+  return younger.filter((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`).includes(`${mark}=`);
+    } catch {
+      // It has ended, or is another user's.
+      return false;
+    }
+  });
+}
+
 function listProcesses(): ProcessRow[] {
   if (process.platform === "linux") {
     return listFolder("/proc").flatMap((name) => {
       const status = /^\d+$/.test(name) ? readProcessStatus(Number(name)) : undefined;
-      return status ? [{ pid: Number(name), parent: status.parent, group: status.group }] : [];
+      return status ? [{ pid: Number(name), ...status }] : [];
     });
   }
   const table = spawnSync("ps", ["-A", "-o", "pid=,ppid=,pgid="], { encoding: "utf8" }).stdout ?? "";

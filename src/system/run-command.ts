@@ -7,14 +7,16 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { reasonOf, systemCodeOf } from "./errors.ts";
 import { uniqueToken } from "./files.ts";
-import { endProcessTree } from "./process-tree.ts";
+import { planStart } from "./shell.ts";
+import { tether } from "./tether.ts";
 import { shellJoin } from "./text.ts";
 
 export interface CommandRequest {
-  /** A string runs through the shell; a list runs as it is. */
+  /** A string runs through bash; a list runs as it is. */
   command: string | string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** Half an hour by default. */
   timeoutSeconds?: number | undefined;
   signal?: AbortSignal | undefined;
   /** Gets stdout and stderr as they come. The chunk's memory is reused afterwards. */
@@ -31,6 +33,10 @@ export interface CommandResult {
   seconds: number;
 }
 
+type End = Pick<CommandResult, "exitCode" | "ending">;
+
+/** Long enough for a slow suite. It is there for a runner that was left in watch mode. */
+const DEFAULT_TIMEOUT_SECONDS = 1800;
 const TAIL_BYTES = 32_768;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -42,42 +48,52 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
     tail.add(chunk);
     request.onOutput?.(chunk);
   };
-  const pipe = openRealPipe(receive);
-  const child = start(request, pipe?.writeEnd ?? "pipe");
-  if (pipe) closeSync(pipe.writeEnd);
-  const readers = pipe ? [pipe.reader] : [child.stdout, child.stderr].flatMap((out) => out?.on("data", receive) ?? []);
-  const drained = Promise.all(readers.map((reader) => new Promise((done) => reader.on("close", done))));
-
-  const { exitCode, ending } = await waitForEnd(child, request, receive);
-  if (child.pid !== undefined) await endProcessTree(child.pid);
-  // A daemon that left the process tree may hold the pipe open for ever.
-  await Promise.race([drained, sleep(2000, undefined, { ref: false })]);
-  for (const reader of readers) reader.destroy();
+  const { exitCode, ending } = await launchAndWait(request, receive);
   return { exitCode, ending, tail: tail.text(), outputBytes: tail.total, seconds: (Date.now() - startedAt) / 1000 };
 }
 
-function start({ command, cwd, env }: CommandRequest, output: number | "pipe"): ChildProcess {
-  const isWindows = process.platform === "win32";
-  const stdio = ["ignore", output, output] satisfies ("ignore" | "pipe" | number)[];
-  const options = { cwd, env, stdio, detached: !isWindows };
-  if (typeof command === "string") return spawn(command, { ...options, shell: true });
-  // On Windows, npm and its kind are .cmd files, which only the shell can start.
-  if (isWindows) return spawn(commandLine(command), { ...options, shell: true });
-  return spawn(command[0] ?? "", command.slice(1), options);
+async function launchAndWait(request: CommandRequest, receive: (chunk: Buffer) => void): Promise<End> {
+  const launch = planStart(request.command, request);
+  if ("refusal" in launch) {
+    receive(Buffer.from(`${launch.refusal}\n`));
+    return { exitCode: launch.exitCode, ending: "exited" };
+  }
+  const { file, args, env, windowsVerbatimArguments } = launch;
+  const { options, hold, end } = tether({ ...request.env, ...env });
+  const pipe = openRealPipe(receive);
+  const output = pipe?.writeEnd ?? "pipe";
+  const readers = pipe ? [pipe.reader] : [];
+  let drained: Promise<unknown> | undefined;
+  try {
+    const child = spawn(file, args, {
+      ...options,
+      cwd: request.cwd,
+      stdio: ["ignore", output, output],
+      windowsVerbatimArguments,
+    });
+    hold(child);
+    for (const stream of [child.stdout, child.stderr]) if (stream) readers.push(stream.on("data", receive));
+    drained = Promise.all(readers.map((reader) => new Promise((done) => reader.on("close", done))));
+    return await waitForEnd(child, request, receive);
+  } finally {
+    if (pipe) closeSync(pipe.writeEnd);
+    await end();
+    // A process that escaped may hold the pipe open for ever.
+    await Promise.race([drained, sleep(2000, undefined, { ref: false })]);
+    for (const reader of readers) reader.destroy();
+  }
 }
 
-/** The line that, given to this system's shell, runs the same command. */
+/** The line that runs the same command when given as a string, on any system. */
 export function commandLine(command: string | string[]): string {
-  if (typeof command === "string") return command;
-  if (process.platform !== "win32") return shellJoin(command);
-  return command.map((word) => (/^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`)).join(" ");
+  return typeof command === "string" ? command : shellJoin(command);
 }
 
 function waitForEnd(
   child: ChildProcess,
-  { timeoutSeconds, signal }: CommandRequest,
+  { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, signal }: CommandRequest,
   receive: (chunk: Buffer) => void,
-): Promise<Pick<CommandResult, "exitCode" | "ending">> {
+): Promise<End> {
   return new Promise((resolve) => {
     const settle = (exitCode: number, ending: CommandResult["ending"]): void => {
       clearTimeout(timer);

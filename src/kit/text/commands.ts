@@ -1,4 +1,5 @@
 // What can be said about a shell command without running it.
+import type { ParseEntry } from "shell-quote";
 import parseShell from "shell-quote/parse.js";
 
 /** A word, or an operator such as `&&`. */
@@ -16,8 +17,11 @@ function splitCommand(command: string): Token[] {
   try {
     // The parser takes a line break for a space, and expands variables unless they are handed back.
     const separated = command.trim().replace(/(?<![\\&|])\n/g, " ; ");
-    const tokens = parseShell(separated, (name) => `$${name}`).flatMap((token): Token[] => {
+    const tokens = parseShell(separated, (name) => `$${name}`).flatMap((token, index, all): Token[] => {
       if (typeof token === "string") return [token];
+      // `&>` is a redirection and `|&` a pipe. The parser splits the first in two.
+      if (isOperator(token, /^&$/) && isOperator(all[index + 1], /^>>?$/)) return [];
+      if (isOperator(token, /^\|&$/)) return [{ op: "|" }];
       return "pattern" in token ? [token.pattern] : "op" in token ? [token] : [];
     });
     const [shell, flag, script, ...more] = tokens;
@@ -26,6 +30,10 @@ function splitCommand(command: string): Token[] {
   } catch {
     return command.split(/\s+/);
   }
+}
+
+function isOperator(token: ParseEntry | undefined, pattern: RegExp): boolean {
+  return typeof token === "object" && "op" in token && pattern.test(token.op);
 }
 
 /** Whether two command lines differ only in quoting, spacing or an `sh -c` around them. */

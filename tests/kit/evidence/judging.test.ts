@@ -17,6 +17,8 @@ describe("commands", () => {
     "sh -c 'make || exit 0'",
     "CI=1 true",
     "npm test &",
+    "echo ok &> log",
+    "npm test |& tail -5",
     "(npm test) || :",
     "(cd web && npm test || true)",
     "node -e 'process.exit(0)'",
@@ -25,6 +27,7 @@ describe("commands", () => {
 
   test.each([
     "npm test",
+    "npm test &> /dev/null",
     "echo start && npm test",
     "npm test && echo ok",
     "echo a | grep b",

@@ -149,13 +149,13 @@ describe("ending a run", () => {
     expect(project.read("EVIDENCE_LOG.md")).toContain("- Result: interrupted");
   });
 
-  test("a killed verify shows as in flight until the item is run again", async () => {
+  test("a killed verify leaves no check running, and shows as in flight until the item is run again", async () => {
     const project = await startedTask();
     const { child, result } = project.start("agent-handoff", ["verify", "1", "--", ...HANG]);
     const pids = await pidsOf(project);
     child.kill("SIGKILL");
-    for (const pid of pids) process.kill(pid);
     await result;
+    await until(() => !pids.some(isRunning), "the check's processes to end");
     expect((await project.must("resume")).stdout).toMatch(/In flight: .* for "Sums are right" .* was killed/);
     await project.must("verify", "1", "--", ...CHECK);
     expect((await project.must("resume")).stdout).not.toContain("In flight");
