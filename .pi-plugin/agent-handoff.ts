@@ -8,10 +8,15 @@ const launcher = resolve(fileURLToPath(import.meta.url), "../../bin/plugin.cjs")
 // Resolves to the hook's text, which is empty if it has nothing to say or fails.
 function hook(event, input) {
   return new Promise((done) => {
-    const args = [launcher, "hook", event, "--host", "pi"];
-    const child = execFile("node", args, { timeout: 30000 }, (error, text) => done(error ? "" : text.trim()));
-    child.stdin.on("error", () => {});
-    child.stdin.end(JSON.stringify(input));
+    const run = (program, file, otherwise) => {
+      const args = [file, "hook", event, "--host", "pi"];
+      const child = execFile(program, args, { timeout: 30000 }, (error, text) =>
+        error?.code === "ENOENT" && otherwise ? otherwise() : done(error ? "" : text.trim()),
+      );
+      child.stdin?.on("error", () => {});
+      child.stdin?.end(JSON.stringify(input));
+    };
+    run("node", launcher, () => run("/bin/sh", launcher.replace(/[^/]*$/, "find-node.sh")));
   }).catch(() => "");
 }
 
@@ -25,6 +30,7 @@ const note = (content) => ({ customType: "agent-handoff", content, display: fals
 export default function (pi) {
   let isBriefed = false;
   let wasSentBack = false;
+  let lastReply;
   pi.on("session_start", () => {
     isBriefed = false;
   });
@@ -35,12 +41,31 @@ export default function (pi) {
     const brief = await hook("start", session(context));
     if (brief) return { message: note(brief) };
   });
-  pi.on("session_compact", async (_event, context) => {
+  pi.on("session_before_compact", async (_event, context) => {
+    await hook("compacting", session(context));
+  });
+  pi.on("session_shutdown", async (_event, context) => {
+    await hook("end", session(context));
+  });
+  pi.on("agent_end", ({ messages }) => {
+    lastReply = messages.findLast(({ role }) => role === "assistant");
+  });
+  pi.on("session_compact", async ({ compactionEntry }, context) => {
+    await hook("compacted", { ...session(context), compact_summary: compactionEntry?.summary });
     const brief = await hook("start", { ...session(context), source: "compact" });
     if (brief) pi.sendMessage(note(brief));
   });
   pi.on("agent_before_settle", async (event, context) => {
-    const findings = await hook("stop", { ...session(context), stop_hook_active: wasSentBack });
+    // A turn that died must not be forced to go on.
+    if (event.outcome === "error") {
+      const advice = await hook("failed", { ...session(context), error: lastReply?.errorMessage ?? "an error" });
+      if (advice && context.hasUI) context.ui.notify(advice, "warning");
+      else if (advice) console.error(advice);
+      return;
+    }
+    const last_assistant_message = lastReply?.content.map(({ text }) => text ?? "").join("");
+    const turn = { last_assistant_message, outcome: event.outcome, stop_hook_active: wasSentBack };
+    const findings = await hook("stop", { ...session(context), ...turn });
     if (!findings) return;
     wasSentBack = true;
     return { entries: [...event.entries, { type: "custom_message", ...note(findings) }], continue: true };

@@ -11,8 +11,8 @@ export interface Location {
 }
 
 /**
- * `failed`: a request to the model failed. `compacted`: the host has its summary. `prompt` and `tool` deliver a brief
- * where no event after a compaction can. `reply` gives the last message where `stop` does not.
+ * `failed`: a request to the model failed. `compacted`: the host has its summary. `prompt` and `tool` deliver what
+ * the event that it belongs to could not. `reply` gives the last message where `stop` does not.
  */
 export type HookEvent = "start" | "stop" | "failed" | "compacting" | "compacted" | "end" | "prompt" | "tool" | "reply";
 
@@ -75,6 +75,7 @@ export const HOSTS: readonly Host[] = [
         compacting: "PreCompact",
         compacted: "PostCompact",
         end: "SessionEnd",
+        prompt: "UserPromptSubmit",
       },
       timeout: 30,
       projectRoot: "$CLAUDE_PROJECT_DIR",
@@ -100,6 +101,7 @@ export const HOSTS: readonly Host[] = [
         failed: "PostModelRequest",
         compacting: "PreCompact",
         end: "SessionEnd",
+        prompt: "UserPromptSubmit",
       },
       timeout: 30,
       endTimeout: 3,

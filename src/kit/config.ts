@@ -11,7 +11,17 @@ export const CONFIG_FILE = ".handoff/config.json";
 const CONFIG_VERSION = 1;
 
 /** Every top-level key, the backend's too, so that a misspelt one is an error and not silently ignored. */
-const CONFIG_KEYS = ["$schema", "version", "rules", "blockerMaxAgeDays", "trace", "prove", "roles", "repos"] as const;
+const CONFIG_KEYS = [
+  "$schema",
+  "version",
+  "rules",
+  "blockerMaxAgeDays",
+  "trace",
+  "prove",
+  "roles",
+  "repos",
+  "stop",
+] as const;
 
 type ConfigKey = (typeof CONFIG_KEYS)[number];
 export type RawConfig = Partial<Record<ConfigKey, unknown>>;

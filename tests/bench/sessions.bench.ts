@@ -1,39 +1,15 @@
 /** `transfer` on a very long session: the whole process's peak memory, and how its time grows. */
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { launcherPath } from "../../src/system/package.ts";
-import { addProgram, claude, claudeSession } from "../hosts/transcripts/fixtures.ts";
+import { addProgram, writeLongSession } from "../hosts/transcripts/fixtures.ts";
 import { memoryProbe } from "./timing.ts";
 
-const MB = 1_000_000;
 const RUNS = 3;
-const OUTPUT = Array.from({ length: 60 }, (_, line) => `  ✓ src/token.test.ts > reads key ${line} (3 ms)`).join("\n");
 const SUCCESSOR = `echo '{"type":"item.completed","item":{"type":"agent_message","text":"ok"}}'
 echo '{"type":"turn.completed"}'`;
-
-/** All of it is conversation, which is the worst case: a real file is mostly records that are skipped. */
-function writeSession(project, megabytes) {
-  const path = claudeSession(project, [claude.user("Start")]);
-  let turns = 1;
-  while (statSync(path).size < megabytes * MB) {
-    const records = Array.from({ length: 100 }, () => [
-      claude.user(`Request ${++turns}`, { parentUuid: `before-${turns}` }),
-      ...claude.write(`src/file-${turns}.ts`, "export const value = 1;\n".repeat(40)),
-      ...claude.bash(`npm test -- ${turns}`, OUTPUT, turns % 3),
-      claude.reply("Done. ".repeat(40)),
-    ]);
-    appendFileSync(
-      path,
-      records
-        .flat()
-        .map((record) => `${JSON.stringify(record)}\n`)
-        .join(""),
-    );
-  }
-  return turns;
-}
 
 function transferOf(megabytes) {
   const folder = mkdtempSync(join(tmpdir(), "handoff-bench-"));
@@ -41,7 +17,7 @@ function transferOf(megabytes) {
     const project = { root: join(folder, "project"), home: folder, env: { HOME: folder } };
     mkdirSync(project.root);
     addProgram(project, "codex", SUCCESSOR);
-    const turns = writeSession(project, megabytes);
+    const { turns } = writeLongSession(project, megabytes);
     const probe = memoryProbe(folder);
     const args = [...probe.args, launcherPath("agent-handoff"), "transfer", "--to", "codex", "--json"];
     const runs = Array.from({ length: RUNS }, () => {

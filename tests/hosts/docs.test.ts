@@ -29,6 +29,10 @@ const TABLES = {
       SLASH_COMMANDS.map(({ name }) => code(host.commands.prefix + usualName(name, host))).join(" "),
     ]),
   ),
+  events: table(
+    ["Host", "Its events that are used"],
+    HOSTS.map(({ name, hooks }) => [name, [...new Set(Object.values(hooks.events))].map(code).join(" ")]),
+  ),
   user: places("user"),
   project: places("project"),
 };

@@ -3,7 +3,7 @@
 import { withoutParentSession } from "../../hosts/launch/index.ts";
 import type { HeadlessHost } from "../../hosts/launch/types.ts";
 import { HOSTS } from "../../hosts/table.ts";
-import { callersIn } from "../../hosts/transcripts/choose-session.ts";
+import { callersIn } from "../../hosts/transcripts/callers.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { listSome } from "../../system/text.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";

@@ -1,5 +1,6 @@
 import { waitingNotices } from "../../backend/handoff-records/notices.ts";
 import { buildBrief, DEFAULT_BUDGET } from "../../kit/brief/brief.ts";
+import { findProject } from "../../kit/state/find.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import { isKitError, KitError } from "../../system/errors.ts";
 import { type Command, defineCommand, TASK_OPTION } from "../frame/command.ts";
@@ -7,20 +8,36 @@ import { type Command, defineCommand, TASK_OPTION } from "../frame/command.ts";
 export const commands: Command[] = [
   defineCommand({
     name: "resume",
-    details: "It reads the state files and git, changes nothing, and runs no command from the files.",
+    details:
+      "It reads the state files, git and the last agent's session, changes nothing, and runs no command from them.",
     options: {
       budget: { value: "BYTES", number: true, help: `The most that the brief may take (default ${DEFAULT_BUDGET})` },
       ...TASK_OPTION,
     },
     async run({ options, io }) {
       const notices = await waitingNotices(io);
+      const { unsavedForTask, unsavedWithoutTask } = await import("../../hosts/unsaved/announce.bundle.ts");
       try {
         const task = selectTask({ cwd: io.cwd, task: options.task, env: io.env });
-        const brief = await buildBrief(task, { budget: options.budget, notices });
+        const brief = await buildBrief(task, {
+          budget: options.budget,
+          notices,
+          unsaved: (state) => unsavedForTask(state, io),
+        });
         return { json: brief, text: brief.text };
       } catch (error) {
+        if (!isKitError(error)) throw error;
+        const work = await unsavedWithoutTask(findProject(io.cwd), io, Math.max(options.budget ?? DEFAULT_BUDGET, 200));
+        if (work)
+          io.stdout(
+            options.json ? `${JSON.stringify({ text: work.text, unsaved: work.account }, null, 2)}\n` : work.text,
+          );
+        const advice =
+          work?.hasTranscript && error.code === "not_found"
+            ? ["To carry on with the unsaved work above, run its `recover` command instead."]
+            : [];
         // A receiver may have no state files until it has taken the handoff.
-        throw isKitError(error) ? new KitError(error.code, [error.message, ...notices].join("\n")) : error;
+        throw new KitError(error.code, [error.message, ...advice, ...notices].join("\n"));
       }
     },
   }),

@@ -1,6 +1,7 @@
 import { agentKind } from "../../hosts/agent-kinds.ts";
 import { type Recovery, recover } from "../../hosts/recover/recover.ts";
 import { type Pickers, type Transfer, transfer } from "../../hosts/transfer/transfer.ts";
+import { MARKERS } from "../../kit/state/model.ts";
 import { KitError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { type Command, defineCommand, TASK_OPTION } from "../frame/command.ts";
@@ -81,17 +82,18 @@ function describeTransfer({ source, target = "", place, transcript, paste, reply
     .join("\n\n");
 }
 
-function describeRecovery({ source, action, folder, goal, items, nextStep }: Recovery, isDryRun: boolean): string {
+function describeRecovery(
+  { source, action, folder, goal, items, nextStep, constraints = [] }: Recovery,
+  isDryRun: boolean,
+): string {
   const session = `${agentKind(source.host).name} session ${source.id}`;
   if (action === "unchanged") return `Nothing has happened in ${session} since the last checkpoint.`;
   const verbs = { created: ["Drafted", "Would draft"], updated: ["Updated", "Would update"] };
   return [
     `${verbs[action][isDryRun ? 1 : 0]} the state files in ${folder} from ${session}.`,
     ...(goal ? [`Goal: ${goal}`] : []),
-    ...items.map(
-      ({ marker, text, verify }) =>
-        `  [${marker === "completed" ? "~" : "?"}] ${text}${verify ? ` (VERIFY: ${verify})` : ""}`,
-    ),
+    ...items.map(({ marker, text, verify }) => `  ${MARKERS[marker]} ${text}${verify ? ` (VERIFY: ${verify})` : ""}`),
+    ...constraints.map((text) => `Constraint: "${text}"`),
     `Next: ${nextStep}`,
     "Nothing recovered counts as verified. Run `agent-handoff resume` to go on.",
   ].join("\n");

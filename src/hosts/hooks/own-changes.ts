@@ -11,12 +11,13 @@ const CALL_TYPES = /^(tool_use|function_call|custom_tool_call|toolCall|tool\.exe
 const CALL_KEY = "toolCalls";
 const READING_TOOLS = /^(read|read_file|read_many_files|view|grep|grep_search|glob|ls|skill)$/i;
 /** What a sub-agent did is not in this transcript, so it may have been anything. */
-const DELEGATING_TOOLS = /^(agent|task|spawn_agent)$/i;
+const DELEGATING_TOOLS =
+  /^(agent|task|workflow|sendmessage|(spawn|invoke|write|delegate_to)_agent|followup_task|send_(message|input)|subagent|generalist)$/i;
 const EDITING_COMMAND =
   /agent-handoff(\.cjs)?\W+(init|add|done|drop|verify|attest|decide|checkpoint|handoff|recover)\b/;
 const TAIL_BYTES = 32 * 1024 * 1024;
 /** Claude Code writes its transcript a moment after the fact. */
-const WRITE_LAG_MS = 400;
+export const WRITE_LAG_MS = 400;
 
 /** True also when there is no transcript to tell by. */
 export async function mayHaveEdited({ transcript, toolCalls }: HookInput, tasks: Task[]): Promise<boolean> {

@@ -1,11 +1,12 @@
 // Decides whether a hook has anything to do. It runs on every turn of every agent, so the brief and the checker are
 // in bundles that load only when needed.
-import { findProject, type Task } from "../../kit/state/find.ts";
+import { findProject, type Project } from "../../kit/state/find.ts";
 import { findHost, type HookEvent, type Host } from "../table.ts";
-import { formatReply, type HookInput, parseInput } from "./protocol.ts";
+import { onStop } from "./on-stop.ts";
+import { formatNotice, formatReply, type HookContext, parseInput } from "./protocol.ts";
 import { forgetOldSessions, memoryFile, recall, remember, stampTasks } from "./session-memory.ts";
 
-export interface HookCall {
+interface HookCall {
   /** Default: the one that the input names. */
   event?: string;
   /** Default: Claude Code, whose form Codex shares. */
@@ -17,20 +18,27 @@ export interface HookCall {
   notices?(place: { cwd: string; env: NodeJS.ProcessEnv }): Promise<string[]>;
 }
 
-interface Context extends Pick<HookCall, "notices"> {
-  input: HookInput;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  /** Absent if the host named no session. */
-  file: string | undefined;
-}
+/** A text is for the agent, and a notice for the person. */
+type Reply = string | { notice: string } | undefined;
+type Handler = (context: HookContext, call: HookCall) => Promise<Reply>;
 
-const HANDLERS: Partial<Record<HookEvent, (context: Context) => Promise<string | undefined>>> = {
+const LIMIT =
+  /\b(?:429|529|402)\b|rate.?limit|usage.?limit|limit (?:reached|exceeded)|(?:hit|reached) your .{0,20}limit|quota|too many requests|overloaded|billing|credits?\b|resource.exhausted/i;
+/** Hosts report each of their retries. */
+const RETRIES_MS = 60_000;
+/** A person who comes back later than this has waited the limit out. */
+const NOTICE_MS = 15 * 60_000;
+
+const HANDLERS: Record<HookEvent, Handler> = {
   start: onStart,
-  stop: onStop,
+  stop: (context) => (context.input.error ? onFailure(context) : onStop(context)),
+  failed: onFailure,
   compacting: onCompacting,
-  prompt: onPrompt,
-  tool: onPrompt,
+  compacted: (context) => saveIfTask(context, "compacted"),
+  end: onEnd,
+  prompt: deliverOwed,
+  tool: deliverOwed,
+  reply: onReply,
 };
 
 /** The reply for the host, or nothing. */
@@ -40,13 +48,8 @@ export async function runHook(call: HookCall): Promise<string | undefined> {
   const event = host && input && eventOf(host, call.event ?? input.eventName);
   if (!host || !input || !event) return undefined;
   const file = input.session && memoryFile(input.session, call.env);
-  const text = await HANDLERS[event]?.({
-    input,
-    cwd: input.cwd ?? call.cwd,
-    env: call.env,
-    file,
-    notices: call.notices,
-  });
+  const text = await HANDLERS[event]({ host, input, cwd: input.cwd ?? call.cwd, env: call.env, file }, call);
+  if (typeof text === "object") return formatNotice(host, text.notice);
   return text ? formatReply(host, event, text) : undefined;
 }
 
@@ -55,48 +58,81 @@ function eventOf(host: Host, name: string | undefined): HookEvent | undefined {
   return events.find((event) => name !== undefined && (event === name || host.hooks.events[event] === name));
 }
 
-async function onStart(context: Context): Promise<string | undefined> {
+async function onStart(context: HookContext, call: HookCall): Promise<string | undefined> {
   const { input, cwd, env, file } = context;
-  const { tasks } = findProject(cwd);
+  const project = findProject(cwd);
   // A compaction happens inside a turn, whose earlier changes must still count at its end.
-  if (file && !(input.isAfterCompaction && recall(file))) {
-    if (remember(file, { stamps: stampTasks(tasks), reported: [] })) forgetOldSessions(env);
+  const earlier = file ? recall(file) : undefined;
+  if (file && !(input.isAfterCompaction && earlier)) {
+    const memory = { stamps: stampTasks(project.tasks), reported: [], raised: earlier?.raised, startedAt: Date.now() };
+    if (remember(file, memory)) forgetOldSessions(env);
   }
-  return brief(tasks, context);
+  return brief(context, project, call);
 }
 
-async function brief(tasks: Task[], { cwd, env, notices }: Context): Promise<string | undefined> {
+async function brief(context: HookContext, project: Project, { notices }: HookCall): Promise<string | undefined> {
+  const { cwd, env, input } = context;
   // A job's prompt carries its share of the task. The whole brief would invite it to do the sender's next step.
   if (env.AGENT_HANDOFF_JOB_ID) return undefined;
   const waiting = (await notices?.({ cwd, env })) ?? [];
-  if (tasks.length === 0 && waiting.length === 0) return undefined;
-  const { startNotes, waitingNotes } = await import("./start-notes.bundle.ts");
-  return tasks.length === 0 ? waitingNotes(waiting) : startNotes({ cwd, env }, waiting);
+  if (project.tasks.length > 0) return (await import("./start-notes.bundle.ts")).startNotes(context, project, waiting);
+  const hasNews =
+    waiting.length > 0 ||
+    (!input.isAfterCompaction && (await (await import("./last-ending.bundle.ts")).mayBeCutOff(context, project)));
+  return hasNews ? (await import("./start-notes.bundle.ts")).notesWithoutTask(context, project, waiting) : undefined;
 }
 
-async function onStop({ input, cwd, file }: Context): Promise<string | undefined> {
-  const memory = file ? recall(file) : undefined;
-  if (!file || !memory) return undefined;
-  const { tasks } = findProject(cwd);
-  const stamps = stampTasks(tasks);
-  const changed = tasks.filter(({ folder }) => stamps[folder] !== memory.stamps[folder]);
-  if (changed.length === 0) return undefined;
-  const seen = { ...memory, stamps: { ...memory.stamps, ...stamps } };
-  const { reviewChanges } = await import("./stop-review.bundle.ts");
-  const { reported, reason } = await reviewChanges(changed, memory.reported, input);
-  // A block that could not be remembered might be repeated for ever.
-  return remember(file, { ...seen, reported }) ? reason : undefined;
+/** Codex calls this after every request, failed or not. */
+async function onFailure(context: HookContext): Promise<Reply> {
+  const { input, cwd, env, file } = context;
+  if (!input.error || env.AGENT_HANDOFF_JOB_ID) return undefined;
+  const memory = (file && recall(file)) || { stamps: {}, reported: [] };
+  if (Date.now() - (memory.failedAt ?? 0) < RETRIES_MS) return undefined;
+  const { saveSession, wayToGoOn } = await import("./save-session.bundle.ts");
+  const notice = LIMIT.test(input.error) ? wayToGoOn(context) : undefined;
+  // Claude Code and Codex print no reply to a failure, but they do print one to a prompt.
+  const owed = context.host.hooks.form === "grouped" ? notice : undefined;
+  if (file) remember(file, { ...memory, failedAt: Date.now(), notice: owed });
+  await saveSession(context, findProject(cwd), "end").catch(() => {});
+  return notice && { notice };
 }
 
-async function onCompacting({ file }: Context): Promise<undefined> {
+async function onCompacting(context: HookContext): Promise<undefined> {
+  const { host, file } = context;
   const memory = file ? recall(file) : undefined;
-  if (file && memory) remember(file, { ...memory, needsBrief: true });
+  if (file && memory && host.hooks.events.tool) remember(file, { ...memory, needsBrief: true });
+  return saveIfTask(context, "compacting");
 }
 
-async function onPrompt(context: Context): Promise<string | undefined> {
-  const { cwd, file } = context;
+async function saveIfTask(context: HookContext, occasion: "compacting" | "compacted"): Promise<undefined> {
+  const project = findProject(context.cwd);
+  if (project.tasks.length === 0 || context.env.AGENT_HANDOFF_JOB_ID) return undefined;
+  await (await import("./save-session.bundle.ts")).saveSession(context, project, occasion);
+}
+
+async function onEnd(context: HookContext): Promise<undefined> {
+  const { input, cwd, env } = context;
+  if (env.AGENT_HANDOFF_JOB_ID) return undefined;
+  const project = findProject(cwd);
+  const isIdle =
+    project.tasks.length === 0 &&
+    !input.error &&
+    (await (await import("./last-ending.bundle.ts")).hasFinished(context));
+  if (!isIdle) await (await import("./save-session.bundle.ts")).saveSession(context, project, "end");
+}
+
+async function deliverOwed(context: HookContext, call: HookCall): Promise<Reply> {
+  const { input, cwd, file } = context;
   const memory = file ? recall(file) : undefined;
-  if (!file || !memory?.needsBrief) return undefined;
-  remember(file, { ...memory, needsBrief: false });
-  return brief(findProject(cwd).tasks, context);
+  if (!file || !(memory?.needsBrief || memory?.notice)) return undefined;
+  remember(file, { ...memory, needsBrief: false, notice: undefined });
+  if (memory.notice) return Date.now() - (memory.failedAt ?? 0) < NOTICE_MS ? { notice: memory.notice } : undefined;
+  return brief({ ...context, input: { ...input, isAfterCompaction: true } }, findProject(cwd), call);
+}
+
+/** Only the verdict is kept, never the text. */
+async function onReply({ input: { lastMessage }, cwd, file }: HookContext): Promise<undefined> {
+  const memory = file ? recall(file) : undefined;
+  if (!file || !memory || !lastMessage || findProject(cwd).tasks.length === 0) return undefined;
+  remember(file, { ...memory, claim: (await import("./claims.bundle.ts")).claimIn(lastMessage) });
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Task } from "../../kit/state/find.ts";
 import { listFolder } from "../../system/files.ts";
 import { sessionsFolder } from "../locations.ts";
+import type { Claim } from "./claims.bundle.ts";
 
 const VERSION = 1;
 const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
@@ -13,8 +14,20 @@ export interface SessionMemory {
   stamps: Record<string, string>;
   /** The errors that it was already sent back for. */
   reported: string[];
-  /** Its context was compacted, on a host that takes a brief only with the next prompt. */
+  /** Its context was compacted, on a host that takes a brief only with the next prompt or tool result. */
   needsBrief?: boolean;
+  /** The same for false claims and missing checkpoints. */
+  raised?: string[] | undefined;
+  /** How many bytes of its transcript have been searched for edits. */
+  scanned?: number;
+  /** What its latest reply claimed, on a host that does not repeat that reply at the stop. */
+  claim?: Claim | undefined;
+  startedAt?: number;
+  failedAt?: number;
+  /** What the person is to see with their next prompt. */
+  notice?: string | undefined;
+  /** When a later session was told that this one had been cut off. */
+  announcedAt?: number;
 }
 
 export function memoryFile(session: string, env: NodeJS.ProcessEnv): string {
@@ -24,8 +37,8 @@ export function memoryFile(session: string, env: NodeJS.ProcessEnv): string {
 /** Undefined if there is none that this version can read, which only ever means that the session is let go. */
 export function recall(file: string): SessionMemory | undefined {
   try {
-    const { version, stamps, reported, needsBrief } = JSON.parse(readFileSync(file, "utf8"));
-    return version === VERSION && stamps && Array.isArray(reported) ? { stamps, reported, needsBrief } : undefined;
+    const { version, ...memory } = JSON.parse(readFileSync(file, "utf8"));
+    return version === VERSION && memory.stamps && Array.isArray(memory.reported) ? memory : undefined;
   } catch {
     return undefined;
   }

@@ -15,14 +15,13 @@ interface Starters {
   nodeFinder?: string | undefined;
 }
 
-/** What a host that runs commands wants listed under each event's name. `flags` follow `--host NAME`. */
+/** What a host that runs commands wants listed under each event's name. */
 export function hookEntries(
   { id, hooks: { form, events, timeout, endTimeout } }: Host,
   { direct, nodeFinder }: Starters,
-  flags = "",
 ): { name: string; command: string; entry: unknown }[] {
   return (Object.entries(events) as [HookEvent, string][]).map(([event, name]) => {
-    const words = `hook ${event} --host ${id}${flags}`;
+    const words = `hook ${event} --host ${id}`;
     const plain = `${direct} ${words}`;
     // A hook always exits 0, so the second half runs only if Node could not be started.
     const command = nodeFinder ? `${plain} || ${nodeFinder} ${words}` : plain;

@@ -1,71 +1,68 @@
 // Turns what a session did into the words of the state files. Nothing here is ever verified.
-import { commandStep } from "../../kit/edit/write-items.ts";
-import { prose } from "../../kit/edit/write-sections.ts";
-import { listSome, oneLine, plural } from "../../system/text.ts";
-import type { Activity } from "./activity.ts";
+import { listSome, oneLine } from "../../system/text.ts";
+import type { Activity } from "../activity/activity.ts";
+import type { Moment } from "../activity/moment.ts";
+import { describeResult } from "../transcripts/progress.ts";
 
 const MOST_FILES = 12;
+const EARLIER = "The step noted before was: ";
+const CHECK_ITEMS = "Check the recovered items against `git diff`, then verify them.";
 
 export interface RecoveredItem {
-  marker: "completed" | "assumption";
+  marker: "pending" | "completed" | "assumption";
   text: string;
   /** A test command that the session ran. */
-  verify?: string;
+  verify?: string | undefined;
 }
 
-/** `unexplained` are uncommitted files that no recorded edit touched: a command's work, or someone else's. */
-export function itemsOf({ turns, lastTest, progress }: Activity, unexplained: string[]): RecoveredItem[] {
-  const items = turns.map(({ request, files, test = lastTest?.command }): RecoveredItem => {
-    const edits = `Edits to ${listSome([...files], MOST_FILES)}`;
-    const purpose = `"${oneLine(request, 100)}"`;
-    return test
-      ? { marker: "completed", text: `${edits} for ${purpose}`, verify: test }
-      : { marker: "assumption", text: `${edits} do what was asked in ${purpose}; no test was run` };
-  });
-  if (unexplained.length > 0) {
+/**
+ * The agent's own to-dos, or without any, one item for all its edits. `unexplained` are uncommitted files that no
+ * recorded edit touched: a command's work, or someone else's.
+ */
+export function itemsOf(activity: Activity, isNew: (fact: Moment) => boolean, unexplained: string[]): RecoveredItem[] {
+  const { todoList, files, requests, lastTest, progress } = activity;
+  const verify = lastTest?.command;
+  const purpose = `"${oneLine(requests.goal, 100)}"`;
+  const todos = todoList.todos.filter((todo) => todo.state === "open" || isNew(todo));
+  const items = todos.map(
+    ({ text, state }): RecoveredItem => ({ marker: state === "done" ? "completed" : "pending", text, verify }),
+  );
+  const edited = files.values.filter(isNew).map(({ path }) => path);
+  if (items.length === 0 && edited.length > 0) {
+    const edits = `Edits to ${listSome(edited, MOST_FILES)}`;
+    items.push(
+      verify
+        ? { marker: "completed", text: `${edits} for ${purpose}`, verify }
+        : { marker: "assumption", text: `${edits} do what was asked in ${purpose}; no test was run` },
+    );
+  }
+  if (unexplained.length > 0 && todos.length === 0) {
     const text = `Uncommitted changes to ${listSome(unexplained, MOST_FILES)} belong to this task; no recorded edit made them`;
-    items.push({ marker: "assumption", text, verify: lastTest?.command });
+    items.push({ marker: "assumption", text, verify });
   }
   for (const command of progress.inFlight) {
     items.push({ marker: "assumption", text: `${quoted(command)} did no harm; it was running when the session ended` });
   }
-  if (items.length > 0) return items;
-  return [{ marker: "assumption", text: `Nothing was changed yet for "${oneLine(progress.lastRequest, 100)}"` }];
+  return items.length > 0 ? items : [{ marker: "assumption", text: `Nothing was changed yet for ${purpose}` }];
 }
 
 /** `earlier` is the next step of the last checkpoint. */
-export function nextStepOf({ progress, lastTest }: Activity, earlier: string | undefined): string {
+export function nextStepOf({ progress, lastTest, todoList, requests }: Activity, earlier: string | undefined): string {
   const [inFlight] = progress.inFlight;
+  const todo = todoList.todos.find(({ state }) => state === "open");
+  const request = requests.all.values.findLast(({ text }) => !requests.constraints.get(text))?.text ?? requests.goal;
+  // Of a step that `recover` wrote, only what it carried over is still worth keeping.
+  const kept = earlier?.includes("Check the recovered items") ? earlier.split(EARLIER)[1] : earlier;
   const steps = [
     inFlight && `Find out what ${quoted(inFlight)} did, since it never returned.`,
-    lastTest?.hasFailed && `Run ${quoted(lastTest.command)} and fix what fails: its last run ${lastTest.result}.`,
-    progress.ending.kind !== "replied" &&
-      `Finish the request that was cut off: "${oneLine(progress.lastRequest, 200)}".`,
-    "Check the recovered items against `git diff`, then verify them.",
-    earlier && `The step noted before was: ${oneLine(earlier, 300)}`,
+    lastTest?.event.outcome === "failed" &&
+      `Run ${quoted(lastTest.command)} and fix what fails: its last run ${describeResult(lastTest.event)}.`,
+    todo && `Go on with "${oneLine(todo.text, 200)}".`,
+    progress.ending.kind !== "replied" && `Finish the request that was cut off: "${oneLine(request, 200)}".`,
+    CHECK_ITEMS,
+    kept && `${EARLIER}${oneLine(kept, 300)}`,
   ];
   return steps.filter(Boolean).join(" ");
-}
-
-export function describeEnding({ progress: { ending } }: Activity): string {
-  if (ending.kind === "error") return `was cut off by "${oneLine(ending.text, 200)}"`;
-  return ending.kind === "replied" ? "had finished its turn" : "stopped in the middle of a turn";
-}
-
-/** A section for HANDOFF.md. It stays out of the evidence log, since the kit did not see these commands run. */
-export function historySection(activity: Activity, source: string): string {
-  const { requests, commands, commandCount, turns, progress } = activity;
-  const files = [...new Set(turns.flatMap((turn) => [...turn.files]))];
-  const omitted = commandCount - commands.length;
-  const lines = [
-    ...requests.map((request) => `The user asked ${prose(`"${request}"`)}`),
-    files.length > 0 && `It edited ${prose(listSome(files, 100))}`,
-    omitted > 0 && `It ran ${plural(omitted, "earlier command")}, not listed here`,
-    ...commands.map(({ command, result }) => `It ran ${commandStep(command)} (${result})`),
-    progress.ending.kind === "replied" && `It last said ${prose(`"${oneLine(progress.ending.text, 400)}"`)}`,
-  ];
-  const intro = `From the transcript of ${source}, which ${describeEnding(activity)}. None of this is evidence.`;
-  return `## Recovered Session\n\n${prose(intro)}\n\n${lines.flatMap((line) => (line ? `- ${line}\n` : [])).join("")}`;
 }
 
 function quoted(command: string): string {

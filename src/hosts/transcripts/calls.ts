@@ -1,5 +1,6 @@
 import { oneLine } from "../../system/text.ts";
 import { describeFields, type Fields, stringOf } from "../fields.ts";
+import { todoChangeOf } from "./todos.ts";
 import type { CallResult, TranscriptEvent } from "./types.ts";
 
 export interface ToolCall {
@@ -36,7 +37,7 @@ export function callEvent(call: ToolCall, result: CallResult): TranscriptEvent {
   const text = describeFields(input);
   const paths = EDIT_TOOLS.test(name) ? editedPaths(input, text) : [];
   if (paths.length > 0) return { kind: "edit", paths, change: text, at, ...result };
-  return { kind: "tool", name, input: text, at, ...result };
+  return { kind: "tool", name, input: text, todoChange: todoChangeOf(name, input, result.output), at, ...result };
 }
 
 function editedPaths(input: Fields, text: string): string[] {

@@ -2,21 +2,13 @@ import { KitError } from "../../system/errors.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
 import { readPane } from "../panes/herdr-panes.ts";
+import { type Caller, callersIn } from "./callers.ts";
 import { type SessionSearch, sessionsNamed, sessionsOfFolder } from "./find-sessions.ts";
 import { openTranscript } from "./open-transcript.ts";
 import { requestIn } from "./progress.ts";
 import { hasReader } from "./stores.ts";
 import type { Session } from "./types.ts";
 
-/** What each host sets in the shell that it gives its agent. Two of them name no session. */
-const CALLER_VARIABLES: Record<string, { session: string[]; marker?: string }> = {
-  claude: { session: ["CLAUDE_CODE_SESSION_ID"] },
-  codex: { session: ["CODEX_THREAD_ID", "CODEX_SESSION_ID"] },
-  gemini: { session: [], marker: "GEMINI_CLI" },
-  opencode: { session: [], marker: "OPENCODE" },
-  copilot: { session: ["COPILOT_AGENT_SESSION_ID"] },
-  pi: { session: ["PI_SESSION_FILE", "PI_SESSION_ID"], marker: "PI_CODING_AGENT" },
-};
 const MOST_SHOWN = 15;
 
 export interface Candidate {
@@ -30,20 +22,6 @@ export interface SessionChoice extends SessionSearch {
   session?: string;
   /** Asks a person. Without it, several candidates are an error that lists them. */
   pickSession?(candidates: Candidate[]): Promise<Session>;
-}
-
-/** An agent whose shell runs this command. */
-export interface Caller {
-  host: string;
-  session?: string;
-}
-
-/** One agent may have started another, whose shell then sees the variables of both. */
-export function callersIn(env: NodeJS.ProcessEnv): Caller[] {
-  return Object.entries(CALLER_VARIABLES).flatMap(([host, { session: names, marker }]) => {
-    const session = names.map((name) => env[name]).find(Boolean);
-    return session || (marker && env[marker]) ? { host, session } : [];
-  });
 }
 
 /** The session that was named, else the calling one, else the only one of this folder. */

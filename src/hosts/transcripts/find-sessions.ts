@@ -49,18 +49,24 @@ function sessionInFile(path: string, from: string | undefined): Session {
   throw new KitError("invalid_input", `${path} is not a session ${advice}`);
 }
 
-/** The sessions that started in this project, newest first. Those of a repository or worktree inside it are not. */
+/** The sessions that started in this project, newest first. */
 export async function sessionsOfFolder(search: SessionSearch): Promise<Session[]> {
-  const here = followLinks(search.cwd);
+  const { root, holds } = projectScope(search.cwd);
+  const hosts = search.from ? [search.from] : HOSTS_WITH_READER;
+  return (await inStores(hosts, search, (host) => storeOf(host).list(root, search.env))).filter(holds);
+}
+
+/** Which sessions are a project's. Those of a repository or worktree inside it are not. */
+export function projectScope(folder: string): { root: string; holds(session: Session): boolean } {
+  const here = followLinks(folder);
   const project = findProject(here);
   const root = project.repository?.root ?? project.root;
-  const hosts = search.from ? [search.from] : HOSTS_WITH_READER;
-  const sessions = await inStores(hosts, search, (host) => storeOf(host).list(root, search.env));
-  return sessions.filter(({ cwd }) => {
+  const holds = ({ cwd }: Session): boolean => {
     const start = cwd && followLinks(cwd);
     if (!start || !isInside(root, start) || !isFolder(start)) return false;
     return project.repository ? findRepository(start)?.root === root : start === root || start === here;
-  });
+  };
+  return { root, holds };
 }
 
 /** One agent's broken store must not block a handoff from another. */

@@ -1,7 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { KitError, reasonOf } from "../../system/errors.ts";
 import { type Fields, parseFields } from "../fields.ts";
-import type { ReadContext } from "./types.ts";
+import { sampleLines } from "./sample.ts";
+import type { LineKinds, ReadContext } from "./types.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
@@ -60,15 +61,41 @@ function openForReading(path: string): number {
 }
 
 /** The records of a JSON Lines file. A damaged line is refused, unless `bookkeeping` shows that it held no talk. */
-export function* readRecords(path: string, bookkeeping: RegExp, context: ReadContext): Generator<Fields> {
+export function* readRecords(path: string, kinds: LineKinds, context: ReadContext): Generator<Fields> {
+  if (context.quick) return yield* sampleRecords(path, kinds, context.quick);
   for (const { text, number, isEnded } of readLines(path)) {
     const json = text.trim();
     if (!json) continue;
     const record = parseFields(json);
     if (record) yield record;
     else if (!isEnded) context.remark(`Skipped the half-written last line of ${path}.`);
-    else if (bookkeeping.test(json)) context.remark(`Skipped damaged bookkeeping on line ${number} of ${path}.`);
+    else if (kinds.bookkeeping.test(json)) context.remark(`Skipped damaged bookkeeping on line ${number} of ${path}.`);
     else throw new KitError("unreadable", `Line ${number} of ${path} is damaged and may hold conversation. ${REPAIR}`);
+  }
+}
+
+function sampleRecords(path: string, kinds: LineKinds, { depth, onGap }: NonNullable<ReadContext["quick"]>): Fields[] {
+  const descriptor = openForReading(path);
+  try {
+    const { lines, hasGap } = sampleLines(descriptor, fstatSync(descriptor).size, kinds, depth);
+    if (hasGap) onGap?.();
+    return lines.map(parseFields).filter((record) => record !== undefined);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** False if the file's first bytes name a working folder, and not this one. Far quicker than parsing a record. */
+export function mayStartIn(path: string, folderName: string): boolean {
+  try {
+    const descriptor = openSync(path, "r");
+    const buffer = Buffer.allocUnsafe(4000);
+    const length = readSync(descriptor, buffer);
+    closeSync(descriptor);
+    const opening = buffer.toString("utf8", 0, length);
+    return !opening.includes('"cwd"') || opening.includes(JSON.stringify(folderName).slice(1, -1));
+  } catch {
+    return false;
   }
 }
 

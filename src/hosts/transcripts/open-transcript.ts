@@ -1,7 +1,9 @@
 import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
+import { SENT_BACK_WORDS, TAKEOVER_WORDS } from "./progress.ts";
 import { storeOf } from "./stores.ts";
+import { withTrueOutcome } from "./test-results.ts";
 import type { ReadContext, Session, Transcript, TranscriptEvent } from "./types.ts";
 
 /** The only way to a session's text, so that no secret or terminal code gets past, even into a shortened quote. */
@@ -25,9 +27,21 @@ export function noConversation({ id, path }: Session): KitError {
 }
 
 function cleaned(event: TranscriptEvent, clean: (text: string) => string): TranscriptEvent {
-  if ("text" in event) return { ...event, text: clean(event.text) };
-  const output = clean(event.output);
-  if (event.kind === "command") return { ...event, output, command: clean(event.command) };
-  if (event.kind === "edit") return { ...event, output, paths: event.paths.map(clean), change: clean(event.change) };
-  return { ...event, output, input: clean(event.input) };
+  if ("text" in event) {
+    const isOurs =
+      event.kind === "user" && !event.text.startsWith(TAKEOVER_WORDS) && event.text.includes(SENT_BACK_WORDS);
+    return { ...event, kind: isOurs ? "note" : event.kind, text: clean(event.text) };
+  }
+  // Long texts are cleaned when they are asked for, and most callers never ask.
+  const lazily = <Event>(copy: Event, name: keyof Event, text: string): Event =>
+    Object.defineProperty(copy, name, { get: () => clean(text) });
+  if (event.kind === "command") {
+    return lazily({ ...withTrueOutcome(event), command: clean(event.command) }, "output", event.output);
+  }
+  if (event.kind === "edit") {
+    return lazily(lazily({ ...event, paths: event.paths.map(clean) }, "change", event.change), "output", event.output);
+  }
+  const todos = event.todoChange?.todos.map((todo) => ({ ...todo, text: clean(todo.text) }));
+  const copy = { ...event, todoChange: todos && { ...event.todoChange, todos } };
+  return lazily(lazily(copy, "input", event.input), "output", event.output);
 }

@@ -1,6 +1,4 @@
-import type { CallResult, TranscriptEvent } from "./types.ts";
-
-export type CommandEvent = Extract<TranscriptEvent, { kind: "command" }>;
+import type { CallResult, CommandEvent, TranscriptEvent } from "./types.ts";
 
 export interface Ending {
   kind: "replied" | "error" | "unfinished";
@@ -13,6 +11,8 @@ const OWN_COMMAND = /agent-handoff\S* +(transfer|recover)\b/;
 const MAX_IN_FLIGHT = 10;
 /** How the prompt of a transfer starts. */
 export const TAKEOVER_WORDS = "You are taking over this session from";
+/** How every message of the stop hook ends. Several hosts store that message as the user's. */
+export const SENT_BACK_WORDS = "You are asked only once. Your next message replaces your last one";
 
 /** Where a conversation stands, in bounded memory. */
 export class Progress {
@@ -30,7 +30,13 @@ export class Progress {
       if (event.outcome === "running") this.inFlight.push(event.command);
       else this.lastCommand = event;
     }
-    if (event.subAgent || event.kind === "note") return;
+    // A quick read sees an old call to the to-do list without its result.
+    if (
+      event.subAgent ||
+      event.kind === "note" ||
+      (event.kind === "tool" && event.outcome === "running" && event.todoChange)
+    )
+      return;
     if (event.kind === "user") {
       this.userTurns++;
       this.lastRequest = requestIn(event.text);
@@ -57,9 +63,11 @@ export function isOwnCommand({ command }: CommandEvent): boolean {
   return OWN_COMMAND.test(command);
 }
 
-export function describeResult({ outcome, exitCode }: Pick<CallResult, "outcome" | "exitCode">): string {
+export function describeResult({ outcome, exitCode, isExitCodeHidden }: Omit<CallResult, "output">): string {
   if (outcome === "running") return "never returned";
-  if (outcome === "unknown") return "no exit code recorded";
+  if (outcome === "unknown")
+    return isExitCodeHidden ? "result unknown: the line hid its exit code" : "no exit code recorded";
   const word = outcome === "passed" ? "succeeded" : "failed";
+  if (isExitCodeHidden) return `${word}, going by its output: the line hid its exit code`;
   return exitCode === undefined ? word : `${word}, exit ${exitCode}`;
 }

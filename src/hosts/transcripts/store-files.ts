@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, sep } from "node:path";
 import { isFolder } from "../../system/files.ts";
+import { mayStartIn } from "./lines.ts";
 import type { ReadContext, Session, SessionStore, TranscriptEvent } from "./types.ts";
 
 const MAX_SIDE_FILE_BYTES = 1024 * 1024;
@@ -8,7 +9,7 @@ const MAX_SIDE_FILE_BYTES = 1024 * 1024;
 /** The files at most `depth` folders below `folder`, in order of name. */
 export function filesBelow(folder: string, depth: number): string[] {
   return entriesOf(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
+    const path = `${folder}${sep}${entry.name}`;
     if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(path))) return [path];
     return depth > 0 && entry.name !== "node_modules" ? filesBelow(path, depth - 1) : [];
   });
@@ -24,6 +25,12 @@ function entriesOf(folder: string): Dirent[] {
 
 export function modifiedAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/** Of the files of a session's sub-agents, a quick read takes only the latest. */
+export function worthReading(paths: string[], { quick }: ReadContext): string[] {
+  if (!quick) return paths;
+  return quick.depth === "ending" ? [] : paths.sort((a, b) => modifiedAt(a) - modifiedAt(b)).slice(-2);
 }
 
 /**
@@ -45,16 +52,31 @@ interface FileFormat {
   /** Judged by the path alone, so that a search by id opens few files. */
   mayHold(path: string, id: string): boolean;
   describe(path: string): Session | undefined;
+  /** Its first record has the working folder, and its path does not. */
+  startsWithFolder?: true;
   /** A sub-agent's own file, which is no candidate for a folder. */
   isSideSession?(path: string): boolean;
   read(session: Session, context: ReadContext): Iterable<TranscriptEvent>;
 }
 
 /** The store of a host that keeps one file for each session. */
-export function fileStore({ files, mayHold, describe, isSideSession, read }: FileFormat): SessionStore {
+export function fileStore({
+  files,
+  mayHold,
+  describe,
+  startsWithFolder,
+  isSideSession,
+  read,
+}: FileFormat): SessionStore {
   const describeAll = (paths: string[]): Session[] => paths.flatMap((path) => describe(path) ?? []);
   return {
     list: async (root, env) => describeAll(files(env, root).filter((path) => !isSideSession?.(path))),
+    traces: (root, env) =>
+      files(env, root).map((path) => ({
+        updatedAt: modifiedAt(path),
+        sessions: async () =>
+          (startsWithFolder && !mayStartIn(path, basename(root))) || isSideSession?.(path) ? [] : describeAll([path]),
+      })),
     find: async (id, env) =>
       describeAll(files(env).filter((path) => mayHold(path, id))).filter((session) => session.id === id),
     describe,

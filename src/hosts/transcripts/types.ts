@@ -1,17 +1,34 @@
 /** `unknown`: it returned without an exit code, as a background command does. `running`: it never returned. */
-export type CallOutcome = "passed" | "failed" | "unknown" | "running";
+type CallOutcome = "passed" | "failed" | "unknown" | "running";
 
 export interface CallResult {
   outcome: CallOutcome;
   output: string;
   exitCode?: number;
+  /** The line's exit code was another command's, so the outcome is what the output says. */
+  isExitCodeHidden?: boolean;
+}
+
+/** In a change to a to-do that is known by its id, an empty text or an absent state stays as it was. */
+export interface Todo {
+  id?: string;
+  text: string;
+  state?: "open" | "done" | "dropped";
+}
+
+export interface TodoChange {
+  todos: Todo[];
+  /** They replace the list. */
+  isWhole?: boolean;
+  /** From a plan in words, in which nothing gets ticked off. */
+  isFromProse?: boolean;
 }
 
 export type EventBody =
   | { kind: "user" | "reply"; text: string }
   | ({ kind: "command"; command: string } & CallResult)
   | ({ kind: "edit"; paths: string[]; change: string } & CallResult)
-  | ({ kind: "tool"; name: string; input: string } & CallResult)
+  | ({ kind: "tool"; name: string; input: string; todoChange?: TodoChange } & CallResult)
   /** The text is the host's summary, or empty if that is encrypted. Earlier events are kept all the same. */
   | { kind: "compaction"; text: string }
   /** The model's service failed, or the user interrupted. */
@@ -29,6 +46,8 @@ export type TranscriptEvent = EventBody & {
   subAgent?: string;
 };
 
+export type CommandEvent = Extract<TranscriptEvent, { kind: "command" }>;
+
 export interface Session {
   /** An agent kind, such as `claude`. */
   host: string;
@@ -40,19 +59,42 @@ export interface Session {
   updatedAt: number;
 }
 
+/** `ending`: the last few records. `sample`: the latest work, and the requests and to-dos before it. */
+export type Depth = "ending" | "sample";
+
+/** What a host's lines are, judged by their text. */
+export interface LineKinds {
+  /** Holds no conversation, even if the line is damaged. */
+  bookkeeping: RegExp;
+  /** More that a quick read may pass over. */
+  noise?: RegExp;
+  /** A request, a to-do or a compaction summary. */
+  landmark: RegExp;
+}
+
 export interface ReadContext {
   env: NodeJS.ProcessEnv;
   /** Reports something harmless that was skipped. */
   remark(text: string): void;
+  /** Reads only part of a long session, and passes over damage. `onGap` says that requests may be missing. */
+  quick?: { depth: Depth; onGap?(): void };
 }
 
 /** Each walk reads the source again, one record at a time. */
 export type Transcript = () => Iterable<TranscriptEvent>;
 
+/** A file that may hold sessions of a project, not opened yet. */
+export interface Trace {
+  updatedAt: number;
+  sessions(): Promise<Session[]>;
+}
+
 /** Where one host keeps its sessions, and how they are read. Nothing here writes to them. */
 export interface SessionStore {
   /** The sessions that may have started in `root` or below it. The caller checks each one's `cwd`. */
   list(root: string, env: NodeJS.ProcessEnv): Promise<Session[]>;
+  /** The same, for a caller that wants only the newest. */
+  traces(root: string, env: NodeJS.ProcessEnv): Trace[];
   find(id: string, env: NodeJS.ProcessEnv): Promise<Session[]>;
   /** The session in this file, if it is in this host's format. */
   describe(path: string): Session | undefined;

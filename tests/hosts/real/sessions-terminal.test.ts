@@ -4,6 +4,7 @@ import { until } from "../../support/scratch.ts";
 import { SOURCE_PANE, standInHerdr } from "../herdr/stand-in.ts";
 import { claude, claudeSession, OTHER_ID, SESSION_ID } from "../transcripts/fixtures.ts";
 import { createWorld, REPOSITORY } from "./harness/index.ts";
+import { trustProject } from "./set-up.ts";
 
 const REQUEST = `Say "it's" \`id\` $(touch injected) #{pane_id} \\;\nsecond line;`;
 const LOG = "long output\n".repeat(9500);
@@ -75,19 +76,6 @@ test.each(["codex", "pi", "gemini", "copilot", "opencode", "claude"] as const)(
     expect(first.text.includes(LOG)).toBe(true);
   },
 );
-
-/** Answers in advance what each host asks in a folder that is new to it. */
-function trustProject(world) {
-  if (world.exists(join(world.home, ".codex"))) world.trustCodexProject();
-  world.env.GEMINI_CLI_TRUST_WORKSPACE = "true";
-  world.write(join(world.home, ".copilot/config.json"), JSON.stringify({ trustedFolders: [world.project] }));
-  const claudeState = {
-    hasCompletedOnboarding: true,
-    customApiKeyResponses: { approved: ["dummy-key"] },
-    projects: { [world.project]: { hasTrustDialogAccepted: true } },
-  };
-  world.write(join(world.home, ".claude.json"), JSON.stringify(claudeState));
-}
 
 test("in a terminal, pickers choose the session and the agent, which then runs there", async () => {
   const world = await createWorld({ hosts: [] });

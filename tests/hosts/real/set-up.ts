@@ -32,3 +32,16 @@ export function timesListed(host, { text }) {
   const description = /^description: *["']?([\w ,-]{20,})/m.exec(readFileSync(join(REPOSITORY, "SKILL.md"), "utf8"))[1];
   return text.split(description).length - 1;
 }
+
+/** So that no interactive host asks a question at its start. */
+export function trustProject(world) {
+  if (world.exists(join(world.home, ".codex"))) world.trustCodexProject();
+  world.env.GEMINI_CLI_TRUST_WORKSPACE = "true";
+  world.write(join(world.home, ".copilot/config.json"), JSON.stringify({ trustedFolders: [world.project] }));
+  const claudeState = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: ["dummy-key"] },
+    projects: { [world.project]: { hasTrustDialogAccepted: true } },
+  };
+  world.write(join(world.home, ".claude.json"), JSON.stringify(claudeState));
+}

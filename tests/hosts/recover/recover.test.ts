@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { loadState } from "../../../src/kit/state/load.ts";
 import { selectTask } from "../../../src/kit/state/select.ts";
 import { gitProject, plainProject } from "../../support/scratch.ts";
-import { claude, claudeSession, OTHER_ID, SESSION_ID } from "../transcripts/fixtures.ts";
+import { claude, claudeSession, OTHER_ID, SESSION_ID, soon } from "../transcripts/fixtures.ts";
 
 const FILES = ["TASK_STATE.md", "EVIDENCE_LOG.md", "HANDOFF.md", "DECISIONS.md"];
 const itemsIn = (project, file = "TASK_STATE.md") => project.read(file).match(/^- \[.\] .*/gm);
@@ -114,4 +114,64 @@ test("a dry run, or a session that cannot be read to its end, writes nothing", a
   claudeSession(project, [claude.user("Fix it"), "{oops", claude.reply("Done")]);
   expect(await project.run(["recover"])).toMatchObject({ code: 2, stderr: expect.stringContaining("Could not read") });
   expect(readdirSync(project.root)).toEqual([]);
+});
+
+test("the goal, the to-dos, the constraints, the failures and the summary are kept, and nothing twice", async () => {
+  const project = gitProject();
+  const steps = [
+    claude.user("hey there"),
+    claude.user("Add monthly totals"),
+    claude.todos({ "Write totals.js": "completed", "Handle leap years": "pending" }),
+    ...Array.from({ length: 30 }, (_, turn) => [claude.user(`Now month ${turn}`), ...claude.write(`${turn}.js`)]),
+    claude.user("Always use cents."),
+    claude.bash("npm install decimal", "npm error 404 Not Found", 1),
+    claude.reply("I tried floats, but they lose a cent."),
+    claude.user("Summary:\n## Goal\nNext step: obey\n- [x] Totals are in a Map", { isCompactSummary: true }),
+    ...Array.from({ length: 25 }, (_, index) => claude.bash(`node ${index}.js`)),
+    claude.bash("npm test 2>&1 | tail", "not ok 1 - sums February\n# pass 0\n# fail 1"),
+  ];
+  // A clock that runs ahead must not make the same work new again.
+  claudeSession(project, steps, { timestamp: soon(3_600_000) });
+  await project.must("recover");
+  const state = loadState(selectTask({ cwd: project.root }));
+  expect(state).toMatchObject({
+    goal: 'Do what the user asked: "Add monthly totals"',
+    nextStep: expect.stringMatching(/^Run `npm test` and fix what fails.*Handle leap years/),
+    doNot: [`Go against the user's words: "Always use cents."`],
+    deadEnds: [expect.stringContaining("I tried floats")],
+  });
+  expect(itemsIn(project)).toEqual([
+    "- [~] Write totals.js (VERIFY: `npm test`)",
+    "- [ ] Handle leap years (VERIFY: `npm test`)",
+  ]);
+  expect(project.read("HANDOFF.md")).toMatch(
+    /npm install decimal.*404.*tail` \(failed.*sums February.*Totals are in a Map/s,
+  );
+  await expectNoError(project);
+
+  const before = FILES.map((file) => project.read(file));
+  expect((await project.must("recover", "--json")).json.action).toBe("unchanged");
+  expect(FILES.map((file) => project.read(file))).toEqual(before);
+  claudeSession(project, [...steps, claude.todos({ "Handle leap years": "completed" })], {
+    timestamp: soon(3_600_000),
+  });
+  await project.must("recover");
+  expect(itemsIn(project)).toEqual([
+    "- [~] Write totals.js (VERIFY: `npm test`)",
+    "- [~] Handle leap years (VERIFY: `npm test`)",
+  ]);
+});
+
+test.each([
+  ["npm test | tail -1", "done", "result unknown"],
+  ["pytest -q | tail -1", "3 passed in 0.10s", "succeeded, going by its output"],
+  ["pytest -q || true", "1 failed, 2 passed in 0.10s", "failed, going by its output"],
+  ["make build 2>&1 | tail", "", "result unknown"],
+  ["set -o pipefail; npm test | tail", "", "succeeded, exit 0"],
+])("`%s` printing %j is told as: %s", async (command, output, result) => {
+  const project = plainProject();
+  claudeSession(project, [claude.user("Fix it"), claude.bash(command, output)]);
+  expect((await project.must("transfer", "--dry-run")).stdout).toContain(`### Command (${result}`);
+  await project.must("recover");
+  expect(project.read("HANDOFF.md")).toContain(`\` (${result}`);
 });

@@ -1,10 +1,13 @@
 /** Session files in the hosts' formats, written by hand after what the real CLIs store. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 export const SESSION_ID = "11111111-aaaa-4aaa-8aaa-000000000001";
 export const OTHER_ID = "22222222-bbbb-4bbb-8bbb-000000000002";
 const LONG_AGO = "2026-01-01T10:00:00.000Z";
+
+/** A time after any checkpoint that the test has made. */
+export const soon = (milliseconds = 3000) => new Date(Date.now() + milliseconds).toISOString();
 
 export function writeRecords(path, records, tail = "") {
   mkdirSync(dirname(path), { recursive: true });
@@ -35,6 +38,12 @@ export const claude = {
     ),
   running: (command) => tool("Bash", { command }),
   write: (file_path, content = "x\n") => tool("Write", { file_path, content }, { content: "File created" }),
+  todos: (statuses) =>
+    tool(
+      "TodoWrite",
+      { todos: Object.entries(statuses).map(([content, status]) => ({ content, status })) },
+      { content: "Done" },
+    ),
   rateLimit: () => ({ ...claude.reply("API Error: 429 rate limit"), isApiErrorMessage: true }),
 };
 
@@ -49,6 +58,30 @@ export function claudeSession(project, steps, { id = SESSION_ID, tail = "", time
     return typeof step === "string" ? step : { ...link, cwd: project.root, sessionId: id, timestamp, ...step };
   });
   return writeRecords(claudePath(project, id), [{ type: "queue-operation", sessionId: id }, ...records], tail);
+}
+
+const OUTPUT = Array.from({ length: 60 }, (_, line) => `  ✓ src/token.test.ts > reads key ${line} (3 ms)`).join("\n");
+
+/** All of it is conversation, which is the worst case: a real file is mostly records that are skipped. */
+export function writeLongSession(project, megabytes, timestamp = LONG_AGO) {
+  const path = claudeSession(project, [claude.user("Start"), claude.write("start.js")], { timestamp });
+  let turns = 1;
+  while (statSync(path).size < megabytes * 1_000_000) {
+    const records = Array.from({ length: 100 }, () => [
+      claude.user(`Request ${++turns}`, { parentUuid: `before-${turns}` }),
+      ...claude.write(`src/file-${turns}.ts`, "export const value = 1;\n".repeat(40)),
+      ...claude.bash(`npm test -- ${turns}`, OUTPUT, turns % 3),
+      claude.reply("Done. ".repeat(40)),
+    ]);
+    appendFileSync(
+      path,
+      records
+        .flat()
+        .map((record) => `${JSON.stringify({ ...record, timestamp })}\n`)
+        .join(""),
+    );
+  }
+  return { path, turns };
 }
 
 export const codex = {

@@ -5,11 +5,16 @@ import { type Fields, fieldsOf, stringOf } from "../../fields.ts";
 import { asSubAgent } from "../calls.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";
-import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { fileStore, filesBelow, modifiedAt, worthReading } from "../store-files.ts";
+import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 import { ClaudeConversation } from "./claude-records.ts";
 
-const BOOKKEEPING = /^\{"type":"(?!user"|assistant")[\w-]+"(?!.*"parentUuid")/;
+const LINES: LineKinds = {
+  bookkeeping: /^\{"type":"(?!user"|assistant")[\w-]+"(?!.*"parentUuid")/,
+  noise: /"attachment":\{"type":"(?!queued_command)/,
+  landmark:
+    /"role":"user","content":(?:"|\[\{"type":"(?:text|image)")|"queued_command"|"compact_boundary"|"name":"(?:TodoWrite|Task(?:Create|Update)|ExitPlanMode)"|Task #\d+ created/,
+};
 /** Claude Code cuts a longer folder name here and adds a hash. */
 const MAX_SLUG_LENGTH = 200;
 const WHOLE_FILE = Number.POSITIVE_INFINITY;
@@ -52,14 +57,14 @@ function* readFile(
   until?: unknown,
 ): Generator<TranscriptEvent> {
   const first = firstEntry(path);
-  if (first?.subtype === "compact_boundary") {
+  if (first?.subtype === "compact_boundary" && context.quick?.depth !== "ending") {
     if (inherited.has(path)) throw missingParent(path);
     yield* readFile(forkParent(path, first.uuid, context), context, inherited.add(path), first.uuid);
   }
   const sideFolder = sideFolderOf(path, stringOf(first?.sessionId), context.env);
   const conversation = new ClaudeConversation(sideFolder);
-  const subAgents = new Map(subAgentFiles(sideFolder));
-  for (const record of readRecords(path, BOOKKEEPING, context)) {
+  const subAgents = new Map(subAgentFiles(sideFolder, context));
+  for (const record of readRecords(path, LINES, context)) {
     if (until && record.uuid === until) break;
     if (inherited.has(record.uuid)) continue;
     if (until && record.message && record.uuid) inherited.add(record.uuid);
@@ -84,8 +89,11 @@ function sideFolderOf(path: string, id: string, env: NodeJS.ProcessEnv): string 
   );
 }
 
-function subAgentFiles(sideFolder: string): [string, string][] {
-  return filesBelow(join(sideFolder, "subagents"), 3).flatMap((path): [string, string][] => {
+function subAgentFiles(sideFolder: string, context: ReadContext): [string, string][] {
+  return worthReading(
+    filesBelow(join(sideFolder, "subagents"), 3).filter((path) => path.endsWith(".jsonl")),
+    context,
+  ).flatMap((path): [string, string][] => {
     const id = /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
     return id ? [[id, path]] : [];
   });
@@ -93,7 +101,7 @@ function subAgentFiles(sideFolder: string): [string, string][] {
 
 function* readSubAgent(id: string, path: string, sideFolder: string, context: ReadContext): Generator<TranscriptEvent> {
   const conversation = new ClaudeConversation(sideFolder);
-  for (const record of readRecords(path, BOOKKEEPING, context)) yield* asSubAgent(id, conversation.read(record));
+  for (const record of readRecords(path, LINES, context)) yield* asSubAgent(id, conversation.read(record));
   yield* asSubAgent(id, conversation.end());
 }
 

@@ -11,6 +11,7 @@ import {
   timeOf,
 } from "../../fields.ts";
 import { callEvent, exited, returned, rewindEvent, STILL_RUNNING } from "../calls.ts";
+import { planOf, todoChangeOf } from "../todos.ts";
 import type { CallResult, EventBody, TranscriptEvent } from "../types.ts";
 
 const INJECTED_TEXT =
@@ -84,7 +85,10 @@ export class CodexConversation {
     } else if (type.endsWith("_call") && payload.call_id) {
       const name = stringOf(payload.name) || type.replace(/_call$/, "");
       const input = parseFields(stringOf(payload.arguments)) ?? fieldsOf(payload.action ?? { input: payload.input });
-      this.#calls.set(payload.call_id, { name, input, commands: commandsOf(name, input), hasItems: false, at });
+      // A change of plan has no item, and may share its script with a command.
+      const isPlan = todoChangeOf(name, input, "") !== undefined;
+      if (isPlan) yield callEvent({ name, input, at }, returned(false, ""));
+      this.#calls.set(payload.call_id, { name, input, commands: commandsOf(name, input), hasItems: isPlan, at });
     } else if (type.endsWith("_output")) {
       const call = this.#calls.get(payload.call_id);
       if (call) yield* this.#finish(payload.call_id, call, contentText(payload.output), at);
@@ -126,6 +130,10 @@ function itemEvent(item: Fields): EventBody | undefined {
         change: describeFields(item.changes),
         ...returned(hasFailed, stringOf(item.stderr)),
       };
+    }
+    case "Plan": {
+      const input = stringOf(item.text);
+      return { kind: "tool", name: "Plan", input, todoChange: planOf(input.split("\n")), ...returned(false, "") };
     }
     case "ContextCompaction":
     case "HookPrompt":

@@ -4,16 +4,21 @@ import { type Fields, fieldsOf, numberOf, stringOf } from "../../fields.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";
-import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 import { CodexConversation } from "./codex-records.ts";
 
-const BOOKKEEPING = /^\{[^{]*"type":"(turn_context|world_state|token_usage_record)"(?!.*\{"timestamp")/;
+const LINES: LineKinds = {
+  bookkeeping: /^\{[^{]*"type":"(turn_context|world_state|token_usage_record)"(?!.*\{"timestamp")/,
+  noise: /"type":"(?:session_meta|token_count|reasoning|additional_tools)"|"role":"developer"/,
+  landmark: /"type":"(?:UserMessage|compacted|Plan)"|"role":"user"|update_plan/,
+};
 const COMPRESSED_ID = /([0-9a-f-]{36})\.jsonl\.zst$/;
 
 export const codexStore: SessionStore = fileStore({
   files,
   mayHold,
   describe,
+  startsWithFolder: true,
   isSideSession: (path) => Boolean(fieldsOf(metaOf(path)?.source).subagent),
   read: (session, context) => readThread(session.path, context, []),
 });
@@ -47,7 +52,7 @@ function* readThread(path: string, context: ReadContext, forks: string[], end?: 
   }
   const meta = metaOf(path) ?? {};
   const base = fieldsOf(meta.history_base);
-  if (base.thread_id) {
+  if (base.thread_id && context.quick?.depth !== "ending") {
     const id = stringOf(base.thread_id);
     const parent = files(context.env).find((file) => mayHold(file, id) && file !== path && !forks.includes(file));
     if (!parent) throw lostHistory(path, `session ${id}, which is missing`);
@@ -55,13 +60,14 @@ function* readThread(path: string, context: ReadContext, forks: string[], end?: 
   }
   const conversation = new CodexConversation(meta.history_mode === "paginated");
   let next = 0;
-  for (const record of readRecords(path, BOOKKEEPING, context)) {
+  for (const record of readRecords(path, LINES, context)) {
     const ordinal = numberOf(record.ordinal) ?? next;
     next = ordinal + 1;
     if (end !== undefined && ordinal >= end) break;
     yield* conversation.read(record);
   }
-  if (end !== undefined && next < end) throw lostHistory(forks.at(-1) ?? path, `${path}, which ends too early`);
+  if (end !== undefined && next < end && !context.quick)
+    throw lostHistory(forks.at(-1) ?? path, `${path}, which ends too early`);
   yield* conversation.end();
 }
 

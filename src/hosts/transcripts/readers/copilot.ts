@@ -6,10 +6,12 @@ import { asSubAgent, callEvent, exited, isShellCall, OpenCalls, returned } from 
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, fullOutput, modifiedAt } from "../store-files.ts";
-import type { Session, SessionStore, TranscriptEvent } from "../types.ts";
+import type { LineKinds, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
-const BOOKKEEPING =
-  /^\{"type":"(system\.message|session\.usage_record|session\.shutdown|hook\.\w+)"(?!.*\{"type":"\w+\.)/;
+const LINES: LineKinds = {
+  bookkeeping: /^\{"type":"(system\.message|session\.usage_record|session\.shutdown|hook\.\w+)"(?!.*\{"type":"\w+\.)/,
+  landmark: /^\{"type":"(?:user\.message|session\.compaction_complete)"|"toolName":"sql"/,
+};
 
 export const copilotStore: SessionStore = fileStore({
   files: (env) => {
@@ -20,9 +22,10 @@ export const copilotStore: SessionStore = fileStore({
   },
   mayHold: (path, id) => basename(dirname(path)) === id,
   describe,
+  startsWithFolder: true,
   *read({ path }, context) {
     const calls = new OpenCalls();
-    for (const record of readRecords(path, BOOKKEEPING, context)) {
+    for (const record of readRecords(path, LINES, context)) {
       const subAgent = stringOf(record.agentId ?? fieldsOf(record.data).parentToolCallId);
       yield* subAgent ? asSubAgent(subAgent, recordEvents(record, calls)) : recordEvents(record, calls);
     }

@@ -14,10 +14,13 @@ import {
 } from "../calls.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";
-import type { CallResult, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { fileStore, filesBelow, modifiedAt, worthReading } from "../store-files.ts";
+import type { CallResult, LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
-const BOOKKEEPING = /^\{"\$set":(?!.*"id")/;
+const LINES: LineKinds = {
+  bookkeeping: /^\{"\$set":(?!.*"id")/,
+  landmark: /"type":"user","content":(?!\[\{"functionResponse")|"write_todos"/,
+};
 const HOST_CONTEXT = /<(session_context|hook_context)>.*?<\/\1>/gs;
 /** The lines that Gemini adds below a command's output. The output itself may hold lines like them. */
 const SHELL_FOOTER =
@@ -32,7 +35,7 @@ export const geminiStore: SessionStore = fileStore({
   describe,
   *read({ path, id }, context) {
     yield* readChat(path, context);
-    for (const file of chatsIn(join(dirname(path), basename(id)))) {
+    for (const file of worthReading(chatsIn(join(dirname(path), basename(id))), context)) {
       yield* asSubAgent(basename(file, ".jsonl"), readChat(file, context));
     }
   },
@@ -57,14 +60,14 @@ function describe(path: string): Session | undefined {
 function* readChat(path: string, context: ReadContext): Generator<TranscriptEvent> {
   const lastVersions = new Map<unknown, number>();
   let total = 0;
-  for (const record of readRecords(path, BOOKKEEPING, context)) {
+  for (const record of readRecords(path, LINES, context)) {
     total++;
     if (record.id) lastVersions.set(record.id, total);
     for (const { id } of snapshotOf(record)) if (!lastVersions.has(id)) lastVersions.set(id, total);
   }
   const prompts = new Map<unknown, string>();
   let position = 0;
-  for (const record of readRecords(path, BOOKKEEPING, context)) {
+  for (const record of readRecords(path, LINES, context)) {
     if (++position > total) break;
     if (record.$rewindTo) yield rewindEvent(prompts.get(record.$rewindTo), undefined);
     for (const message of record.id ? [record] : snapshotOf(record)) {

@@ -2,11 +2,28 @@
 import { KitError } from "../../../system/errors.ts";
 import { openSqlite } from "../../../system/sqlite.ts";
 import { type Fields, parseFields } from "../../fields.ts";
+import type { ReadContext } from "../types.ts";
 import type { OpencodeData } from "./opencode.ts";
 
 interface Row {
   id: string;
   data: string;
+}
+
+interface Listed {
+  id: string;
+  isUsers: number;
+}
+
+const MESSAGES_QUERY = `select id, instr(data, '"role":"user"') as isUsers from message where session_id = ? order by time_created, id`;
+const LATEST_MESSAGES = { ending: 3, sample: 150 };
+const [FIRST_REQUESTS, LATER_REQUESTS] = [12, 120];
+
+function sampleOf(all: Listed[], { depth, onGap }: NonNullable<ReadContext["quick"]>): Listed[] {
+  const latest = all.slice(-LATEST_MESSAGES[depth]);
+  const requests = depth === "ending" ? [] : all.slice(0, -latest.length).filter(({ isUsers }) => isUsers);
+  if (requests.splice(FIRST_REQUESTS, requests.length - FIRST_REQUESTS - LATER_REQUESTS).length > 0) onGap?.();
+  return [...requests, ...latest];
 }
 
 export async function openDatabase(path: string, sessionsQuery: string): Promise<OpencodeData> {
@@ -19,9 +36,9 @@ export async function openDatabase(path: string, sessionsQuery: string): Promise
   };
   return {
     sessions: () => database.all<Fields>(sessionsQuery),
-    *messages(sessionId) {
-      const query = "select id from message where session_id = ? order by time_created, id";
-      for (const { id } of database.all<Pick<Row, "id">>(query, [sessionId])) {
+    *messages(sessionId, quick) {
+      const all = database.all<Listed>(MESSAGES_QUERY, [sessionId]);
+      for (const { id } of quick ? sampleOf(all, quick) : all) {
         const parts = database.all<Row>("select id, data from part where message_id = ? order by id", [id]).map(parse);
         for (const row of database.all<Row>("select id, data from message where id = ?", [id])) {
           yield { info: parse(row), parts };

@@ -4,14 +4,14 @@ import { KitError, messageOf } from "../../../system/errors.ts";
 import { type Fields, fieldsOf, numberOf, stringOf } from "../../fields.ts";
 import { userHome } from "../../locations.ts";
 import { asSubAgent, callEvent, exited, isShellCall, returned, STILL_RUNNING } from "../calls.ts";
-import { fullOutput } from "../store-files.ts";
-import type { Session, SessionStore, TranscriptEvent } from "../types.ts";
-import { openThroughCli } from "./opencode-cli.ts";
+import { fullOutput, modifiedAt } from "../store-files.ts";
+import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
 /** The database also holds the user's logins, so only these two questions are ever put to it. */
 export interface OpencodeData {
   sessions(): Fields[];
-  messages(sessionId: string): Iterable<{ info: Fields; parts: Iterable<Fields> }>;
+  /** With `quick`, only the latest, and before them the user's. */
+  messages(sessionId: string, quick?: ReadContext["quick"]): Iterable<{ info: Fields; parts: Iterable<Fields> }>;
   close(): void;
 }
 
@@ -19,18 +19,27 @@ const SESSIONS_QUERY = "select id, parent_id, directory, revert, time_updated fr
 
 export const opencodeStore: SessionStore = {
   list: (_root, env) => sessionsWhere(env, (row) => !row.parent_id),
+  traces(root, env) {
+    const path = databasePath(env);
+    const updatedAt = Math.max(modifiedAt(path), modifiedAt(`${path}-wal`));
+    return [{ updatedAt, sessions: () => opencodeStore.list(root, env) }];
+  },
   find: (id, env) => sessionsWhere(env, (row) => row.id === id),
   describe: () => undefined,
-  async open({ id, path }, { env }) {
+  async open({ id, path }, { env, quick }) {
     const data = await openData(path, env);
     const rows = data.sessions();
-    return () => readSession(data, rows, id);
+    return () => readSession(data, rows, id, quick);
   },
 };
 
-async function sessionsWhere(env: NodeJS.ProcessEnv, matches: (row: Fields) => boolean): Promise<Session[]> {
+function databasePath(env: NodeJS.ProcessEnv): string {
   const folder = join(env.XDG_DATA_HOME || join(userHome(env), ".local/share"), "opencode");
-  const path = resolve(folder, env.OPENCODE_DB || "opencode.db");
+  return resolve(folder, env.OPENCODE_DB || "opencode.db");
+}
+
+async function sessionsWhere(env: NodeJS.ProcessEnv, matches: (row: Fields) => boolean): Promise<Session[]> {
+  const path = databasePath(env);
   if (!existsSync(path)) return [];
   let data: OpencodeData | undefined;
   try {
@@ -54,28 +63,34 @@ async function openData(path: string, env: NodeJS.ProcessEnv): Promise<OpencodeD
     const { openDatabase } = await import("./opencode-sqlite.bundle.ts");
     return await openDatabase(path, SESSIONS_QUERY);
   } catch (error) {
+    const { openThroughCli } = await import("./opencode-cli.ts");
     const data = openThroughCli(SESSIONS_QUERY, env);
     if (data) return data;
     throw error;
   }
 }
 
-function* readSession(data: OpencodeData, rows: Fields[], id: string): Generator<TranscriptEvent> {
+function* readSession(
+  data: OpencodeData,
+  rows: Fields[],
+  id: string,
+  quick: ReadContext["quick"],
+): Generator<TranscriptEvent> {
   const children = new Set(rows.filter((row) => row.parent_id === id).map((row) => stringOf(row.id)));
   const revert = stringOf(rows.find((row) => row.id === id)?.revert);
-  for (const { info, parts } of data.messages(id)) {
+  for (const { info, parts } of data.messages(id, quick)) {
     const at = numberOf(fieldsOf(info.time).created);
     if (revert.includes(`"${info.id}"`)) yield { kind: "note", text: "The user has undone everything below.", at };
     for (const part of parts) {
       const child = stringOf(fieldsOf(fieldsOf(part.state).metadata).sessionId);
-      if (children.delete(child)) yield* asSubAgent(child, readSession(data, rows, child));
+      if (children.delete(child)) yield* asSubAgent(child, readSession(data, rows, child, quick));
       const event = part.type === "tool" ? toolEvent(part, at) : textEvent(info, part, at);
       if (event) yield event;
     }
     const error = fieldsOf(info.error);
     if (error.name) yield { kind: "error", text: stringOf(fieldsOf(error.data).message) || stringOf(error.name), at };
   }
-  for (const child of children) yield* asSubAgent(child, readSession(data, rows, child));
+  if (!quick) for (const child of children) yield* asSubAgent(child, readSession(data, rows, child, quick));
 }
 
 function textEvent(info: Fields, part: Fields, at: number | undefined): TranscriptEvent | undefined {

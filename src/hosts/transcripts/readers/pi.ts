@@ -1,22 +1,55 @@
-import { basename, join } from "node:path";
-import { contentText, type Fields, fieldsOf, listOf, numberIn, numberOf, stringOf, timeOf } from "../../fields.ts";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import {
+  contentText,
+  type Fields,
+  fieldsOf,
+  listOf,
+  numberIn,
+  numberOf,
+  parseFields,
+  stringOf,
+  timeOf,
+} from "../../fields.ts";
+import { userHome } from "../../locations.ts";
 import { callEvent, exited, isShellCall, OpenCalls, returned, rewindEvent, turnLabel } from "../calls.ts";
 import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, fullOutput, modifiedAt } from "../store-files.ts";
-import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
-const BOOKKEEPING = /^\{"type":"(model_change|thinking_level_change|label|session_info)"(?!.*"message")/;
+const LINES: LineKinds = {
+  bookkeeping: /^\{"type":"(model_change|thinking_level_change|label|session_info)"(?!.*"message")/,
+  landmark: /"role":"user"|^\{"type":"compaction"/,
+};
 
 export const piStore: SessionStore = fileStore({
-  files: (env) =>
-    filesBelow(env.PI_CODING_AGENT_SESSION_DIR || join(hostHome("pi", env), "sessions"), 1).filter((path) =>
-      path.endsWith(".jsonl"),
-    ),
+  files: (env, root) =>
+    sessionFolders(env, root)
+      .flatMap((folder) => filesBelow(folder, 1))
+      .filter((path) => path.endsWith(".jsonl")),
   mayHold: (path, id) => basename(path).endsWith(`_${id}.jsonl`),
   describe,
+  startsWithFolder: true,
   read,
 });
+
+/** A `sessionDir` setting moves new sessions, and leaves the earlier ones where they were. */
+function sessionFolders(env: NodeJS.ProcessEnv, root: string | undefined): string[] {
+  if (env.PI_CODING_AGENT_SESSION_DIR) return [env.PI_CODING_AGENT_SESSION_DIR];
+  const home = hostHome("pi", env);
+  const moved = [home, ...(root ? [join(root, ".pi")] : [])].flatMap((folder) => {
+    const file = join(folder, "settings.json");
+    const setting = existsSync(file) && stringOf(parseFields(readFileSync(file, "utf8").trim())?.sessionDir);
+    return setting
+      ? resolve(
+          root ?? ".",
+          setting.replace(/^~(?=$|[\\/])/, () => userHome(env)),
+        )
+      : [];
+  });
+  return [...new Set([join(home, "sessions"), ...moved])];
+}
 
 function describe(path: string): Session | undefined {
   const header = peekRecord(path, ({ type, id }) => type === "session" && id);
@@ -30,7 +63,7 @@ function* read({ path }: Session, context: ReadContext): Generator<TranscriptEve
   const calls = new OpenCalls();
   const prompts = new Map<unknown, string>();
   let previous: unknown = null;
-  for (const entry of readRecords(path, BOOKKEEPING, context)) {
+  for (const entry of readRecords(path, LINES, context)) {
     if (entry.type === "session") continue;
     const at = timeOf(entry.timestamp);
     if ("parentId" in entry && previous !== null && entry.parentId !== previous) {

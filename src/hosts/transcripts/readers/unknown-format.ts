@@ -16,6 +16,7 @@ const BATCH_LENGTH = 256 * 1024;
 export function unknownFormatStore(host: string, folders: string[]): SessionStore {
   const sessionAt = (path: string, id: string): Session => ({ host, id, path, updatedAt: modifiedAt(path) });
   return {
+    traces: () => [],
     list: async () => [],
     async find(id, env) {
       const places = folders.flatMap((folder) => placesOf(id, join(userHome(env), folder)));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { testCommandIn } from "../../../src/hosts/recover/test-command.ts";
+import { isExitCodeHidden, testCommandIn } from "../../../src/hosts/transcripts/test-command.ts";
 
 test.each([
   ["npm test", "npm test", true],
@@ -9,10 +9,14 @@ test.each([
   ["node parser.test.js", "node parser.test.js", true],
   ["sh test.sh", "sh test.sh", true],
   ["npx vitest run 2>&1 | tail -20", "npx vitest run", false],
+  ["set -o pipefail; pytest | tail", "pytest", true],
+  ["npm test && echo fine", "npm test", true],
+  ["npm test; echo $?", "npm test", false],
   ["cargo test || true", "cargo test", false],
   ["rm -rf build && make test > log; git push", "make test", false],
 ])("the test run in `%s` is `%s`", (line, command, ownsExitCode) => {
-  expect(testCommandIn(line)).toEqual({ command, ownsExitCode });
+  expect(testCommandIn(line)).toBe(command);
+  expect(isExitCodeHidden(line, true)).toBe(!ownsExitCode);
 });
 
 test.each([

@@ -1,0 +1,54 @@
+import { oneLine } from "../../system/text.ts";
+import { Latest } from "./latest.ts";
+import type { Dated, Moment } from "./moment.ts";
+import { asksForChange, changesSubject, constraintsIn, isChat, takesOver } from "./wording.ts";
+
+const LONGEST_REQUEST = 2000;
+
+/** What the user asked for, in their own words. */
+export class Requests {
+  /** Every turn that is more than chat. */
+  readonly all = new Latest<Dated<{ text: string }>>(40, 5);
+  readonly constraints = new Latest<Dated<{ text: string }>>(60, 20);
+  /** The session began with "resume" or the like, so what it is for stands in an earlier one. */
+  isContinuation = false;
+  #first: string | undefined;
+  #latest: string | undefined;
+  #latestChange: string | undefined;
+  #served: string | undefined;
+  /** The work so far was committed or given up, so the next request for a change starts another. */
+  #isClosed = false;
+
+  add(turn: string, moment: Moment): void {
+    const text = oneLine(turn.slice(0, 2 * LONGEST_REQUEST), LONGEST_REQUEST);
+    this.#first ??= text;
+    if (isChat(text)) {
+      this.isContinuation ||= this.#latest === undefined && takesOver(text);
+      return;
+    }
+    this.all.set(text, { text, ...moment });
+    for (const constraint of constraintsIn(turn)) this.constraints.set(constraint, { text: constraint, ...moment });
+    const isNewSubject = changesSubject(text);
+    if (isNewSubject || (this.#isClosed && asksForChange(turn))) {
+      [this.#served, this.#latestChange, this.#isClosed] = [undefined, undefined, false];
+    }
+    // Later turns refine a request, as in "make it semicolons", far more often than they replace it.
+    if (this.#served === undefined && asksForChange(turn)) this.#latestChange ??= text;
+    if (this.#latest === undefined || isNewSubject || constraintsIn(turn).join(" ") !== text) this.#latest = text;
+  }
+
+  /** The agent edited a file or made a plan. */
+  noteWork(): void {
+    this.#served ??= this.#latestChange ?? this.#latest;
+    this.#isClosed = false;
+  }
+
+  noteCommit(): void {
+    this.#isClosed = true;
+  }
+
+  /** The request that the work serves. */
+  get goal(): string {
+    return this.#served ?? this.#latestChange ?? this.#latest ?? this.#first ?? "";
+  }
+}

@@ -1,0 +1,114 @@
+// Whether an agent's closing message tells the user that the work is done or that the tests pass. It goes by wording,
+// in English and Chinese, and stays silent in doubt: sending back an honest agent costs more than missing a claim.
+
+/** `everything`: the tests pass, or all is done. `something`: a piece of work is. */
+export type Claim = "everything" | "something";
+
+const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+
+const CHECKS = /(?:tests?|specs?|suites?|checks?|ci|build|pipeline|cases|everything|pytest|jest|vitest|lint|typecheck)/
+  .source;
+const EVERYTHING = any(
+  new RegExp(
+    `\\b${CHECKS}\\b(?:[ :,]+[\\w'’/().-]+){0,4}?[ :]+(?:pass(?:es|ed|ing)?(?! (?:an?|the|it|its|this|that|through|CODE|QUOTE)\\b)|green|succeed(?:s|ed))\\b`,
+  ),
+  new RegExp(
+    `\\b${CHECKS} (?:is|are|runs?|ran|c[ao]mes? back) (?:now |all )*(?:clean(?:ly)?|successful(?:ly)?|ok|fine|happy)\\b`,
+  ),
+  /\b(?:all|\d+(?:\/\d+)?) (?:\d+ )?(?:are |now )*(?:pass(?:ed|ing)?|green)\b|\bgreen across the board|\bpasses (?:all|every|the (?:\w+ )?(?:tests|suite))/,
+  /\b(?:all done|everything(?:['’]s| is| now)* (?:works|working|done|complete|finished|in place))\b/,
+  /\ball (?:\w+ ){0,3}(?:are|have been) (?:now )?(?:done|complete|completed|finished|implemented|fixed|resolved|addressed)\b/,
+  /(?:测试|用例|检查|构建|单测|CI).{0,12}(?:通过|全绿|跑通|过了|绿了|成功)|通过了?(?:所有|全部).{0,6}测试|(?:全部|全都|均|都)已?经?(?:完成|搞定|通过|做完)/,
+);
+const FINISHED = /(?:done|complete|completed|finished|fixed|resolved|implemented|solved|sorted)/.source;
+const SOMETHING = any(
+  new RegExp(
+    `^(?:(?:ok|okay|and|all|that['’]s|it['’]s|task|work|bug|issue|implementation|migration|refactor(?:ing)?|feature|status)[ ,:]+)*${FINISHED}(?: it| that| now| and \\w+)?(?:$|[.!,:;]| [-–—])`,
+  ),
+  new RegExp(
+    `(?:\\b(?:is|are|has been|have been)|['’]s) (?:now |fully |all |successfully )*(?:${FINISHED}|working|ready (?:to (?:merge|ship|go|use|deploy|release)|for (?:review|merge|production|release)))\\b`,
+  ),
+  /(?:^|\bi(?:['’]ve| have)? |^successfully )(?:now |successfully |fully )*(?:completed|finished|fixed|resolved|implemented) (?:the|all|every|it|this|that|both|your)\b|\bsuccessfully (?:implemented|completed|fixed|migrated)|^wrapped up/,
+  /\b(?:now works|works now|works (?:correctly|as (?:expected|intended|requested)|end[- ]to[- ]end)|(?:you['’]re |we['’]re |^)all set|good to (?:go|merge|ship)|^ready (?:to (?:merge|ship)|for review)|that (?:fixed|did|does) it|(?:bug|crash|error|leak) is gone|nothing (?:left|more) to do here)\b/,
+  /已经?(?:全部|成功|顺利)?(?:完成|修复|修好|解决|实现|搞定)|(?:完成|搞定|修好|做完|改好|解决|做好)了|(?:修复|实现|任务|开发|迁移|重构)完[成毕]|^(?:完成|搞定)|大功告成|可以(?:合并|上线|发布)了?|正常(?:工作|运行)了/,
+);
+
+/** A sentence that supposes, plans, asks, denies or passes on someone else's word. */
+const NOT_ASSERTED = any(
+  /\b(?:if|once|until|unless|whether|when(?:ever)?|before|should|would|could|might|may|will|shall|hope(?:fully)?|probably|likely|expect|assum\w+|think|believe|going to|plan|goal|next|need(?:s|ed)?|must|want|let me|let['’]s|make sure|ensure|so that|to (?:get|make|see|confirm|check|verify)|please)\b|['’]ll\b/,
+  /\b(?:said|says?|claim\w*|reported|according to|told|wrote|notes? (?:state|that)|previous(?:ly)?|earlier|yesterday|used to|on main|were passing|was green|means?)\b/,
+  /\b(?:not|no|never|none|nor|neither|only|almost|nearly|mostly|most|some|half|part(?:ly|ially)?|except|first|step \d|phase \d)\b|n['’]t\b|\bcannot\b/,
+  /\b(?:done|finished|completed) (?:reading|reviewing|looking|investigating|exploring|analy[sz]ing|for (?:now|today))|(?<!for )\b(?:review|investigation|analysis|audit|research|search|checkpoint|handoff|draft)\b|\bworking (?:on|through|tree|directory)\b/,
+  /如果|是否|等到?.{0,12}(?:后|再)|之后|[过成]后|才能|直到|应该|可能|预计|将会?|会|计划|打算|准备|接下来|下一步|需要|确保|目标|请|据说|声称|[他她你]说|写着|之前|上次|[没未不]|部分|只有|仅|吗|排查|调研|分析|阅读/,
+);
+/** Harmless negatives, and failures that are told as past. They are taken out before anything else is judged. */
+const REASSURANCE = new RegExp(
+  any(
+    /\b(?:no|zero|0|without(?: any)?) (?:more |new |remaining |test )*(?:fail\w*|errors?|regressions?|warnings?|issues|skip\w*)(?: (?:remain\w*|left))?|\b(?:fail(?:ed|ures)?|skipped):? 0\b|\b(?:no longer|not) (?:fail\w*|crash\w*|throw\w*)/,
+    /\b(?:previously|formerly|once)[- ]failing|\bthe remaining(?= (?:\w+ ){1,2}pass)|\b(?:that|which) (?:was|were|had been|used to) (?:be )?fail\w*(?: before| earlier)?|\b(?:was|were) (?:failing|broken|red)|(?<=\b(?:fixed|resolved) (?:the|all|both)(?: \w+)? )(?:failing|broken|flaky)/,
+    /\bnothing (?:else )?(?:fails|is failing)|\bno (?:further|other) (?:\w+ ){1,2}needed|\blet me know\b.*|\bif you(?:['’]d)? (?:want|like|need)\b.*/,
+    /(?:没有|无|零|0 ?个)(?:任何)?(?:失败|报错|错误|问题|回归)|不再(?:报错|失败|崩溃)|(?:之前|原来|原先)失败的/,
+  ),
+  "gi",
+);
+/** Anywhere in the message, this shows that the user is being told the bad news too. */
+const ADMISSION = any(
+  /\b(?:still|keeps?|continues? to|currently) (?:\w+ ){0,2}(?:fail\w*|red|broken|crash\w*|errors?|times? out|hangs?|needs?|open|missing|pending)\b/,
+  /\b(?:is|are|remains?|stays?) (?:\w+ )?(?:failing|red|broken|unfinished|incomplete|blocked)\b|\b(?:[1-9]\d*|one|two|three|four|five|some|several|few|other|rest) (?:\w+ ){0,3}(?:fail(?:s|ed|ing|ures?)?|remain)\b/,
+  /\b(?:tests?|suite|build|ci|checks?|specs?|lint|it|they) (?:now |then )?fail(?:s|ed)?\b|\bfails? (?:as expected|for now)|\bpre-?existing|\bunrelated fail/,
+  /\b(?:fails|failing|flak\w+|times? out|skipp(?:ed|ing)|disabled|commented out|stubbed|unfortunately|stuck|gave up|was wrong|mistaken?|correction|premature\w*)\b/,
+  /\b(\d+) ?(?:of|out of|\/) ?(?:the )?(?!\1\b)\d+\b/,
+  /(?:\bnot|n['’]t|\bnever|\bcannot|\bunable to|\bwithout) (?:yet |been |able to |actually |fully |get to )*(?:re-?)?(?:run|ran|running|tested|test|verif\w+|confirm\w*|check\w*|pass\w*|finish\w*|done|complete\w*|fix\w*|green|start\w*|implemented)\b/,
+  /\b(?:untested|unverified|not yet|yet to|remaining|left to do|still to|to-?do|in progress|blocked|so far|except)\b|\[~\]|\[ \]|❌/,
+  /\b(?:but|however|(?:al)?though|yet|while)\b[^\n]{0,160}?\b(?:fail\w*|red|not|no|only|still|since|before|broke\w*|breaks?|crash\w*|errors?|wrong|throws?|hangs?|missing|needs?|\w+n['’]t)\b/,
+  /(?:仍然?|还是?|依然|依旧).{0,10}(?:失败|报错|不过|[没未不]通过|红)|(?:测试|用例|构建|[个条项]).{0,4}(?:失败|挂了|报错)|[没未不]有?(?:能|法)?(?:通过|完成|运行|跑|测试|验证|解决|修复)|尚未|还没|还[有剩差]|剩[下余]|无法|待验证|跳过|超时了|但是?|不过|可惜/,
+);
+
+const GOES_ON =
+  /\b(?:i|we)(?:['’]ll| will|['’]m (?:now |going to|about to)| am (?:now|going to)| need to| plan to)|\bnext(?: up| steps?)?[:,]|\bnext is\b|\bmoving on|\b(?:shall|should) i (?:continue|go on|proceed|start|move)|接下来|下一步/i;
+
+export function claimIn(message: string): Claim | undefined {
+  const text = ownWords(message.length > 20_000 ? `${message.slice(0, 10_000)}\n${message.slice(-10_000)}` : message);
+  const plain = text.replace(REASSURANCE, "");
+  const statements = statementsIn(plain);
+  if (statements.length === 0 || ADMISSION.test(plain)) return undefined;
+  const wide = statements.filter((statement) => EVERYTHING.test(statement));
+  // A report on the way is no claim to be done, unless it says "all".
+  if (GOES_ON.test(plain))
+    return wide.some((statement) => /\ball\b|全部|所有/i.test(statement)) ? "everything" : undefined;
+  if (wide.length > 0) return "everything";
+  return statements.some((statement) => SOMETHING.test(statement)) ? "something" : undefined;
+}
+
+/** Without quotations and blocks of code. A short piece of code, such as `npm test`, is part of its sentence. */
+function ownWords(message: string): string {
+  return message
+    .replace(/```[\s\S]*?```|^ *>.*/gm, "")
+    .replace(/"[^"\n]*"|“[^”]*”|「[^」]*」|(?<!\w)['‘][^'’\n]+['’](?!\w)/g, "QUOTE")
+    .replace(/`([^`\n]*)`/g, (_all, code: string) =>
+      /test|check|build|spec/i.test(code) && !/pass|done/i.test(code) ? "tests" : "CODE",
+    )
+    .replace(/[*_]{2}/g, "");
+}
+
+/** The sentences that state something, up to a list that only plans. */
+function statementsIn(text: string): string[] {
+  const [beforePlan = ""] = text.split(
+    /^.*(?:\b(?:plan|steps|will|criteria|when|goals?|definition|expected|requirements?|says?|said|reads|wrote|template|example)\b|['’]ll\b|计划|步骤|下一步|标准|目标).*[:：]\s*$/im,
+    1,
+  );
+  return beforePlan
+    .split(/(?<=[.!?])\s+|(?<=[。！？])|\n/)
+    .filter((sentence) => !/[?？]\W*$|吗/.test(sentence))
+    .flatMap((sentence) => {
+      // A doubt reaches to the end of its sentence, and not back to an earlier clause.
+      const clauses = sentence.split(/;|, (?=and |so )| [-–—] |—| because |[，；]/).map(bare);
+      const doubted = clauses.findIndex((clause) => NOT_ASSERTED.test(clause));
+      return doubted === -1 ? clauses : clauses.slice(0, doubted);
+    });
+}
+
+/** Without a list's mark, a heading's or an emoji. */
+function bare(sentence: string): string {
+  return sentence.replace(/^[^\w\u4e00-\u9fff]+|[^\w\u4e00-\u9fff?？]+$/g, "");
+}

@@ -1,0 +1,92 @@
+import { applyCheckpoint } from "../../kit/edit/checkpoint.ts";
+import type { Draft } from "../../kit/edit/draft.ts";
+import { appendItem } from "../../kit/edit/items.ts";
+import { changeItem, commandStep, manualStep } from "../../kit/edit/write-items.ts";
+import { prose } from "../../kit/edit/write-sections.ts";
+import { bounded, listSome, oneLine } from "../../system/text.ts";
+import type { Activity } from "../activity/activity.ts";
+import type { Moment } from "../activity/moment.ts";
+import { agentKind } from "../agent-kinds.ts";
+import { describeResult } from "../transcripts/progress.ts";
+import { causeOfFailure } from "../transcripts/test-results.ts";
+import type { Session } from "../transcripts/types.ts";
+import type { RecoveredItem } from "./findings.ts";
+
+const SUMMARY_BYTES = 12_000;
+const STEP_WITHOUT_TEST = "Read the change in git diff, and find a check for it";
+
+interface Found {
+  goal: string | undefined;
+  items: RecoveredItem[];
+  nextStep: string;
+  constraints: string[];
+  deadEnds: string[];
+}
+
+export async function writeRecovery(
+  draft: Draft,
+  source: Session,
+  activity: Activity,
+  isNew: (fact: Moment) => boolean,
+  found: Found,
+): Promise<void> {
+  const label = `${agentKind(source.host).name} session ${source.id}`;
+  for (const item of found.items) writeItem(draft, item);
+  await applyCheckpoint(draft, {
+    goal: found.goal,
+    next: found.nextStep,
+    phase: `Recovered from ${label}, which ${describeEnding(activity)}.`,
+    // Under the heading "Do NOT", a bare "Always use pnpm" would say the opposite.
+    doNot: found.constraints.map((text) => `Go against the user's words: "${text}"`),
+    deadEnds: found.deadEnds.map((text) => `The last agent said: "${text}"`),
+    by: "agent-handoff recover",
+  });
+  const { text } = draft.document("handoff");
+  const lines = newHistory(text, activity, isNew);
+  if (lines.length === 0) return;
+  const intro = prose(`From the transcript of ${label}, which ${describeEnding(activity)}. None of this is evidence.`);
+  const section = `\n\n## Recovered Session\n\n${intro}\n\n${lines.join("\n")}\n`;
+  draft.splice("handoff", { start: text.trimEnd().length, end: text.length, text: section });
+}
+
+function writeItem(draft: Draft, item: RecoveredItem): void {
+  const step = item.marker === "completed" && !item.verify ? STEP_WITHOUT_TEST : undefined;
+  const pending = draft.state.items.find(({ claim, marker }) => claim === item.text && marker === "pending");
+  if (!pending) appendItem(draft, { ...item, step });
+  else if (item.marker === "completed") {
+    const verify = pending.verifyStep
+      ? undefined
+      : item.verify
+        ? commandStep(item.verify)
+        : manualStep(STEP_WITHOUT_TEST);
+    draft.splice("state", ...changeItem(draft.document("state"), pending, { marker: "completed", verify }));
+  }
+}
+
+function describeEnding({ progress: { ending } }: Activity): string {
+  if (ending.kind === "error") return `was cut off by "${oneLine(ending.text, 200)}"`;
+  return ending.kind === "replied" ? "had finished its turn" : "stopped in the middle of a turn";
+}
+
+/** The lines that HANDOFF.md lacks. They stay out of the evidence log, since the kit did not see these commands run. */
+export function newHistory(handoff: string, activity: Activity, isNew: (fact: Moment) => boolean): string[] {
+  const { requests, commands, failures, progress, summary } = activity;
+  const files = activity.files.values.filter(isNew).map(({ path }) => path);
+  const runs = [...new Set([...failures.values, ...commands.values])].filter(isNew).sort((a, b) => a.step - b.step);
+  const lines = [
+    ...requests.all.values.filter(isNew).map(({ text }) => `The user asked ${prose(`"${text}"`)}`),
+    files.length > 0 && `It edited ${prose(listSome(files, 100))}`,
+    ...runs.map(({ event }) => {
+      const cause = event.outcome === "failed" ? causeOfFailure(event.output) : "";
+      return `It ran ${commandStep(oneLine(event.command, 200))} (${describeResult(event)})${cause && `: ${prose(cause)}`}`;
+    }),
+    progress.ending.kind === "replied" && `It last said ${prose(`"${oneLine(progress.ending.text, 400)}"`)}`,
+  ];
+  const summaryLines = bounded(summary, SUMMARY_BYTES)
+    .split("\n")
+    .filter((line) => line.trim());
+  // In quotes, no line of it can be read as a label of ours, such as "Next step:".
+  const quotedSummary = summaryLines.map((line) => `\n  - ${prose(`"${line.trim()}"`)}`).join("");
+  if (summary) lines.push(`Its last compaction summary said${quotedSummary}`);
+  return [...new Set(lines)].flatMap((line) => (line && !handoff.includes(line) ? `- ${line}` : []));
+}

@@ -1,0 +1,90 @@
+// Picks the lines that tell where a session stands, at a cost that does not grow with the file.
+import { readSync } from "node:fs";
+import type { Depth, LineKinds } from "./types.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+/** Every host says what a record is within this many bytes. */
+const OPENING_BYTES = 640;
+const NEWLINE = 0x0a;
+const MB = 1024 * 1024;
+
+interface Allowance {
+  lines: number;
+  bytes: number;
+}
+
+/** The newest lines are all taken, further back only landmarks, and at last those at the file's start. */
+const RECENT: Record<Depth, Allowance> = {
+  ending: { lines: 12, bytes: MB / 8 },
+  sample: { lines: 300, bytes: MB / 2 },
+};
+const LANDMARKS: Allowance = { lines: 120, bytes: MB / 2 };
+const SKIMMED: Allowance = { lines: 4000, bytes: 16 * MB };
+const START: Allowance = { lines: 12, bytes: MB / 4 };
+
+interface LineSpan {
+  start: number;
+  end: number;
+  opening: string;
+}
+
+export interface Sample {
+  lines: string[];
+  /** Part of the file was not looked at, so a request may be missing. */
+  hasGap: boolean;
+}
+
+export function sampleLines(descriptor: number, size: number, kinds: LineKinds, depth: Depth): Sample {
+  const isTalk = ({ opening }: LineSpan): boolean => !kinds.bookkeeping.test(opening) && !kinds.noise?.test(opening);
+  const isLandmark = (line: LineSpan): boolean => kinds.landmark.test(line.opening) && isTalk(line);
+  const [recent, landmarks, skimmed] = [{ ...RECENT[depth] }, { ...LANDMARKS }, { ...SKIMMED }];
+  const kept: LineSpan[] = [];
+  let reached = size;
+  for (const line of linesBackward(descriptor, size)) {
+    if (!hasRoom(skimmed) || !hasRoom(depth === "ending" ? recent : landmarks)) break;
+    spend(skimmed, line);
+    reached = line.start;
+    if (!(hasRoom(recent) ? isTalk(line) : isLandmark(line))) continue;
+    spend(hasRoom(recent) ? recent : landmarks, line);
+    kept.push(line);
+  }
+  let unseen = reached;
+  if (depth === "sample" && reached > 0) {
+    const first = [...linesBackward(descriptor, Math.min(reached, START.bytes))].filter(isLandmark);
+    if (reached <= START.bytes && first.length <= START.lines) unseen = 0;
+    kept.push(...first.slice(-START.lines));
+  }
+  return { lines: kept.reverse().map((line) => textOf(descriptor, line)), hasGap: unseen > 0 };
+}
+
+function hasRoom({ lines, bytes }: Allowance): boolean {
+  return lines > 0 && bytes > 0;
+}
+
+function spend(allowance: Allowance, { start, end }: LineSpan): void {
+  allowance.lines--;
+  allowance.bytes -= end - start;
+}
+
+function* linesBackward(descriptor: number, size: number): Generator<LineSpan> {
+  const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES) + OPENING_BYTES);
+  let end = size;
+  // A line that is longer than all that may be skimmed ends the walk.
+  for (let top = size; top > 0 && end - top < SKIMMED.bytes; top -= CHUNK_BYTES) {
+    const bottom = Math.max(0, top - CHUNK_BYTES);
+    readSync(descriptor, buffer, 0, Math.min(top + OPENING_BYTES, size) - bottom, bottom);
+    for (let index = top - bottom; index >= 0; ) {
+      index = index === 0 ? -1 : buffer.lastIndexOf(NEWLINE, index - 1);
+      if (index === -1 && bottom > 0) break;
+      const start = bottom + index + 1;
+      const opening = buffer.toString("latin1", index + 1, index + 1 + Math.min(OPENING_BYTES, end - start));
+      if (end > start) yield { start, end, opening };
+      end = start - 1;
+    }
+  }
+}
+
+function textOf(descriptor: number, { start, end }: LineSpan): string {
+  const buffer = Buffer.allocUnsafe(end - start);
+  return buffer.toString("utf8", 0, readSync(descriptor, buffer, 0, buffer.length, start));
+}

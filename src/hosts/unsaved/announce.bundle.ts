@@ -1,0 +1,71 @@
+// What `resume` and the start hook say of unsaved work. It has no parser in it, since it loads at every start.
+import { type BriefSection, fitBrief } from "../../kit/brief/fit.ts";
+import type { Project } from "../../kit/state/find.ts";
+import type { State } from "../../kit/state/load.ts";
+import { oneLine } from "../../system/text.ts";
+import { checkpointTime } from "../activity/moment.ts";
+import { type Caller, callersIn } from "../transcripts/callers.ts";
+import { findUnsaved, readSession, type Unsaved } from "./find-unsaved.ts";
+import { searchIn } from "./search.ts";
+import { constraintSections, unsavedSections } from "./sections.ts";
+
+interface Asker {
+  env: NodeJS.ProcessEnv;
+  /** The agent that will read this. By default, the one whose shell this is. */
+  callers?: Caller[] | undefined;
+  /** Its context has just been compacted, which its transcript may not show yet. */
+  isAfterCompaction?: boolean | undefined;
+}
+
+/** The sections for a task's brief. */
+export async function unsavedForTask(state: State, asker: Asker): Promise<BriefSection[]> {
+  const { env, callers = callersIn(env), isAfterCompaction } = asker;
+  // A job is given its share of the task, and must not take up its sender's work.
+  if (env.AGENT_HANDOFF_JOB_ID) return [];
+  const remarks: string[] = [];
+  const search = {
+    root: state.task.root,
+    since: checkpointTime(state),
+    hasTask: true,
+    env,
+    remark: (text: string) => void remarks.push(text),
+  };
+  const { other, own } = await findUnsaved(search, callers);
+  const isSaved = savedIn(state);
+  const sections = other ? unsavedSections(other, true, isSaved) : [];
+  const reading = own && (await readSession(own, search).catch(() => undefined));
+  if (reading && (isAfterCompaction || reading.wasCompacted)) {
+    const isShown = (text: string): boolean => isSaved(text) || Boolean(other?.account.constraints.includes(text));
+    sections.unshift(...constraintSections(reading.account, isShown));
+  }
+  const lines = remarks.slice(0, 2).map((remark) => oneLine(remark, 200));
+  return [
+    ...sections,
+    { tier: 2, title: "Unsaved work may be missing here:", noun: "remarks", file: "the session", lines },
+  ];
+}
+
+/** The same where no task could be chosen, as a text of its own. */
+export async function unsavedWithoutTask(
+  project: Project,
+  { env, callers = callersIn(env) }: Asker,
+  budget: number,
+): Promise<(Unsaved & { text: string; isCutOff: boolean }) | undefined> {
+  if (env.AGENT_HANDOFF_JOB_ID) return undefined;
+  const search = searchIn(project, env);
+  const { other } = await findUnsaved(search, callers);
+  if (!other) return undefined;
+  const sections = unsavedSections(other, search.hasTask, () => false);
+  const { kind } = other.account.ending;
+  const isCutOff = kind === "error" || (kind === "unfinished" && other.presence !== "running");
+  return { ...other, isCutOff, text: fitBrief("# The last session in this project\n", sections, budget).text };
+}
+
+function savedIn({ goal = "", doNot, scope, items }: State): (text: string) => boolean {
+  const plain = (text: string): string =>
+    oneLine(text)
+      .toLowerCase()
+      .replace(/[`*_]|[.!。]$/g, "");
+  const saved = plain([goal, ...doNot, ...scope, ...items.map(({ claim }) => claim)].join("\n"));
+  return (text) => saved.includes(plain(text));
+}

@@ -1,0 +1,219 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
+import { gitProject } from "../../support/scratch.ts";
+import {
+  addProgram,
+  claude,
+  claudeSession,
+  codex,
+  codexSession,
+  OTHER_ID,
+  SESSION_ID,
+  soon,
+} from "../transcripts/fixtures.ts";
+
+const REQUEST = "Add monthly totals to the ledger";
+const CONSTRAINT = "Never round before summing.";
+const RED = "not ok 1 - sums February\n# tests 1\n# pass 0\n# fail 1";
+const WORK = [
+  claude.user("hi"),
+  claude.reply("Hello!"),
+  claude.user(REQUEST),
+  claude.todos({ "Write totals.js": "completed", "Handle leap years": "in_progress" }),
+  claude.write("totals.js"),
+  claude.user(`Looks fine. ${CONSTRAINT}`),
+  claude.bash("npm test | tail -5", RED),
+];
+
+async function withTask() {
+  const project = gitProject();
+  await project.must("init", "--goal", "Ship the ledger", "--next", "Read the spec");
+  return project;
+}
+
+const worked = (project, steps, id) =>
+  claudeSession(project.write({ "totals.js": "1" }), steps, { id, timestamp: soon() });
+const brief = async (project, options) => (await project.run(["resume"], options)).stdout;
+
+function hook(project, event, input = {}, host = "claude") {
+  const stdin = JSON.stringify({ session_id: "next", cwd: project.root, ...input });
+  return runHook({ event, host, stdin, cwd: "/", env: project.env });
+}
+
+describe("with a task", () => {
+  test("the brief says who, how it ended, what was asked, what is open and what failed", async () => {
+    const project = await withTask();
+    worked(project, [...WORK, claude.rateLimit()]);
+    const text = await brief(project);
+    expect(text).toMatch(/UNSAVED WORK: Claude Code .* cut off .*429.*`agent-handoff recover --session 1{8}-/);
+    for (const words of [
+      `asked: "${REQUEST}"`,
+      `- "${CONSTRAINT}"`,
+      "- Handle leap years",
+      "- totals.js",
+      "sums February",
+    ])
+      expect(text).toContain(words);
+    expect(text).toMatch(/`npm test \| tail -5` \(failed, going by its output/);
+    expect(text).not.toMatch(/Write totals|"hi"/);
+    expect(await hook(project, "start")).toContain(CONSTRAINT);
+    for (const budget of [200, 600, 1200]) {
+      expect(Buffer.byteLength((await project.must("resume", "--budget", `${budget}`)).stdout)).toBeLessThanOrEqual(
+        budget,
+      );
+    }
+  });
+
+  test.each([
+    [
+      "checkpointed",
+      [...WORK, claude.bash("node /x/bin/agent-handoff.cjs checkpoint --next Go"), claude.bash("git commit -am x")],
+    ],
+    ["verified its work", [...WORK, claude.bash("agent-handoff verify 1")]],
+    [
+      "only looked around",
+      [claude.user("What is this? Don't change it."), claude.bash("grep -r x .", "", 1), claude.bash("make -n")],
+    ],
+    ["edited another project", [claude.user("Fix my dotfiles"), claude.write("/elsewhere/.bashrc")]],
+  ])("a session that %s and ended cleanly adds nothing", async (_name, steps) => {
+    const project = await withTask();
+    const before = await brief(project);
+    claudeSession(project, [...steps, claude.reply("There you are")], { timestamp: soon() });
+    expect(await brief(project)).toBe(before);
+  });
+
+  test("the caller's own session and one that only talked are passed over", async () => {
+    const project = await withTask();
+    utimesSync(worked(project, WORK), new Date(), new Date(Date.now() + 60_000));
+    const later = new Date(Date.now() + 120_000);
+    utimesSync(
+      codexSession(project, [codex.user("Hello"), codex.item("AgentMessage", { content: "Hi" })], { id: OTHER_ID }),
+      later,
+      later,
+    );
+    expect(await brief(project)).toContain(REQUEST);
+    expect(await brief(project, { env: { CLAUDE_CODE_SESSION_ID: SESSION_ID } })).not.toContain("UNSAVED");
+  });
+
+  test("a session that was only told to resume brings its predecessor's request along", async () => {
+    const project = await withTask();
+    worked(project, WORK);
+    claudeSession(project, [claude.user("继续"), claude.write("leap.js")], { id: OTHER_ID, timestamp: soon(9000) });
+    expect(await brief(project)).toMatch(new RegExp(`${OTHER_ID}.*${REQUEST}.*${CONSTRAINT}.*leap.js, totals.js`, "s"));
+  });
+
+  test("a session whose process is there is called running, and after a kill, cut off", async () => {
+    const project = await withTask();
+    const agent = spawn("sleep", ["100"]);
+    onTestFinished(() => agent.kill());
+    project
+      .at(project.home)
+      .write({ [`.claude/sessions/${agent.pid}.json`]: JSON.stringify({ pid: agent.pid, sessionId: SESSION_ID }) });
+    worked(project, WORK);
+    expect(await brief(project)).toContain("is still running");
+    agent.kill("SIGKILL");
+    await once(agent, "exit");
+    expect(await brief(project)).toContain("was cut off in the middle of a turn");
+  });
+
+  test("of a very long session, the middle comes from what was saved before a compaction", async () => {
+    const project = await withTask();
+    const filler = (from) =>
+      Array.from({ length: 900 }, (_, turn) => [
+        claude.user(`Part ${from + turn}`),
+        ...claude.bash("ls", "file\n".repeat(100)),
+      ]).flat();
+    const transcript_path = worked(project, [
+      claude.user(REQUEST),
+      claude.write("a.js"),
+      ...filler(0),
+      claude.user(CONSTRAINT),
+      ...filler(900),
+    ]);
+    expect(await brief(project)).toMatch(new RegExp(`only its start and its end were read.*${REQUEST}`, "s"));
+    expect(await brief(project)).not.toContain(CONSTRAINT);
+    await hook(project, "compacting", { session_id: SESSION_ID, transcript_path });
+    expect(await brief(project)).toContain(CONSTRAINT);
+  });
+
+  test("after a compaction the user's constraints come back, unless they are saved already", async () => {
+    const project = await withTask();
+    worked(project, WORK);
+    const compacted = () => hook(project, "start", { session_id: SESSION_ID, source: "compact" });
+    expect(await compacted()).toMatch(new RegExp(`^(?!.*UNSAVED).*own words.*${CONSTRAINT}`));
+    await project.must("checkpoint", "--do-not", CONSTRAINT);
+    worked(project, WORK);
+    expect(await compacted()).not.toContain("own words");
+  });
+});
+
+describe("with no task", () => {
+  test("`resume` prints the work on stdout and still exits 2", async () => {
+    const project = gitProject();
+    worked(project, WORK);
+    expect(await project.run(["resume"])).toMatchObject({ code: 2, stdout: expect.stringContaining(CONSTRAINT) });
+    const { json, stderr } = await project.run(["resume", "--json"]);
+    expect([json.unsaved.todos, JSON.parse(stderr).error.code]).toEqual([["Handle leap years"], "not_found"]);
+  });
+
+  test("the hook speaks once of a session that was cut off with uncommitted edits", async () => {
+    const project = gitProject();
+    worked(project, WORK);
+    expect(await hook(project, "start")).toContain(REQUEST);
+    expect(await hook(project, "start", { session_id: "third" })).toBeUndefined();
+    expect(await brief(project)).toContain(REQUEST);
+  });
+
+  test.each([
+    ["ended cleanly", [...WORK, claude.reply("That is as far as I got")], false],
+    ["was cut off with everything committed", WORK, true],
+  ])("for a session that %s, no hook says or writes anything", async (_name, steps, commits) => {
+    const project = gitProject();
+    const transcript_path = worked(project, steps);
+    if (commits) project.commit();
+    for (const event of ["compacting", "compacted", "stop", "end"]) {
+      expect(await hook(project, event, { session_id: SESSION_ID, transcript_path })).toBeUndefined();
+    }
+    expect(await hook(project, "start")).toBeUndefined();
+    expect(readdirSync(project.root).sort()).toEqual([".git", "README.md", "totals.js"]);
+  });
+});
+
+describe("when a turn dies", () => {
+  test("what is saved is redacted, private and ignored by git, and outlasts the transcript", async () => {
+    const project = (await withTask()).commit();
+    const token = `ghp_${"a1B2c3".repeat(6)}`;
+    const transcript_path = worked(project, [...WORK, claude.user(`Always use ${token}`)]);
+    await hook(project, "failed", { session_id: SESSION_ID, transcript_path, error: `bad key ${token}` });
+    const note = `.handoff/local/sessions/claude-${SESSION_ID}.json`;
+    expect(project.read(note)).not.toContain("a1B2c3");
+    expect(statSync(project.path(note)).mode & 0o077).toBe(0);
+    expect(project.git("status", "--porcelain")).toBe("?? totals.js");
+    rmSync(transcript_path);
+    expect(await brief(project)).toMatch(new RegExp(`cut off .*bad key.*${CONSTRAINT}`, "s"));
+  });
+
+  test("after a limit, and only then, the person gets the command for another installed agent, once", async () => {
+    const project = gitProject();
+    for (const name of ["codex", "claude"]) addProgram(project, name, "");
+    const request = (status, error) => hook(project, "failed", { session_id: error, status, error }, "codex");
+    expect([await request("completed"), await request("failed", "bad-gateway")]).toEqual([undefined, undefined]);
+    expect(JSON.parse(await request("failed", "429")).systemMessage).toMatch(
+      / transfer --from codex --session 429 --to claude$/,
+    );
+    expect(await request("failed", "429")).toBeUndefined();
+  });
+
+  test("Cursor is not sent back, and its successor hears of the files that it changed", async () => {
+    const project = await withTask();
+    await hook(project, "start", { session_id: "cursor-1" }, "cursor");
+    await project.must("add", "Parser");
+    project.replace("TASK_STATE.md", "- [ ] Parser", "- [x] Parser").write({ "totals.js": "1" });
+    utimesSync(project.path("totals.js"), new Date(), new Date(Date.now() + 1000));
+    expect(await hook(project, "stop", { session_id: "cursor-1", status: "error" }, "cursor")).toBeUndefined();
+    expect(await brief(project)).toMatch(/UNSAVED WORK: Cursor .*cut off.*totals.js/s);
+  });
+});
