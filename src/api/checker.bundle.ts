@@ -6,6 +6,7 @@ import { messageOfFinding } from "../kit/check/findings.ts";
 import { toReport } from "../kit/check/report.ts";
 import { Document } from "../kit/markdown/document.ts";
 import { findProject } from "../kit/state/find.ts";
+import { readOwnHeadings } from "../kit/state/own-headings.ts";
 import type * as Declared from "./index.d.ts";
 import type DeclaredPlugin from "./remark.d.ts";
 
@@ -28,8 +29,9 @@ function ancestorsAt(node: Nodes, line: number): Nodes[] {
  */
 export const remarkCheckState: typeof DeclaredPlugin = (options) => async (tree, file) => {
   const path = resolve(file.cwd, file.path ?? "");
-  if (!findProject(dirname(path)).tasks.some(({ files }) => Object.values(files).includes(path))) return;
-  const unsaved = new Document(path, String(file).replace(/^\ufeff/, ""));
+  const { root, tasks } = findProject(dirname(path));
+  if (!tasks.some(({ files }) => Object.values(files).includes(path))) return;
+  const unsaved = new Document(path, String(file).replace(/^\ufeff/, ""), undefined, readOwnHeadings(root));
   const { findings } = await check({ path, fresh: options?.fresh, unsaved });
   for (const finding of findings.filter((candidate) => candidate.path === path)) {
     const { rule, severity, line, column } = finding;

@@ -16,6 +16,7 @@ const CONFIG_KEYS = [
   "version",
   "rules",
   "blockerMaxAgeDays",
+  "headings",
   "trace",
   "prove",
   "roles",

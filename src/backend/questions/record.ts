@@ -78,7 +78,7 @@ function settle(
   isConfirmed: boolean,
   word: { note: string; by: string },
 ): string[] | undefined {
-  const item = findItem(draft.state, String(number));
+  const item = findItem(draft.state, `item-${number}`);
   if (isConfirmed) {
     const cite = addEvidence(draft, (id) => writeAttestedEntry(id, { ...word, time: timestamp(), claim: item.claim }));
     draft.splice("state", ...changeItem(draft.document("state"), item, { marker: "verified", cite, verify: null }));

@@ -14,6 +14,7 @@ import { folderNameFor, namedTask, noTaskError, taskLabel } from "../state/selec
 import { type Assessment, type AssessOptions, assessTask } from "./assess.ts";
 import { findDeletedTasks } from "./deleted-tasks.ts";
 import { applySettings, type Finding, runProjectRules } from "./findings.ts";
+import { requireChecked } from "./given-path.ts";
 import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt, unknownBaseError } from "./history.ts";
 import { findInnerProjects } from "./inner-projects.ts";
 import { readSettings } from "./settings.ts";
@@ -143,7 +144,6 @@ function findTargets({ path, task, allowMissing }: CheckRequest): {
     throw new KitError("not_found", `${target} does not exist. Check the path.`);
   const start = isFolder(target) || !existsSync(target) ? target : dirname(target);
   const project = findProject(start);
-  const tree = existsSync(start) || count(project) > 0 ? readCodeAt(start, project.tasks) : undefined;
   const encloses = ({ name, folder }: Task): boolean => name !== undefined && isInside(folder, target);
   const isNarrowed = [...project.tasks, ...project.archives].some(encloses);
   const narrow = (all: Task[]): Task[] => (isNarrowed ? all.filter(encloses) : all);
@@ -153,6 +153,8 @@ function findTargets({ path, task, allowMissing }: CheckRequest): {
       : { project: within, tasks: within.tasks.filter((other) => isNamed(other, task)), archives: [] };
 
   const outer = targetsIn(project);
+  requireChecked(target, project, [...outer.tasks, ...outer.archives]);
+  const tree = existsSync(start) || count(project) > 0 ? readCodeAt(start, project.tasks) : undefined;
   const findInner = async (): Promise<Targets[]> => {
     const code = await tree;
     const isSettled = start !== target || isNarrowed || (task !== undefined && count(outer) > 0);

@@ -8,6 +8,7 @@ import type { Document } from "../markdown/document.ts";
 import { RULES } from "../rules/all.ts";
 import type { Problem, ProjectContext, Rule, RuleContext, Settings, Severity } from "../rules/rule.ts";
 import { FILE_NAMES } from "../state/find.ts";
+import { referenceTo } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 
@@ -73,6 +74,8 @@ function place(state: State, rule: string, severity: Severity, found: Problem, t
   const { line, column } = document && offset !== undefined ? document.positionAt(offset) : { line: 1, column: 1 };
   const source = document && offset !== undefined ? { document, offset } : undefined;
   const path = state.task.files[file];
+  const nameItem = (word: string, index: number): string =>
+    item && index === 1 && word === String(item.number) ? referenceTo(state.items, item) : word;
   return {
     rule,
     severity,
@@ -81,7 +84,7 @@ function place(state: State, rule: string, severity: Severity, found: Problem, t
     column,
     problem,
     advice,
-    command: command && commandLineFor(command, taskName),
+    command: command && commandLineFor(command.map(nameItem), taskName),
     item,
     source,
   };

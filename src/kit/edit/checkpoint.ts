@@ -4,7 +4,7 @@ import { oneLine } from "../../system/text.ts";
 import { readWorkingTree } from "../evidence/code.ts";
 import { writeFingerprint } from "../evidence/fingerprint.ts";
 import { headCommit } from "../evidence/task-changes.ts";
-import { findDate, mentionsDate, timestamp } from "../state/dates.ts";
+import { findDate, localDate, mentionsDate, timestamp } from "../state/dates.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
@@ -65,7 +65,7 @@ export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promis
   for (const text of entries(changes.out, "--out")) addScope("Out", text);
   for (const text of entries(changes.blockers, "--blocker")) {
     if (draft.state.blockers.some((blocker) => blocker.text.startsWith(`${text} (since `))) continue;
-    addBullet(draft, "state", "blockers", visibleEntry(`${text} (since ${timestamp().slice(0, 10)})`));
+    addBullet(draft, "state", "blockers", visibleEntry(`${text} (since ${localDate()})`));
   }
   const addToHandoff = (kind: "doNot" | "deadEnds", text: string): void => {
     if (!draft.state[kind].includes(text)) addBullet(draft, "handoff", kind, visibleEntry(text));
@@ -105,14 +105,14 @@ function setNextStep(draft: Draft, markdown: string): void {
 function dateBlockers(draft: Draft): void {
   const { blockers, lastUpdated = "" } = draft.state;
   const since = findDate(lastUpdated);
-  if (since === undefined || timestamp(since).slice(0, 10) === timestamp().slice(0, 10)) return;
+  if (since === undefined || localDate(since) === localDate()) return;
   const { text } = draft.document("state");
   const splices = blockers
     .filter((blocker) => findDate(blocker.text) === undefined && !mentionsDate(blocker.text))
     .map(({ start }) => {
       const line = text.slice(start, lineEnd(text, start));
       const end = start + line.replace(line[0] === "|" ? /\s*\|\s*$/ : /\s+$/, "").length;
-      return { start: end, end, text: ` (since ${timestamp(since).slice(0, 10)})` };
+      return { start: end, end, text: ` (since ${localDate(since)})` };
     });
   if (splices.length > 0) draft.splice("state", ...splices);
 }

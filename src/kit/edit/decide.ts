@@ -1,7 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { writeFields } from "../evidence/write-entry.ts";
-import { timestamp } from "../state/dates.ts";
+import { localDate } from "../state/dates.ts";
 import { decisionIndexOf } from "../state/decisions.ts";
 import type { Task } from "../state/find.ts";
 import { idKey, nextId } from "../state/ids.ts";
@@ -39,7 +39,7 @@ export function addDecision(draft: Draft, { text, why, alternatives, supersedes,
     ["Rationale", prose(requireText(why, "--why"))],
     ["Alternatives considered", alternatives && prose(alternatives)],
     ["Check set aside", setAside && commandStep(setAside)],
-    ["Date", timestamp().slice(0, 10)],
+    ["Date", localDate()],
     ["Supersedes", replaced?.id],
   ]);
   addLogEntry(draft, "decisions", index, `### ${id}\n\n${fields}`);

@@ -57,13 +57,13 @@ export class Draft {
   /** Refuses if the result would not be read as it was meant, or if anything around it would be read differently. */
   splice(kind: FileKind, ...splices: Splice[]): void {
     const before = this.document(kind);
-    const { path, text, encoding } = before;
+    const { path, text, encoding, headings } = before;
     const lineEnd = lineEndOf(text);
     const written: Splice[] = splices
       .sort((a, b) => a.start - b.start || a.end - b.end)
       .map((splice) => ({ ...splice, text: splice.text.replace(/\r\n?|\n/g, lineEnd) }));
     const parts = written.map(({ start, text: added }, index) => text.slice(written[index - 1]?.end, start) + added);
-    const after = new Document(path, parts.join("") + text.slice(written.at(-1)?.end), encoding);
+    const after = new Document(path, parts.join("") + text.slice(written.at(-1)?.end), encoding, headings);
     this.documents[kind] = after;
     this.current = undefined;
     const misread = written.find(({ readsBack }) => readsBack?.(this.state) === false);

@@ -6,7 +6,7 @@ import { oneLine, plural } from "../../system/text.ts";
 import { encodeText } from "../../system/text-file.ts";
 import { assessState, itemsFailing } from "../check/assess.ts";
 import { forgetKilledRuns } from "../evidence/in-flight.ts";
-import { timestamp } from "../state/dates.ts";
+import { localDate } from "../state/dates.ts";
 import {
   ARCHIVE_FOLDER,
   FILE_KINDS,
@@ -116,7 +116,7 @@ function markEnded(draft: Draft, how: { ended: string; source: string }): void {
 
 function freeArchiveFolder({ task, goal = "task" }: State): string {
   const words = goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
-  const name = `${timestamp().slice(0, 10)}-${task.name ?? [...words.slice(0, 5).join("-")].slice(0, 40).join("")}`;
+  const name = `${localDate()}-${task.name ?? [...words.slice(0, 5).join("-")].slice(0, 40).join("")}`;
   for (let count = 1; ; count++) {
     const folder = join(task.root, ARCHIVE_FOLDER, count === 1 ? name : `${name}-${count}`);
     if (!existsSync(folder)) return folder;

@@ -6,9 +6,12 @@ export class Document {
   readonly path: string;
   readonly text: string;
   readonly encoding: TextEncoding;
+  /** The headings that the project's config gives each kind of section. */
+  readonly headings: Readonly<Partial<Record<string, readonly string[]>>>;
   private lineStarts: number[] | undefined;
 
-  constructor(path: string, text: string, encoding: TextEncoding = PLAIN_UTF8) {
+  constructor(path: string, text: string, encoding: TextEncoding = PLAIN_UTF8, headings: Document["headings"] = {}) {
+    this.headings = headings;
     this.path = path;
     this.text = text;
     this.encoding = encoding;

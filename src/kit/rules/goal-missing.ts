@@ -1,5 +1,6 @@
 import { SECTION_NAMES } from "../state/section-names.ts";
 import { findSections } from "../state/sections.ts";
+import { describeUnknownHeadings } from "./headings.ts";
 import type { Rule } from "./rule.ts";
 
 export const goalMissing: Rule = {
@@ -20,7 +21,7 @@ export const goalMissing: Rule = {
       offset: section?.title.outerStart,
       problem: section
         ? "The goal is empty or still a placeholder."
-        : `There is no goal. Recognised headings include ${names.join(", ")}.`,
+        : `There is no goal. Recognised headings include ${names.join(", ")}.${describeUnknownHeadings("goal", [state.documents.state])}`,
       advice: "Say what the task is for:",
       command: ["checkpoint", "--goal", "TEXT"],
     };

@@ -1,5 +1,6 @@
 import { nextStepSection } from "../state/load.ts";
 import { SECTION_NAMES } from "../state/section-names.ts";
+import { describeUnknownHeadings } from "./headings.ts";
 import type { Rule } from "./rule.ts";
 
 export const nextStepMissing: Rule = {
@@ -15,12 +16,13 @@ export const nextStepMissing: Rule = {
     const names = SECTION_NAMES.nextStep.filter((name) =>
       /^(?:(?:Immediate )?Next Step|Next action|Resume here|下一步|Следующий шаг)$/.test(name),
     );
+    const unknown = describeUnknownHeadings("nextStep", [documents.handoff, documents.state]);
     yield {
       file: (section ? section.document === documents.handoff : documents.handoff) ? "handoff" : "state",
       offset: section?.title.outerStart,
       problem: section
-        ? "The next step is empty or still a placeholder."
-        : `There is no next step. Recognised headings include ${names.join(", ")}.`,
+        ? `The next step is empty or still a placeholder.${unknown}`
+        : `There is no next step. Recognised headings include ${names.join(", ")}.${unknown}`,
       advice: "Name one concrete action:",
       command: ["checkpoint", "--next", "TEXT"],
     };

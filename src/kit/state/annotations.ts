@@ -1,15 +1,15 @@
 import { escapeText } from "../markdown/escape.ts";
 import { maskLiterals, readLeadingCode, readText } from "../markdown/inline.ts";
-import { EVIDENCE_ID } from "./ids.ts";
+import { EVIDENCE_ID, HYPHEN } from "./ids.ts";
 import type { Annotation } from "./model.ts";
 import { recogniseLabel } from "./section-names.ts";
 
 const EVIDENCE_LABELS = "evidence|证据|證據";
 const VERIFY_LABELS = "verify(?: with| by)?|to verify|verification(?: steps?)?|验证步骤|验证方式|验证|驗證|проверка";
 const LABEL = new RegExp(
-  `(?<![a-z\\d])(?:\\*\\*|_)?(?:(${EVIDENCE_LABELS})|${VERIFY_LABELS})(?:\\*\\*|_)? ?[:：](?:\\*\\*|_)?` +
+  `(?<![a-z\\d])(?:\\*\\*|_)?(?:(${EVIDENCE_LABELS})|${VERIFY_LABELS})(?:\\*\\*|_)?[ \\u00a0\\u202f]?[:：](?:\\*\\*|_)?` +
     // A citation with no label: "(E-003)" or "see E-003".
-    `|(?:(?<=[(（[])|\\bsee )(?=(E)V?-\\d)(?=${EVIDENCE_ID})`,
+    `|(?:(?<=[(（[])|\\bsee\\s)(?=(E)V?${HYPHEN}\\d)(?=${EVIDENCE_ID})`,
   "gi",
 );
 const ONLY_IDS = /^(?:EV?|[^\p{L}])*$/iu;
@@ -91,13 +91,16 @@ export function escapeProse(text: string): string {
   );
   const cuts = [...maskLiterals(escaped).matchAll(LABEL)].map((label) => {
     const end = label.index + label[0].length;
-    return label[2] ? escaped.indexOf("-", end) : label.index + label[0].search(/[:：]/);
+    return label[2] ? end + escaped.slice(end).search(HYPHEN) : label.index + label[0].search(/[:：]/);
   });
   if (recogniseLabel(escaped)) cuts.push(escaped.search(/[:：]/));
   return [...new Set(cuts)]
     .sort((a, b) => b - a)
     .reduce(
-      (line, cut) => line.slice(0, cut) + (line[cut] === "：" ? "&#65306;" : `\\${line[cut]}`) + line.slice(cut + 1),
+      (line, cut) =>
+        line.slice(0, cut) +
+        (line.charCodeAt(cut) > 127 ? `&#${line.charCodeAt(cut)};` : `\\${line[cut]}`) +
+        line.slice(cut + 1),
       escaped,
     );
 }

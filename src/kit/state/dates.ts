@@ -1,6 +1,7 @@
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH = `(?<month>${MONTHS.join("|")})[a-z]*\\.?`;
-const TIME = "(?:[T ]\\s*(?<time>\\d\\d:\\d\\d(?::\\d\\d)?)(?:\\.\\d+)? ?(?<zone>Z|[+-]\\d\\d:?\\d\\d)?)?";
+const TIME =
+  "(?:[T ]\\s*(?<time>\\d\\d:\\d\\d(?::\\d\\d)?)(?:\\.\\d+)? ?(?<zone>Z|(?:UTC|GMT)(?![+-])|(?:UTC|GMT)?[+-]\\d\\d:?\\d\\d)?)?";
 
 /** Only forms with one reading. `03/04/2026` is not among them. */
 const DATE_FORMS = [
@@ -10,13 +11,14 @@ const DATE_FORMS = [
   `\\b(?<day>\\d\\d?)\\.(?<month>\\d\\d?)\\.(?<year>\\d{4})`,
 ].map((form) => new RegExp(form, "i"));
 
-/** The first readable date in a text, in milliseconds. One without a zone is taken as UTC. */
+/** The first readable date in a text, in milliseconds. One without a zone is in the local zone, as its writer meant. */
 export function findDate(text: string): number | undefined {
   for (const form of DATE_FORMS) {
-    const { year, month = "", day = "", time = "00:00", zone = "Z" } = form.exec(text)?.groups ?? {};
+    const { year, month = "", day = "", time = "00:00", zone = "" } = form.exec(text)?.groups ?? {};
     if (!year) continue;
     const monthNumber = String(MONTHS.indexOf(month.toLowerCase()) + 1 || month).padStart(2, "0");
-    const moment = Date.parse(`${year}-${monthNumber}-${day.padStart(2, "0")}T${time}${zone}`);
+    const offset = zone.replace(/^(?:UTC|GMT)(.*)/i, (_, rest) => rest || "Z");
+    const moment = Date.parse(`${year}-${monthNumber}-${day.padStart(2, "0")}T${time}${offset}`);
     if (!Number.isNaN(moment)) return moment;
   }
   return undefined;
@@ -32,4 +34,9 @@ export function mentionsDate(text: string): boolean {
 /** To the second, in UTC. */
 export function timestamp(moment: number = Date.now()): string {
   return new Date(moment).toISOString().replace(/\.\d+Z$/, "Z");
+}
+
+/** The day on the user's own calendar, for a date that is written with no zone. */
+export function localDate(moment: number = Date.now()): string {
+  return timestamp(moment - new Date(moment).getTimezoneOffset() * 60_000).slice(0, 10);
 }

@@ -167,9 +167,13 @@ export class EvidenceLog {
 
 export const evidenceLogOf = perDocument((document) => new EvidenceLog(document));
 
+/** One run may serve thousands of items, and each of them asks. */
+const claimKeys = new WeakMap<string[], Set<string>>();
+
 export function isFor({ claims }: EvidenceRecord, claim: string): boolean {
-  const key = wordingKey(claim);
-  return claims.some((other) => wordingKey(other) === key);
+  const keys = claimKeys.get(claims) ?? new Set(claims.map(wordingKey));
+  claimKeys.set(claims, keys);
+  return keys.has(wordingKey(claim));
 }
 
 /** When two branches each add E-002, git keeps the heading once, so "keep both" leaves two entries under it. */

@@ -1,6 +1,11 @@
-const NUMBER = "\\d{1,9}(?:-\\d{1,9}){0,4}(?![\\da-z])";
-export const EVIDENCE_ID = `(?:EV|E)-?${NUMBER}`;
-export const DECISION_ID = `(?:DEC|ADR|D)-?${NUMBER}`;
+/** Editors, word processors and models put these in place of a hyphen. */
+export const HYPHEN = "[-\\u00ad\\u2010-\\u2015\\u2212\\ufe63\\uff0d]";
+const SPACE = "[ \\u00a0\\u2009\\u200b\\u202f\\u2060]";
+/** A space alone joins only a padded number, since "vitamin E 400" is no id. */
+const JOINT = `(?:${SPACE}?${HYPHEN}${SPACE}?|${SPACE}(?=0\\d))?`;
+const NUMBER = "\\d{1,9}(?:[-\\u2010\\u2011]\\d{1,9}){0,4}(?![\\da-z])";
+export const EVIDENCE_ID = `EV?${JOINT}${NUMBER}`;
+export const DECISION_ID = `(?:DEC|ADR|D)${JOINT}${NUMBER}`;
 
 const LONGEST_RANGE = 10_000;
 
@@ -16,10 +21,11 @@ export function idKey(id: string): string {
 /** The evidence ids in a text, with ranges such as `E-001..E-006` spelled out. */
 export function findEvidenceIds(text: string): string[] {
   const pattern = new RegExp(
-    `\\b(${EVIDENCE_ID})(?: ?(?:\\.{2,3}|[–…~～]|to|至) ?(?:E-?)?(\\d{1,9})\\b(?!-\\d))?`,
+    `\\b(${EVIDENCE_ID})(?: ?(?:\\.{2,3}|[–…~～]|to|至) ?(?:E${JOINT})?(\\d{1,9})\\b(?!-\\d))?`,
     "gi",
   );
-  return [...text.matchAll(pattern)].flatMap(([, first = "", last]) => {
+  return [...text.normalize("NFKC").matchAll(pattern)].flatMap(([, written = "", last]) => {
+    const first = written.replace(/[^a-z\d]+/gi, "-");
     const from = Number(/^\D+(\d+)$/.exec(first)?.[1]);
     const count = Number(last) - from;
     if (!(count > 0)) return [first];

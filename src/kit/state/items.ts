@@ -47,7 +47,9 @@ export const itemsOf = perDocument((document): Item[] => {
     if (!marker || isLink(block.source, document)) continue;
     const isLegend = inLegend.has(block.outerStart) || (mayGuess && looksLikeLegend(blocks, index));
     if (isLegend && !/\bE-\d/.test(block.source)) continue;
-    items.push(itemSchema.parse(readItem(block, marker, childrenOf(blocks, index), items.length + 1)));
+    const listed = /^\d+/.exec(document.text.slice(block.outerStart, block.start));
+    const item = readItem(block, marker, childrenOf(blocks, index), items.length + 1);
+    items.push(itemSchema.parse({ ...item, listNumber: listed ? Number(listed[0]) : undefined }));
   }
   return items;
 });

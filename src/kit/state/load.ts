@@ -12,6 +12,7 @@ import { checkFormatVersion, readHeader } from "./header.ts";
 import { itemsOf } from "./items.ts";
 import type { Item, Note } from "./model.ts";
 import { notesOf } from "./notes.ts";
+import { readOwnHeadings } from "./own-headings.ts";
 import type { SectionKind } from "./section-names.ts";
 import { findSections, isUnfilled, type Section, sectionText } from "./sections.ts";
 
@@ -52,11 +53,12 @@ export function loadState(task: Task): State {
 
 export function loadDocuments(task: Task): Documents {
   const documents: Documents = {};
+  const headings = readOwnHeadings(task.root);
   for (const kind of FILE_KINDS) {
     const path = task.files[kind];
     if (!lstatSync(path, { throwIfNoEntry: false })) continue;
     const { text, ...encoding } = readTextFile(path, MAX_FILE_MEGABYTES);
-    documents[kind] = checkedDocument(new Document(path, text, encoding));
+    documents[kind] = checkedDocument(new Document(path, text, encoding, headings));
   }
   return documents;
 }

@@ -20,6 +20,8 @@ export const itemSchema = z.object({
   ...span,
   /** From 1, in the order of the file. */
   number: z.number(),
+  /** The number of its line in an ordered list. */
+  listNumber: z.optional(z.number()),
   marker: z.enum(["verified", "completed", "pending", "assumption", "other"]),
   /** The marker as written, with its brackets. */
   markerSpan: z.object(span),

@@ -2,7 +2,14 @@ import { type Block, blocksOf } from "../markdown/blocks.ts";
 import { type Document, perDocument } from "../markdown/document.ts";
 import { readText, withoutComments } from "../markdown/inline.ts";
 import { findDate } from "./dates.ts";
-import { recogniseLabel, recogniseSection, type SectionKind, type SectionName } from "./section-names.ts";
+import {
+  recogniseLabel,
+  recogniseOwn,
+  recogniseSection,
+  resemblesSection,
+  type SectionKind,
+  type SectionName,
+} from "./section-names.ts";
 
 export interface Section extends SectionName {
   document: Document;
@@ -14,16 +21,37 @@ export interface Section extends SectionName {
 }
 
 const sectionsOf = perDocument((document): Section[] => {
+  const named = readSections(document, []);
+  const isFilled = (kind: SectionKind): boolean => named.some((one) => one.kind === kind && !isUnfilled(one));
+  const lacking = LOOSE_KINDS.filter((kind) => !isFilled(kind));
+  return lacking.length > 0 && unknownHeadings(document).length > 0 ? readSections(document, lacking) : named;
+});
+
+const LOOSE_KINDS = ["goal", "nextStep"] as const;
+/** After every exact name. */
+const LOOSE_RANK = 1000;
+type LooseKinds = (typeof LOOSE_KINDS)[number][];
+
+/** Those that name no section, and are not the templates' own. */
+export function unknownHeadings(document: Document): Block[] {
+  return blocksOf(document).filter(
+    (block) => block.kind === "heading" && !OUR_HEADINGS.test(block.source) && !sectionAtHeading(document, block, []),
+  );
+}
+
+const OUR_HEADINGS = /^(?:Task State|Handoff|Resume In .?<30 Seconds)$/;
+
+function readSections(document: Document, loose: LooseKinds): Section[] {
   const blocks = blocksOf(document);
   const headed = new Set(
-    blocks.map((block) => (block.kind === "heading" ? sectionAtHeading(document, block)?.kind : undefined)),
+    blocks.map((block) => (block.kind === "heading" ? sectionAtHeading(document, block, loose)?.kind : undefined)),
   );
   const sections: Section[] = [];
   let underHeading: Section | undefined;
   let underLabel: Section | undefined;
   for (const block of blocks.flatMap(splitAtLabels)) {
     if (block.kind === "heading") {
-      const section = sectionAtHeading(document, block);
+      const section = sectionAtHeading(document, block, loose);
       const level = underHeading?.title.level ?? 0;
       // Everything lies below a level-one heading, so depth says nothing there.
       const isSubheading = !section && block.level > level && (level > 1 || underHeading?.blocks.length === 0);
@@ -44,10 +72,12 @@ const sectionsOf = perDocument((document): Section[] => {
     (underLabel ?? underHeading)?.blocks.push(block);
   }
   return sections;
-});
+}
 
-function sectionAtHeading(document: Document, title: Block): Section | undefined {
-  const name = recogniseSection(title.source);
+function sectionAtHeading(document: Document, title: Block, loose: LooseKinds): Section | undefined {
+  const known = recogniseOwn(title.source, document.headings) ?? recogniseSection(title.source);
+  const kind = known ? undefined : loose.find((one) => resemblesSection(title.source, one));
+  const name = kind ? { kind, rank: LOOSE_RANK } : known;
   if (!name) return undefined;
   const value = title.source.slice(recogniseLabel(title.source)?.length ?? title.source.length);
   if (!value) return { ...name, document, title, contentStart: title.end, blocks: [] };

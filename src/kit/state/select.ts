@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { currentBranch } from "../../system/repository.ts";
@@ -61,17 +61,32 @@ export function namedTask(project: Project, name: string): Task {
   if (found) return found;
   const known = project.tasks.map(taskLabel).join(", ");
   const advice = known ? `The tasks are: ${known}.` : "Start it with `agent-handoff init --goal TEXT --task NAME`.";
-  throw new KitError("not_found", `There is no active task named "${oneLine(name, 80)}". ${advice}`);
+  throw new KitError(
+    "not_found",
+    `There is no active task named "${oneLine(name, 80)}".${outerTaskRemark(project)} ${advice}`,
+  );
 }
 
-export function noTaskError({ root, archives }: Project): KitError {
+/** A task above this repository is another project's, and is never acted on from here. But the user may be after it. */
+function outerTaskRemark({ repository }: Project): string {
+  if (!repository || dirname(repository.root) === repository.root) return "";
+  const outer = findProject(dirname(repository.root));
+  if (outer.tasks.length === 0) return outerTaskRemark(outer);
+  return ` This repository lies inside ${outer.root}, which has a task. To work on that one, run the command there.`;
+}
+
+export function noTaskError(project: Project): KitError {
+  const { root, archives } = project;
   const cause =
     archives.length > 0
       ? `There is no active task in ${root}; finished ones are in ${ARCHIVE_FOLDER} and are not resumed.`
       : `There are no state files (TASK_STATE.md) in ${root}.`;
   const [namesake] = (["state", "handoff"] as const).flatMap(namesakesIn([root]));
   const passedOver = namesake ? ` ${basename(namesake)} does not read as a task's, so it is left alone.` : "";
-  return new KitError("not_found", `${cause}${passedOver} Start a task with \`agent-handoff init --goal TEXT\`.`);
+  return new KitError(
+    "not_found",
+    `${cause}${passedOver}${outerTaskRemark(project)} Start a task with \`agent-handoff init --goal TEXT\`.`,
+  );
 }
 
 export function folderNameFor(name: string): string {
