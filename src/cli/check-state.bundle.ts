@@ -53,6 +53,9 @@ const command = defineCommand({
       options.rerun || options.prove
         ? await (await loadExtras()).checkWithRerun(request, options, io)
         : await checkState(request);
+    const summary = options.format === "github" && io.env.GITHUB_STEP_SUMMARY;
+    if (summary)
+      remarks.push(...(await (await import("../kit/report/report.bundle.ts")).addToJobSummary(result, summary)));
     const json = toReport(result);
     return { json, ...(await render(result, options.format ?? "text", io)), remarks, exitCode: result.ok ? 0 : 1 };
   },

@@ -47,6 +47,7 @@ export const COMMAND_SETS: CommandSet[] = [
       note: "Keep a fact for whoever comes next",
       checkpoint: "Save the next step, blockers and dead ends",
       handoff: "Finalise HANDOFF.md for whoever takes over",
+      report: "Print what a reviewer needs to know, as markdown",
       finish: "Archive the task",
       demo: "Watch a short story in a temporary repository",
     },

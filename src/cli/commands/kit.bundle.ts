@@ -2,6 +2,7 @@
 import type { Command } from "../frame/command.ts";
 import { demo } from "./kit/demo.ts";
 import { add, attest, done, drop } from "./kit/items.ts";
+import { report } from "./kit/report.ts";
 import { checkpoint, decide, finish, handoff, init, note } from "./kit/task.ts";
 import { verify } from "./kit/verify.ts";
 
@@ -17,5 +18,6 @@ export const commands: Command[] = [
   note,
   checkpoint,
   handoff,
+  report,
   finish,
 ];

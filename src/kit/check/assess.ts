@@ -20,6 +20,8 @@ export interface Assessment {
   supports: Support[];
   /** For each `[x]`. Settings do not change it: switching a rule off does not make a claim true. */
   beliefs: Map<Item, Belief>;
+  /** False for a task that the change since the base does not touch. */
+  isConcerned?: boolean;
 }
 
 export interface AssessOptions {

@@ -26,6 +26,8 @@ export interface CheckRequest extends Pick<AssessOptions, "fresh" | "rerun" | "r
   strict?: boolean | undefined;
   base?: string | undefined;
   allowMissing?: boolean | undefined;
+  /** Take in the archives that have not changed too. */
+  withArchives?: boolean | undefined;
   /** Where the pull request's base is looked for. */
   env?: NodeJS.ProcessEnv | undefined;
   /** A state file's text as an editor holds it, in place of the one on disk. */
@@ -39,6 +41,7 @@ export interface CheckResult {
   grades: Record<Grade, number>;
   findings: Finding[];
   project: Project;
+  base: Base | undefined;
   assessments: Assessment[];
 }
 
@@ -92,7 +95,7 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
   const grades = { proven: 0, passed: 0, attested: 0, waived: 0 };
   for (const { state, beliefs } of assessments)
     for (const { grade } of beliefs.values()) if (grade && !state.task.archived) grades[grade]++;
-  return { ok, counts, grades, findings, project, assessments };
+  return { ok, counts, grades, findings, project, base, assessments };
 }
 
 /** The active tasks that a check of `request.path` takes in. */
@@ -109,7 +112,7 @@ async function assessAll(
 ): Promise<Assessment[]> {
   const isTouched = base || archives.length > 0 ? await touchedSince(base ?? HEAD, await tree) : undefined;
   const assessments: Assessment[] = [];
-  for (const task of [...tasks, ...archives.filter((archive) => isTouched?.(archive))]) {
+  for (const task of [...tasks, ...archives.filter((archive) => request.withArchives || isTouched?.(archive))]) {
     const isConcerned = !base || !isTouched || isTouched(task);
     const options = {
       fresh: request.fresh,
@@ -120,7 +123,7 @@ async function assessAll(
     };
     const assessment = await assessTask(task, { ...options, unsaved: unsavedOf(task, request.unsaved) });
     if (!isConcerned) assessment.findings = assessment.findings.map((finding) => ({ ...finding, severity: "note" }));
-    assessments.push(assessment);
+    assessments.push({ ...assessment, isConcerned });
   }
   return assessments;
 }

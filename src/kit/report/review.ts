@@ -1,0 +1,160 @@
+// What a reviewer needs to know of a change's tasks, as plain data. It runs no command.
+import { relativePath } from "../../system/files.ts";
+import type { Assessment } from "../check/assess.ts";
+import type { CheckResult } from "../check/check-state.ts";
+import type { Standing } from "../evidence/belief.ts";
+import { readCodeAt } from "../evidence/code.ts";
+import { isSource } from "../evidence/file-kinds.ts";
+import { fingerprintOf } from "../evidence/freshness.ts";
+import { type GradeJson, gradeJson } from "../evidence/grade.ts";
+import { changedByTask } from "../evidence/task-changes.ts";
+import type { Decision } from "../state/decisions.ts";
+import type { Item, Marker } from "../state/model.ts";
+import { taskLabel } from "../state/select.ts";
+import { redactSecrets } from "../text/redact.ts";
+
+export interface ReviewedItem extends GradeJson {
+  task: string;
+  number: number;
+  marker: Marker;
+  text: string;
+  standing?: Standing | undefined;
+  command?: string | undefined;
+  /** How many tests flip, of which `flips` has the first. */
+  flipCount?: number | undefined;
+  evidence: string[];
+}
+
+/** In the order in which they are shown. */
+const KINDS = ["finding", "waiver", "attestation", "assumption", "dropped", "not-done", "blocker"] as const;
+
+export interface Attention {
+  task: string;
+  kind: (typeof KINDS)[number];
+  item?: number | undefined;
+  text: string;
+  reason?: string | undefined;
+}
+
+export interface Review {
+  /** Whether `check-state --strict` passes. */
+  ok: boolean;
+  /** The first task's. */
+  goal: string | null;
+  tasks: { name: string; goal: string | null; ended: string | null }[];
+  attention: Attention[];
+  items: ReviewedItem[];
+  decisions: { task: string; id: string | null; text: string; why: string | null }[];
+  /** Changed source files that no passing check is known to have read. Null outside git. */
+  unreadFiles: string[] | null;
+  /** The commands whose reads could not all be seen, and which may have read some of those. */
+  untracedChecks: string[];
+}
+
+export async function buildReview(result: CheckResult): Promise<Review> {
+  const assessments = result.assessments.filter(({ isConcerned }) => isConcerned !== false);
+  const nameOf = ({ state: { task } }: Assessment): string =>
+    [relativePath(result.project.root, task.root), taskLabel(task)].filter(Boolean).join(": ");
+  const tasks = assessments.map((each) => ({
+    name: nameOf(each),
+    goal: each.state.goal ?? null,
+    ended: each.state.header.ended ?? null,
+  }));
+  const own = new Set(result.assessments.flatMap(({ findings }) => findings));
+  const aboutProject = result.findings.filter((finding) => !own.has(finding) && finding.severity !== "note");
+  const attention = [
+    ...aboutProject.map(({ rule, problem }): Attention => ({ task: "", kind: "finding", text: `${rule}: ${problem}` })),
+    ...assessments.flatMap((each) => attentionTo(each).map((point) => ({ task: nameOf(each), ...point }))),
+  ];
+  const review: Review = {
+    ok: result.findings.every(({ severity }) => severity === "note"),
+    goal: tasks[0]?.goal ?? null,
+    tasks,
+    attention: attention.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)),
+    items: assessments.flatMap((each) =>
+      each.state.items.map((item) => ({ task: nameOf(each), ...describeItem(item, each) })),
+    ),
+    decisions: assessments.flatMap((each) =>
+      otherDecisions(each).map(({ id, text, why }) => ({ task: nameOf(each), id: id ?? null, text, why: why ?? null })),
+    ),
+    ...(await findUnread(result, assessments)),
+  };
+  return JSON.parse(JSON.stringify(review), (_key, value: unknown) =>
+    typeof value === "string" ? redactSecrets(value) : value,
+  );
+}
+
+function describeItem(item: Item, { beliefs }: Assessment): Omit<ReviewedItem, "task"> {
+  const belief = beliefs.get(item);
+  return {
+    number: item.number,
+    marker: item.marker,
+    text: item.claim,
+    standing: belief?.standing,
+    ...gradeJson(belief),
+    flipCount: belief?.grade === "proven" ? belief.proof?.flipKeys.length : undefined,
+    command: belief?.weakest?.cited.command ?? item.verifyCommand,
+    evidence: item.citations,
+  };
+}
+
+const DROPPED = /^Dropped: /;
+/** These have a point of their own. */
+const SHOWN_BY_MARKER = ["assumption-open", "item-open", "evidence-unproven", "waived"];
+
+function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<Attention, "task">[] {
+  const points: Omit<Attention, "task">[] = [];
+  for (const { rule, severity, problem, item } of findings) {
+    if (severity !== "note" && !SHOWN_BY_MARKER.includes(rule))
+      points.push({ kind: "finding", item: item?.number, text: `${rule}: ${problem}` });
+  }
+  for (const { item, relied } of supports) {
+    const { waivers = [], standing } = beliefs.get(item) ?? {};
+    for (const { problem, decision } of waivers)
+      points.push({ kind: "waiver", item: item.number, text: problem, reason: decision.why ?? decision.text });
+    const word = standing === "attested" || standing === "reported" ? relied.at(-1) : undefined;
+    const reason =
+      word &&
+      `${word.attestedBy ? `On the word of ${word.attestedBy}` : "Typed by hand"}: ${word.result || word.action}`;
+    if (word) points.push({ kind: "attestation", item: item.number, text: item.claim, reason });
+  }
+  for (const { number, marker, claim } of state.items.filter((item) => item.marker !== "verified")) {
+    const failure = state.evidence.latestFailure(claim);
+    const reason = failure
+      ? `Its last run failed (${failure.id}, ${failure.result})`
+      : marker === "completed"
+        ? "Written, not verified"
+        : undefined;
+    points.push({ kind: marker === "assumption" ? "assumption" : "not-done", item: number, text: claim, reason });
+  }
+  for (const { text, why } of state.decisions)
+    if (DROPPED.test(text)) points.push({ kind: "dropped", text: text.replace(DROPPED, ""), reason: why });
+  return [...points, ...state.blockers.map(({ text }) => ({ kind: "blocker" as const, text }))];
+}
+
+function otherDecisions({ state, beliefs }: Assessment): Decision[] {
+  const shown = new Set([...beliefs.values()].flatMap(({ waivers }) => waivers.map(({ decision }) => decision)));
+  return state.decisions.filter((decision) => decision.isLive && !shown.has(decision) && !DROPPED.test(decision.text));
+}
+
+async function findUnread(
+  { project, base }: CheckResult,
+  assessments: Assessment[],
+): Promise<Pick<Review, "unreadFiles" | "untracedChecks">> {
+  const [read, untraced, changed] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const { repository } = project;
+  const tree = assessments.length > 0 ? await readCodeAt(project.root) : undefined;
+  if (!tree || !repository) return { unreadFiles: null, untracedChecks: [] };
+  for (const { state, supports } of assessments) {
+    for (const path of (base ? await tree.changedSince(base.commit) : await changedByTask(state, repository, tree)) ??
+      [])
+      changed.add(path);
+    for (const { best } of supports.flatMap(({ passes }) => passes)) {
+      const { basis, files } = fingerprintOf(best, state.task.root) ?? {};
+      if (basis === "reads" && files) for (const { path } of files) read.add(path);
+      else untraced.add(best.command ?? "");
+    }
+  }
+  const unreadFiles = [...changed].filter((path) => isSource(path) && tree.ids.has(path) && !read.has(path)).sort();
+  return { unreadFiles, untracedChecks: unreadFiles.length > 0 ? [...untraced] : [] };
+}
