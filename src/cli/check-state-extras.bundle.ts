@@ -29,8 +29,10 @@ export async function runSelfcheck(): Promise<Outcome> {
 export async function fixAll(request: CheckRequest): Promise<string[]> {
   const { strict, fresh } = request;
   const remarks: string[] = [];
-  for (const task of await findAllTasks(request))
-    remarks.push(...(await fixTask(task, { strict, fresh })).map((fix) => `Fixed: ${fix}.`));
+  for (const task of await findAllTasks(request)) {
+    const { done, left } = await fixTask(task, { strict, fresh });
+    remarks.push(...done.map((fix) => `Fixed: ${fix}.`), ...left.map((doubt) => `Not fixed: ${doubt}.`));
+  }
   return remarks;
 }
 

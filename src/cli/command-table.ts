@@ -72,6 +72,11 @@ export const COMMAND_SETS: CommandSet[] = [
     load: () => import("./commands/sessions.bundle.ts"),
   },
   {
+    section: "For git",
+    summaries: { "merge-file": "Merge two versions of a state file (git calls this)" },
+    load: () => import("./commands/kit.bundle.ts"),
+  },
+  {
     section: "Jobs",
     summaries: {
       "job run": "Hand work to another agent, in the background",

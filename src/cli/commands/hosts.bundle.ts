@@ -3,6 +3,7 @@ import { runHook } from "../../hosts/hooks/run-hook.ts";
 import { installWorkflow } from "../../hosts/install/ci-workflow.ts";
 import { diagnose } from "../../hosts/install/doctor.ts";
 import { type InstallReport, OPTIONAL_PARTS } from "../../hosts/install/install.ts";
+import { installMergeDriver } from "../../hosts/install/merge-driver.ts";
 import type { Change } from "../../hosts/install/reconcile.ts";
 import { projectScope, type Scope } from "../../hosts/install/scope.ts";
 import { userHome } from "../../hosts/locations.ts";
@@ -27,6 +28,7 @@ const installCommand = defineCommand({
     "no-mcp": { help: "Without the MCP server" },
     "no-approvals": { help: "Do not pre-approve the commands that only read or edit state files" },
     ci: { help: "Write a GitHub workflow that runs check-state. Alone, it sets up no agent" },
+    "merge-driver": { help: "Have git merge the state files item by item in this clone. Alone, it sets up no agent" },
     herdr: { help: "Also add the Herdr plugin, and bind prefix+a and prefix+shift+a to it" },
     force: { help: "With --herdr: take those keys even if they are bound" },
   },
@@ -35,8 +37,9 @@ const installCommand = defineCommand({
     const isDryRun = options["dry-run"];
     const skip = OPTIONAL_PARTS.filter((part) => options[`no-${part}`]);
     const herdr = { isAsked: options.herdr, isForced: options.force };
-    const hasAgents = !options.ci || options.project || options.herdr || options.host.length > 0;
-    const ci = options.ci ? await installWorkflow(io.cwd, io.env, isDryRun) : { hosts: [], changes: [], steps: [] };
+    const hasAgents = !(options.ci || options["merge-driver"]) || options.project || options.herdr || options.host.length > 0;
+    const ci: InstallReport = options.ci ? await installWorkflow(io.cwd, io.env, isDryRun) : { hosts: [], changes: [], steps: [] };
+    if (options["merge-driver"]) ci.changes.push(...(await installMergeDriver(io.cwd, io.env, isDryRun)));
     const report = hasAgents ? await installWithHerdr({ scope, hosts: options.host, skip, isDryRun }, herdr) : ci;
     if (hasAgents) {
       report.changes.push(...ci.changes);

@@ -4,6 +4,7 @@ import { demo } from "./kit/demo.ts";
 import { add, attest, done, drop } from "./kit/items.ts";
 import { report } from "./kit/report.ts";
 import { checkpoint, decide, finish, handoff, init, note } from "./kit/task.ts";
+import { mergeFile } from "./kit/merge-file.ts";
 import { verify } from "./kit/verify.ts";
 
 export const commands: Command[] = [
@@ -20,4 +21,5 @@ export const commands: Command[] = [
   handoff,
   report,
   finish,
+  mergeFile,
 ];

@@ -34,7 +34,7 @@ export function putPiece(piece: Piece, earlier: Piece | undefined, drafts: Draft
   const hollows = [...record.hollows];
   const isNewFile = text === undefined;
   text = found !== undefined && previous ? withoutEntry(text ?? "", previous, hollows) : (text ?? "");
-  drafts.write(piece.path, piece.kind === "toml" ? addToToml(text, piece) : addToJson(text, piece, hollows));
+  drafts.write(piece.path, withEntry(text, piece, hollows));
   record.hollows = hollows;
   if (isNewFile) record.createdFiles.push(piece.path);
   return found === undefined ? "added" : "updated";
@@ -67,19 +67,28 @@ export function removePiece(piece: Piece, drafts: Drafts, record: InstallRecord)
   return rest !== text;
 }
 
+function withEntry(text: string, entry: Entry, hollows: InstallRecord["hollows"]): string {
+  if (entry.kind === "lines") return text.replace(/[^\n]$/, "$&\n") + entry.text;
+  return entry.kind === "toml" ? addToToml(text, entry) : addToJson(text, entry, hollows);
+}
+
 function findEntry(text: string, entry: Entry): unknown {
+  if (entry.kind === "lines") return text.includes(entry.text) ? entry.text : undefined;
   return entry.kind === "toml" ? findInToml(text, entry) : findInJson(text, entry);
 }
 
 function withoutEntry(text: string, entry: Entry, hollows: InstallRecord["hollows"]): string {
+  if (entry.kind === "lines") return text.replace(entry.text, "");
   return entry.kind === "toml" ? removeFromToml(text, entry) : removeFromJson(text, entry, hollows);
 }
 
 function contentOf(entry: Entry): unknown {
+  if (entry.kind === "lines") return entry.text;
   return entry.kind === "toml" ? tomlValueOf(entry) : entry.value;
 }
 
 function nameOf(entry: Entry): string {
+  if (entry.kind === "lines") return entry.what;
   return (entry.kind === "toml" ? entry.table : entry.at)?.join(".") ?? "";
 }
 

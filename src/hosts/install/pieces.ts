@@ -25,6 +25,8 @@ export const pieceSchema = z.discriminatedUnion("kind", [
   z.object({ ...inJson, kind: z.literal("json-item"), signature: z.string() }),
   /** `text` is appended. If it defines one `table`, name it: it is then found again after a reformatting. */
   z.object({ ...common, kind: z.literal("toml"), text: z.string(), table: z.optional(z.array(z.string())) }),
+  /** Whole lines, appended to a file of any other kind. */
+  z.object({ ...common, kind: z.literal("lines"), text: z.string() }),
 ]);
 
 export type Piece = z.infer<typeof pieceSchema>;
@@ -41,6 +43,8 @@ export function identityOf(piece: Piece): string {
       return JSON.stringify([piece.path, piece.at, piece.signature]);
     case "toml":
       return JSON.stringify([piece.path, piece.table ?? piece.text]);
+    case "lines":
+      return JSON.stringify([piece.path, piece.text]);
   }
 }
 

@@ -1,18 +1,20 @@
-// `check-state --fix`. It renumbers duplicate ids and lowers claims; it never raises one.
+// `check-state --fix`. It resolves conflicts, renumbers duplicate ids and lowers claims; it never raises one.
+import { basename, dirname } from "node:path";
 import { assessState, itemsFailing } from "../check/assess.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { findConflict, sidesOfConflict } from "../markdown/conflicts.ts";
-import { Document } from "../markdown/document.ts";
+import type { Document } from "../markdown/document.ts";
+import { textAt } from "../merge/driver.ts";
+import { mergeFile } from "../merge/merge-file.ts";
 import { decisionIndexOf } from "../state/decisions.ts";
 import { type Evidence, evidenceLogOf } from "../state/evidence-log.ts";
-import { FILE_NAMES, type Task } from "../state/find.ts";
+import { FILE_KINDS, FILE_NAMES, type FileKind, type Task } from "../state/find.ts";
 import { describeItem } from "../state/find-item.ts";
 import { EVIDENCE_ID, idKey, nextId } from "../state/ids.ts";
 import { duplicatesIn, type LogEntry, type LogIndex } from "../state/log-entries.ts";
 import type { Item } from "../state/model.ts";
 import { type Draft, editTask, type Splice } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
-import { addLogEntry } from "./write-sections.ts";
 
 const LOGS = [
   { file: "evidence", prefix: "E", indexOf: evidenceLogOf },
@@ -21,56 +23,47 @@ const LOGS = [
 
 type Log = (typeof LOGS)[number];
 
-/** Lowers the claims that would fail this check: those with an error, and with `strict` a warning. Says what it did. */
-export function fixTask(task: Task, { strict = false, fresh = false } = {}): Promise<string[]> {
+export interface Fixes {
+  done: string[];
+  /** The conflicts that a person has to settle, and why. */
+  left: string[];
+}
+
+/** Lowers the claims that would fail this check: those with an error, and with `strict` a warning. */
+export function fixTask(task: Task, { strict = false, fresh = false } = {}): Promise<Fixes> {
   return editTask(
     task,
     async (draft) => {
-      const fixes: string[] = [];
-      for (const log of LOGS) {
-        if (keepBothSides(draft, log)) fixes.push(`kept the entries of both sides in ${FILE_NAMES[log.file]}`);
-      }
+      const fixes: Fixes = { done: [], left: [] };
+      for (const file of FILE_KINDS) await resolveConflict(draft, file, fixes);
       const stateFile = draft.state.documents.state;
       if (stateFile && findConflict(stateFile)) return fixes;
-      for (const log of LOGS) fixes.push(...renumber(draft, log));
+      for (const log of LOGS) fixes.done.push(...renumber(draft, log));
       const failing = itemsFailing(
         await assessState(draft.state, { fresh }),
         strict ? ["error", "warning"] : ["error"],
       );
       lowerItems(draft, failing);
-      return [...fixes, ...failing.map((item) => `lowered item ${describeItem(item)} to [~]`)];
+      fixes.done.push(...failing.map((item) => `lowered item ${describeItem(item)} to [~]`));
+      return fixes;
     },
     { allowDamage: true },
   );
 }
 
-/**
- * When two branches each add the same id, git interleaves the two entries' lines, and no choice of sides gives both
- * back. This does, provided that adding entries is all the other side did.
- */
-function keepBothSides(draft: Draft, { file, indexOf }: Log): boolean {
+/** The sides come from the markers and not from git, so that what someone has already resolved by hand stays. */
+async function resolveConflict(draft: Draft, file: FileKind, fixes: Fixes): Promise<void> {
   const document = draft.state.documents[file];
-  const sides = document && findConflict(document) && sidesOfConflict(document.text);
-  if (!document || !sides) return false;
-  const [ours, theirs] = [sides.ours, sides.theirs].map((text) => {
-    const { entries } = indexOf(new Document(document.path, text));
-    const inOrder = entries.toSorted((a, b) => a.start - b.start);
-    const frame = [{ end: 0 }, ...inOrder].map(({ end }, index) => text.slice(end, inOrder[index]?.start)).join("");
-    return {
-      entries: inOrder.map(({ start, end }) => text.slice(start, end).trim()),
-      frame: frame.replace(/\s+/g, ""),
-    };
-  });
-  if (!ours || !theirs || ours.frame !== theirs.frame) return false;
-  const known = new Set(ours.entries);
-  draft.splice(file, { start: 0, end: document.text.length, text: sides.ours });
-  addLogEntry(
-    draft,
-    file,
-    indexOf(draft.document(file)),
-    theirs.entries.filter((entry) => !known.has(entry)).join("\n\n"),
-  );
-  return true;
+  if (!document || !findConflict(document)) return;
+  const { path, text } = document;
+  const sides = sidesOfConflict(text);
+  const base = await textAt(dirname(path), `:1:./${basename(path)}`);
+  const merged = sides ? mergeFile(file, path, { ...sides, base }) : { doubt: "its conflict markers do not pair up" };
+  if ("doubt" in merged) fixes.left.push(`in ${FILE_NAMES[file]}, ${merged.doubt}`);
+  else {
+    draft.splice(file, { start: 0, end: text.length, text: merged.text });
+    fixes.done.push(`kept the entries of both sides in ${FILE_NAMES[file]}`, ...merged.remarks);
+  }
 }
 
 function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {

@@ -7,12 +7,13 @@ import { oneLine } from "../../system/text.ts";
 import { BEFORE_FIRST_COMMIT, headCommit } from "../evidence/task-changes.ts";
 import { FILE_KINDS, findProject, newProjectRoot, projectAt, TASKS_FOLDER, type Task, taskIn } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
-import { loadDocuments } from "../state/load.ts";
+import { loadDocuments, loadState } from "../state/load.ts";
 import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
 import { applyCheckpoint, type Checkpoint } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
 import { addPlan, type Imported, type PlanImport } from "./import-plan.ts";
+import { isMerged } from "./merged-task.ts";
 import { besideOwnDocuments, whereabouts } from "./namesakes.ts";
 import { pointerWrites } from "./pointer.ts";
 import { setSection } from "./write-sections.ts";
@@ -52,6 +53,14 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
   return withProjectLock(root, async () => {
     const existing = projectAt(root, repository).tasks.find((task) => task.name?.toLowerCase() === name?.toLowerCase());
     if (existing && existsSync(existing.files.state)) {
+      if (await isMerged(loadState(existing))) {
+        const finish = `agent-handoff finish --merged${projectAt(root, repository).tasks.length > 1 ? ` --task ${name ?? UNNAMED_TASK}` : ""}`;
+        throw new KitError(
+          "refused",
+          `${existing.files.state} already holds a task, and init never overwrites. The default branch has that task too. ` +
+            `If it is over, archive it as it stood with \`${finish}\`. If not, go on with \`agent-handoff resume\`, or start another beside it with --task NAME.`,
+        );
+      }
       throw new KitError(
         "refused",
         `${existing.files.state} already holds a task, and init never overwrites. Continue it with \`agent-handoff resume\`, ` +

@@ -13,10 +13,7 @@ export const mergeConflict: Rule = {
     for (const file of FILE_KINDS) {
       const conflict = documents[file] && findConflict(documents[file]);
       if (!conflict) continue;
-      const isLog = file === "evidence" || file === "decisions";
-      const advice = isLog
-        ? "If both sides only added entries, `check-state --fix` keeps them all. Resolve TASK_STATE.md first."
-        : "Resolve it, keeping the items of both sides. For a conflict in a log, then run `check-state --fix`.";
+      const advice = "`check-state --fix` resolves it if what both sides meant is plain, and otherwise says what is not.";
       yield { file, offset: conflict.start, problem: `${FILE_NAMES[file]} has an unresolved merge conflict.`, advice };
     }
   },

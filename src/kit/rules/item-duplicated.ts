@@ -1,0 +1,36 @@
+import { excerpt } from "./advice.ts";
+import type { Rule } from "./rule.ts";
+
+/** "Reads the CSV files" and "Read CSV file" are one claim. */
+function gistOf(claim: string): string {
+  const words = claim.toLowerCase().replace(/[.。]$/, "").split(/[\s`*,]+/);
+  return words.flatMap((word) => (/^(?:an?|the|)$/.test(word) && words.length > 2 ? [] : word.replace(/(?<=...)s$/, ""))).join(" ");
+}
+
+export const itemDuplicated: Rule = {
+  id: "item-duplicated",
+  severity: "note",
+  summary: "Two items in one list say the same.",
+  reason: "It happens when two branches each add the item. The work is then done twice, or one copy stays open.",
+  good: { progress: "- [ ] Read CSV files\n- [ ] Read OFX files" },
+  bad: { progress: "- [ ] Read CSV files\n- [ ] Reads the CSV files" },
+  *check({ state: { items } }) {
+    const firsts = new Map<string, number>();
+    const parents: number[] = [];
+    for (const { claim, depth, number, start } of items) {
+      parents[depth] = number;
+      const key = `${parents[depth - 1]} ${gistOf(claim)}`;
+      const first = firsts.get(key);
+      if (first === undefined) firsts.set(key, number);
+      else {
+        yield {
+          file: "state",
+          offset: start,
+          problem: `Item ${number}, "${excerpt(claim, 60)}", is a duplicate of item ${first}.`,
+          advice: "Reword it if it is not. Otherwise drop one of them:",
+          command: ["drop", String(number), "--why", `Same as item ${first}`],
+        };
+      }
+    }
+  },
+};
