@@ -37,8 +37,11 @@ const installCommand = defineCommand({
     const isDryRun = options["dry-run"];
     const skip = OPTIONAL_PARTS.filter((part) => options[`no-${part}`]);
     const herdr = { isAsked: options.herdr, isForced: options.force };
-    const hasAgents = !(options.ci || options["merge-driver"]) || options.project || options.herdr || options.host.length > 0;
-    const ci: InstallReport = options.ci ? await installWorkflow(io.cwd, io.env, isDryRun) : { hosts: [], changes: [], steps: [] };
+    const hasAgents =
+      !(options.ci || options["merge-driver"]) || options.project || options.herdr || options.host.length > 0;
+    const ci: InstallReport = options.ci
+      ? await installWorkflow(io.cwd, io.env, isDryRun)
+      : { hosts: [], changes: [], steps: [] };
     if (options["merge-driver"]) ci.changes.push(...(await installMergeDriver(io.cwd, io.env, isDryRun)));
     const report = hasAgents ? await installWithHerdr({ scope, hosts: options.host, skip, isDryRun }, herdr) : ci;
     if (hasAgents) {

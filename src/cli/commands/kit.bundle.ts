@@ -2,9 +2,9 @@
 import type { Command } from "../frame/command.ts";
 import { demo } from "./kit/demo.ts";
 import { add, attest, done, drop } from "./kit/items.ts";
+import { mergeFile } from "./kit/merge-file.ts";
 import { report } from "./kit/report.ts";
 import { checkpoint, decide, finish, handoff, init, note } from "./kit/task.ts";
-import { mergeFile } from "./kit/merge-file.ts";
 import { verify } from "./kit/verify.ts";
 
 export const commands: Command[] = [

@@ -33,7 +33,7 @@ export async function baseOfTask({ header, task }: State, repository: Repository
 }
 
 /** Where this branch left the default one. Undefined on the default branch itself, or if there is none. */
-async function forkPoint(repository: Repository): Promise<string | undefined> {
+export async function forkPoint(repository: Repository): Promise<string | undefined> {
   const { root } = repository;
   const branch = currentBranch(repository);
   const listed = await tryGit(root, ["for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"]);

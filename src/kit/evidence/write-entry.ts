@@ -7,6 +7,7 @@ import { sealOf } from "../state/seal.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { type Capture, couldNotRun, hasPassed } from "./capture.ts";
 import { type Fingerprint, writeFingerprint } from "./fingerprint.ts";
+import { firstErrorLines } from "./first-error.ts";
 import type { TestReport } from "./runners/runner.ts";
 
 export interface CapturedRun {
@@ -117,5 +118,7 @@ export function endOfOutput({ tail, exitCode, outputBytes }: CommandResult, isPa
     kept.unshift(line);
   }
   const isCut = kept.length < wanted.length || kept[0]?.startsWith("…") || outputBytes > Buffer.byteLength(tail) + 1000;
-  return [...(isCut ? [`[cut: this is the end of ${outputBytes} bytes of output]`] : []), ...kept].join("\n");
+  // Later errors often only follow from the first.
+  const first = isPass ? [] : firstErrorLines(wanted).filter((line) => !kept.some((late) => late.trim() === line));
+  return [...first, ...(isCut ? [`[cut: this is the end of ${outputBytes} bytes of output]`] : []), ...kept].join("\n");
 }

@@ -24,7 +24,8 @@ export async function runMergeDriver({ cwd, env, ...names }: DriverRequest): Pro
   const path = resolve(cwd, names.path);
   const task = findProject(dirname(path)).tasks.find(({ files }) => Object.values(files).includes(path));
   const file = FILE_KINDS.find((kind) => task?.files[kind] === path);
-  if (!task || !file) throw new KitError("refused", `${names.path} is no file of an active task, so git merges it by lines.`);
+  if (!task || !file)
+    throw new KitError("refused", `${names.path} is no file of an active task, so git merges it by lines.`);
   const { text: ours, ...encoding } = readTextFile(resolve(cwd, names.ours));
   const [base = "", theirs = ""] = [names.base, names.theirs].map((name) => readTextFile(resolve(cwd, name)).text);
   const renumber = await evidenceRenumbering(task, cwd, env);
@@ -32,14 +33,20 @@ export async function runMergeDriver({ cwd, env, ...names }: DriverRequest): Pro
   if ("doubt" in merged) throw new KitError("refused", `${basename(path)} needs a person: ${merged.doubt}.`);
   writeFileAtomic(resolve(cwd, names.ours), encodeText(merged.text, encoding));
   const remarks = merged.remarks.map((remark) => `${basename(path)}: ${remark}.`);
-  return file === "evidence" && !renumber ? [...remarks, "Run `check-state --fix`: both sides may have used one id."] : remarks;
+  return file === "evidence" && !renumber
+    ? [...remarks, "Run `check-state --fix`: both sides may have used one id."]
+    : remarks;
 }
 
 /**
  * Each call must come to the same new ids, so they are worked out from the commits, which only `git merge` names. And
  * it is safe only if git will call us for every file in which they cite one. Otherwise the duplicates are left.
  */
-async function evidenceRenumbering(task: Task, cwd: string, env: NodeJS.ProcessEnv): Promise<((text: string) => string) | undefined> {
+async function evidenceRenumbering(
+  task: Task,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<((text: string) => string) | undefined> {
   const heads = Object.keys(env).flatMap((name) => /^GITHEAD_([\da-f]+)$/.exec(name)?.[1] ?? []);
   const [other] = heads;
   const fork = other && heads.length === 1 ? await tryGit(cwd, ["merge-base", "--all", "HEAD", other]) : undefined;

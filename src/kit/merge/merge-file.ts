@@ -45,11 +45,13 @@ export function mergeFile(file: FileKind, path: string, given: Versions): Merged
       else if (!isSame(old, unit)) return { doubt: `one side removed ${quote(unit)}, and the other changed it` };
       continue;
     }
-    const chosen = isSame(mine, other) || isSame(old, other) ? mine : isSame(old, mine) ? other : reconcile(mine, other);
+    const chosen =
+      isSame(mine, other) || isSame(old, other) ? mine : isSame(old, mine) ? other : reconcile(mine, other);
     if (!chosen) return { doubt: `both sides changed ${quote(mine)}` };
     if (mine.item && !old && versions.base !== undefined && !isSame(mine, other))
       remarks.push(`kept once the duplicated item ${quote(mine)}, which both sides added`);
-    if (mine.role === "step" && chosen !== mine && chosen !== other) remarks.push(`kept both sides' words in ${quote(chosen)}`);
+    if (mine.role === "step" && chosen !== mine && chosen !== other)
+      remarks.push(`kept both sides' words in ${quote(chosen)}`);
     merged.push({ ...mine, text: chosen.text, isBullet: chosen.isBullet });
   }
   const keys = new Set(merged.map(({ key }) => key));
@@ -81,7 +83,8 @@ function orderOf(ours: Side, theirs: Side): string[] {
       place = (ahead === -1 ? order.indexOf(own) : ahead) + 1;
       continue;
     }
-    const isOurAddition = (next: Unit | undefined): boolean => !!next && !theirs.has(next.key) && next.rank >= unit.rank;
+    const isOurAddition = (next: Unit | undefined): boolean =>
+      !!next && !theirs.has(next.key) && next.rank >= unit.rank;
     while (isOurAddition(order[place])) place++;
     order.splice(place++, 0, unit);
   }
@@ -106,8 +109,12 @@ function reconcile(mine: Unit, other: Unit): Unit | undefined {
   if (isPlaceholder(mine.text) || isPlaceholder(other.text)) return isPlaceholder(mine.text) ? other : mine;
   if (role === "stamp") return (findDate(other.text) ?? 0) > (findDate(mine.text) ?? 0) ? other : mine;
   if (role !== "step" || /^\s*(?:```|~~~|#)/m.test(`${mine.text}\n${other.text}`)) return undefined;
-  if (mine.text.includes(other.text) || other.text.includes(mine.text)) return mine.text.includes(other.text) ? mine : other;
-  return { ...mine, text: `${mine.text} (and from the merged branch: ${other.text.replace(/^\s*(?:[-+*]|\d+[.)]) /, "")})` };
+  if (mine.text.includes(other.text) || other.text.includes(mine.text))
+    return mine.text.includes(other.text) ? mine : other;
+  return {
+    ...mine,
+    text: `${mine.text} (and from the merged branch: ${other.text.replace(/^\s*(?:[-+*]|\d+[.)]) /, "")})`,
+  };
 }
 
 function written(units: Unit[], lineEnd: string): string {

@@ -34,13 +34,16 @@ export interface Unit {
 }
 
 export function entriesOf(document: Document, file: FileKind): LogEntry[] {
-  const index = file === "evidence" ? evidenceLogOf(document) : file === "decisions" ? decisionIndexOf(document) : undefined;
+  const index =
+    file === "evidence" ? evidenceLogOf(document) : file === "decisions" ? decisionIndexOf(document) : undefined;
   return index?.entries.toSorted((a, b) => a.start - b.start) ?? [];
 }
 
 export function unitsOf(document: Document, file: FileKind): Unit[] {
   const { text } = document;
-  const items = new Map((file === "state" || file === "handoff" ? itemsOf(document) : []).map((item) => [item.start, item]));
+  const items = new Map(
+    (file === "state" || file === "handoff" ? itemsOf(document) : []).map((item) => [item.start, item]),
+  );
   const values = valuesOf(document, file);
   const units: Unit[] = [];
   const counts = new Map<string, number>();
@@ -60,14 +63,27 @@ export function unitsOf(document: Document, file: FileKind): Unit[] {
           ? [value.role, value.name]
           : item
             ? ["item", `${parent} ${wordingKey(item.claim)}`]
-            : [saysNothing(block) && block.kind !== "comment" ? "none" : "text", `${parent ?? heading} ${own.replace(/\s+/g, " ")}`];
+            : [
+                saysNothing(block) && block.kind !== "comment" ? "none" : "text",
+                `${parent ?? heading} ${own.replace(/\s+/g, " ")}`,
+              ];
     const count = (counts.get(role + name) ?? 0) + 1;
     counts.set(role + name, count);
     const key = `${role} ${count} ${name}`;
     if (block?.kind === "bullet") parents[block.depth] = key;
     const rank = !block ? -1 : block.kind === "heading" ? block.level - 8 : block.depth;
     const isBullet = block?.kind === "bullet" || own.startsWith("|");
-    units.push({ key, role, text: own, lead: text.slice(position, start), after: units.at(-1)?.key, parent, rank, isBullet, item });
+    units.push({
+      key,
+      role,
+      text: own,
+      lead: text.slice(position, start),
+      after: units.at(-1)?.key,
+      parent,
+      rank,
+      isBullet,
+      item,
+    });
     position = end;
   }
   return units;
@@ -76,7 +92,10 @@ export function unitsOf(document: Document, file: FileKind): Unit[] {
 /** Log entries whole, and the blocks between them, with a table in rows. */
 function piecesOf(document: Document, entries: LogEntry[]): (Span & { block?: Block })[] {
   const { text } = document;
-  const gaps = [{ end: 0 }, ...entries].map(({ end }, index) => ({ start: end, end: entries[index]?.start ?? text.length }));
+  const gaps = [{ end: 0 }, ...entries].map(({ end }, index) => ({
+    start: end,
+    end: entries[index]?.start ?? text.length,
+  }));
   const blocks = gaps
     .flatMap((gap) => (gap.end > gap.start ? blocksIn(document, gap) : []))
     .filter(({ start }) => !spanAt(entries, start));
@@ -84,7 +103,11 @@ function piecesOf(document: Document, entries: LogEntry[]): (Span & { block?: Bl
     ...entries.map(({ start, end }) => ({ start, end: start + text.slice(start, end).trimEnd().length })),
     ...[...new Set(blocks)].flatMap((block) =>
       block.kind === "paragraph" && block.source.startsWith("|")
-        ? Array.from(block.source.matchAll(/\|.*/g), ({ 0: row, index }) => ({ block, start: block.start + index, end: block.start + index + row.length }))
+        ? Array.from(block.source.matchAll(/\|.*/g), ({ 0: row, index }) => ({
+            block,
+            start: block.start + index,
+            end: block.start + index + row.length,
+          }))
         : { block, start: lineStart(text, block.outerStart), end: block.end },
     ),
   ];
@@ -97,7 +120,11 @@ function valuesOf(document: Document, file: FileKind): { at: number; role: Role;
   if (file === "evidence" || file === "decisions") {
     const { sections } = file === "evidence" ? evidenceLogOf(document) : decisionIndexOf(document);
     const footer = sections.find(({ kind }) => kind === "lastUpdated");
-    return at("stamp", "date", footer && blocksIn(document, footer).find(({ start, kind }) => start > footer.start && kind !== "heading"));
+    return at(
+      "stamp",
+      "date",
+      footer && blocksIn(document, footer).find(({ start, kind }) => start > footer.start && kind !== "heading"),
+    );
   }
   const parties = findSections(document, "fromTo")[0]?.blocks ?? [];
   return [
@@ -106,6 +133,10 @@ function valuesOf(document: Document, file: FileKind): { at: number; role: Role;
     ...(["nextStep", "phase"] as const).flatMap((kind) => at("step", kind, findSections(document, kind)[0]?.blocks[0])),
     ...at("stamp", "date", findSections(document, "lastUpdated")[0]?.blocks[0]),
     ...at("stamp", "from", parties[0]),
-    ...at("stamp", "to", parties.slice(1).find(({ source }) => /^\W*to\W*:/i.test(source))),
+    ...at(
+      "stamp",
+      "to",
+      parties.slice(1).find(({ source }) => /^\W*to\W*:/i.test(source)),
+    ),
   ];
 }

@@ -21,6 +21,7 @@ import { fenceUnclosed } from "./fence-unclosed.ts";
 import { fileMissing } from "./file-missing.ts";
 import { goalMissing } from "./goal-missing.ts";
 import { itemDropped } from "./item-dropped.ts";
+import { itemDuplicated } from "./item-duplicated.ts";
 import { itemOpen } from "./item-open.ts";
 import { markerUnknown } from "./marker-unknown.ts";
 import { mergeConflict } from "./merge-conflict.ts";
@@ -63,6 +64,7 @@ export const RULES: Rule[] = [
   claimContradicted,
   claimFileAbsent,
   itemDropped,
+  itemDuplicated,
   decisionUnknown,
   markerUnknown,
   noItems,

@@ -13,7 +13,8 @@ export const mergeConflict: Rule = {
     for (const file of FILE_KINDS) {
       const conflict = documents[file] && findConflict(documents[file]);
       if (!conflict) continue;
-      const advice = "`check-state --fix` resolves it if what both sides meant is plain, and otherwise says what is not.";
+      const advice =
+        "`check-state --fix` resolves it if what both sides meant is plain, and otherwise says what is not.";
       yield { file, offset: conflict.start, problem: `${FILE_NAMES[file]} has an unresolved merge conflict.`, advice };
     }
   },

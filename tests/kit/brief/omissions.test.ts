@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { firstError } from "../../../src/kit/brief/first-error.ts";
+import { firstError } from "../../../src/kit/evidence/first-error.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { rulesOf, startedTask, writtenTask } from "../../support/tasks.ts";
 
@@ -102,6 +102,12 @@ test("it has the first error of a check that fails, until the check passes", asy
   expect(await brief(project)).toMatch(/Failing now:\n- E-001 `node t.js`: TypeError: Cannot read .*'total'\)\n\n/);
   await project.write({ "t.js": "1 + 1" }).must("verify", "1", "2");
   expect(await brief(project)).not.toContain("Failing now");
+});
+
+test("the first error is kept though much output follows it", async () => {
+  const project = await startedTask();
+  await project.run(["verify", "1", "--", "sh", "-c", "echo 'Error: no rates'; seq 100; echo 'Error: gave up'; false"]);
+  expect(await brief(project)).toMatch(/Failing now:\n.*`: Error: no rates\n/);
 });
 
 test.each([

@@ -12,11 +12,21 @@ async function branched() {
   project.commit();
   for (const name of ["csv", "ofx"]) {
     project.git("switch", "-qc", name, "main");
-    await project.write({ [name]: name }).must("add", `Reads ${name}`, "--verify", `sh has.sh ${name}`, "--covers", name);
+    await project
+      .write({ [name]: name })
+      .must("add", `Reads ${name}`, "--verify", `sh has.sh ${name}`, "--covers", name);
     await project.must("verify", "2");
     await project.must("decide", `Guess ${name}`, "--why", "Quick");
     await project.must("decide", `Parse ${name}`, "--why", "Exact", "--supersedes", "D-001");
-    await project.must("handoff", "--next", `Ship ${name}`, "--do-not", `Break ${name}`, "--blocker", `No ${name} file`);
+    await project.must(
+      "handoff",
+      "--next",
+      `Ship ${name}`,
+      "--do-not",
+      `Break ${name}`,
+      "--blocker",
+      `No ${name} file`,
+    );
     project.commit();
   }
   return project;
@@ -84,7 +94,13 @@ describe("items", () => {
     ["the lower of two claims", "- [ ] a", X, "- [~] a", "- [~] a"],
     ["a lowering", X, "- [x] a (EVIDENCE: E-2)", "- [~] a", "- [~] a"],
     ["the lower claim, with no base", undefined, X, "- [ ] a", "- [ ] a"],
-    ["a drop of what was verified", "- [ ] a\n- [ ] b", `${X}\n- [ ] b`, "- [ ] b", /removed "a", and the other changed/],
+    [
+      "a drop of what was verified",
+      "- [ ] a\n- [ ] b",
+      `${X}\n- [ ] b`,
+      "- [ ] b",
+      /removed "a", and the other changed/,
+    ],
     ["two rewordings", "- [ ] a", "- [ ] b", "- [ ] c", /both sides reworded "a"/],
     ["two checks", "- [ ] a", "- [ ] a (VERIFY: `x`)", "- [ ] a (VERIFY: `y`)", /both sides changed "a"/],
     ["a child of a dropped item", "- [ ] a\n- [ ] b", "- [ ] b", "- [ ] a\n  - [ ] c\n- [ ] b", /added "c" below/],
@@ -95,10 +111,13 @@ describe("items", () => {
 
 test("without git's help, --fix keeps the line ends and flags an item that both sides added", async () => {
   const project = await verifiedTask();
-  const conflict = "<<<<<<< a\n- [ ] Read the rates\n=======\n- [ ] Reads rates file\n- [ ] Reads the rates\n>>>>>>> b\n";
+  const conflict =
+    "<<<<<<< a\n- [ ] Read the rates\n=======\n- [ ] Reads rates file\n- [ ] Reads the rates\n>>>>>>> b\n";
   project.replace("TASK_STATE.md", "\n## Blockers", `${conflict}\n## Blockers`);
   const { json } = await project.replace("TASK_STATE.md", /\n/g, "\r\n").check(["--fix", "--json"]);
-  expect(json.findings.filter(({ rule }) => rule === "item-duplicated")).toMatchObject([{ message: expect.stringContaining("Item 5") }]);
+  expect(json.findings.filter(({ rule }) => rule === "item-duplicated")).toMatchObject([
+    { message: expect.stringContaining("Item 5") },
+  ]);
   expect(project.read("TASK_STATE.md")).not.toMatch(/[^\r]\n|<{7}/);
 });
 
