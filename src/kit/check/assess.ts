@@ -101,10 +101,14 @@ function nameForCommands(task: Task): string | undefined {
   return !task.archived && projectAt(task.root, undefined).tasks.length > 1 ? taskLabel(task) : undefined;
 }
 
-/** An archive does not age, and an abandoned one answers only for what it still claims. */
+/** An archive does not age, and one that was given up or merged unfinished answers only for what it still claims. */
 function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
   if (rule === "staleness-unknown" || rule === "blocker-stale") return false;
-  return header.ended !== "abandoned" || rule === "secret" || (item?.marker === "verified" && rule !== "item-open");
+  return (
+    !["abandoned", "merged"].includes(header.ended ?? "") ||
+    rule === "secret" ||
+    (item?.marker === "verified" && rule !== "item-open")
+  );
 }
 
 /** The `[x]` items that have a finding of one of these severities. */

@@ -25,6 +25,7 @@ import { peek } from "../state/ownership.ts";
 import { digestOf } from "../text/digest.ts";
 import { assertEditable, Draft, withProjectLock } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
+import { isMerged } from "./merged-task.ts";
 import { filesOwnedBy } from "./namesakes.ts";
 
 export interface Finished {
@@ -37,28 +38,37 @@ export interface Finished {
   left: string[];
 }
 
-/** Moves a task to the archive and frees its place. */
-export function finishTask(task: Task, { abandon = false } = {}): Promise<Finished> {
+/** Moves a task to the archive and frees its place. `merged` takes one that the default branch has as it stands. */
+export function finishTask(task: Task, { abandon = false, merged = false } = {}): Promise<Finished> {
   return withProjectLock(task.root, async () => {
     const draft = new Draft(task, loadDocuments(task));
     const own = await filesOwnedBy(draft.state);
-    const source = digestOf(draft.state.documents.state?.text ?? "");
+    const source = FILE_KINDS.map((kind) => digestOf(draft.state.documents[kind]?.text ?? ""));
     const begun = archiveMadeFrom(draft.state, source, own);
     if (begun) return vacate(task, own, begun);
     assertEditable(draft.state);
     const assessment = await assessState(draft.state);
+    if (merged && !(await isMerged(draft.state))) {
+      throw new KitError(
+        "refused",
+        "The default branch does not have this task as it is here, so --merged cannot take it. Use `agent-handoff finish`, or give it up with --abandon.",
+      );
+    }
     const failures = assessment.findings.filter(({ severity }) => severity !== "note");
-    if (failures[0] && !abandon) {
+    if (failures[0] && !abandon && !merged) {
+      const orMerged = (await isMerged(draft.state))
+        ? " If it was merged as it is, `agent-handoff finish --merged` archives it so."
+        : "";
       throw new KitError(
         "refused",
         `The task does not pass \`check-state --strict\` (${plural(failures.length, "finding")}; the first: ${oneLine(failures[0].problem, 200)}) ` +
-          "Settle what it reports, or give the task up with `agent-handoff finish --abandon`.",
+          `Settle what it reports, or give the task up with \`agent-handoff finish --abandon\`.${orMerged}`,
       );
     }
     const red = draft.state.items.find(
       ({ marker, claim }) => marker !== "verified" && draft.state.evidence.latestFailure(claim),
     );
-    if (red && !abandon) {
+    if (red && !abandon && !merged) {
       throw new KitError(
         "refused",
         `The last run for item ${describeItem(red)} failed, so the task is not finished. Fix it and verify again, ` +
@@ -66,8 +76,10 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
       );
     }
     // An archive is believed for ever, so it must not keep a claim that fails today.
-    lowerItems(draft, itemsFailing(assessment, ["error", "warning"]));
-    markEnded(draft, { ended: abandon ? "abandoned" : "finished", source });
+    // Code that changed after the merge says nothing against what was merged.
+    const findings = assessment.findings.filter(({ rule }) => !merged || rule !== "evidence-stale");
+    lowerItems(draft, itemsFailing({ ...assessment, findings }, ["error", "warning"]));
+    markEnded(draft, { ended: abandon ? "abandoned" : merged ? "merged" : "finished", source: source.join("/") });
 
     const archive = freeArchiveFolder(draft.state);
     writeArchive(draft.state, archive);
@@ -76,11 +88,12 @@ export function finishTask(task: Task, { abandon = false } = {}): Promise<Finish
 }
 
 /** The archive that a `finish` wrote before it was killed, if nothing has been edited since. */
-function archiveMadeFrom({ task, documents }: State, source: string, own: FileKind[]): State | undefined {
+function archiveMadeFrom({ task }: State, source: string[], own: FileKind[]): State | undefined {
   const archive = projectAt(task.root, undefined).archives.find(({ files }) => {
     const values = readHeader(peek(files.state) ?? "")?.values;
-    const isSame = (kind: FileKind): boolean => kind === "state" || documents[kind]?.text === peek(files[kind]);
-    return values?.source === source && values.from === relativePath(task.root, task.files.state) && own.every(isSame);
+    const then = values?.source?.split("/") ?? [];
+    const isSame = (kind: FileKind): boolean => then[FILE_KINDS.indexOf(kind)] === source[FILE_KINDS.indexOf(kind)];
+    return values?.from === relativePath(task.root, task.files.state) && own.every(isSame);
   });
   return archive && loadState(archive);
 }

@@ -1,5 +1,6 @@
 // Reads the plan that someone already has, whichever tool wrote it. Forms are told apart by their shape, not by name.
 import { KitError } from "../../system/errors.ts";
+import { printable } from "../../system/text.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { outlineOf } from "../markdown/outline.ts";
 import { findAnnotations } from "../state/annotations.ts";
@@ -31,7 +32,7 @@ const STATUS = /^(?:status|状态)\s*[:：]\W*/i;
 
 /** `path` is for messages, and for finding the files beside it. */
 export function readPlan(path: string, text: string): Plan {
-  const { document, frontMatter } = planDocument(path, text);
+  const { document, frontMatter } = planDocument(path, printable(text.replace(/\r\n?/g, "\n")));
   const { unclosed } = outlineOf(checkedDocument(document));
   const hidden = unclosed && /^\s*[-+*] \[.\]|^#{2,} /m.test(document.text.slice(unclosed.start, unclosed.end));
   if (unclosed && hidden) {

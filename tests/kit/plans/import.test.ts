@@ -85,7 +85,7 @@ const PLANS = {
     ["[ ] Add the parser", "  [ ] Times", "[ ] Add the page", "[ ] Verification $ make test"],
   ],
   "a checklist as people type it": [
-    "* [x] Buy rope (VERIFY: `ls rope`)\n* [ ] Tie it\n* [ ] Tie it\n\n-[ ] Sail\n\n☑ Moor\n",
+    "\u001b[32m* [x] Buy rope\u001b[0m (VERIFY: `ls rope`)\n* [ ] Tie it\n* [ ] Tie it\n\n-[ ] Sail\n\n☑ Moor\n",
     undefined,
     ["[~] Buy rope $ ls rope", "[ ] Tie it", "[ ] Tie it (2)", "[ ] Sail", "[~] Moor"],
   ],

@@ -203,10 +203,14 @@ export const finish = defineCommand({
   name: "finish",
   details:
     "The task must pass `check-state --strict`, and no open item's last run may have failed.\nIts files move to .handoff/archive, which is never resumed.",
-  options: { abandon: { help: "Archive it as given up, whatever its findings" }, ...TASK_OPTION },
+  options: {
+    abandon: { help: "Archive it as given up, whatever its findings" },
+    merged: { help: "Archive it as it stood, if the default branch already has it" },
+    ...TASK_OPTION,
+  },
   async run(invocation) {
-    const { abandon } = invocation.options;
-    const { archive, open, openInHandoff, ...finished } = await finishTask(taskOf(invocation), { abandon });
+    const { abandon, merged } = invocation.options;
+    const { archive, open, openInHandoff, ...finished } = await finishTask(taskOf(invocation), { abandon, merged });
     const folder = relativePath(invocation.io.cwd, archive);
     const left = finished.left.map((path) => relativePath(invocation.io.cwd, path));
     const boxes = openInHandoff.map(({ claim }) => redactSecrets(claim));
@@ -217,7 +221,7 @@ export const finish = defineCommand({
         `HANDOFF.md had ${plural(boxes.length, "open box", "open boxes")}: ${listSome(boxes.map((box) => `"${oneLine(box, 60)}"`))}.`,
       left.length > 0 && `Left ${left.join(", ")} in place, as it may be the project's own. The archive has a copy.`,
     ].filter((remark) => remark !== false);
-    const text = `${abandon ? "Abandoned" : "Finished"}. The task is archived in ${folder}.`;
+    const text = `${abandon ? "Abandoned" : merged ? "Ended as it was merged" : "Finished"}. The task is archived in ${folder}.`;
     const json = { archive: folder, abandoned: abandon, open: open.map(itemJson), openInHandoff: boxes, left };
     return { json, text, remarks };
   },
