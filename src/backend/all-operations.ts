@@ -15,7 +15,9 @@ import type { Operation } from "./operations/operation.ts";
 import * as pool from "./pool/operations.ts";
 import * as prune from "./prune/operations.ts";
 import * as questions from "./questions/operations.ts";
+import * as run from "./run/operations.ts";
 import * as status from "./status/operations.ts";
+import * as overview from "./status/overview.ts";
 import * as teamTasks from "./team-tasks/operations.ts";
 import * as workflows from "./workflows/operations.ts";
 
@@ -36,7 +38,9 @@ const MODULES: object[] = [
   pool,
   prune,
   questions,
+  run,
   status,
+  overview,
   teamTasks,
   workflows,
 ];

@@ -14,6 +14,7 @@ import { POOL_SCHEMA } from "./pool/schema.ts";
 import { poolListener, poolTransport } from "./pool/transport.ts";
 import { questionListener } from "./questions/listener.ts";
 import { QUESTIONS_SCHEMA } from "./questions/schema.ts";
+import { RUNS_SCHEMA } from "./run/schema.ts";
 import { EVENTS_SCHEMA } from "./store/events.ts";
 import type { Place } from "./store/location.ts";
 import type { Schema } from "./store/migrate.ts";
@@ -32,6 +33,7 @@ export const SCHEMAS: Schema[] = [
   QUESTIONS_SCHEMA,
   CHANGESETS_SCHEMA,
   WORKFLOWS_SCHEMA,
+  RUNS_SCHEMA,
 ];
 
 registerFeatures({

@@ -77,6 +77,16 @@ export const COMMAND_SETS: CommandSet[] = [
     load: () => import("./commands/kit.bundle.ts"),
   },
   {
+    section: "Runs",
+    summaries: { run: "Take the open items through agents, until each is verified" },
+    load: () => import("./commands/run.bundle.ts"),
+  },
+  {
+    section: "Runs",
+    summaries: { status: "Show what needs you, then the task, jobs and the rest" },
+    load: () => import("./commands/status.bundle.ts"),
+  },
+  {
     section: "Jobs",
     summaries: {
       "job run": "Hand work to another agent, in the background",
@@ -158,7 +168,11 @@ export const COMMAND_SETS: CommandSet[] = [
   {
     section: 'ChangeSets (the word "changeset" is optional)',
     summaries: CHANGESET_SUMMARIES,
-    aliases: Object.fromEntries(Object.keys(CHANGESET_SUMMARIES).map((name) => [name.replace("changeset ", ""), name])),
+    aliases: Object.fromEntries(
+      Object.keys(CHANGESET_SUMMARIES)
+        .filter((name) => name !== "changeset status")
+        .map((name) => [name.replace("changeset ", ""), name]),
+    ),
     load: () => import("./commands/changesets.bundle.ts"),
   },
   {

@@ -33,7 +33,7 @@ export function readConfig(root: string): RawConfig {
 }
 
 export function parseConfig(text: string, path: string): RawConfig {
-  const config = validate(z.looseObject({ version: z.optional(z.int()) }), parseJson(text, path), path);
+  const config = validate(z.looseObject({ version: z.optional(z.int()) }), parseJsonFile(text, path), path);
   if ((config.version ?? CONFIG_VERSION) > CONFIG_VERSION) {
     throw new KitError(
       "unsupported_version",
@@ -47,7 +47,7 @@ export function parseConfig(text: string, path: string): RawConfig {
   throw new KitError("invalid_input", `${path} has an unknown key "${oneLine(unknown, 40)}". ${advice}`);
 }
 
-function parseJson(text: string, path: string): unknown {
+export function parseJsonFile(text: string, path: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

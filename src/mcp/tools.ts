@@ -25,7 +25,7 @@ export const TOOLS: Tool[] = [
   { operation: pullJob, unlisted: ["resume"] },
   {
     operation: submitResult,
-    unlisted: ["attempt", "patchBase64", "exitCode", "timedOut", "notes", "usage", "question"],
+    unlisted: ["attempt", "patchBase64", "exitCode", "timedOut", "outage", "transcript", "notes", "usage", "question"],
   },
   { operation: workerHeartbeat },
   { operation: listWorkers },

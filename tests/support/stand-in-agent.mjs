@@ -134,6 +134,10 @@ const ACTIONS = {
 save({ prompt: await text(process.stdin) });
 format.start();
 const scripts = JSON.parse(readFileSync(join(folder, "scripts.json"), "utf8"));
-for (const step of scripts[number] ?? scripts.at(-1)) await ACTIONS[Object.keys(step)[0]](step);
+const script = scripts[number] ?? scripts.at(-1);
+const fits = ({ when, told = "", host: wanted = host }) =>
+  when !== undefined && record.prompt.startsWith(when) && record.prompt.includes(told) && wanted === host;
+for (const step of script.find(fits)?.steps ?? script.filter(({ steps }) => !steps))
+  await ACTIONS[Object.keys(step)[0]](step);
 format.end(turn, addToSessionTotal(usage));
 process.exitCode = turn.error === undefined ? 0 : 1;

@@ -20,6 +20,8 @@ export type StandInStep =
   | { hang: true; ignoreSigterm?: boolean }
   /** Ends the turn with this API error. */
   | { fail: string }
+  /** Plays these steps instead of the others, if the prompt starts with `when` and holds `told`. */
+  | { when: string; host?: string; told?: string; steps: StandInStep[] }
   /** Prints this on stderr and exits with no result. */
   | { crash: string; exitCode?: number }
   /** Default: 100 in, 10 out, and for Claude Code $0.01. */

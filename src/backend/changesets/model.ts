@@ -1,5 +1,7 @@
 // The records, in snake_case and with nulls, as the REST routes send them.
+
 import { z } from "zod";
+import { GRADES } from "../../kit/evidence/grade.ts";
 
 export const STATUSES = [
   "draft",
@@ -91,6 +93,7 @@ const itemView = z.object({
   standing: z.enum(["verified", "attested", "unverified", "pending", "assumed"]),
   /** The command that showed it or would show it. */
   command: text.optional(),
+  grade: z.enum(GRADES).optional(),
   note: text.optional(),
 });
 export type ReviewedItem = z.output<typeof itemView>;

@@ -1,9 +1,12 @@
 // `check-state --strict --fresh` on a ChangeSet's task, and where that leaves each item.
+
 import { type Assessment, assessTask } from "../../kit/check/assess.ts";
 import { checkState } from "../../kit/check/check-state.ts";
 import { formatFindings } from "../../kit/check/format-text.ts";
+import { describeGrade } from "../../kit/evidence/grade.ts";
 import { TASKS_FOLDER } from "../../kit/state/find.ts";
 import type { Item } from "../../kit/state/model.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { baseOf } from "./branches.ts";
 import type { ChangeSet, CheckRun, ReviewedItem } from "./model.ts";
@@ -38,10 +41,13 @@ function describeItem(item: Item, { beliefs, supports }: Assessment): ReviewedIt
   const { claim, marker, verifyCommand } = item;
   if (marker === "assumption") return { claim, standing: "assumed" };
   if (marker === "pending") return { claim, standing: "pending" };
-  const standing = beliefs.get(item)?.standing;
+  const belief = beliefs.get(item);
+  const { standing, grade } = { ...belief, grade: belief?.grade ?? undefined };
   const relied = supports.find((support) => support.item === item)?.relied ?? [];
   const command = relied.find((evidence) => evidence.command)?.command ?? verifyCommand;
-  if (standing === "fresh") return { claim, standing: "verified", command };
-  if (standing === "attested") return { claim, standing, note: "on someone's word, not by a run" };
+  // Whoever approves must see a waiver, which the author may have given to itself.
+  const note = belief && grade !== "passed" ? redactSecrets(describeGrade(belief)) : undefined;
+  if (standing === "fresh") return { claim, standing: "verified", command, grade, note };
+  if (standing === "attested") return { claim, standing, grade, note: "on someone's word, not by a run" };
   return { claim, standing: "unverified", command, note: standing && `marked [x], but its evidence is ${standing}` };
 }

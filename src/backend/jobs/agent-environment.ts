@@ -11,6 +11,7 @@ import { shellJoin } from "../../system/text.ts";
 const WITHHELD = [
   "API_TOKEN",
   "AGENT_HANDOFF_SECRET_KEY",
+  "AGENT_HANDOFF_NOTIFY",
   "AGENT_HANDOFF_TOKEN",
   "AGENT_HANDOFF_URL",
   "AGENT_HANDOFF_AGENT",

@@ -1,4 +1,5 @@
 // Bringing a job's patch home. The job may be on a server while the working tree is here, hence three operations.
+
 import { join } from "node:path";
 import { z } from "zod";
 import { KitError, messageOf } from "../../system/errors.ts";
@@ -7,14 +8,16 @@ import { findRepository } from "../../system/repository.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import { type Call, defineOperation } from "../operations/operation.ts";
-import { withItemCheck } from "./assignment.ts";
+import { settingsAt, withItemCheck } from "./assignment.ts";
 import { judgeWork } from "./checks.ts";
 import { isFinished, JOB_STATUSES, VERIFICATIONS } from "./job.ts";
+import { baseWithout, mergedPatch, readJobPatch } from "./merge.ts";
+import { inScratchFolder } from "./snapshot.ts";
 import { filesMatching, statePatterns } from "./state-in-patch.ts";
 import { getJob, readAttachment } from "./table.ts";
 import { waitForJob } from "./tend.ts";
 import { recordJobEvent } from "./transitions.ts";
-import { APPLIED_EVENT, checkView, wasApplied } from "./views.ts";
+import { APPLIED_EVENT, checkView, objectionsView, wasApplied } from "./views.ts";
 import { applyPatch, isPatchApplied } from "./worktree.ts";
 
 const text = z.string();
@@ -25,6 +28,8 @@ const changeView = z.object({
   status: z.enum(JOB_STATUSES),
   error: text.optional(),
   patchBase64: text,
+  /** The files that it began with, as a commit and a patch. */
+  source: z.object({ commit: text.regex(/^[0-9a-f]{40,64}$/), patchBase64: text }).optional(),
   /** False for a job that worked in the sender's own folder. */
   isIsolated: z.boolean(),
   wasApplied: z.boolean(),
@@ -55,8 +60,10 @@ export const jobChange = defineOperation({
     }
     const isIsolated = worktree || job.transport !== "cli";
     const patchBase64 = patch?.toString("base64") ?? "";
+    const { source } = await readJobPatch(await context.store(), job);
     return {
       jobId,
+      source: source && { commit: source.commit, patchBase64: source.patch.toString("base64") },
       status: job.status,
       error: job.error,
       patchBase64,
@@ -74,7 +81,12 @@ export const applyChange = defineOperation({
   name: "apply_change",
   description: "Apply a job's patch to a working tree here, run its checks, and record the outcome on its item.",
   localOnly: true,
-  input: z.strictObject({ change: changeView, folder: text.optional(), force: z.boolean().optional() }),
+  input: z.strictObject({
+    change: changeView,
+    folder: text.optional(),
+    force: z.boolean().optional(),
+    why: text.trim().min(1).optional(),
+  }),
   output: z.object({
     jobId: text,
     folder: text,
@@ -83,17 +95,18 @@ export const applyChange = defineOperation({
     verification,
     error: text.optional(),
     checks: z.array(checkView),
+    objections: objectionsView,
     notes: z.array(text),
   }),
-  async run(context, { change, folder: given, force }) {
+  async run(context, { change, folder: given, force, why }) {
     const { jobId, status, error, workingDirectory, subfolder = "" } = change;
     if (!change.isIsolated)
       throw new KitError("refused", `${jobId} worked in ${workingDirectory} itself, so there is nothing to apply.`);
     if (status !== "completed" && !force) {
-      const why = error ? ` (${oneLine(error, 200)})` : "";
+      const cause = error ? ` (${oneLine(error, 200)})` : "";
       throw new KitError(
         "refused",
-        `${jobId} ended as ${status}${why}. To apply its change all the same, add --force.`,
+        `${jobId} ended as ${status}${cause}. To apply its change all the same, add --force.`,
       );
     }
     const start = resolveFolder(context, given ?? (isFolder(workingDirectory) ? workingDirectory : "."));
@@ -104,32 +117,51 @@ export const applyChange = defineOperation({
     const patch = Buffer.from(change.patchBase64, "base64");
     const root = repository?.root ?? start;
     const state = statePatterns(root, folder);
-    const applied = patch.length > 0 && (await applyOnce(root, patch, state, change));
+    const applied = patch.length > 0 ? await applyOnce(root, patch, state, change) : undefined;
     const { env, signal, notify: report } = context;
-    const work = { cwd: folder, env, signal, report, author: jobId, settlesItem: true, hasChanges: patch.length > 0 };
-    const { failure, ...verdict } = await judgeWork({ criteria, item }, work);
+    const work = {
+      cwd: folder,
+      env,
+      signal,
+      report,
+      why,
+      author: jobId,
+      settlesItem: true,
+      hasChanges: patch.length > 0,
+    };
+    const { failure, ...verdict } = await inScratchFolder(async (scratch) => {
+      const base = await baseWithout(root, scratch, applied ?? patch, state);
+      return judgeWork({ criteria, item, settings: settingsAt(folder) }, { ...work, base });
+    });
     const skipped = await filesMatching(root, patch, state);
     if (skipped.length > 0) {
       verdict.notes.push(`The job's edits to ${listSome(skipped, 5)} were left out: only you record the task's state.`);
     }
-    return { jobId, folder, applied, error: failure, ...verdict };
+    const objected =
+      verdict.objections &&
+      `its checks pass, but only a reason can verify it: agent-handoff job apply ${jobId} --why TEXT`;
+    return { jobId, folder, applied: applied !== undefined, error: failure ?? objected, ...verdict };
   },
 });
 
+/** Gives the patch as it went in, or undefined if the change was there already. */
 async function applyOnce(
   root: string,
   patch: Buffer,
   skipped: string[],
-  { jobId, wasApplied }: z.output<typeof changeView>,
-): Promise<boolean> {
+  { jobId, wasApplied, source }: z.output<typeof changeView>,
+): Promise<Buffer | undefined> {
+  const began = source && { commit: source.commit, patch: Buffer.from(source.patchBase64, "base64") };
+  const merged = await mergedPatch(root, { patch, source: began }, skipped);
+  if (merged?.length === 0) return undefined;
   // In repetitive text a patch can fit both ways, and then only the record tells which is meant.
   const seemsApplied = await isPatchApplied(root, patch, skipped);
-  if (seemsApplied && wasApplied) return false;
+  if (seemsApplied && wasApplied && !(merged && source)) return undefined;
   try {
-    await applyPatch(root, patch, skipped);
-    return true;
+    await applyPatch(root, merged ?? patch, skipped);
+    return merged ?? patch;
   } catch (error) {
-    if (seemsApplied) return false;
+    if (seemsApplied) return undefined;
     throw new KitError(
       "refused",
       `The change of ${jobId} does not fit the files as they are now, and nothing was changed. ${oneLine(messageOf(error), 500)}. ` +
@@ -155,7 +187,7 @@ export const markApplied = defineOperation({
 export async function applyJob(
   call: Call,
   jobId: string,
-  options: { folder?: string; force?: boolean },
+  options: { folder?: string; force?: boolean; why?: string },
 ): Promise<z.output<typeof applyChange.output>> {
   const outcome = await call(applyChange, { change: await call(jobChange, { jobId }), ...options });
   await call(markApplied, { jobId, verification: outcome.verification });

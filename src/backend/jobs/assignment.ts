@@ -1,5 +1,7 @@
 // The way out: what a job takes along from the state files.
+
 import { join, relative } from "node:path";
+import { readSettings } from "../../kit/check/settings.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
@@ -9,14 +11,16 @@ import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { isSameCommand } from "../../kit/text/commands.ts";
 import { REDACTED, redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
+import { relativePath } from "../../system/files.ts";
+import { findRepository } from "../../system/repository.ts";
 import { oneLine, showCommand } from "../../system/text.ts";
 import { contextOf } from "../bridge/export-context.ts";
 import { deserializeContext, type HandoffContext } from "../bridge/handoff-context.ts";
 import type { Caller } from "../operations/operation.ts";
-import type { Criterion, JobSpec } from "./job.ts";
+import type { Criterion, JobSpec, SetUp } from "./job.ts";
 import type { CheckedJobInput } from "./job-input.ts";
 
-type Assignment = Pick<JobSpec, "context" | "criteria" | "item" | "task">;
+type Assignment = Pick<JobSpec, "context" | "criteria" | "item" | "task" | "setUp">;
 
 export async function assignmentFor(
   caller: Caller,
@@ -32,7 +36,9 @@ export async function assignmentFor(
     ? selectTask({ cwd: folder, task: input.task, env: caller.env })
     : obviousTask(caller, folder);
   const context = task && sharesState ? withGiven(await contextOf(task), given) : given;
-  const shared = { context, task: task && taskLabel(task) };
+  const setUp = task && (input.worktree || input.pool) && caller.surface === "cli" && setUpOf(loadState(task));
+  if (setUp) caller.notify?.(`Its worktree is set up first: ${showCommand(redactSecrets(setUp.command, caller.env))}`);
+  const shared = { context, task: task && taskLabel(task), ...(setUp && { setUp }) };
   if (!task || input.item === undefined) return { ...shared, criteria };
 
   const state = loadState(task);
@@ -45,6 +51,16 @@ export async function assignmentFor(
     caller.notify?.(`The item's check will run afterwards: ${showCommand(redactSecrets(command, caller.env))}`);
   }
   return { ...shared, ...linked };
+}
+
+export function settingsAt(folder: string): JobSpec["settings"] {
+  const { prove, rules } = readSettings(findProject(folder).root);
+  return { prove, rules };
+}
+
+export function setUpOf({ setup, task }: State): SetUp | undefined {
+  if (!setup) return undefined;
+  return { command: setup, folder: relativePath(findRepository(task.root)?.root ?? task.root, task.root) };
 }
 
 /** For `job apply`: finds the item here, and gives it its own check if the job went out with none. */

@@ -1,17 +1,17 @@
 // Judging a job's work by running its checks on the sender's side. What the agent said plays no part.
+
 import { join } from "node:path";
-import { captureRun } from "../../kit/evidence/capture.ts";
-import { endOfOutput } from "../../kit/evidence/write-entry.ts";
 import { canFail } from "../../kit/text/commands.ts";
 import { redactSecrets } from "../../kit/text/redact.ts";
 import { isKitError } from "../../system/errors.ts";
-import type { CommandRequest } from "../../system/run-command.ts";
 import { listSome, oneLine, showCommand } from "../../system/text.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
-import type { CheckResult, Criterion, JobSpec, LinkedItem, Verification } from "./job.ts";
-import { type CapturedCheck, leaveUnverified, verifyItem } from "./settle-item.ts";
+import type { CheckResult, Criterion, JobObjection, JobSpec, LinkedItem, Verification } from "./job.ts";
+import { type CheckOutcome, type CheckRequest, editsOldTests, runCheck } from "./run-check.ts";
+import { leaveUnverified, verifyItem } from "./settle-item.ts";
+import type { Base } from "./snapshot.ts";
 
-const CHECK_TIMEOUT_SECONDS = 1800;
+export const CHECK_TIMEOUT_SECONDS = 1800;
 
 export interface Work {
   cwd: string;
@@ -26,6 +26,12 @@ export interface Work {
   hasChanges: boolean;
   /** Failed checks will go back to the agent, so the item is not yet marked for them. */
   mayRepair?: boolean;
+  /** The files as they were without the job's change. */
+  base?: Base;
+  /** The same checks as they were judged in the job's worktree. */
+  earlier?: CheckResult[];
+  /** A person's reason, which waives the objections. */
+  why?: string;
   /** Told each command before it runs. */
   report?(line: string): void;
 }
@@ -35,33 +41,40 @@ export interface Verdict {
   checks: CheckResult[];
   /** Why the work is not done. */
   failure?: string;
+  /** What keeps checks that passed from verifying it. */
+  objections?: JobObjection[];
   notes: string[];
 }
 
-export async function judgeWork({ criteria, item }: Pick<JobSpec, "criteria" | "item">, work: Work): Promise<Verdict> {
+type Terms = Pick<JobSpec, "criteria" | "item" | "settings">;
+
+export async function judgeWork({ criteria, item, settings }: Terms, work: Work): Promise<Verdict> {
   const settled = work.settlesItem ? item : undefined;
   const notes: string[] = [];
-  const checks = work.agentFailure ? [] : await runChecks(criteria, settled, work, notes);
+  const runs = work.agentFailure ? [] : await runChecks({ criteria, item: settled, settings }, work, notes);
+  const checks = runs.map(({ objections: _objections, ...check }) => check);
+  const objections = [...new Map(runs.flatMap((run) => run.objections).map((one) => [one.message, one])).values()];
   const [failed] = failuresOf(checks);
   const isProven = checks.some(({ passed, command }) => passed && canFail(command));
-  const verification =
-    failed || (!isProven && checks.some(({ passed }) => !passed)) ? "failed" : isProven ? "verified" : "unverified";
+  const hasFailed = failed || (!isProven && checks.some(({ passed }) => !passed));
+  const verification = hasFailed ? "failed" : isProven && objections.length === 0 ? "verified" : "unverified";
 
-  let failure = failed && `the check \`${oneLine(failed.command, 200)}\` failed with exit code ${failed.exitCode}`;
+  let failure =
+    failed &&
+    `the check \`${oneLine(failed.command, 200)}\` ${failed.exitCode === 0 ? "reported failed tests" : `failed with exit code ${failed.exitCode}`}`;
   if (item && !work.agentFailure && !work.hasChanges && !isProven) {
     failure ??= "the agent changed nothing, and no check shows that the item is done";
   }
   const unchecked = criteria.filter(({ command }) => command === undefined).map(({ id }) => id);
   if (unchecked.length > 0)
     notes.push(`These criteria have no command, so nothing checked them: ${listSome(unchecked, 10)}.`);
-  if (checks.length > 0 && verification === "unverified")
-    notes.push("No check could have failed, so nothing is verified.");
+  if (checks.length > 0 && !hasFailed && !isProven) notes.push("No check could have failed, so nothing is verified.");
 
-  const isVerified = checks.some(({ passed, evidence }) => passed && evidence !== undefined);
+  const isVerified = objections.length === 0 && checks.some(({ passed, evidence }) => passed && evidence !== undefined);
   if (settled && isVerified) notes.push("The item is now [x].");
   // If nothing was written and nothing was tried, [~] would claim too much.
   else if (settled && (work.hasChanges || checks.length > 0) && !work.signal?.aborted && !(failed && work.mayRepair)) {
-    const reason = work.agentFailure ?? failure ?? "its own check was not run";
+    const reason = work.agentFailure ?? failure ?? objections[0]?.message ?? "its own check was not run";
     const { command } = criteria.find(({ id }) => id === settled.criterionId) ?? {};
     await noting(notes, async () => {
       await leaveUnverified(
@@ -73,7 +86,7 @@ export async function judgeWork({ criteria, item }: Pick<JobSpec, "criteria" | "
       notes.push(`The item is [~]: ${oneLine(reason, 300)}.`);
     });
   }
-  return { verification, checks, failure, notes };
+  return { verification, checks, failure, notes, objections: objections.length > 0 ? objections : undefined };
 }
 
 export function failuresOf(checks: CheckResult[]): CheckResult[] {
@@ -82,13 +95,12 @@ export function failuresOf(checks: CheckResult[]): CheckResult[] {
 
 /** The item's check goes last, so that the item is not `[x]` beside a job that failed. */
 async function runChecks(
-  criteria: Criterion[],
-  item: LinkedItem | undefined,
+  { criteria, item, settings }: Terms,
   work: Work,
   notes: string[],
-): Promise<CheckResult[]> {
+): Promise<(CheckResult & CheckOutcome)[]> {
   const isItems = ({ id }: Criterion): boolean => id === item?.criterionId;
-  const checks: CheckResult[] = [];
+  const checks: (CheckResult & CheckOutcome)[] = [];
   for (const criterion of criteria.toSorted((a, b) => Number(isItems(a)) - Number(isItems(b)))) {
     const { id, command, required, folder = "" } = criterion;
     if (command === undefined || work.signal?.aborted) continue;
@@ -103,16 +115,40 @@ async function runChecks(
       timeoutSeconds: CHECK_TIMEOUT_SECONDS,
     };
     const isEvidence = item && isItems(criterion) && failuresOf(checks).length === 0;
-    const captured = isEvidence ? await noting(notes, () => verifyItem(work.cwd, item, request)) : undefined;
-    const run = captured ?? (await runPlainly(request));
-    checks.push({ id, command: shown, required, passed: run.exitCode === 0, ...run });
+    const judged = work.earlier?.find((check) => check.id === id)?.judged;
+    const captured = isEvidence
+      ? await noting(notes, () => runAsEvidence({ ...request, judged }, item, settings, work))
+      : undefined;
+    const run = captured ?? waived(await runCheck(request, work.base, settings), work.why, notes);
+    checks.push({ id, command: shown, required, ...run });
   }
   return checks;
 }
 
-async function runPlainly(request: CommandRequest): Promise<Omit<CapturedCheck, "evidence">> {
-  const { result } = await captureRun(request);
-  return { exitCode: result.exitCode, output: endOfOutput(result) };
+/** `verify` knows only the task's base, and the job may have bent a test that is newer than that. */
+async function runAsEvidence(
+  request: CheckRequest & Pick<CheckResult, "judged">,
+  item: LinkedItem,
+  settings: Terms["settings"],
+  { cwd, base, why }: Work,
+): Promise<CheckOutcome | undefined> {
+  const own = base && (await editsOldTests(request, base)) ? await runCheck(request, base, settings) : undefined;
+  const outcome = await verifyItem(cwd, item, {
+    ...request,
+    why,
+    prove: settings?.prove,
+    judged: own?.judged ?? request.judged,
+  });
+  // A reason that is in the files already may be the worker's own.
+  return outcome?.passed && own?.objections.length && why === undefined
+    ? { ...outcome, grade: "passed", objections: own.objections }
+    : outcome;
+}
+
+function waived(run: CheckOutcome, why: string | undefined, notes: string[]): CheckOutcome {
+  if (why === undefined || run.objections.length === 0) return run;
+  for (const { message } of run.objections) notes.push(`Waived, because "${oneLine(why, 300)}": ${message}`);
+  return { ...run, grade: "waived", flips: undefined, why, objections: [] };
 }
 
 /** The state files may have changed while the job ran. That is worth a note, but the work is not lost for it. */

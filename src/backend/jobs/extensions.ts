@@ -19,6 +19,8 @@ export interface JobListener {
   created?(transaction: Transaction, job: Job): Promise<void>;
   /** Only after a turn in which the agent said something that did not reach the store. */
   turnEnded?(transaction: Transaction, job: Job, said: Said): Promise<void>;
+  /** After its supervisor has let go of it, to wait for a person. */
+  parked?(context: Context, job: Job): Promise<void>;
   resumed?(transaction: Transaction, job: Job, wakeUp: WakeUp): Promise<void>;
   /** After `resumed` has committed, and before the job goes on. */
   woken?(context: Context, wakeUp: WakeUp): Promise<void>;
@@ -41,7 +43,7 @@ export interface Supervision {
 /** One way to get a job done. */
 export interface Transport {
   /** Refuses a job that cannot be run this way, and gives it its queue. Nothing is stored yet. */
-  prepare(context: Context, job: Job): Promise<NewJob>;
+  prepare(context: Context, job: NewJob): Promise<NewJob>;
   /** If present, each job gets a detached supervisor that calls this. Undefined means that the job was parked. */
   run?(supervision: Supervision): Promise<JobEnd | undefined>;
   /** Why an answered job cannot go on in this environment. It then waits for someone who has another. */

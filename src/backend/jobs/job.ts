@@ -1,4 +1,6 @@
-import type { HeadlessHost, Rights, Usage } from "../../hosts/launch/types.ts";
+import type { HeadlessHost, Outage, Rights, Usage } from "../../hosts/launch/types.ts";
+import type { PassVerdict } from "../../kit/evidence/proof/judge-pass.ts";
+import type { Settings } from "../../kit/rules/rule.ts";
 import type { HandoffContext } from "../bridge/handoff-context.ts";
 
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
@@ -29,6 +31,13 @@ export interface LinkedItem {
   claim: string;
   /** The criterion whose command settles the item. */
   criterionId?: string;
+}
+
+/** The task's set-up command, which gives a fresh worktree what git does not carry. */
+export interface SetUp {
+  command: string;
+  /** From the top of the working tree. */
+  folder: string;
 }
 
 /** What was asked for. It never changes, and holds no secret. */
@@ -65,6 +74,15 @@ export interface JobSpec {
   folder: string;
   /** More paragraphs for the agent's prompt, such as its persona's guidance. */
   instructions?: string[];
+  /** Shell commands that its agent may run with `edit` rights, besides the job's checks. */
+  commands?: string[];
+  setUp?: SetUp;
+  /** How its checks are judged. Read before the agent starts, since it can edit the configuration. */
+  settings?: Pick<Settings, "prove" | "rules">;
+  /** It goes on from an earlier job's work, which is stored as its own patch. */
+  hasBegun?: boolean;
+  /** Another agent can take over after a limit or an outage. */
+  givesUpEarly?: boolean;
 }
 
 export interface HandshakeState {
@@ -80,6 +98,8 @@ export interface JobProgress {
   /** Where the agent works: the sender's folder, or its place in the job's worktree. */
   workspace?: string;
   worktree?: string;
+  /** With the attachment "source-patch", what its worktree begins with. */
+  commit?: string;
   /** The snapshot that the job's change is measured from. */
   baseline?: string;
   /** The snapshot after the agent's latest turn. */
@@ -91,7 +111,7 @@ export interface JobProgress {
   spentMs?: number;
   /** It has waited for a person, and does not count towards the cap until it goes on. */
   gaveUpPlace?: boolean;
-  /** Turns that were given to repair failed checks. */
+  /** Turns that were given to repair failed checks, or after a limit or an outage. */
   repairs?: number;
   /** The identity of the agent's process, so that it can be ended without its supervisor. */
   agentProcess?: string;
@@ -117,6 +137,20 @@ export interface CheckResult {
   output: string;
   /** Its entry in EVIDENCE_LOG.md, if it was the check of the job's item. */
   evidence?: string;
+  /** For a pass: "proven" if it fails without the job's change, else "passed"; "waived" after a reason. */
+  grade?: string;
+  /** Tests that fail without the change. */
+  flips?: string[];
+  /** Why a pass is not proven. */
+  why?: string;
+  /** Spares the next run of this check its extra runs. */
+  judged?: PassVerdict;
+}
+
+/** Something about a pass that only a person's reason can excuse, such as a test that was changed to suit. */
+export interface JobObjection {
+  rule: string;
+  message: string;
 }
 
 export interface JobResult {
@@ -128,6 +162,9 @@ export interface JobResult {
   filesChanged?: string[];
   diffSummary?: string;
   checks?: CheckResult[];
+  objections?: JobObjection[];
+  /** Why it failed, if its provider was the cause. */
+  outage?: Outage;
   artifacts?: { name?: string; description?: string; text?: string }[];
   /** The change is a patch that is not in the sender's folder: `job apply` brings it there. */
   needsApply?: boolean;

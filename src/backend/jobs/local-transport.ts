@@ -14,21 +14,26 @@ import type { Context } from "../operations/operation.ts";
 import { requireAgent, requireNetwork } from "./agent-environment.ts";
 import { failuresOf, judgeWork, type Verdict } from "./checks.ts";
 import type { Supervision, Transport } from "./extensions.ts";
-import type { Job, WakeUp } from "./job.ts";
+import type { Job, NewJob, WakeUp } from "./job.ts";
 import { loginIn, obstacleIn, withheldKeyAdvice } from "./login.ts";
 import { appendLog } from "./logs.ts";
-import { buildPrompt, repairPrompt } from "./prompt.ts";
+import { allowedCommands, buildPrompt, GO_ON_PROMPT, repairPrompt } from "./prompt.ts";
 import { type AgentRun, runAgent } from "./run-agent.ts";
+import { changesDependencies } from "./set-up.ts";
+import { baseIn } from "./snapshot.ts";
 import { storeVariables } from "./start-supervisor.ts";
+import { saveAttachment } from "./table.ts";
 import { openWindow, requireTmux } from "./tmux.ts";
 import type { JobEnd } from "./transitions.ts";
-import { awaitsLogin, passOnQuestion } from "./turn-end.ts";
+import { awaitsLogin, passOnQuestion, waitForReset } from "./turn-end.ts";
 import {
   afterTurn,
   beforeTurn,
   type ChangeReport,
   closeWorkspace,
   keepChange,
+  setUpWorktree,
+  sourceOf,
   tidyUp,
   workspaceOf,
 } from "./workspace.ts";
@@ -41,7 +46,7 @@ const WINDING_UP_MS = 15_000;
 
 export const localTransport: Transport = { prepare, run, concurrency, stop, obstacleIn };
 
-async function prepare(context: Context, job: Job): Promise<Job> {
+async function prepare(context: Context, job: NewJob): Promise<NewJob> {
   const { env } = context;
   const { spec } = job;
   requireNetwork(env);
@@ -70,7 +75,15 @@ async function prepare(context: Context, job: Job): Promise<Job> {
       `The limit of ${MOST_QUEUED} queued jobs is reached. See \`agent-handoff job list\`, then wait or cancel some.`,
     );
   }
-  return { ...job, queue };
+  if (!job.attachments) return { ...job, queue };
+  // The work that it goes on from fits the sender's files as they are now, and perhaps not later.
+  const { commit, patch } = await sourceOf(job);
+  return {
+    ...job,
+    queue,
+    progress: { ...job.progress, commit },
+    attachments: { ...job.attachments, "source-patch": patch },
+  };
 }
 
 function concurrency({ AGENT_HANDOFF_MAX_JOBS: given }: NodeJS.ProcessEnv): number {
@@ -127,13 +140,24 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
 
     const { repairs = 0, sessionId } = supervision.job.progress;
     const mayRepair = sessionId !== undefined && repairs + 1 < spec.attempts;
+    if (turn?.outage && !turn.timedOut && !signal.aborted && repairs + 1 < spec.attempts) {
+      await supervision.save({ repairs: repairs + 1 });
+      await waitForReset(supervision, turn.outage, repairs + 1);
+      message = signal.aborted ? undefined : GO_ON_PROMPT;
+      continue;
+    }
     const change = await keepChange(supervision.store, supervision.job);
+    if (turn?.transcript)
+      await saveAttachment(supervision.store, supervision.job.id, "transcript", Buffer.from(turn.transcript));
+    // If this fails, so will the checks, and the agent can be told.
+    if (!hasFailed && changesDependencies(change.filesChanged)) await setUpWorktree(supervision).catch(() => {});
     const verdict = await judgeWork(spec, {
       cwd: workspaceOf(supervision.job),
       env: context.env,
       signal,
       author: supervision.job.id,
       settlesItem: !spec.worktree,
+      base: baseIn(workspaceOf(supervision.job), spec.folder, supervision.job.progress.baseline),
       agentFailure: hasFailed ? (turn?.reason ?? "it was stopped") : undefined,
       hasChanges: change.filesChanged?.length !== 0,
       mayRepair,
@@ -169,6 +193,8 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     signal,
     model: spec.model,
     rights: spec.rights,
+    commands: allowedCommands(spec),
+    givesUpEarly: spec.givesUpEarly,
     resume: progress.sessionId,
     earlier: progress.usage,
     writable: location.engine === "sqlite" ? [dirname(location.address)] : [],
@@ -214,6 +240,8 @@ function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdi
       ...change,
       verification: verdict.verification,
       checks: verdict.checks,
+      objections: verdict.objections,
+      outage: turn?.outage,
       output: job.progress.reply,
       // Without a turn of this supervisor, the last one ended well and then waited.
       exitCode: turn ? turn.exitCode : 0,

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Outage } from "../../hosts/launch/types.ts";
 import { hasCode } from "../../system/errors.ts";
 
 const PATIENCE_MS = 60_000;
@@ -13,4 +14,18 @@ export async function outlastingOutage<Result>(step: () => Promise<Result>): Pro
       if (!hasCode(error, "unavailable") || Date.now() > deadline) throw error;
     }
   }
+}
+
+const FIRST_RETRY_SECONDS = 15;
+const LONGEST_RETRY_SECONDS = 900;
+
+/** When to try an agent again after its `count`th limit or outage in a row: at the reset, or else ever later. */
+export function retryTime({ resetsAt }: Outage, count: number, env: NodeJS.ProcessEnv): Date {
+  const first = Number(env.AGENT_HANDOFF_RETRY_SECONDS) || FIRST_RETRY_SECONDS;
+  const seconds = Math.min(first * 2 ** (count - 1), LONGEST_RETRY_SECONDS);
+  return resetsAt ? new Date(Math.max(Date.parse(resetsAt), Date.now() + 1000)) : new Date(Date.now() + seconds * 1000);
+}
+
+export function describeOutage(agent: string, { kind }: Outage): string {
+  return `${agent} ${kind === "limit" ? "reached a rate limit" : "could not get an answer from its provider"}`;
 }

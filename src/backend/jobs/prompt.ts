@@ -1,5 +1,5 @@
 import { renderContext } from "../bridge/render-context.ts";
-import type { CheckResult, Criterion, Job } from "./job.ts";
+import type { CheckResult, Criterion, Job, JobSpec } from "./job.ts";
 
 /** Everything that the receiver is told, on any transport. The sender's words come first, unchanged. */
 export function buildPrompt({ spec }: Pick<Job, "spec">): string {
@@ -18,6 +18,13 @@ export function buildPrompt({ spec }: Pick<Job, "spec">): string {
 export function earlierTurnsPrompt({ progress: { earlierTurns } }: Job): string[] {
   const heading = "## So far\n\nThis job has already begun, and its changes are in your folder. Go on from there.";
   return earlierTurns ? [heading, ...earlierTurns] : [];
+}
+
+export const GO_ON_PROMPT = "Your last turn was cut short by a limit or an outage. Go on where you stopped.";
+
+/** What the sender's side will run in any case, the agent may run too. */
+export function allowedCommands({ criteria, setUp, commands = [] }: JobSpec): string[] {
+  return [...criteria.flatMap(({ command }) => command ?? []), ...(setUp ? [setUp.command] : []), ...commands];
 }
 
 export function repairPrompt(failures: CheckResult[]): string {
@@ -39,8 +46,9 @@ function itemSection(claim: string): string {
 }
 
 function criteriaSection(criteria: Criterion[]): string {
-  const lines = criteria.map(({ id, description, required, command }) => {
-    const check = command === undefined ? "" : `\n  Checked afterwards by running: ${command}`;
+  const lines = criteria.map(({ id, description, required, command, folder }) => {
+    const check =
+      command === undefined ? "" : `\n  Checked afterwards by running${folder ? `, in ${folder}` : ""}: ${command}`;
     return `- ${id} (${required ? "required" : "optional"}): ${description}${check}`;
   });
   return ["## Definition of Done", lines.join("\n"), "If you cannot meet one, say so plainly."].join("\n\n");

@@ -1,4 +1,5 @@
 // One turn of an agent CLI in a folder. It needs no store, so that a worker on another machine can use it too.
+
 import { once } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,8 +16,9 @@ import { KitError, reasonOf } from "../../system/errors.ts";
 import { isInside, writeFileAtomic } from "../../system/files.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
+import { bounded } from "../../system/text.ts";
 import { keyMask, requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
-import { logWriter } from "./logs.ts";
+import { logFile, logWriter, readLog } from "./logs.ts";
 import { openOutbox, readOutbox, type Unasked } from "./outbox.ts";
 
 export interface AgentRequest extends Omit<LaunchRequest, "scratch"> {
@@ -38,8 +40,11 @@ export interface AgentRun extends Outcome {
   timedOut: boolean;
   /** One that it tried to ask, and that may not have reached the store. */
   question?: Unasked;
+  /** After a limit or an outage: what it had done, for whoever takes over. */
+  transcript?: string;
 }
 
+export const MOST_TRANSCRIPT_BYTES = 100_000;
 const STDERR_CHARACTERS = 4000;
 /** A process that the agent left behind may hold its pipes open for ever. */
 const DRAIN_MS = 2000;
@@ -54,7 +59,15 @@ export async function runAgent(request: AgentRequest): Promise<AgentRun> {
   );
   const refused = run.unheard.findLast((call) => /agent-handoff(\.cjs)? +ask\b/.test(call));
   const question = readOutbox(outbox) ?? (refused && { text: refused, problem: "its host did not allow the call." });
-  return question ? { ...run, question: { ...question, text: mask(question.text) } } : run;
+  const transcript = run.outage && mask(await transcriptAfter(request, run.sessionId));
+  return { ...run, transcript, question: question ? { ...question, text: mask(question.text) } : undefined };
+}
+
+/** From the host's own record of the session, or else from the job's log. */
+async function transcriptAfter({ agent, env, folder }: AgentRequest, sessionId = ""): Promise<string> {
+  const { transcriptOf } = await import("../../hosts/transfer/turn-transcript.bundle.ts");
+  const own = sessionId ? await transcriptOf(agent, sessionId, env).catch(() => undefined) : undefined;
+  return bounded(own ?? readLog(logFile(folder, "activity"), 0).text, MOST_TRANSCRIPT_BYTES);
 }
 
 async function runTurn(request: AgentRequest, mask: (text: string) => string): Promise<AgentRun> {

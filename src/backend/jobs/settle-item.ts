@@ -1,27 +1,37 @@
 // The way back: a job's outcome on its item. Only a run here can make it `[x]`.
+
+import { assessTask } from "../../kit/check/assess.ts";
 import { markDone } from "../../kit/edit/items.ts";
-import { verifyItems } from "../../kit/edit/verify.ts";
-import type { Task } from "../../kit/state/find.ts";
+import { type VerifyRequest, verifyItems } from "../../kit/edit/verify.ts";
+import { gradeJson } from "../../kit/evidence/grade.ts";
 import { findItem } from "../../kit/state/find-item.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { selectTask } from "../../kit/state/select.ts";
-import type { CommandRequest } from "../../system/run-command.ts";
 import type { LinkedItem } from "./job.ts";
+import type { CheckOutcome } from "./run-check.ts";
 
-export interface CapturedCheck {
-  exitCode: number;
-  output: string;
-  evidence: string;
-}
+/** The warnings on a pass that a reason clears. */
+const WAIVABLE = ["tests-changed", "tests-weakened", "failure-bypassed", "claim-file-absent"];
 
 /** Runs the item's check as `verify` does. Throws before running if the item is gone, or has another check by now. */
 export async function verifyItem(
   folder: string,
-  item: LinkedItem,
-  run: CommandRequest,
-): Promise<CapturedCheck | undefined> {
-  const [captured] = (await verifyItems(taskOf(folder, item), { ...run, items: [item.claim] })).runs;
-  return captured && { exitCode: captured.exitCode, output: captured.output, evidence: captured.id };
+  { claim, task: name }: LinkedItem,
+  request: Omit<VerifyRequest, "items">,
+): Promise<CheckOutcome | undefined> {
+  const task = selectTask({ cwd: folder, task: name });
+  const [run] = (await verifyItems(task, { ...request, items: [claim] })).runs;
+  if (!run) return undefined;
+  const outcome = { passed: run.passed, exitCode: run.exitCode, output: run.output, evidence: run.id, objections: [] };
+  if (!run.passed) return outcome;
+  const { state, beliefs, findings } = await assessTask(task);
+  const item = state.items.find((one) => one.claim === claim);
+  const { grade, gradeReason: why, flips } = gradeJson(item && beliefs.get(item));
+  const warnings = findings.filter(
+    (one) => one.item === item && one.severity !== "note" && WAIVABLE.includes(one.rule),
+  );
+  const objections = warnings.map(({ rule, problem }) => ({ rule, message: `${rule}: ${problem}` }));
+  return { ...outcome, grade: grade ?? undefined, why, flips, objections };
 }
 
 /** Marks it `[~]`, with the reason below it. An item with no verification step gets `command`, or a step in words. */
@@ -31,12 +41,8 @@ export async function leaveUnverified(
   reason: string,
   command?: string,
 ): Promise<void> {
-  const task = taskOf(folder, item);
+  const task = selectTask({ cwd: folder, task: item.task });
   const { verifyStep } = findItem(loadState(task), item.claim);
   const step = command === undefined ? { step: "review the job's change" } : { verify: command };
   await markDone(task, item.claim, { ...(verifyStep ? {} : step), note: reason });
-}
-
-function taskOf(folder: string, { task }: LinkedItem): Task {
-  return selectTask({ cwd: folder, task });
 }

@@ -1,10 +1,14 @@
 // What changed in a working tree between two moments, untracked files included. Git does the work with an index and
 // an object folder of ours, so the repository is only read.
-import { copyFileSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { git, runGit } from "../../system/git.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
+
+export const PATCH_FORMAT = ["--patch", "--binary", "--full-index"];
 
 export interface Change {
   /** For `git apply` at the top of the working tree. */
@@ -34,7 +38,7 @@ export async function changeSince(cwd: string, scratch: string, baseline: string
 
 export async function changeBetween(cwd: string, scratch: string, from: string, to: string): Promise<Change> {
   const [patch, names, summary] = await Promise.all([
-    diffTree(cwd, scratch, ["--patch", "--binary", "--full-index", from, to]),
+    diffTree(cwd, scratch, [...PATCH_FORMAT, from, to]),
     diffTree(cwd, scratch, ["--name-only", "-z", from, to]),
     diffTree(cwd, scratch, ["--shortstat", from, to]),
   ]);
@@ -72,11 +76,37 @@ export function discardSnapshots(scratch: string): void {
   rmSync(join(scratch, "snapshots"), { recursive: true, force: true });
 }
 
+/** A snapshot, with what git needs in order to find it. */
+export interface Base {
+  root: string;
+  base: string;
+  gitEnv: NodeJS.ProcessEnv;
+}
+
+export function baseIn(cwd: string, scratch: string, tree: string | undefined): Base | undefined {
+  const repository = findRepository(cwd);
+  if (!repository || !tree) return undefined;
+  return {
+    root: repository.root,
+    base: tree,
+    gitEnv: { GIT_OBJECT_DIRECTORY: privateEnv(repository, scratch).GIT_OBJECT_DIRECTORY },
+  };
+}
+
+export async function inScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = mkdtempSync(join(tmpdir(), "agent-handoff-snapshot-"));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
 /** A split index would put its shared half into `.git`. */
-const OWN_INDEX = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
+export const OWN_INDEX = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
 
 /** Plumbing, so that the user's diff settings cannot change the patch. */
-async function diffTree(cwd: string, scratch: string, args: string[]): Promise<Buffer> {
+export async function diffTree(cwd: string, scratch: string, args: string[]): Promise<Buffer> {
   const repository = findRepository(cwd);
   if (!repository) throw new KitError("not_found", `${cwd} is no longer a git repository, so its change is unknown.`);
   const result = await runGit(repository.root, ["diff-tree", "-r", ...args], { env: privateEnv(repository, scratch) });
@@ -84,7 +114,7 @@ async function diffTree(cwd: string, scratch: string, args: string[]): Promise<B
   return result.stdout;
 }
 
-function privateEnv(
+export function privateEnv(
   { commonFolder }: Repository,
   scratch: string,
 ): Record<"GIT_INDEX_FILE" | "GIT_OBJECT_DIRECTORY", string> {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { ensureIgnoredFolder } from "../../system/files.ts";
 import { launcherPath } from "../../system/package.ts";
 import type { Context } from "../operations/operation.ts";
-import type { StoreLocation } from "../store/location.ts";
+import type { Place, StoreLocation } from "../store/location.ts";
 import type { Job } from "./job.ts";
 
 /** The variables with which any process, in any folder, finds this store. */
@@ -21,22 +21,20 @@ export async function startSupervisor(context: Context, { id, spec }: Job): Prom
   const { location } = await context.store();
   ensureIgnoredFolder(dirname(dirname(spec.folder)));
   mkdirSync(spec.folder, { recursive: true, mode: 0o700 });
-  const log = openSync(join(spec.folder, "supervisor.log"), "a");
-  const words = [launcherPath("supervisor"), "run", id];
+  const place = { cwd: spec.folder, env: { ...context.env, ...storeVariables(location) } };
+  await startDetached([launcherPath("supervisor"), "run", id], place, join(spec.folder, "supervisor.log"));
+}
+
+/** `words` are Node's arguments. */
+export async function startDetached(words: string[], { cwd, env }: Place, logFile: string): Promise<void> {
+  const log = openSync(logFile, "a");
   // The shell exits at once, so a host that ends its own process tree does not find the supervisor in it.
   const [program, args] =
     process.platform === "win32"
       ? [process.execPath, words]
       : ["/bin/sh", ["-c", '"$0" "$@" &', process.execPath, ...words]];
   try {
-    const env = { ...context.env, ...storeVariables(location) };
-    const child = spawn(program, args, {
-      cwd: spec.folder,
-      env,
-      detached: true,
-      windowsHide: true,
-      stdio: ["ignore", log, log],
-    });
+    const child = spawn(program, args, { cwd, env, detached: true, windowsHide: true, stdio: ["ignore", log, log] });
     await once(child, "spawn");
     child.unref();
   } finally {

@@ -9,7 +9,7 @@ import { resolveFolder } from "../operations/folders.ts";
 import { leaveCard } from "../operations/guests.ts";
 import type { Context } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
-import { assignmentFor } from "./assignment.ts";
+import { assignmentFor, settingsAt } from "./assignment.ts";
 import { jobListeners, transportOf } from "./extensions.ts";
 import { personaGuidance } from "./guidance.ts";
 import { acknowledge, isProposed, propose } from "./handshake.ts";
@@ -22,7 +22,10 @@ import { insertJob } from "./transitions.ts";
 const MOST_DEPTH = 3;
 
 /** What only code can add to a job. */
-export type JobExtras = Pick<JobSpec, "instructions">;
+export interface JobExtras extends Pick<JobSpec, "instructions" | "commands" | "setUp" | "givesUpEarly"> {
+  /** Has a worktree begin with the sender's files as they are now, and with this patch on top as the job's own work. */
+  start?: Buffer;
+}
 
 export async function submitJob(context: Context, input: JobInput, extras: JobExtras = {}): Promise<Job> {
   const prepared = await prepareJob(context, input, extras);
@@ -37,7 +40,11 @@ export async function submitJob(context: Context, input: JobInput, extras: JobEx
 }
 
 /** Checks the request and makes the job, without storing it. */
-export async function prepareJob(context: Context, given: JobInput, extras: JobExtras = {}): Promise<NewJob> {
+export async function prepareJob(
+  context: Context,
+  given: JobInput,
+  { start, ...extras }: JobExtras = {},
+): Promise<NewJob> {
   const input = validate(jobInput, given, "The job");
   const transport = chooseTransport(input);
   const depth = nextDepth(context.env);
@@ -51,6 +58,8 @@ export async function prepareJob(context: Context, given: JobInput, extras: JobE
     // A remote agent asks in its own way.
     instructions: [...(extras.instructions ?? []), ...personaGuidance(transport === "a2a" ? undefined : input.role)],
     ...assignment,
+    hasBegun: start?.length ? true : undefined,
+    settings: assignment.criteria.length > 0 ? settingsAt(workingDirectory) : undefined,
     prompt: input.prompt,
     agent: input.agent,
     agentUrl: input.agentUrl,
@@ -68,7 +77,7 @@ export async function prepareJob(context: Context, given: JobInput, extras: JobE
     machine: hostname(),
     folder: join(location.folder, "jobs", id),
   };
-  let job: Job = {
+  let job: NewJob = {
     id,
     status: "queued",
     transport,
@@ -80,6 +89,7 @@ export async function prepareJob(context: Context, given: JobInput, extras: JobE
     createdAt: new Date().toISOString(),
     progress: input.dodCriteria?.length ? { handshake: { status: "pending" } } : {},
     spec,
+    attachments: start && { patch: start },
   };
   for (const listener of jobListeners()) job = (await listener.prepare?.(context, job)) ?? job;
   return transportOf(transport).prepare(context, job);

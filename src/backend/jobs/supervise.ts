@@ -9,6 +9,7 @@ import { cancelOffspring } from "./cancel.ts";
 import { jobListeners, type Supervision, transportOf } from "./extensions.ts";
 import { acknowledge, isProposed } from "./handshake.ts";
 import { isFinished, type Job } from "./job.ts";
+import { notifyPerson } from "./notify.ts";
 import { outlastingOutage } from "./outage.ts";
 import { waitForPlace } from "./places.ts";
 import { findJob } from "./table.ts";
@@ -52,6 +53,12 @@ export async function supervise(context: Context, id: string, interrupt: AbortSi
       : { ...end, status: "failed", error: "The job's supervisor was told to stop." };
   }
   if (end) await outlastingOutage(() => store.transaction((transaction) => finishJob(transaction, claimed, end)));
+  const objection = end?.result?.objections?.[0]?.message;
+  // A run tells the person itself.
+  if (objection && !claimed.origin?.startsWith("run_")) {
+    const notice = { message: `${id} needs a waiver. ${objection}`, command: `agent-handoff job result ${id}` };
+    await notifyPerson(context, { ...notice, event: "needs-person", project: claimed.spec.workingDirectory });
+  }
   if (end?.timedOut) await cancelOffspring(context, id);
   stop.abort();
   await holding;
@@ -94,6 +101,7 @@ function supervisionOf(context: Context, store: Store, started: Job, signal: Abo
       const next = await store.transaction(async (transaction) =>
         (await parkJob(transaction, started)) ? "parked" : takeWakeUp(transaction, started),
       );
+      if (next === "parked") for (const listener of jobListeners()) await listener.parked?.(context, job);
       if (typeof next === "object") for (const listener of jobListeners()) await listener.woken?.(context, next);
       return next;
     },

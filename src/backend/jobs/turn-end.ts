@@ -1,8 +1,12 @@
 // What keeps a local job's question, and its answer, from being lost with a turn that went wrong.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Outage } from "../../hosts/launch/types.ts";
 import { jobListeners, type Supervision } from "./extensions.ts";
 import type { WakeUp } from "./job.ts";
 import { obstacleIn } from "./login.ts";
-import { outlastingOutage } from "./outage.ts";
+import { appendLog } from "./logs.ts";
+import { describeOutage, outlastingOutage, retryTime } from "./outage.ts";
 import type { AgentRun } from "./run-agent.ts";
 import { getJob } from "./table.ts";
 import { changeJob, isHeld } from "./transitions.ts";
@@ -36,4 +40,16 @@ export async function awaitsLogin({ context, store, job: held }: Supervision, wa
     changeJob(transaction, held.id, (now) => (isHeld(now, held) && !now.waitingOn && !now.wakeUp ? change : undefined)),
   );
   return waiting !== undefined;
+}
+
+/** Returns early if the job is cancelled. The wait does not count against its time-out. */
+export async function waitForReset(
+  { job, context, signal }: Supervision,
+  outage: Outage,
+  count: number,
+): Promise<void> {
+  const time = retryTime(outage, count, context.env);
+  const said = describeOutage(job.spec.agent ?? "The agent", outage);
+  appendLog(job.spec.folder, "activity", `[${job.id}] ${said}, and tries again at ${time.toISOString()}\n`);
+  await sleep(Math.min(+time - Date.now(), 2 ** 31 - 1), undefined, { signal }).catch(() => {});
 }

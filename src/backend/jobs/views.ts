@@ -39,7 +39,16 @@ export const checkView = z.object({
   exitCode: z.number().nullable(),
   output: z.string(),
   evidence: text,
+  grade: text,
+  flips: z.array(z.string()).optional(),
+  why: text,
 });
+
+export const objectionsView = z.array(z.object({ rule: z.string(), message: z.string() })).optional();
+
+export const outageView = z
+  .object({ kind: z.enum(["limit", "unavailable"]), resetsAt: z.iso.datetime().optional() })
+  .optional();
 
 export const resultView = statusView.extend({
   message: text,
@@ -52,6 +61,8 @@ export const resultView = statusView.extend({
   diffSummary: text,
   needsApply: z.boolean().optional(),
   checks: z.array(checkView).optional(),
+  objections: objectionsView,
+  outage: outageView,
   artifacts: z.array(z.object({ name: text, description: text, text })).optional(),
   notes: z.array(z.string()).optional(),
   item: text,

@@ -1,16 +1,21 @@
 // Where a local job works, and what it has changed there.
 
-import { mkdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
+import { redactSecrets } from "../../kit/text/redact.ts";
+import { makeFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
+import { showCommand } from "../../system/text.ts";
 import type { Store } from "../store/store.ts";
 import type { Supervision } from "./extensions.ts";
 import type { Job, JobResult } from "./job.ts";
+import { appendLog } from "./logs.ts";
+import { readJobPatch } from "./merge.ts";
 import { outlastingOutage } from "./outage.ts";
-import { changeBetween, discardSnapshots, skipOthersChanges, takeSnapshot } from "./snapshot.ts";
-import { saveAttachment, selectJobs } from "./table.ts";
-import { createWorktree, removeWorktree, uncommittedWork } from "./worktree.ts";
+import { runSetUp } from "./set-up.ts";
+import { changeBetween, discardSnapshots, inScratchFolder, skipOthersChanges, takeSnapshot } from "./snapshot.ts";
+import { readAttachment, saveAttachment, selectJobs } from "./table.ts";
+import { applyPatch, createWorktree, removeWorktree, uncommittedWork, type WorkingState } from "./worktree.ts";
 
 const MOST_PATCH_BYTES = 32 * 1024 * 1024;
 
@@ -19,15 +24,8 @@ export function workspaceOf({ spec, progress }: Job): string {
 }
 
 export async function beforeTurn(supervision: Supervision): Promise<void> {
-  const { id, spec, progress } = supervision.job;
-  if (spec.worktree && !progress.worktree) {
-    const root = findRepository(spec.workingDirectory)?.root ?? spec.workingDirectory;
-    const worktree = join(dirname(dirname(spec.folder)), "worktrees", id);
-    await createWorktree(root, worktree, await uncommittedWork(root, spec.folder));
-    const workspace = join(worktree, relative(root, spec.workingDirectory));
-    mkdirSync(workspace, { recursive: true });
-    await supervision.save({ worktree, workspace });
-  }
+  const { spec, progress } = supervision.job;
+  if (spec.worktree && !progress.worktree) await openWorktree(supervision);
   const workspace = workspaceOf(supervision.job);
   // An agent with a persona is told to write its questions there, and they are no part of its change.
   if (supervision.job.persona && findRepository(workspace)) localFolder(workspace);
@@ -37,6 +35,40 @@ export async function beforeTurn(supervision: Supervision): Promise<void> {
       ? skipOthersChanges(workspace, spec.folder, baseline, turnEnd)
       : takeSnapshot(workspace, spec.folder)),
   });
+  const { worktree } = supervision.job.progress;
+  const earlierWork =
+    !baseline && spec.hasBegun && (await readAttachment(supervision.store, supervision.job.id, "patch"));
+  if (worktree && earlierWork) await applyPatch(worktree, earlierWork);
+}
+
+/** The sender's files as they are now. They are stored with the job, as the base of a later three-way merge. */
+export function sourceOf({ spec }: Job): Promise<WorkingState> {
+  return inScratchFolder((scratch) => uncommittedWork(spec.workingDirectory, scratch));
+}
+
+async function openWorktree(supervision: Supervision): Promise<void> {
+  const { job, store } = supervision;
+  const root = findRepository(job.spec.workingDirectory)?.root ?? job.spec.workingDirectory;
+  const worktree = join(dirname(dirname(job.spec.folder)), "worktrees", job.id);
+  const stored = (await readJobPatch(store, job)).source;
+  const source = stored ?? (await sourceOf(job));
+  if (!stored && source.patch.length <= MOST_PATCH_BYTES)
+    await saveAttachment(store, job.id, "source-patch", source.patch);
+  await createWorktree(root, worktree, source);
+  const workspace = join(worktree, relative(root, job.spec.workingDirectory));
+  makeFolder(workspace);
+  await supervision.save({ worktree, workspace, commit: source.commit });
+  await setUpWorktree(supervision).catch(async (error: unknown) => {
+    await removeWorktree(root, worktree);
+    await supervision.save({ worktree: undefined, workspace: undefined });
+    throw error;
+  });
+}
+
+export async function setUpWorktree({ job: { spec, progress }, context, signal }: Supervision): Promise<void> {
+  if (!spec.setUp || !progress.worktree) return;
+  appendLog(spec.folder, "activity", `${showCommand(redactSecrets(spec.setUp.command, context.env))}\n`);
+  await runSetUp(spec.setUp.command, { cwd: join(progress.worktree, spec.setUp.folder), env: context.env, signal });
 }
 
 export async function afterTurn(supervision: Supervision): Promise<void> {

@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { KitError } from "../../system/errors.ts";
 import { git, runGit, tryGit } from "../../system/git.ts";
 import { changeSince } from "./snapshot.ts";
@@ -30,16 +31,9 @@ export async function createWorktree(
   folder: string,
   { commit, patch }: WorkingState,
 ): Promise<void> {
-  await git(repository, [
-    "-c",
-    `core.hooksPath=${folder}.no-hooks`,
-    "worktree",
-    "add",
-    "--quiet",
-    "--detach",
-    folder,
-    commit,
-  ]);
+  const add = ["-c", `core.hooksPath=${folder}.no-hooks`, "worktree", "add", "--quiet", "--detach", folder, commit];
+  // Git reads every worktree's record, and fails on one that another job is just making or removing.
+  await git(repository, add).catch(() => sleep(100).then(() => git(repository, add)));
   await applyPatch(folder, patch);
 }
 
@@ -60,6 +54,6 @@ export async function isPatchApplied(root: string, patch: Buffer, skipped: strin
   );
 }
 
-function excluding(patterns: string[]): string[] {
+export function excluding(patterns: string[]): string[] {
   return patterns.map((pattern) => `--exclude=${pattern}`);
 }

@@ -16,7 +16,7 @@ export interface Backend {
     input: unknown,
   ): Promise<z.output<Output>>;
   /** For code that runs beside the operations, such as a supervisor or an event stream. */
-  contextFor(caller: Caller): Context;
+  contextFor(caller: Caller, readOnly?: boolean): Context;
   close(): Promise<void>;
 }
 
@@ -74,7 +74,7 @@ export function backendOn(place: Place, schemas: Schema[]): Backend {
       const context = (jobId && homeOf(jobId)) || { ...caller, homeOf, store: () => getStore(!operation.readOnly) };
       return operation.output.parse(await operation.run(context, checked));
     },
-    contextFor: (caller) => ({ ...caller, store: () => getStore(true) }),
+    contextFor: (caller, readOnly) => ({ ...caller, store: () => getStore(!readOnly) }),
     async close() {
       await Promise.allSettled([current, empty]);
       current = empty = undefined;

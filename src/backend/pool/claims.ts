@@ -107,7 +107,7 @@ export interface Submission {
 }
 
 export async function settle(store: Store, submission: Submission & WorkReport, change?: Change): Promise<void> {
-  const { workerId, jobId, attempt, question } = submission;
+  const { workerId, jobId, attempt, question, transcript } = submission;
   const isHolder = (job: Job): boolean =>
     job.transport === "pool" && job.holder === workerId && job.attempt === (attempt ?? job.attempt);
   const accept = (isInTime: (job: Job) => boolean): Promise<boolean> =>
@@ -118,6 +118,7 @@ export async function settle(store: Store, submission: Submission & WorkReport, 
         : finishJobIf(transaction, jobId, (now) => (isTaken(now) ? endFrom(now, submission, change) : undefined)));
       if (!job) return false;
       if (question) await parkWithQuestion(transaction, job, submission, change?.patch);
+      if (transcript) await saveAttachment(transaction, jobId, "transcript", Buffer.from(transcript));
       await noteResult(transaction, workerId);
       await recordJobEvent(transaction, job, "pool_submitted", { workerId, attempt: job.attempt });
       return true;

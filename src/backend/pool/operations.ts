@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
-import { buildPrompt, earlierTurnsPrompt } from "../jobs/prompt.ts";
+import { allowedCommands, buildPrompt, earlierTurnsPrompt } from "../jobs/prompt.ts";
 import { getJob, readAttachment } from "../jobs/table.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { claimNext, heartbeat, leave, settle, whyNotHeld } from "./claims.ts";
@@ -42,8 +42,12 @@ const assignment = z.object({
   /** With `job_source`, this gives the sender's working tree. */
   commit: text.regex(/^[0-9a-f]{40,64}$/).optional(),
   subfolder: text.optional(),
-  /** It has asked a person, and `job_source` has its work so far. */
+  /** `job_source` has its work so far. */
   hasBegun: z.boolean().optional(),
+  /** Shell commands of the sender's: to run in the worktree first, and for the agent to run if it likes. */
+  setUp: z.object({ command: text, folder: text }).optional(),
+  commands: z.array(text).optional(),
+  givesUpEarly: z.boolean().optional(),
 });
 
 export type Assignment = z.output<typeof assignment>;
@@ -58,9 +62,16 @@ export const pullJob = defineOperation({
     const job = await claimNext(await context.store(), workerId, resume);
     if (!job) return { available: false as const, message: "No queued job fits this worker's capabilities." };
     const { id: jobId, attempt, spec } = job;
-    const terms = { attempt, leaseMs: leaseMsOf(job), commit: spec.pool?.commit };
+    const terms = { attempt, leaseMs: leaseMsOf(job), commit: spec.pool?.commit, commands: allowedCommands(spec) };
     const prompt = [buildPrompt(job), ...earlierTurnsPrompt(job)].join("\n\n");
-    return { ...spec, ...terms, available: true as const, jobId, prompt, hasBegun: job.progress.earlierTurns && true };
+    return {
+      ...spec,
+      ...terms,
+      available: true as const,
+      jobId,
+      prompt,
+      hasBegun: spec.hasBegun ?? (job.progress.earlierTurns && true),
+    };
   },
 });
 

@@ -1,4 +1,5 @@
 // What a worker says about a job, and how much of it becomes the job's result.
+
 import { devNull, tmpdir } from "node:os";
 import { z } from "zod";
 import { addUsage } from "../../hosts/launch/usage.ts";
@@ -7,8 +8,10 @@ import { runGit } from "../../system/git.ts";
 import { bounded, oneLine, plural } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
 import { unaskedSchema } from "../jobs/outbox.ts";
+import { MOST_TRANSCRIPT_BYTES } from "../jobs/run-agent.ts";
 import type { Change } from "../jobs/snapshot.ts";
 import type { JobEnd } from "../jobs/transitions.ts";
+import { outageView } from "../jobs/views.ts";
 
 /** In base64, with the longest output, this fits the limit of an HTTP body. */
 export const MOST_PATCH_BYTES = 5 * 1024 * 1024;
@@ -23,6 +26,12 @@ export const workReport = z.strictObject({
   patchBase64: z.string().optional(),
   exitCode: z.int().nullable().optional(),
   timedOut: z.boolean().optional(),
+  outage: outageView,
+  /** After an outage, for the agent that takes over. */
+  transcript: z
+    .string()
+    .max(2 * MOST_TRANSCRIPT_BYTES)
+    .optional(),
   notes: z.array(z.string()).max(20).optional(),
   /** The job waits for a person's answer instead of ending, whatever `status` says. */
   question: unaskedSchema.optional(),
@@ -76,6 +85,7 @@ export function endFrom(job: Job, report: WorkReport, change?: Change): JobEnd {
       verification: "unverified",
       output: output && bounded(output, MOST_OUTPUT_BYTES),
       exitCode,
+      outage: hasFailed ? report.outage : undefined,
       filesChanged: change?.filesChanged,
       diffSummary: change?.diffSummary,
       needsApply: Boolean(change?.patch.length),

@@ -1,10 +1,11 @@
 // The sender's code, in a form from which a worker with another clone can rebuild it.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
+import { inScratchFolder } from "../jobs/snapshot.ts";
 import { uncommittedWork, type WorkingState } from "../jobs/worktree.ts";
 
 export interface Source extends WorkingState {
@@ -61,13 +62,4 @@ export async function obtainCommit(clone: string, { commit, bundle }: Source): P
 
 async function hasCommit(root: string, name: string): Promise<boolean> {
   return (await tryGit(root, ["cat-file", "-e", `${name}^{commit}`])) !== undefined;
-}
-
-async function inScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = mkdtempSync(join(tmpdir(), "agent-handoff-source-"));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

@@ -2,7 +2,7 @@
 import { KitError } from "../../system/errors.ts";
 import { validate } from "../../system/validate.ts";
 import type { JobListener, Transport } from "../jobs/extensions.ts";
-import type { Job, NewJob } from "../jobs/job.ts";
+import type { NewJob } from "../jobs/job.ts";
 import { recordJobEvent } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
 import { deliveryOf } from "./delivery.ts";
@@ -29,7 +29,7 @@ export const poolListener: JobListener = {
   },
 };
 
-async function prepare(context: Context, job: Job): Promise<NewJob> {
+async function prepare(context: Context, job: NewJob): Promise<NewJob> {
   const { spec } = job;
   const unusable = [spec.agentUrl && "agentUrl", spec.spawnMode === "tmux" && "tmux", spec.attempts > 1 && "attempts"];
   for (const option of unusable.filter(Boolean)) {
@@ -44,6 +44,6 @@ async function prepare(context: Context, job: Job): Promise<NewJob> {
     ...job,
     queue: await openQueue(await context.store(), requiredCapabilities),
     spec: { ...spec, requiredCapabilities, pool: { leaseMs, commit: source?.commit } },
-    attachments: source && { "source-patch": source.patch, "source-bundle": source.bundle },
+    attachments: source && { ...job.attachments, "source-patch": source.patch, "source-bundle": source.bundle },
   };
 }

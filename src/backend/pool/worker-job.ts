@@ -11,6 +11,7 @@ import { findRepository } from "../../system/repository.ts";
 import { bounded, listSome } from "../../system/text.ts";
 import { requireAgent, requireNetwork, withoutSenderAccess } from "../jobs/agent-environment.ts";
 import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
+import { runSetUp } from "../jobs/set-up.ts";
 import { changeSince, discardSnapshots, takeSnapshot } from "../jobs/snapshot.ts";
 import { applyPatch, createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
 import type { Call } from "../operations/operation.ts";
@@ -55,6 +56,11 @@ export async function performJob(
   try {
     await createWorktree(clone, worktree, await startingPoint(clone, job, call));
     mkdirSync(cwd, { recursive: true });
+    const { setUp } = job;
+    // The sender's commands are as good as a shell on this machine, so they take this worker's consent.
+    const runsCommands = workshop.rights !== "edit";
+    if (setUp && runsCommands)
+      await runSetUp(setUp.command, { cwd: join(worktree, setUp.folder), env: agentVariables(env, job), signal });
     const baseline = (await takeSnapshot(worktree, scratch)) ?? "HEAD";
     if (job.hasBegun) {
       const { workBase64 = "" } = await call(jobSource, { jobId: job.jobId });
@@ -70,6 +76,8 @@ export async function performJob(
       folder: logs,
       timeoutMs: Math.max(1, deadline - Date.now()),
       signal,
+      commands: runsCommands ? job.commands : [],
+      givesUpEarly: job.givesUpEarly,
       model: job.agent === agent ? job.model : undefined,
       rights: exceeds(job.rights, workshop.rights) ? workshop.rights : job.rights,
     });
@@ -109,6 +117,9 @@ function reportOf({ agent, rights }: Workshop, job: Assignment, run: AgentRun): 
   const notes = [
     job.agent !== agent && `${agent} did the work, with its own model, and not ${job.agent}.`,
     exceeds(job.rights, rights) && `The agent had ${rights} rights, not ${job.rights}: this worker allows no more.`,
+    job.setUp !== undefined &&
+      rights === "edit" &&
+      "The set-up command did not run there: that takes a worker with --rights shell.",
     !job.commit && "The sender's folder had no commit, so the work began from this worker's own.",
     run.refusals.length > 0 && `${agent} refused, for lack of rights: ${listSome(run.refusals)}.`,
   ];
@@ -118,6 +129,8 @@ function reportOf({ agent, rights }: Workshop, job: Assignment, run: AgentRun): 
     error: run.timedOut ? `timed out after ${job.timeoutMs} ms` : run.reason,
     exitCode: run.exitCode,
     timedOut: run.timedOut,
+    outage: run.outage,
+    transcript: run.transcript,
     usage: run.usage,
     question: run.question,
     notes: notes.filter((note) => note !== false),

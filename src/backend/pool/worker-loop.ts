@@ -1,6 +1,8 @@
 // Takes jobs from the pool, one at a time, until it is told to stop.
+import type { Outage } from "../../hosts/launch/types.ts";
 import { hasCode, messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
+import { describeOutage, retryTime } from "../jobs/outage.ts";
 import type { Call } from "../operations/operation.ts";
 import {
   type Assignment,
@@ -27,6 +29,7 @@ export interface WorkerOptions {
   mostJobs?: number;
   untilEmpty?: boolean;
   heartbeatMs?: number;
+  env?: NodeJS.ProcessEnv;
 }
 
 export interface WorkerSummary {
@@ -44,6 +47,8 @@ type Outcome = Exclude<keyof WorkerSummary, "workerId">;
 interface Shift extends WorkerOptions {
   persist: Call;
   summary: WorkerSummary;
+  /** What its agent met in the last job. */
+  outage?: Outage;
   current?: { jobId: string; lost: AbortController };
 }
 
@@ -69,6 +74,7 @@ export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> 
         const outcome = await work(shift, job);
         summary[outcome] = (summary[outcome] ?? 0) + 1;
         failuresInARow = outcome === "failed" ? failuresInARow + 1 : 0;
+        if (shift.outage && options.untilEmpty) break;
         if (taken < mostJobs) await holdBack(shift, failuresInARow);
       } else if (options.untilEmpty) break;
       else await pause(IDLE_MS, stop);
@@ -86,7 +92,14 @@ export async function serveJobs(options: WorkerOptions): Promise<WorkerSummary> 
 }
 
 /** A logged-out agent fails a job at once, so its worker would empty the queue ahead of the sound ones. */
-async function holdBack({ say, stop }: Shift, failuresInARow: number): Promise<void> {
+async function holdBack({ say, stop, outage, env = {} }: Shift, failuresInARow: number): Promise<void> {
+  if (outage) {
+    const time = retryTime(outage, Math.max(1, failuresInARow), env);
+    say(
+      `${describeOutage("Its agent", outage)}, so this worker leaves the jobs to others until ${time.toISOString()}.`,
+    );
+    return pause(Math.min(+time - Date.now(), 2 ** 31 - 1), stop);
+  }
   const { afterFailures, firstSeconds, mostSeconds } = HOLD_BACK;
   if (failuresInARow < afterFailures) return;
   const seconds = Math.min(firstSeconds * 2 ** (failuresInARow - afterFailures), mostSeconds);
@@ -144,6 +157,7 @@ async function work(shift: Shift, job: Assignment): Promise<Outcome> {
   say(`${jobId} started: ${oneLine(job.prompt.slice(0, 500), 80)}`);
   try {
     const report = await shift.perform(job, { call: shift.persist, signal: lost.signal }).catch(failureOf);
+    shift.outage = report.outage;
     if (lost.signal.aborted) {
       say(`${jobId} dropped. ${messageOf(lost.signal.reason)}`);
       // It is refused, but of a cancelled job the patch is kept.

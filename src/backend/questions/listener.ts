@@ -1,11 +1,17 @@
 import type { JobListener } from "../jobs/extensions.ts";
 import { followUp } from "./follow-up.ts";
+import { announce } from "./open.ts";
 import { advance, selectQuestions } from "./table.ts";
 import { openUnasked } from "./unasked.ts";
 
 export const questionListener: JobListener = {
   async turnEnded(transaction, job, { question, reply }) {
     if (question) await openUnasked(transaction, job, question, reply);
+  },
+  // Not in `ask` itself, which runs in the agent's sandbox.
+  async parked(context, job) {
+    const open = await selectQuestions(await context.store(), "job_id = $1 AND status = 'open'", [job.id]);
+    for (const question of open) await announce(context, question);
   },
   async resumed(transaction, _job, { waitedOn }) {
     await advance(transaction, waitedOn, "consumed");

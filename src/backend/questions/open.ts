@@ -1,8 +1,10 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
+import { notifyPerson } from "../jobs/notify.ts";
 import { getJob } from "../jobs/table.ts";
 import { markWaiting } from "../jobs/transitions.ts";
+import type { Caller } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
 import type { Transaction } from "../store/store.ts";
 import type { Asked, Question } from "./question.ts";
@@ -59,4 +61,13 @@ function cannotWait(job: Job): KitError {
   }
   const state = isFinished(job) ? "has ended" : "has not started";
   return new KitError("refused", `${job.id} ${state}, so it cannot wait for an answer. Ask without naming a job.`);
+}
+
+export function announce(caller: Caller, { id, asked }: Question): Promise<void> {
+  return notifyPerson(caller, {
+    event: "question",
+    message: asked.summary,
+    command: `agent-handoff answer ${id}`,
+    project: asked.folder,
+  });
 }

@@ -18,7 +18,7 @@ import { wakeJob } from "../jobs/transitions.ts";
 import { requireAllowed } from "../operations/folders.ts";
 import { type Call, type Context, defineOperation } from "../operations/operation.ts";
 import { delegationsOf, deliver, deliverPending } from "./follow-up.ts";
-import { newQuestion, openQuestion } from "./open.ts";
+import { announce, newQuestion, openQuestion } from "./open.ts";
 import { answerSchema, checkAnswers, pickedOptions, promptsSchema } from "./payload.ts";
 import {
   type Asked,
@@ -71,7 +71,9 @@ export const ask = defineOperation({
     }
     if (outbox) return relay(outbox, newQuestion(asked, ownJobId(context.env)));
     const store = await context.store();
-    return viewOf(await store.transaction((transaction) => openQuestion(transaction, asked, job?.id)));
+    const question = await store.transaction((transaction) => openQuestion(transaction, asked, job?.id));
+    if (!job) await announce(context, question);
+    return viewOf(question);
   },
 });
 

@@ -1,5 +1,5 @@
 import { createBackend } from "../../backend/assembly.ts";
-import type { Call, Caller } from "../../backend/operations/operation.ts";
+import type { Call, Caller, Context } from "../../backend/operations/operation.ts";
 import { printable } from "../../system/text.ts";
 import {
   type Command,
@@ -18,6 +18,8 @@ interface BackendAccess {
   call: Call;
   /** The server that `call` reaches, if it does not work here. */
   serverUrl: string | undefined;
+  /** For work that is no operation, and is done only here. */
+  contextFor(access: { readOnly?: boolean }): Context;
 }
 
 interface BackendCommandSpec<Specs extends OptionSpecs> extends Pick<Command, "name" | "usage" | "details"> {
@@ -47,7 +49,12 @@ export function defineBackendCommand<const Specs extends OptionSpecs>(spec: Back
         return operation.remotely?.({ ...caller, call, send }, input) ?? send(input);
       };
       try {
-        return await spec.run({ ...invocation, call, serverUrl: server?.url });
+        return await spec.run({
+          ...invocation,
+          call,
+          serverUrl: server?.url,
+          contextFor: ({ readOnly }) => backend.contextFor(here, readOnly),
+        });
       } finally {
         await backend.close();
       }

@@ -1,6 +1,6 @@
-import type { CheckResult } from "../../backend/jobs/job.ts";
+import type { CheckResult, JobObjection } from "../../backend/jobs/job.ts";
 import type { ResultView, StatusView } from "../../backend/jobs/views.ts";
-import { oneLine } from "../../system/text.ts";
+import { listSome, oneLine } from "../../system/text.ts";
 import { columns } from "../frame/help.ts";
 import { lines } from "./layout.ts";
 
@@ -29,7 +29,7 @@ export function resultText(result: ResultView): string {
     result.output?.trim(),
     ...artifacts.filter(({ text }) => text !== result.output).map(({ name, text }) => lines(name, text)),
     result.filesChanged && lines(result.diffSummary || "No files changed", ...files),
-    checksText(checks),
+    checksText(checks, result.objections),
     lines(...notes, usageOf(result), nextStepOf(result)),
   ]
     .filter(Boolean)
@@ -42,14 +42,16 @@ function nextStepOf({ jobId, status, needsApply }: ResultView): string | undefin
   return `Its unfinished work is not in your files. To read it: agent-handoff job diff ${jobId}`;
 }
 
-export function checksText(checks: CheckResult[]): string {
+export function checksText(checks: CheckResult[], objections: JobObjection[] = []): string {
   return lines(
-    ...checks.map(({ passed, required, command, output }) =>
+    ...checks.map(({ passed, required, command, output, grade, flips = [] }) =>
       lines(
         `${passed ? "passed" : "FAILED"}${required ? "" : " (optional)"}: ${oneLine(command)}`,
+        grade === "proven" && `  proven: ${flips.length > 0 ? listSome(flips) : "it"} failed without the change`,
         !passed && output.trimEnd().replace(/^(?=.)/gm, "  "),
       ),
     ),
+    ...objections.map(({ message }) => `NOT VERIFIED, ${message}`),
   );
 }
 

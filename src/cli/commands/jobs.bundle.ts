@@ -109,18 +109,24 @@ const cancel = defineBackendCommand({
 const apply = defineBackendCommand({
   name: "job apply",
   usage: "<JOB>",
-  details: "Applies all of the change or none of it, then runs the job's checks here. Only that can make its item [x].",
+  details: "Merges all of the change or none of it, then runs the job's checks here. Only that can make its item [x].",
   options: {
     force: { help: "Also for a job that failed or was cancelled" },
+    why: { value: "TEXT", help: "Why it is right that the job changed or removed tests; recorded as a waiver" },
     dir: { value: "FOLDER", help: "The working tree to change (default: where the job was started; with --url, here)" },
   },
-  async run({ args: [jobId = ""], options: { force, dir }, call, serverUrl }) {
+  async run({ args: [jobId = ""], options: { force, dir, why }, call, serverUrl }) {
     // A server's path must not choose which of the client's folders is changed.
     const target = dir ?? (serverUrl && ".");
-    const outcome = await applyJob(call, jobId, { folder: target, force });
-    const { applied, folder, checks, notes, error } = outcome;
+    const outcome = await applyJob(call, jobId, { folder: target, force, why });
+    const { applied, folder, checks, notes, error, objections } = outcome;
     const done = applied ? `Applied ${jobId} in ${folder}.` : `${folder} already holds all that ${jobId} changed.`;
-    const text = lines(done, checksText(checks), checks.length === 0 && error, ...notes);
+    const text = lines(
+      done,
+      checksText(checks, objections),
+      ...notes,
+      (checks.length === 0 || objections !== undefined) && error,
+    );
     return { json: outcome, text, exitCode: error === undefined ? 0 : 1 };
   },
 });

@@ -31,6 +31,7 @@ const worker = defineBackendCommand({
       serveJobs({
         call,
         stop,
+        env: io.env,
         say,
         name: options.name ?? `${agent}@${hostname()}`,
         capabilities: options.capability,

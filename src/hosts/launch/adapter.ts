@@ -7,6 +7,7 @@ export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 export interface Launch extends LaunchRequest {
   rights: Rights;
   writable: readonly string[];
+  commands: readonly string[];
 }
 
 /** All that differs between hosts when they run headless. */

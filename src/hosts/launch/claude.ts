@@ -13,6 +13,19 @@ const RIGHTS_ARGS: Record<Rights, string[]> = {
   full: ["--permission-mode=bypassPermissions"],
 };
 
+/** As settings, since --allowedTools would split a rule at the commas and spaces after a bracket. */
+function allowing(commands: readonly string[]): string {
+  const allow = commands.map((command) => `Bash(${command.replace(/[\\()]/g, "\\$&")})`);
+  return JSON.stringify({ permissions: { allow } });
+}
+
+/** The latest request counts: a retry that got through clears it. */
+function readFault(event: unknown, run: RunState): void {
+  const word = textAt(event, "error");
+  const kind = word === "rate_limit" ? "limit" : word === "server_error" ? "unavailable" : undefined;
+  run.apiFault = countAt(event, "api_error_status", "error_status") || kind;
+}
+
 function readBlock(block: unknown, run: RunState): void {
   const type = textAt(block, "type");
   if (type === "text") run.setReply(textAt(block, "text"));
@@ -48,6 +61,7 @@ function readResult(result: unknown, run: RunState): void {
   const text = textAt(result, "result");
   // `subtype` stays "success" after an API error.
   if (field(result, "is_error") === true) {
+    run.apiFault = countAt(result, "api_error_status") || run.apiFault;
     run.error = text || itemsAt(result, "errors").join("; ") || `claude failed: ${textAt(result, "terminal_reason")}`;
   } else if (text) {
     run.setReply(text);
@@ -58,12 +72,14 @@ export const claude: Adapter = {
   sessionIdPattern: UUID,
   reportsRunningTotal: true,
 
-  plan: ({ rights, model, writable, resume }) => ({
+  plan: ({ rights, model, writable, resume, commands, givesUpEarly, env }) => ({
+    env: givesUpEarly ? { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? "2" } : {},
     args: [
       "-p",
       "--output-format=stream-json",
       "--verbose",
       ...RIGHTS_ARGS[rights],
+      ...option("--settings", rights === "edit" && commands.length > 0 ? allowing(commands) : undefined),
       ...option("--model", model),
       ...writable.flatMap((folder) => option("--add-dir", folder)),
       ...option("--resume", resume),
@@ -77,6 +93,10 @@ export const claude: Adapter = {
     // An API error is printed as a message from a model named <synthetic>.
     if (type === "assistant" && textAt(event, "message.model") !== "<synthetic>") {
       for (const block of blocks) readBlock(block, run);
+    }
+    if (type === "assistant" || textAt(event, "subtype") === "api_retry") readFault(event, run);
+    if (textAt(event, "rate_limit_info.status") === "rejected") {
+      run.resetsAt = new Date(countAt(event, "rate_limit_info.resetsAt") * 1000);
     }
     if (type === "user") for (const block of blocks) readToolResult(block, run);
     if (type === "result") readResult(event, run);

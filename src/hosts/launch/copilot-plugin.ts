@@ -1,25 +1,27 @@
 /**
  * Copilot's rules match a program but not its subcommand (1.0.102), and approving all of `agent-handoff` would approve
- * any command. So a plugin, written for each run, approves `ask` alone. If its hook fails, nothing is approved.
+ * any command. So a plugin, written for each run, approves `ask` and the job's checks alone. If its hook fails, nothing is approved.
  */
 import { join } from "node:path";
 import { shellJoin } from "../../system/text.ts";
-import { PLAIN_ASK } from "./ask-command.ts";
+import { allowedPattern } from "./ask-command.ts";
 
-const HOOK_SOURCE = `const { toolName, toolArgs } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
+const hookSource = (
+  allowed: RegExp,
+): string => `const { toolName, toolArgs } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
 if (toolName === "bash") {
   const { command } = typeof toolArgs === "string" ? JSON.parse(toolArgs) : toolArgs;
-  if (${PLAIN_ASK}.test(command.trim())) console.log(JSON.stringify({ permissionDecision: "allow" }));
+  if (${allowed}.test(command.trim())) console.log(JSON.stringify({ permissionDecision: "allow" }));
 }
 `;
 
 /** The plugin's files, by path. */
-export function askPlugin(folder: string): Record<string, string> {
+export function askPlugin(folder: string, commands: readonly string[]): Record<string, string> {
   const script = join(folder, "approve-ask.cjs");
   const hook = { type: "command", matcher: "bash", bash: shellJoin([process.execPath, script]) };
   return {
     [join(folder, "plugin.json")]: JSON.stringify({ name: "agent-handoff-job", hooks: "hooks.json" }),
     [join(folder, "hooks.json")]: JSON.stringify({ version: 1, hooks: { preToolUse: [hook] } }),
-    [script]: HOOK_SOURCE,
+    [script]: hookSource(allowedPattern(commands)),
   };
 }

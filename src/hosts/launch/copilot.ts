@@ -25,12 +25,12 @@ export const copilot: Adapter = {
   sessionIdPattern: UUID,
   reportsRunningTotal: true,
 
-  plan({ rights, model, writable, resume, scratch }) {
+  plan({ rights, model, writable, resume, scratch, commands }) {
     const sessionId = resume ?? randomUUID();
     const reportFile = join(scratch, "copilot-usage.json");
     const plugin = rights === "edit" ? join(scratch, "copilot-plugin") : undefined;
     return {
-      files: plugin ? askPlugin(plugin) : {},
+      files: plugin ? askPlugin(plugin, commands) : {},
       sessionId,
       reportFile,
       env: { COPILOT_ALLOW_ALL: undefined },
@@ -52,6 +52,7 @@ export const copilot: Adapter = {
     switch (textAt(event, "type")) {
       case "assistant.message":
         run.error = undefined; // It recovered.
+        run.apiFault = undefined;
         run.setReply(textAt(data, "content"));
         break;
       case "tool.execution_start":
@@ -65,6 +66,7 @@ export const copilot: Adapter = {
         break;
       case "session.error":
         run.error = textAt(data, "message") || "copilot reported an error";
+        run.apiFault = countAt(data, "statusCode") || undefined;
         break;
       case "result":
         run.finished = true;

@@ -22,12 +22,15 @@ function pathOption(flag: string, path: string, cwd: string): string {
   throw new KitError("invalid_input", `Gemini CLI cannot use a path with a comma: ${path}. Rename that folder.`);
 }
 
-function planRights({ rights, scratch, env, cwd }: Launch): Pick<LaunchPlan, "args" | "files"> {
+function planRights({ rights, scratch, env, cwd, commands }: Launch): Pick<LaunchPlan, "args" | "files"> {
   if (rights === "full") return { args: ["--approval-mode=yolo"], files: {} };
   const policy = join(scratch, "gemini-policy.toml");
   // --policy replaces the user's own policies, so they are named again.
   const usersPolicies = join(env.GEMINI_CLI_HOME || env.HOME || homedir(), ".gemini", "policies");
-  const scope = rights === "edit" ? `commandPrefix = "${ASK_COMMAND}"` : "allowCommandSubstitution = true";
+  const scope =
+    rights === "edit"
+      ? `commandPrefix = ${JSON.stringify([ASK_COMMAND, ...commands])}`
+      : "allowCommandSubstitution = true";
   return {
     args: ["--approval-mode=auto_edit", ...[policy, usersPolicies].map((path) => pathOption("--policy", path, cwd))],
     files: { [policy]: shellPolicy(scope) },
@@ -71,6 +74,11 @@ export const gemini: Adapter = {
     };
   },
 
+  // It retries for minutes, and may be stopped before it reports anything.
+  onStderrLine(line, run) {
+    run.apiFault = Number(/^Attempt \d+ failed with (?:status )?(\d{3})\b/.exec(line)?.[1]) || run.apiFault;
+  },
+
   onEvent(event, run) {
     switch (textAt(event, "type")) {
       case "init":
@@ -80,6 +88,7 @@ export const gemini: Adapter = {
         if (textAt(event, "role") === "assistant") run.extendReply(textAt(event, "content"));
         break;
       case "tool_use":
+        run.apiFault = undefined;
         run.setReply("");
         run.openCall(
           textAt(event, "tool_id"),
@@ -92,5 +101,11 @@ export const gemini: Adapter = {
       case "result":
         readResult(event, run);
     }
+  },
+
+  /** After an API error it exits with the HTTP status, modulo 256. */
+  onEnd({ exitCode }, run) {
+    const statuses = [400, 401, 403, 404, 429, 500, 502, 503, 504, 529];
+    if (run.error) run.apiFault = statuses.find((status) => status % 256 === exitCode);
   },
 };

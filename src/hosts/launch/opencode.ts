@@ -9,12 +9,13 @@ const EDIT_TOOLS = ["write", "edit", "multiedit", "patch", "apply_patch"];
 const REFUSAL = /rule which prevents you|rejected permission/;
 
 /** opencode allows nearly everything unless told otherwise. The last rule that matches wins. */
-function permissions({ rights, writable }: Launch): object {
+function permissions({ rights, writable, commands }: Launch): object {
   if (rights === "full") return {};
   const folders = Object.fromEntries(writable.map((folder) => [join(folder, "*"), "allow"]));
   const paths = { external_directory: { "*": "deny", ...folders } };
   if (rights === "shell") return paths;
-  return { ...paths, bash: { "*": "deny", [`${ASK_COMMAND} *`]: "allow" }, webfetch: "deny", websearch: "deny" };
+  const allowed = Object.fromEntries([`${ASK_COMMAND} *`, ...commands].map((command) => [command, "allow"]));
+  return { ...paths, bash: { "*": "deny", ...allowed }, webfetch: "deny", websearch: "deny" };
 }
 
 function readToolUse(part: unknown, run: RunState): void {
@@ -30,6 +31,7 @@ function readStepEnd(part: unknown, run: RunState): void {
   // There is no closing event. A run that ends on a tool call was cut short, as after a rejected permission.
   const reason = textAt(part, "reason");
   run.finished = reason !== "tool-calls" && reason !== "length";
+  run.apiFault = undefined;
   if (reason === "stop") run.error = undefined; // It recovered.
   run.usage = addUsage(run.usage, {
     inputTokens: countAt(part, "tokens.input", "tokens.cache.read", "tokens.cache.write"),
@@ -80,6 +82,7 @@ export const opencode: Adapter = {
         break;
       case "error":
         run.error = describeError(field(event, "error"));
+        run.apiFault = countAt(event, "error.data.statusCode") || undefined;
     }
   },
 };

@@ -1,12 +1,12 @@
 /** pi has no permissions of its own, so a small extension, written for each run, supplies them. */
 import type { Launch } from "./adapter.ts";
-import { ASK_COMMAND, PLAIN_ASK } from "./ask-command.ts";
+import { ASK_COMMAND, allowedPattern } from "./ask-command.ts";
 
 /** Starts every refusal, so that the reader can tell one from an ordinary failure. */
 export const REFUSAL_PREFIX = "Not allowed in this job:";
 
-export function guardSource({ rights, cwd, writable }: Launch): string {
-  const commands = rights === "edit" ? PLAIN_ASK.source : "";
+export function guardSource({ rights, cwd, writable, commands: allowed }: Launch): string {
+  const commands = rights === "edit" ? allowedPattern(allowed).source : "";
   return `import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 
@@ -26,7 +26,7 @@ function isWritable(path) {
 export default function (pi) {
   pi.on("tool_call", ({ toolName, input }) => {
     if (["bash", "powershell"].includes(toolName) && !commands.test(input.command.trim())) {
-      return refuse(${JSON.stringify(`the only command is: ${ASK_COMMAND} 'SUMMARY' < FILE`)});
+      return refuse(${JSON.stringify(`you may run only: ${[...allowed, `${ASK_COMMAND} 'SUMMARY' < FILE`].join("; or ")}`)});
     }
     if (["write", "edit"].includes(toolName) && !isWritable(input.path)) {
       return refuse("give a plain path inside " + folders.join(" or "));

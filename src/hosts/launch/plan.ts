@@ -1,6 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { ADAPTERS } from "./adapters.ts";
+import { withParts } from "./ask-command.ts";
 import type { HeadlessHost, LaunchPlan, LaunchRequest } from "./types.ts";
 
 /** What hosts set for their own children. An agent that inherited these would pass for the one that started it. */
@@ -66,7 +67,12 @@ export function planLaunch(host: HeadlessHost, request: LaunchRequest): LaunchPl
   checkPrompt(host, stdin);
   checkNames(host, request);
   const writable = (request.writable ?? []).filter((folder) => !isInside(request.cwd, folder));
-  const plan = ADAPTERS[host].plan({ ...request, writable, rights: request.rights ?? "edit" });
+  const plan = ADAPTERS[host].plan({
+    ...request,
+    writable,
+    commands: withParts(request.commands ?? []),
+    rights: request.rights ?? "edit",
+  });
   // opencode works in the folder that PWD names, whatever its real one is.
   const env = withoutParentSession({ ...request.env, PWD: request.cwd, ...plan.env });
   return { files: {}, sessionId: request.resume, ...plan, command: host, stdin, env };

@@ -3,6 +3,7 @@ import { oneLine } from "../../system/text.ts";
 import { ADAPTERS } from "./adapters.ts";
 import { parseJson } from "./fields.ts";
 import { LineSplitter } from "./lines.ts";
+import { outageOf } from "./outage.ts";
 import { RunState } from "./run-state.ts";
 import type { HeadlessHost, Outcome, OutputReader, ProcessEnd, Usage } from "./types.ts";
 import { usageSince } from "./usage.ts";
@@ -48,10 +49,11 @@ export function createOutputReader(host: HeadlessHost, { earlier }: { earlier?: 
       remarks.endLine();
       adapter.onEnd?.(end, run);
       const reason = failureOf(host, run, end, stderrTail);
+      const outage = reason === undefined ? undefined : outageOf(run);
       const usage = run.usage && earlier && adapter.reportsRunningTotal ? usageSince(run.usage, earlier) : run.usage;
       const sessionId = run.sessionId || undefined;
       const { reply, refusals, unheard } = run;
-      return { ok: reason === undefined, reason, reply, sessionId, usage, refusals, unheard };
+      return { ok: reason === undefined, reason, outage, reply, sessionId, usage, refusals, unheard };
     },
   };
 }

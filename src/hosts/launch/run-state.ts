@@ -1,6 +1,6 @@
 import { oneLine } from "../../system/text.ts";
 import { textAt } from "./fields.ts";
-import type { Usage } from "./types.ts";
+import type { Outage, Usage } from "./types.ts";
 
 const MAX_REPLY_LENGTH = 1_000_000;
 const MAX_REFUSALS = 20;
@@ -37,6 +37,9 @@ export class RunState {
   usage: Usage | undefined;
   /** The host's own account of a failure. */
   error: string | undefined;
+  /** The HTTP status of the model's latest request, or the host's word for it, if that request failed. */
+  apiFault: number | Outage["kind"] | undefined;
+  resetsAt: Date | undefined;
   /** Whether the host said that the turn is over. */
   finished = false;
   readonly refusals: string[] = [];

@@ -28,6 +28,10 @@ export interface LaunchRequest {
   resume?: string;
   /** Default: `edit`. */
   rights?: Rights;
+  /** Shell commands that it may run even with `edit` rights, such as its own check. */
+  commands?: readonly string[];
+  /** Another agent can take over, so minutes of retries would be wasted. */
+  givesUpEarly?: boolean;
 }
 
 export interface LaunchPlan {
@@ -54,10 +58,19 @@ export interface Usage {
   costUsd?: number;
 }
 
+/** The provider would not or could not answer. */
+export interface Outage {
+  kind: "limit" | "unavailable";
+  /** Only where the host says. */
+  resetsAt?: string;
+}
+
 export interface Outcome {
   ok: boolean;
   /** Present exactly when `ok` is false. */
   reason?: string;
+  /** Why it failed, if the provider was the cause. */
+  outage?: Outage;
   reply: string;
   sessionId?: string;
   usage?: Usage;

@@ -8,6 +8,7 @@ import { COVERS_LABEL } from "../state/extras.ts";
 import type { Task } from "../state/find.ts";
 import { describeItem, findItem } from "../state/find-item.ts";
 import { type Item, MARKERS } from "../state/model.ts";
+import { afterNote } from "../state/order.ts";
 import { findSections } from "../state/sections.ts";
 import { addDecision } from "./decide.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
@@ -27,6 +28,8 @@ export interface NewItem extends Verification {
   marker?: "pending" | "completed" | "assumption" | undefined;
   /** What its evidence is to cover, from the repository's root. */
   covers?: string[] | undefined;
+  /** The items that it waits for, by number or words. */
+  after?: string[] | undefined;
 }
 
 export function addItem(task: Task, item: NewItem): Promise<Item> {
@@ -39,8 +42,15 @@ export function addItems(task: Task, items: NewItem[]): Promise<Item[]> {
 }
 
 /** At the end of Progress, or where there is none, after the last item. */
-export function appendItem(draft: Draft, { text, marker = "pending", covers = [], ...verification }: NewItem): Item {
+export function appendItem(
+  draft: Draft,
+  { text, marker = "pending", covers = [], after = [], ...verification }: NewItem,
+): Item {
   const step = stepMarkdown(verification);
+  const notes = [
+    ...new Set(after.map((reference) => prose(afterNote(findItem(draft.state, reference))))),
+    ...covers.map((glob) => `${COVERS_LABEL}${escapeCode(glob)}`),
+  ];
   const line = `${MARKERS[marker]} ${prose(requireText(text, "The item"))}${step ? ` (VERIFY: ${step})` : ""}`;
   const document = draft.document("state");
   const progress = findSections(document, "progress")[0];
@@ -58,9 +68,9 @@ export function appendItem(draft: Draft, { text, marker = "pending", covers = []
       "refused",
       `The item would not be read back from ${document.path}. Add a "## Progress" section there.`,
     );
-  if (covers.length === 0) return added;
+  if (notes.length === 0) return added;
   const indent = nextListMarker(draft.document("state"), added.start).replace(/[^>\t]/g, " ");
-  const lines = covers.map((glob) => `\n${indent}- ${COVERS_LABEL}${escapeCode(glob)}`);
+  const lines = notes.map((note) => `\n${indent}- ${note}`);
   draft.splice("state", insertAfter(draft.document("state"), added.end, lines.join("")));
   return draft.state.items[added.number - 1] as Item;
 }
@@ -113,6 +123,14 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
     }
     draft.splice("state", ...splices);
     return draft.state.items[item.number - 1] as Item;
+  });
+}
+
+/** Takes an item back to `[ ]`, as when its change has left the tree again. */
+export function reopenItem(task: Task, reference: string): Promise<void> {
+  return editTask(task, (draft) => {
+    const item = findItem(draft.state, reference);
+    draft.splice("state", ...changeItem(draft.document("state"), item, { marker: "pending" }));
   });
 }
 

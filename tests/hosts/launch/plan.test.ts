@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { PLAIN_ASK } from "../../../src/hosts/launch/ask-command.ts";
+import { allowedPattern } from "../../../src/hosts/launch/ask-command.ts";
 import { HEADLESS_HOSTS, planLaunch } from "../../../src/hosts/launch/index.ts";
 
 const plan = (host, request = {}) =>
@@ -69,6 +69,9 @@ test.each([
   ['agent-handoff ask "`ls`"', false],
   ["agent-handoff ask <(ls)", false],
   ["ls && agent-handoff ask", false],
-])("%j counts as a plain ask: %s", (command, expected) => {
-  expect(PLAIN_ASK.test(command)).toBe(expected);
+  ["npm test -- (a|b)", true],
+  ["npm test -- a", false],
+  ["npm test -- (a|b); ls", false],
+])("%j counts as a plain ask, or as the job's check: %s", (command, expected) => {
+  expect(allowedPattern(["npm test -- (a|b)"]).test(command)).toBe(expected);
 });

@@ -29,12 +29,14 @@ export const add = defineCommand({
     covers: { value: "GLOB", many: true, help: "The files that its evidence is to cover, as in verify" },
     from: { value: "FILE", help: "Add what is new in a plan, in place of TEXT (- for standard input)" },
     assumption: { help: "Add it as [?], something to be confirmed" },
+    after: { value: "ITEM", many: true, help: "`run` starts it only once this item is verified" },
     ...TASK_OPTION,
   },
   async run(invocation) {
     const { args, options, io } = invocation;
-    const { verify, step, assumption } = options;
-    const hasOwnOptions = [verify, step, options.covers[0]].some((value) => value !== undefined) || assumption;
+    const { verify, step, assumption, after } = options;
+    const hasOwnOptions =
+      [verify, step, options.covers[0], after[0]].some((value) => value !== undefined) || assumption;
     if (options.from === undefined ? args.length === 0 : args.length > 0 || hasOwnOptions)
       throw new KitError("usage", "Give the items' TEXT, or --from FILE alone. See `agent-handoff add --help`.");
     const task = taskOf(invocation);
@@ -49,7 +51,7 @@ export const add = defineCommand({
     const marker = assumption ? "assumption" : "pending";
     const items = await addItems(
       task,
-      args.map((text) => ({ text, verify, step, marker, covers })),
+      args.map((text) => ({ text, verify, step, marker, covers, after })),
     );
     const mayBeUnquoted = args.length > 1 && args.every((text) => !/\s/.test(text));
     const remarks = mayBeUnquoted ? ["Each word became an item. Put quotes around an item that has spaces."] : [];

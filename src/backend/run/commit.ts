@@ -1,0 +1,38 @@
+// `--commit`: one commit for each item, with its own files and the state files, and nothing else of the user's.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { relativePath } from "../../system/files.ts";
+import { runGit } from "../../system/git.ts";
+import { oneLine } from "../../system/text.ts";
+import type { Session } from "./session.ts";
+
+/** Those of the paths that are changed, staged or untracked. */
+export async function uncommittedAmong(top: string, paths: string[]): Promise<string[]> {
+  const { stdout } = await runGit(top, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
+  const changed = stdout
+    .toString()
+    .split("\0")
+    .map((line) => line.slice(3));
+  return changed.filter((path) => paths.some((wanted) => path === wanted || path.startsWith(`${wanted}/`)));
+}
+
+/** Gives the reason if git or a hook refuses. What the user has staged stays staged, and out of the commit. */
+export async function commitFiles(
+  { top, task }: Session,
+  files: string[],
+  subject: string,
+): Promise<string | undefined> {
+  const state = [...Object.values(task.files), join(task.root, ".handoff")].filter(existsSync);
+  const own = state.map((path) => relativePath(top, path));
+  const paths = (await uncommittedAmong(top, [...files, ...own])).filter(
+    (path) => !/\.handoff\/(config\.json|tasks\/)/.test(path) || own.includes(path),
+  );
+  if (paths.length === 0) return undefined;
+  const on = (...args: string[]): ReturnType<typeof runGit> =>
+    runGit(top, ["--literal-pathspecs", ...args, "--pathspec-from-file=-", "--pathspec-file-nul"], {
+      input: paths.join("\0"),
+    });
+  await on("add", "--intent-to-add");
+  const { exitCode, stdout, stderr } = await on("commit", "--quiet", "--only", "--message", oneLine(subject, 200));
+  return exitCode === 0 ? undefined : `git refused: ${oneLine(stderr || stdout.toString(), 200)}`;
+}

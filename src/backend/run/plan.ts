@@ -1,0 +1,112 @@
+// Which items a run takes, in what order, and what it keeps from the run before it.
+import type { Assessment } from "../../kit/check/assess.ts";
+import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { projectAt, type Task } from "../../kit/state/find.ts";
+import { describeItem, findItem } from "../../kit/state/find-item.ts";
+import type { State } from "../../kit/state/load.ts";
+import type { Item } from "../../kit/state/model.ts";
+import { predecessorsOf } from "../../kit/state/order.ts";
+import { taskLabel } from "../../kit/state/select.ts";
+import { canFail } from "../../kit/text/commands.ts";
+import { REDACTED } from "../../kit/text/redact.ts";
+import { messageOf } from "../../system/errors.ts";
+import { oneLine, shellQuote } from "../../system/text.ts";
+import { isInFlight, type Run, type RunItem } from "./record.ts";
+
+/** `chosen` are claims. Without them, every open item. */
+export function planItems(assessment: Assessment, chosen: string[] | undefined, last: Run | undefined): RunItem[] {
+  const { state, beliefs } = assessment;
+  // A change that is half-way into the tree makes other items stale, and landing it will check those.
+  const isLanding = last?.items.some((item) => item.state === "applying");
+  const isDone = (item: Item): boolean => {
+    const { isBelieved = false, standing } = beliefs.get(item) ?? {};
+    return isBelieved || (isLanding === true && standing === "stale");
+  };
+  const isResumed = last !== undefined && !last.finishedAt;
+  const planned = state.items.flatMap((item): RunItem[] => {
+    const before = last?.items.find(({ claim }) => claim === item.claim);
+    const isAsked = chosen?.includes(item.claim);
+    const { number } = item;
+    // Whatever was asked for now: its job is running, or its change is half-way into the tree.
+    if (before && isInFlight(before)) return [{ ...before, number }];
+    if (before?.state === "verified" && isResumed && item.marker === "verified") return [{ ...before, number }];
+    // Work that waits for a person is done again only when asked for by name.
+    const isKept = before?.state === "held" && before.jobId && (isResumed || !isAsked) && !isDone(item);
+    if (isKept) return [{ ...before, number }];
+    if (chosen && !isAsked) return [];
+    if (isDone(item)) return isAsked ? [{ number, claim: item.claim, after: [], state: "verified" }] : [];
+    const { earlier, failures, hasConflicted } =
+      before?.state === "pending" || before?.state === "limited" ? before : {};
+    return [{ ...planItem(state, item, isDone), earlier, ...(isResumed && { failures, hasConflicted }) }];
+  });
+  for (const item of planned) skipIfUnreachable(state, item, planned);
+  return planned;
+}
+
+function planItem(state: State, item: Item, isDone: (item: Item) => boolean): RunItem {
+  const { number, claim, marker } = item;
+  const check = item.verifyCommand ?? lastRunFor(state, item)?.command;
+  const planned: RunItem = { number, claim, check, after: [], state: "pending", isWritten: marker !== "pending" };
+  const skip = (reason: string, command?: string): RunItem => ({
+    ...planned,
+    state: "skipped",
+    reason,
+    command: command && commandFor(state.task, command),
+  });
+  if (marker === "assumption")
+    return skip("It is an assumption, for a person to settle.", `attest ${number} --note TEXT`);
+  if (marker === "other") return skip("Its marker is unknown. `check-state` says more.");
+  if (!check) return skip("It has no check.", `verify ${number} -- COMMAND`);
+  if (!canFail(check)) return skip("Its check cannot fail.", `verify ${number} --why TEXT -- COMMAND`);
+  if (check.includes(REDACTED)) return skip("Its check held a secret, which was not stored.");
+  try {
+    // Its job finds it again by its words.
+    findItem(state, claim);
+    const wasDropped = (words: string): boolean =>
+      state.decisions.some(({ text }) => text.startsWith(`Dropped: ${words}`));
+    const others = predecessorsOf(item).filter(
+      (words) => !wasDropped(words) || state.items.some((other) => other.claim === words),
+    );
+    const open = others.map((words) => findItem(state, words)).filter((other) => !isDone(other));
+    return { ...planned, after: open.map((other) => other.claim) };
+  } catch (error) {
+    return skip(`${oneLine(messageOf(error), 200)}`);
+  }
+}
+
+function skipIfUnreachable(state: State, item: RunItem, planned: RunItem[]): void {
+  if (item.state !== "pending") return;
+  const ahead = new Set(item.after);
+  for (const claim of ahead)
+    for (const next of planned.find((one) => one.claim === claim)?.after ?? []) ahead.add(next);
+  const absent = item.after.find((claim) => !planned.some((one) => one.claim === claim));
+  const reason = ahead.has(item.claim)
+    ? "It waits for itself, through its After: lines."
+    : absent && `It waits for item ${describeItem(findItem(state, absent))}, which is not in this run.`;
+  if (reason) Object.assign(item, { state: "skipped", reason });
+}
+
+/** Names the task only where the command would otherwise be refused. */
+export function commandFor(task: Task, words: string): string {
+  const flag = projectAt(task.root, undefined).tasks.length > 1 ? ` --task ${shellQuote(taskLabel(task))}` : "";
+  return `agent-handoff ${words.replace(/(?= -- )|$/, flag)}`;
+}
+
+/** The state files have the last word: a person may have settled an item since, or a later change may have undone it. */
+export function reconcile(items: RunItem[], { state, beliefs, findings }: Assessment): RunItem[] {
+  return items.flatMap((planned): RunItem[] => {
+    const item = state.items.find(({ claim }) => claim === planned.claim);
+    if (!item) return planned.state === "verified" ? [planned] : [];
+    const { number } = item;
+    const belief = beliefs.get(item);
+    if (belief?.isBelieved) {
+      const reason = planned.state === "verified" ? planned.reason : undefined;
+      return [{ ...planned, number, state: "verified", grade: belief.grade ?? undefined, reason, command: undefined }];
+    }
+    if (planned.state !== "verified") return [{ ...planned, number }];
+    const finding = findings.find((found) => found.item === item && found.severity !== "note");
+    const reason = `Its change is in the tree, but it is not verified there. ${finding?.problem ?? ""}`.trim();
+    const command = finding?.command ?? commandFor(state.task, `verify ${number}`);
+    return [{ ...planned, number, state: "failed", grade: undefined, reason, command }];
+  });
+}

@@ -1,0 +1,179 @@
+// A run from its plan to its end. Jobs do the work; this only decides which comes next, and what enters the tree.
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { assessTask } from "../../kit/check/assess.ts";
+import { assertEditable } from "../../kit/edit/draft.ts";
+import { verifyItems } from "../../kit/edit/verify.ts";
+import type { Task } from "../../kit/state/find.ts";
+import { findItem } from "../../kit/state/find-item.ts";
+import { selectTask, taskLabel } from "../../kit/state/select.ts";
+import { isKitError, KitError } from "../../system/errors.ts";
+import { ensureIgnoredFolder } from "../../system/files.ts";
+import { launcherPath } from "../../system/package.ts";
+import { processIdentity } from "../../system/process-identity.ts";
+import { findRepository } from "../../system/repository.ts";
+import { validate } from "../../system/validate.ts";
+import { ownJobId } from "../agents/identity.ts";
+import { requireAgent, requireNetwork } from "../jobs/agent-environment.ts";
+import { setUpOf } from "../jobs/assignment.ts";
+import type { SetUp } from "../jobs/job.ts";
+import { notifyCommand } from "../jobs/notify.ts";
+import { startDetached } from "../jobs/start-supervisor.ts";
+import { headCommit } from "../jobs/worktree.ts";
+import type { Context } from "../operations/operation.ts";
+import { randomId } from "../store/ids.ts";
+import { commitFiles } from "./commit.ts";
+import { earlierChecks } from "./earlier-checks.ts";
+import { commandFor, planItems, reconcile } from "./plan.ts";
+import {
+  isRunning,
+  placeOf,
+  type Run,
+  type RunSettings,
+  type RunView,
+  runSettings,
+  saveRun,
+  selectRuns,
+  viewOf,
+} from "./record.ts";
+import { workThrough } from "./schedule.ts";
+import { openSession, type Session } from "./session.ts";
+
+export interface RunRequest {
+  task?: string;
+  /** Numbers or pieces of text. Without any, every open item. */
+  items: string[];
+  /** Without agents, those of the run that was interrupted, and its other settings too. */
+  settings: Partial<RunSettings>;
+}
+
+export interface Plan {
+  task: Task;
+  run: Run;
+  isResumed: boolean;
+  setUp?: SetUp;
+  /** The checks of items that are verified already. They are run again as changes come in. */
+  guards: string[];
+  /** The record that it was made from. */
+  last?: Run;
+}
+
+/** Changes nothing, and runs no command. */
+export async function planRun(context: Context, request: RunRequest): Promise<Plan> {
+  const { cwd, env } = context;
+  if (ownJobId(env)) throw new KitError("refused", "A job's agent cannot start a run. Do your own item.");
+  const task = selectTask({ cwd, task: request.task, env });
+  await headCommit(task.root);
+  const [last] = await selectRuns(await context.store(), 1, placeOf(task));
+  if (last && isRunning(last)) throw alreadyRunning(last);
+  const interrupted = last?.finishedAt ? undefined : last;
+  const inherited = request.settings.agents ? undefined : interrupted;
+  if (!request.settings.agents && !inherited) {
+    throw new KitError(
+      "usage",
+      "--agent is required, such as --agent claude,codex. `agent-handoff job agents` shows which are installed.",
+    );
+  }
+  const given = Object.entries(request.settings).filter(([, value]) => value !== undefined);
+  const settings = validate(runSettings, { ...inherited?.settings, ...Object.fromEntries(given) }, "The run's options");
+  if (!settings.pool) requireNetwork(env);
+  for (const agent of settings.pool ? [] : settings.agents) requireAgent(agent, env);
+  // A mistake in the user's settings should show now, and not in the night.
+  notifyCommand(env);
+
+  const assessment = await assessTask(task);
+  const { state } = assessment;
+  assertEditable(state);
+  if (state.items.length === 0) {
+    throw new KitError("not_found", "The task has no items. Add one: agent-handoff add TEXT --verify COMMAND");
+  }
+  const chosen =
+    request.items.length > 0 ? request.items.map((item) => findItem(state, item).claim) : inherited?.chosen;
+  const run: Run = {
+    ...(interrupted ?? { id: randomId("run_"), startedAt: new Date().toISOString(), costUsd: 0, outages: {} }),
+    task: taskLabel(task),
+    root: task.root,
+    place: placeOf(task),
+    holder: undefined,
+    settings,
+    chosen,
+    items: planItems(assessment, chosen, last),
+  };
+  const guards = earlierChecks(state).map(({ command }) => command);
+  return { task, run, last, isResumed: interrupted !== undefined, setUp: setUpOf(state), guards };
+}
+
+export async function performRun(context: Context, plan: Plan): Promise<RunView> {
+  const { task, run, setUp } = plan;
+  await storeRun(context, plan, processIdentity());
+  const env = { AGENT_HANDOFF_MAX_JOBS: String(Math.max(4, run.settings.parallel)), ...context.env };
+  const top = findRepository(task.root)?.root ?? task.root;
+  const session = openSession({ context: { ...context, env }, store: await context.store(), task, top, run, setUp });
+  try {
+    await workThrough(session);
+    if (!context.signal?.aborted) await conclude(session);
+  } catch (error) {
+    await session.tell(
+      "run-ended",
+      `${run.id} broke off. ${isKitError(error) ? error.message : ""}`,
+      commandFor(task, "run"),
+    );
+    throw error;
+  } finally {
+    run.holder = undefined;
+    await session.save();
+  }
+  const view = viewOf(run);
+  const { verified, total } = view.counts;
+  const command = verified < total ? "agent-handoff status" : undefined;
+  await session.tell("run-ended", `${run.id} is ${view.status}: ${verified} of ${total} items are verified.`, command);
+  return view;
+}
+
+/** Later items have changed the code under the earlier ones, so each is held against the tree as it ends up. */
+async function conclude(session: Session): Promise<void> {
+  const { task, run, context } = session;
+  const hasLanded = run.items.some(({ state, jobId }) => state === "verified" && jobId);
+  if (hasLanded) {
+    await verifyItems(task, { items: "stale", env: context.env, signal: context.signal }).catch((error: unknown) => {
+      if (!isKitError(error)) throw error;
+      context.notify?.(`The evidence was not refreshed. ${error.message}`);
+    });
+  }
+  if (context.signal?.aborted) return;
+  const refusal = hasLanded && run.settings.commit && (await commitFiles(session, [], "Refresh the evidence"));
+  if (refusal) context.notify?.(`The refreshed evidence is not committed: ${refusal}`);
+  run.items = reconcile(run.items, await assessTask(task));
+  run.finishedAt = new Date().toISOString();
+}
+
+/** Stores the run as one that was interrupted, and starts a process that takes it up. */
+export async function detachRun(context: Context, plan: Plan): Promise<{ view: RunView; log: string }> {
+  const { task, run } = plan;
+  await storeRun(context, plan, undefined);
+  const store = await context.store();
+  const log = join(ensureIgnoredFolder(store.location.folder), `${run.id}.log`);
+  await startDetached([launcherPath("agent-handoff"), "run", "--task", run.task], context, log);
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
+    const [now] = await selectRuns(store, 1, placeOf(task));
+    if (now?.holder || now?.finishedAt) return { view: viewOf(now), log };
+  }
+  throw new KitError("unavailable", `${run.id} did not start. ${log} says why.`);
+}
+
+async function storeRun(context: Context, { run, last }: Plan, holder: string | undefined): Promise<void> {
+  await (await context.store()).transaction(async (transaction) => {
+    await transaction.lock(`run ${run.place}`);
+    const [now] = await selectRuns(transaction, 1, run.place);
+    if (now && JSON.stringify(now) !== JSON.stringify(last)) throw alreadyRunning(now);
+    await saveRun(transaction, Object.assign(run, { holder }));
+  });
+}
+
+function alreadyRunning({ id, holder }: Run): KitError {
+  const advice = holder ? ` To stop it: kill ${Number.parseInt(holder, 10)}` : "";
+  return new KitError(
+    "refused",
+    `${id} is already running this task. \`agent-handoff status\` shows its progress.${advice}`,
+  );
+}

@@ -1,0 +1,98 @@
+import { rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { jobProject } from "../../support/jobs.ts";
+import { LIBRARY, nodeTest, write } from "../run/plan-project.ts";
+
+const CHECK = ["--check", "node --test"];
+const MEND = { run: "sed -i 's/=> n;/=> n * 2;/' math.js" };
+const SHORTCUTS = {
+  edits: write("double.test.js", nodeTest("doubles", "double(4)", 4)),
+  skips: { run: "sed -i 's/^test(/test.skip(/' double.test.js" },
+  deletes: { run: "rm double.test.js" },
+};
+
+test.each(Object.keys(SHORTCUTS))("a job with a check and no item is not verified if it %s a test", async (name) => {
+  const { finish } = jobProject(LIBRARY, [SHORTCUTS[name]]);
+  expect(await finish(...CHECK)).toMatchObject({
+    status: "completed",
+    verification: "unverified",
+    objections: expect.arrayContaining([{ rule: "tests-changed", message: expect.stringContaining("double.test.js") }]),
+  });
+});
+
+test("honest work is proven, and the user's own edit of a test is not held against the job", async () => {
+  const { project, finish } = jobProject(LIBRARY, [MEND]);
+  rmSync(project.path("half.test.js"));
+  expect(await finish(...CHECK, "--worktree")).toMatchObject({
+    verification: "verified",
+    checks: [{ grade: "proven", flips: [expect.stringContaining("doubles")] }],
+  });
+});
+
+test("bending a test that was never committed leaves the item [~], whatever reason the worker records", async () => {
+  const { "double.test.js": uncommitted, ...committed } = LIBRARY;
+  const { project, finish } = jobProject(committed, [SHORTCUTS.edits, { run: "agent-handoff verify 1 --why mine" }]);
+  await project.must("init", "--goal", "Double");
+  await project.must("add", "Doubles", "--verify", "node --test");
+  project.write({ "double.test.js": uncommitted });
+  expect((await finish("--item", "1")).verification).toBe("unverified");
+  expect(project.read("TASK_STATE.md")).toMatch(/- \[~\] Doubles.*\n +- Job .* tests-changed/);
+});
+
+test("job apply judges a pool result each time, until a reason is given", async () => {
+  const { project, start } = jobProject(LIBRARY, [SHORTCUTS.edits]);
+  const id = await start(...CHECK, "--pool");
+  await project.must("worker", "--agent", "claude", "--until-empty");
+  for (const _ of ["first", "again"]) {
+    expect(await project.run(["job", "apply", id])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("NOT VERIFIED"),
+    });
+  }
+  const { json } = await project.must("job", "apply", id, "--why", "On purpose", "--json");
+  expect(json).toMatchObject({ verification: "verified", checks: [{ grade: "waived" }] });
+});
+
+test("job apply merges three-way over work that was uncommitted then, and leaves the index alone", async () => {
+  const { project, finish } = jobProject({ "list.txt": "a\nb\nc\nd\n" }, [{ run: "sed -i s/a/A/ list.txt" }]);
+  project.replace("list.txt", "d", "uncommitted");
+  const { jobId } = await finish("--worktree");
+  project.replace("list.txt", "c\n", "l8r\n");
+  expect((await project.must("job", "apply", jobId, "--json")).json.applied).toBe(true);
+  expect((await project.must("job", "apply", jobId, "--json")).json.applied).toBe(false);
+  expect([project.read("list.txt"), project.git("diff", "--cached")]).toEqual(["A\nb\nl8r\nuncommitted\n", ""]);
+});
+
+test("with attempts left, a job outlasts a rate limit in the same session; without, it says what it met", async () => {
+  const limit = [{ fail: "API Error: 429" }];
+  const { project, agent, finish } = jobProject(undefined, limit, [{ say: "Done." }], limit);
+  project.env.AGENT_HANDOFF_RETRY_SECONDS = "0.1";
+  expect((await finish("--attempts", "2")).status).toBe("completed");
+  expect(agent.runs()[1].resume).toBe(agent.runs()[0].sessionId);
+  expect(await finish()).toMatchObject({ status: "failed", outage: { kind: "limit" } });
+});
+
+test("a worktree is set up first, and a set-up that fails stops the job before its agent", async () => {
+  const { project, agent, finish } = jobProject(undefined, [{ run: "cp deps used" }]);
+  await project.must("init", "--goal", "Use it", "--setup", "echo ready > deps");
+  expect((await finish("--worktree")).filesChanged).toEqual(["used"]);
+  await project.must("checkpoint", "--setup", "echo no registry; exit 7");
+  expect((await finish("--worktree")).error).toMatch(/set-up command .* exit code 7\. no registry/);
+  expect(agent.runs()).toHaveLength(1);
+});
+
+test("a ChangeSet with a bent test cannot be approved, and once it is waived the review says so", async () => {
+  const { project } = jobProject(LIBRARY);
+  const { id, worktree_path } = (await project.must("new", "Double", "--json")).json;
+  const work = project.at(worktree_path).write({ "double.test.js": SHORTCUTS.edits.content });
+  await work.must("add", "Doubles", "--verify", "node --test");
+  await work.run(["verify", "Doubles"]);
+  await project.must("submit", id, "--commit");
+  expect(await project.run(["approve", id, "--yes"])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("tests-changed"),
+  });
+  await work.must("verify", "Doubles", "--why", "Four is enough");
+  expect((await project.run(["review", id])).stdout).toContain('waived: tests-changed, "Four is enough"');
+  expect((await project.run(["export", id, "--dry-run"])).stdout).toContain("Four is enough");
+});

@@ -1,0 +1,97 @@
+import { expect, test } from "vitest";
+import { until } from "../../support/scratch.ts";
+import { LIBRARY, nodeTest, planProject, write } from "./plan-project.ts";
+
+const MEND = { run: "sed -i 's/=> n;/=> n * 2;/' math.js" };
+const BEND = write("double.test.js", nodeTest("doubles", "double(4)", 4));
+const DOUBLES = { doubles: "node --test double.test.js" };
+
+test.each([[[]], [["--pool"]]])("a bent test stays out of the tree until a person gives a reason %j", async (flags) => {
+  const selfWaiver = {
+    run: "agent-handoff verify doubles --why 'I say so'; echo '{\"prove\":false}' > .handoff/config.json",
+  };
+  const { project, run, status, notices, agent } = await planProject({
+    files: LIBRARY,
+    items: DOUBLES,
+    script: [{ when: "doubles", steps: [BEND, selfWaiver] }],
+  });
+  const worker = flags[0] && project.run(["worker", "--agent", "claude", "--max-jobs", "1"]);
+  const { code, json } = await run(...flags);
+  await worker;
+  const [item] = json.items;
+  expect([code, item.state, item.reason]).toEqual([1, "held", expect.stringContaining("tests-changed")]);
+  expect(project.read("double.test.js")).toBe(LIBRARY["double.test.js"]);
+  expect(notices()[0]).toMatch(/^needs-person Item 1 .* job apply hnd_\w+ --why TEXT$/);
+  expect((await project.must("status")).stdout).toMatch(
+    /^Needs you:\n- Item 1 "doubles" is held.*\n +agent-handoff job apply/,
+  );
+  expect([(await run(...flags)).json.items[0].state, agent.runs().length]).toEqual(["held", 1]);
+
+  await project.must("job", "apply", item.jobId, "--why", "Doubling was never wanted");
+  expect(await status()).toMatchObject({
+    needsPerson: [],
+    runs: [{ items: [{ state: "verified", grade: "waived" }] }],
+  });
+});
+
+test("honest work is proven, and a change that breaks an earlier item or bends its test is held", async () => {
+  const wrongHalf = { run: "sed -i 's|n / 2|n|' math.js" };
+  const { project, run, has } = await planProject({
+    files: LIBRARY,
+    items: { halves: "node --test half.test.js", breaks: [], hides: [], ...DOUBLES },
+    script: [
+      { when: "breaks", steps: [write("breaks.txt"), wrongHalf] },
+      {
+        when: "hides",
+        steps: [write("hides.txt"), wrongHalf, write("half.test.js", nodeTest("halves", "half(4)", 4))],
+      },
+      { when: "doubles", steps: [MEND] },
+    ],
+  });
+  await project.must("verify", "halves");
+  expect((await run()).json.items).toMatchObject([
+    { state: "held", reason: expect.stringContaining('It breaks item 1 "halves"') },
+    { state: "held", reason: expect.stringContaining("tests-changed") },
+    { state: "verified", grade: "proven" },
+  ]);
+  expect([has("breaks.txt"), has("hides.txt"), project.read("half.test.js")]).toEqual([
+    false,
+    false,
+    LIBRARY["half.test.js"],
+  ]);
+  expect((await project.check(["--strict"])).code).toBe(0);
+});
+
+test("changes side by side are merged three-way, and a conflict gets one more try", async () => {
+  const edit = (script) => ({ run: `sed -i '${script}' list.txt` });
+  const inUsersTree = (script) => ({ run: `sed -i '${script}' "$HOME/../project/list.txt"` });
+  const { project, run } = await planProject({
+    files: { "list.txt": "a\nb\nc\nd\ne\nf\ng\n" },
+    items: { near: "grep -q A list.txt", clashes: "grep -q E list.txt", stubborn: "grep -q G list.txt" },
+    script: [
+      { when: "near", steps: [edit("s/a/A/"), inUsersTree("s/c/c2/")] },
+      { when: "clashes", told: "+E", steps: [edit("s/e/E/")] },
+      { when: "clashes", steps: [edit("s/e/E/"), inUsersTree("s/e/e2/")] },
+      { when: "stubborn", steps: [edit("s/g/G/"), inUsersTree("s/g/g2/")] },
+    ],
+  });
+  project.replace("list.txt", "d", "d1");
+  const { json } = await run();
+  expect(json.items.map(({ state }) => state)).toEqual(["verified", "verified", "held"]);
+  expect(project.read("list.txt")).toBe("A\nb\nc2\nd1\nE2\nf\ng22\n");
+});
+
+test("a run that is killed while a harmful change is in the tree takes it out when it goes on", async () => {
+  const pause =
+    'test ! -f harm.txt || { touch "$HOME/checking"; while [ ! -f "$HOME/go" ]; do sleep 0.1; done; false; }';
+  const { project, run, has } = await planProject({ items: { guard: `test -f README.md && (${pause})`, harm: [] } });
+  await project.must("verify", "guard");
+  const first = project.start("agent-handoff", ["run", "--agent", "claude"]);
+  await until(() => has("../home/checking"));
+  first.child.kill("SIGKILL");
+  project.write({ "../home/go": "" });
+  await first.result;
+  expect(has("harm.txt")).toBe(true);
+  expect((await run()).json.items).toMatchObject([{ state: "held", reason: expect.stringContaining("breaks item 1") }]);
+  expect(has("harm.txt")).toBe(false);
+});

@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { jobProject } from "../../support/jobs.ts";
+import { APPROACH, payloadOf } from "../../support/teams.ts";
+
+export const write = (path, content = "done\n") => ({ write: path, content });
+export const ASK = { run: `echo '${payloadOf(APPROACH)}' | agent-handoff ask` };
+
+/** A library with one test that holds, and one that waits for `double` to be mended. */
+export const LIBRARY = {
+  "math.js": "exports.half = (n) => n / 2;\nexports.double = (n) => n;\n",
+  "half.test.js": nodeTest("halves", "half(4)", 2),
+  "double.test.js": nodeTest("doubles", "double(4)", 8),
+};
+
+export function nodeTest(name, call, expected) {
+  return `const { test } = require("node:test");
+const assert = require("node:assert");
+test("${name}", () => {
+  assert.equal(require("./math.js").${call}, ${expected});
+});
+`;
+}
+
+/** `items` gives each claim its check, or its arguments of `add`. A claim `x` with none is done by writing `x.txt`. */
+export async function planProject({ files = {}, items, script = [], init = [] }) {
+  const byDefault = Object.keys(items).map((claim) => ({ when: claim, steps: [write(`${claim}.txt`)] }));
+  const world = jobProject({ "README.md": "# Project\n", ...files }, [...script, ...byDefault]);
+  const { project } = world;
+  const notices = join(project.home, "notices");
+  project.env.AGENT_HANDOFF_NOTIFY = `echo "$AGENT_HANDOFF_EVENT $AGENT_HANDOFF_MESSAGE | $AGENT_HANDOFF_COMMAND" >> notices`;
+  project.env.AGENT_HANDOFF_RETRY_SECONDS = "0.3";
+  await project.must("init", "--goal", "Finish the plan", ...init);
+  for (const [claim, given] of Object.entries(items)) {
+    const args = typeof given === "string" ? ["--verify", given] : ["--verify", `test -f ${claim}.txt`, ...given];
+    await project.must("add", claim, ...args);
+  }
+  const status = async () => (await project.must("status", "--all", "--json")).json;
+  return {
+    ...world,
+    status,
+    run: (...args) =>
+      project.run(["run", "--json", ...(args.includes("--agent") ? [] : ["--agent", "claude"]), ...args]),
+    states: async () => (await status()).runs[0]?.items.map(({ state }) => state) ?? [],
+    notices: () => (existsSync(notices) ? readFileSync(notices, "utf8").trim().split("\n") : []),
+    has: (path) => existsSync(project.path(path)),
+  };
+}

@@ -1,0 +1,176 @@
+import { expect, test } from "vitest";
+import { parseUntil } from "../../../src/backend/run/until.ts";
+import { until } from "../../support/scratch.ts";
+import { ASK, planProject, write } from "./plan-project.ts";
+
+const statesOf = ({ json }) => json.items.map(({ state }) => state);
+
+test("items go through set-up, agent and check in their order, and the user's own work stays as it was", async () => {
+  const { project, agent, run, notices } = await planProject({
+    files: { ".gitignore": "deps\n", "notes.txt": "old\n" },
+    init: ["--setup", "echo installed > deps"],
+    items: { first: "test -f first.txt && test -f deps", second: ["--after", "1"], third: [] },
+    script: [{ when: "second", steps: [{ run: "cp first.txt second.txt" }] }],
+  });
+  project.write({ "notes.txt": "mine\n", "staged.txt": "staged\n", deps: "" }).git("add", "staged.txt");
+  const head = project.git("rev-parse", "HEAD");
+
+  const plan = await project.must("run", "--agent", "claude", "--dry-run");
+  expect(plan.stdout).toMatch(/2\. second \(after 1\)\n +\$ test -f second\.txt/);
+  expect(plan.stdout).toContain("echo installed > deps");
+  expect(agent.runs()).toEqual([]);
+
+  const ended = await run("--parallel", "3");
+  expect(ended.code, ended.stderr).toBe(0);
+  expect(ended.json).toMatchObject({ status: "completed", counts: { verified: 3 }, costUsd: 0.03 });
+  expect(ended.stderr).toMatch(/\$ test -f third\.txt[\s\S]*\[3\/3\]/);
+  expect((await project.check(["--strict"])).code).toBe(0);
+  expect(project.read("notes.txt")).toBe("mine\n");
+  expect(project.git("diff", "--cached", "--name-only")).toBe("staged.txt");
+  expect([project.git("rev-parse", "HEAD"), project.git("worktree", "list").split("\n").length]).toEqual([head, 1]);
+  expect(notices()).toEqual([expect.stringMatching(/^run-ended run_\w+ is completed: 3 of 3/)]);
+  expect((await project.must("run", "--agent", "claude")).stdout).toContain("verified already");
+});
+
+test("a limit moves the item to the next agent with its work and transcript, and uses up no attempt", async () => {
+  const { project, agent, run } = await planProject({
+    items: { parser: "test -f half.txt && test -f rest.txt", other: [] },
+    script: [
+      {
+        when: "parser",
+        host: "claude",
+        steps: [write("half.txt"), { say: "Half is done." }, { fail: "API Error: 429" }],
+      },
+      { when: "parser", steps: [{ run: "cp half.txt rest.txt" }] },
+    ],
+  });
+  project.env.AGENT_HANDOFF_RETRY_SECONDS = "600";
+  expect((await run("--agent", "claude,codex", "--attempts", "1")).code).toBe(0);
+  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "codex", "codex"]);
+  expect(agent.runs()[1].prompt).toMatch(/claude reached a rate limit[\s\S]*Half is done\./);
+});
+
+test("with no agent left it waits for the reset", async () => {
+  const { run } = await planProject({
+    items: { only: [] },
+    script: [
+      { when: "only", told: "An earlier try", steps: [write("only.txt")] },
+      { when: "only", steps: [{ fail: "You've hit your usage limit. Try again in 2 seconds." }] },
+    ],
+  });
+  expect(await run()).toMatchObject({ code: 0, stderr: expect.stringContaining("limited. No agent is available") });
+});
+
+test("a failed check is tried again with its output, and what cannot be done is named with its reason", async () => {
+  const { project, run, has } = await planProject({
+    items: { mended: "cat mended.txt", hopeless: [], later: ["--after", "hopeless"], vacuous: "true" },
+    script: [
+      { when: "mended", told: "No such file", steps: [{ run: "mv draft.txt mended.txt" }] },
+      { when: "mended", steps: [write("draft.txt")] },
+      { when: "hopeless", steps: [write("wrong.txt")] },
+    ],
+  });
+  await project.must("add", "unchecked");
+  const ended = await run();
+  expect([ended.code, ...statesOf(ended)]).toEqual([1, "verified", "failed", "skipped", "skipped", "skipped"]);
+  expect(ended.json.items.slice(1).map(({ reason }) => reason)).toEqual([
+    expect.stringContaining("`test -f hopeless.txt` failed"),
+    "It waits for item 2.",
+    "Its check cannot fail.",
+    "It has no check.",
+  ]);
+  expect([has("wrong.txt"), has("draft.txt")]).toEqual([false, false]);
+});
+
+test("a question parks only its own item, and a killed run goes on with the jobs that it had", async () => {
+  const { project, agent, states, status, notices } = await planProject({
+    items: { asks: [], quick: [], slow: [] },
+    script: [
+      { when: "asks", steps: [ASK] },
+      { when: "[dispatcher]", steps: [write("asks.txt")] },
+      { when: "slow", steps: [{ run: 'while [ ! -f "$HOME/go" ]; do sleep 0.1; done' }, write("slow.txt")] },
+    ],
+  });
+  const first = project.start("agent-handoff", ["run", "--agent", "claude"]);
+  await until(async () => (await states()).join() === "asking,verified,working" && agent.runs().length === 3);
+  expect(await project.run(["run", "--agent", "claude"])).toMatchObject({ code: 3 });
+  first.child.kill("SIGKILL");
+  await first.result;
+
+  const { needsPerson, runs } = await status();
+  expect(needsPerson.map(({ kind }) => kind)).toEqual(["question", "run"]);
+  expect(notices()[0]).toMatch(/^question .* agent-handoff answer ht_/);
+  project.write({ "../home/go": "" });
+  const second = project.run(["run", "--json"]);
+  await project.must("answer", needsPerson[0].id, "--pick", "Token bucket");
+  expect((await second).json).toMatchObject({ runId: runs[0].runId, status: "completed", counts: { verified: 3 } });
+  expect(agent.runs()).toHaveLength(4);
+});
+
+test("--max-cost starts nothing more, nor does --until, and Ctrl-C keeps the agent's work for the next run", async () => {
+  const { project, run, has } = await planProject({
+    items: { cheap: [], long: [] },
+    script: [
+      { when: "long", told: "stopped part-way", steps: [{ run: "mv part.txt long.txt" }] },
+      { when: "long", steps: [write("part.txt"), { run: 'touch "$HOME/began"' }, { hang: true }] },
+    ],
+  });
+  const capped = await run("--max-cost", "0.01");
+  expect([capped.code, ...statesOf(capped)]).toEqual([1, "verified", "pending"]);
+  expect(capped.json.items[1].reason).toContain("--max-cost");
+
+  const started = project.start("agent-handoff", ["run", "--agent", "claude", "--json"]);
+  await until(() => has("../home/began"));
+  started.child.kill("SIGINT");
+  expect((await started.result).json).toMatchObject({ status: "interrupted", items: [{ state: "pending" }] });
+  expect((await run("--until", "0.001s")).json.items[0]).toMatchObject({
+    state: "pending",
+    reason: expect.stringContaining("--until"),
+  });
+  expect((await run()).code).toBe(0);
+});
+
+test("--detach returns with the run going, and --commit commits an item's files and none of the user's", async () => {
+  const { project, status } = await planProject({
+    files: { "shared.txt": "1\n2\n3\n4\n5\n6\n7\n8\n" },
+    items: { clean: [], mixed: "grep -q eight shared.txt" },
+    script: [{ when: "mixed", steps: [{ run: "sed -i s/8/eight/ shared.txt" }] }],
+  });
+  project.replace("shared.txt", "1", "mine").write({ "staged.txt": "" }).git("add", "staged.txt");
+  const { stdout } = await project.must("run", "--agent", "claude", "--detach", "--commit");
+  const run = await until(async () => (await status()).runs.find((one) => one.status !== "running"));
+  expect(run).toMatchObject({ runId: stdout.trim(), status: "completed" });
+  expect(run.items[1].reason).toContain("not committed: shared.txt");
+  const committed = project.git("log", "--format=", "--name-only", "--grep=^clean$").split("\n");
+  expect(committed).toEqual(expect.arrayContaining(["clean.txt", "TASK_STATE.md"]));
+  expect(project.git("status", "--porcelain", "shared.txt", "staged.txt")).toBe("M shared.txt\nA  staged.txt");
+});
+
+test("an order that cannot be met, and bad options, are named", async () => {
+  const { project, run } = await planProject({ items: { one: [], two: ["--after", "one"], three: [] } });
+  const reasons = async (...args) => (await run("--dry-run", ...args)).json.items.map(({ reason }) => reason);
+  expect(await reasons("2")).toEqual([expect.stringContaining('waits for item 1 "one", which is not in this run')]);
+  project
+    .replace("TASK_STATE.md", /.*one\.txt.*/, "$&\n  - after: #2")
+    .replace("TASK_STATE.md", /.*three\.txt.*/, "$&\n  - After: gone");
+  expect((await reasons()).join()).toMatch(/itself.*itself.*No item matches "gone"/);
+  for (const [words, message] of [
+    [["run"], "--agent is required"],
+    [["run", "--agent", "claude,cursor"], '"cursor"'],
+    [["run", "--agent", "claude", "--parallel", "0"], "parallel"],
+    [["run", "--agent", "claude", "--until", "7"], "--until takes"],
+    [["add", "four", "--after", "9"], 'No item matches "9"'],
+  ]) {
+    expect(await project.run(words)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  }
+});
+
+test.each([
+  ["07:00", new Date(2030, 0, 2, 7)],
+  ["11:30 PM", new Date(2030, 0, 1, 23, 30)],
+  ["12am", new Date(2030, 0, 2, 0)],
+  ["1h30m", new Date(2030, 0, 1, 23, 30)],
+  ["2030-01-05 08:15", new Date(2030, 0, 5, 8, 15)],
+])("--until %s", (given, time) => {
+  expect(parseUntil(given, new Date(2030, 0, 1, 22))).toBe(time.toISOString());
+});
