@@ -105,3 +105,21 @@ test("it fails, and says why, wherever it could not really check", async () => {
   cutOff.git("remote", "set-url", "origin", cutOff.path("gone"));
   expect(await runAction(cutOff)).toMatchObject(refusal("fetch-depth: 0"));
 });
+
+test("the report goes to the job summary, and require-done fails on an open item", async () => {
+  const { code, failures, summary } = await runAction(await pullRequest(honest), { "require-done": "true" });
+  expect({ code, failures }).toEqual({ code: 1, failures: ["item-open"] });
+  expect(summary).toContain("Sums are right");
+  expect(summary).not.toContain("Another task");
+});
+
+test.each([
+  ["needs the change", "grep -q good sum.txt", []],
+  ["passes without it", "grep -q good other.txt", ["evidence-unproven"]],
+])("prove and require-proof judge a check that %s, from a one-deep checkout", async (_, check, failures) => {
+  const checkout = await pullRequest((project) =>
+    project.must("verify", "1", "--no-prove", "--covers", "*.txt", "--", ...check.split(" ")),
+  );
+  const result = await runAction(checkout, { prove: "true", "require-proof": "true" });
+  expect(result).toMatchObject({ code: failures.length, failures });
+});
