@@ -10,7 +10,7 @@ test.each([
   "false &>> log",
   "[[ a == b ]] && true",
   "sh -c 'false &> /dev/null'",
-  [["sh", "-c", "false &> /dev/null"]],
+  ["sh", "-c", "false &> /dev/null"],
 ])("%j fails, as it does at a bash prompt", async (command) => expect((await run(command)).exitCode).toBe(1));
 
 test("a list of words and its recorded line give a program the same arguments", async () => {
