@@ -86,6 +86,7 @@ function runNpm(folder) {
     cwd: folder,
     stdio: ["ignore", log, log],
     shell: process.platform === "win32",
+    windowsHide: true,
   });
   fs.closeSync(log);
   if (status === 0) return;

@@ -10,6 +10,7 @@ import {
   mkdirSync,
   openSync,
   readdirSync,
+  readFileSync,
   readlinkSync,
   realpathSync,
   renameSync,
@@ -18,7 +19,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { KitError, reasonOf } from "./errors.ts";
+import { KitError, reasonOf, systemCodeOf } from "./errors.ts";
 
 export interface FileWrite {
   path: string;
@@ -37,7 +38,7 @@ export function writeFileAtomic(path: string, content: string | Uint8Array, mode
 /** Writes all files beside their targets before renaming any, in order, so that a full disk changes none of them. */
 export function writeFilesAtomic(writes: FileWrite[]): void {
   const staged: { temporary: string; target: string }[] = [];
-  const inPlace = new Map<string, FileWrite["content"]>();
+  const inPlace = new Set<string>();
   let current = "";
   try {
     for (const { path, content, mode } of writes) {
@@ -47,21 +48,33 @@ export function writeFilesAtomic(writes: FileWrite[]): void {
       makeFolder(dirname(target));
       staged.push({ temporary, target });
       stage(temporary, target, content, mode);
-      if (!takeOwnerOf(target, temporary)) inPlace.set(temporary, content);
+      if (!takeOwnerOf(target, temporary)) inPlace.add(temporary);
     }
     for (const { temporary, target } of staged) {
-      const content = inPlace.get(temporary);
-      if (content === undefined) renameSync(temporary, target);
-      else {
-        // Only root can give a file away, so a colleague's is written where it is.
-        writeFileSync(target, content);
-        rmSync(temporary);
-      }
+      current = target;
+      // Only root can give a file away, so a colleague's is written where it is.
+      if (!inPlace.has(temporary) && replace(target, temporary)) continue;
+      writeFileSync(target, readFileSync(temporary));
+      rmSync(temporary);
     }
   } catch (error) {
     for (const { temporary } of staged) if (existsSync(temporary)) rmSync(temporary);
     throw unwritable(current, error);
   }
+}
+
+/** Windows renames nothing over a file that is open, even for reading. False if a reader outlasts half a second. */
+function replace(target: string, temporary: string): boolean {
+  for (let attempt = 0; attempt < 10; attempt++) {
+    try {
+      renameSync(temporary, target);
+      return true;
+    } catch (error) {
+      if (process.platform !== "win32" || !/^E(?:PERM|ACCES|BUSY)$/.test(systemCodeOf(error) ?? "")) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+    }
+  }
+  return false;
 }
 
 function stage(temporary: string, target: string, content: string | Uint8Array, mode: number | undefined): void {

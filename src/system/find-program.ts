@@ -32,7 +32,7 @@ function isExecutable(path: string): boolean {
  */
 export function programToStart(name: string, env: NodeJS.ProcessEnv = process.env): string {
   if (process.platform !== "win32" || isAbsolute(name)) return name;
-  return findProgram([`${name}.exe`], env) ?? windowsProgram(name);
+  return findProgram([name.replace(/(?:\.exe)?$/i, ".exe")], env) ?? windowsProgram(name);
 }
 
 export function windowsProgram(name: string): string {

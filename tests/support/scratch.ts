@@ -9,7 +9,7 @@ export const repositoryRoot = resolve(import.meta.dirname, "../..");
 
 /** An empty folder that is removed when the current test ends. */
 export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "handoff-test-")));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "handoff-test-")));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
@@ -44,6 +44,12 @@ function withJson(result) {
   return Object.defineProperty(result, "json", { get: () => JSON.parse(result.stdout) });
 }
 
+/** What no Windows program starts without. */
+function windowsVariables(home) {
+  const { PATH, PATHEXT, SystemRoot, ComSpec, TEMP } = process.env;
+  return { PATH, PATHEXT, SystemRoot, ComSpec, TEMP, USERPROFILE: home, LOCALAPPDATA: join(home, "AppData/Local") };
+}
+
 /** A user's project folder, with a HOME of its own and none of the variables of whoever runs the tests. */
 export class Project {
   constructor(root, home) {
@@ -52,6 +58,7 @@ export class Project {
     this.env = {
       PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
       HOME: home,
+      ...(process.platform === "win32" && windowsVariables(home)),
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_AUTHOR_NAME: "test",
       GIT_AUTHOR_EMAIL: "test@example.invalid",

@@ -36,7 +36,12 @@ export function findToken({ host }: GitHubRepository, env: NodeJS.ProcessEnv): s
   const gh = findProgram(["gh"], env);
   const token =
     (host === PUBLIC_HOST ? env.GH_TOKEN || env.GITHUB_TOKEN : env.GH_ENTERPRISE_TOKEN) ||
-    (gh && spawnSync(gh, ["auth", "token", "--hostname", host], { env, timeout: 10_000 }).stdout?.toString());
+    (gh &&
+      spawnSync(gh, ["auth", "token", "--hostname", host], {
+        env,
+        timeout: 10_000,
+        windowsHide: true,
+      }).stdout?.toString());
   if (!token?.trim() || isHeaderValue(token.trim())) return token?.trim() || undefined;
   throw new KitError("invalid_input", "The GitHub token holds characters that no token has. Copy it again.");
 }

@@ -47,7 +47,10 @@ export function placeOf(error: unknown, path: string): string | undefined {
 
 /** A module's SyntaxError does not carry its line; only `node --check` prints it. */
 function syntaxErrorPlace(source: string, path: string): string | undefined {
-  const { stderr } = spawnSync(process.execPath, ["--input-type=module", "--check"], { input: source });
+  const { stderr } = spawnSync(process.execPath, ["--input-type=module", "--check"], {
+    input: source,
+    windowsHide: true,
+  });
   const line = /^\[stdin\]:(\d+)/m.exec(String(stderr))?.[1];
   return line && `${path}:${line}`;
 }

@@ -88,6 +88,7 @@ async function pick(order: Order, env: NodeJS.ProcessEnv): Promise<void> {
     env: next,
     detached: true,
     stdio: "ignore",
+    windowsHide: true,
   }).unref();
 }
 

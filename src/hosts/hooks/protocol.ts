@@ -34,6 +34,9 @@ export function callersOf({ host, input: { session } }: HookContext): Caller[] {
   return session ? [{ host: host.id, session }] : [];
 }
 
+/** Cursor sends a Windows folder as the path of its URL: "/c:/work". */
+const DRIVE_IN_URL = /^\/([a-z])(?::|%3A)(?=\/|$)/i;
+
 /** Undefined for anything but a JSON object. No input at all counts as an empty one, so a person can try a hook. */
 export function parseInput(json: string): HookInput | undefined {
   let data: Record<string, unknown>;
@@ -58,7 +61,7 @@ export function parseInput(json: string): HookInput | undefined {
     summary: first(data.compact_summary),
     eventName: first(data.hook_event_name),
     session: first(data.conversation_id, data.session_id, data.sessionId),
-    cwd: first(data.cwd, Array.isArray(data.workspace_roots) && data.workspace_roots[0]),
+    cwd: first(data.cwd, Array.isArray(data.workspace_roots) && data.workspace_roots[0])?.replace(DRIVE_IN_URL, "$1:"),
     transcript: first(data.transcript_path, data.transcriptPath),
     toolCalls: Array.isArray(data.tool_calls) ? data.tool_calls.map(Object) : undefined,
     isAfterCompaction: data.source === "compact",

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { userStateFolder } from "../locations.ts";
 import type { HookEvent, Host } from "../table.ts";
 import { opencodePlugin, piExtension } from "./hook-modules.ts";
-import { commandLine, nodeFinderLine, type Target } from "./launcher.ts";
+import { commandLine, nodeFinderLine, type Target, windowsCommandLine } from "./launcher.ts";
 import type { Piece } from "./pieces.ts";
 import { locate } from "./scope.ts";
 
@@ -13,12 +13,14 @@ export const NODE_NOTE = "path of Node";
 interface Starters {
   direct: string;
   nodeFinder?: string | undefined;
+  /** In place of both, for Codex's `commandWindows`. */
+  onWindows?: string | undefined;
 }
 
 /** What a host that runs commands wants listed under each event's name. */
 export function hookEntries(
   { id, hooks: { form, events, timeout, endTimeout } }: Host,
-  { direct, nodeFinder }: Starters,
+  { direct, nodeFinder, onWindows }: Starters,
 ): { name: string; command: string; entry: unknown }[] {
   return (Object.entries(events) as [HookEvent, string][]).map(([event, name]) => {
     const words = `hook ${event} --host ${id}`;
@@ -29,7 +31,12 @@ export function hookEntries(
     if (form === "copilot") {
       return { name, command, entry: { type: "command", bash: command, powershell: plain, timeoutSec: timeout } };
     }
-    const hook = { type: "command", command, timeout: (event === "end" && endTimeout) || timeout };
+    const hook = {
+      type: "command",
+      command,
+      ...(onWindows && { commandWindows: `${onWindows} ${words}` }),
+      timeout: (event === "end" && endTimeout) || timeout,
+    };
     return { name, command, entry: { hooks: [hook] } };
   });
 }
@@ -48,7 +55,11 @@ function settingsPieces(target: Target): Piece[] {
   const place = { path: locate(host.hooks.file, host, scope), what: "hooks" };
   if (form === "opencode-plugin") return [{ ...place, kind: "file", content: opencodePlugin(target, place.path) }];
   if (form === "pi-extension") return [{ ...place, kind: "file", content: piExtension(target, place.path) }];
-  const starters = { direct: commandLine(target, projectRoot), nodeFinder: nodeFinderLine(target, projectRoot) };
+  const starters = {
+    direct: commandLine(target, projectRoot),
+    nodeFinder: nodeFinderLine(target, projectRoot),
+    onWindows: projectRoot?.startsWith("$(") ? windowsCommandLine(target) : undefined,
+  };
   const entries = hookEntries(host, starters);
   if (form === "copilot") {
     const hooks = Object.fromEntries(entries.map(({ name, entry }) => [name, [entry]]));

@@ -39,6 +39,17 @@ export function nodeFinderLine(target: Target, projectRoot?: string): string | u
   return `/bin/sh ${pathWord(target, join(target.runtime, "bin/find-node.sh"), projectRoot)}`;
 }
 
+/**
+ * For a host that names no variable for the project's root. PowerShell and cmd.exe share no way to ask git, so Node looks
+ * upwards for the launcher, in a script that both read alike.
+ */
+export function windowsCommandLine(target: Target): string | undefined {
+  if (!isInProject(target)) return undefined;
+  const launcher = relativePath(target.scope.project ?? "", launcherOf(target));
+  const search = `let d=process.cwd(),f;while(fs.existsSync(f=path.join(d,'${launcher}'))===false){if(d===path.dirname(d))process.exit();d=path.dirname(d)}`;
+  return `node -e "${search}process.argv.splice(1,0,f);require(f)"`;
+}
+
 function pathWord(target: Target, path: string, projectRoot: string | undefined): string {
   if (!isInProject(target)) return quote(path);
   return `${projectRoot ? `"${projectRoot}"/` : ""}${quote(relativePath(target.scope.project ?? "", path))}`;

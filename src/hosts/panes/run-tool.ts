@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { programToStart } from "../../system/find-program.ts";
 
 interface ToolResult {
   ok: boolean;
@@ -15,7 +16,7 @@ export function runTool(
   timeout = 30_000,
 ): Promise<ToolResult> {
   return new Promise((settle) => {
-    execFile(program, args, { env, timeout }, (error, stdout, stderr) => {
+    execFile(programToStart(program, env), args, { env, timeout, windowsHide: true }, (error, stdout, stderr) => {
       // The error's own message would repeat the arguments, which may be a whole transcript.
       const cause = error?.killed ? "it did not answer in time" : `it ended with ${error?.code ?? error?.signal}`;
       settle({ ok: !error, stdout: stdout.trim(), stderr: stderr.trim() || (error ? cause : "") });

@@ -1,6 +1,6 @@
-import { posix } from "node:path";
+import { join, parse, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import { relativePath } from "../../system/files.ts";
+import { followLinks, isInside, relativePath } from "../../system/files.ts";
 
 /** Patterns as a shell or a test runner takes them. */
 export function matcherOf(patterns: string | string[]): (path: string) => boolean {
@@ -20,9 +20,19 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
 /** Turns a pattern as typed in `cwd` into one from the repository's root. */
 export function globFromRoot(glob: string, cwd: string, root: string): string {
   const negation = glob[0] === "!" ? "!" : "";
-  const pattern = glob.slice(negation.length);
-  const fromRoot = posix.isAbsolute(pattern)
-    ? relativePath(root, pattern)
-    : posix.join(relativePath(root, cwd), pattern);
+  // Elsewhere than on Windows, a backslash may also keep a bracket from being special.
+  const pattern = glob.slice(negation.length).replace(sep === "\\" ? /\\/g : /\\(?![[\](){}!+@?])/g, "/");
+  const fromRoot = asSpeltOnDisk(resolve(cwd, pattern), followLinks(root));
   return negation + fromRoot.replace(/\/$/, "").replace(/^\.?$/, "**");
+}
+
+/** Follows the links that lead into the repository, as macOS's /tmp does, and mends the case where the disk ignores it. */
+function asSpeltOnDisk(path: string, realRoot: string): string {
+  let spelt = parse(path).root;
+  for (const name of path.slice(spelt.length).split(sep)) {
+    const next = join(spelt, name);
+    const real = followLinks(next);
+    spelt = !isInside(realRoot, spelt) || real.toLowerCase() === next.toLowerCase() ? real : next;
+  }
+  return relativePath(realRoot, spelt);
 }

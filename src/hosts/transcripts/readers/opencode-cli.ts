@@ -28,7 +28,12 @@ function ask(program: string, args: string[], env: NodeJS.ProcessEnv): unknown {
   const file = join(folder, "answer.json");
   const descriptor = openSync(file, "w", 0o600);
   try {
-    const { status } = spawnSync(program, args, { env, stdio: ["ignore", descriptor, "ignore"], timeout: 120_000 });
+    const { status } = spawnSync(program, args, {
+      env,
+      stdio: ["ignore", descriptor, "ignore"],
+      timeout: 120_000,
+      windowsHide: true,
+    });
     if (status === 0) return JSON.parse(readFileSync(file, "utf8"));
     throw new KitError("unavailable", `\`opencode ${args[0]}\` failed. Use Node 22.13 or later, which needs no help.`);
   } finally {
