@@ -23,7 +23,7 @@ const command = defineCommand({
     "require-proof": { help: "Fail for an [x] that is only passed, attested or waived" },
     "require-done": { help: "Fail while any item is open" },
     timeout: { value: "SECONDS", number: true, help: "With --rerun or --prove, how long each command may take" },
-    fix: { help: "Renumber duplicate ids, and lower the claims that fail to [~]" },
+    fix: { help: "Resolve merge conflicts, renumber duplicate ids, and lower failing claims to [~]" },
     task: { value: "NAME", help: "Check one task instead of all" },
     base: { value: "REF", help: "Compare with this commit (default in CI: the pull request's base)" },
     "allow-missing": { help: "Pass if there are no state files" },

@@ -57,6 +57,12 @@ test("a finish that was cut off is completed, unless the task has gone on since"
   expect((await project.run(["finish"])).code).toBe(3);
 });
 
+test("a checkpoint succeeds where git cannot read the repository, and says that nothing was judged", async () => {
+  const project = (await verifiedTask()).write({ ".git/index": "damaged" });
+  expect((await project.must("checkpoint", "--next", "Mend git")).stderr).toContain("no evidence can be judged");
+  expect(project.read("HANDOFF.md")).toContain("Mend git");
+});
+
 test.each([
   ["Old\nMind the VPN", "New\nMind the VPN"],
   ["Old\n\n> Mind the VPN", "New\n\n> Mind the VPN"],

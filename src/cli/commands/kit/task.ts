@@ -7,10 +7,11 @@ import { finishTask } from "../../../kit/edit/finish.ts";
 import { finaliseHandoff } from "../../../kit/edit/handoff.ts";
 import { initTask, rootForNewTask } from "../../../kit/edit/init.ts";
 import { addNote } from "../../../kit/edit/note.ts";
+import { readCodeAt } from "../../../kit/evidence/code.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
 import { redactSecrets } from "../../../kit/text/redact.ts";
-import { KitError } from "../../../system/errors.ts";
+import { KitError, messageOf } from "../../../system/errors.ts";
 import { relativePath } from "../../../system/files.ts";
 import { listSome, oneLine, plural } from "../../../system/text.ts";
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
@@ -166,8 +167,11 @@ export const checkpoint = defineCommand({
   async run(invocation) {
     const task = taskOf(invocation);
     await saveCheckpoint(task, checkpointFrom(invocation));
-    const { json, text } = summarise(await assessTask(task), invocation.io.cwd);
-    return { json, text: `Checkpoint saved. ${text}`, remarks: redactionRemarks(invocation) };
+    // It is saved, so a repository that git refuses to read is a remark and no failure.
+    const remarks = redactionRemarks(invocation);
+    const tree = readCodeAt(task.root, [task])?.catch((error) => void remarks.push(messageOf(error)));
+    const { json, text } = summarise(await assessTask(task, { tree }), invocation.io.cwd);
+    return { json, text: `Checkpoint saved. ${text}`, remarks };
   },
 });
 
