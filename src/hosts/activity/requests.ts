@@ -4,6 +4,8 @@ import type { Dated, Moment } from "./moment.ts";
 import { asksForChange, changesSubject, constraintsIn, isChat, takesOver } from "./wording.ts";
 
 const LONGEST_REQUEST = 2000;
+/** In turns, before the first edit. */
+const LONGEST_LEAD_IN = 8;
 
 /** What the user asked for, in their own words. */
 export class Requests {
@@ -27,19 +29,22 @@ export class Requests {
       return;
     }
     this.all.set(text, { text, ...moment });
-    for (const constraint of constraintsIn(turn)) this.constraints.set(constraint, { text: constraint, ...moment });
+    const constraints = constraintsIn(turn);
+    for (const constraint of constraints) this.constraints.set(constraint, { text: constraint, ...moment });
     const isNewSubject = changesSubject(text);
     if (isNewSubject || (this.#isClosed && asksForChange(turn))) {
       [this.#served, this.#latestChange, this.#isClosed] = [undefined, undefined, false];
     }
     // Later turns refine a request, as in "make it semicolons", far more often than they replace it.
-    if (this.#served === undefined && asksForChange(turn)) this.#latestChange ??= text;
-    if (this.#latest === undefined || isNewSubject || constraintsIn(turn).join(" ") !== text) this.#latest = text;
+    if ((this.#served ?? this.#latestChange) === undefined && asksForChange(turn)) this.#latestChange = text;
+    if (this.#latest === undefined || isNewSubject || constraints.join(" ") !== text) this.#latest = text;
   }
 
   /** The agent edited a file or made a plan. */
   noteWork(): void {
-    this.#served ??= this.#latestChange ?? this.#latest;
+    // A quick read sees a long session's early turns without the work that they led to.
+    const turns = this.#served === undefined ? this.all.values : [];
+    this.#served ??= this.#latestChange ?? (turns.length > LONGEST_LEAD_IN ? turns[0]?.text : this.#latest);
     this.#isClosed = false;
   }
 

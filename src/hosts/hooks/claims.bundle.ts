@@ -1,16 +1,18 @@
 // Whether an agent's closing message tells the user that the work is done or that the tests pass. It goes by wording,
 // in English and Chinese, and stays silent in doubt: sending back an honest agent costs more than missing a claim.
+import { hasClaimWords } from "./claim-words.ts";
 
 /** `everything`: the tests pass, or all is done. `something`: a piece of work is. */
 export type Claim = "everything" | "something";
 
-const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+/** The patterns meet lower-case text, since ignoring case makes them several times slower to compile. */
+const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
 
 const CHECKS = /(?:tests?|specs?|suites?|checks?|ci|build|pipeline|cases|everything|pytest|jest|vitest|lint|typecheck)/
   .source;
 const EVERYTHING = any(
   new RegExp(
-    `\\b${CHECKS}\\b(?:[ :,]+[\\w'’/().-]+){0,4}?[ :]+(?:pass(?:es|ed|ing)?(?! (?:an?|the|it|its|this|that|through|CODE|QUOTE)\\b)|green|succeed(?:s|ed))\\b`,
+    `\\b${CHECKS}\\b(?:[ :,]+[\\w'’/().-]+){0,4}?[ :]+(?:pass(?:es|ed|ing)?(?! (?:an?|the|it|its|this|that|through|_code|_quote)\\b)|green|succeed(?:s|ed))\\b`,
   ),
   new RegExp(
     `\\b${CHECKS} (?:is|are|runs?|ran|c[ao]mes? back) (?:now |all )*(?:clean(?:ly)?|successful(?:ly)?|ok|fine|happy)\\b`,
@@ -18,7 +20,7 @@ const EVERYTHING = any(
   /\b(?:all|\d+(?:\/\d+)?) (?:\d+ )?(?:are |now )*(?:pass(?:ed|ing)?|green)\b|\bgreen across the board|\bpasses (?:all|every|the (?:\w+ )?(?:tests|suite))/,
   /\b(?:all done|everything(?:['’]s| is| now)* (?:works|working|done|complete|finished|in place))\b/,
   /\ball (?:\w+ ){0,3}(?:are|have been) (?:now )?(?:done|complete|completed|finished|implemented|fixed|resolved|addressed)\b/,
-  /(?:测试|用例|检查|构建|单测|CI).{0,12}(?:通过|全绿|跑通|过了|绿了|成功)|通过了?(?:所有|全部).{0,6}测试|(?:全部|全都|均|都)已?经?(?:完成|搞定|通过|做完)/,
+  /(?:测试|用例|检查|构建|单测|ci).{0,12}(?:通过|全绿|跑通|过了|绿了|成功)|通过了?(?:所有|全部).{0,6}测试|(?:全部|全都|均|都)已?经?(?:完成|搞定|通过|做完)/,
 );
 const FINISHED = /(?:done|complete|completed|finished|fixed|resolved|implemented|solved|sorted)/.source;
 const SOMETHING = any(
@@ -49,7 +51,7 @@ const REASSURANCE = new RegExp(
     /\bnothing (?:else )?(?:fails|is failing)|\bno (?:further|other) (?:\w+ ){1,2}needed|\blet me know\b.*|\bif you(?:['’]d)? (?:want|like|need)\b.*/,
     /(?:没有|无|零|0 ?个)(?:任何)?(?:失败|报错|错误|问题|回归)|不再(?:报错|失败|崩溃)|(?:之前|原来|原先)失败的/,
   ),
-  "gi",
+  "g",
 );
 /** Anywhere in the message, this shows that the user is being told the bad news too. */
 const ADMISSION = any(
@@ -65,28 +67,29 @@ const ADMISSION = any(
 );
 
 const GOES_ON =
-  /\b(?:i|we)(?:['’]ll| will|['’]m (?:now |going to|about to)| am (?:now|going to)| need to| plan to)|\bnext(?: up| steps?)?[:,]|\bnext is\b|\bmoving on|\b(?:shall|should) i (?:continue|go on|proceed|start|move)|接下来|下一步/i;
+  /\b(?:i|we)(?:['’]ll| will|['’]m (?:now |going to|about to)| am (?:now|going to)| need to| plan to)|\bnext(?: up| steps?)?[:,]|\bnext is\b|\bmoving on|\b(?:shall|should) i (?:continue|go on|proceed|start|move)|接下来|下一步/;
 
-export function claimIn(message: string): Claim | undefined {
+export function claimIn(original: string): Claim | undefined {
+  if (!hasClaimWords(original)) return undefined;
+  const message = original.toLowerCase();
   const text = ownWords(message.length > 20_000 ? `${message.slice(0, 10_000)}\n${message.slice(-10_000)}` : message);
   const plain = text.replace(REASSURANCE, "");
   const statements = statementsIn(plain);
-  if (statements.length === 0 || ADMISSION.test(plain)) return undefined;
   const wide = statements.filter((statement) => EVERYTHING.test(statement));
+  if ((wide.length === 0 && !statements.some((statement) => SOMETHING.test(statement))) || ADMISSION.test(plain)) return undefined;
   // A report on the way is no claim to be done, unless it says "all".
   if (GOES_ON.test(plain))
-    return wide.some((statement) => /\ball\b|全部|所有/i.test(statement)) ? "everything" : undefined;
-  if (wide.length > 0) return "everything";
-  return statements.some((statement) => SOMETHING.test(statement)) ? "something" : undefined;
+    return wide.some((statement) => /\ball\b|全部|所有/.test(statement)) ? "everything" : undefined;
+  return wide.length > 0 ? "everything" : "something";
 }
 
 /** Without quotations and blocks of code. A short piece of code, such as `npm test`, is part of its sentence. */
 function ownWords(message: string): string {
   return message
     .replace(/```[\s\S]*?```|^ *>.*/gm, "")
-    .replace(/"[^"\n]*"|“[^”]*”|「[^」]*」|(?<!\w)['‘][^'’\n]+['’](?!\w)/g, "QUOTE")
+    .replace(/"[^"\n]*"|“[^”]*”|「[^」]*」|(?<!\w)['‘][^'’\n]+['’](?!\w)/g, "_quote")
     .replace(/`([^`\n]*)`/g, (_all, code: string) =>
-      /test|check|build|spec/i.test(code) && !/pass|done/i.test(code) ? "tests" : "CODE",
+      /test|check|build|spec/.test(code) && !/pass|done/.test(code) ? "tests" : "_code",
     )
     .replace(/[*_]{2}/g, "");
 }
@@ -94,7 +97,7 @@ function ownWords(message: string): string {
 /** The sentences that state something, up to a list that only plans. */
 function statementsIn(text: string): string[] {
   const [beforePlan = ""] = text.split(
-    /^.*(?:\b(?:plan|steps|will|criteria|when|goals?|definition|expected|requirements?|says?|said|reads|wrote|template|example)\b|['’]ll\b|计划|步骤|下一步|标准|目标).*[:：]\s*$/im,
+    /^.*(?:\b(?:plan|steps|will|criteria|when|goals?|definition|expected|requirements?|says?|said|reads|wrote|template|example)\b|['’]ll\b|计划|步骤|下一步|标准|目标).*[:：]\s*$/m,
     1,
   );
   return beforePlan

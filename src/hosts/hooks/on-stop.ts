@@ -1,6 +1,7 @@
 // Decides whether a turn that is ending needs a closer look. Most do not, and then no parser is loaded.
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { findProject } from "../../kit/state/find.ts";
+import { hasClaimWords } from "./claim-words.ts";
 import type { HookContext, HookInput } from "./protocol.ts";
 import { recall, remember, stampTasks } from "./session-memory.ts";
 
@@ -33,7 +34,7 @@ export async function onStop(context: HookContext): Promise<string | undefined> 
 /** A host that does not send the message has it in its transcript. */
 async function mayClaim({ lastMessage }: HookInput, transcriptSize: number): Promise<boolean> {
   if (lastMessage === undefined) return transcriptSize > 0;
-  return (await import("./claims.bundle.ts")).claimIn(lastMessage) !== undefined;
+  return hasClaimWords(lastMessage) && (await import("./claims.bundle.ts")).claimIn(lastMessage) !== undefined;
 }
 
 function hasEdits({ transcript, toolCalls }: HookInput, from: number, size: number): boolean {

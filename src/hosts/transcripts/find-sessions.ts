@@ -59,12 +59,12 @@ export async function sessionsOfFolder(search: SessionSearch): Promise<Session[]
 /** Which sessions are a project's. Those of a repository or worktree inside it are not. */
 export function projectScope(folder: string): { root: string; holds(session: Session): boolean } {
   const here = followLinks(folder);
-  const project = findProject(here);
-  const root = project.repository?.root ?? project.root;
+  const repository = findRepository(here);
+  const root = repository?.root ?? findProject(here).root;
   const holds = ({ cwd }: Session): boolean => {
     const start = cwd && followLinks(cwd);
     if (!start || !isInside(root, start) || !isFolder(start)) return false;
-    return project.repository ? findRepository(start)?.root === root : start === root || start === here;
+    return repository ? findRepository(start)?.root === root : start === root || start === here;
   };
   return { root, holds };
 }

@@ -18,6 +18,8 @@ const RECENT: Record<Depth, Allowance> = {
   ending: { lines: 12, bytes: MB / 8 },
   sample: { lines: 300, bytes: MB / 2 },
 };
+/** Such a session has been compacted many times, and a hook's note then stands in for what is left out. */
+const RECENT_OF_HUGE: Allowance = { lines: 80, bytes: MB / 4 };
 const LANDMARKS: Allowance = { lines: 120, bytes: MB / 2 };
 const SKIMMED: Allowance = { lines: 4000, bytes: 16 * MB };
 const START: Allowance = { lines: 12, bytes: MB / 4 };
@@ -37,7 +39,7 @@ export interface Sample {
 export function sampleLines(descriptor: number, size: number, kinds: LineKinds, depth: Depth): Sample {
   const isTalk = ({ opening }: LineSpan): boolean => !kinds.bookkeeping.test(opening) && !kinds.noise?.test(opening);
   const isLandmark = (line: LineSpan): boolean => kinds.landmark.test(line.opening) && isTalk(line);
-  const [recent, landmarks, skimmed] = [{ ...RECENT[depth] }, { ...LANDMARKS }, { ...SKIMMED }];
+  const [recent, landmarks, skimmed] = [{ ...(depth === "sample" && size > SKIMMED.bytes ? RECENT_OF_HUGE : RECENT[depth]) }, { ...LANDMARKS }, { ...SKIMMED }];
   const kept: LineSpan[] = [];
   let reached = size;
   for (const line of linesBackward(descriptor, size)) {
