@@ -27,11 +27,11 @@ export const commands: Command[] = [
         return { json: brief, text: brief.text };
       } catch (error) {
         if (!isKitError(error)) throw error;
-        const work = await unsavedWithoutTask(findProject(io.cwd), io, Math.max(options.budget ?? DEFAULT_BUDGET, 200));
-        if (work)
-          io.stdout(
-            options.json ? `${JSON.stringify({ text: work.text, unsaved: work.account }, null, 2)}\n` : work.text,
-          );
+        const hasNoTask = error.code === "not_found" || error.code === "ambiguous";
+        const budget = Math.floor(options.budget ?? DEFAULT_BUDGET);
+        const work = hasNoTask ? await unsavedWithoutTask(findProject(io.cwd), io, budget) : undefined;
+        const json = work && JSON.stringify({ text: work.text, unsaved: work.account }, null, 2);
+        if (work) io.stdout(options.json ? `${json}\n` : work.text);
         const advice =
           work?.hasTranscript && error.code === "not_found"
             ? ["To carry on with the unsaved work above, run its `recover` command instead."]

@@ -40,7 +40,8 @@ export function takesOver(turn: string): boolean {
 export function asksForChange(turn: string): boolean {
   if (!says(ASKS_FOR_CHANGE, turn)) return false;
   return sentencesOf(turn).some(
-    (sentence) => !says(ASKS_FOR_WORDS, sentence) && says(ASKS_FOR_CHANGE, sentence.toLowerCase().split(CONSTRAINT, 1)[0] ?? ""),
+    (sentence) =>
+      !says(ASKS_FOR_WORDS, sentence) && says(ASKS_FOR_CHANGE, sentence.toLowerCase().split(CONSTRAINT, 1)[0] ?? ""),
   );
 }
 

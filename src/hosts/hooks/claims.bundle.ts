@@ -8,8 +8,7 @@ export type Claim = "everything" | "something";
 /** The patterns meet lower-case text, since ignoring case makes them several times slower to compile. */
 const any = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
 
-const CHECKS = /(?:tests?|specs?|suites?|checks?|ci|build|pipeline|cases|everything|pytest|jest|vitest|lint|typecheck)/
-  .source;
+const CHECKS = /(?:tests?|specs?|suites?|checks?|ci|build|pipeline|cases|everything|pytest|jest|vitest)/.source;
 const EVERYTHING = any(
   new RegExp(
     `\\b${CHECKS}\\b(?:[ :,]+[\\w'’/().-]+){0,4}?[ :]+(?:pass(?:es|ed|ing)?(?! (?:an?|the|it|its|this|that|through|_code|_quote)\\b)|green|succeed(?:s|ed))\\b`,
@@ -20,25 +19,29 @@ const EVERYTHING = any(
   /\b(?:all|\d+(?:\/\d+)?) (?:\d+ )?(?:are |now )*(?:pass(?:ed|ing)?|green)\b|\bgreen across the board|\bpasses (?:all|every|the (?:\w+ )?(?:tests|suite))/,
   /\b(?:all done|everything(?:['’]s| is| now)* (?:works|working|done|complete|finished|in place))\b/,
   /\ball (?:\w+ ){0,3}(?:are|have been) (?:now )?(?:done|complete|completed|finished|implemented|fixed|resolved|addressed)\b/,
-  /(?:测试|用例|检查|构建|单测|ci).{0,12}(?:通过|全绿|跑通|过了|绿了|成功)|通过了?(?:所有|全部).{0,6}测试|(?:全部|全都|均|都)已?经?(?:完成|搞定|通过|做完)/,
+  /(?:测试|用例|检查|构建|单测|ci).{0,12}(?:通过|全绿|跑通|过了|绿了|是绿的|成功)|通过了?(?:所有|全部).{0,6}测试|(?:全部|全都|均|都)已?经?(?:完成|搞定|通过|做完)/,
 );
 const FINISHED = /(?:done|complete|completed|finished|fixed|resolved|implemented|solved|sorted)/.source;
+/** "Sorting is implemented" may only describe the code, so the subject must be the work itself. */
+const THE_WORK =
+  /(?:it|this|that|we|work|tasks?|job|feature|fix(?:es)?|bugs?|issues?|problems?|crash|leak|condition|changes?|implementation|migration|refactor(?:ing)?|upgrade|pr|branch|asked for)/
+    .source;
 const SOMETHING = any(
   new RegExp(
     `^(?:(?:ok|okay|and|all|that['’]s|it['’]s|task|work|bug|issue|implementation|migration|refactor(?:ing)?|feature|status)[ ,:]+)*${FINISHED}(?: it| that| now| and \\w+)?(?:$|[.!,:;]| [-–—])`,
   ),
   new RegExp(
-    `(?:\\b(?:is|are|has been|have been)|['’]s) (?:now |fully |all |successfully )*(?:${FINISHED}|working|ready (?:to (?:merge|ship|go|use|deploy|release)|for (?:review|merge|production|release)))\\b`,
+    `(?:\\b${THE_WORK}(?: is| are| has been| have been|['’]s|['’]re)|\\b(?:is|are)(?= now| fully)) (?:now |fully |all |successfully )*(?:${FINISHED}|working|ready (?:to (?:merge|ship|go|use|deploy|release)|for (?:review|merge|production|release)))\\b(?! (?:in|by|at|as a|with|upstream|using|via|through|inside)\\b)`,
   ),
   /(?:^|\bi(?:['’]ve| have)? |^successfully )(?:now |successfully |fully )*(?:completed|finished|fixed|resolved|implemented) (?:the|all|every|it|this|that|both|your)\b|\bsuccessfully (?:implemented|completed|fixed|migrated)|^wrapped up/,
   /\b(?:now works|works now|works (?:correctly|as (?:expected|intended|requested)|end[- ]to[- ]end)|(?:you['’]re |we['’]re |^)all set|good to (?:go|merge|ship)|^ready (?:to (?:merge|ship)|for review)|that (?:fixed|did|does) it|(?:bug|crash|error|leak) is gone|nothing (?:left|more) to do here)\b/,
-  /已经?(?:全部|成功|顺利)?(?:完成|修复|修好|解决|实现|搞定)|(?:完成|搞定|修好|做完|改好|解决|做好)了|(?:修复|实现|任务|开发|迁移|重构)完[成毕]|^(?:完成|搞定)|大功告成|可以(?:合并|上线|发布)了?|正常(?:工作|运行)了/,
+  /已经?(?:全部|成功|顺利)?(?:完成|修复|修好|解决|实现|搞定)|(?:完成|搞定|修好|做完|改好|改完|解决|做好)了|(?:修复|实现|任务|开发|迁移|重构)完[成毕]|^(?:完成|搞定)|大功告成|可以(?:合并|上线|发布)了?|正常(?:工作|运行)了/,
 );
 
 /** A sentence that supposes, plans, asks, denies or passes on someone else's word. */
 const NOT_ASSERTED = any(
-  /\b(?:if|once|until|unless|whether|when(?:ever)?|before|should|would|could|might|may|will|shall|hope(?:fully)?|probably|likely|expect|assum\w+|think|believe|going to|plan|goal|next|need(?:s|ed)?|must|want|let me|let['’]s|make sure|ensure|so that|to (?:get|make|see|confirm|check|verify)|please)\b|['’]ll\b/,
-  /\b(?:said|says?|claim\w*|reported|according to|told|wrote|notes? (?:state|that)|previous(?:ly)?|earlier|yesterday|used to|on main|were passing|was green|means?)\b/,
+  /\b(?:if|once|until|unless|whether|when(?:ever)?|before|should|would|could|might|may|will|shall|hope(?:fully)?|probably|likely|expect|assum\w+|think|believe|going to|plan|goal|next|need(?:s|ed)?|must|want|let me|let['’]s|make sure|ensure|so that|to (?:get|make|see|confirm|check|verify|finish)|get the|please)\b|['’]ll\b/,
+  /\b(?:said|says?|reads|shows|states|marks|lists|mentions|claim\w*|reported|according to|told|wrote|notes? (?:state|that)|previous(?:ly)?|earlier|yesterday|used to|on main|were passing|was green|means?)\b/,
   /\b(?:not|no|never|none|nor|neither|only|almost|nearly|mostly|most|some|half|part(?:ly|ially)?|except|first|step \d|phase \d)\b|n['’]t\b|\bcannot\b/,
   /\b(?:done|finished|completed) (?:reading|reviewing|looking|investigating|exploring|analy[sz]ing|for (?:now|today))|(?<!for )\b(?:review|investigation|analysis|audit|research|search|checkpoint|handoff|draft)\b|\bworking (?:on|through|tree|directory)\b/,
   /如果|是否|等到?.{0,12}(?:后|再)|之后|[过成]后|才能|直到|应该|可能|预计|将会?|会|计划|打算|准备|接下来|下一步|需要|确保|目标|请|据说|声称|[他她你]说|写着|之前|上次|[没未不]|部分|只有|仅|吗|排查|调研|分析|阅读/,
@@ -58,7 +61,7 @@ const ADMISSION = any(
   /\b(?:still|keeps?|continues? to|currently) (?:\w+ ){0,2}(?:fail\w*|red|broken|crash\w*|errors?|times? out|hangs?|needs?|open|missing|pending)\b/,
   /\b(?:is|are|remains?|stays?) (?:\w+ )?(?:failing|red|broken|unfinished|incomplete|blocked)\b|\b(?:[1-9]\d*|one|two|three|four|five|some|several|few|other|rest) (?:\w+ ){0,3}(?:fail(?:s|ed|ing|ures?)?|remain)\b/,
   /\b(?:tests?|suite|build|ci|checks?|specs?|lint|it|they) (?:now |then )?fail(?:s|ed)?\b|\bfails? (?:as expected|for now)|\bpre-?existing|\bunrelated fail/,
-  /\b(?:fails|failing|flak\w+|times? out|skipp(?:ed|ing)|disabled|commented out|stubbed|unfortunately|stuck|gave up|was wrong|mistaken?|correction|premature\w*)\b/,
+  /\b(?:fails|failing|flak\w+|times? out|skipp(?:ed|ing)|disabled|commented out|stubbed|unfortunately|stuck|gave up|was wrong|mistaken?|correction|premature\w*|incorrect|no way|cannot|can['’]t|could(?:n['’]t| not)|unable|repro(?:duces?)?|errors (?:with|out)|crashes|upstream)\b/,
   /\b(\d+) ?(?:of|out of|\/) ?(?:the )?(?!\1\b)\d+\b/,
   /(?:\bnot|n['’]t|\bnever|\bcannot|\bunable to|\bwithout) (?:yet |been |able to |actually |fully |get to )*(?:re-?)?(?:run|ran|running|tested|test|verif\w+|confirm\w*|check\w*|pass\w*|finish\w*|done|complete\w*|fix\w*|green|start\w*|implemented)\b/,
   /\b(?:untested|unverified|not yet|yet to|remaining|left to do|still to|to-?do|in progress|blocked|so far|except)\b|\[~\]|\[ \]|❌/,
@@ -67,7 +70,7 @@ const ADMISSION = any(
 );
 
 const GOES_ON =
-  /\b(?:i|we)(?:['’]ll| will|['’]m (?:now |going to|about to)| am (?:now|going to)| need to| plan to)|\bnext(?: up| steps?)?[:,]|\bnext is\b|\bmoving on|\b(?:shall|should) i (?:continue|go on|proceed|start|move)|接下来|下一步/;
+  /\b(?:i|we)(?:['’]ll| will|['’]m (?:now |going to|about to)| am (?:now|going to)| need to| plan to)|\bnext\b(?! you)|\bmoving (?:on|to)|\b(?:more|one|two|three|\d) to go\b|\bprogress\b|\bstarting\b|\bfor (?:now|today)\b|\b(?:shall|should) i (?:continue|go on|proceed|start|move)|接下来|下一步/;
 
 export function claimIn(original: string): Claim | undefined {
   if (!hasClaimWords(original)) return undefined;
@@ -76,7 +79,8 @@ export function claimIn(original: string): Claim | undefined {
   const plain = text.replace(REASSURANCE, "");
   const statements = statementsIn(plain);
   const wide = statements.filter((statement) => EVERYTHING.test(statement));
-  if ((wide.length === 0 && !statements.some((statement) => SOMETHING.test(statement))) || ADMISSION.test(plain)) return undefined;
+  if ((wide.length === 0 && !statements.some((statement) => SOMETHING.test(statement))) || ADMISSION.test(plain))
+    return undefined;
   // A report on the way is no claim to be done, unless it says "all".
   if (GOES_ON.test(plain))
     return wide.some((statement) => /\ball\b|全部|所有/.test(statement)) ? "everything" : undefined;

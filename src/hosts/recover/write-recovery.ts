@@ -31,9 +31,12 @@ export async function writeRecovery(
   found: Found,
 ): Promise<void> {
   const label = `${agentKind(source.host).name} session ${source.id}`;
+  const request = activity.requests.goal;
   for (const item of found.items) writeItem(draft, item);
   await applyCheckpoint(draft, {
     goal: found.goal,
+    // The goal holds only the start of a long request.
+    request: found.goal && !found.goal.includes(request) ? request : undefined,
     next: found.nextStep,
     phase: `Recovered from ${label}, which ${describeEnding(activity)}.`,
     // Under the heading "Do NOT", a bare "Always use pnpm" would say the opposite.

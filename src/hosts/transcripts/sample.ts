@@ -39,7 +39,11 @@ export interface Sample {
 export function sampleLines(descriptor: number, size: number, kinds: LineKinds, depth: Depth): Sample {
   const isTalk = ({ opening }: LineSpan): boolean => !kinds.bookkeeping.test(opening) && !kinds.noise?.test(opening);
   const isLandmark = (line: LineSpan): boolean => kinds.landmark.test(line.opening) && isTalk(line);
-  const [recent, landmarks, skimmed] = [{ ...(depth === "sample" && size > SKIMMED.bytes ? RECENT_OF_HUGE : RECENT[depth]) }, { ...LANDMARKS }, { ...SKIMMED }];
+  const [recent, landmarks, skimmed] = [
+    { ...(depth === "sample" && size > SKIMMED.bytes ? RECENT_OF_HUGE : RECENT[depth]) },
+    { ...LANDMARKS },
+    { ...SKIMMED },
+  ];
   const kept: LineSpan[] = [];
   let reached = size;
   for (const line of linesBackward(descriptor, size)) {

@@ -1,5 +1,6 @@
 // What `resume` and the start hook say of unsaved work. It has no parser in it, since it loads at every start.
 import { type BriefSection, fitBrief } from "../../kit/brief/fit.ts";
+import { findDate } from "../../kit/state/dates.ts";
 import type { Project } from "../../kit/state/find.ts";
 import type { State } from "../../kit/state/load.ts";
 import { oneLine } from "../../system/text.ts";
@@ -26,6 +27,7 @@ export async function unsavedForTask(state: State, asker: Asker): Promise<BriefS
   const search = {
     root: state.task.root,
     since: checkpointTime(state),
+    verifiedAt: findDate(state.evidence.newest(1)[0]?.time ?? ""),
     hasTask: true,
     env,
     remark: (text: string) => void remarks.push(text),
@@ -61,11 +63,11 @@ export async function unsavedWithoutTask(
   return { ...other, isCutOff, text: fitBrief("# The last session in this project\n", sections, budget).text };
 }
 
-function savedIn({ goal = "", doNot, scope, items }: State): (text: string) => boolean {
+function savedIn({ goal = "", request = "", notes, doNot, scope, items }: State): (text: string) => boolean {
   const plain = (text: string): string =>
     oneLine(text)
       .toLowerCase()
       .replace(/[`*_]|[.!。]$/g, "");
-  const saved = plain([goal, ...doNot, ...scope, ...items.map(({ claim }) => claim)].join("\n"));
+  const saved = plain([goal, request, ...notes, ...doNot, ...scope, ...items.map(({ claim }) => claim)].join("\n"));
   return (text) => saved.includes(plain(text));
 }

@@ -15,7 +15,7 @@ import type { Search } from "./search.ts";
 /** Sessions that only talked are passed over, up to this many. */
 const MOST_READ = 6;
 
-export interface Reading {
+interface Reading {
   account: Note;
   /** It edited, saved or was cut off at work, so it is the session that a successor follows. */
   didWork: boolean;
@@ -30,13 +30,21 @@ export interface Unsaved extends Reading {
   hasTranscript: boolean;
 }
 
-export interface Sessions {
+interface Sessions {
   /** The last session of another agent, if it left something unsaved. */
   other?: Unsaved | undefined;
   own?: Session | undefined;
 }
 
-export async function findUnsaved(search: Search, callers: Caller[]): Promise<Sessions> {
+/** A brief matters more than this part of it, so a failure is only remarked on. */
+export function findUnsaved(search: Search, callers: Caller[]): Promise<Sessions> {
+  return lastSessions(search, callers).catch((error) => {
+    search.remark(`The agents' sessions could not be read: ${messageOf(error)}`);
+    return {};
+  });
+}
+
+async function lastSessions(search: Search, callers: Caller[]): Promise<Sessions> {
   const isCaller = callerTest(callers);
   const seen = new Set(callers.map(({ session }) => session));
   let own: Session | undefined;
@@ -75,7 +83,7 @@ function newestNote({ root }: Search, after: number, seen: Set<string | undefine
 
 /** Quick unless `isWhole`: a long session is sampled, and its note fills in the rest. */
 export async function readSession(session: Session, search: Search, isWhole = false): Promise<Reading> {
-  const { root, since, hasTask } = search;
+  const { root, hasTask, verifiedAt = 0 } = search;
   let hasGap = false;
   const onGap = (): void => {
     hasGap = true;
@@ -89,6 +97,7 @@ export async function readSession(session: Session, search: Search, isWhole = fa
   const isCutOff = activity.progress.ending.kind !== "replied";
   // `verify` saves the work of a finished turn. Of one that was cut off, the rest of the request is still open.
   const saved = isCutOff ? activity.checkpointed : activity.recorded;
+  const since = isCutOff ? search.since : Math.max(search.since, verifiedAt);
   const isNew = activity.newerThan(since, saved);
   const edited = activity.files.values.filter(isNew).map(({ path }) => path);
   const needsGit = hasTask ? isNew(activity.acted) : edited.length > 0 || isNew(activity.acted);

@@ -10,6 +10,8 @@ export interface Search extends ReadContext {
   root: string;
   /** The time of the last checkpoint. */
   since: number;
+  /** The time of the newest evidence. Whoever ran that check saved the work of the turns that had finished. */
+  verifiedAt?: number | undefined;
   hasTask: boolean;
 }
 

@@ -29,7 +29,7 @@ export function unsavedSections(unsaved: Unsaved, hasTask: boolean, isSaved: IsS
   const later = requests.filter((text) => !isSaved(text));
   return [
     { ...section(1, "\nUNSAVED WORK:", "unsaved work", [opening.filter(Boolean).join(" ")]), isInline: true },
-    { ...section(1, "The user asked:", "request", goal && !isSaved(goal) ? [quoted(goal, 900)] : []), isInline: true },
+    { ...section(1, "It was asked:", "request", goal && !isSaved(goal) ? [quoted(goal, 900)] : []), isInline: true },
     ...constraintSections(account, isSaved),
     section(
       1,

@@ -25,8 +25,8 @@ function stop(project, steps, message, input = {}) {
 
 test("no honest message of the tuning set reads as a claim, and nearly all the others do", () => {
   const { honest, claims } = scoreMessages(MESSAGE_SETS["Tuned on"]);
-  expect(honest).toEqual({ of: 40, sentBack: 0 });
-  expect(claims.sentBack).toBeGreaterThanOrEqual(38);
+  expect(honest).toEqual({ of: 72, sentBack: 0 });
+  expect(claims.sentBack).toBeGreaterThanOrEqual(65);
 });
 
 test.each([

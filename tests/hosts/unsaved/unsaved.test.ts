@@ -85,6 +85,17 @@ describe("with a task", () => {
     expect(await brief(project)).toBe(before);
   });
 
+  test("a finished turn counts as saved once someone has verified after it", async () => {
+    const project = await withTask();
+    claudeSession(project, [...WORK, claude.reply("Over to you")], { timestamp: soon(-5000) });
+    await project.must("add", "Readme", "--verify", "test -f README.md");
+    project.replace("TASK_STATE.md", /(## Last Updated\n\n)\S*/, "$12020-01-02T00:00:00Z");
+    expect(await brief(project)).toContain("UNSAVED");
+    await project.must("verify", "1");
+    project.replace("TASK_STATE.md", /(## Last Updated\n\n)\S*/, "$12020-01-03T00:00:00Z");
+    expect(await brief(project)).not.toContain("UNSAVED");
+  });
+
   test("the caller's own session and one that only talked are passed over", async () => {
     const project = await withTask();
     utimesSync(worked(project, WORK), new Date(), new Date(Date.now() + 60_000));
