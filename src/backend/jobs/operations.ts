@@ -92,8 +92,8 @@ export const listJobs = defineOperation({
   input: z.strictObject({
     status: status.optional(),
     origin: z.string().optional(),
-    limit: z.int().min(1).max(10_000).optional().describe("Default 50, and all unfinished"),
-    /** Also those that are older than the newest `limit`. */
+    limit: z.int().min(1).max(10_000).optional().meta({ default: 50 }),
+    /** Also those older than the newest `limit`. It is on unless a limit is given. */
     allUnfinished: z.boolean().optional(),
   }),
   output: z.array(statusView),
