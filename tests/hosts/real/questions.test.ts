@@ -56,3 +56,25 @@ test.each(["claude", "codex"])("%s is resumed once though `answer` was killed af
   expect(world.model.requests(host)).toHaveLength(3);
   await expectOneResume();
 });
+
+test("an ask that Claude Code refuses still reaches a person", async () => {
+  const world = await createWorld({ hosts: ["claude"] });
+  const command = `node -p 'JSON.stringify(${payloadOf(APPROACH)})' | agent-handoff ask 'Rate limits'`;
+  world.model.script("claude", [shell(command), say("Handed off.")]);
+  const job = JSON.parse((await world.cli(["job", "run", "Work", "--agent", "claude", "--wait", "--json"])).stdout);
+  expect(world.model.requests("claude")[1].latest).not.toContain("End your turn now");
+  expect((await world.cli(["questions", job.waitingOn])).stdout).toContain("- Sliding window");
+});
+
+test.each(["claude", "codex"])("%s asks on a pool worker, and goes on with the answer", async (host) => {
+  const world = await createWorld({ hosts: [host] });
+  world.write("question.json", payloadOf(APPROACH));
+  const json = async (...args) => JSON.parse((await world.cli([...args, "--json"])).stdout);
+  world.model.script(host, [shell("agent-handoff ask Limits < question.json"), say("Handed off."), say("Built.")]);
+  const { jobId } = await json("job", "run", "Add a limiter", "--agent", host, "--pool");
+  const turn = () => json("worker", "--agent", host, "--until-empty").then(() => json("job", "wait", jobId));
+  await json("answer", (await turn()).waitingOn, "--pick", "Sliding window");
+  expect(world.model.requests(host)[1].latest).toContain("End your turn now");
+  expect(await turn()).toMatchObject({ status: "completed", output: "Built." });
+  expect(world.model.requests(host)[2].text).toContain("Answer: Sliding window");
+});
