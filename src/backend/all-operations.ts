@@ -11,6 +11,7 @@ import * as delegation from "./delegation/operations.ts";
 import * as handoffRecords from "./handoff-records/operations.ts";
 import * as jobsApply from "./jobs/apply.ts";
 import * as jobs from "./jobs/operations.ts";
+import * as jobsReopen from "./jobs/reopen.ts";
 import type { Operation } from "./operations/operation.ts";
 import * as pool from "./pool/operations.ts";
 import * as prune from "./prune/operations.ts";
@@ -35,6 +36,7 @@ const MODULES: object[] = [
   handoffRecords,
   jobsApply,
   jobs,
+  jobsReopen,
   pool,
   prune,
   questions,

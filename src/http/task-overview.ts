@@ -4,6 +4,7 @@ import { z } from "zod";
 import { defineOperation } from "../backend/operations/operation.ts";
 import { type Assessment, assessTask } from "../kit/check/assess.ts";
 import { STANDINGS } from "../kit/evidence/belief.ts";
+import { GRADES, gradeJson } from "../kit/evidence/grade.ts";
 import { citedEvidence } from "../kit/evidence/support.ts";
 import type { Evidence } from "../kit/state/evidence-log.ts";
 import { findProject, type Task } from "../kit/state/find.ts";
@@ -34,6 +35,12 @@ const itemView = z.object({
   marker: z.enum(["verified", "completed", "pending", "assumption", "other"]),
   claim: text,
   standing: z.enum(STANDINGS).optional(),
+  grade: z.enum(GRADES).nullable(),
+  gradeReason: text.optional(),
+  flips: z.array(text).optional(),
+  /** How many more flip than the entry names. */
+  moreFlips: z.number().optional(),
+  waivers: z.array(z.object({ rule: z.string(), message: text, reason: text, decision: text.optional() })).optional(),
   verifyStep: text.optional(),
   evidence: z.array(evidenceView),
   /** The latest run for it, if that failed. */
@@ -93,12 +100,15 @@ function viewItem(assessment: Assessment, item: Item): z.input<typeof itemView> 
   // A later pass of the same command is what keeps an item fresh, so that is the run to show.
   const current = (cited: Evidence): Evidence => support?.passes.find((pass) => pass.cited === cited)?.best ?? cited;
   const evidence = (support?.relied ?? citedEvidence(assessment.state.evidence, item)).map(current);
+  const belief = assessment.beliefs.get(item);
   const failure = assessment.state.evidence.latestFailure(claim);
   return {
     number,
     marker,
     claim,
-    standing: assessment.beliefs.get(item)?.standing,
+    standing: belief?.standing,
+    ...gradeJson(belief),
+    moreFlips: belief?.proof && belief.proof.flipKeys.length - belief.proof.flips.length,
     verifyStep: verifyCommand ?? verifyStep,
     evidence: evidence.map(viewEvidence),
     lastFailure: failure && viewEvidence(failure),

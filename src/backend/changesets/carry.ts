@@ -117,6 +117,7 @@ function implement(context: Context, changeSet: ChangeSet, request: Request, lat
     attempts: 3,
     rights: request.rights,
     timeoutMs: request.timeoutMs,
+    origin: id,
     requestKey: keyAfter(changeSet, latest),
   });
 }
@@ -135,6 +136,7 @@ async function review(context: Context, changeSet: ChangeSet, request: Request, 
     task: task_name,
     // Whatever a reviewer edits stays out of the change.
     worktree: true,
+    origin: id,
     timeoutMs: request.timeoutMs,
     requestKey: keyAfter(changeSet, latest),
   });

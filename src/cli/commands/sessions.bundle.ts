@@ -29,7 +29,11 @@ const transferCommand = defineCommand({
     if (split && tab) throw new KitError("usage", "--split and --tab are two places. Give one of them.");
     const layout = split ? "split" : tab ? "tab" : undefined;
     const remarks = new Set<string>();
-    const result = await transfer({ ...(await surroundings(io, remarks)), from, session, to, task, layout, isDryRun });
+    const result = await transfer({
+      ...(await surroundings(io, remarks)),
+      ...{ from, session, to, task, layout, isDryRun },
+      reopen: async (gone, dryRun) => (await import("./reopen.bundle.ts")).reopen(gone, io.env, dryRun),
+    });
     const { source, target, place, pane, cwd, transcript, prompt, paste, reply, failure } = result;
     if (isDryRun && transcript.file) remarks.add(`A dry run: ${transcript.file} was not written.`);
     if (failure) remarks.add(`The session was handed over, but the new agent failed: ${failure}`);

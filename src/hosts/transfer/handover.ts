@@ -25,7 +25,17 @@ interface HandoverOptions extends ReadContext {
   task?: string;
   /** Works everything out, and writes no file. */
   isDryRun: boolean;
+  /** Gives the folder that holds a job's work now. */
+  reopen?(gone: JobWorktree, isDryRun: boolean): Promise<{ folder: string; note: string }>;
 }
+
+export interface JobWorktree {
+  project: string;
+  worktree: string;
+  jobId: string;
+}
+
+const JOB_WORKTREE = /^(?<worktree>(?<project>.*)[\\/]\.handoff[\\/]local[\\/]worktrees[\\/](?<jobId>hnd_\w+)(?:-\d+)?)/;
 
 /** Everything that the successor is given. */
 export interface Handover {
@@ -39,9 +49,11 @@ export interface Handover {
 
 /** Reads the session to its end. If any of it cannot be had, this throws and leaves no file. */
 export async function prepareHandover(session: Session, options: HandoverOptions): Promise<Handover> {
-  const cwd = session.cwd && isFolder(session.cwd) ? session.cwd : options.cwd;
-  const { root } = findProject(cwd);
-  const parts = { session, progress: new Progress(), brief: await briefOf(cwd, options) };
+  const cwd = await folderOf(session, options);
+  // In a dry run, a job's worktree is not made again.
+  const existing = isFolder(cwd) ? cwd : options.cwd;
+  const { root } = findProject(existing);
+  const parts = { session, progress: new Progress(), brief: await briefOf(existing, options) };
   const isRead = hasReader(session.host);
   const copy = new TranscriptCopy(isRead ? PROMPT_BUDGET_BYTES : 0, options.isDryRun ? undefined : root);
   try {
@@ -61,6 +73,19 @@ export async function prepareHandover(session: Session, options: HandoverOptions
   } finally {
     copy.discard();
   }
+}
+
+/** The successor is told that the session's edits are in its folder, so that must not be another one in silence. */
+async function folderOf({ cwd: start }: Session, { cwd, isDryRun, reopen, remark }: HandoverOptions): Promise<string> {
+  if (!start || isFolder(start)) return start || cwd;
+  const { project, worktree, jobId } = JOB_WORKTREE.exec(start)?.groups ?? {};
+  if (!project || !worktree || !jobId || !reopen) {
+    remark(`The session worked in ${start}, which is gone. The new agent works in ${cwd}, which may lack its edits.`);
+    return cwd;
+  }
+  const { folder, note } = await reopen({ project, worktree, jobId }, isDryRun);
+  remark(note);
+  return folder;
 }
 
 /** State files that cannot be used are no reason to hold up a handoff, unless the task was asked for by name. */

@@ -7,14 +7,14 @@ import { chooseSession } from "../transcripts/choose-session.ts";
 import { step } from "../transcripts/step.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { ReadContext, Session } from "../transcripts/types.ts";
-import { type Handover, prepareHandover } from "./handover.ts";
+import { type Handover, type HandoverOptions, prepareHandover } from "./handover.ts";
 import { isInMultiplexer, type Opened, type Place, placeBeside } from "./places.ts";
 import { installedTargets, noTargetNamed, type Target, targetNamed } from "./targets.ts";
 import { headlessPlace, terminalPlace } from "./terminal-place.ts";
 
 export type Pickers = typeof import("./pickers.bundle.ts");
 
-interface TransferRequest extends ReadContext {
+interface TransferRequest extends ReadContext, Pick<HandoverOptions, "reopen"> {
   cwd: string;
   from?: string;
   /** An id or a path. */
@@ -68,7 +68,7 @@ export async function askForTarget(
 ): Promise<string> {
   const installed = installedTargets(request.env);
   if (!request.pickers || installed.length === 0) throw noTargetNamed(request.env);
-  const measure = (): Promise<Handover> => prepareHandover(session, { ...request, isDryRun: true });
+  const measure = (): Promise<Handover> => prepareHandover(session, { ...request, isDryRun: true, remark: () => {} });
   const { lines } = (await step("read the whole session", measure)).transcript;
   const source = `${agentKind(session.host).name} ${session.id.slice(0, 13)}`;
   return request.pickers.pickTarget(`${source} · ${plural(lines, "line")} → ${destination}`, installed);

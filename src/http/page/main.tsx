@@ -7,6 +7,7 @@ import { SessionContext, useOperation } from "./hooks.ts";
 import { Jobs } from "./jobs.tsx";
 import { Badge, Problem } from "./parts.tsx";
 import { Questions } from "./questions.tsx";
+import { Runs } from "./runs.tsx";
 import { type Connection, Session } from "./session.ts";
 import { Tasks } from "./tasks.tsx";
 import { Handoffs, Workers } from "./team.tsx";
@@ -67,6 +68,7 @@ function Overview({ badge }: { badge: VNode }): VNode {
           <Tasks loaded={{ data: overview.data?.tasks, error: overview.error }} />
         </div>
         <div>
+          <Runs />
           <Jobs />
           <Handoffs />
           <ChangeSets />

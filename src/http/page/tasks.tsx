@@ -30,6 +30,19 @@ const LABELS: Record<Item["marker"] | NonNullable<Item["standing"]> | "failed", 
   other: ["unknown marker", "bad"],
 };
 
+export const GRADE_TONES: Record<NonNullable<Item["grade"]>, Tone> = {
+  proven: "good",
+  passed: "quiet",
+  attested: "busy",
+  waived: "warn",
+};
+
+/** A grade is the badge only while the pass still holds. Otherwise what is wrong with it is. */
+function labelOf({ marker, standing, grade, lastFailure }: Item): [string, Tone] {
+  const holds = standing === "fresh" || standing === "drifted" || standing === "attested";
+  return grade && holds ? [grade, GRADE_TONES[grade]] : LABELS[standing ?? (lastFailure ? "failed" : marker)];
+}
+
 export function Tasks({ loaded }: { loaded: Loaded<TaskView[]> }): VNode {
   return (
     <Panel
@@ -49,12 +62,17 @@ export function Tasks({ loaded }: { loaded: Loaded<TaskView[]> }): VNode {
 function Task({ task, isNamed }: { task: TaskView; isNamed: boolean }): VNode {
   const { name, goal, nextStep, blockers, items, problems } = task;
   const verified = items.filter(({ standing }) => standing === "fresh" || standing === "drifted").length;
+  const grades = Object.keys(GRADE_TONES).flatMap((grade) => {
+    const count = items.filter((item) => labelOf(item)[0] === grade).length;
+    return count > 0 ? `${count} ${grade}` : [];
+  });
   return (
     <article class="task">
       <h3>{goal ?? name}</h3>
       <p class="facts">
         {isNamed && `${name} · `}
         {items.length > 0 ? `${verified} of ${items.length} verified on this code` : "No items yet"}
+        {grades.length > 0 && ` · ${grades.join(", ")}`}
       </p>
       {problems.map((problem) => (
         <p class="problem" key={problem}>
@@ -81,8 +99,8 @@ function Task({ task, isNamed }: { task: TaskView; isNamed: boolean }): VNode {
 }
 
 function ItemRow({ item }: { item: Item }): VNode {
-  const { number, marker, standing, claim, verifyStep, evidence, lastFailure, problems } = item;
-  const [label, tone] = LABELS[standing ?? (lastFailure ? "failed" : marker)];
+  const { number, marker, claim, verifyStep, evidence, lastFailure, problems } = item;
+  const [label, tone] = labelOf(item);
   return (
     <li class="item">
       <span class="marker">
@@ -96,6 +114,7 @@ function ItemRow({ item }: { item: Item }): VNode {
           <Words text={claim} />
         </span>
         <Badge tone={tone}>{label}</Badge>
+        <Grade item={item} />
         {[...evidence.filter(({ id }) => id !== lastFailure?.id), ...(lastFailure ? [lastFailure] : [])].map(
           (entry) => (
             <EvidenceLine key={entry.id} entry={entry} />
@@ -113,6 +132,32 @@ function ItemRow({ item }: { item: Item }): VNode {
         ))}
       </div>
     </li>
+  );
+}
+
+function Grade({ item: { grade, standing, gradeReason, flips, moreFlips = 0, waivers = [] } }: { item: Item }): VNode {
+  const tests = [...(flips ?? []), ...(moreFlips > 0 ? [`and ${moreFlips} more`] : [])].join(", ");
+  const words = {
+    proven: `Fails without the change${tests ? `: ${tests}` : ""}`,
+    passed: `Not proven: ${gradeReason}`,
+    attested: `Not run: ${gradeReason}`,
+    waived: undefined,
+  };
+  const line = standing !== "stale" && grade && words[grade];
+  return (
+    <>
+      {waivers.map(({ rule, message, reason, decision }) => (
+        <span class="facts warn" key={`${rule} ${message}`}>
+          Waived{decision && ` in ${decision}`}: “{reason}” <Words text={`The warning (${rule}): it ${message}`} />
+        </span>
+      ))}
+      {line && (
+        <span class="facts">
+          <Words text={line} />
+        </span>
+      )}
+      {standing === "drifted" && <span class="facts">Files that it does not cover have changed since.</span>}
+    </>
   );
 }
 

@@ -1,6 +1,9 @@
 // Finding jobs again, and getting rid of them.
+import { execSync } from "node:child_process";
 import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
+import { isRunning } from "../../../src/system/process-identity.ts";
+import { claude, claudeSession } from "../../hosts/transcripts/fixtures.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { gitProject, until } from "../../support/scratch.ts";
 
@@ -83,4 +86,33 @@ test("prune creates nothing in a project without a store", async () => {
   const project = gitProject();
   await project.must("prune");
   expect(existsSync(project.path(".handoff"))).toBe(false);
+});
+
+test("transfer of a worktree job goes on in that worktree, and in the project once its change is applied", async () => {
+  const { project, agent, finish } = jobProject(undefined, [EDIT], [{ run: "cat a.txt mine.txt; echo b > b.txt" }]);
+  project.write({ "mine.txt": "uncommitted\n" });
+  const { jobId } = await finish("--worktree");
+  const [{ cwd: worktree }] = agent.runs();
+  const session = claudeSession({ home: project.home, root: worktree }, [claude.user("Do the work")]);
+  const transfer = (...flags) => project.must("transfer", "--session", session, "--to", "codex", ...flags);
+  expect([(await transfer("--dry-run", "--json")).json.cwd, existsSync(worktree)]).toEqual([worktree, false]);
+
+  const { stderr } = await transfer();
+  expect(agent.runs()[1]).toMatchObject({ cwd: worktree, commands: [{ stdout: "a\nuncommitted\n" }] });
+  execSync(/git -C .*/.exec(stderr)[0], { cwd: project.root, env: project.env });
+  expect([project.read("a.txt"), project.read("b.txt")]).toEqual(["a\n", "b\n"]);
+
+  project.git("worktree", "remove", "--force", worktree);
+  await project.must("job", "apply", jobId);
+  expect((await transfer("--dry-run", "--json")).json.cwd).toBe(project.root);
+});
+
+test("a worker that is killed takes its agent, and what that started, with it", async () => {
+  const { project, agent, start } = jobProject(undefined, [{ hang: true }]);
+  await start("--pool");
+  const worker = project.start("agent-handoff", ["worker", "--agent", "claude"]);
+  const { pid, childPid } = await until(() => agent.runs()[0]?.childPid && agent.runs()[0]);
+  worker.child.kill("SIGKILL");
+  await until(() => !isRunning(pid) && !isRunning(childPid), "the agent to end");
+  expect((await worker.result).signal).toBe("SIGKILL");
 });
