@@ -14,18 +14,24 @@ export const QUESTION = {
   ],
 };
 
+const nodeTest = (name, module, expected) =>
+  `require("node:test")("${name}", () => require("node:assert").equal(require("../src/${module}.js"), ${expected}));\n`;
+
+/** Its run proves item 1, and holds item 3, whose agent bends the test. */
 export async function busyProject() {
   const files = {
-    "test/parse.js": "console.log('quoted fields\\n  12 passed');",
-    "test/dates.js": "console.log('3 passed');",
-    "test/totals.js": "",
-    "src/parse.js": "",
+    "test/parse.js": nodeTest("keeps a comma inside quotes", "parse", 1),
+    "test/dates.js": "console.log('three formats\\n  3 passed');",
+    "test/totals.js": nodeTest("sums December", "totals", 30),
+    "src/parse.js": "module.exports = 0;\n",
+    "src/totals.js": "module.exports = 29;\n",
     "src/dates.js": "",
   };
-  const { project } = jobProject(files, [
-    { write: "src/totals.js", content: "export const totals = (rows) => Map.groupBy(rows, monthOf);\n" },
-    { say: "Added totals by month." },
-  ]);
+  const { project } = jobProject(
+    files,
+    [{ write: "src/parse.js", content: "module.exports = 1;\n" }, { say: "Quoted fields are read." }],
+    [{ write: "test/totals.js", content: nodeTest("sums December", "totals", 29) }, { say: "The test passes." }],
+  );
   const must = (...args) => project.must(...args);
   await must(
     "init",
@@ -34,12 +40,13 @@ export async function busyProject() {
     "--next",
     "Verify the date formats again, then the totals",
   );
-  await must("add", "Parser reads quoted fields", "--verify", "node test/parse.js");
+  await must("add", "Parser reads quoted fields", "--verify", "node --test test/parse.js");
   await must("add", "Dates in three formats", "--verify", "node test/dates.js");
-  await must("add", "Totals by month", "--verify", "node test/totals.js");
+  await must("add", "Totals by month", "--verify", "node --test test/totals.js");
   await must("add", "Export to the ledger");
   await must("add", "Amounts never exceed two decimals", "--assumption");
-  await must("done", "3");
+  await project.run(["run", "1", "3", "--agent", "codex,claude"]);
+  await must("attest", "4", "--note", "Imported the file into the ledger by hand");
   await must("agent", "register", "planner");
   await must("agent", "register", "reviewer");
   await must("task", "create", "Review the importer", "--agent", "planner");
@@ -56,13 +63,10 @@ export async function busyProject() {
     "Review the parser's edge cases",
   );
   await must("new", "Add rate limiting");
-  await must("job", "run", "Group the totals by month", "--agent", "codex", "--check", "node test/totals.js", "--wait");
   await must("job", "run", "Index the transactions table", "--agent", "claude", "--pool", "--capability", "database");
-  project.write({ "test/totals.js": "console.log('expected 30, got 29'); process.exit(1);" });
   await project.run(["verify", "3"]);
   await must("verify", "2", "--covers", "src/dates.js");
   project.write({ "src/dates.js": "// changed since\n" });
-  await must("verify", "1");
   await project.run(["ask", "Rounding of totals"], {
     input: JSON.stringify(QUESTION),
     env: { AGENT_HANDOFF_AGENT: "planner" },

@@ -44,7 +44,7 @@ describe.skipIf(isSkipped)("the page", () => {
     return page;
   }
 
-  const panel = (page, name) => page.getByRole("region", { name });
+  const panel = (page, name) => page.getByRole("region", { name, exact: true });
   const shows = (where, text) => where.getByText(text).first().waitFor();
   const save = (page, name) => SCREENSHOTS && page.screenshot({ path: `${SCREENSHOTS}/${name}.png`, fullPage: true });
 
@@ -107,21 +107,26 @@ describe.skipIf(isSkipped)("the page", () => {
     await shows(page.getByRole("status"), "reconnecting");
   });
 
-  test("a busy project shows each item's standing and evidence, and fits a phone, light or dark", async () => {
-    const server = await serve(await busyProject());
+  test("a busy project shows its run, and each item's grade and evidence, and fits a phone, light or dark", async () => {
+    const project = await busyProject();
+    const server = await serve(project);
     await server.operation("register_worker", { name: "web-specialist", capabilities: ["typescript", "css"] });
     const page = await open(server);
     const item = (text) => panel(page, "Task").getByRole("listitem").filter({ hasText: text });
-    await shows(item("Parser reads"), /E-003 node test\/parse\.js/);
+    await shows(item("Parser reads"), "Fails without the change: keeps a comma inside quotes");
     expect(await panel(page, "Task").locator(".badge").allTextContents()).toEqual([
-      "verified",
+      "proven",
       "stale",
       "last run failed",
-      "pending",
+      "attested",
       "assumption",
     ]);
     expect(await panel(page, "Task").locator(".number").allTextContents()).toEqual(["1", "2", "3", "4", "5"]);
-    await shows(item("Totals by month"), /failed: node test\/totals\.js · exit 1/);
+    await shows(item("Totals by month"), /failed: node --test test\/totals\.js · exit 1/);
+    const run = panel(page, "Run");
+    await shows(run, "1 of 2 verified, 1 for you");
+    const held = run.getByRole("listitem").first();
+    expect(await held.textContent()).toMatch(/^3Totals by monthneeds you.*tests-changed.*job apply/s);
     await shows(panel(page, "Handoffs"), "planner → reviewer");
     await shows(panel(page, "Workers"), "web-specialist");
     await shows(panel(page, "ChangeSets"), "Add rate limiting");
@@ -133,10 +138,10 @@ describe.skipIf(isSkipped)("the page", () => {
     const light = await background();
     await page.emulateMedia({ colorScheme: "dark" });
     expect(await background()).not.toBe(light);
-    for (const summary of await page.locator("summary").all()) await summary.click();
-    expect(await item("Parser reads").locator("pre").textContent()).toBe("quoted fields\n  12 passed");
-    await shows(item("Totals by month"), "expected 30, got 29");
-    await shows(panel(page, "Jobs"), "+export const totals");
+    for (const summary of await page.locator(":not(.file) > summary").all()) await summary.click();
+    expect(await item("Dates in").locator("pre").textContent()).toBe("three formats\n  3 passed");
+    await shows(item("Totals by month"), "29 == 30");
+    await shows(panel(page, "Jobs"), "+module.exports = 1;");
     await shows(panel(page, "ChangeSets"), "In the way of approval");
     await save(page, "dark");
 
@@ -149,9 +154,12 @@ describe.skipIf(isSkipped)("the page", () => {
       await save(page, `phone-${width}`);
     }
 
-    page.once("dialog", (dialog) => dialog.accept());
-    await page.getByRole("button", { name: "Cancel job" }).click();
-    await shows(panel(page, "Jobs"), "cancelled");
+    await project.must("job", "apply", /hnd_\w{12}/.exec(await held.textContent())[0], "--why", "December has 29 rows");
+    await shows(item("Totals by month"), /Waived in D-\d+: “December has 29 rows”.*tests-changed/);
+    await shows(run, "2 of 2 verified");
+    await project.must("verify", "2");
+    await shows(item("Dates in"), "Not proven: ");
+    await save(page, "waived");
   });
 
   const connection = (page, text) => shows(page.locator("header"), text);

@@ -194,6 +194,7 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     model: spec.model,
     rights: spec.rights,
     commands: allowedCommands(spec),
+    isReviewer: spec.changeSet?.isReview,
     givesUpEarly: spec.givesUpEarly,
     resume: progress.sessionId,
     earlier: progress.usage,

@@ -40,6 +40,9 @@ export const reopenWorktree = defineOperation({
     mkdirSync(folder, { recursive: true });
     const there = `git -C ${shellQuote(worktree)}`;
     const way = `${there} add -N . && ${there} diff --binary | git apply`;
-    return { folder, note: `The work of ${jobId} goes on in its worktree. To bring all of it home, run this at the top of your project: ${way}` };
+    return {
+      folder,
+      note: `The work of ${jobId} goes on in its worktree. To bring all of it home, run this at the top of your project: ${way}`,
+    };
   },
 });

@@ -15,7 +15,7 @@ import {
 import { KitError, reasonOf } from "../../system/errors.ts";
 import { isInside, writeFileAtomic } from "../../system/files.ts";
 import { processIdentity } from "../../system/process-identity.ts";
-import { endProcessTree } from "../../system/process-tree.ts";
+import { type Tether, tether } from "../../system/tether.ts";
 import { bounded } from "../../system/text.ts";
 import { keyMask, requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
 import { logFile, logWriter, readLog } from "./logs.ts";
@@ -54,9 +54,11 @@ export async function runAgent(request: AgentRequest): Promise<AgentRun> {
   const outbox = openOutbox(folder);
   const writable = given.some((other) => isInside(other, outbox)) ? given : [...given, outbox];
   const mask = keyMask(request.env);
-  const run = await withOwnCommand({ ...withoutSenderAccess(request.env), AGENT_HANDOFF_OUTBOX: outbox }, (env) =>
-    runTurn({ ...request, env, writable }, mask),
-  );
+  const run = await withOwnCommand({ ...withoutSenderAccess(request.env), AGENT_HANDOFF_OUTBOX: outbox }, (env) => {
+    // So that the agent does not work on, unheard, if its worker or supervisor is killed.
+    const tie = tether(env);
+    return runTurn({ ...request, env: tie.options.env, writable }, mask, tie).finally(tie.end);
+  });
   const refused = run.unheard.findLast((call) => /agent-handoff(\.cjs)? +ask\b/.test(call));
   const question = readOutbox(outbox) ?? (refused && { text: refused, problem: "its host did not allow the call." });
   const transcript = run.outage && mask(await transcriptAfter(request, run.sessionId));
@@ -70,7 +72,7 @@ async function transcriptAfter({ agent, env, folder }: AgentRequest, sessionId =
   return bounded(own ?? readLog(logFile(folder, "activity"), 0).text, MOST_TRANSCRIPT_BYTES);
 }
 
-async function runTurn(request: AgentRequest, mask: (text: string) => string): Promise<AgentRun> {
+async function runTurn(request: AgentRequest, mask: (text: string) => string, tie: Tether): Promise<AgentRun> {
   const { agent, cwd, folder, signal, earlier, onProgress } = request;
   signal?.throwIfAborted();
   const plan = planLaunch(agent, { ...request, scratch: folder });
@@ -78,19 +80,14 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string): P
   if (plan.reportFile) rmSync(plan.reportFile, { force: true });
 
   const program = requireAgent(plan.command, plan.env);
-  const child = spawn(program, plan.args, {
-    cwd,
-    env: plan.env,
-    detached: process.platform !== "win32",
-    windowsHide: true,
-  });
+  const child = spawn(program, plan.args, { ...tie.options, cwd, env: plan.env });
+  tie.hold(child);
   const exited = new Promise<[number | null, string | null]>((settle) => child.once("exit", (...end) => settle(end)));
   const closed = new Promise((settle) => child.once("close", settle));
   await once(child, "spawn").catch((error: unknown) => {
     throw new KitError("unavailable", `Cannot start ${program} in ${cwd}: ${reasonOf(error)}.`);
   });
-  const pid = child.pid as number;
-  const agentProcess = processIdentity(pid);
+  const agentProcess = processIdentity(child.pid);
   onProgress?.({ agentProcess });
 
   const reader = createOutputReader(agent, { earlier });
@@ -112,7 +109,7 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string): P
 
   const timedOut = (await firstOf(exited, request.timeoutMs, signal)) === "time-out";
   // Also after a clean exit: what the agent left running would go on editing while we measure and check.
-  await endProcessTree(pid);
+  await tie.end();
   const [exitCode, endSignal] = await exited;
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   child.stdout?.destroy();

@@ -4,6 +4,7 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ensureIgnoredFolder } from "../../system/files.ts";
 import { launcherPath } from "../../system/package.ts";
+import { untethered } from "../../system/tether.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Place, StoreLocation } from "../store/location.ts";
 import type { Job } from "./job.ts";
@@ -21,7 +22,7 @@ export async function startSupervisor(context: Context, { id, spec }: Job): Prom
   const { location } = await context.store();
   ensureIgnoredFolder(dirname(dirname(spec.folder)));
   mkdirSync(spec.folder, { recursive: true, mode: 0o700 });
-  const place = { cwd: spec.folder, env: { ...context.env, ...storeVariables(location) } };
+  const place = { cwd: spec.folder, env: { ...untethered(context.env), ...storeVariables(location) } };
   await startDetached([launcherPath("supervisor"), "run", id], place, join(spec.folder, "supervisor.log"));
 }
 

@@ -12,11 +12,11 @@ import { guestsOf, removeCard } from "../operations/guests.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
 import { locateStore, storeExists } from "../store/location.ts";
 import { bytesIn, type Leftover, leftoversIn, mayHoldWork, oldEventLogs, wasTouchedSince } from "./leftovers.ts";
-import { hasUnappliedWork, removeJob, removeQuestion, settledQuestions, useOf } from "./records.ts";
+import { hasUnappliedWork, removeJob, removeRecord, settledQuestions, splitRuns, useOf } from "./records.ts";
 
 const DAY_MS = 86_400_000;
 
-const entry = z.object({ kind: z.enum(["job", "question", "worktree", "log"]), name: z.string() });
+const entry = z.object({ kind: z.enum(["job", "run", "question", "worktree", "log"]), name: z.string() });
 const planView = z.object({
   removed: z.array(entry.extend({ bytes: z.number() })),
   kept: z.array(entry.extend({ reason: z.string() })),
@@ -97,10 +97,13 @@ async function planWorktrees(context: Context, plan: Plan): Promise<void> {
 
 async function planRecords(context: Context, plan: Plan): Promise<void> {
   const store = await context.store();
+  const { over, wanted } = await splitRuns(store, plan.before);
   for (const job of await selectJobs(store, "WHERE finished_at < $1 ORDER BY seq", [plan.before])) {
     const { id } = job;
     const isUnapplied = !plan.force && (await hasUnappliedWork(store, job));
-    const reason = (await useOf(store, job)) ?? (isUnapplied && "its change was never applied; --force removes it");
+    const run = wanted.has(id) ? `${wanted.get(id)} has not settled its item` : undefined;
+    const reason =
+      run ?? (await useOf(store, job)) ?? (isUnapplied && "its change was never applied; --force removes it");
     if (reason) plan.kept.push({ kind: "job", name: id, reason });
     if (reason || plan.pinned.has(id)) continue;
     // Never the path in its record, which may be another machine's.
@@ -109,7 +112,12 @@ async function planRecords(context: Context, plan: Plan): Promise<void> {
     plan.removed.push({ kind: "job", name: id, bytes: bytesIn(logs), remove });
   }
   for (const id of await settledQuestions(store, plan.before)) {
-    plan.removed.push({ kind: "question", name: id, bytes: 0, remove: () => removeQuestion(store, id) });
+    plan.removed.push({ kind: "question", name: id, bytes: 0, remove: () => removeRecord(store, "questions", id) });
+  }
+  for (const id of over) {
+    const log = join(store.location.folder, `${id}.log`);
+    const remove = (): Promise<void> => removeRecord(store, "runs", id).then(() => removePath(log));
+    plan.removed.push({ kind: "run", name: id, bytes: bytesIn(log), remove });
   }
 }
 

@@ -4,6 +4,8 @@ import { FINAL } from "../changesets/lifecycle.ts";
 import { getChangeSet } from "../changesets/table.ts";
 import type { Job } from "../jobs/job.ts";
 import { resultOf } from "../jobs/views.ts";
+import { currentView } from "../run/operations.ts";
+import { isRunning, selectRuns } from "../run/record.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Store } from "../store/store.ts";
 
@@ -18,6 +20,22 @@ export async function useOf(sql: Sql, { id, origin = "", spec, holder }: Job): P
     origin,
   ]);
   return workflow?.holder && liveness(workflow.holder) !== "dead" ? `${origin} is still running` : undefined;
+}
+
+/** Runs that may go: all that have ended, but for a task's latest if it left something undone. */
+export async function splitRuns(sql: Sql, before: string): Promise<{ over: string[]; wanted: Map<string, string> }> {
+  const runs = await selectRuns(sql, Number.MAX_SAFE_INTEGER);
+  const over: string[] = [];
+  const wanted = new Map<string, string>();
+  for (const run of runs) {
+    const isLatest = runs.find(({ place }) => place === run.place) === run;
+    const isOpen = isRunning(run) || (isLatest && (await currentView(run)).status !== "completed");
+    if (!isOpen && (run.finishedAt ?? run.startedAt) < before) over.push(run.id);
+    for (const { state, jobId, earlier } of isOpen ? run.items : []) {
+      for (const id of state === "verified" ? [] : [jobId, earlier?.jobId]) if (id) wanted.set(id, run.id);
+    }
+  }
+  return { over, wanted };
 }
 
 export async function hasUnappliedWork(sql: Sql, job: Job): Promise<boolean> {
@@ -45,9 +63,9 @@ export async function removeJob(store: Store, { id, origin = "" }: Job): Promise
   });
 }
 
-export async function removeQuestion(store: Store, id: string): Promise<void> {
+export async function removeRecord(store: Store, table: "questions" | "runs", id: string): Promise<void> {
   await store.transaction(async ({ query }) => {
     await query("DELETE FROM events WHERE subject = $1", [id]);
-    await query("DELETE FROM questions WHERE id = $1", [id]);
+    await query(`DELETE FROM ${table} WHERE id = $1`, [id]);
   });
 }

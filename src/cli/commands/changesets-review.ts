@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline/promises";
+import { ownJobId } from "../../backend/agents/identity.ts";
 import { carryChangeSet } from "../../backend/changesets/carry.ts";
 import { addReviewComment, resolveReviewComment } from "../../backend/changesets/comments.ts";
 import { SEVERITIES } from "../../backend/changesets/model.ts";
@@ -18,12 +19,18 @@ export function whoActs({ env }: Io): string {
   return env.AGENT_HANDOFF_AGENT || loginName();
 }
 
+/** Hosts run a reviewer's commands without approval, so they must not be its way onto the network. */
+function requireOwnStore({ env }: Io, serverUrl: string | undefined): void {
+  if (serverUrl && ownJobId(env)) throw new KitError("refused", "A job reviews in its own store. Leave out --url.");
+}
+
 const review = defineBackendCommand({
   name: "changeset review",
   usage: "[ID]",
   details: "Without ID, every ChangeSet that is in review. Exits 1 if a check fails or a comment blocks.",
   options: { diff: { help: "Show the committed change too" } },
-  async run({ args: [given], options, call }) {
+  async run({ args: [given], options, io, call, serverUrl }) {
+    requireOwnStore(io, serverUrl);
     const ids = given ? [given] : (await call(listChangeSets, { status: "reviewing" })).map(({ id }) => id);
     const reviews = [];
     for (const id of ids) {
@@ -82,7 +89,8 @@ const comment = defineBackendCommand({
     line: { value: "N", number: true, help: "The line in that file" },
     resolve: { value: "COMMENT", help: "Instead of adding one, mark this comment as dealt with" },
   },
-  async run({ args: [id = "", body], options: { severity, file, line, resolve }, io, call }) {
+  async run({ args: [id = "", body], options: { severity, file, line, resolve }, io, call, serverUrl }) {
+    requireOwnStore(io, serverUrl);
     if (body !== undefined && resolve === undefined) {
       const input = { id, body, severity, filePath: file, lineNumber: line, authorAgent: whoActs(io) };
       const added = await call(addReviewComment, input);
@@ -101,8 +109,10 @@ const requestChanges = defineBackendCommand({
   usage: "<ID> [TEXT]",
   details: "TEXT becomes a blocking comment. The fourth request escalates the ChangeSet, which ends its review.",
   options: {},
-  run: async ({ args: [id = "", reason], io, call }) =>
-    movedOutcome(await call(moveChangeSet, { id, trigger: "request_changes", reason, by: whoActs(io) })),
+  async run({ args: [id = "", reason], io, call, serverUrl }) {
+    requireOwnStore(io, serverUrl);
+    return movedOutcome(await call(moveChangeSet, { id, trigger: "request_changes", reason, by: whoActs(io) }));
+  },
 });
 
 const carry = defineBackendCommand({

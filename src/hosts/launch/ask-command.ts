@@ -1,16 +1,23 @@
 /** The one command that every agent may run. No other subcommand is approved, since `verify` runs anything. */
 export const ASK_COMMAND = "agent-handoff ask";
 
+/** Ours that the agent may run with any words. None of them runs another program for it. */
+export function ownCommands({ isReviewer }: { isReviewer?: boolean }): string[] {
+  const reviewing = ["review", "comment", "request-changes"].flatMap((name) => [name, `changeset ${name}`]);
+  return [ASK_COMMAND, ...(isReviewer ? reviewing.map((name) => `agent-handoff ${name}`) : [])];
+}
+
 /** A shell word in which nothing is expanded. */
 const WORD = String.raw`(?:[\w./:=@,+-]|'[^']*'|"[^"$\x60\\]*")+`;
 
-/** For hosts that cannot match a subcommand themselves: `ask` with plain words, and perhaps a file on its stdin. */
-const PLAIN_ASK = new RegExp(`^${ASK_COMMAND}(?: +${WORD})*(?: *< *${WORD})?$`);
-
-/** `ask`, or one of the commands letter for letter. */
-export function allowedPattern(commands: readonly string[]): RegExp {
+/**
+ * For hosts that cannot match a subcommand themselves: one of ours with plain words and perhaps a file on its stdin, or
+ * one of the job's commands letter for letter.
+ */
+export function allowedPattern({ commands, ...launch }: { commands: readonly string[]; isReviewer?: boolean }): RegExp {
+  const own = `^(?:${ownCommands(launch).join("|")})(?: +${WORD})*(?: *< *${WORD})?$`;
   const exact = commands.map((command) => `^${command.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}(?: 2>&1)?$`);
-  return new RegExp([PLAIN_ASK.source, ...exact].join("|"));
+  return new RegExp([own, ...exact].join("|"));
 }
 
 /** Hosts that take a command line apart ask about each part. */

@@ -1,5 +1,5 @@
 import { type Adapter, option, UUID } from "./adapter.ts";
-import { ASK_COMMAND } from "./ask-command.ts";
+import { ownCommands } from "./ask-command.ts";
 import { countAt, field, itemsAt, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import type { Rights, Usage } from "./types.ts";
@@ -8,7 +8,7 @@ import { addUsage } from "./usage.ts";
 const EDIT_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
 const RIGHTS_ARGS: Record<Rights, string[]> = {
-  edit: ["--permission-mode=acceptEdits", `--allowedTools=Bash(${ASK_COMMAND}:*)`],
+  edit: ["--permission-mode=acceptEdits"],
   shell: ["--permission-mode=acceptEdits", "--allowedTools=Bash"],
   full: ["--permission-mode=bypassPermissions"],
 };
@@ -72,13 +72,14 @@ export const claude: Adapter = {
   sessionIdPattern: UUID,
   reportsRunningTotal: true,
 
-  plan: ({ rights, model, writable, resume, commands, givesUpEarly, env }) => ({
+  plan: ({ rights, model, writable, resume, commands, isReviewer, givesUpEarly, env }) => ({
     env: givesUpEarly ? { CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? "2" } : {},
     args: [
       "-p",
       "--output-format=stream-json",
       "--verbose",
       ...RIGHTS_ARGS[rights],
+      ...(rights === "edit" ? ownCommands({ isReviewer }).map((own) => `--allowedTools=Bash(${own}:*)`) : []),
       ...option("--settings", rights === "edit" && commands.length > 0 ? allowing(commands) : undefined),
       ...option("--model", model),
       ...writable.flatMap((folder) => option("--add-dir", folder)),

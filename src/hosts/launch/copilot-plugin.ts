@@ -4,6 +4,7 @@
  */
 import { join } from "node:path";
 import { shellJoin } from "../../system/text.ts";
+import type { Launch } from "./adapter.ts";
 import { allowedPattern } from "./ask-command.ts";
 
 const hookSource = (
@@ -16,12 +17,12 @@ if (toolName === "bash") {
 `;
 
 /** The plugin's files, by path. */
-export function askPlugin(folder: string, commands: readonly string[]): Record<string, string> {
+export function askPlugin(folder: string, launch: Launch): Record<string, string> {
   const script = join(folder, "approve-ask.cjs");
   const hook = { type: "command", matcher: "bash", bash: shellJoin([process.execPath, script]) };
   return {
     [join(folder, "plugin.json")]: JSON.stringify({ name: "agent-handoff-job", hooks: "hooks.json" }),
     [join(folder, "hooks.json")]: JSON.stringify({ version: 1, hooks: { preToolUse: [hook] } }),
-    [script]: hookSource(allowedPattern(commands)),
+    [script]: hookSource(allowedPattern(launch)),
   };
 }

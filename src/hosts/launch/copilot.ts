@@ -25,12 +25,13 @@ export const copilot: Adapter = {
   sessionIdPattern: UUID,
   reportsRunningTotal: true,
 
-  plan({ rights, model, writable, resume, scratch, commands }) {
+  plan(launch) {
+    const { rights, model, writable, resume, scratch } = launch;
     const sessionId = resume ?? randomUUID();
     const reportFile = join(scratch, "copilot-usage.json");
     const plugin = rights === "edit" ? join(scratch, "copilot-plugin") : undefined;
     return {
-      files: plugin ? askPlugin(plugin, commands) : {},
+      files: plugin ? askPlugin(plugin, launch) : {},
       sessionId,
       reportFile,
       env: { COPILOT_ALLOW_ALL: undefined },

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { type Adapter, type Launch, option, UUID } from "./adapter.ts";
-import { ASK_COMMAND } from "./ask-command.ts";
+import { ownCommands } from "./ask-command.ts";
 import { countAt, field, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import type { LaunchPlan } from "./types.ts";
@@ -22,14 +22,14 @@ function pathOption(flag: string, path: string, cwd: string): string {
   throw new KitError("invalid_input", `Gemini CLI cannot use a path with a comma: ${path}. Rename that folder.`);
 }
 
-function planRights({ rights, scratch, env, cwd, commands }: Launch): Pick<LaunchPlan, "args" | "files"> {
+function planRights({ rights, scratch, env, cwd, commands, isReviewer }: Launch): Pick<LaunchPlan, "args" | "files"> {
   if (rights === "full") return { args: ["--approval-mode=yolo"], files: {} };
   const policy = join(scratch, "gemini-policy.toml");
   // --policy replaces the user's own policies, so they are named again.
   const usersPolicies = join(env.GEMINI_CLI_HOME || env.HOME || homedir(), ".gemini", "policies");
   const scope =
     rights === "edit"
-      ? `commandPrefix = ${JSON.stringify([ASK_COMMAND, ...commands])}`
+      ? `commandPrefix = ${JSON.stringify([...ownCommands({ isReviewer }), ...commands])}`
       : "allowCommandSubstitution = true";
   return {
     args: ["--approval-mode=auto_edit", ...[policy, usersPolicies].map((path) => pathOption("--policy", path, cwd))],

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Adapter, type Launch, option } from "./adapter.ts";
-import { ASK_COMMAND } from "./ask-command.ts";
+import { ownCommands } from "./ask-command.ts";
 import { countAt, field, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import { addUsage } from "./usage.ts";
@@ -9,12 +9,13 @@ const EDIT_TOOLS = ["write", "edit", "multiedit", "patch", "apply_patch"];
 const REFUSAL = /rule which prevents you|rejected permission/;
 
 /** opencode allows nearly everything unless told otherwise. The last rule that matches wins. */
-function permissions({ rights, writable, commands }: Launch): object {
+function permissions({ rights, writable, commands, isReviewer }: Launch): object {
   if (rights === "full") return {};
   const folders = Object.fromEntries(writable.map((folder) => [join(folder, "*"), "allow"]));
   const paths = { external_directory: { "*": "deny", ...folders } };
   if (rights === "shell") return paths;
-  const allowed = Object.fromEntries([`${ASK_COMMAND} *`, ...commands].map((command) => [command, "allow"]));
+  const own = ownCommands({ isReviewer }).map((command) => `${command} *`);
+  const allowed = Object.fromEntries([...own, ...commands].map((command) => [command, "allow"]));
   return { ...paths, bash: { "*": "deny", ...allowed }, webfetch: "deny", websearch: "deny" };
 }
 

@@ -5,8 +5,8 @@ import { ASK_COMMAND, allowedPattern } from "./ask-command.ts";
 /** Starts every refusal, so that the reader can tell one from an ordinary failure. */
 export const REFUSAL_PREFIX = "Not allowed in this job:";
 
-export function guardSource({ rights, cwd, writable, commands: allowed }: Launch): string {
-  const commands = rights === "edit" ? allowedPattern(allowed).source : "";
+export function guardSource({ rights, cwd, writable, commands: allowed, isReviewer }: Launch): string {
+  const commands = rights === "edit" ? allowedPattern({ commands: allowed, isReviewer }).source : "";
   return `import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 

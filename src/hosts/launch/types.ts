@@ -26,6 +26,8 @@ export interface LaunchRequest {
   writable?: readonly string[];
   /** The session id of an earlier run. */
   resume?: string;
+  /** It may also read and comment on ChangeSets. */
+  isReviewer?: boolean;
   /** Default: `edit`. */
   rights?: Rights;
   /** Shell commands that it may run even with `edit` rights, such as its own check. */

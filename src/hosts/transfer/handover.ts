@@ -35,7 +35,8 @@ export interface JobWorktree {
   jobId: string;
 }
 
-const JOB_WORKTREE = /^(?<worktree>(?<project>.*)[\\/]\.handoff[\\/]local[\\/]worktrees[\\/](?<jobId>hnd_\w+)(?:-\d+)?)/;
+const JOB_WORKTREE =
+  /^(?<worktree>(?<project>.*)[\\/]\.handoff[\\/]local[\\/]worktrees[\\/](?<jobId>hnd_\w+)(?:-\d+)?)/;
 
 /** Everything that the successor is given. */
 export interface Handover {

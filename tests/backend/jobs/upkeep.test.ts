@@ -6,6 +6,7 @@ import { isRunning } from "../../../src/system/process-identity.ts";
 import { claude, claudeSession } from "../../hosts/transcripts/fixtures.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { gitProject, until } from "../../support/scratch.ts";
+import { planProject } from "../run/plan-project.ts";
 
 const EDIT = { write: "a.txt", content: "a\n" };
 const listed = async (project, ...flags) =>
@@ -115,4 +116,18 @@ test("a worker that is killed takes its agent, and what that started, with it", 
   worker.child.kill("SIGKILL");
   await until(() => !isRunning(pid) && !isRunning(childPid), "the agent to end");
   expect((await worker.result).signal).toBe("SIGKILL");
+});
+
+test("prune keeps a run and the job that it holds until the item is settled, even by force", async () => {
+  const { project, run } = await planProject({
+    items: { hopeless: [] },
+    script: [{ when: "hopeless", steps: [EDIT] }],
+  });
+  const { runId, items } = (await run("--attempts", "1")).json;
+  const prune = async () => (await project.must("prune", "--older-than", "0", "--force", "--json")).json;
+  expect(await prune()).toMatchObject({ removed: [], kept: [{ name: items[0].jobId }] });
+  await project.write({ "hopeless.txt": "" }).must("verify", "1");
+  await until(async () => (await prune()).kept.length === 0);
+  expect((await project.must("status", "--all", "--json")).stdout).not.toContain(runId);
+  expect(await listed(project)).toEqual([]);
 });
