@@ -20,7 +20,7 @@ import { type CopyFacts, TranscriptCopy, transfersFolder } from "./transcript-co
  */
 export const PROMPT_BUDGET_BYTES: number = process.platform === "win32" ? 24_000 : 120_000;
 
-interface HandoverOptions extends ReadContext {
+export interface HandoverOptions extends ReadContext {
   cwd: string;
   task?: string;
   /** Works everything out, and writes no file. */
