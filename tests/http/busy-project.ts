@@ -15,7 +15,12 @@ export const QUESTION = {
 };
 
 const nodeTest = (name, module, expected) =>
-  `require("node:test")("${name}", () => require("node:assert").equal(require("../src/${module}.js"), ${expected}));\n`;
+  `const assert = require("node:assert");
+const ${module} = require("../src/${module}.js");
+require("node:test")("${name}", () => {
+  assert.equal(${module}, ${expected});
+});
+`;
 
 /** Its run proves item 1, and holds item 3, whose agent bends the test. */
 export async function busyProject() {
@@ -46,7 +51,7 @@ export async function busyProject() {
   await must("add", "Export to the ledger");
   await must("add", "Amounts never exceed two decimals", "--assumption");
   await project.run(["run", "1", "3", "--agent", "codex,claude"]);
-  await must("attest", "4", "--note", "Imported the file into the ledger by hand");
+  await must("attest", "4", "--note", "Loaded it into the ledger", "--by", "planner");
   await must("agent", "register", "planner");
   await must("agent", "register", "reviewer");
   await must("task", "create", "Review the importer", "--agent", "planner");

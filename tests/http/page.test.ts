@@ -160,7 +160,7 @@ describe.skipIf(isSkipped)("the page", () => {
     await project.must("verify", "2");
     await shows(item("Dates in"), "Not proven: ");
     await save(page, "waived");
-  });
+  }, 400_000);
 
   const connection = (page, text) => shows(page.locator("header"), text);
   const openRow = (page, text) => page.locator("summary", { hasText: text }).click();

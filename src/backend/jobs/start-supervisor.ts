@@ -22,7 +22,7 @@ export async function startSupervisor(context: Context, { id, spec }: Job): Prom
   const { location } = await context.store();
   ensureIgnoredFolder(dirname(dirname(spec.folder)));
   mkdirSync(spec.folder, { recursive: true, mode: 0o700 });
-  const place = { cwd: spec.folder, env: { ...untethered(context.env), ...storeVariables(location) } };
+  const place = { cwd: spec.folder, env: { ...context.env, ...storeVariables(location) } };
   await startDetached([launcherPath("supervisor"), "run", id], place, join(spec.folder, "supervisor.log"));
 }
 
@@ -35,7 +35,8 @@ export async function startDetached(words: string[], { cwd, env }: Place, logFil
       ? [process.execPath, words]
       : ["/bin/sh", ["-c", '"$0" "$@" &', process.execPath, ...words]];
   try {
-    const child = spawn(program, args, { cwd, env, detached: true, windowsHide: true, stdio: ["ignore", log, log] });
+    const options = { cwd, env: untethered(env), detached: true, windowsHide: true };
+    const child = spawn(program, args, { ...options, stdio: ["ignore", log, log] });
     await once(child, "spawn");
     child.unref();
   } finally {

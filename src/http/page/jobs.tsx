@@ -113,15 +113,23 @@ function Result({ jobId }: { jobId: string }): VNode {
   return (
     <>
       <Problem text={error} />
+      <Lines label="Needs a reason" lines={result?.objections?.map(({ rule, message }) => `${rule}: ${message}`)} />
       {result?.needsApply && result.status === "completed" && (
         <p>
-          Not in your files yet: <code>agent-handoff job apply {jobId}</code>
+          Not in your files yet:{" "}
+          <code>
+            agent-handoff job apply {jobId}
+            {result.objections?.[0] && " --why TEXT"}
+          </code>
         </p>
       )}
       {result?.needsApply && result.status !== "completed" && <p>Its unfinished work is not in your files.</p>}
       <Output label="Reply">{result?.output}</Output>
-      {result?.checks?.map(({ id, command, passed, output }) => (
-        <Output key={id} label={passed ? "Check passed" : "Check failed"}>
+      {result?.checks?.map(({ id, command, passed, grade, output }) => (
+        <Output
+          key={id}
+          label={passed ? `Check passed${grade === "proven" ? ", and fails without the change" : ""}` : "Check failed"}
+        >
           {`$ ${command}\n${output}`.trimEnd()}
         </Output>
       ))}
