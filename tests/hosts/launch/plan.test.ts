@@ -73,5 +73,5 @@ test.each([
   ["npm test -- a", false],
   ["npm test -- (a|b); ls", false],
 ])("%j counts as a plain ask, or as the job's check: %s", (command, expected) => {
-  expect(allowedPattern(["npm test -- (a|b)"]).test(command)).toBe(expected);
+  expect(allowedPattern({ commands: ["npm test -- (a|b)"] }).test(command)).toBe(expected);
 });
