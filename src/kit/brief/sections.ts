@@ -201,11 +201,13 @@ function describeDone({ item, passes, relied }: Support, belief: Belief | undefi
   const word = relied.findLast(({ kind }) => kind === "attested") ?? relied.at(-1);
   const label = standing === "unchecked" ? "staleness unknown" : standing;
   const basis = run
-    ? `${label}: \`${run.command}\`, ${run.id}${belief?.grade === "waived" ? "" : `; ${belief && describeGrade(belief, 2, 60)}`}`
+    ? `${label}: \`${run.command}\`, ${run.id}`
     : standing === "attested"
       ? `attested by ${word?.attestedBy}, ${word?.id}`
       : `only reported, ${word?.id}`;
-  return `${item.number}. [x] ${item.claim} (${basis})`;
+  // A waiver has a section of its own, further up.
+  const grade = belief?.grade === "waived" ? " waived" : run && belief ? ` ${describeGrade(belief, 2, 60)}` : "";
+  return `${item.number}. [x] ${item.claim} (${basis})${grade}`;
 }
 
 function describeEvidence(

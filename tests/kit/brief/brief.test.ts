@@ -91,7 +91,7 @@ test("the brief of an ordinary task", async () => {
     - 3. [?] Amounts are in euros
 
     Done (do not redo):
-    - 1. [x] Sums are right (fresh: \`sh check.sh\`, E-001)
+    - 1. [x] Sums are right (fresh: \`sh check.sh\`, E-001) proven: it fails without the change
 
     Decisions, newest first:
     - D-002 Use cents (why: Exact)

@@ -56,6 +56,7 @@ Run \`npm test test/hook.spec.ts\`. If it passes, mark the item
       json: {
         ok: true,
         counts: { verified: 2, completed: 1, pending: 1, assumption: 1, other: 0 },
+        grades: { proven: 0, passed: 0, attested: 2, waived: 0 },
         findings: [
           {
             rule: "assumption-open",

@@ -52,7 +52,7 @@ describe("grades", () => {
     const grades = { proven: 2, passed: 1, attested: 0, waived: 0 };
     expect((await project.check(["--strict", "--json"])).json).toMatchObject({ ok: true, grades });
     expect((await project.check(["--prove", "--json"])).json.grades).toEqual(grades);
-    expect((await project.must("resume")).stdout).toMatch(/Three is exported \(.*proven by "three"\)/);
+    expect((await project.must("resume")).stdout).toMatch(/Three is exported \(.*\) proven by "three"/);
   });
 
   test("an attestation is counted apart, and bears no person's name unless one is given", async () => {

@@ -12,11 +12,11 @@ describe("recording", () => {
   test("a pass is shown live, recorded, and makes the item [x]", async () => {
     const project = await startedTask();
     const { stdout, stderr } = await project.must("verify", "1", "--", ...CHECK);
-    expect(stderr).toBe("$ sh check.sh\n");
+    expect(stderr).toMatch(/^\$ sh check.sh\nRunning it again in a scratch copy, without the change/);
     expect(stdout).toMatch(/^# pass 3\nPassed: exit 0/);
     expect(project.read("TASK_STATE.md")).toContain("- [x] Sums are right (EVIDENCE: E-001)\n");
-    expect(project.read("EVIDENCE_LOG.md")).toContain(
-      "- Status: Verified\n- Exit code: 0\n- Tests passed: 3 (node:test)\n- Item: Sums are right\n- Covers: check.sh, sum.txt\n- Output:\n  ```text\n  # pass 3\n  ```\n",
+    expect(project.read("EVIDENCE_LOG.md").replace(/verdict=proven flips=\w+/, "KEYS")).toContain(
+      "- Status: Verified\n- Exit code: 0\n- Tests passed: 3 (node:test)\n- Item: Sums are right\n- Proof: fails without the change <!-- KEYS -->\n- Covers: check.sh, sum.txt\n- Output:\n  ```text\n  # pass 3\n  ```\n",
     );
   });
 
