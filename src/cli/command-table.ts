@@ -59,7 +59,6 @@ export const COMMAND_SETS: CommandSet[] = [
       install: "Add the skill, hooks, commands and MCP server to your agents",
       uninstall: "Remove exactly what install wrote",
       doctor: "Find what is broken in the set-up, and name the fix",
-      hook: "Answer a host's hook (hosts call this)",
     },
     load: () => import("./commands/hosts.bundle.ts"),
   },
@@ -72,7 +71,12 @@ export const COMMAND_SETS: CommandSet[] = [
     load: () => import("./commands/sessions.bundle.ts"),
   },
   {
-    section: "For git",
+    section: "Called by other programs",
+    summaries: { hook: "Answer a host's hook (hosts call this)" },
+    load: () => import("./commands/hosts.bundle.ts"),
+  },
+  {
+    section: "Called by other programs",
     summaries: { "merge-file": "Merge two versions of a state file (git calls this)" },
     load: () => import("./commands/kit.bundle.ts"),
   },
