@@ -10,7 +10,7 @@ const LONGEST_LEAD_IN = 8;
 /** What the user asked for, in their own words. */
 export class Requests {
   /** Every turn that is more than chat. */
-  readonly all = new Latest<Dated<{ text: string }>>(40, 5);
+  readonly all = new Latest<Dated<{ text: string; isOnlyConstraint: boolean }>>(40, 5);
   readonly constraints = new Latest<Dated<{ text: string }>>(60, 20);
   /** The session began with "resume" or the like, so what it is for stands in an earlier one. */
   isContinuation = false;
@@ -28,8 +28,10 @@ export class Requests {
       this.isContinuation ||= this.#latest === undefined && takesOver(text);
       return;
     }
-    this.all.set(text, { text, ...moment });
     const constraints = constraintsIn(turn);
+    const isOnlyConstraint =
+      constraints.length > 0 && isChat(constraints.reduce((rest, each) => rest.replace(each, ""), text));
+    this.all.set(text, { text, isOnlyConstraint, ...moment });
     for (const constraint of constraints) this.constraints.set(constraint, { text: constraint, ...moment });
     const isNewSubject = changesSubject(text);
     if (isNewSubject || (this.#isClosed && asksForChange(turn))) {
@@ -37,7 +39,7 @@ export class Requests {
     }
     // Later turns refine a request, as in "make it semicolons", far more often than they replace it.
     if ((this.#served ?? this.#latestChange) === undefined && asksForChange(turn)) this.#latestChange = text;
-    if (this.#latest === undefined || isNewSubject || constraints.join(" ") !== text) this.#latest = text;
+    if (this.#latest === undefined || isNewSubject || !isOnlyConstraint) this.#latest = text;
   }
 
   /** The agent edited a file or made a plan. */

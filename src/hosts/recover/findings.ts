@@ -50,7 +50,7 @@ export function itemsOf(activity: Activity, isNew: (fact: Moment) => boolean, un
 export function nextStepOf({ progress, lastTest, todoList, requests }: Activity, earlier: string | undefined): string {
   const [inFlight] = progress.inFlight;
   const todo = todoList.todos.find(({ state }) => state === "open");
-  const request = requests.all.values.findLast(({ text }) => !requests.constraints.get(text))?.text ?? requests.goal;
+  const request = requests.all.values.findLast(({ isOnlyConstraint }) => !isOnlyConstraint)?.text ?? requests.goal;
   // Of a step that `recover` wrote, only what it carried over is still worth keeping.
   const kept = earlier?.includes("Check the recovered items") ? earlier.split(EARLIER)[1] : earlier;
   const steps = [

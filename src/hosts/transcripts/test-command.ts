@@ -1,12 +1,12 @@
 const RUNNERS = [
-  /(npm|pnpm|yarn|bun|deno)( run)? (t|test\S*)/,
+  /(npm|pnpm|yarn|bun|deno)( run)? (t|test\S*|check|verify)/,
   /((npx|pnpm( exec)?|yarn|bunx) )?(\S*\/)?(vitest|jest|mocha|ava|playwright test)/,
   /node( --\S+)* --test/,
   /((uv|poetry|pipenv) run )?(\S*\/)?(pytest|tox|nox|python[\d.]* (-m (pytest|unittest)|manage\.py test))/,
   /(go|cargo|dotnet|swift|mix|flutter|dart|bazel|sbt|zig build) test/,
   /cargo nextest|ctest|(\S*\/)?phpunit|(bundle exec |bin\/)?(rspec|rake test|rails test)/,
   /(make|just|(\.\/)?(mvnw?|gradlew?))( -\S+)* (test\S*|check|verify)/,
-  /((node|sh|bash|python[\d.]*) |\.\/)(\S*[/._-])?tests?([._-]\S*)?\.(sh|py|[cm]?[jt]s)/,
+  /((node|sh|bash|python[\d.]*) |\.\/)(\S*[/._-])?(tests?|checks?)([._-]\S*)?\.(sh|py|[cm]?[jt]s)/,
 ];
 const TEST_RUN = new RegExp(`^(\\w+=\\S* )*(timeout \\S+ )?(${RUNNERS.map(({ source }) => source).join("|")})( |$)`);
 /** A quoted string, an operator between commands, or other characters. */
@@ -14,6 +14,13 @@ const PIECE = /'[^']*'|"(?:[^"\\]|\\.)*"|&&|\|\||[;|\n]|[^'"&;|\n]+|./gs;
 const MAX_LENGTH = 2000;
 
 const FILTER = /^(tail|head|tee|cat|less|more|sort|uniq|wc|cut|tr|sed|awk|e?grep|rg|Select-Object|Out-\w+)\b/;
+
+/** What such a line prints is a file's text, not a run's. */
+const VIEWER = /^(cd \S+ && )?(cat|head|tail|e?grep|rg|sed|awk|git|gh|curl|ls|find|echo)\b/;
+
+export function mayRunTests(line: string): boolean {
+  return !VIEWER.test(line) || testCommandIn(line) !== undefined;
+}
 
 interface Part {
   text: string;

@@ -2,7 +2,7 @@
 import type { Tally } from "../../kit/evidence/runners/runner.ts";
 import { findSummaries } from "../../kit/evidence/runners/summaries.ts";
 import { oneLine, printable } from "../../system/text.ts";
-import { isExitCodeHidden, testCommandIn } from "./test-command.ts";
+import { isExitCodeHidden, mayRunTests } from "./test-command.ts";
 import type { CommandEvent } from "./types.ts";
 
 /** A runner's summary is at the end, and its first failure as a rule not far above. */
@@ -16,7 +16,7 @@ const ERROR_LINE =
 /** After `| tail`, `|| true` or `; echo`, the line's exit code is not the one that matters. */
 export function withTrueOutcome(event: CommandEvent): CommandEvent {
   if (event.outcome === "running" || !isExitCodeHidden(event.command, event.outcome === "passed")) return event;
-  const output = testCommandIn(event.command) ? printable(event.output.slice(-READ_CHARACTERS)) : "";
+  const output = mayRunTests(event.command) ? printable(event.output.slice(-READ_CHARACTERS)) : "";
   const tallies = talliesIn(output);
   const hasPassed = tallies.some(({ passed }) => passed > 0);
   const hasFailed =

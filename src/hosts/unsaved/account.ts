@@ -38,14 +38,16 @@ export function accountOf(
   const { progress, requests, todoList, ended } = activity;
   const { goal } = requests;
   const constraints = requests.constraints.values.map(({ text }) => text);
-  const later = requests.all.values.filter((request) => isNew(request) && request.text !== goal);
+  const later = requests.all.values.filter(
+    (request) => isNew(request) && !request.isOnlyConstraint && request.text !== goal,
+  );
   return {
     host,
     id,
     endedAt: ended.at,
     ending: { ...progress.ending, text: progress.ending.kind === "error" ? oneLine(progress.ending.text, 160) : "" },
     goal,
-    requests: later.map(({ text }) => text).filter((text) => !constraints.includes(text)),
+    requests: later.map(({ text }) => text),
     constraints,
     todos: todoList.todos.filter(({ state }) => state === "open").map(({ text }) => text),
     files,

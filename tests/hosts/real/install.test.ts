@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { until } from "../../support/scratch.ts";
 import { treeOf } from "../install/machine.ts";
 import { callMcp, compact, createWorld, HOSTS, SUMMARY, say, shell, withTokens } from "./harness/index.ts";
-import { installInto, must, NEXT_STEP, startTask, timesListed } from "./set-up.ts";
+import { installInto, must, NEXT_STEP, slowTest, startTask, timesListed } from "./set-up.ts";
 
 const TICK = shell("sed -i 's/^- \\[ \\] Parser/- [x] Parser/' TASK_STATE.md");
 const CHECKPOINT_STEP = "with the one concrete next step, then tell me what you saved";
@@ -87,6 +87,20 @@ test("interactive opencode is sent back exactly once for a hand-ticked [x]", asy
     expect.stringContaining("Anything else?"),
   ]);
 });
+
+slowTest(
+  "interactive opencode is sent back for a false claim, and that message is not taken for the user's",
+  async () => {
+    const world = await createWorld({ hosts: ["opencode"] });
+    await installInto(world, "--no-mcp");
+    await startTask(world);
+    world.write("test.sh", "exit 1\n");
+    world.model.script("opencode", [shell("sh test.sh"), say("All done, tests pass."), say("I was wrong")]);
+    await (await openTerminal(world, "opencode", "Ask anything"))("Finish it", "I was wrong");
+    expect(world.model.requests("opencode")[2].latest).toContain("`sh test.sh`, failed");
+    expect(JSON.parse((await must(world, "transfer", "--dry-run", "--json")).stdout).transcript.userTurns).toBe(1);
+  },
+);
 
 /** Starts a host in tmux. The result types a line there, and waits for an answer to appear. */
 async function openTerminal(world, command, greeting) {

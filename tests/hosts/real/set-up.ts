@@ -1,11 +1,14 @@
 /** What the tests of `install` and of a plain copy both do first. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { findHost } from "../../../src/hosts/table.ts";
 import { REPOSITORY } from "./harness/index.ts";
 
 export const NEXT_STEP = "Teach the parser about walruses";
+
+/** Together these take minutes, mostly in the hosts' own retries, so CI leaves them out. */
+export const slowTest = test.runIf(process.env.AGENT_HANDOFF_SLOW_TESTS);
 
 export async function must(world, ...args) {
   const result = await world.cli(args);

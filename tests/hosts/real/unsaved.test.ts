@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { until } from "../../support/scratch.ts";
 import { HOST_SETUP } from "./harness/host-setup.ts";
 import { callTool, compact, createWorld, fail, HOSTS, say, shell, withTokens, writeFile } from "./harness/index.ts";
-import { installInto, must, startTask } from "./set-up.ts";
+import { installInto, must, slowTest, startTask } from "./set-up.ts";
 
 const REQUEST = "Add monthly totals to the ledger";
 const CONSTRAINT = "Do not change the signature of parse().";
@@ -86,38 +86,47 @@ describe.each([
     expect(world.git("status", "--porcelain")).toBe("?? totals.js\n?? totals.test.js\n");
   });
 
-  test("with only the skill and no hooks, the successor's `resume` prints the same, and `recover` saves it", async () => {
-    const world = await createWorld({ hosts: [source, target] });
-    const { hosts } = await installInto(world, "--no-mcp", "--no-hooks");
-    const cli = `node ${hosts.find(({ id }) => id === target).skill}/bin/agent-handoff.cjs`;
-    const { sessionId } = await workUntil(world, source, "SIGKILL");
-    const steps = [shell(`${cli} resume`), shell(`${cli} recover --session ${sessionId}`), shell(`${cli} resume`)];
-    const { requests } = await world.run(target, "resume", { steps });
-    expectHandedOver(requests[1].latest);
-    for (const words of [REQUEST, CONSTRAINT, `[ ] ${OPEN}`, `[~] ${DONE}`])
-      expect(requests[3].latest).toContain(words);
-    expect(requests[3].latest).not.toContain("UNSAVED");
-  });
+  slowTest(
+    "with only the skill and no hooks, the successor's `resume` prints the same, and `recover` saves it",
+    async () => {
+      const world = await createWorld({ hosts: [source, target] });
+      const { hosts } = await installInto(world, "--no-mcp", "--no-hooks");
+      const cli = `node ${hosts.find(({ id }) => id === target).skill}/bin/agent-handoff.cjs`;
+      const { sessionId } = await workUntil(world, source, "SIGKILL");
+      const steps = [shell(`${cli} resume`), shell(`${cli} recover --session ${sessionId}`), shell(`${cli} resume`)];
+      const { requests } = await world.run(target, "resume", { steps });
+      expectHandedOver(requests[1].latest);
+      for (const words of [REQUEST, CONSTRAINT, `[ ] ${OPEN}`, `[~] ${DONE}`])
+        expect(requests[3].latest).toContain(words);
+      expect(requests[3].latest).not.toContain("UNSAVED");
+    },
+  );
 });
 
-test.each(HOSTS)("a session of %s is called running while it is, and is a source once it is killed", async (host) => {
-  const world = await createWorld({ hosts: [host] });
-  await startTask(world);
-  await workUntil(world, host, "SIGKILL", async () => {
-    expect((await must(world, "resume")).stdout).toContain("is still running");
-  });
-  expectHandedOver((await must(world, "resume")).stdout);
-});
+slowTest.each(HOSTS)(
+  "a session of %s is called running while it is, and is a source once it is killed",
+  async (host) => {
+    const world = await createWorld({ hosts: [host] });
+    await startTask(world);
+    await workUntil(world, host, "SIGKILL", async () => {
+      expect((await must(world, "resume")).stdout).toContain("is still running");
+    });
+    expectHandedOver((await must(world, "resume")).stdout);
+  },
+);
 
-test.each(["gemini", "opencode", "copilot", "pi"] as const)("after a 429 in %s, Claude Code is told", async (host) => {
-  const world = await createWorld({ hosts: [host, "claude"] });
-  await installInto(world, "--no-mcp");
-  await workUntil(world, host, "429");
-  expectHandedOver((await world.run("claude", "resume")).requests[0].text);
-  expect(readdirSync(join(world.project, ".handoff/local/sessions"))).toHaveLength(1);
-});
+slowTest.each(["gemini", "opencode", "copilot", "pi"] as const)(
+  "after a 429 in %s, Claude Code is told",
+  async (host) => {
+    const world = await createWorld({ hosts: [host, "claude"] });
+    await installInto(world, "--no-mcp");
+    await workUntil(world, host, "429");
+    expectHandedOver((await world.run("claude", "resume")).requests[0].text);
+    expect(readdirSync(join(world.project, ".handoff/local/sessions"))).toHaveLength(1);
+  },
+);
 
-test.each(["claude", "codex", "opencode", "pi"] as const)(
+slowTest.each(["claude", "codex", "opencode", "pi"] as const)(
   "after a compaction, %s gets back a constraint that nobody saved",
   async (host) => {
     const world = await createWorld({ hosts: [host] });
@@ -133,7 +142,7 @@ test.each(["claude", "codex", "opencode", "pi"] as const)(
   },
 );
 
-test.each(HOSTS.filter((host) => host !== "opencode"))(
+slowTest.each(HOSTS.filter((host) => host !== "opencode"))(
   "%s is sent back once for a false claim, and that message is not taken for the user's",
   async (host) => {
     const world = await createWorld({ hosts: [host] });
@@ -152,7 +161,7 @@ test.each(HOSTS.filter((host) => host !== "opencode"))(
   },
 );
 
-test("pi is not made to go on after an error, and its sessionDir setting is followed", async () => {
+slowTest("pi is not made to go on after an error, and its sessionDir setting is followed", async () => {
   const world = await createWorld({ hosts: ["pi", "codex"] });
   await installInto(world, "--no-mcp");
   await startTask(world);
@@ -165,7 +174,7 @@ test("pi is not made to go on after an error, and its sessionDir setting is foll
   expect((await must(world, "transfer", "--dry-run")).stdout).toContain(REQUEST);
 });
 
-test("a false [x] by a sub-agent of Gemini CLI is caught at the stop", async () => {
+slowTest("a false [x] by a sub-agent of Gemini CLI is caught at the stop", async () => {
   const world = await createWorld({ hosts: ["gemini"] });
   await installInto(world, "--no-mcp");
   await startTask(world);
@@ -178,7 +187,7 @@ test("a false [x] by a sub-agent of Gemini CLI is caught at the stop", async () 
   expect((await world.run("gemini", "Delegate", { steps })).requests.at(-1).latest).toContain("evidence-missing");
 });
 
-test("Copilot CLI is briefed with the first tool result after a compaction", async () => {
+slowTest("Copilot CLI is briefed with the first tool result after a compaction", async () => {
   const world = await createWorld({ hosts: ["copilot"] });
   await installInto(world, "--no-mcp");
   await startTask(world);

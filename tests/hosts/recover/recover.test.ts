@@ -166,6 +166,8 @@ test.each([
   ["npm test | tail -1", "done", "result unknown"],
   ["pytest -q | tail -1", "3 passed in 0.10s", "succeeded, going by its output"],
   ["pytest -q || true", "1 failed, 2 passed in 0.10s", "failed, going by its output"],
+  ["./ci | tail -1", "1 failed, 2 passed in 0.10s", "failed, going by its output"],
+  ["cat old.log | tail -1", "1 failed, 2 passed in 0.10s", "result unknown"],
   ["make build 2>&1 | tail", "", "result unknown"],
   ["set -o pipefail; npm test | tail", "", "succeeded, exit 0"],
 ])("`%s` printing %j is told as: %s", async (command, output, result) => {

@@ -44,7 +44,8 @@ function runIsolated(vitestArgs) {
     const tools = join(scratch, "tools");
     linkTools(tools);
     const env = { PATH: tools, HOME: scratch, LANG: "C.UTF-8" };
-    for (const name of ["CI", "NO_COLOR", "TERM", "AGENT_HANDOFF_KEEP_WORLDS"]) env[name] = process.env[name];
+    for (const name of ["CI", "NO_COLOR", "TERM", "AGENT_HANDOFF_KEEP_WORLDS", "AGENT_HANDOFF_SLOW_TESTS"])
+      env[name] = process.env[name];
     Object.assign(env, { AGENT_HANDOFF_HOSTS_CACHE: CACHE, AGENT_HANDOFF_HOSTS_TOOLS: tools });
     const namespaces = process.getuid() === 0 ? ["--net"] : ["--net", "--map-root-user"];
     const withLoopback = ["sh", "-c", '"$0" link set lo up && exec "$@"', findProgram("ip")];
