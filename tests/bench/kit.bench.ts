@@ -2,18 +2,12 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { launcherPath, packageRoot } from "../../src/system/package.ts";
 import { itemText, lengthenLog, sampleTask } from "./sample-tasks.ts";
-import { inScratchFolder, median, peakMegabytes, ratioRow, timeOnce, timeOverNode } from "./timing.ts";
+import { inScratchFolder, limitRow, median, peakMegabytes, ratioRow, timeOnce, timeOverNode } from "./timing.ts";
 
 const CHECK_STATE = [process.execPath, launcherPath("check-state"), "--strict"];
 const AGENT_HANDOFF = [process.execPath, launcherPath("agent-handoff")];
 const RESUME = [...AGENT_HANDOFF, "resume"];
 
-const limitRow = (work, value, limit, unit) => ({
-  work,
-  budget: `${limit.toLocaleString("en")}${unit}`,
-  measured: `${value.toLocaleString("en")}${unit}`,
-  met: value <= limit,
-});
 const bothCommands = (project, label, budget) => [
   ratioRow(`\`check-state\`, ${label}`, timeOverNode(project, CHECK_STATE), budget),
   ratioRow(`\`resume\`, ${label}`, timeOverNode(project, RESUME), budget),

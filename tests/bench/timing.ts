@@ -46,6 +46,13 @@ export function timeOverNode(project, command, { rounds = 31, ...options } = {})
   return { milliseconds, ratio: milliseconds / node };
 }
 
+export const limitRow = (work, value, limit, unit) => ({
+  work,
+  budget: `${limit.toLocaleString("en")}${unit}`,
+  measured: `${value.toLocaleString("en")}${unit}`,
+  met: value <= limit,
+});
+
 export function ratioRow(work, { ratio, milliseconds }, budget) {
   const measured = `${ratio.toFixed(1)}× (${Math.round(milliseconds)} ms)`;
   return { work, budget: budget ? `${budget}×` : "none", measured, met: !budget || ratio <= budget };

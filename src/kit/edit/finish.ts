@@ -27,6 +27,7 @@ import { assertEditable, Draft, withProjectLock } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
 import { isMerged } from "./merged-task.ts";
 import { filesOwnedBy } from "./namesakes.ts";
+import { dropSupersededRefreshes, removeUnusedLists } from "./refreshes.ts";
 
 export interface Finished {
   archive: string;
@@ -79,11 +80,14 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
     // Code that changed after the merge says nothing against what was merged.
     const findings = assessment.findings.filter(({ rule }) => !merged || rule !== "evidence-stale");
     lowerItems(draft, itemsFailing({ ...assessment, findings }, ["error", "warning"]));
+    const freedLists = dropSupersededRefreshes(draft);
     markEnded(draft, { ended: abandon ? "abandoned" : merged ? "merged" : "finished", source: source.join("/") });
 
     const archive = freeArchiveFolder(draft.state);
     writeArchive(draft.state, archive);
-    return vacate(task, own, { ...draft.state, task: { ...task, folder: archive } });
+    const finished = vacate(task, own, { ...draft.state, task: { ...task, folder: archive } });
+    removeUnusedLists(task.root, freedLists);
+    return finished;
   });
 }
 

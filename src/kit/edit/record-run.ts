@@ -1,7 +1,7 @@
 import { hasPassed } from "../evidence/capture.ts";
 import { type Fingerprint, filesToStore } from "../evidence/fingerprint.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
-import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
+import { type CapturedRun, writeCapturedEntry, writeRefreshEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
 import { evidenceLogOf } from "../state/evidence-log.ts";
 import { nextId } from "../state/ids.ts";
@@ -11,6 +11,7 @@ import { isSameCommand } from "../text/commands.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { addDecision } from "./decide.ts";
 import type { Draft } from "./draft.ts";
+import { dropEarlierRefreshes, tellsNothingNew } from "./refreshes.ts";
 import { agreementOn, recordSwap } from "./swap.ts";
 import { changeItem, commandStep, type ItemChange } from "./write-items.ts";
 import { addLogEntry } from "./write-sections.ts";
@@ -22,20 +23,41 @@ export interface RunRecord extends Omit<CapturedRun, "claims" | "globs" | "finge
   rewordAs: string | undefined;
 }
 
-/** Writes a finished run into the log and onto its items. Returns the last entry's id, and the items' numbers now. */
-export function recordRun(draft: Draft, run: RunRecord): { id: string; numbers: number[] } {
+export interface Recorded {
+  /** Of the last entry. */
+  id: string;
+  /** The items' numbers now. */
+  numbers: number[];
+  /** The list files of the entries that this run replaced. */
+  freedLists: string[];
+}
+
+/** Writes a finished run into the log and onto its items. */
+export function recordRun(draft: Draft, run: RunRecord): Recorded {
   const claim = hasPassed(run) ? run.rewordAs : undefined;
   let id = "";
   const numbers: number[] = [];
+  const freedLists: string[] = [];
   for (const { items, globs, fingerprint, judgement } of run.groups) {
     const claims = items.map((item) => redactSecrets(claim ?? item.claim));
     const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
     const agreements = current.map((item) => agreementOn(draft.state, item));
     const isAgreedCheck = agreements.some(({ command }) => command !== undefined);
-    id = addEvidence(draft, (newId) =>
-      writeCapturedEntry(newId, { ...run, claims, globs, fingerprint, judgement, isAgreedCheck }),
-    );
+    const entry = { ...run, claims, globs, fingerprint, judgement, isAgreedCheck };
+    const isRefresh =
+      hasPassed(run) &&
+      claim === undefined &&
+      !run.why &&
+      current.length === items.length &&
+      agreements.every(({ command }) => command === undefined || isSameCommand(command, run.command)) &&
+      tellsNothingNew(draft.state, { ...entry, items: current });
+    id = addEvidence(draft, (newId) => (isRefresh ? writeRefreshEntry : writeCapturedEntry)(newId, entry));
     for (const file of fingerprint ? filesToStore(fingerprint, draft.task.root) : []) draft.addFile(file);
+    for (const { number } of current) numbers.push(number);
+    if (isRefresh) {
+      for (const added of draft.state.evidence.withId(id)) freedLists.push(...dropEarlierRefreshes(draft, added));
+      continue;
+    }
 
     let isExplained = false;
     const changes = agreements.flatMap((agreement) => {
@@ -52,9 +74,8 @@ export function recordRun(draft: Draft, run: RunRecord): { id: string; numbers: 
       const rules = [...new Set(open.map(({ rule }) => rule))].join(" and ");
       addDecision(draft, { text: `Accept ${id}${rules && `, in spite of ${rules}`}`, why: run.why });
     }
-    for (const { number } of current) numbers.push(number);
   }
-  return { id, numbers };
+  return { id, numbers, freedLists };
 }
 
 /** Returns the new entry's id. */

@@ -1,55 +1,36 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { KitError } from "../../system/errors.ts";
-import { isFolder } from "../../system/files.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { readSettings } from "../check/settings.ts";
 import { readConfigSection } from "../config.ts";
 import { captureRun, hasPassed } from "../evidence/capture.ts";
 import { readCodeAt } from "../evidence/code.ts";
-import { coverRun, filesMatching } from "../evidence/cover/cover.ts";
-import { globFromRoot } from "../evidence/globs.ts";
+import { coverRun } from "../evidence/cover/cover.ts";
 import { forgetKilledRuns, noteInFlight } from "../evidence/in-flight.ts";
-import {
-  lastRunFor,
-  type PlannedItem,
-  type PlannedRun,
-  planGivenCommand,
-  planOwnCommands,
-  planStale,
-} from "../evidence/plan.ts";
+import { lastRunFor, type PlannedItem, type PlannedRun } from "../evidence/plan.ts";
 import { readChange } from "../evidence/proof/change.ts";
 import type { PassVerdict } from "../evidence/proof/judge-pass.ts";
 import { judgeRun } from "../evidence/proof/judge-run.ts";
 import type { TestReport } from "../evidence/runners/runner.ts";
-import { findSupports } from "../evidence/support.ts";
 import { baseOfTask } from "../evidence/task-changes.ts";
 import { traceRun } from "../evidence/trace/trace.ts";
 import { describeRun, endOfOutput } from "../evidence/write-entry.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
-import { findItem } from "../state/find-item.ts";
 import type { Judgement } from "../state/judgement.ts";
 import { loadState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { redactSecrets } from "../text/redact.ts";
-import { assertEditable, editTask, requireText } from "./draft.ts";
+import { assertEditable, editTask, withProjectLock } from "./draft.ts";
+import { type NotRun, planVerification, type Selection } from "./plan-verification.ts";
 import { recordRun } from "./record-run.ts";
+import { removeUnusedLists } from "./refreshes.ts";
 import { agreementOn, checksSetAside, requireReasonToSwap } from "./swap.ts";
 
-export interface VerifyRequest {
-  /** Numbers or pieces of text. `"stale"` stands for every stale or drifted item. */
-  items: string[] | "stale";
-  /** A string runs through the shell. Without one, each item's VERIFY step or last evidence is used. */
-  command?: string | string[] | undefined;
-  /** Where `command` runs and `covers` start from. The project's root by default. */
-  cwd?: string | undefined;
-  covers?: string[] | undefined;
+export interface VerifyRequest extends Selection {
   /** Needed to replace an item's VERIFY command, and to waive a warning on the pass. */
   why?: string | undefined;
-  /** A new wording for the one item. */
-  rewordAs?: string | undefined;
   /** True forces the extra runs and false stops them. By default the config decides. */
   prove?: boolean | undefined;
   /** What the same change was found to show elsewhere, as in a job's worktree. */
@@ -81,35 +62,24 @@ export interface VerifiedRun {
   changedByRun: string[] | undefined;
 }
 
-export async function verifyItems(
-  task: Task,
-  request: VerifyRequest,
-): Promise<{ passed: boolean; runs: VerifiedRun[] }> {
+export interface Verification {
+  /** False if a check failed, or could not be run. An item that has no check does not make it so. */
+  passed: boolean;
+  runs: VerifiedRun[];
+  notRun: NotRun[];
+}
+
+export async function verifyItems(task: Task, request: VerifyRequest): Promise<Verification> {
   const state = loadState(task);
   assertEditable(state);
   const repository = findRepository(task.root);
+  const { planned, notRun, isComplete } = await planVerification(state, request);
   const runs: VerifiedRun[] = [];
-  for (const run of await plan(state, repository, request)) {
-    if (runs.length > 0 && request.signal?.aborted) return { passed: false, runs };
+  for (const run of planned) {
+    if (runs.length > 0 && request.signal?.aborted) return { passed: false, runs, notRun };
     runs.push(await perform(state, repository, run, request));
   }
-  return { passed: runs.every(({ passed }) => passed), runs };
-}
-
-async function plan(state: State, repository: Repository | undefined, request: VerifyRequest): Promise<PlannedRun[]> {
-  const { command, cwd = state.task.root, covers = [], rewordAs } = request;
-  if (request.items === "stale") {
-    return planStale(await findSupports(state, await readCodeAt(state.task.root, [state.task])));
-  }
-  const items = [...new Set(request.items.map((reference) => findItem(state, reference)))];
-  if (rewordAs !== undefined) requireText(rewordAs, "--as");
-  if (rewordAs !== undefined && items.length > 1) throw new KitError("usage", "--as rewords one item. Give only one.");
-  const globs = covers.map((glob) =>
-    globFromRoot(requireText(glob, "--covers"), cwd, repository?.root ?? state.task.root),
-  );
-  if (command === undefined) return planOwnCommands(state, items, globs);
-  requireText(typeof command === "string" ? command : (command[0] ?? ""), "The command");
-  return planGivenCommand(state, items, command, cwd, globs);
+  return { passed: isComplete && runs.every(({ passed }) => passed), runs, notRun };
 }
 
 async function perform(
@@ -120,13 +90,10 @@ async function perform(
 ): Promise<VerifiedRun> {
   const { task } = state;
   const cwd = join(task.root, run.folder);
-  if (!isFolder(cwd))
-    throw new KitError("not_found", `The command last ran in ${cwd}, which is gone. Give it again after --.`);
   const command = redactSecrets(commandLine(run.command), request.env);
   for (const { item } of request.command === undefined ? [] : run.items)
     requireReasonToSwap(agreementOn(state, item), command, request.why);
   const before = await readCodeAt(task.root, [task]);
-  for (const { globs } of run.items) if (before && globs.length > 0) filesMatching(before, globs);
   const isTraced = before !== undefined && readConfigSection(task.root, "trace", z.optional(z.boolean())) !== false;
 
   const time = timestamp();
@@ -154,7 +121,7 @@ async function perform(
       items: run.items.map(({ item }) => item),
       rewordAs,
       setAside: (item) => checksSetAside(state, item, command),
-      isRefresh: request.items === "stale",
+      isRefresh: request.items === "stale" || request.items === "only stale",
     });
     const groups = groupAlike(run.items, judgements).map((planned) => {
       const { globs = [] } = planned[0] ?? {};
@@ -165,7 +132,8 @@ async function perform(
       return { items, globs, judgement, fingerprint: coverage?.fingerprint(globs, earlier) };
     });
     const record = { time, command, folder: run.folder, result, tests, groups, why, rewordAs };
-    const { id, numbers } = await editTask(task, (draft) => recordRun(draft, record));
+    const { id, numbers, freedLists } = await editTask(task, (draft) => recordRun(draft, record));
+    if (freedLists.length > 0) await withProjectLock(task.root, () => removeUnusedLists(task.root, freedLists));
     forgetKilledRuns(task, claims);
     return {
       id,

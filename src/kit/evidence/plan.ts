@@ -8,7 +8,7 @@ import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { isSameCommand, runKey } from "../text/commands.ts";
-import { REDACTED } from "../text/redact.ts";
+import type { Freshness } from "./freshness.ts";
 import { citedEvidence, type Support } from "./support.ts";
 
 export interface PlannedItem {
@@ -62,11 +62,29 @@ function editedCommandOf({ evidence: log }: State, item: Item): string | undefin
   return citedEvidence(log, item).findLast(({ command }) => command)?.command;
 }
 
-export function planStale(supports: Support[]): PlannedRun[] {
+/** Each item's own command. An `[x]` that rests on someone's word has none, and needs none. */
+export function planAll(state: State): { runs: PlannedRun[]; withoutCommand: Item[] } {
+  const hasCommand = (item: Item): boolean =>
+    (item.verifyCommand ?? lastRunFor(state, item)?.command ?? editedCommandOf(state, item)) !== undefined;
+  const items = itemsToCheck(state, hasCommand);
+  return {
+    runs: planOwnCommands(state, items.filter(hasCommand), []),
+    withoutCommand: items.filter((item) => !hasCommand(item)),
+  };
+}
+
+/** The open items, and the `[x]` and `[?]` for which `hasCommand` holds. */
+export function itemsToCheck(state: State, hasCommand = (item: Item) => lastRunFor(state, item) !== undefined): Item[] {
+  return state.items.filter(
+    (item) => item.marker === "pending" || item.marker === "completed" || (item.marker !== "other" && hasCommand(item)),
+  );
+}
+
+export function planStale(supports: Support[], levels: Freshness["level"][]): PlannedRun[] {
   return groupRuns(
     supports.flatMap(({ item, passes }) =>
       passes
-        .filter(({ freshness }) => freshness.level === "stale" || freshness.level === "drifted")
+        .filter(({ freshness }) => levels.includes(freshness.level))
         .map(({ cited: { command = "", folder, globs } }) => ({ command, folder, items: [{ item, globs }] })),
     ),
   );
@@ -75,21 +93,13 @@ export function planStale(supports: Support[]): PlannedRun[] {
 function groupRuns(runs: PlannedRun[]): PlannedRun[] {
   const groups = new Map<string, PlannedRun>();
   for (const run of runs) {
-    const command = commandLine(run.command);
-    const first = run.items[0]?.item;
-    if (command.includes(REDACTED) && first) {
-      throw new KitError(
-        "refused",
-        `The command for item ${describeItem(first)} held a secret, which was not stored. Give it again after --, with the secret in an environment variable.`,
-      );
-    }
-    const key = runKey({ command, folder: run.folder });
+    const key = runKey({ command: commandLine(run.command), folder: run.folder });
     if (!groups.get(key)?.items.push(...run.items)) groups.set(key, run);
   }
   return [...groups.values()];
 }
 
-function noCommandError(item: Item): KitError {
+export function noCommandError(item: Item): KitError {
   return new KitError(
     "usage",
     `Item ${describeItem(item)} has no command to run. Give one: \`agent-handoff verify ${item.number} -- COMMAND\`. ` +

@@ -15,7 +15,7 @@ export interface Pass {
   cited: Evidence;
   /** The newest pass of the same command, which may be the cited one. */
   latest: Evidence;
-  /** Whichever of the two stands best against today's code. */
+  /** Whichever of them stands best against today's code. */
   best: Evidence;
   freshness: Freshness;
 }
@@ -63,22 +63,23 @@ export async function findSupports(
   base?: string,
 ): Promise<Support[]> {
   const judge = remembering((evidence) => judgeFreshness(evidence, task.root, code, base));
+  const basisOf = (evidence: Evidence): string | undefined => fingerprintOf(evidence, task.root)?.basis;
   const judgePass = remembering(async (cited): Promise<Pass> => {
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
-    const [own, refreshed] = [await judge(cited), await judge(latest)];
-    // A pass that was told to cover less vouches for this item only while nothing at all has changed.
-    const coversEnough =
-      latest.globs.length === 0 || String(latest.globs) === String(cited.globs) || refreshed.level === "fresh";
-    // Unless the cited run was fully traced, the later one may know of files that it did not.
-    const basisOf = (evidence: Evidence): string | undefined => fingerprintOf(evidence, task.root)?.basis;
-    const mayKnowMore = (): boolean =>
-      own.level === "drifted" &&
-      cited.globs.length === 0 &&
-      basisOf(cited) !== "reads" &&
-      basisOf(latest) !== undefined;
-    const isRefreshed =
-      coversEnough && (FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level) || mayKnowMore());
-    return { cited, latest, best: isRefreshed ? latest : cited, freshness: isRefreshed ? refreshed : own };
+    const isAlike = (pass: Evidence): boolean => String(pass.globs) === String(cited.globs);
+    const alike = isAlike(latest) ? latest : ([...log.passesLike(cited, cited)].find(isAlike) ?? cited);
+    let best = cited;
+    for (const later of new Set([alike, latest])) {
+      const [own, refreshed] = [await judge(best), await judge(later)];
+      // A pass that was told to cover less vouches for this item only while nothing at all has changed.
+      const coversEnough = later.globs.length === 0 || isAlike(later) || refreshed.level === "fresh";
+      // Unless the earlier run was fully traced, the later one may know of files that it did not.
+      const mayKnowMore = (): boolean =>
+        own.level === "drifted" && isAlike(later) && basisOf(best) !== "reads" && basisOf(later) !== undefined;
+      const isNoWorse = FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level);
+      if (coversEnough && (isNoWorse || mayKnowMore())) best = later;
+    }
+    return { cited, latest, best, freshness: await judge(best) };
   });
 
   const supports: Support[] = [];

@@ -50,6 +50,23 @@ export function writeCapturedEntry(id: string, run: CapturedRun): string {
   ]);
 }
 
+/** For a pass that tells nothing new. It names no item: it refreshes those that cite a pass of the same command. */
+export function writeRefreshEntry(id: string, run: Omit<CapturedRun, "claims">): string {
+  const { tests, fingerprint, judgement } = run;
+  const judged = judgementFields({ ...judgement, proofs: [] });
+  const mark = judgementMark(readFieldList(writeFields(judged)), judgement.sides);
+  return writeEntry(id, [
+    ["Time", run.time],
+    ["Action", escapeCode(run.command)],
+    ["Folder", run.folder === "." ? undefined : escapeText(run.folder)],
+    ["Result", `passed again, ${describeRun(run)}`],
+    ["Tests passed", tests && describeTests(tests)],
+    ...judged,
+    ...run.globs.map((glob): FieldLine => ["Covers pattern", escapeCode(glob)]),
+    ["Fingerprint", (fingerprint ? writeFingerprint(fingerprint) : "none") + mark],
+  ]);
+}
+
 export function writeAttestedEntry(
   id: string,
   word: { time: string; note: string; by: string; claim: string },

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { relative } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { captureRun } from "../../../src/kit/evidence/capture.ts";
 import { traceRun } from "../../../src/kit/evidence/trace/trace.ts";
 import { plainProject, repositoryRoot } from "../../support/scratch.ts";
@@ -166,6 +166,13 @@ test.each([
   const { result } = await captureRun({ command, cwd: project.root, env: { ...project.env, ...env } });
   expect(result.exitCode).toBe(0);
   expect(await traced(project, command, env)).toMatchObject({ exitCode: 0, output: result.tail });
+});
+
+test("where the temporary folder cannot be written, the check runs untraced", async () => {
+  const project = plainProject(NODE);
+  vi.stubEnv("TMPDIR", project.path("absent"));
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(await traced(project, "node a.cjs")).toMatchObject({ exitCode: 0, isPartial: undefined });
 });
 
 test("a check that Node would not start with the hook runs again without it", async () => {

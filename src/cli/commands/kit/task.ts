@@ -17,6 +17,7 @@ import { listSome, oneLine, plural } from "../../../system/text.ts";
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
 import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
 import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
+import { describeVerification, verifyLive } from "./verify.ts";
 
 const PLAN_OPTIONS = {
   request: { value: "TEXT", help: "Keep the user's request in their own words" },
@@ -177,25 +178,43 @@ export const checkpoint = defineCommand({
 
 export const handoff = defineCommand({
   name: "handoff",
-  details: "It always writes. An [x] that has an error is lowered to [~]. It exits 1 if errors remain.",
-  options: { to: { value: "NAME", help: "Who takes over" }, ...CHECKPOINT_OPTIONS },
+  details:
+    "It always writes. An [x] that has an error is lowered to [~]. It exits 1 if errors remain,\nor if a check fails under --verify.",
+  options: {
+    to: { value: "NAME", help: "Who takes over" },
+    verify: { help: "Then run the checks of the stale items again" },
+    ...CHECKPOINT_OPTIONS,
+  },
   async run(invocation) {
     const task = taskOf(invocation);
-    const { lowered, assessment } = await finaliseHandoff(task, {
-      ...checkpointFrom(invocation),
-      to: invocation.options.to,
-    });
+    const { to } = invocation.options;
+    // It is saved first, since a check may take longer than the agent has left.
+    const saved = await finaliseHandoff(task, { ...checkpointFrom(invocation), to });
+    const { lowered } = saved;
+    const verification = invocation.options.verify
+      ? await verifyLive(task, invocation, { items: "only stale" })
+      : undefined;
+    const assessment = verification?.runs.length ? await assessTask(task) : saved.assessment;
     const stale = [...assessment.beliefs].flatMap(([item, { standing }]) => (standing === "stale" ? [item] : []));
-    const ok = !assessment.findings.some(({ severity }) => severity === "error");
+    const hasErrors = assessment.findings.some(({ severity }) => severity === "error");
+    const ok = !hasErrors && verification?.passed !== false;
     const { json, text } = summarise(assessment, invocation.io.cwd);
     const lines = [
-      `Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${ok ? "" : ", but errors remain"}.`,
+      `Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${hasErrors ? ", but errors remain" : ""}.`,
       ...lowered.map((item) => `Lowered item ${describeItem(item)} to [~]: its evidence does not hold.`),
+      ...(verification ? describeVerification(verification, assessment) : []),
       ...(stale.length > 0 ? [`Stale: ${listSome(stale.map(describeItem), 10)}.`] : []),
       text,
     ];
     return {
-      json: { ok, lowered: lowered.map(({ number }) => number), stale: stale.map(({ number }) => number), ...json },
+      json: {
+        ok,
+        lowered: lowered.map(({ number }) => number),
+        stale: stale.map(({ number }) => number),
+        runs: verification?.runs,
+        notRun: verification?.notRun,
+        ...json,
+      },
       text: lines.join("\n"),
       remarks: redactionRemarks(invocation),
       exitCode: ok ? 0 : 1,

@@ -1,13 +1,15 @@
 import { type Assessment, assessTask } from "../../../kit/check/assess.ts";
 import { formatFindings } from "../../../kit/check/format-text.ts";
-import { type VerifiedRun, verifyItems } from "../../../kit/edit/verify.ts";
+import { type Verification, type VerifiedRun, type VerifyRequest, verifyItems } from "../../../kit/edit/verify.ts";
 import { describeGrade, gradeJson } from "../../../kit/evidence/grade.ts";
+import type { Task } from "../../../kit/state/find.ts";
 import { redactSecrets } from "../../../kit/text/redact.ts";
 import { KitError } from "../../../system/errors.ts";
 import { catchingInterrupts } from "../../../system/run-command.ts";
 import { listSome, oneLine, plural } from "../../../system/text.ts";
 import { announceCommand, announceTrial } from "../../frame/announce.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
+import type { Io } from "../../frame/io.ts";
 import { ITEM_HELP } from "./items.ts";
 import { itemJson, itemLine, taskOf } from "./shared.ts";
 
@@ -18,6 +20,7 @@ export const verify = defineCommand({
     `${ITEM_HELP} The words after -- run as they are, with no shell. Without them, the item's VERIFY step or its last\n` +
     "command runs. The run is recorded either way; the item becomes [x] only on a pass.",
   options: {
+    all: { help: "Run every item's command, each once" },
     stale: { help: "Run the command of every stale or drifted item again, each once" },
     covers: { value: "GLOB", many: true, help: "The files that the run vouches for (default: those it reads)" },
     timeout: { value: "SECONDS", number: true, help: "End the command after this long, as a failure" },
@@ -29,37 +32,23 @@ export const verify = defineCommand({
   },
   async run(invocation) {
     const { args, rest, options, io } = invocation;
-    if (options.stale ? args.length + rest.length + options.covers.length > 0 || options.as : args.length === 0) {
-      throw new KitError("usage", "Give either items (`verify 1 2 -- npm test`) or --stale by itself.");
-    }
+    const isMisused = options.stale
+      ? args.length + rest.length + options.covers.length > 0 || options.as || options.all
+      : options.all
+        ? args.length + options.covers.length > 0 || options.as
+        : args.length === 0;
+    if (isMisused)
+      throw new KitError("usage", "Give either items (`verify 1 2 -- npm test`), or --all or --stale by itself.");
     const task = taskOf(invocation);
-    let endsLine = true;
-    const show = options.json ? io.stderr : io.stdout;
-    const { passed, runs } = await catchingInterrupts((signal) =>
-      verifyItems(task, {
-        items: options.stale ? "stale" : args,
-        command: rest.length > 0 ? rest : undefined,
-        cwd: io.cwd,
-        covers: options.covers,
-        why: options.why,
-        rewordAs: options.as,
-        timeoutSeconds: options.timeout,
-        prove: options.prove || (options["no-prove"] ? false : undefined),
-        onTrial: (purpose) => {
-          if (!endsLine) show("\n");
-          endsLine = true;
-          announceTrial(io, purpose);
-        },
-        env: io.env,
-        signal,
-        onStart: (command) => announceCommand(io, command),
-        onOutput: (chunk) => {
-          endsLine = chunk.at(-1) === 10;
-          show(chunk);
-        },
-      }),
-    );
-    if (!endsLine) show("\n");
+    const { passed, runs, notRun } = await verifyLive(task, invocation, {
+      items: options.stale ? "stale" : options.all ? "all" : args,
+      command: rest.length > 0 ? rest : undefined,
+      covers: options.covers,
+      why: options.why,
+      rewordAs: options.as,
+      timeoutSeconds: options.timeout,
+      prove: options.prove || (options["no-prove"] ? false : undefined),
+    });
 
     const assessment = await assessTask(task);
     const verified = new Set(runs.flatMap(({ items }) => items));
@@ -70,13 +59,52 @@ export const verify = defineCommand({
     const remarks = [...runs.flatMap((run) => remarksOn(run, rest)), formatFindings(warnings, { cwd: io.cwd })].filter(
       Boolean,
     );
-    const text = runs.map((run) => describeRun(run, assessment)).join("\n") || "Nothing is stale or drifted.";
+    const nothing = options.all ? "No item has a check to run." : "Nothing is stale or drifted.";
+    const text = describeVerification({ runs, notRun }, assessment).join("\n") || nothing;
     const items = assessment.state.items
       .filter(({ number }) => verified.has(number))
       .map((item) => ({ ...itemJson(item), ...gradeJson(assessment.beliefs.get(item)) }));
-    return { json: { passed, runs, items }, text, remarks, exitCode: passed ? 0 : 1 };
+    return { json: { passed, runs, notRun, items }, text, remarks, exitCode: passed ? 0 : 1 };
   },
 });
+
+/** Shows each command and its output as it runs. */
+export async function verifyLive(
+  task: Task,
+  { io, options }: { io: Io; options: { json?: boolean | undefined } },
+  request: Omit<VerifyRequest, "env">,
+): Promise<Verification> {
+  let endsLine = true;
+  const show = options.json ? io.stderr : io.stdout;
+  const endLine = (): void => {
+    if (!endsLine) show("\n");
+    endsLine = true;
+  };
+  return catchingInterrupts((signal) =>
+    verifyItems(task, {
+      ...request,
+      cwd: io.cwd,
+      env: io.env,
+      signal,
+      onTrial: (purpose) => {
+        endLine();
+        announceTrial(io, purpose);
+      },
+      onStart: (command) => {
+        endLine();
+        announceCommand(io, command);
+      },
+      onOutput: (chunk) => {
+        endsLine = chunk.at(-1) === 10;
+        show(chunk);
+      },
+    }),
+  ).finally(endLine);
+}
+
+export function describeVerification({ runs, notRun }: Omit<Verification, "passed">, assessment: Assessment): string[] {
+  return [...runs.map((run) => describeRun(run, assessment)), ...notRun.map(({ reason }) => `Not run: ${reason}`)];
+}
 
 function describeRun({ id, passed, result, tests, items }: VerifiedRun, { state, beliefs }: Assessment): string {
   const verdict = `${passed ? "Passed" : "FAILED"}: ${result}${tests ? `, ${plural(tests.passed, "test")} passed` : ""}. Recorded as ${id}.`;

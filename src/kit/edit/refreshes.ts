@@ -1,0 +1,121 @@
+// Keeps the log small. A pass that tells nothing new is a short entry, and gives way to the next one.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { isKitError } from "../../system/errors.ts";
+import { listsNamedIn } from "../evidence/fingerprint.ts";
+import { citedEvidence, proofIn, wasMadeFor } from "../evidence/support.ts";
+import { wordingKey } from "../markdown/inline.ts";
+import type { Evidence } from "../state/evidence-log.ts";
+import { FILE_KINDS, projectAt } from "../state/find.ts";
+import { findEvidenceIds, idKey } from "../state/ids.ts";
+import { type Judgement, judgementFields, type Proof } from "../state/judgement.ts";
+import { loadDocuments, type State } from "../state/load.ts";
+import type { Item } from "../state/model.ts";
+import { runKey } from "../text/commands.ts";
+import type { Draft } from "./draft.ts";
+
+export interface NewPass {
+  command: string;
+  folder: string;
+  globs: string[];
+  items: Item[];
+  /** With one proof for each item. */
+  judgement: Judgement;
+}
+
+/** Whether the items' cited entries already say all that this pass would, but for the code that it ran on. */
+export function tellsNothingNew({ evidence: log }: State, pass: NewPass): boolean {
+  const [last] = log.runsLike(pass);
+  const { objections, proofs } = pass.judgement;
+  if (last?.outcome !== "passed" || !last.judgement) return false;
+  if (written([], objections) !== written([], last.judgement.objections)) return false;
+  return pass.items.every((item, index) => {
+    const [cited, ...others] = citedEvidence(log, item);
+    if (!cited || others.length > 0 || item.citations.length > 1) return false;
+    const isSound = cited.outcome === "passed" && !log.isEdited(cited) && wasMadeFor(cited, item);
+    const isSameCheck = runKey(cited) === runKey(pass) && String(cited.globs) === String(pass.globs);
+    const aboutClaim = (all: Judgement["objections"] = []) => all.filter(({ rule }) => rule === "claim-file-absent");
+    const isSameVerdict =
+      written([proofIn(cited, item)], aboutClaim(cited.judgement?.objections)) ===
+      written([proofs[index]], aboutClaim(objections));
+    return item.marker === "verified" && isSound && isSameCheck && isSameVerdict && !log.latestFailure(item.claim);
+  });
+}
+
+/** As an entry would hold them, since one that was read back has lost what is not stored. */
+function written(proofs: (Proof | undefined)[], objections: Judgement["objections"]): string {
+  const judgement = { sides: undefined, failedTests: [], proofs: proofs.flatMap((proof) => proof ?? []), objections };
+  return JSON.stringify(judgementFields(judgement));
+}
+
+/** Takes out the short entries that `newest` replaces. Returns the list files that they named. */
+export function dropEarlierRefreshes(draft: Draft, newest: Evidence): string[] {
+  const earlier = [...draft.state.evidence.passesLike(newest)].filter(
+    (pass) => pass.key < newest.key && pass.claims.length === 0 && String(pass.globs) === String(newest.globs),
+  );
+  return drop(draft, earlier);
+}
+
+/**
+ * Takes out each pass that only repeated an earlier one, and that a later one replaces. Returns the list files that they
+ * named. One with a warning stays, as does the first pass for an item, and the first after a failure.
+ */
+export function dropSupersededRefreshes(draft: Draft): string[] {
+  const log = draft.state.evidence;
+  const lastFor = new Map<string, Evidence>();
+  const replaceable = new Map<string, Evidence>();
+  const superseded: Evidence[] = [];
+  for (const entry of log.entries.map((unread) => log.read(unread))) {
+    const isPass = (run: Evidence | undefined): run is Evidence =>
+      run?.kind === "captured" && run.outcome === "passed" && !log.isEdited(run) && runKey(run) === runKey(entry);
+    const claims = entry.claims.map(wordingKey);
+    const isRepeat = claims.every((claim) => isPass(lastFor.get(claim)));
+    for (const claim of claims) lastFor.set(claim, entry);
+    if (!isPass(entry)) continue;
+    const check = JSON.stringify([runKey(entry), entry.globs]);
+    const previous = replaceable.get(check);
+    if (previous) superseded.push(previous);
+    if (isRepeat && !entry.judgement?.objections.length) replaceable.set(check, entry);
+    else replaceable.delete(check);
+  }
+  return drop(draft, superseded);
+}
+
+/** An entry stays if any of the four files mentions it, or someone has written in it. */
+function drop(draft: Draft, entries: Evidence[]): string[] {
+  if (entries.length === 0) return [];
+  const mentions = new Map<string, number>();
+  for (const id of FILE_KINDS.flatMap((kind) => findEvidenceIds(draft.state.documents[kind]?.text ?? "")))
+    mentions.set(idKey(id), (mentions.get(idKey(id)) ?? 0) + 1);
+  const { text } = draft.document("evidence");
+  const gone = entries.filter(
+    ({ key, form, title, start, end, fields }) =>
+      mentions.get(key) === 1 &&
+      form === "heading" &&
+      !title &&
+      fields.every(({ name }) => OWN_FIELDS.has(name)) &&
+      /Seal: \S+\s*$/.test(text.slice(start, end)),
+  );
+  const blankAfter = (end: number): number => /^\s*/.exec(text.slice(end, end + 100))?.[0].length ?? 0;
+  draft.splice("evidence", ...gone.map(({ start, end }) => ({ start, end: end + blankAfter(end), text: "" })));
+  return gone.flatMap(({ start, end }) => listsNamedIn(text.slice(start, end)));
+}
+
+const OWN_FIELDS = new Set([
+  ...["time", "action", "folder", "check", "result", "status", "exit code", "tests passed", "item", "proof", "warning"],
+  ...["covers", "covers pattern", "output", "fingerprint", "seal"],
+]);
+
+/** Call it under the project's lock, once the logs are written. Tasks share a list whose content is the same. */
+export function removeUnusedLists(root: string, lists: string[]): void {
+  if (lists.length === 0) return;
+  const { tasks, archives } = projectAt(root, undefined);
+  try {
+    const logs = [...tasks, ...archives].map((task) => loadDocuments(task).evidence?.text ?? "");
+    const used = new Set(logs.flatMap(listsNamedIn));
+    for (const list of lists.filter((path) => !used.has(path))) rmSync(join(root, list), { force: true });
+  } catch (error) {
+    // A log that cannot be read may name any of them.
+    if (!isKitError(error)) throw error;
+  }
+}
