@@ -106,7 +106,10 @@ async function perform(
     const { result, tests, trace } = isTraced
       ? await traceRun(start, captureRun)
       : { ...(await captureRun(start)), trace: undefined };
-    const coverage = repository && before && (await coverRun(state, repository, { command, cwd, before, trace }));
+    const coverage =
+      repository &&
+      before &&
+      (await coverRun(state, repository, { command, cwd, before, trace, isPass: hasPassed({ result, tests }) }));
     const capture = { result, tests };
     const base = repository && (await baseOfTask(state, repository));
     const judgements = await judgeRun(state, {
@@ -141,7 +144,7 @@ async function perform(
       passed: hasPassed(capture),
       exitCode: result.exitCode,
       result: describeRun(capture),
-      output: endOfOutput(result, hasPassed(capture)),
+      output: endOfOutput(result, hasPassed(capture), tests !== undefined),
       tests,
       items: numbers,
       changedByRun: coverage?.changedByRun,

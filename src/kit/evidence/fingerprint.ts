@@ -42,7 +42,7 @@ export interface Fingerprint {
 }
 
 export const LISTS_FOLDER = ".handoff/covers";
-const MOST_INLINE_RECORDS = 6;
+const LONGEST_INLINE_LIST = 200;
 const [SCAN, OUTPUT] = ["scan", "out"];
 
 export function writeFingerprint(fingerprint: Fingerprint): string {
@@ -69,7 +69,7 @@ export function filesToStore(fingerprint: Fingerprint, root: string): FileWrite[
 
 function listOf(fingerprint: Fingerprint): string | undefined {
   const records = recordsOf(fingerprint);
-  return fingerprint.isInline || records.length <= MOST_INLINE_RECORDS ? undefined : `${records.join("\n")}\n`;
+  return fingerprint.isInline || records.join().length <= LONGEST_INLINE_LIST ? undefined : `${records.join("\n")}\n`;
 }
 
 function listName(content: string): string {

@@ -29,7 +29,7 @@ type FieldLine = [name: string, markdown: string | undefined];
 
 export function writeCapturedEntry(id: string, run: CapturedRun): string {
   const { result, tests, fingerprint, judgement } = run;
-  const output = endOfOutput(result, hasPassed(run));
+  const output = endOfOutput(result, hasPassed(run), tests !== undefined);
   const judged = judgementFields(judgement);
   const mark = judgementMark(readFieldList(writeFields(judged)), judgement.sides);
   return writeEntry(id, [
@@ -119,13 +119,24 @@ function describeCoverage(fingerprint: Fingerprint | undefined): string {
   );
 }
 
-/** Enough to read in a pull request: more for a failure, where the reason matters. */
-export function endOfOutput({ tail, exitCode, outputBytes }: CommandResult, isPass = exitCode === 0): string {
-  const [mostLines, mostBytes] = isPass ? [12, 800] : [30, 1500];
+/** Timings, counts of nothing, and stack frames inside Node or a library. */
+const RUNNER_FILLER =
+  /^\s*(?:---|\.\.\.|1\.\.\d+|[#ℹ] (?:suites|cancelled|skipped|todo) 0|(?:[#ℹ] )?duration_ms.*|failureType: .*|stack: \|-|.*(?:\bnode:|node_modules).*:\d+:\d+\)?)$/;
+
+/**
+ * Enough to read in a pull request: more for a failure, where the reason matters, and less where `isSummedUp`, as other
+ * fields then hold the counts and names.
+ */
+export function endOfOutput(
+  { tail, exitCode, outputBytes }: CommandResult,
+  isPass = exitCode === 0,
+  isSummedUp = false,
+): string {
+  const [mostLines, mostBytes] = isSummedUp ? (isPass ? [4, 240] : [24, 700]) : isPass ? [12, 800] : [30, 1500];
   // A progress bar rewrites its line; only what it ended as was ever meant to be read.
   const lines = tail.split("\n").map((line) => printable(line.replace(/\r+$/, "").split("\r").at(-1) ?? "").trimEnd());
   const wanted = lines
-    .filter((line) => line !== "")
+    .filter((line) => line !== "" && !(isSummedUp && RUNNER_FILLER.test(line)))
     .map((line) => (line.length > 240 ? `…${line.slice(-240).replace(/^[\udc00-\udfff]/, "")}` : line));
   const kept: string[] = [];
   for (let bytes = 0; kept.length < mostLines && kept.length < wanted.length; ) {
@@ -134,7 +145,10 @@ export function endOfOutput({ tail, exitCode, outputBytes }: CommandResult, isPa
     if (bytes > mostBytes) break;
     kept.unshift(line);
   }
-  const isCut = kept.length < wanted.length || kept[0]?.startsWith("…") || outputBytes > Buffer.byteLength(tail) + 1000;
+  const isCut =
+    kept.length < lines.filter(Boolean).length ||
+    kept[0]?.startsWith("…") ||
+    outputBytes > Buffer.byteLength(tail) + 1000;
   // Later errors often only follow from the first.
   const first = isPass ? [] : firstErrorLines(wanted).filter((line) => !kept.some((late) => late.trim() === line));
   return [...first, ...(isCut ? [`[cut: this is the end of ${outputBytes} bytes of output]`] : []), ...kept].join("\n");

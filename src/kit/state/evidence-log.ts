@@ -155,7 +155,7 @@ export class EvidenceLog {
       const entry = spanAt(this.inFileOrder, index);
       if (!entry) continue;
       const text = this.textOf(entry);
-      const items = /^[-*+] Item:[\s\S]*?^[-*+] Covers/m.exec(text)?.[0];
+      const items = /^[-*+] Item:[\s\S]*?^[-*+] (?:Covers|Output|Fingerprint)/m.exec(text)?.[0];
       const key = items ? items + text.match(/^[-*+] (?:Action|Folder|Exit code):.*/gm) : entry;
       if ((newest.get(key)?.key ?? "") <= entry.key) newest.set(key, entry);
     }

@@ -25,6 +25,7 @@ export interface FinishedRun {
   /** The code as the run began. */
   before: WorkingTree;
   trace: Trace | undefined;
+  isPass: boolean;
 }
 
 export interface Coverage {
@@ -85,6 +86,8 @@ export async function coverRun(state: State, repository: Repository, run: Finish
     const others = basis === "tree" ? [...othersOutputs].filter((path) => own.has(path)) : [];
     const outputs = [...new Set([...facts.changed, ...facts.outputs, ...others])].filter(after.counts).sort();
     const taken = { digest: after.digest, commit, basis, files, scans, outputs, isInline: ignoredList !== undefined };
+    // A failure vouches for nothing, and the next traced run takes nothing from it.
+    if (!run.isPass && basis === "reads") return { ...taken, files: [], scans: [] };
     return basis === "tree" ? { ...taken, rest: after.digestOf(unlistedIn(taken, after)) } : taken;
   };
   return { changedByRun: facts.changed, fingerprint };
