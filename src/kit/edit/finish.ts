@@ -80,7 +80,7 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
     // Code that changed after the merge says nothing against what was merged.
     const findings = assessment.findings.filter(({ rule }) => !merged || rule !== "evidence-stale");
     lowerItems(draft, itemsFailing({ ...assessment, findings }, ["error", "warning"]));
-    const freedLists = dropSupersededRefreshes(draft);
+    const freedLists = merged ? [] : dropSupersededRefreshes(draft);
     markEnded(draft, { ended: abandon ? "abandoned" : merged ? "merged" : "finished", source: source.join("/") });
 
     const archive = freeArchiveFolder(draft.state);

@@ -39,6 +39,8 @@ export function isLockfile(path: string): boolean {
 
 /** The folder, with its slash, whose dependencies or test set-up this file decides. Undefined for any other file. */
 export function scopeOfManifest(path: string): string | undefined {
+  // Every check of a large repository asks this of every file, and most are code.
+  if (/\.[cm]?[jt]sx?$/.test(path)) return undefined;
   const match = MANIFEST.exec(path) ?? LOCKFILE.exec(path);
   return match ? path.slice(0, match.index + Number(match[0][0] === "/")) : undefined;
 }

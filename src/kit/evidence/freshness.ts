@@ -4,7 +4,7 @@ import { runGit, tryGit } from "../../system/git.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import type { Code } from "./code.ts";
-import { isProse, manifestsAbove } from "./file-kinds.ts";
+import { isProse, manifestsAbove, scopeOfManifest } from "./file-kinds.ts";
 import { type CoveredFile, type Fingerprint, readFingerprint } from "./fingerprint.ts";
 
 /** Best first. `unknown`: the run or this check is outside git, or a covered submodule is not checked out. */
@@ -76,7 +76,16 @@ async function withList(evidence: Evidence, root: string, code: Code): Promise<F
 /** Which files a fingerprint of the whole tree covers by its `rest`. */
 export function unlistedIn({ files = [], outputs = [] }: Fingerprint, code: Code): (path: string) => boolean {
   const listed = new Set([...files.map(({ path }) => path), ...outputs]);
-  return (path) => code.counts(path) && !isProse(path) && !listed.has(path);
+  return (path) => !listed.has(path) && code.counts(path) && !isProse(path);
+}
+
+const manifests = new WeakMap<Code, string[]>();
+
+/** Found once, since every entry asks. */
+function manifestsIn(code: Code): string[] {
+  const found = manifests.get(code) ?? code.paths().filter((path) => scopeOfManifest(path) !== undefined);
+  manifests.set(code, found);
+  return found;
 }
 
 async function sinceRun({ commit }: Fingerprint, code: Code): Promise<string[]> {
@@ -87,11 +96,11 @@ async function sinceRun({ commit }: Fingerprint, code: Code): Promise<string[]> 
 async function newFiles({ files = [], scans = [], outputs = [], basis }: Fingerprint, globs: string[], code: Code) {
   const covered = files.map(({ path }) => path);
   const known = new Set([...covered, ...outputs]);
-  const others = code.paths().filter((path) => !known.has(path));
   const patterns = [...globs, ...scans];
-  const matches = patterns.length > 0 ? others.filter((await import("./globs.bundle.ts")).globMatcher(patterns)) : [];
-  const manifests = basis === "reads" || basis === "changes" ? manifestsAbove(covered, others) : [];
-  return [...new Set([...matches, ...manifests])].filter(code.counts);
+  const isMatch = patterns.length > 0 ? (await import("./globs.bundle.ts")).globMatcher(patterns) : undefined;
+  const matches = isMatch ? code.paths().filter(isMatch) : [];
+  const above = basis === "reads" || basis === "changes" ? manifestsAbove(covered, manifestsIn(code)) : [];
+  return [...new Set([...matches, ...above])].filter((path) => !known.has(path) && code.counts(path));
 }
 
 /** An entry of release 0.1.0 keeps the cover and the leniency that it had. */

@@ -148,9 +148,10 @@ function chooseCover(facts: Facts, coveredBefore: string[]): Cover {
   const prose = tree.paths().filter((path) => isProse(path) && isMentioned(path));
   const inputs = changed.filter((path) => !facts.othersOutputs.has(path) || isSource(path));
   const covered = throughLinks(tree, [...seen, ...inputs, ...prose, ...manifests], trace?.read);
-  // A stray new file is no sign that the task's code is known.
-  const isTaskCode = (path: string): boolean =>
-    scopeOfManifest(path) === undefined && (!tree.untracked.has(path) || seen.includes(path) || isMentioned(path));
+  // A stray new file, such as a log or a script in the root, is no sign that the task's code is known.
+  const isStray = (path: string): boolean =>
+    tree.untracked.has(path) && !(isSource(path) && path.includes("/")) && !seen.includes(path) && !isMentioned(path);
+  const isTaskCode = (path: string): boolean => scopeOfManifest(path) === undefined && !isStray(path);
   if (inputs.some(isTaskCode))
     return { basis: "changes", paths: [...covered, ...manifestsAbove(covered, paths)], scans };
   return {
