@@ -107,7 +107,7 @@ describe("agent-handoff", () => {
     ["job", 0, "job cancel"],
     ["help job run", 0, "Usage: agent-handoff job run <PROMPT>"],
     ["handoff -h", 0, "handoff accept"],
-    ["status -h", 0, "Usage: agent-handoff changeset status"],
+    ["approve -h", 0, "Usage: agent-handoff changeset approve"],
     ["job --json", 2, "straight after"],
     ["job lst", 2, 'Did you mean "job list"?'],
     ["handoff acept", 2, 'Did you mean "handoff accept"?'],
