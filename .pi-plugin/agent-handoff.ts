@@ -10,7 +10,7 @@ function hook(event, input) {
   return new Promise((done) => {
     const run = (program, file, otherwise) => {
       const args = [file, "hook", event, "--host", "pi"];
-      const child = execFile(program, args, { timeout: 30000 }, (error, text) =>
+      const child = execFile(program, args, { timeout: 30000, windowsHide: true }, (error, text) =>
         error?.code === "ENOENT" && otherwise ? otherwise() : done(error ? "" : text.trim()),
       );
       child.stdin?.on("error", () => {});
