@@ -1,5 +1,6 @@
 import { assessTask } from "../../kit/check/assess.ts";
 import { readWorkingTree } from "../../kit/evidence/code.ts";
+import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { citedEvidence } from "../../kit/evidence/support.ts";
 import { changedByTask } from "../../kit/evidence/task-changes.ts";
@@ -60,7 +61,9 @@ function openStep(
   item: Item,
   standing: string | undefined,
 ): Omit<HandoffContext["next_steps"][number], "order"> {
-  const verify = item.verifyCommand ?? lastRunFor(state, item)?.command;
+  const last = lastRunFor(state, item);
+  const command = item.verifyCommand ?? last?.command;
+  const verify = command && fromRoot(command, folderOfCheck(item, last));
   const isWritten = item.marker === "completed" || item.marker === "verified";
   const condition = standing ? `claimed, but its evidence is ${standing}` : isWritten && "written, not verified";
   const check = verify ? `verify with \`${verify}\`` : item.verifyStep && `verify: ${item.verifyStep}`;

@@ -2,6 +2,7 @@
 
 import { join, relative } from "node:path";
 import { readSettings } from "../../kit/check/settings.ts";
+import { folderOfCheck } from "../../kit/state/check-folder.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
@@ -96,7 +97,7 @@ function linkCheck(caller: Caller, folder: string, state: State, item: Item, cri
         "Give that command as a check too.",
     );
   }
-  const ranIn = lastRun?.command !== undefined && isSameCommand(lastRun.command, own) ? lastRun.folder : ".";
+  const ranIn = folderOfCheck(item, lastRun);
   const check: Criterion = {
     ...(spelledOut ?? { id: "item", description: item.claim, required: true, command: own, isOwnCheck: true }),
     folder: relative(folder, join(state.task.root, ranIn)) || undefined,

@@ -3,6 +3,7 @@ import { KitError } from "../../system/errors.ts";
 import { lastRunFor } from "../evidence/plan.ts";
 import { writeAttestedEntry } from "../evidence/write-entry.ts";
 import { escapeCode } from "../markdown/escape.ts";
+import { folderOfCheck, fromRoot } from "../state/check-folder.ts";
 import { timestamp } from "../state/dates.ts";
 import { COVERS_LABEL } from "../state/extras.ts";
 import type { Task } from "../state/find.ts";
@@ -21,6 +22,8 @@ import { addBullet, insertAfter, nextListMarker, prose } from "./write-sections.
 export interface Verification {
   verify?: string | undefined;
   step?: string | undefined;
+  /** Where `verify` runs, from the project's root. */
+  folder?: string | undefined;
 }
 
 export interface NewItem extends Verification {
@@ -75,9 +78,9 @@ export function appendItem(
   return draft.state.items[added.number - 1] as Item;
 }
 
-function stepMarkdown({ verify, step }: Verification): string | undefined {
+function stepMarkdown({ verify, step, folder }: Verification, ranIn?: string): string | undefined {
   if (verify !== undefined && step !== undefined) throw new KitError("usage", "Give --verify or --step, not both.");
-  if (verify !== undefined) return commandStep(requireText(verify, "--verify"));
+  if (verify !== undefined) return commandStep(requireText(verify, "--verify"), folder, ranIn);
   return step === undefined ? undefined : manualStep(requireText(step, "--step"));
 }
 
@@ -97,8 +100,11 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
         `Item ${describeItem(item)} is an assumption. Settle it with verify, attest or drop.`,
       );
     }
-    const given = stepMarkdown(request);
-    const earlier = given || item.verifyStep ? undefined : lastRunFor(draft.state, item)?.command;
+    const last = lastRunFor(draft.state, item);
+    const oldFolder = folderOfCheck(item, last);
+    const { folder = oldFolder } = request;
+    const given = stepMarkdown({ ...request, folder }, last?.folder);
+    const earlier = given || item.verifyStep ? undefined : last?.command;
     if (!given && !item.verifyStep && !earlier) {
       throw new KitError(
         "refused",
@@ -106,12 +112,15 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
       );
     }
     if (given) {
-      const agreement = agreementOn(draft.state, item);
-      requireReasonToSwap(agreement, request.verify, request.why);
-      recordSwap(draft, agreement, request.verify, request.why);
+      // The same words in another folder are another check.
+      const placed = (command: string | undefined, where: string) =>
+        command && folder !== oldFolder ? fromRoot(command, where) : command;
+      const agreement = { item, command: placed(agreementOn(draft.state, item).command, oldFolder) };
+      requireReasonToSwap(agreement, placed(request.verify, folder), request.why);
+      recordSwap(draft, agreement, placed(request.verify, folder), request.why);
     }
     const document = draft.document("state");
-    const verify = given ?? (earlier && commandStep(earlier));
+    const verify = given ?? (earlier && commandStep(earlier, oldFolder));
     const splices = changeItem(document, item, {
       marker: "completed",
       verify,

@@ -7,8 +7,8 @@ import { changeItem, commandStep } from "./write-items.ts";
 export function lowerItems(draft: Draft, items: Item[]): void {
   const { state } = draft;
   const splices = items.flatMap((item) => {
-    const command = item.verifyStep ? undefined : lastRunFor(state, item)?.command;
-    return changeItem(draft.document("state"), item, { marker: "completed", verify: command && commandStep(command) });
+    const last = item.verifyStep ? undefined : lastRunFor(state, item);
+    return changeItem(draft.document("state"), item, { marker: "completed", verify: last?.command && commandStep(last.command, last.folder) });
   });
   if (splices.length > 0) draft.splice("state", ...splices);
 }

@@ -18,8 +18,10 @@ export interface ItemChange {
   claim?: string;
 }
 
-export function commandStep(command: string): string {
-  return escapeCode(redactSecrets(command));
+/** `folder` is from the project's root, which goes without saying unless the command `ranIn` another. */
+export function commandStep(command: string, folder = ".", ranIn = "."): string {
+  const place = folder === "." && ranIn === "." ? "" : ` in ${escapeCode(`${folder}/`)}`;
+  return escapeCode(redactSecrets(command)) + place;
 }
 
 /** A step in words. Code at its start would be taken for a command, and a bracket could end it early. */

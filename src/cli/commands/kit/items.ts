@@ -3,6 +3,8 @@ import { importPlan } from "../../../kit/edit/import-plan.ts";
 import { addItems, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
 import { globFromRoot } from "../../../kit/evidence/globs.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
+import type { Task } from "../../../kit/state/find.ts";
+import { relativePath } from "../../../system/files.ts";
 import { KitError } from "../../../system/errors.ts";
 import { findRepository } from "../../../system/repository.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
@@ -12,13 +14,18 @@ import { authorOf, itemJson, itemLine, redactionRemarks, taskOf } from "./shared
 export const ITEM_HELP = "ITEM is an item's number, from 1, or a unique piece of its text.";
 
 const VERIFICATION_OPTIONS = {
-  verify: { value: "COMMAND", help: "The shell command that will verify it" },
+  verify: { value: "COMMAND", help: "The shell command that will verify it, run in this folder" },
   step: { value: "TEXT", help: "How to verify it, where no command can" },
 } as const;
 
 export const WHY_OPTION = {
   why: { value: "TEXT", help: "Why the item's VERIFY command is being replaced; recorded as a decision" },
 } as const;
+
+/** The task's own folder under .handoff is no place for a check. */
+function folderIn({ root }: Task, cwd: string): string {
+  return relativePath(root, cwd).replace(/^\.handoff(?:\/.*)?$/, "") || ".";
+}
 
 export const add = defineCommand({
   name: "add",
@@ -51,7 +58,7 @@ export const add = defineCommand({
     const marker = assumption ? "assumption" : "pending";
     const items = await addItems(
       task,
-      args.map((text) => ({ text, verify, step, marker, covers, after })),
+      args.map((text) => ({ text, verify, step, folder: folderIn(task, io.cwd), marker, covers, after })),
     );
     const mayBeUnquoted = args.length > 1 && args.every((text) => !/\s/.test(text));
     const remarks = mayBeUnquoted ? ["Each word became an item. Put quotes around an item that has spaces."] : [];
@@ -68,7 +75,9 @@ export const done = defineCommand({
   options: { ...VERIFICATION_OPTIONS, ...WHY_OPTION, ...TASK_OPTION },
   async run(invocation) {
     const { verify, step, why } = invocation.options;
-    const item = await markDone(taskOf(invocation), invocation.args[0] ?? "", { verify, step, why });
+    const task = taskOf(invocation);
+    const folder = folderIn(task, invocation.io.cwd);
+    const item = await markDone(task, invocation.args[0] ?? "", { verify, step, folder, why });
     const next = item.verifyCommand ? `verify ${item.number}` : `attest ${item.number} --note TEXT`;
     const text = `${itemLine(item)}\nWritten, not verified. Next: agent-handoff ${next}`;
     return { json: { item: itemJson(item) }, text, remarks: redactionRemarks(invocation) };

@@ -1,3 +1,4 @@
+import { writtenFolderOf } from "../../../kit/state/check-folder.ts";
 import type { Task } from "../../../kit/state/find.ts";
 import { type Item, MARKERS } from "../../../kit/state/model.ts";
 import { selectTask } from "../../../kit/state/select.ts";
@@ -9,9 +10,10 @@ export function taskOf({ options, io }: Invocation<{ task: string | undefined }>
   return selectTask({ cwd: io.cwd, task: options.task, env: io.env });
 }
 
-export function itemJson({ number, marker, claim, verifyCommand, verifyStep, citations }: Item): object {
+export function itemJson(item: Item): object {
+  const { number, marker, claim, verifyCommand, verifyStep, citations } = item;
   const verify = verifyCommand ?? verifyStep;
-  return { number, marker, text: redactSecrets(claim), verify: verify && redactSecrets(verify), evidence: citations };
+  return { number, marker, text: redactSecrets(claim), verify: verify && redactSecrets(verify), folder: writtenFolderOf(item), evidence: citations };
 }
 
 export function itemLine({ number, marker, claim }: Item): string {
