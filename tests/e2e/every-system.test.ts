@@ -49,17 +49,10 @@ test("a file is covered however the system lets its name be spelt", async () => 
   const project = await task({ ".handoff/config.json": '{ "trace": false }' });
   const ignoresCase = existsSync(project.path("Tests/T.js"));
   project.write({ "src/a.js": "// changed" });
-  for (const name of ["./tests/t.js", isWindows && "tests\\t.js", ignoresCase && "Tests/T.js"].filter(Boolean)) {
-    await project.must("add", `Spelt ${name.length}${name[0]}`);
-    const { json } = await project.must(
-      "verify",
-      `Spelt ${name.length}${name[0]}`,
-      "--json",
-      "--no-prove",
-      "--",
-      "node",
-      name,
-    );
+  const names = ["./tests/t.js", isWindows && "tests\\t.js", ignoresCase && "Tests/T.js"].filter(Boolean);
+  for (const [index, name] of names.entries()) {
+    await project.must("add", `Spelt ${index}`);
+    const { json } = await project.must("verify", `Spelt ${index}`, "--json", "--no-prove", "--", "node", name);
     expect(project.read("EVIDENCE_LOG.md").split(json.runs[0].id).at(-1), name).toMatch(/Covers: .*tests\/t\.js/);
   }
 });
@@ -68,9 +61,11 @@ test("--covers takes backslashes, a whole path, another case, and a path through
   const project = await task();
   const patterns = ["src\\a.js", "src\\*.js", project.path("src/a.js")];
   if (existsSync(project.path("SRC"))) patterns.push("SRC/A.js");
-  symlinkSync(project.root, project.path("../link"), "junction");
-  // Wine makes no working links.
-  if (existsSync(project.path("../link/src"))) patterns.push(project.path("../link/src/*.js"));
+  // Wine makes no links.
+  if (!process.env.WINEPREFIX) {
+    symlinkSync(project.root, project.path("../link"), "junction");
+    patterns.push(project.path("../link/src/*.js"));
+  }
   for (const [index, pattern] of patterns.entries()) {
     await project.must("add", `Pattern ${index}`);
     const { json } = await project.must(

@@ -56,6 +56,8 @@ async function runAndRead(request: CommandRequest, pytest: PytestReport | undefi
   const texts = output.texts().map(hide);
   const files = readJunitFiles(request.cwd, texts[0] ?? "", startedAt);
   const tests = reportOn(texts, files.concat((pytest && readJunitFile(pytest.path)) ?? []), request);
+  // With lines missing, a suite may be taken for a test.
+  if (tests && !output.isWhole) delete tests.names;
   for (const outcome of OUTCOMES) {
     if (tests?.names) tests.names[outcome] = tests.names[outcome].map((name) => redactSecrets(name, request.env));
   }

@@ -4,12 +4,14 @@ import { oneLine, printable } from "../../../system/text.ts";
 const MOST_CHARACTERS = 4_000_000;
 const LONGEST_LINE = 2000;
 const MAY_REPORT = /pass|fail|skip|todo|pending|[Tt]est|suites|cancelled|example|^ok|PASS|FAIL|SKIP|OK/m;
+const GO_CHATTER = /"Action":"(?:output|run|pause|cont)"|^=== [A-Z]+ /;
 
 /** What turbo, nx, lerna, pnpm, yarn, concurrently and docker compose put before each line of a task. */
 const PREFIX = /^(?:\[[^\]\n]{1,80}\]:?|[\w@][\w@/.#:-]{0,80}(?<!:)(?: [\w:-]{1,40})?:|[\w.-]{1,80} +\|)(?: |$)/;
 
 /** A run's output in bounded memory. Of a flood, the end stays whole, and before it only what may be a runner's. */
 export class KeptOutput {
+  isWhole = true;
   private readonly decoder = new StringDecoder();
   private older: string;
   private recent = "";
@@ -26,8 +28,9 @@ export class KeptOutput {
     const cut = this.recent.indexOf("\n", limit) + 1 || limit;
     const flood = this.recent.slice(0, cut);
     this.recent = this.recent.slice(cut);
+    this.isWhole = false;
     if (!MAY_REPORT.test(flood)) return;
-    const lines = flood.split("\n").filter((line) => line === "" || MAY_REPORT.test(line));
+    const lines = flood.split("\n").filter((line) => line === "" || (MAY_REPORT.test(line) && !GO_CHATTER.test(line)));
     this.older = `${this.older}${lines.join("\n")}\n`.slice(-MOST_CHARACTERS);
   }
 
@@ -41,7 +44,9 @@ export class KeptOutput {
       const rest = line.slice(prefix.length);
       if (!tasks.get(prefix.trimEnd())?.push(rest)) tasks.set(prefix.trimEnd(), [rest]);
     }
-    return [lines, ...tasks.values()].map((each) => `${each.join("\n")}\n`);
+    const [whole = "", ...own] = [lines, ...tasks.values()].map((each) => `${each.join("\n")}\n`);
+    // A linter's "FILE:" is a prefix too, and there may be thousands.
+    return [whole, ...own.filter((text) => MAY_REPORT.test(text) || /^1\.\./m.test(text))];
   }
 }
 
