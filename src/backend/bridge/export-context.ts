@@ -1,9 +1,9 @@
 import { assessTask } from "../../kit/check/assess.ts";
 import { readWorkingTree } from "../../kit/evidence/code.ts";
-import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { citedEvidence } from "../../kit/evidence/support.ts";
 import { changedByTask } from "../../kit/evidence/task-changes.ts";
+import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
 import type { Task } from "../../kit/state/find.ts";
 import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";

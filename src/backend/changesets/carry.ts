@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { isSameCommand } from "../../kit/text/commands.ts";
 import { KitError } from "../../system/errors.ts";
@@ -147,28 +148,34 @@ function keyAfter({ id, updated_at, created_at }: ChangeSet, latest: Job | undef
   return `${id}/${created_at}/${latest?.id ?? updated_at}`;
 }
 
-function checkedItems(changeSet: ChangeSet): { claim: string; command: string }[] {
+function checkedItems(changeSet: ChangeSet): { claim: string; command: string; folder: string }[] {
   const task = taskOf(changeSet, changeSet.worktree_path);
   if (!task)
     throw new KitError("not_found", `The task of ${changeSet.id} is not in ${changeSet.worktree_path}. Restore it.`);
   const state = loadState(task);
   return state.items.flatMap((item) => {
-    const command = item.verifyCommand ?? lastRunFor(state, item)?.command;
-    return command ? { claim: item.claim, command } : [];
+    const last = lastRunFor(state, item);
+    const command = item.verifyCommand ?? last?.command;
+    return command ? { claim: item.claim, command, folder: folderOfCheck(item, last) } : [];
   });
 }
 
 function checksOf(changeSet: ChangeSet, { check, verify }: Request): string[] {
-  return [...new Set([...check, ...(verify ? checkedItems(changeSet).map(({ command }) => command) : [])])];
+  return [
+    ...new Set([
+      ...check,
+      ...(verify ? checkedItems(changeSet).map(({ command, folder }) => fromRoot(command, folder)) : []),
+    ]),
+  ];
 }
 
 /** Only with commands that the person allowed. */
 async function verifyItems(context: Context, changeSet: ChangeSet, allowed: string[]): Promise<void> {
   const { id, worktree_path: cwd, task_name: task } = changeSet;
   const { env, signal, notify: report } = context;
-  for (const { claim, command } of checkedItems(changeSet)) {
-    if (!allowed.some((other) => isSameCommand(other, command))) continue;
-    const criteria = [{ id: "item", description: claim, required: true, command }];
+  for (const { claim, command, folder } of checkedItems(changeSet)) {
+    if (!allowed.some((other) => isSameCommand(other, fromRoot(command, folder)))) continue;
+    const criteria = [{ id: "item", description: claim, required: true, command, folder }];
     const work = { cwd, env, signal, report, author: id, settlesItem: true, hasChanges: true };
     await judgeWork({ criteria, item: { task, claim, criterionId: "item" } }, work);
   }

@@ -2,8 +2,8 @@
 
 import { join, relative } from "node:path";
 import { readSettings } from "../../kit/check/settings.ts";
-import { folderOfCheck } from "../../kit/state/check-folder.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { folderOfCheck } from "../../kit/state/check-folder.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
 import { loadState, type State } from "../../kit/state/load.ts";

@@ -8,7 +8,10 @@ export function lowerItems(draft: Draft, items: Item[]): void {
   const { state } = draft;
   const splices = items.flatMap((item) => {
     const last = item.verifyStep ? undefined : lastRunFor(state, item);
-    return changeItem(draft.document("state"), item, { marker: "completed", verify: last?.command && commandStep(last.command, last.folder) });
+    return changeItem(draft.document("state"), item, {
+      marker: "completed",
+      verify: last?.command && commandStep(last.command, last.folder),
+    });
   });
   if (splices.length > 0) draft.splice("state", ...splices);
 }

@@ -99,7 +99,10 @@ function obstacleTo(
   }
   const cwd = join(task.root, run.folder);
   if (!isFolder(cwd))
-    return new KitError("not_found", `${subject} last ran in ${cwd}, which is gone. Give it again after --.`);
+    return new KitError(
+      "not_found",
+      `${subject} runs in ${cwd}, which is gone. Give it again after --, in the right folder.`,
+    );
   try {
     if (tree && globs.length > 0) filesMatching(tree, globs);
     return undefined;

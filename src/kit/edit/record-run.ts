@@ -3,6 +3,7 @@ import { type Fingerprint, filesToStore } from "../evidence/fingerprint.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type CapturedRun, writeCapturedEntry, writeRefreshEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
+import { writtenFolderOf } from "../state/check-folder.ts";
 import { evidenceLogOf } from "../state/evidence-log.ts";
 import { nextId } from "../state/ids.ts";
 import type { Judgement } from "../state/judgement.ts";
@@ -92,18 +93,19 @@ function findAgain(items: Item[], { claim, number }: Item): Item | undefined {
 }
 
 /** The entry now holds the command, so the item need not repeat it. A step that says more than that stays. */
-function afterPass(item: Item, cite: string, { command }: RunRecord): ItemChange {
+function afterPass(item: Item, cite: string, { command, folder }: RunRecord): ItemChange {
   if (item.verifyCommand === undefined) return { marker: "verified", cite };
-  const isOutdated = !isSameCommand(item.verifyCommand, command);
+  const isOutdated = !isSameCommand(item.verifyCommand, command) || (writtenFolderOf(item) ?? folder) !== folder;
   const steps = item.annotations.filter(({ kind }) => kind === "verify");
   const isOnlyCommand = ({ source }: Annotation): boolean =>
     !source.includes("`") || readLeadingCode(source)?.length === source.length;
   if (steps.every((step) => step.isBracketed && (isOutdated || isOnlyCommand(step))))
     return { marker: "verified", cite, verify: null };
-  return { marker: "verified", cite, verify: isOutdated ? commandStep(command) : undefined };
+  return { marker: "verified", cite, verify: isOutdated ? commandStep(command, folder) : undefined };
 }
 
-function afterFailure(item: Item, { command }: RunRecord, wasSwapped: boolean): ItemChange {
-  const verify = wasSwapped || (item.marker === "verified" && !item.verifyStep) ? commandStep(command) : undefined;
+function afterFailure(item: Item, { command, folder }: RunRecord, wasSwapped: boolean): ItemChange {
+  const verify =
+    wasSwapped || (item.marker === "verified" && !item.verifyStep) ? commandStep(command, folder) : undefined;
   return item.marker === "verified" ? { marker: "completed", cite: null, verify } : { verify };
 }

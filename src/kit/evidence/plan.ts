@@ -1,7 +1,10 @@
 // Turns a request to verify into the runs to make.
+
+import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { relativePath } from "../../system/files.ts";
+import { isFolder, relativePath } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
+import { folderOfCheck, writtenFolderOf } from "../state/check-folder.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { coversOf } from "../state/extras.ts";
 import { describeItem } from "../state/find-item.ts";
@@ -38,10 +41,19 @@ export function planGivenCommand(
   cwd: string,
   globs: string[],
 ): PlannedRun[] {
-  const folder = relativePath(state.task.root, cwd) || ".";
-  return [
-    { command, folder, items: items.map((item) => ({ item, globs: globs.length > 0 ? globs : coversOf(item) })) },
-  ];
+  const { root } = state.task;
+  const folderFor = (item: Item): string => {
+    // An item's own command keeps its folder, unless that is gone.
+    const own = isSameCommand(item.verifyCommand ?? "", commandLine(command)) && writtenFolderOf(item);
+    return own && isFolder(join(root, own)) ? own : relativePath(root, cwd) || ".";
+  };
+  return groupRuns(
+    items.map((item) => ({
+      command,
+      folder: folderFor(item),
+      items: [{ item, globs: globs.length > 0 ? globs : coversOf(item) }],
+    })),
+  );
 }
 
 export function planOwnCommands(state: State, items: Item[], globs: string[]): PlannedRun[] {
@@ -52,7 +64,7 @@ export function planOwnCommands(state: State, items: Item[], globs: string[]): P
       if (!command) throw noCommandError(item);
       const isRepeat = last?.command !== undefined && isSameCommand(last.command, command);
       const inherited = [globs, isRepeat ? last.globs : [], coversOf(item)].find(({ length }) => length > 0) ?? [];
-      return { command, folder: isRepeat ? last.folder : ".", items: [{ item, globs: inherited }] };
+      return { command, folder: folderOfCheck(item, last), items: [{ item, globs: inherited }] };
     }),
   );
 }

@@ -1,6 +1,7 @@
 // A check that was added in a subfolder says so: (VERIFY: `npm test` in `packages/api/`).
-import { readLeadingCode } from "../markdown/inline.ts";
+
 import { shellQuote } from "../../system/text.ts";
+import { readLeadingCode } from "../markdown/inline.ts";
 import { isSameCommand } from "../text/commands.ts";
 import type { Evidence } from "./evidence-log.ts";
 import type { Item } from "./model.ts";

@@ -13,7 +13,14 @@ export function taskOf({ options, io }: Invocation<{ task: string | undefined }>
 export function itemJson(item: Item): object {
   const { number, marker, claim, verifyCommand, verifyStep, citations } = item;
   const verify = verifyCommand ?? verifyStep;
-  return { number, marker, text: redactSecrets(claim), verify: verify && redactSecrets(verify), folder: writtenFolderOf(item), evidence: citations };
+  return {
+    number,
+    marker,
+    text: redactSecrets(claim),
+    verify: verify && redactSecrets(verify),
+    folder: writtenFolderOf(item),
+    evidence: citations,
+  };
 }
 
 export function itemLine({ number, marker, claim }: Item): string {
