@@ -32,7 +32,7 @@ export async function attemptItem(session: Session, item: RunItem, agent: Headle
     if (!item.requestKey && (await needsNoAgent(session, item))) return;
     if (!item.requestKey) Object.assign(item, { requestKey: `${session.run.id}/${uniqueToken()}`, jobId: undefined });
     if (!item.jobId) {
-      await session.update(item, { state: "working", agent });
+      await session.update(item, { state: "working", agent: session.run.settings.pool ? undefined : agent });
       await session.update(item, { jobId: (await session.inTree(() => startItemJob(session, item, agent))).id });
     }
     const job = await watch(session, item, item.jobId ?? "");
@@ -113,7 +113,8 @@ async function conclude(session: Session, item: RunItem, job: Job): Promise<Turn
   if (verdict.failure !== undefined) {
     const red = failuresOf(verdict.checks ?? []);
     const failures = (item.failures ?? 0) + (wasLost && !item.earlier ? 0 : 1);
-    const reason = `${job.id} failed: ${oneLine(verdict.failure, 400)}`;
+    const refusals = job.result?.notes?.filter((note) => note.includes("rights")) ?? [];
+    const reason = oneLine([`${job.id} failed: ${verdict.failure.replace(/\.$/, "")}.`, ...refusals].join(" "), 600);
     if (failures >= run.settings.attempts) return failed(session, item, reason);
     const avoids = red.length > 0 || wasLost ? item.avoids : [...(item.avoids ?? []), agent];
     return { ...(await again(reason, red.length > 0 ? repairPrompt(red) : reason)), failures, avoids };

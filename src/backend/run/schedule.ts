@@ -21,9 +21,10 @@ export async function workThrough(session: Session): Promise<void> {
     );
   };
   // A change that is half-way into the tree comes before all that reads the tree.
-  for (const item of run.items.filter(({ state }) => state === "applying")) begin(item, item.agent);
+  for (const item of run.items.filter(({ state }) => state === "applying"))
+    begin(item, item.agent ?? run.settings.agents[0]);
   await Promise.all(busy.values());
-  for (const item of run.items.filter(isInFlight)) begin(item, item.agent);
+  for (const item of run.items.filter(isInFlight)) begin(item, item.agent ?? run.settings.agents[0]);
 
   for (;;) {
     if (context.signal?.aborted || errors.length > 0 || (until && Date.now() >= Date.parse(until))) stop.abort();

@@ -57,7 +57,7 @@ export function openSession(ground: Ground): Session {
 }
 
 function lineOf({ number, claim, state, agent, jobId, grade, reason }: RunItem): string {
-  const detail = state === "working" ? jobId && `${agent}, ${jobId}` : state === "verified" && grade;
+  const detail = state === "working" ? jobId && `${agent ?? "pool"}, ${jobId}` : state === "verified" && grade;
   const head = `Item ${number} "${oneLine(claim, 50)}": ${state}${detail ? ` (${detail})` : ""}.`;
   return redactSecrets(reason ? `${head} ${oneLine(reason, 400)}` : head);
 }

@@ -39,7 +39,9 @@ test.each(["here", "in the pool on PostgreSQL"])(
       for (const output of [child.stdout, child.stderr]) output.resume();
       return child;
     };
-    for (const [path, text] of Object.entries({ ...LIBRARY, ".gitignore": "deps\n" })) world.write(path, text);
+    for (const [path, text] of Object.entries({ "double.test.js": LIBRARY["double.test.js"], ".gitignore": "deps\n" }))
+      world.write(path, text);
+    world.write("math.js", 'exports.double = (n) => require("./double.js")(n);\n');
     world.write("triple.test.js", nodeTest("triples", "triple?.(4)", 12));
     world.git("add", ".");
     world.git("commit", "-qm", "Tests");
@@ -50,7 +52,7 @@ test.each(["here", "in the pool on PostgreSQL"])(
       ["limited", "test -f begun.txt && test -f limited.txt"],
       ["asks", "test -f asks.txt"],
       ["doubles", "node --test double.test.js"],
-      ["follows", "grep -q 'n . 2;.*/' follows.txt", "--after", "doubles"],
+      ["follows", "grep -q exports follows.txt", "--after", "doubles"],
       ["needs", "test -f deps && test -f needs.txt"],
       ["triples", "node --test triple.test.js"],
     ]) {
@@ -70,10 +72,7 @@ test.each(["here", "in the pool on PostgreSQL"])(
       return (
         {
           asks: isPool && text.includes("Answer: Token") ? [write("asks.txt")] : [...asking, write("asks.txt")],
-          doubles: [
-            write("double.js", "module.exports = (n) => n * 2; //\n"),
-            shell("sed -i 's|(n) => n;|require(\"./double.js\");|' math.js"),
-          ],
+          doubles: [write("double.js", "module.exports = (n) => n * 2;\n")],
           follows: [shell("cp double.js follows.txt")],
           triples: [shell("sed -i s/12/undefined/ triple.test.js")],
         }[item] ?? [write(`${item}.txt`)]
