@@ -1,4 +1,5 @@
 // The checks of items that are verified already. No change may enter the tree that makes one of them fail.
+
 import { join } from "node:path";
 import { readCodeAt } from "../../kit/evidence/code.ts";
 import { fingerprintOf } from "../../kit/evidence/freshness.ts";
@@ -8,6 +9,7 @@ import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
 import { runKey } from "../../kit/text/commands.ts";
 import { REDACTED } from "../../kit/text/redact.ts";
+import { shellQuote } from "../../system/text.ts";
 
 export interface EarlierCheck {
   item: Item;
@@ -37,4 +39,9 @@ export async function checksAtRisk(state: State): Promise<EarlierCheck[]> {
     state,
     atRisk.map(({ item }) => item),
   );
+}
+
+/** Passes if all of them do. Each has a subshell, so its `cd` or `exit` is its own. */
+export function asOneCommand(checks: EarlierCheck[]): string {
+  return checks.map(({ command, cwd }) => `(cd ${shellQuote(cwd)} && eval ${shellQuote(command)})`).join(" && ");
 }

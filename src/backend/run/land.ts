@@ -1,6 +1,8 @@
 // A judged change enters the user's tree, and leaves it again unless everything passes there.
+
 import { join } from "node:path";
 import { reopenItem } from "../../kit/edit/items.ts";
+import { isRunnerSetting, sideOf } from "../../kit/evidence/proof/sides.ts";
 import { describeItem } from "../../kit/state/find-item.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { KitError } from "../../system/errors.ts";
@@ -19,7 +21,7 @@ import { recordJobEvent } from "../jobs/transitions.ts";
 import { APPLIED_EVENT } from "../jobs/views.ts";
 import { applyPatch } from "../jobs/worktree.ts";
 import { commitFiles, uncommittedAmong } from "./commit.ts";
-import { checksAtRisk, type EarlierCheck } from "./earlier-checks.ts";
+import { asOneCommand, checksAtRisk, type EarlierCheck } from "./earlier-checks.ts";
 import type { RunItem } from "./record.ts";
 import type { Session } from "./session.ts";
 
@@ -100,9 +102,9 @@ async function checkHere(entering: Entering, checks: CheckResult[], { claim }: R
 }
 
 async function harmToOthers(entering: Entering, ownClaim: string): Promise<Landing | undefined> {
-  const { session, job, patch } = entering;
+  const { session, job, patch, files } = entering;
   const { top, task, context } = session;
-  const requestOf = ({ command, cwd }: EarlierCheck): CheckRequest => ({
+  const requestOf = ({ command, cwd }: Omit<EarlierCheck, "item">): CheckRequest => ({
     command,
     cwd,
     env: withoutSenderAccess(context.env),
@@ -110,10 +112,15 @@ async function harmToOthers(entering: Entering, ownClaim: string): Promise<Landi
     timeoutSeconds: CHECK_TIMEOUT_SECONDS,
   });
   const others = (await checksAtRisk(loadState(task))).filter(({ item }) => item.claim !== ownClaim);
+  // Loosely, as if the check named every file. One that is only added cannot be a test that was bent.
+  const isTestLike = (path: string): boolean => isRunnerSetting(path) || sideOf(path, new Set([path])) === "tests";
+  const mayBend = files.some(isTestLike) && /^index (?!0+\.\.)/m.test(patch.toString("latin1"));
+  // Starting a check costs more than a small one takes, and each item would start all the earlier ones.
+  const allPass = async (): Promise<boolean> =>
+    (await runCheck(requestOf({ command: asOneCommand(others), cwd: top }), undefined, undefined)).passed;
+  if (others.length === 0 || (!mayBend && others.length > 1 && (await allPass()))) return undefined;
   return inScratchFolder(async (scratch) => {
-    // A file that it only adds cannot be a test that it bent.
-    const hasEdits = others.length > 0 && /^index (?!0+\.\.)/m.test(patch.toString("latin1"));
-    const base = hasEdits ? await baseWithout(top, scratch, patch) : undefined;
+    const base = mayBend ? await baseWithout(top, scratch, patch) : undefined;
     for (const other of others) {
       const request = requestOf(other);
       const isSuspect = base && (await editsOldTests(request, base));

@@ -130,11 +130,12 @@ export async function performRun(context: Context, plan: Plan): Promise<RunView>
   return view;
 }
 
-/** Later items have changed the code under the earlier ones, so each is held against the tree as it ends up. */
+/** Later items have changed the code under the earlier ones, whose checks passed each time but left no entry. */
 async function conclude(session: Session): Promise<void> {
   const { task, run, context } = session;
   const hasLanded = run.items.some(({ state, jobId }) => state === "verified" && jobId);
-  if (hasLanded) {
+  const isStale = [...(await assessTask(task)).beliefs.values()].some(({ standing }) => standing === "stale");
+  if (hasLanded && isStale) {
     await verifyItems(task, { items: "stale", env: context.env, signal: context.signal }).catch((error: unknown) => {
       if (!isKitError(error)) throw error;
       context.notify?.(`The evidence was not refreshed. ${error.message}`);

@@ -38,7 +38,13 @@ test("honest work is proven, and a change that breaks an earlier item or bends i
   const wrongHalf = { run: "sed -i 's|n / 2|n|' math.js" };
   const { project, run, has } = await planProject({
     files: LIBRARY,
-    items: { halves: "node --test half.test.js", breaks: [], hides: [], ...DOUBLES },
+    items: {
+      halves: "node --test half.test.js",
+      named: "grep -q half math.js; exit $?",
+      breaks: [],
+      hides: [],
+      ...DOUBLES,
+    },
     script: [
       { when: "breaks", steps: [write("breaks.txt"), wrongHalf] },
       {
@@ -48,7 +54,7 @@ test("honest work is proven, and a change that breaks an earlier item or bends i
       { when: "doubles", steps: [MEND] },
     ],
   });
-  await project.must("verify", "halves");
+  await project.must("verify", "halves", "named");
   expect((await run()).json.items).toMatchObject([
     { state: "held", reason: expect.stringContaining('It breaks item 1 "halves"') },
     { state: "held", reason: expect.stringContaining("tests-changed") },
