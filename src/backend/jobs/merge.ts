@@ -1,5 +1,8 @@
 // Fitting a job's change to files that have moved on since it began. The merge happens in an index of ours, so a
 // conflict touches nothing.
+
+import { join } from "node:path";
+import { hashFile } from "../../kit/evidence/file-hash.ts";
 import { git, runGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import type { Sql } from "../store/sql.ts";
@@ -35,7 +38,7 @@ export async function mergedPatch(
   { patch, source }: JobPatch,
   skipped: string[] = [],
 ): Promise<Buffer | undefined> {
-  if (patch.length === 0) return patch;
+  if (patch.length === 0 || (await fitsAsItIs(root, patch, skipped))) return patch;
   return inScratchFolder(async (scratch) => {
     // Files that were uncommitted then are in no repository, and git needs them as the merge's base.
     if (source?.patch.length) await treeAfter(root, scratch, source.commit, source.patch, []);
@@ -43,6 +46,17 @@ export async function mergedPatch(
     const merged = now && (await treeAfter(root, scratch, now, patch, ["--3way", ...excluding(skipped)]));
     return now && merged ? diffTree(root, scratch, [...PATCH_FORMAT, now, merged]) : undefined;
   });
+}
+
+/** The usual case, which needs no merge: each of its files is still what the job began with. */
+async function fitsAsItIs(root: string, patch: Buffer, skipped: string[]): Promise<boolean> {
+  const { stdout } = await runGit(root, ["apply", "--numstat", "-z", ...excluding(skipped)], { input: patch });
+  const files = [...stdout.toString().matchAll(/[\d-]+\t[\d-]+\t([^\0]+)\0/g)];
+  const text = patch.toString("latin1");
+  const before = [...text.matchAll(/^index (\w+)\.\./gm)].map(([, id = ""]) => (/^0+$/.test(id) ? undefined : id));
+  // A file that is skipped, or that changes only its mode or name, puts the two lists out of step.
+  if (files.length !== before.length || files.length !== text.match(/^diff --git /gm)?.length) return false;
+  return files.every(([, path = ""], index) => hashFile(join(root, path), "sha1")?.id === before[index]);
 }
 
 /** The working tree as it would be without a patch that it holds. */

@@ -8,7 +8,7 @@ import type { Task } from "../../kit/state/find.ts";
 import { findItem } from "../../kit/state/find-item.ts";
 import { selectTask, taskLabel } from "../../kit/state/select.ts";
 import { isKitError, KitError } from "../../system/errors.ts";
-import { ensureIgnoredFolder } from "../../system/files.ts";
+import { ensureIgnoredFolder, isFolder } from "../../system/files.ts";
 import { launcherPath } from "../../system/package.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import { findRepository } from "../../system/repository.ts";
@@ -39,6 +39,8 @@ import {
 import { workThrough } from "./schedule.ts";
 import { openSession, type Session } from "./session.ts";
 
+const DEPENDENCY_FOLDERS = ["node_modules", ".venv", "venv"];
+
 export interface RunRequest {
   task?: string;
   /** Numbers or pieces of text. Without any, every open item. */
@@ -54,6 +56,8 @@ export interface Plan {
   setUp?: SetUp;
   /** The checks of items that are verified already. They are run again as changes come in. */
   guards: string[];
+  /** Installed dependencies that no worktree will have, since the task has no set-up command. */
+  lacks?: string;
   /** The record that it was made from. */
   last?: Run;
 }
@@ -99,8 +103,10 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
     chosen,
     items: planItems(assessment, chosen, last),
   };
+  const setUp = setUpOf(state);
+  const lacks = setUp ? undefined : DEPENDENCY_FOLDERS.find((name) => isFolder(join(task.root, name)));
   const guards = earlierChecks(state).map(({ command }) => command);
-  return { task, run, last, isResumed: interrupted !== undefined, setUp: setUpOf(state), guards };
+  return { task, run, last, isResumed: interrupted !== undefined, setUp, lacks, guards };
 }
 
 export async function performRun(context: Context, plan: Plan): Promise<RunView> {

@@ -7,7 +7,10 @@ import { lines } from "./layout.ts";
 const REPORT_NO_COST = ["codex", "gemini", "copilot"];
 
 /** `workers` are those online, for a run in the pool. */
-export function planText({ run: { id, settings, items }, isResumed, setUp, guards }: Plan, workers?: number): string {
+export function planText(
+  { run: { id, settings, items }, isResumed, setUp, lacks, guards }: Plan,
+  workers?: number,
+): string {
   const { agents, parallel, attempts, maxCostUsd, until, commit, pool } = settings;
   const terms = [
     `${agents.join(", then ")}${pool ? " in the pool" : ""}`,
@@ -32,6 +35,7 @@ export function planText({ run: { id, settings, items }, isResumed, setUp, guard
       `${isResumed ? `Going on with ${id}` : "Plan"}: ${plural(items.length, "item")}; ${terms.filter(Boolean).join("; ")}.`,
       ...steps,
       setUp && `Each worktree is set up with:\n     ${showCommand(setUp.command)}`,
+      lacks && `A worktree has no ${lacks} of its own. To install there: agent-handoff checkpoint --setup COMMAND`,
       guards.length > 0 && "These must keep passing:",
       ...guards.map((command) => `     ${showCommand(command)}`),
       uncounted.length > 0 && `--max-cost cannot count ${uncounted.join(" or ")}: no cost is reported.`,

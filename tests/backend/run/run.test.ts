@@ -107,6 +107,23 @@ test("a question parks only its own item, and a killed run goes on with the jobs
   expect(agent.runs()).toHaveLength(4);
 });
 
+test("when its job's supervisor dies too, as in a reboot, the next job goes on from the worktree", async () => {
+  const { project, run, row, status, has } = await planProject({
+    items: { long: [] },
+    script: [
+      { when: "long", told: "An earlier try", steps: [{ run: "mv part.txt long.txt" }] },
+      { when: "long", steps: [write("part.txt"), { run: 'touch "$HOME/began"' }, { hang: true }] },
+    ],
+  });
+  const first = project.start("agent-handoff", ["run", "--agent", "claude"]);
+  await until(() => has("../home/began"));
+  first.child.kill("SIGKILL");
+  await first.result;
+  process.kill(Number.parseInt((await row((await status()).jobs[0].jobId)).holder, 10), "SIGKILL");
+  expect((await run("--attempts", "1")).json.items).toMatchObject([{ state: "verified" }]);
+  expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
+});
+
 test("--max-cost starts nothing more, nor does --until, and Ctrl-C keeps the agent's work for the next run", async () => {
   const { project, run, has } = await planProject({
     items: { cheap: [], long: [] },
