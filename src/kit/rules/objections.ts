@@ -12,19 +12,21 @@ import type { Problem, RuleContext } from "./rule.ts";
 export function* reportObjections(context: RuleContext, rule: string, advice: string): Iterable<Problem> {
   const { state, supports } = context;
   const owners = new Map<Evidence, boolean>();
-  for (const { item, passes } of supports) {
+  const cited = new Set(supports.flatMap(({ relied }) => relied));
+  for (const { item, passes, relied } of supports) {
     const problems = new Map<string | undefined, Problem>();
     for (const { objection, entry, isStored } of passes.flatMap((pass) => objectionsTo(pass, item, context))) {
       if (objection.rule !== rule) continue;
       const reasons = reasonsIn(state);
       const reason = reasons.forObjection(objection) ?? (isStored ? undefined : reasons.citing(entry));
-      // A reason is shown once, with the item that it was given for. If that is gone, each item that leans on it shows it.
+      // A reason or a warning is shown with the item that it came with. If that is gone, each item that leans on it shows it.
       if (reason && !owners.has(reason.entry))
         owners.set(
           reason.entry,
           supports.some((other) => wasMadeFor(reason.entry, other.item)),
         );
       if (reason && owners.get(reason.entry) && !wasMadeFor(reason.entry, item)) continue;
+      if (!reason && cited.has(entry) && !relied.includes(entry)) continue;
       const key = reason && String(reason.decision.start);
       if (problems.has(key)) continue;
       problems.set(key, {
