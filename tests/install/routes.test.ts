@@ -145,7 +145,7 @@ test("the README's first command sets up a fresh clone and runs the demo", async
   const { code, stdout } = await newUser().sh(
     `git clone -q ${published.root} ../clone; cd ../clone; ${readmeBlock(" demo")}`,
   );
-  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("evidence-stale") });
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("tests-changed") });
 });
 
 test("the README's global install sets up a host, whose copy of the skill then runs with Node alone", async () => {

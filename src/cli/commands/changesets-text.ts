@@ -1,8 +1,8 @@
 import { nextStep } from "../../backend/changesets/lifecycle.ts";
 import type { ChangeSetView, Moved, Review, ReviewComment } from "../../backend/changesets/model.ts";
 import { oneLine } from "../../system/text.ts";
+import { columns } from "../frame/columns.ts";
 import type { Outcome } from "../frame/command.ts";
-import { columns } from "../frame/help.ts";
 import { lines } from "./layout.ts";
 
 export function changeSetTable(changeSets: ChangeSetView[]): string {

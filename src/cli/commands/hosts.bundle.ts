@@ -9,8 +9,8 @@ import { projectScope, type Scope } from "../../hosts/install/scope.ts";
 import { userHome } from "../../hosts/locations.ts";
 import { HOST_IDS } from "../../hosts/table.ts";
 import { isInside, relativePath } from "../../system/files.ts";
+import { columns } from "../frame/columns.ts";
 import { type Command, defineCommand } from "../frame/command.ts";
-import { columns } from "../frame/help.ts";
 import type { Io } from "../frame/io.ts";
 
 const SCOPE_OPTIONS = {

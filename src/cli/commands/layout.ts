@@ -1,6 +1,6 @@
 // How the backend's commands lay their records out.
 import { oneLine } from "../../system/text.ts";
-import { columns } from "../frame/help.ts";
+import { columns } from "../frame/columns.ts";
 
 export function table(header: string[], rows: string[][], whenEmpty: string): string {
   return rows.length > 0

@@ -4,8 +4,8 @@ import { openWorkshop, performJob } from "../../backend/pool/worker-job.ts";
 import { serveJobs } from "../../backend/pool/worker-loop.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { oneLine, printable } from "../../system/text.ts";
+import { columns } from "../frame/columns.ts";
 import type { Command } from "../frame/command.ts";
-import { columns } from "../frame/help.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];

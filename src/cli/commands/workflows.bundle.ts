@@ -8,8 +8,8 @@ import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { catchingInterrupts } from "../../system/run-command.ts";
 import { oneLine, plural, printable, shellQuote } from "../../system/text.ts";
+import { columns } from "../frame/columns.ts";
 import type { Command } from "../frame/command.ts";
-import { columns } from "../frame/help.ts";
 import type { Io } from "../frame/io.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 
