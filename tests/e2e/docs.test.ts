@@ -28,7 +28,7 @@ test("every shell example in SKILL.md and the workflow reference runs, in order"
     .replaceAll("SKILL_DIR", repositoryRoot);
   expect(await runInProject(script)).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining("Passed. Items: 2 [x]"),
+    stdout: expect.stringContaining("Passed with 1 note. Items: 2 [x]"),
   });
 });
 
