@@ -8,8 +8,11 @@ const FOLDER = join(packageRoot, "src/http/page");
 
 const FILES = [
   { path: "/", name: "index.html", type: "text/html; charset=utf-8" },
-  { path: "/page.css", name: "page.css", type: "text/css; charset=utf-8" },
-  { path: "/forms.css", name: "forms.css", type: "text/css; charset=utf-8" },
+  ...["page.css", "forms.css", "tasks.css"].map((name) => ({
+    path: `/${name}`,
+    name,
+    type: "text/css; charset=utf-8",
+  })),
   { path: "/icon.svg", name: "icon.svg", type: "image/svg+xml" },
 ];
 

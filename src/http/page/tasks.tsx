@@ -148,7 +148,7 @@ function Grade({ item: { grade, standing, gradeReason, flips, moreFlips = 0, wai
     <>
       {waivers.map(({ rule, message, reason, decision }) => (
         <span class="facts warn" key={`${rule} ${message}`}>
-          Waived{decision && ` in ${decision}`}: “{reason}” <Words text={`The warning (${rule}): it ${message}`} />
+          Waived{decision && ` in ${decision}`}: “{reason}” <Words text={`It cleared ${rule}: ${message}`} />
         </span>
       ))}
       {line && (
