@@ -2,6 +2,7 @@ import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseGitHubUrl } from "../../../src/backend/changesets/github.ts";
 import { gitProject } from "../../support/scratch.ts";
+import { serve } from "../../support/server.ts";
 import { BRANCH, FILES, gitState, ID, submitted } from "./change-set.ts";
 import { mockGitHub } from "./github-mock.ts";
 
@@ -134,6 +135,21 @@ test("GitHub's checks fail closed", async () => {
   await project.must("approve", ID, "--yes");
   github.failing = /check-runs/;
   expect(await project.run(["merge", ID])).toMatchObject({ code: 3, stderr: expect.stringContaining("403") });
+});
+
+test("a pull request that was opened some other way is read with a login, and without one not asked for", async () => {
+  const { project } = await submitted();
+  const github = await mockGitHub(project);
+  github.checkRuns = [{ name: "test", conclusion: "failure" }];
+  project.git("push", "-q", "origin", BRANCH);
+  await (await serve(project)).operation("set_change_set_pr_url", {
+    id: ID,
+    url: "https://github.com/acme/app/pull/1",
+  });
+  const review = async (env) => (await project.run(["review", ID, "--json"], { env })).json;
+  expect(await review({ GH_TOKEN: "" })).toMatchObject({ obstacles: [], notes: [expect.stringContaining("not read")] });
+  expect(github.tokens).toEqual([]);
+  expect((await review({})).obstacles).toEqual(["GitHub: test failed"]);
 });
 
 test("exporting an approved ChangeSet takes its pull request out of draft, or says that it could not", async () => {
