@@ -28,7 +28,8 @@ export async function withScratchFolder<Result>(
   try {
     return await work(folder);
   } finally {
-    janitor.kill();
+    // Killing a child that never started throws on Windows.
+    if (janitor.pid !== undefined) janitor.kill();
     remove(folder);
   }
 }

@@ -38,7 +38,7 @@ export function tether(env: NodeJS.ProcessEnv): Tether {
       // On Windows a tree is found only through its living root, and a dead one's id may already be a stranger's.
       const isReachable = isPosix || (held?.exitCode === null && held.signalCode === null);
       if (held?.pid !== undefined && isReachable) await endProcessTree(held.pid, { mark });
-      watchdog?.kill("SIGKILL");
+      if (watchdog?.pid !== undefined) watchdog.kill("SIGKILL");
     },
   };
 }

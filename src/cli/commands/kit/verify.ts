@@ -23,7 +23,7 @@ export const verify = defineCommand({
     all: { help: "Run every item's command, each once" },
     stale: { help: "Run the command of every stale or drifted item again, each once" },
     covers: { value: "GLOB", many: true, help: "The files that the run vouches for (default: those it reads)" },
-    timeout: { value: "SECONDS", number: true, help: "End the command after this long, as a failure" },
+    timeout: { value: "SECONDS", number: true, help: "End the command after this long, as a failure (default: 1800)" },
     prove: { help: "Also run it without the change and with the old tests, whatever the runner" },
     "no-prove": { help: "Make no extra runs" },
     as: { value: "TEXT", help: "On a pass, reword the item" },
