@@ -9,7 +9,7 @@ export async function checkedTask(files, commands, work = {}) {
   project.write(work);
   for (const [index, command] of [commands].flat().entries()) {
     await project.must("add", `Part ${index + 1} works`, "--verify", command);
-    await project.must("verify", String(index + 1));
+    await project.must("verify", String(index + 1), "--no-prove");
   }
   return project;
 }

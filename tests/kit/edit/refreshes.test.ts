@@ -56,7 +56,7 @@ describe("a refresh that tells nothing new", () => {
   });
 
   test("takes its list of files with it", async () => {
-    const work = Object.fromEntries([..."abcdefgh"].map((name) => [`lib/${name}.js`, name]));
+    const work = Object.fromEntries([..."abcdefghijkl"].map((name) => [`lib/${name}.js`, name]));
     const project = await checkedTask({ "README.md": "" }, "cat lib/*.js", work);
     for (const round of "123") await project.write({ "lib/a.js": round }).must("verify", "--stale");
     const lists = readdirSync(project.path(".handoff/covers")).filter((name) => name.endsWith(".txt"));

@@ -122,7 +122,7 @@ describe("an unchanged file is not stale", () => {
   );
 
   test("outside a sparse checkout, with its list", async () => {
-    const work = Object.fromEntries([..."abcdefgh"].map((name) => [`lib/${name}.js`, name]));
+    const work = Object.fromEntries([..."abcdefghijkl"].map((name) => [`lib/${name}.js`, name]));
     const clone = cloneOf(drifted(await checkedTask(FILES, "cat lib/*.js", work)), "--sparse");
     expect(await standingsOf(clone)).toBe("drifted");
   });

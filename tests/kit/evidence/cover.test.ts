@@ -17,8 +17,8 @@ const WORK = {
   "docs/plan.md": "- [ ] Tax",
   "lib/tax.js": 'require("./round.js");',
   "lib/fee.js": "",
-  "test/tax.test.js": 'require("../lib/tax.js");',
-  "test/fee.test.js": 'require("../lib/fee.js");',
+  "test/tax.test.js": 'require("node:test")("tax", () => require("../lib/tax.js"));',
+  "test/fee.test.js": 'require("node:test")("fee", () => require("../lib/fee.js"));',
 };
 
 describe("a traced check", () => {
@@ -169,8 +169,8 @@ test("--covers overrides the trace, and never takes the task's own files", async
 });
 
 describe("a long list", () => {
-  const modules = Object.fromEntries([..."abcdefgh"].map((name) => [`lib/${name}.js`, ""]));
-  const work = { ...modules, "check.js": 'for (const name of "abcdefgh") require("./lib/" + name);' };
+  const modules = Object.fromEntries([..."abcdefghijkl"].map((name) => [`lib/${name}.js`, ""]));
+  const work = { ...modules, "check.js": 'for (const name of "abcdefghijkl") require("./lib/" + name);' };
 
   test("is stored once, and marked as generated", async () => {
     const project = await checkedTask(SHOP, ["node check.js one", "node check.js two"], work);
