@@ -19,9 +19,10 @@ function announceTask([event, , hostId = "claude"], isPlugin) {
   const [file] = folders.flatMap(stateFilesIn);
   if (!file || (isPlugin && hasInstalledHooks(host, folders))) return;
   const launcher = JSON.stringify(path.join(packageRoot, "bin/agent-handoff.cjs").replaceAll(path.sep, "/"));
+  const node = process.env.AGENT_HANDOFF_NODE_OFF_PATH ? JSON.stringify(process.execPath) : "node";
   const text =
     `This project has a saved task, in ${JSON.stringify(file)}. If the user asks to continue, or for that work, ` +
-    `first run: node ${launcher} resume\nThat installs its dependencies once. If it prints a set-up command instead, ` +
+    `first run: ${node} ${launcher} resume\nThat installs its dependencies once. If it prints a set-up command instead, ` +
     "give that to the user, read the state files yourself, and take no [x] in them as checked.";
   fs.writeSync(1, `${host.isJson ? host.reply.replace('"TEXT"', () => JSON.stringify(text)) : text}\n`);
 }

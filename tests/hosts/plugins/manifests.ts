@@ -21,11 +21,15 @@ const PLUGINS = {
 };
 export const PI_EXTENSION = ".pi-plugin/agent-handoff.ts";
 
-/** Without the search for Node that `install` adds: one manifest serves every system, and that needs /bin/sh. */
+/** One manifest serves every system. On Windows, Claude Code runs a hook in Git Bash, and the others have a field. */
 function hooksText(id, rootVariable) {
   const host = findHost(id);
   const hooks = {};
-  for (const { name, entry } of hookEntries(host, { direct: `node "\${${rootVariable}}/bin/plugin.cjs"` })) {
+  const bin = `\${${rootVariable}}/bin`;
+  const direct = `node "${bin}/plugin.cjs"`;
+  const nodeFinder = `/bin/sh "${bin}/find-node.sh" --plugin`;
+  const onWindows = id === "codex" ? direct : undefined;
+  for (const { name, entry } of hookEntries(host, { direct, nodeFinder, onWindows })) {
     hooks[name] = [...(hooks[name] ?? []), entry];
   }
   return json({ version: host.hooks.form === "copilot" ? 1 : undefined, hooks });

@@ -1,6 +1,9 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isFirstCaller } from "../../../src/hosts/hooks/first-caller.ts";
-import { plainProject } from "../../support/scratch.ts";
+import { plainProject, repositoryRoot } from "../../support/scratch.ts";
 import { writtenTask } from "../../support/tasks.ts";
 
 /** Each call is a launcher's letter and an event's digit. Returns those that ran. */
@@ -39,3 +42,21 @@ test("a plugin's hook and install's, started at once in the same package, give o
   );
   expect(replies.map(({ stdout }) => stdout).sort()).toEqual(["", expect.stringContaining("Write the parser")]);
 });
+
+test.each([".claude-plugin", ".codex-plugin", ".github/plugin"])(
+  "the hooks in %s find a Node that is off the PATH",
+  (folder) => {
+    const project = writtenTask();
+    mkdirSync(join(project.home, ".volta/bin"), { recursive: true });
+    symlinkSync(process.execPath, join(project.home, ".volta/bin/node"));
+    const { hooks } = JSON.parse(readFileSync(join(repositoryRoot, folder, "hooks.json"), "utf8"));
+    const [entry] = hooks.SessionStart ?? hooks.sessionStart;
+    const { status, stdout } = spawnSync("/bin/sh", ["-c", entry.bash ?? entry.hooks[0].command], {
+      cwd: project.root,
+      env: { ...project.env, PATH: project.home, PLUGIN_ROOT: repositoryRoot, CLAUDE_PLUGIN_ROOT: repositoryRoot },
+      input: JSON.stringify({ session_id: "s" }),
+      encoding: "utf8",
+    });
+    expect([status, stdout]).toEqual([0, expect.stringContaining("Write the parser")]);
+  },
+);
