@@ -1,4 +1,5 @@
 import { waitingNotices } from "../../backend/handoff-records/notices.ts";
+import { unsavedForTask, unsavedWithoutTask } from "../../hosts/unsaved/announce.ts";
 import { buildBrief, DEFAULT_BUDGET } from "../../kit/brief/brief.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { selectTask } from "../../kit/state/select.ts";
@@ -16,13 +17,12 @@ export const commands: Command[] = [
     },
     async run({ options, io }) {
       const notices = await waitingNotices(io);
-      const { unsavedForTask, unsavedWithoutTask } = await import("../../hosts/unsaved/announce.bundle.ts");
       try {
         const task = selectTask({ cwd: io.cwd, task: options.task, env: io.env });
         const brief = await buildBrief(task, {
           budget: options.budget,
           notices,
-          unsaved: (state) => unsavedForTask(state, io),
+          unsaved: (state, uncommitted) => unsavedForTask(state, io, uncommitted),
         });
         return { json: brief, text: brief.text };
       } catch (error) {

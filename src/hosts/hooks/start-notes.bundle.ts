@@ -4,18 +4,18 @@ import type { Project } from "../../kit/state/find.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import { messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
+import { unsavedForTask, unsavedWithoutTask } from "../unsaved/announce.ts";
 import { frame } from "./frame.ts";
 import { callersOf, type HookContext } from "./protocol.ts";
 import { memoryFile, recall, remember } from "./session-memory.ts";
 
 export async function startNotes(context: HookContext, project: Project, notices: string[]): Promise<string> {
   const { cwd, env, input } = context;
-  const { unsavedForTask, unsavedWithoutTask } = await import("../unsaved/announce.bundle.ts");
   const asker = { env, callers: callersOf(context), isAfterCompaction: input.isAfterCompaction };
   try {
     const { text } = await buildBrief(selectTask({ cwd, env }), {
       notices,
-      unsaved: (state) => unsavedForTask(state, asker),
+      unsaved: (state, uncommitted) => unsavedForTask(state, asker, uncommitted),
     });
     return frame("This project has a saved task.", text);
   } catch (error) {
@@ -35,7 +35,6 @@ export async function notesWithoutTask(
   notices: string[],
 ): Promise<string | undefined> {
   const { env } = context;
-  const { unsavedWithoutTask } = await import("../unsaved/announce.bundle.ts");
   const work = await unsavedWithoutTask(project, { env, callers: callersOf(context) }, DEFAULT_BUDGET);
   if (work?.isCutOff && work.hasUncommittedEdits && isFirstMention(work.account, env)) {
     return frame("The last agent in this project was cut off.", [work.text, ...notices].join("\n"));

@@ -22,6 +22,7 @@ import { modifiedAt } from "../transcripts/store-files.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { notePath, readNote } from "../unsaved/notes.ts";
+import { forgetPassedOver, passedOverBy } from "../unsaved/passed-over.ts";
 import { itemsOf, nextStepOf, type RecoveredItem } from "./findings.ts";
 import { newHistory, writeRecovery } from "./write-recovery.ts";
 
@@ -59,7 +60,9 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
     if (read.progress.userTurns === 0) throw noConversation(source);
     return read;
   });
-  const since = state ? checkpointTime(state) : -1;
+  const passedOver = existing && passedOverBy(existing);
+  const isPassedOver = passedOver?.id === source.id;
+  const since = isPassedOver ? passedOver.since : state ? checkpointTime(state) : -1;
   const isNew = activity.newerThan(since, NEVER);
   const facts = [activity.asked, ...activity.commands.values, ...activity.files.values, ...activity.todoList.todos];
   const unchanged: Recovery = { source, action: "unchanged", folder, items: [] };
@@ -82,6 +85,7 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
     await step("write the state files", async () => {
       const task = existing ?? (await initTask({ cwd, goal: goal ?? "", task: name })).task;
       await editTask(task, (draft) => writeRecovery(draft, source, activity, isNew, found));
+      if (isPassedOver) forgetPassedOver(task);
     });
   }
   return { source, action: existing ? "updated" : "created", folder, ...found };

@@ -1,4 +1,4 @@
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { redactSecrets, secretValues } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
 import { SENT_BACK_WORDS, TAKEOVER_WORDS } from "./progress.ts";
@@ -10,8 +10,7 @@ import type { ReadContext, Session, Transcript, TranscriptEvent } from "./types.
 export async function openTranscript(session: Session, context: ReadContext): Promise<Transcript> {
   const transcript = await storeOf(session.host).open(session, context);
   // Picked out once, since a long session has a million texts.
-  const isSecret = ([name, value = ""]: [string, string?]): boolean =>
-    redactSecrets(value, { [name]: value }) !== value;
+  const isSecret = ([name, value = ""]: [string, string?]): boolean => secretValues({ [name]: value }).length > 0;
   const env = Object.fromEntries(Object.entries(context.env).filter(isSecret));
   const clean = (text: string): string => redactSecrets(printable(text), env);
   return function* () {

@@ -8,11 +8,16 @@ const MAX_SIDE_FILE_BYTES = 1024 * 1024;
 
 /** The files at most `depth` folders below `folder`, in order of name. */
 export function filesBelow(folder: string, depth: number): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    const path = `${folder}${sep}${entry.name}`;
-    if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(path))) return [path];
-    return depth > 0 && entry.name !== "node_modules" ? filesBelow(path, depth - 1) : [];
-  });
+  const files: string[] = [];
+  const visit = (parent: string, levels: number): void => {
+    for (const entry of entriesOf(parent)) {
+      const path = `${parent}${sep}${entry.name}`;
+      if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(path))) files.push(path);
+      else if (levels > 0 && entry.name !== "node_modules") visit(path, levels - 1);
+    }
+  };
+  visit(folder, depth);
+  return files;
 }
 
 function entriesOf(folder: string): Dirent[] {

@@ -101,7 +101,9 @@ export async function readSession(session: Session, search: Search, isWhole = fa
   const isNew = activity.newerThan(since, saved);
   const edited = activity.files.values.filter(isNew).map(({ path }) => path);
   const needsGit = hasTask ? isNew(activity.acted) : edited.length > 0 || isNew(activity.acted);
-  const uncommitted = needsGit ? await (await import("../activity/uncommitted.ts")).uncommittedFiles(root) : undefined;
+  const uncommitted = needsGit
+    ? await (await import("../activity/uncommitted.ts")).uncommittedFiles(root, search.uncommitted)
+    : undefined;
   const written = writtenDuring(activity, root, uncommitted ?? [], Math.max(since, saved.at));
   const files = [...new Set([...edited.reverse(), ...written])];
   const account = withNote(

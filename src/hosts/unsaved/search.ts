@@ -13,6 +13,8 @@ export interface Search extends ReadContext {
   /** The time of the newest evidence. Whoever ran that check saved the work of the turns that had finished. */
   verifiedAt?: number | undefined;
   hasTask: boolean;
+  /** By their paths from the repository's root, if git has been asked already. */
+  uncommitted?: string[] | undefined;
 }
 
 /** Without reading a task: any write to one, or to an archive, counts as a checkpoint. */

@@ -13,7 +13,9 @@ const MOST_REQUESTS = 6;
 /** Whether the state files say this already. */
 type IsSaved = (text: string) => boolean;
 
-export function unsavedSections(unsaved: Unsaved, hasTask: boolean, isSaved: IsSaved): BriefSection[] {
+export type Told = Pick<Unsaved, "account" | "presence" | "hasTranscript">;
+
+export function unsavedSections(unsaved: Told, hasTask: boolean, isSaved: IsSaved): BriefSection[] {
   const { account, hasTranscript } = unsaved;
   const { host, id, goal, requests, todos, files, problems, hasGap } = account;
   const name = AGENT_KINDS.find((kind) => kind.id === host)?.name ?? oneLine(host, 20);
@@ -63,7 +65,7 @@ export function constraintSections({ constraints }: Account, isSaved: IsSaved): 
   return [section(1, "The user's constraints, in their own words:", "constraints", lines)];
 }
 
-function describeEnding({ account: { ending, endedAt }, presence }: Unsaved): string {
+function describeEnding({ account: { ending, endedAt }, presence }: Told): string {
   const time = timestamp(endedAt);
   const stillOpen = presence === "running" ? " (its session is still open)" : "";
   if (ending.kind === "error") return `was cut off at ${time} by ${quoted(ending.text, 160)}${stillOpen}`;

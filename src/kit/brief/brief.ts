@@ -25,8 +25,8 @@ export interface BriefOptions {
   budget?: number | undefined;
   /** Extra lines near the top, such as a waiting handoff. */
   notices?: string[] | undefined;
-  /** What an agent did and never saved. Only the layer above can read its transcript. */
-  unsaved?: ((state: State) => Promise<BriefSection[]>) | undefined;
+  /** What an agent did and never saved. Only the layer above can read its transcript. See `Checkout.uncommitted`. */
+  unsaved?: ((state: State, uncommitted: string[] | undefined) => Promise<BriefSection[]>) | undefined;
 }
 
 export interface Brief {
@@ -71,7 +71,7 @@ export async function buildBrief(
   const tree = await reading;
   const [changes, unsavedWork = []] = await Promise.all([
     tree && changesSinceCheckpoint(state, tree),
-    unsaved?.(state),
+    unsaved?.(state, checkout?.uncommitted),
   ]);
   const inFlight = runsInFlight(task);
 

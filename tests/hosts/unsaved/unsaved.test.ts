@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { uncommittedFiles } from "../../../src/hosts/activity/uncommitted.ts";
 import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
 import { gitProject } from "../../support/scratch.ts";
 import {
@@ -227,4 +229,51 @@ describe("when a turn dies", () => {
     expect(await hook(project, "stop", { session_id: "cursor-1", status: "error" }, "cursor")).toBeUndefined();
     expect(await brief(project)).toMatch(/UNSAVED WORK: Cursor .*cut off.*totals.js/s);
   });
+});
+
+describe("`init` after a session was cut off", () => {
+  async function initAfter(steps, ...words) {
+    const project = gitProject();
+    claudeSession(project.write({ "totals.js": "1" }), steps, { timestamp: soon(-60_000) });
+    const { stdout } = await project.must("init", "--goal", "Go on with the ledger", ...words);
+    return { project, stdout };
+  }
+
+  test.each([[[]], [["--task", "ledger"]]])(
+    "tells of it, as the brief does until it is recovered: %j",
+    async (words) => {
+      const { project, stdout } = await initAfter([...WORK, claude.rateLimit()], ...words);
+      await project.must("add", "Write the docs");
+      for (const text of [stdout, await brief(project), await hook(project, "start")]) {
+        expect(text).toMatch(/UNSAVED WORK: Claude Code worked here and saved no task.*429/);
+        expect(text).toContain(CONSTRAINT);
+      }
+      await project.must("recover");
+      const text = await brief(project);
+      expect(text).not.toContain("UNSAVED");
+      for (const saved of [CONSTRAINT, "[ ] Handle leap years", "Go on with the ledger"]) expect(text).toContain(saved);
+      expect((await project.must("recover", "--json")).stdout).toContain('"unchanged"');
+    },
+  );
+
+  test("a checkpoint ends the mention, and `recover` still gets all of it", async () => {
+    const { project } = await initAfter(WORK);
+    // Last Updated is exact to the second.
+    await sleep(1000);
+    await project.must("checkpoint", "--next", "Something else");
+    expect(await brief(project)).not.toContain("UNSAVED");
+    await project.must("recover");
+    expect(await brief(project)).toContain(CONSTRAINT);
+  });
+
+  test("says nothing of one that finished its turn", async () => {
+    const { project, stdout } = await initAfter([...WORK, claude.reply("Still red.")]);
+    expect(stdout + (await brief(project))).not.toContain("UNSAVED");
+  });
+});
+
+test("a project in a folder of a repository is not told of the files beside it", async () => {
+  const project = gitProject().write({ "app/a.js": "1", "b.js": "1" });
+  expect(await uncommittedFiles(project.path("app"), ["app/a.js", "b.js"])).toEqual(["a.js"]);
+  expect(await uncommittedFiles(project.path("app"))).toEqual(["a.js"]);
 });

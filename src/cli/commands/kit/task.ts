@@ -9,6 +9,7 @@ import { initTask, rootForNewTask } from "../../../kit/edit/init.ts";
 import { addNote } from "../../../kit/edit/note.ts";
 import { readCodeAt } from "../../../kit/evidence/code.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
+import { loadState } from "../../../kit/state/load.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
 import { redactSecrets } from "../../../kit/text/redact.ts";
 import { KitError, messageOf } from "../../../system/errors.ts";
@@ -60,6 +61,8 @@ export const init = defineCommand({
       (plan && `Carry out the plan that starts with "${oneLine(plan.items[0]?.text ?? "", 80)}"`);
     if (goal === undefined)
       throw new KitError("usage", "Missing --goal TEXT, or --from FILE. See `agent-handoff init --help`.");
+    const { lookBeforeInit } = await import("../../../hosts/unsaved/before-init.bundle.ts");
+    const keepCutOffWork = await lookBeforeInit(io.cwd, io.env);
     const started = await initTask({
       plan,
       cwd: io.cwd,
@@ -74,6 +77,7 @@ export const init = defineCommand({
       pointer: !options["no-pointer"],
       by: authorOf(io.env),
     });
+    const unsaved = keepCutOffWork(started.task, loadState(started.task).lastUpdated ?? "");
     const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) =>
       paths.map((path) => relativePath(io.cwd, path)),
     );
@@ -83,9 +87,17 @@ export const init = defineCommand({
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}.`,
       started.imported && `${describeImport(started.imported)} Goal: ${oneLine(redactSecrets(goal), 100)}`,
       `Next: agent-handoff ${plan ? "resume" : `add TEXT${check ? "" : " --verify COMMAND"}`}${started.task.name ? ` --task ${started.task.name}` : ""}`,
+      unsaved && `\n${unsaved.trimEnd()}`,
     ];
     return {
-      json: { task: started.task.name ?? null, created, kept, pointers, items: started.imported?.added.map(itemJson) },
+      json: {
+        task: started.task.name ?? null,
+        created,
+        kept,
+        pointers,
+        unsaved,
+        items: started.imported?.added.map(itemJson),
+      },
       text: lines.filter(Boolean).join("\n"),
       remarks: [...redactionRemarks(invocation), ...(plan ? planRemarks(plan) : [])],
     };

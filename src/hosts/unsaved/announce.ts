@@ -1,4 +1,4 @@
-// What `resume` and the start hook say of unsaved work. It has no parser in it, since it loads at every start.
+// What `resume` and the start hook say of unsaved work.
 import { type BriefSection, fitBrief } from "../../kit/brief/fit.ts";
 import { findDate } from "../../kit/state/dates.ts";
 import type { Project } from "../../kit/state/find.ts";
@@ -6,9 +6,12 @@ import type { State } from "../../kit/state/load.ts";
 import { oneLine } from "../../system/text.ts";
 import { checkpointTime } from "../activity/moment.ts";
 import { type Caller, callersIn } from "../transcripts/callers.ts";
+import { hasReader } from "../transcripts/stores.ts";
 import { findUnsaved, readSession, type Unsaved } from "./find-unsaved.ts";
+import { notePath, readNote } from "./notes.ts";
+import { passedOverBy } from "./passed-over.ts";
 import { searchIn } from "./search.ts";
-import { constraintSections, unsavedSections } from "./sections.ts";
+import { constraintSections, type Told, unsavedSections } from "./sections.ts";
 
 interface Asker {
   env: NodeJS.ProcessEnv;
@@ -19,7 +22,7 @@ interface Asker {
 }
 
 /** The sections for a task's brief. */
-export async function unsavedForTask(state: State, asker: Asker): Promise<BriefSection[]> {
+export async function unsavedForTask(state: State, asker: Asker, uncommitted?: string[]): Promise<BriefSection[]> {
   const { env, callers = callersIn(env), isAfterCompaction } = asker;
   // A job is given its share of the task, and must not take up its sender's work.
   if (env.AGENT_HANDOFF_JOB_ID) return [];
@@ -29,15 +32,18 @@ export async function unsavedForTask(state: State, asker: Asker): Promise<BriefS
     since: checkpointTime(state),
     verifiedAt: findDate(state.evidence.newest(1)[0]?.time ?? ""),
     hasTask: true,
+    uncommitted,
     env,
     remark: (text: string) => void remarks.push(text),
   };
   const { other, own } = await findUnsaved(search, callers);
+  const earlier = other ? undefined : cutOffBeforeInit(state);
   const isSaved = savedIn(state);
-  const sections = other ? unsavedSections(other, true, isSaved) : [];
+  const unsaved = other ?? earlier;
+  const sections = unsaved ? unsavedSections(unsaved, !earlier, isSaved) : [];
   const reading = own && (await readSession(own, search).catch(() => undefined));
   if (reading && (isAfterCompaction || reading.wasCompacted)) {
-    const isShown = (text: string): boolean => isSaved(text) || Boolean(other?.account.constraints.includes(text));
+    const isShown = (text: string): boolean => isSaved(text) || Boolean(unsaved?.account.constraints.includes(text));
     sections.unshift(...constraintSections(reading.account, isShown));
   }
   const lines = remarks.slice(0, 2).map((remark) => oneLine(remark, 200));
@@ -47,12 +53,19 @@ export async function unsavedForTask(state: State, asker: Asker): Promise<BriefS
   ];
 }
 
+/** Until it is recovered, or until the first checkpoint, whose writer has been told of it. */
+function cutOffBeforeInit({ task, lastUpdated }: State): Told | undefined {
+  const session = passedOverBy(task);
+  const account = session && session.startedAs === lastUpdated && readNote(notePath(task.root, session));
+  return account ? { account, presence: "gone", hasTranscript: hasReader(account.host) } : undefined;
+}
+
 /** The same where no task could be chosen, as a text of its own. */
 export async function unsavedWithoutTask(
   project: Project,
   { env, callers = callersIn(env) }: Asker,
   budget: number,
-): Promise<(Unsaved & { text: string; isCutOff: boolean }) | undefined> {
+): Promise<(Unsaved & { text: string; isCutOff: boolean; since: number }) | undefined> {
   if (env.AGENT_HANDOFF_JOB_ID) return undefined;
   const search = searchIn(project, env);
   const { other } = await findUnsaved(search, callers);
@@ -60,7 +73,12 @@ export async function unsavedWithoutTask(
   const sections = unsavedSections(other, search.hasTask, () => false);
   const { kind } = other.account.ending;
   const isCutOff = kind === "error" || (kind === "unfinished" && other.presence !== "running");
-  return { ...other, isCutOff, text: fitBrief("# The last session in this project\n", sections, budget).text };
+  return {
+    ...other,
+    isCutOff,
+    since: search.since,
+    text: fitBrief("# The last session in this project\n", sections, budget).text,
+  };
 }
 
 function savedIn({ goal = "", request = "", notes, doNot, scope, items }: State): (text: string) => boolean {

@@ -1,0 +1,24 @@
+// An agent that is told "resume" and finds no task may well run `init`, which must not hide the last agent's work.
+import { findProject, type Task } from "../../kit/state/find.ts";
+import { unsavedWithoutTask } from "./announce.ts";
+import { saveNote } from "./notes.ts";
+import { forgetPassedOver, notePassedOver } from "./passed-over.ts";
+
+const BUDGET = 3000;
+
+/** Call it before the task is written, and what it returns afterwards. That gives the words for a cut-off session. */
+export async function lookBeforeInit(
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<(task: Task, startedAs: string) => string | undefined> {
+  const work = await unsavedWithoutTask(findProject(cwd), { env }, BUDGET);
+  return (task, startedAs) => {
+    // An earlier task of this name may have left one.
+    forgetPassedOver(task);
+    if (!work?.isCutOff) return undefined;
+    const { account, since, text } = work;
+    saveNote(task.root, account);
+    notePassedOver(task, { host: account.host, id: account.id, since, startedAs });
+    return text;
+  };
+}
