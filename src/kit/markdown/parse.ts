@@ -4,8 +4,8 @@ import type { Nodes, Root } from "mdast";
 import { toString as textOf } from "mdast-util-to-string";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
-import type { Span } from "../text/spans.ts";
-import { type Document, perDocument } from "./document.ts";
+import { nextLineStart, type Span } from "../text/spans.ts";
+import type { Document } from "./document.ts";
 import { MAX_NESTING, nestingError, TOO_MANY_MARKS } from "./limits.ts";
 
 /** A leaf of remark's tree. The span is its content: for a bullet, its first paragraph, after the list marker. */
@@ -27,6 +27,8 @@ interface Line extends Span {
   /** What remark is given. */
   shape: string;
   words: string;
+  /** The bullets just above it, if they have its shape. remark is given only the last of such a run. */
+  twins?: Line[];
 }
 
 const LINE = /([ \t>*+_=#`~\d.)-]*)([^\r\n]*)(?:\r\n?|\n|$)/y;
@@ -47,33 +49,65 @@ const remark = unified()
     },
   ])
   .use(remarkParse);
-const treesOf = perDocument(() => new Map<string, Root>());
+const trees = new Map<string, Root>();
+
+function treeOf(lines: Line[]): Root {
+  const shape = lines
+    .map((line) => line.shape)
+    .join("\n")
+    .replace(/(?<!\n)\n+$/, "");
+  const tree = trees.get(shape) ?? remark.parse(shape);
+  if (trees.size >= 200) trees.clear();
+  if (lines.length <= 2 * WINDOW_LINES) trees.set(shape, tree);
+  return tree;
+}
 
 /** Other HTML and link definitions count as words, or they would hide a list below `<details>`, and `- [x]: done`. */
-function shorten(marks: string, words: string): string {
+function shorten(marks: string, words: string, mayClose: boolean): string {
   // More marks than this would overflow remark's stack. These show whether they nest, or lie in a fence.
   const tooMany = marks.length > MAX_NESTING && TOO_MANY_MARKS.exec(marks)?.[0];
   if (tooMany || words === "") return tooMany ? `${tooMany}x${(marks + words).includes("-->") ? "-->" : ""}` : marks;
   const kept = (part: string): string => (words.includes(part) ? part : "");
-  return `${marks}${words.startsWith("<!--") ? "<!--" : ""}x${marks.includes("```") ? kept("`") : ""}${kept("-->")}`;
+  return `${marks}${words.startsWith("<!--") ? "<!--" : ""}x${marks.includes("```") ? kept("`") : ""}${mayClose ? kept("-->") : ""}`;
+}
+
+/** `context`, and then `count` lines from the span's start. A run that remark need not see in full counts as one. */
+function readLines(text: string, span: Span, context: string[], count: number): Line[] {
+  const lines = context.map((shape): Line => ({ shape, words: "", start: -1, end: -1 }));
+  let hasComment = false;
+  LINE.lastIndex = span.start;
+  for (let { start } = span; start < span.end && lines.length < context.length + count; start = LINE.lastIndex) {
+    const match = LINE.exec(text);
+    const marks = match?.[1] ?? "";
+    const words = match?.[2] ?? "";
+    hasComment ||= words.startsWith("<!--");
+    const line: Line = {
+      shape: shorten(marks, words, hasComment),
+      words,
+      start,
+      end: start + marks.length + words.length,
+    };
+    const above = lines.at(-1);
+    if (above?.shape !== line.shape || !/^(?: *|[-+*] )x$/.test(line.shape)) lines.push(line);
+    else if (marks.trim() === "") {
+      // Lines of words alone, with one indent, lie in one block.
+      above.words += `\n${words}`;
+      above.end = line.end;
+    } else {
+      line.twins = above.twins ?? [];
+      line.twins.push(above);
+      lines[lines.length - 1] = line;
+    }
+  }
+  return lines;
 }
 
 /** The blocks in a span that starts outside any block. */
 export function parseBlocks(document: Document, span: Span): Block[] {
   const blocks: Block[] = [];
   for (let from = span.start, context: string[] = [], size = WINDOW_LINES; from < span.end; ) {
-    const lines = context.map((shape): Line => ({ shape, words: "", start: -1, end: -1 }));
-    LINE.lastIndex = from;
-    for (let start = from; start < span.end && lines.length < size + context.length; start = LINE.lastIndex) {
-      const [, marks = "", words = ""] = LINE.exec(document.text) ?? [];
-      const [above, end] = [lines.at(-1), start + marks.length + words.length];
-      const shape = shorten(marks, words);
-      // Lines of words alone, with one indent, lie in one block. So a long output is only a few lines to remark.
-      if (above?.shape === shape && /^ *x$/.test(shape))
-        Object.assign(above, { words: `${above.words}\n${words}`, end });
-      else lines.push({ shape, words, start, end });
-    }
-    const isLast = LINE.lastIndex >= span.end;
+    const lines = readLines(document.text, { start: from, end: span.end }, context, size);
+    const isLast = nextLineStart(document.text, lines.at(-1)?.end ?? from) >= span.end;
     const { found, cut } = readWindow(document, lines);
     // The window's last block may go on below it, so the next window starts there.
     const next = isLast ? span.end : Math.max(from, cut.start);
@@ -83,11 +117,14 @@ export function parseBlocks(document: Document, span: Span): Block[] {
   return blocks;
 }
 
+/** Puts the words back in one line of a node's text. */
+function restore(text: string, line: Line | undefined): string {
+  if (line?.twins) return [...line.twins, line].map(({ words }) => text.slice(0, 2) + words).join("\n");
+  return text.replace(/( *)(?:<!--)?x.*/, (_, indent) => indent + line?.words.replaceAll("\n", `\n${indent}`));
+}
+
 /** `cut` is the last line on which a block starts. Its `context` is lines that open the list items around it again. */
 function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: { start: number; context: string[] } } {
-  const shape = lines.map((line) => line.shape).join("\n");
-  const tree = treesOf(document).get(shape) ?? remark.parse(shape);
-  treesOf(document).set(shape, tree);
   const found: Block[] = [];
   let cut = { start: -1, context: [] as string[] };
   let lastLine: Line | undefined;
@@ -110,16 +147,16 @@ function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: {
     if (item && (kind === "paragraph" || (kind === "heading" && source[0] === "["))) kind = "bullet";
     if (kind === "heading" || kind === "code") {
       const first = rowOf(node) + Number(fenceCounts.has(node));
-      const restore = (text: string, row: number): string =>
-        text.replace(/( *)(?:<!--)?x.*/, (_, indent) =>
-          (lines[first + row]?.words ?? "").replace(/^|(?<=\n)/g, indent),
-        );
-      source = textOf(node).split("\n").map(restore).join("\n");
-      if (kind === "heading")
-        source = source
-          .trimEnd()
-          .replace(/[ \t]#+$/, "")
-          .trimEnd();
+      const rows = textOf(node)
+        .split("\n")
+        .map((text, row) => restore(text, lines[first + row]));
+      source =
+        kind === "code"
+          ? rows.join("\n")
+          : rows
+              .join("\n")
+              .trimEnd()
+              .replace(/(?<![ \t])[ \t]+#+$/, "");
     }
     const level = kind === "heading" && node.type === "heading" ? node.depth : 0;
     const isBullet = item && kind === "bullet";
@@ -128,9 +165,22 @@ function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: {
   };
   const visit = (node: Nodes, depth: number, quotes: number, context: string[] | undefined, item?: Nodes): void => {
     if (depth + quotes > MAX_NESTING) throw nestingError(document, startOf(node), "lists or quotes");
-    if (context && !item && lineOf(node) !== lastLine) cut = { start: lineOf(node).start, context };
+    if (context && !item && lineOf(node) !== lastLine)
+      cut = { start: (lineOf(node).twins?.[0] ?? lineOf(node)).start, context };
     lastLine = lineOf(node);
     if (node.type === "listItem") {
+      for (const { start, end, words: source } of lineOf(node).twins ?? []) {
+        found.push({
+          kind: "bullet",
+          start: start + 2,
+          end,
+          source,
+          depth,
+          level: 0,
+          outerStart: start,
+          isUnclosed: false,
+        });
+      }
       const [first] = node.children;
       const isPlain = first?.type === "paragraph" && rowOf(first) === rowOf(node);
       const inside = context && isPlain ? [...context, `${lineOf(node).shape.slice(0, columnOf(first))}#`] : undefined;
@@ -142,6 +192,6 @@ function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: {
       if (block) found.push(block);
     }
   };
-  for (const node of tree.children) visit(node, 0, 0, []);
+  for (const node of treeOf(lines).children) visit(node, 0, 0, []);
   return { found, cut };
 }

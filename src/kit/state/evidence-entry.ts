@@ -1,5 +1,4 @@
 // Reads one evidence entry. `write-entry.ts` is its mirror.
-import * as z from "zod/mini";
 import type { Document } from "../markdown/document.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
 import { type Judgement, readJudgement } from "./judgement.ts";
@@ -8,32 +7,29 @@ import { type Field, fieldSource, fieldText, readFields } from "./log-fields.ts"
 
 const COLUMNS = ["time", "action", "result", "status", "ref"];
 
-const recordSchema = z.object({
+export interface EvidenceRecord {
   /** `captured` by verify; `attested` on someone's word; `typed` by hand with neither. */
-  kind: z.enum(["captured", "attested", "typed"]),
-  outcome: z.enum(["passed", "partial", "failed"]),
-  time: z.optional(z.string()),
-  action: z.string(),
-  result: z.string(),
+  kind: "captured" | "attested" | "typed";
+  outcome: "passed" | "partial" | "failed";
+  time: string | undefined;
+  action: string;
+  result: string;
   /** The claims that it was made for, as they were worded then. */
-  claims: z.array(z.string()),
-  attestedBy: z.optional(z.string()),
+  claims: string[];
+  attestedBy: string | undefined;
   /** Only a captured entry has the following. */
-  command: z.optional(z.string()),
+  command: string | undefined;
   /** Where the command ran, from the project's root. */
-  folder: z.string(),
+  folder: string;
   /** Whether the command was an item's VERIFY step, which a pass takes off the item. */
-  isAgreedCheck: z.boolean(),
+  isAgreedCheck: boolean;
   /** The `--covers` patterns. */
-  globs: z.array(z.string()),
-});
-
-export type EvidenceRecord = z.infer<typeof recordSchema> & {
+  globs: string[];
   fields: Field[];
   /** Undefined if no known runner spoke. */
   tests: { runner: string; passed: number; failed: number; skipped: number } | undefined;
   judgement: Judgement | undefined;
-};
+}
 
 export function readRecord(document: Document, entry: LogEntry): EvidenceRecord {
   const fields = readFields(document, entry, COLUMNS);
@@ -42,7 +38,7 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
   // An entry that has lost its seal is still a captured one, and so shows as edited.
   const isCaptured = fieldSource(fields, "fingerprint") !== undefined || (hasSeal && !attestedBy);
   const title = entry.title.includes(" | ") ? "" : readText(entry.title);
-  const record = recordSchema.parse({
+  return {
     kind: isCaptured ? "captured" : attestedBy ? "attested" : "typed",
     outcome: outcomeOf(fields, title),
     time: fieldText(fields, "time"),
@@ -56,9 +52,10 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
     globs: fields
       .filter(({ name }) => name === "covers pattern")
       .flatMap(({ source }) => readLeadingCode(source)?.code ?? []),
-  });
-  const tests = isCaptured ? readTests(fieldText(fields, "tests passed") ?? "") : undefined;
-  return { ...record, fields, tests, judgement: readJudgement(fields) };
+    fields,
+    tests: isCaptured ? readTests(fieldText(fields, "tests passed") ?? "") : undefined,
+    judgement: readJudgement(fields),
+  };
 }
 
 /** "3 (node:test), 1 failed, 2 skipped". */

@@ -4,7 +4,7 @@ import { readText } from "../markdown/inline.ts";
 import { commandIn, findAnnotations } from "./annotations.ts";
 import { readHeader } from "./header.ts";
 import { findEvidenceIds } from "./ids.ts";
-import { type Annotation, type Item, itemSchema, type Marker, type Note } from "./model.ts";
+import type { Annotation, Item, Marker, Note } from "./model.ts";
 import { findSections, isPlaceholder, type Section } from "./sections.ts";
 
 type WrittenMarker = { marker: Marker; length: number };
@@ -49,7 +49,7 @@ export const itemsOf = perDocument((document): Item[] => {
     if (isLegend && !/\bE-\d/.test(block.source)) continue;
     const listed = /^\d+/.exec(document.text.slice(block.outerStart, block.start));
     const item = readItem(block, marker, childrenOf(blocks, index), items.length + 1);
-    items.push(itemSchema.parse({ ...item, listNumber: listed ? Number(listed[0]) : undefined }));
+    items.push(listed ? { ...item, listNumber: Number(listed[0]) } : item);
   }
   return items;
 });

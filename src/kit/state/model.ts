@@ -1,53 +1,48 @@
 // What TASK_STATE.md and HANDOFF.md hold. Offsets point into the file's text.
-import * as z from "zod/mini";
+import type { Span } from "../text/spans.ts";
 
 export const MARKERS = { verified: "[x]", completed: "[~]", pending: "[ ]", assumption: "[?]" } as const;
 
-const span = { start: z.number(), end: z.number() };
+export type Marker = keyof typeof MARKERS | "other";
 
 /** `(EVIDENCE: …)` or `(VERIFY: …)`, in any of their hand-written forms. */
-const annotationSchema = z.object({
-  ...span,
+export interface Annotation extends Span {
   /** A `mention` is an id within a remark, "see E-003 for the trace". It counts only where nothing else is cited. */
-  kind: z.enum(["evidence", "mention", "verify"]),
+  kind: "evidence" | "mention" | "verify";
   /** The markdown after the label. */
-  source: z.string(),
-  isBracketed: z.boolean(),
-});
+  source: string;
+  isBracketed: boolean;
+}
 
-export const itemSchema = z.object({
-  /** From the list marker to the end of the item's last child. */
-  ...span,
+/** Its span runs from the list marker to the end of its last child. */
+export interface Item extends Span {
   /** From 1, in the order of the file. */
-  number: z.number(),
+  number: number;
   /** The number of its line in an ordered list. */
-  listNumber: z.optional(z.number()),
-  marker: z.enum(["verified", "completed", "pending", "assumption", "other"]),
+  listNumber?: number | undefined;
+  marker: Marker;
   /** The marker as written, with its brackets. */
-  markerSpan: z.object(span),
+  markerSpan: Span;
   /** The end of the item's first paragraph. */
-  textEnd: z.number(),
-  depth: z.number(),
+  textEnd: number;
+  depth: number;
   /** The item's text without its annotations. */
-  claim: z.string(),
+  claim: string;
   /** The text of its child bullets and further paragraphs. */
-  notes: z.array(z.string()),
-  annotations: z.array(annotationSchema),
-  citations: z.array(z.string()),
+  notes: string[];
+  annotations: Annotation[];
+  citations: string[];
   /** Evidence that is described in place and names no entry. */
-  inlineEvidence: z.optional(z.string()),
-  verifyStep: z.optional(z.string()),
+  inlineEvidence?: string | undefined;
+  verifyStep?: string | undefined;
   /** The verification step, if it is a command. */
-  verifyCommand: z.optional(z.string()),
-});
+  verifyCommand?: string | undefined;
+}
 
 /** One entry of a list section, such as a blocker or a Do NOT. */
-export const noteSchema = z.object({ ...span, text: z.string() });
-
-export type Annotation = z.infer<typeof annotationSchema>;
-export type Item = z.infer<typeof itemSchema>;
-export type Marker = Item["marker"];
-export type Note = z.infer<typeof noteSchema>;
+export interface Note extends Span {
+  text: string;
+}
 
 export type MarkerCounts = Record<Marker, number>;
 
