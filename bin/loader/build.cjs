@@ -1,10 +1,16 @@
 // Bundles one program with esbuild. Files appear by rename, so any number of first runs may race.
-const { createHash, randomUUID } = require("node:crypto");
+const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const path = require("node:path");
-const v8 = require("node:v8");
-const vm = require("node:vm");
-const { BUNDLE_PREFIX, buildFile, fallbackFolders, isPrivate, packageRoot, stampOf } = require("./builds.cjs");
+const {
+  BUNDLE_PREFIX,
+  buildFile,
+  fallbackFolders,
+  isPrivate,
+  packageRoot,
+  stampOf,
+  tryWrite,
+} = require("./builds.cjs");
 
 /** Native code and optional peers, which are loaded from `node_modules` when first needed. */
 const EXTERNAL_PACKAGES = ["libsql", "pg", "pg-boss"];
@@ -129,42 +135,4 @@ function buildAndKeep(name) {
   return { manifest, code, file: undefined };
 }
 
-/**
- * @param {string} code
- * @param {string} file
- * @param {string} cacheFile
- * @param {string} hash
- * @returns {vm.Script}
- */
-function compileAndCache(code, file, cacheFile, hash) {
-  try {
-    fs.accessSync(path.dirname(cacheFile), fs.constants.W_OK);
-  } catch {
-    return new vm.Script(code, { filename: file });
-  }
-  // Compiling every function now makes the cache serve all later runs, whichever path this one takes.
-  v8.setFlagsFromString("--no-lazy");
-  const script = new vm.Script(code, { filename: `${file}#eager` });
-  v8.setFlagsFromString("--lazy");
-  tryWrite(cacheFile, Buffer.concat([Buffer.from(hash, "latin1"), script.createCachedData()]));
-  return script;
-}
-
-/**
- * @param {string} file
- * @param {string | Buffer} content
- * @returns {boolean}
- */
-function tryWrite(file, content) {
-  const temporary = `${file}.${randomUUID()}.tmp`;
-  try {
-    fs.writeFileSync(temporary, content);
-    fs.renameSync(temporary, file);
-    return true;
-  } catch {
-    if (fs.existsSync(temporary)) fs.rmSync(temporary);
-    return false;
-  }
-}
-
-module.exports = { buildAndKeep, compileAndCache, externalsOf, serializeBuild };
+module.exports = { buildAndKeep, externalsOf, serializeBuild };

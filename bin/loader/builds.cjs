@@ -89,6 +89,23 @@ function pluginCopyFolder() {
   return path.join(plugins, "data", `${name}-${market}`, `package-${installedAt}`);
 }
 
+/**
+ * @param {string} file
+ * @param {string | Buffer} content
+ * @returns {boolean}
+ */
+function tryWrite(file, content) {
+  const temporary = `${file}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+  try {
+    fs.writeFileSync(temporary, content);
+    fs.renameSync(temporary, file);
+    return true;
+  } catch {
+    if (fs.existsSync(temporary)) fs.rmSync(temporary);
+    return false;
+  }
+}
+
 module.exports = {
   BUNDLE_PREFIX,
   buildFile,
@@ -98,4 +115,5 @@ module.exports = {
   pluginCopyFolder,
   readCurrentBuild,
   stampOf,
+  tryWrite,
 };

@@ -2,7 +2,14 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const vm = require("node:vm");
-const { BUNDLE_PREFIX, fallbackFolders, packageRoot, pluginCopyFolder, readCurrentBuild } = require("./builds.cjs");
+const {
+  BUNDLE_PREFIX,
+  fallbackFolders,
+  packageRoot,
+  pluginCopyFolder,
+  readCurrentBuild,
+  tryWrite,
+} = require("./builds.cjs");
 
 /** @typedef {import("./builds.cjs").Build} Build */
 
@@ -61,24 +68,60 @@ function evaluate(build, options) {
   return bundleModule.exports;
 }
 
+/** The cache is saved again by the next run, then after 4, 16, 64… seconds, and in the end about once a day. */
+const LAST_GENERATION = 8;
+
 /**
+ * V8's code cache holds only the functions that earlier runs called, since each one costs time to load. It is saved again
+ * now and then, so that it comes to suit the project's usual run and not just its first.
  * @param {Build} build
  * @returns {vm.Script}
  */
 function compile({ manifest, code, file }) {
   if (!file) return new vm.Script(code);
   const cacheFile = `${file}.${process.versions.v8}.cache`;
-  try {
-    const cache = fs.readFileSync(cacheFile);
-    // V8 compares only the source's length, so the cache starts with the hash of the code it was made from.
-    if (cache.toString("latin1", 0, manifest.hash.length) === manifest.hash) {
-      const script = new vm.Script(code, { filename: file, cachedData: cache.subarray(manifest.hash.length) });
-      if (!script.cachedDataRejected) return script;
-    }
-  } catch {
-    // No cache yet.
+  const cache = readCache(cacheFile, manifest.hash);
+  const script = new vm.Script(code, { filename: file, cachedData: cache?.data });
+  const kept = script.cachedDataRejected ? undefined : cache;
+  if (!kept || kept.isDue) {
+    const header = Buffer.from(manifest.hash + (kept ? Math.min(kept.generation + 1, LAST_GENERATION) : 0));
+    process.setMaxListeners(process.getMaxListeners() + 1).once("exit", () => saveCache(cacheFile, header, script));
   }
-  return require("./build.cjs").compileAndCache(code, file, cacheFile, manifest.hash);
+  return script;
+}
+
+/**
+ * V8 compares only the source's length, so the cache starts with the hash of the code it was made from.
+ * @param {string} file
+ * @param {string} hash
+ * @returns {{ data: Buffer, generation: number, isDue: boolean } | undefined}
+ */
+function readCache(file, hash) {
+  try {
+    const cache = fs.readFileSync(file);
+    const generation = Number(cache.toString("latin1", hash.length, hash.length + 1));
+    if (cache.toString("latin1", 0, hash.length) !== hash || Number.isNaN(generation)) return undefined;
+    const isDue = generation === 0 || Date.now() - fs.statSync(file).mtimeMs > 1000 * 4 ** generation;
+    return { data: cache.subarray(hash.length + 1), generation, isDue };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} file
+ * @param {Buffer} header
+ * @param {vm.Script} script
+ */
+function saveCache(file, header, script) {
+  try {
+    // The build may be read-only, or this very run may have uninstalled it.
+    fs.accessSync(path.dirname(file), fs.constants.W_OK);
+    fs.accessSync(file.slice(0, file.lastIndexOf(".cjs.") + ".cjs".length));
+  } catch {
+    return;
+  }
+  tryWrite(file, Buffer.concat([header, script.createCachedData()]));
 }
 
 /**

@@ -49,7 +49,7 @@ function hugeOutput(project) {
     "--",
     "sh",
     "-c",
-    "yes 'ok 1 - a test that says a great deal' | head -c 1073741824; sh test.sh",
+    "yes 'ok 1 - a test that says a great deal' | head -c 1073741824; node test.cjs",
   ];
   const peak = peakMegabytes(project, command, { stdout: "ignore" });
   return [

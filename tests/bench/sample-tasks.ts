@@ -8,8 +8,10 @@ import { gitProject } from "../support/scratch.ts";
 
 export const itemText = (number) => `The importer handles statement format number ${number}`;
 
-const TEST_SCRIPT =
-  'for n in 1 2 3 4 5 6; do echo "✔ $n reads a sample statement"; done; echo "# pass 6"; test -f src/0/0.js\n';
+const TEST_SCRIPT = `require("fs").readFileSync("src/0/0.js");
+for (const n of [1, 2, 3, 4, 5, 6]) console.log("✔", n, "reads a sample statement");
+console.log("# pass 6");
+`;
 
 /** Half the items are verified, a quarter are written, and the rest are pending. The last edit is uncommitted. */
 export async function sampleTask(parent, name, { items = 20, files = 50 } = {}) {
@@ -18,9 +20,10 @@ export async function sampleTask(parent, name, { items = 20, files = 50 } = {}) 
     `src/${index % 50}/${index}.js`,
     `export const value = ${index};\n`.repeat(40),
   ]);
-  const project = gitProject({ ...Object.fromEntries(sources), "test.sh": TEST_SCRIPT }, join(parent, name));
+  const project = gitProject({ ...Object.fromEntries(sources), "test.cjs": TEST_SCRIPT }, join(parent, name));
   await project.must("init", "--goal", "Import bank statements in every format", "--out", "XLS files");
-  for (let number = 1; number <= items; number++) await project.must("add", itemText(number), "--verify", "sh test.sh");
+  for (let number = 1; number <= items; number++)
+    await project.must("add", itemText(number), "--verify", "node test.cjs");
   for (let number = 1; number <= items * 0.75; number++) {
     project.write({ [`src/new/${number}.js`]: `export const format = ${number};\n` });
     await project.must(number <= items / 2 ? "verify" : "done", String(number));
@@ -29,7 +32,7 @@ export async function sampleTask(parent, name, { items = 20, files = 50 } = {}) 
   await project.must(
     "checkpoint",
     "--next",
-    "Verify the written formats with sh test.sh",
+    "Verify the written formats with node test.cjs",
     "--do-not",
     "Change the public API",
   );

@@ -20,6 +20,7 @@ export function idKey(id: string): string {
 
 /** The evidence ids in a text, with ranges such as `E-001..E-006` spelled out. */
 export function findEvidenceIds(text: string): string[] {
+  if (/^E-\d{1,9}$/.test(text)) return [text];
   const pattern = new RegExp(
     `\\b(${EVIDENCE_ID})(?: ?(?:\\.{2,3}|[–…~～]|to|至) ?(?:E${JOINT})?(\\d{1,9})\\b(?!-\\d))?`,
     "gi",

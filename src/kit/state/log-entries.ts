@@ -69,7 +69,7 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
 function findOneLineEntries(document: Document, idPattern: string, headed: LogEntry[]): LogEntry[] {
   const { text } = document;
   // Most logs mention ids only in their headings, which is much quicker to find out than to look at every line.
-  if (!new RegExp(`(?<!# )${idPattern}`).test(text)) return [];
+  if (!new RegExp(`${idPattern}(?<!# ${idPattern})`).test(text)) return [];
   const pattern = new RegExp(`^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *`, "gim");
   const entries: LogEntry[] = [];
   for (const { 0: lead, 1: prefix = "", 2: id = "", index: start } of text.matchAll(pattern)) {

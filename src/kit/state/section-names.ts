@@ -98,8 +98,7 @@ export function recogniseSection(title: string): SectionName | undefined {
 
 function squeeze(title: string): string {
   // A Unicode class takes a millisecond to compile, so punctuation, symbols and emoji are given as ranges.
-  return title
-    .normalize("NFC")
+  return (/[^ -~]/.test(title) ? title.normalize("NFC") : title)
     .toLowerCase()
     .replace(/[^a-z\d\u00c0-\u1fff\u3040-\ud7af]+/g, "");
 }
