@@ -60,8 +60,13 @@ export function isSource(path: string): boolean {
 
 /** The manifests and lockfiles among `paths` that lie in a folder above one of `files`, or in the root. */
 export function manifestsAbove(files: string[], paths: string[]): string[] {
-  return paths.filter((path) => {
-    const scope = scopeOfManifest(path);
-    return scope === "" || (scope !== undefined && files.some((file) => file.startsWith(scope)));
-  });
+  const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
+  const above = new Set<string | undefined>([""]);
+  for (const file of files) {
+    for (let folder = file.slice(0, file.lastIndexOf("/") + 1); !above.has(folder); folder = folderOf(folder))
+      above.add(folder);
+  }
+  // The folder is much quicker to look at than the name, and rules out nearly every file.
+  const isNear = (folder: string): boolean => above.has(folder) || folder.endsWith("requirements/");
+  return paths.filter((path) => isNear(folderOf(path)) && above.has(scopeOfManifest(path)));
 }

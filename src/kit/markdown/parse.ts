@@ -119,7 +119,7 @@ export function parseBlocks(document: Document, span: Span): Block[] {
 
 /** Puts the words back in one line of a node's text. */
 function restore(text: string, line: Line | undefined): string {
-  if (line?.twins) return [...line.twins, line].map(({ words }) => text.slice(0, 2) + words).join("\n");
+  if (line?.twins && text !== "") return [...line.twins, line].map(({ words }) => text.slice(0, 2) + words).join("\n");
   return text.replace(/( *)(?:<!--)?x.*/, (_, indent) => indent + line?.words.replaceAll("\n", `\n${indent}`));
 }
 

@@ -17,9 +17,9 @@ const NOTHING = new RegExp(
 
 /** "None currently.", "无" or an unfilled placeholder. */
 export function saysNothing({ source }: Pick<Block, "source">): boolean {
-  // Compiling the pattern takes 3 ms, and the template's word and most real entries can do without it.
+  // Compiling the pattern is slow, and the template's word and most real entries can do without it.
   if (source === "None." || isPlaceholder(source)) return true;
-  return /^\W*(?:n|curr|there|kein|aucu)|^[^a-z]*[^ -~]/i.test(source) && NOTHING.test(source);
+  return /^[\s*_(]*(?:n|curr|there|kein|aucu|[^ -~])/i.test(source) && NOTHING.test(source);
 }
 
 /** The entries of a list section. */
