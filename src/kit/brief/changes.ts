@@ -1,5 +1,6 @@
 import { tryGit } from "../../system/git.ts";
 import type { WorkingTree } from "../evidence/code.ts";
+import { isLockfile } from "../evidence/file-kinds.ts";
 import { readFingerprint } from "../evidence/fingerprint.ts";
 import { findDate, timestamp } from "../state/dates.ts";
 import { FILE_NAMES } from "../state/find.ts";
@@ -23,8 +24,7 @@ export async function changesSinceCheckpoint(
   tree: WorkingTree,
 ): Promise<Changes | undefined> {
   const mark = readFingerprint(/<!-- code=([^>]*)-->/.exec(documents.state?.text ?? "")?.[1] ?? "", task.root);
-  if (mark && (mark.digest === tree.digest || mark.digest === tree.asReleased().digest))
-    return { commits: [], files: [] };
+  if (mark?.digest === tree.digest) return { commits: [], files: [] };
   const moment = findDate(lastUpdated ?? "");
   if (!mark && moment === undefined) return undefined;
 
@@ -43,6 +43,10 @@ export async function changesSinceCheckpoint(
   const files = [...candidates].filter(
     (path) => tree.counts(path) && (!uncommittedThen.has(path) || !tree.holds(path, uncommittedThen.get(path))),
   );
+  // A mark of release 0.1.0 has another digest. That takes a pass over all files, which an edit to an ordinary one spares.
+  const isOrdinary = (path: string): boolean => tree.ids.has(path) && !isLockfile(path) && !tree.isNested(path);
+  const hasEdit = mark?.files && differing && files.some(isOrdinary);
+  if (mark && !hasEdit && mark.digest === tree.asReleased().digest) return { commits: [], files: [] };
   const commits = subjects ? subjects.split("\n") : [];
   return { commits, files: files.length === 0 && (mark || commits.length > 0) ? undefined : files.sort() };
 }

@@ -5,7 +5,7 @@ import type { Document } from "../markdown/document.ts";
 import { blocksIn, type Heading, outlineOf, textBlockAt } from "../markdown/outline.ts";
 import { lineEnd, type Span, spanAt } from "../text/spans.ts";
 import { readHeader } from "./header.ts";
-import { idKey } from "./ids.ts";
+import { EVIDENCE_ID, idKey } from "./ids.ts";
 import { recogniseSection, type SectionKind } from "./section-names.ts";
 
 export interface LogEntry extends Span {
@@ -68,8 +68,7 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
 /** `E-001 | time | action | …`, as a line, a bullet or a table row; or `- E-001: text` outside any entry. */
 function findOneLineEntries(document: Document, idPattern: string, headed: LogEntry[]): LogEntry[] {
   const { text } = document;
-  // Most logs mention ids only in their headings, which is much quicker to find out than to look at every line.
-  if (!new RegExp(`${idPattern}(?<!# ${idPattern})`).test(text)) return [];
+  if (idPattern === EVIDENCE_ID && !mentionsEvidenceId(text)) return [];
   const pattern = new RegExp(`^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *`, "gim");
   const entries: LogEntry[] = [];
   for (const { 0: lead, 1: prefix = "", 2: id = "", index: start } of text.matchAll(pattern)) {
@@ -89,6 +88,16 @@ function findOneLineEntries(document: Document, idPattern: string, headed: LogEn
   // A summary table repeats the ids of entries that have headings.
   const withHeading = new Set(entries.length > 0 ? headed.map(({ key }) => key) : []);
   return entries.filter(({ key, start }) => text[start] !== "|" || !withHeading.has(key));
+}
+
+/** Most logs have ids only in their headings. Searching for one letter finds that out several times quicker than a pattern. */
+function mentionsEvidenceId(text: string): boolean {
+  const id = new RegExp(`(?<!# )${EVIDENCE_ID}`, "y");
+  for (let found = text.indexOf("E"); found !== -1; found = text.indexOf("E", found + 1)) {
+    id.lastIndex = found;
+    if (id.test(text)) return true;
+  }
+  return false;
 }
 
 function endOfBullet(document: Document, bullet: Block): number {
