@@ -16,7 +16,7 @@ const bothCommands = (project, label, budget) => [
 export function measure() {
   return inScratchFolder(async (folder) => {
     const project = await sampleTask(folder, "ordinary");
-    const rows = bothCommands(project, "20 items", 4);
+    const rows = bothCommands(project, "20 items", 3.5);
     rows.push(...bothCommands(await sampleTask(folder, "large", { files: 5000 }), "5,000 files", 5));
 
     const withThousand = timeOverNode(lengthenLog(project, 1000), CHECK_STATE).milliseconds;
