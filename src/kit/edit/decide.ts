@@ -4,7 +4,8 @@ import { writeFields } from "../evidence/write-entry.ts";
 import { localDate } from "../state/dates.ts";
 import { decisionIndexOf } from "../state/decisions.ts";
 import type { Task } from "../state/find.ts";
-import { idKey, nextId } from "../state/ids.ts";
+import { findEvidenceIds, idKey, nextId } from "../state/ids.ts";
+import { fieldText } from "../state/log-fields.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { commandStep } from "./write-items.ts";
 import { addLogEntry, prose } from "./write-sections.ts";
@@ -34,11 +35,17 @@ export function addDecision(draft: Draft, { text, why, alternatives, supersedes,
     );
   }
   const id = nextId("D", index.entries);
+  // Two branches may each have an entry of that id. After a merge, the seal tells which one was meant.
+  const cited = findEvidenceIds(`${text} ${why}`)
+    .slice(0, 5)
+    .flatMap((cite) => draft.state.evidence.withId(cite));
+  const seals = cited.flatMap((entry) => fieldText(entry.fields, "seal") ?? []);
   const fields = writeFields([
     ["Decision", prose(requireText(text, "The decision"))],
     ["Rationale", prose(requireText(why, "--why"))],
     ["Alternatives considered", alternatives && prose(alternatives)],
     ["Check set aside", setAside && commandStep(setAside)],
+    ["Cited seals", seals.join(", ")],
     ["Date", localDate()],
     ["Supersedes", replaced?.id],
   ]);

@@ -12,6 +12,7 @@ import { FILE_KINDS, FILE_NAMES, type FileKind, type Task } from "../state/find.
 import { describeItem } from "../state/find-item.ts";
 import { EVIDENCE_ID, idKey, nextId } from "../state/ids.ts";
 import { duplicatesIn, type LogEntry, type LogIndex } from "../state/log-entries.ts";
+import { fieldText } from "../state/log-fields.ts";
 import type { Item } from "../state/model.ts";
 import { type Draft, editTask, type Splice } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
@@ -78,6 +79,7 @@ function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {
   }
   if (newIds.size === 0) return [];
   const unsure = file === "evidence" ? followCitations(draft, newIds) : [];
+  const unclear = file === "evidence" ? followReasons(draft, newIds) : [];
   const splices = [...newIds].map(
     ([{ form, idStart: start, id }, newId]): Splice =>
       form === "headless"
@@ -89,6 +91,7 @@ function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {
   lowerItems(draft, lowered);
   return [
     ...[...newIds].map(([{ id }, newId]) => `renumbered the second ${id} to ${newId}`),
+    ...unclear,
     ...lowered.map((item) => `lowered item ${describeItem(item)} to [~]: it is not clear which entry it cites`),
   ];
 }
@@ -110,6 +113,26 @@ function followCitations(draft: Draft, newIds: Map<LogEntry, string>): number[] 
   }
   if (splices.length > 0) draft.splice("state", ...splices);
   return unsure;
+}
+
+/** A decision that cites an entry may be the reason for a waiver, which must not pass to the other side's entry. */
+function followReasons(draft: Draft, newIds: Map<LogEntry, string>): string[] {
+  const { decisions, documents, evidence: log } = draft.state;
+  const renamed = new Map([...newIds].map(([{ start }, id]) => [start, id]));
+  const [splices, unclear] = [[] as Splice[], new Set<string>()];
+  for (const { id: name = "a decision", start, end } of decisions) {
+    const text = documents.decisions?.text.slice(start, end) ?? "";
+    for (const { 0: id, index } of text.matchAll(new RegExp(`\\b${EVIDENCE_ID}`, "gi"))) {
+      const twins = log.withId(id);
+      const meant = twins.find(({ fields }) => text.includes(fieldText(fields, "seal") ?? "\0"));
+      const newId = renamed.get(meant?.start ?? -1);
+      if (newId) splices.push({ start: start + index, end: start + index + id.length, text: newId });
+      else if (twins.length > 1 && !meant)
+        unclear.add(`left ${name} citing the first ${id}; correct it if it meant the second`);
+    }
+  }
+  if (splices.length > 0) draft.splice("decisions", ...splices);
+  return [...unclear];
 }
 
 function placesOfCitation({ text }: Document, item: Item, id: string): { start: number; end: number }[] {

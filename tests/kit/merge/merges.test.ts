@@ -133,3 +133,20 @@ test("init over a merged task offers one command, which archives it as it stood"
   await project.must("init", "--goal", "Next");
   expect(await rulesOf(project.commit(), "--base", "main")).toEqual([]);
 });
+
+test("a reason follows its entry to its new id, and does not waive the other side's warning", async () => {
+  const project = gitProject({ "src/a.js": "" });
+  await project.must("init", "--goal", "Retry", "--check", "test -d src");
+  project.commit();
+  for (const [name, ...why] of [["theirs", "--why", "It is generated"], ["ours"]]) {
+    project.git("switch", "-qc", name, "main");
+    await project.must("add", `Retry in src/${name}.js`);
+    await project.must("verify", "1", ...why);
+    project.commit();
+  }
+  expect(() => project.git("merge", "theirs")).toThrow();
+  const { findings } = (await project.check(["--fix", "--json"])).json;
+  const about = (rule) =>
+    findings.filter((finding) => finding.rule === rule).map(({ message }) => /src\/\w+/.exec(message)[0]);
+  expect([about("claim-file-absent"), about("waived")]).toEqual([["src/ours"], ["src/theirs"]]);
+});
