@@ -53,3 +53,16 @@ function remove(folder: string): void {
     // A check left something that cannot be removed. That is no reason to lose its result.
   }
 }
+
+/** For work that can do without one, where the temporary folder is missing or read-only. */
+export async function withScratchFolderIfAny<Result>(
+  prefix: string,
+  work: (folder: string | undefined) => Promise<Result>,
+): Promise<Result> {
+  let hasBegun = false;
+  const begin = (folder: string): Promise<Result> => {
+    hasBegun = true;
+    return work(folder);
+  };
+  return withScratchFolder(prefix, begin).catch((error) => (hasBegun ? Promise.reject(error) : work(undefined)));
+}

@@ -1,4 +1,5 @@
 import { type CommandRequest, type CommandResult, commandLine, runCommand } from "../../system/run-command.ts";
+import { withScratchFolderIfAny } from "../../system/scratch-folder.ts";
 import { printable } from "../../system/text.ts";
 import { redactSecrets } from "../text/redact.ts";
 import { readJunitFile, readJunitFiles } from "./runners/junit.ts";
@@ -27,17 +28,15 @@ export async function captureRun(given: CommandRequest): Promise<Capture> {
   // Under this variable, `node --test` reports to a parent runner and exits 0 without running anything.
   const { NODE_TEST_CONTEXT: _, ...env } = given.env;
   const request = { ...given, env };
-  const pytest = askPytestForReport(commandLine(request.command), request);
-  try {
+  return withScratchFolderIfAny("agent-handoff-pytest-", async (folder) => {
+    const pytest = folder === undefined ? undefined : askPytestForReport(commandLine(request.command), request, folder);
     const capture = await runAndRead(request, pytest);
     const { exitCode, ending, tail } = capture.result;
     const mayBeOurFault = exitCode !== 0 && ending === "exited" && pytest?.isBlamedIn(tail);
     if (!mayBeOurFault) return capture;
     request.onOutput?.(Buffer.from("Running it again, without asking pytest for a JUnit file.\n"));
-    return await runAndRead(request, undefined);
-  } finally {
-    pytest?.remove();
-  }
+    return runAndRead(request, undefined);
+  });
 }
 
 async function runAndRead(request: CommandRequest, pytest: PytestReport | undefined): Promise<Capture> {

@@ -1,6 +1,5 @@
 // pytest prints dots, but writes every name to a JUnit file if a variable asks for one.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listFolder } from "../../../system/files.ts";
 import { shellQuote } from "../../../system/text.ts";
@@ -13,17 +12,19 @@ export interface PytestReport {
   hide(output: string): string;
   /** Whether a failed run's output blames the request: JUnit is switched off, or a test noticed it. */
   isBlamedIn(output: string): boolean;
-  remove(): void;
 }
 
 const SETTINGS = /^(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)$/;
 const ANNOUNCEMENT = /^.*generated xml file: \S*agent-handoff-pytest-.*\r?\n/gm;
 
 /** Undefined where the user has a say about JUnit files, since the variable would overrule it. */
-export function askPytestForReport(command: string, { cwd, env }: Surroundings): PytestReport | undefined {
+export function askPytestForReport(
+  command: string,
+  { cwd, env }: Surroundings,
+  folder: string,
+): PytestReport | undefined {
   try {
     if (/junit/.test(`${command} ${env.PYTEST_ADDOPTS} ${settingsAbove(cwd)}`)) return undefined;
-    const folder = mkdtempSync(join(tmpdir(), "agent-handoff-pytest-"));
     const path = join(folder, "report.xml");
     const hide = (output: string) =>
       output.includes("generated xml file") ? output.replace(ANNOUNCEMENT, "") : output;
@@ -32,10 +33,9 @@ export function askPytestForReport(command: string, { cwd, env }: Surroundings):
       env: { ...env, PYTEST_ADDOPTS: `${env.PYTEST_ADDOPTS ?? ""} ${shellQuote(`--junitxml=${path}`)}`.trim() },
       hide,
       isBlamedIn: (output) => /unrecognized arguments:.*--junitxml|junit_family|generated xml file/.test(hide(output)),
-      remove: () => rmSync(folder, { recursive: true, force: true }),
     };
   } catch {
-    // With no temporary folder or unreadable settings, the check still runs, without names.
+    // With unreadable settings, the check still runs, without names.
     return undefined;
   }
 }

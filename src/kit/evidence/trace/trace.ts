@@ -4,7 +4,7 @@ import { delimiter, join, sep } from "node:path";
 import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "../../../../bin/trace/inject.cjs";
 import { packageRoot } from "../../../system/package.ts";
 import { type CommandRequest, type CommandResult, commandLine } from "../../../system/run-command.ts";
-import { withScratchFolder } from "../../../system/scratch-folder.ts";
+import { withScratchFolderIfAny } from "../../../system/scratch-folder.ts";
 import { readTrace, type Trace } from "./records.ts";
 
 export type { Trace };
@@ -19,18 +19,15 @@ export async function traceRun<Run extends { result: CommandResult }>(
   request: CommandRequest,
   run: (request: CommandRequest) => Promise<Run>,
 ): Promise<Run & { trace: Trace | undefined }> {
-  let hasBegun = false;
-  const traced = await withScratchFolder("agent-handoff-trace-", async (folder) => {
+  const traced = await withScratchFolderIfAny("agent-handoff-trace-", async (folder) => {
+    if (folder === undefined) return undefined;
     copyFileSync(join(HOOKS, "sitecustomize.py"), join(folder, "sitecustomize.py"));
     writeFileSync(join(folder, "log"), "");
     const { command, env } = withHooks(request, folder);
-    hasBegun = true;
     const finished = await run({ ...request, command, env });
     const hasNodeHook = env.NODE_OPTIONS?.includes(requireFlag(NODE_HOOK)) ?? false;
     const trace = readTrace(join(folder, "log"), [["shell", "-c", commandLine(command)], hasNodeHook, true]);
     return { ...finished, trace };
-  }).catch((error) => {
-    if (hasBegun) throw error;
   });
   if (traced && !wasBrokenByTrace(traced.result)) return traced;
   const notice = "\nNode refused the hook that traces reads. Running the check again without it.\n";
