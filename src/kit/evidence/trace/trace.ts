@@ -1,5 +1,5 @@
 // Sees which files a check's Node and Python processes read, through hooks that its environment loads.
-import { copyFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { delimiter, join, sep } from "node:path";
 import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "../../../../bin/trace/inject.cjs";
 import { packageRoot } from "../../../system/package.ts";
@@ -20,7 +20,7 @@ export async function traceRun<Run extends { result: CommandResult }>(
   run: (request: CommandRequest) => Promise<Run>,
 ): Promise<Run & { trace: Trace | undefined }> {
   const traced = await withScratchFolderIfAny("agent-handoff-trace-", async (folder) => {
-    if (folder === undefined) return undefined;
+    if (folder === undefined || !existsSync(join(HOOKS, "sitecustomize.py"))) return undefined;
     copyFileSync(join(HOOKS, "sitecustomize.py"), join(folder, "sitecustomize.py"));
     writeFileSync(join(folder, "log"), "");
     const { command, env } = withHooks(request, folder);
