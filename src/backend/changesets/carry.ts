@@ -1,5 +1,6 @@
 // One agent implements a ChangeSet and another reviews it, in rounds. It keeps no state of its own: the next step
 // follows from the ChangeSet's latest job, so running it again goes on where it stopped.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
@@ -12,6 +13,7 @@ import { oneLine } from "../../system/text.ts";
 import { requireAgent } from "../jobs/agent-environment.ts";
 import { judgeWork } from "../jobs/checks.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
+import { notifyPerson } from "../jobs/notify.ts";
 import { submitJob } from "../jobs/submit.ts";
 import { findJob } from "../jobs/table.ts";
 import { waitForJob } from "../jobs/tend.ts";
@@ -52,7 +54,11 @@ export const carryChangeSet = defineOperation({
     for (const host of [request.agent, request.reviewer]) requireAgent(host, context.env);
     const jobIds: string[] = [];
     const error = await carry(context, request, jobIds);
-    return { ...(await reviewOf(context, await reachChangeSet(context, request.id))), jobIds, error };
+    const changeSet = await reachChangeSet(context, request.id);
+    const { id, repository: project } = changeSet;
+    const message = error ? `${id} needs you. ${error}` : `${id} has passed its review, and waits for your approval.`;
+    await notifyPerson(context, { event: "needs-person", message, command: `agent-handoff review ${id}`, project });
+    return { ...(await reviewOf(context, changeSet)), jobIds, error };
   },
 });
 

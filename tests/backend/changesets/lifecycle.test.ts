@@ -137,7 +137,11 @@ test("an illegal transition names the next step, and abandoning keeps the work",
   expect(work.read("idea.txt")).toBe("unfinished\n");
   await refused(project, ["submit", ID], /That is final/);
   expect((await project.must("list", "--json")).json).toEqual([]);
-  for (const args of [["status"], ["list", "--all"], ["list", "--status", "abandoned"]]) {
+  for (const args of [
+    ["changeset", "status"],
+    ["list", "--all"],
+    ["list", "--status", "abandoned"],
+  ]) {
     expect((await project.must(...args)).stdout).toContain("abandoned  feat/");
   }
 });
