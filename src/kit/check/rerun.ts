@@ -90,7 +90,8 @@ function creditItems(supports: Support[], reruns: Map<string, Replay>): Map<Item
       other.cited === cited && stored?.verdict !== "shared" ? [] : other.proof,
     );
     // What an entry admits about its own history cannot be found again by a run.
-    const doubt = verdict?.doubt ?? (stored?.verdict === "doubted" ? stored.why : undefined);
+    const isAdmitted = stored?.verdict === "doubted" || cited.judgement?.sides?.reds !== undefined;
+    const doubt = verdict?.doubt ?? (isAdmitted ? stored?.why : undefined);
     const proof = verdict ? settle(proofFrom(verdict, stored, others), doubt) : NO_GIT;
     credited.push({ cited, proof });
     if (proofs.get(item)?.verdict !== "proven") proofs.set(item, proof);

@@ -1,7 +1,7 @@
 // The rules about a pass report what `verify` stored with it, and what `check-state --prove` finds now.
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type Pass, wasMadeFor } from "../evidence/support.ts";
-import type { Evidence } from "../state/evidence-log.ts";
+import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Objection } from "../state/judgement.ts";
 import type { Item } from "../state/model.ts";
@@ -25,7 +25,8 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
           reason.entry,
           supports.some((other) => wasMadeFor(reason.entry, other.item)),
         );
-      if (reason && owners.get(reason.entry) && !wasMadeFor(reason.entry, item)) continue;
+      const isOthers = reason && owners.get(reason.entry) && !wasMadeFor(reason.entry, item);
+      if (isOthers && !cameWith(item, objection, reason.entry, state.evidence)) continue;
       if (!reason && cited.has(entry) && !relied.includes(entry)) continue;
       const key = reason && String(reason.decision.start);
       if (problems.has(key)) continue;
@@ -39,6 +40,15 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
     }
     yield* problems.values();
   }
+}
+
+/** Whether the item's first pass is what raised the objection, though another item's run was given the reason. */
+function cameWith(item: Item, { rule, subjects }: Objection, explained: Evidence, log: EvidenceLog): boolean {
+  const passes = [...log.passesLike(explained)];
+  const first = passes.findLast(({ judgement }) =>
+    judgement?.objections.some((other) => other.rule === rule && other.subjects.some((key) => subjects.includes(key))),
+  );
+  return first !== undefined && first === passes.findLast((pass) => wasMadeFor(pass, item));
 }
 
 /** The newest pass of the command speaks for the tests, since it was judged against all that came before. */

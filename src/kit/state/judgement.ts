@@ -31,11 +31,14 @@ export interface Objection {
   subjects: string[];
 }
 
-/** Digests of the task's change. `edits` is of the base's tests that it altered, and is there once those were run. */
+/** Digests of the task's change. */
 export interface Sides {
   source: string;
   tests: string;
+  /** Of the base's tests that it altered, once those were run. */
   edits?: string | undefined;
+  /** The `tests` of red runs whose tests were edited and are not known to pass as they were, with commas between. */
+  reds?: string | undefined;
 }
 
 export interface Judgement {
@@ -111,11 +114,11 @@ function hashOf(fields: readonly Field[]): string {
 
 /** Undefined for an entry that release 0.1.0 wrote, or that `verify` did not. */
 export function readJudgement(fields: readonly Field[]): Judgement | undefined {
-  const { judged, source, tests, edits } = readKeys(fieldSource(fields, "fingerprint") ?? "");
+  const { judged, source, tests, edits, reds } = readKeys(fieldSource(fields, "fingerprint") ?? "");
   if (judged === undefined) return undefined;
   const all = (wanted: string): string[] => fields.filter(({ name }) => name === wanted).map((field) => field.source);
   return {
-    sides: source && tests ? { source, tests, edits } : undefined,
+    sides: source && tests ? { source, tests, edits, reds } : undefined,
     failedTests: all("failed tests").flatMap(readNames),
     proofs: all("proof").map(readProof),
     objections: all("warning").map((written) => {

@@ -1,10 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { format } from "prettier";
 import { describe, expect, test } from "vitest";
+import { readFieldList } from "../../../src/kit/state/log-fields.ts";
+import { sealOf } from "../../../src/kit/state/seal.ts";
 import { verdictOn } from "../../support/runner-projects.ts";
 import { gitProject, repositoryRoot, scratchFolder, until } from "../../support/scratch.ts";
+import { writtenFiles } from "../../support/tasks.ts";
 
 const suite = (tests, from = "./lib.js") =>
   [
@@ -53,6 +57,15 @@ describe("grades", () => {
     expect((await project.check(["--strict", "--json"])).json).toMatchObject({ ok: true, grades });
     expect((await project.check(["--prove", "--json"])).json.grades).toEqual(grades);
     expect((await project.must("resume")).stdout).toMatch(/Three is exported \(.*\) proven by "three"/);
+  });
+
+  test("a file that cannot load without the change is credited for its new tests only", async () => {
+    const file = (names) =>
+      `import test from "node:test";\nimport { ${names} } from "./lib.mjs";\n${names.map((name) => `test("${name}", () => ${name}());`).join("\n")}`;
+    const code = (names) => names.map((name) => `export const ${name} = () => {};`).join("\n");
+    const files = (...names) => ({ "lib.mjs": code(names), "lib.test.mjs": file(names) });
+    const project = (await started(files("one"), "node --test")).write(files("one", "two"));
+    expect((await gradeOf(project, "1")).flips).toEqual([expect.stringMatching(/two$/)]);
   });
 
   test("an attestation is counted apart, and bears no person's name unless one is given", async () => {
@@ -131,6 +144,115 @@ describe("a bent test", () => {
     expect((await gradeOf(project, "1")).gradeReason).toMatch(
       /failed in E-001 were edited.*became `assert.ok\(lib.two\);`/,
     );
+  });
+
+  const RED = { ...WITH_TWO, "lib.js": "exports.one = 1; exports.two = 7;" };
+  const LOOSE = { ...ONE, two: "assert.ok(lib.two)" };
+  const LOOSENED = { "lib.js": "exports.one = 1; exports.two = 8;", "lib.test.js": suite(LOOSE) };
+
+  test("proves nothing in a later run either, for its own item or another", async () => {
+    const project = await started(BASE, "node lib.test.js", ["Two is exported", "OAuth works", "Three is exported"]);
+    await project.write(RED).run(["verify", "1"]);
+    await project.write(LOOSENED).must("verify", "1", "--no-prove");
+    expect((await project.check(["--prove", "--json"])).json.grades.proven).toBe(0);
+    expect((await gradeOf(project, "2")).gradeReason).toContain("edited after it failed in E-001");
+    project.write({
+      "lib.js": `${LOOSENED["lib.js"]} exports.three = 3;`,
+      "lib.test.js": suite({ ...LOOSE, ...THREE }),
+    });
+    expect(await gradeOf(project, "3")).toMatchObject({ grade: "proven", flips: ["three"] });
+    expect((await gradeOf(project, "1", "--prove")).gradeReason).toContain("failed in E-001 were edited");
+    project.write({ "lib.js": `${WITH_TWO["lib.js"]} exports.three = 3;` });
+    expect((await gradeOf(project, "1", "--prove")).grade).toBe("proven");
+  });
+
+  test("is not hidden by a second red run", async () => {
+    const project = (await started()).write({ ...RED, "lib.test.js": suite({ ...ONE, ...TWO, ...THREE }) });
+    await project.run(["verify", "1"]);
+    await project.write({ "lib.test.js": suite({ ...LOOSE, ...THREE }) }).run(["verify", "1"]);
+    project.write({ "lib.js": `${RED["lib.js"]} exports.three = 3;` });
+    expect((await gradeOf(project, "1")).gradeReason).toContain("failed in E-001 were edited");
+  });
+
+  test("is not proven where another clone made the red run", async () => {
+    const project = (await started()).write(RED);
+    await project.run(["verify", "1"]);
+    rmSync(project.path(".handoff/local"), { recursive: true });
+    expect((await gradeOf(project.write(LOOSENED), "1")).gradeReason).toContain("this clone cannot tell");
+  });
+
+  test("waives the item that came with it, whichever item is given the reason", async () => {
+    const project = await started(BASE, "node lib.test.js", ["One stays", "Two is exported"]);
+    await project.must("verify", "1");
+    project.write({ "lib.js": "exports.one = 5; exports.two = 2;" });
+    await project.write({ "lib.test.js": suite({ one: "assert.ok(lib.one)", ...TWO }) }).must("verify", "2");
+    await project.must("verify", "1", "--why", "One is now five");
+    expect(await verdictOn(project, 2)).toMatchObject({ isGreen: true, grade: "waived" });
+  });
+
+  test("takes no second reason after a formatter, or with a test added beside it", async () => {
+    const tight = (one, ...more) =>
+      [
+        "const {describe, it} = require('node:test'), assert = require('node:assert'), lib = require('./lib.js')",
+        "describe('lib', () => {",
+        "  it('it\\'s there', () => { assert.ok(lib) })",
+        `  it('one', () => { assert.equal(lib.one, ${one}) })`,
+        ...more,
+        "})",
+      ].join("\n");
+    const project = await started({ ...BASE, "lib.test.js": tight(1) });
+    await project.write({ ...BENT, "lib.test.js": tight(5) }).must("verify", "1", "--why", "One is now five");
+    const grown = tight(5, "  it('is a number', () => { assert.equal(typeof lib.one, 'number') })");
+    await project.write({ "lib.test.js": await format(grown, { parser: "babel" }) }).must("verify", "--stale");
+    expect(await verdictOn(project)).toMatchObject({ isGreen: true, grade: "waived" });
+  });
+
+  test("that release 0.1.0 verified stays green through refreshes, until it is edited again", async () => {
+    const project = (await started(BASE, "", [])).write(BENT);
+    const hash = createHash("sha1").update(`blob ${BENT["lib.test.js"].length}\0${BENT["lib.test.js"]}`).digest("hex");
+    const cover = `- Fingerprint: 77fbd591710003bd <!-- files=0123456789:lib.js,${hash.slice(0, 10)}:lib.test.js -->`;
+    const body = `- Action: \`node lib.test.js\`\n- Status: Verified\n- Exit code: 0\n- Item: Five\n${cover}`;
+    const log = `### E-001\n\n${body}\n- Seal: ${sealOf(readFieldList(body))}\n`;
+    project.write(writtenFiles("- [x] Five (EVIDENCE: E-001)", { "EVIDENCE_LOG.md": log }));
+    for (const value of [6, 7]) {
+      const refreshed = await project.write({ "lib.js": `exports.one = ${value};` }).must("verify", "--stale");
+      expect([trialsIn(refreshed), refreshed.stdout]).toEqual([[], expect.stringContaining("edited before proofs")]);
+    }
+    await project.write({ "lib.test.js": suite({ one: "assert.ok(lib)" }) }).must("verify", "--stale");
+    expect((await verdictOn(project)).rules).toContain("tests-changed");
+  });
+
+  const manifest = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
+  test("is found behind a script that the base lacked", async () => {
+    const project = (await started({ ...BASE, ...manifest() }, "npm test")).write(BENT);
+    await project.write(manifest("node lib.test.js")).must("verify", "1");
+    expect((await verdictOn(project)).rules).toEqual(["tests-changed"]);
+  });
+
+  test("is not what a project's first test script is", async () => {
+    const project = await started(
+      { "lib.js": "", ...manifest('echo "Error: no test specified" && exit 1') },
+      "npm test",
+    );
+    project.write({ ...WITH_TWO, ...manifest("node check.js"), "check.js": 'require("./lib.js").two.toFixed();' });
+    await project.must("verify", "1");
+    expect((await verdictOn(project)).isGreen).toBe(true);
+  });
+
+  test("is not what follows a moved module, with a new test beside it", async () => {
+    const project = await started();
+    rmSync(project.path("lib.js"));
+    project.write({ "count.js": WITH_TWO["lib.js"], "lib.test.js": suite({ ...ONE, ...TWO }, "./count.js") });
+    await project.must("verify", "1");
+    expect((await verdictOn(project)).isGreen).toBe(true);
+  });
+
+  test("that was deleted is missed though the command names a set-up file", async () => {
+    const files = { ...BASE, "test/setup.js": "", "two.test.js": suite(TWO) };
+    const project = await started(files, "node --require ./test/setup.js --test *.test.js");
+    rmSync(project.path("two.test.js"));
+    await project.must("verify", "1");
+    expect((await verdictOn(project)).rules).toContain("tests-weakened");
   });
 
   test.each([
@@ -237,6 +359,15 @@ describe("the scratch copy", () => {
         "import unittest, lib\nclass T(unittest.TestCase):\n    def test_two(self):\n        self.assertEqual(lib.two, 2)\n",
     });
     expect(await gradeOf(project, "1")).toMatchObject(expected);
+  });
+
+  test("writes nothing through a link that leads out of it", async () => {
+    const outside = scratchFolder();
+    const project = (await started({ ...BASE, "fixtures/old.txt": "old" })).write(WITH_TWO);
+    rmSync(project.path("fixtures"), { recursive: true });
+    symlinkSync(outside, project.path("fixtures"));
+    await project.must("verify", "1");
+    expect(readdirSync(outside)).toEqual([]);
   });
 
   test("is removed after a SIGKILL, and .git is never written", async () => {

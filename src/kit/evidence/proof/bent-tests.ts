@@ -1,6 +1,4 @@
 // Whether the tests were changed to suit the code: earlier versions of them are held against today's source.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { followLinks, relativePath } from "../../../system/files.ts";
 import { listSome } from "../../../system/text.ts";
 import type { Objection, Sides } from "../../state/judgement.ts";
@@ -104,16 +102,34 @@ export async function holdAgainstBase(pass: Case, without: Trial | undefined): P
   // With no test failing, the old settings only failed to start the runner.
   const hasFailed = old.outcome === "failed" && (old.tests ? old.tests.failed > 0 : !pass.tests);
   const followsMove =
-    edits.length > 0 && edits.every(onlyImports) && pass.change.source.some(({ isRemoved }) => isRemoved);
+    pass.change.source.some(({ isRemoved }) => isRemoved) &&
+    changes.every(({ before }) => before) &&
+    edits.some((edit) => edit.removed.length > 0 && onlyImports(edit)) &&
+    edits.every((edit) => onlyImports(edit) || (edit.removed.length === 0 && !mayWeaken(edit)));
   if (!hasFailed || followsMove) return { objections: lost };
   const text = `the old tests fail on this code${failed.length > 0 ? ` (${nameSome(failed)})` : ""}: ${describe(edits, failed, changes)}`;
   if (testsOnlyItself(pass, old)) return { objections: lost, doubt: text };
   return { objections: [objectionTo(text, BASE, failed, edits), ...lost] };
 }
 
-export async function holdAgainstRedRun(pass: Case, red: RedRun): Promise<Outcome> {
+/** Stops at the first that objects. `doubted` stay in doubt for later passes, or a second `verify` would end it. */
+export async function holdAgainstRedRuns(pass: Case, reds: RedRun[]): Promise<Outcome & { doubted: RedRun[] }> {
+  const doubted: RedRun[] = [];
+  let doubt: string | undefined;
+  for (const red of reds.filter(
+    ({ sides }, index) => reds.findIndex((first) => first.sides.tests === sides.tests) === index,
+  )) {
+    const outcome = await holdAgainstRedRun(pass, red);
+    if (outcome.objections.length > 0) return { ...outcome, doubt, doubted };
+    if (outcome.doubt) doubted.push(red);
+    doubt ??= outcome.doubt;
+  }
+  return { objections: [], doubt, doubted };
+}
+
+async function holdAgainstRedRun(pass: Case, red: RedRun): Promise<Outcome> {
   if (red.sides.tests === pass.change.sides.tests) return { objections: [] };
-  const all = changesSince(pass, red.files ?? new Map());
+  const all = testChangesSince(pass.change, red.files ?? new Map());
   const changes = relevantTo(all, pass.change, pass.trace);
   const edits = findEdits(changes);
   const failed = red.tests?.names?.failed ?? [];
@@ -132,7 +148,13 @@ export async function holdAgainstRedRun(pass: Case, red: RedRun): Promise<Outcom
     return { objections: [objectionTo(text, red.sides.tests, failed, edits)] };
   }
   // Writing a test and its code by turns is honest work, so this takes no reason. But it proves nothing either.
-  if (!edits.some(mayWeaken) || (await runEarlier(pass, red.files))?.outcome === "passed") return { objections: [] };
+  if (!red.files)
+    return {
+      objections: [],
+      doubt: `the tests changed after they failed in ${red.id}, and this clone cannot tell how`,
+    };
+  const mayBeBent = edits.some(mayWeaken) || alterOldTests(changes).some(({ before }) => !before);
+  if (!mayBeBent || (await runEarlier(pass, red.files))?.outcome === "passed") return { objections: [] };
   return {
     objections: [],
     doubt: `the tests that failed in ${red.id} were edited, and are not known to pass as they were: ${quote}`,
@@ -141,14 +163,9 @@ export async function holdAgainstRedRun(pass: Case, red: RedRun): Promise<Outcom
 
 export async function runEarlier(pass: Case, files: TestFiles | undefined): Promise<Trial | undefined> {
   const variant =
-    files && earlierVariant("with the tests as they failed", changesSince(pass, files), pass.command, folderOf(pass));
+    files &&
+    earlierVariant("with the tests as they failed", testChangesSince(pass.change, files), pass.command, folderOf(pass));
   return variant && pass.trials?.attempt(variant);
-}
-
-export function changesSince({ change }: Pick<Case, "change">, files: TestFiles): TestChange[] {
-  return testChangesSince(change, files, (path) =>
-    change.atBase.has(path) ? readFileSync(join(change.root, path)) : undefined,
-  );
 }
 
 function objectionTo(text: string, against: string, failed: string[], edits: Edit[]): Objection {

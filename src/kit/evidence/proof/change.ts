@@ -17,6 +17,7 @@ import {
   scriptsBehind,
   sideOf,
   splitManifest,
+  withNewScripts,
 } from "./sides.ts";
 
 /** A file, or one side's keys of a manifest, as it is to be in a scratch copy. */
@@ -126,7 +127,8 @@ export async function readChange({
       ? [before.get(path), readNow(root, path)].map((content) => splitManifest(path, content, scripts))
       : [];
     if (then && now && id) {
-      if (!then.tests.equals(now.tests)) change.tests.push({ path, before: then.tests, now: now.tests });
+      const earlier = withNewScripts(then.tests, now.tests);
+      if (!earlier.equals(now.tests)) change.tests.push({ path, before: earlier, now: now.tests });
       if (then.source.equals(now.source)) continue;
       baseKeys.set(path, then.source);
     } else if (
@@ -158,7 +160,7 @@ export function digestOf(tests: TestChange[]): string {
   );
 }
 
-function readNow(root: string, path: string): Buffer | undefined {
+export function readNow(root: string, path: string): Buffer | undefined {
   try {
     return readFileSync(join(root, path));
   } catch {

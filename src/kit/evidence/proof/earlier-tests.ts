@@ -4,7 +4,7 @@ import { commandLine } from "../../../system/run-command.ts";
 import { shortKey } from "../../state/judgement.ts";
 import { wordsOf } from "../../text/commands.ts";
 import type { Trace } from "../trace/trace.ts";
-import { type Change, digestOf, type TestChange } from "./change.ts";
+import { type Change, digestOf, readNow, type TestChange } from "./change.ts";
 import { holdsTests, isManifest, isRunnerSetting } from "./sides.ts";
 import { declaredTests } from "./test-edits.ts";
 import type { Variant } from "./trials.ts";
@@ -12,16 +12,12 @@ import type { Variant } from "./trials.ts";
 /** The test side's files that differed from the base at some run. */
 export type TestFiles = Map<string, Buffer | undefined>;
 
-/** From the tests as they were then to today's. With no `then`, from the base's. */
-export function testChangesSince(
-  change: Change,
-  then: TestFiles,
-  readNow: (path: string) => Buffer | undefined,
-): TestChange[] {
+/** From the tests as they were then to today's. With an empty `then`, from the base's. */
+export function testChangesSince(change: Change, then: TestFiles): TestChange[] {
   const sinceBase = change.tests.map((file) => (then.has(file.path) ? { ...file, before: then.get(file.path) } : file));
   const restored = [...then]
     .filter(([path]) => !change.tests.some((file) => file.path === path) && !isManifest(path))
-    .map(([path, before]) => ({ path, before, now: readNow(path) }));
+    .map(([path, before]) => ({ path, before, now: change.atBase.has(path) ? readNow(change.root, path) : undefined }));
   return [...sinceBase, ...restored].filter(({ before, now }) =>
     before && now ? !before.equals(now) : before !== now,
   );
@@ -29,7 +25,11 @@ export function testChangesSince(
 
 /** Without the files that this check has nothing to do with, as far as that is known. */
 export function relevantTo(changes: TestChange[], { root, named }: Change, trace: Trace | undefined): TestChange[] {
-  const namesTests = [...named].some((path) => holdsTests(path) && !path.includes("*"));
+  // A set-up file, a script that finds the tests itself, and a script's name may all look like a file of tests.
+  const namesTests = [...named].some((path) => {
+    const file = path.replace(/::.*/, "");
+    return holdsTests(file) && declaredTests(String(readNow(root, file) ?? "")).length > 0;
+  });
   return changes.filter(({ path, now }) => {
     if (!holdsTests(path) && (!now || isRunnerSetting(path))) return true;
     if (named.has(path) || trace?.read.has(posix.join(root, path))) return true;

@@ -3,7 +3,9 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { MOST_NAMES, type Proof, shortKey } from "../../state/judgement.ts";
 import { joinName, splitName, type TestReport } from "../runners/runner.ts";
+import type { RedRun } from "./bent-tests.ts";
 import type { Change } from "./change.ts";
+import { isTest, subjectOf } from "./lost-tests.ts";
 import { declaredTests, titleOf } from "./test-edits.ts";
 
 /** `name` is undefined where the runner names no test, and the check as a whole is what flips. */
@@ -25,11 +27,12 @@ export function findFlips(without: TestReport | undefined, change: Change, cwd: 
     change.tests.flatMap(({ before }) => declaredTests(String(before ?? "")).map(({ title }) => title)),
   );
   const added = change.tests.flatMap(({ now }) => activeTitles(now)).filter((title) => !atBase.has(title));
-  // A runner names a file that fails to load, and not its tests.
+  // A runner names a file that fails to load, and not its tests. Its old tests failed only by the way, if it has new ones.
   const names = (without?.names?.failed ?? []).flatMap((name) => {
     const { file, title } = splitName(name);
     const inside = file && !title ? activeTitles(readIfThere([resolve(cwd, file), join(change.root, file)])) : [];
-    return inside.length > 0 ? inside.map((each) => joinName(file, each)) : name;
+    const own = inside.filter((each) => added.includes(each));
+    return inside.length > 0 ? (own.length > 0 ? own : inside).map((each) => joinName(file, each)) : name;
   });
   if (names.length === 0) return [{ name: undefined, key: shortKey(checkKey, change.sides.tests) }];
   const isAdded = (name: string): number => Number(added.some((title) => name.endsWith(title)));
@@ -41,6 +44,14 @@ export function findFlips(without: TestReport | undefined, change: Change, cwd: 
       seen.set(title, (seen.get(title) ?? 0) + 1);
       return { name, key: shortKey(title, String(seen.get(title))) };
     });
+}
+
+export function mayHaveFailedIn({ name }: Flip, { tests, files }: RedRun): boolean {
+  const failed = tests?.names?.failed ?? [];
+  if (name === undefined) return true;
+  if (failed.length > 0 && failed.every(isTest)) return failed.map(subjectOf).includes(subjectOf(name));
+  // The runner did not name them all, so it may be any that was written by then.
+  return !files || [...files.values()].flatMap(activeTitles).map(subjectOf).includes(subjectOf(name));
 }
 
 function activeTitles(content: Buffer | undefined): string[] {

@@ -4,20 +4,21 @@ import type { Objection, Proof, Sides } from "../../state/judgement.ts";
 import { runKey } from "../../text/commands.ts";
 import { redactSecrets } from "../../text/redact.ts";
 import type { Capture } from "../capture.ts";
+import type { CoveredFile } from "../fingerprint.ts";
 import type { Trace } from "../trace/trace.ts";
 import {
   BASE,
   type Case,
   editsToOldTests,
   holdAgainstBase,
-  holdAgainstRedRun,
+  holdAgainstRedRuns,
   type Outcome,
   type RedRun,
   runEarlier,
 } from "./bent-tests.ts";
-import type { Change } from "./change.ts";
+import type { Change, TestChange } from "./change.ts";
 import type { TestFiles } from "./earlier-tests.ts";
-import { type Flip, findFlips, unproven } from "./flips.ts";
+import { type Flip, findFlips, mayHaveFailedIn, unproven } from "./flips.ts";
 import { type EarlierReport, lostSince, ranNoTest } from "./lost-tests.ts";
 import { isManifest } from "./sides.ts";
 import { mayWeaken } from "./test-edits.ts";
@@ -36,14 +37,24 @@ export interface PassedCheck extends TrialRequest {
 export interface Past {
   /** Since the last pass that raised no open objection, newest first. */
   reports: EarlierReport[];
-  /** The newest failure, if no pass has followed it. */
-  red?: RedRun | undefined;
+  /** The failures whose tests are to be held against this pass, newest first. */
+  reds: RedRun[];
+  /** Those that an earlier pass left in doubt, and that are not asked about now. What failed in them proves nothing. */
+  doubtedReds: RedRun[];
   lastPass?: { sides: Sides | undefined; objections: Objection[] } | undefined;
   isWaived(objection: Objection): boolean;
   testsAt(digest: string): TestFiles | undefined;
+  /** What the pass covered by which release 0.1.0 verified these items, if it did. */
+  releasedCover?(): CoveredFile[] | undefined;
 }
 
-export const NO_PAST: Past = { reports: [], isWaived: () => false, testsAt: () => undefined };
+export const NO_PAST: Past = {
+  reports: [],
+  reds: [],
+  doubtedReds: [],
+  isWaived: () => false,
+  testsAt: () => undefined,
+};
 
 export interface PassVerdict extends Outcome {
   /** What fails without the change, or why nothing is known to. Undefined if that was not asked. */
@@ -78,18 +89,19 @@ export async function judgePass(check: PassedCheck, past: Past, wantsFlips: bool
       ? await trials.attempt({ purpose: "without the change", versions: await change.baseSource() })
       : undefined;
   const old = await judgeOldTests(pass, past, without, check.prove === true);
-  const red = past.red && (await holdAgainstRedRun(pass, past.red));
+  const red = await holdAgainstRedRuns(pass, past.reds);
   const standing: Objection[] = [];
   for (const objection of carried) if (await stillStands(objection, pass, past)) standing.push(objection);
 
-  const flips = without && flipsOf(await trials.confirm(without), check, change);
-  const objections = tidy([...old.objections, ...(red?.objections ?? []), weakened, ...standing], check);
-  const doubt = old.doubt ?? red?.doubt;
+  const flips = without && flipsOf(await trials.confirm(without), check, change, past);
+  const objections = tidy([...old.objections, ...red.objections, weakened, ...standing], check);
+  const doubt = old.doubt ?? red.doubt;
+  const reds = [...red.doubted, ...past.doubtedReds].map(({ sides }) => sides.tests);
   return {
     flips: flips ?? hindrance,
     objections,
     doubt: doubt && redactSecrets(doubt, check.env),
-    sides: { ...change.sides, edits: old.edits },
+    sides: { ...change.sides, edits: old.edits, reds: [...new Set(reds)].join(",") || undefined },
   };
 }
 
@@ -101,7 +113,7 @@ function obstacleTo({ prove, change, capture, command, trace }: PassedCheck): Pr
   if (!change)
     return unproven("unknown", "could not tell: the extra runs need git, and the commit that the task began from");
   if (changesEnvironment(command, trace))
-    return unproven("unknown", "could not tell: the check installs into a Python environment that a copy would share");
+    return unproven("unknown", "could not tell: the check writes to installed packages, which a copy would share");
   if (!prove && capture.result.seconds >= QUICK_SECONDS)
     return unproven("untried", `the check took over ${QUICK_SECONDS} s, so no extra runs were made; ${force}`);
   if (!prove && change.tree.paths().length > MOST_FILES_UNASKED)
@@ -116,10 +128,17 @@ function hindranceToFlips({ source, nested, tests }: Change): Proof | undefined 
   return unproven("unchanged", `nothing ${tests.length > 0 ? "but tests " : ""}has changed since the task began`);
 }
 
-function flipsOf(without: Trial, { command, cwd, env }: PassedCheck, change: Change): Flip[] | Proof {
+function flipsOf(without: Trial, { command, cwd, env }: PassedCheck, change: Change, past: Past): Flip[] | Proof {
   if (without.outcome === "unknown") return unproven("unknown", `could not tell: ${redactSecrets(without.why, env)}`);
   if (without.outcome === "passed") return unproven("anyway", "it passes without the change too");
-  return findFlips(without.tests, change, cwd, runKey({ command: commandLine(command), folder: "" }));
+  const flips = findFlips(without.tests, change, cwd, runKey({ command: commandLine(command), folder: "" }));
+  const doubtOn = (flip: Flip): RedRun | undefined => past.doubtedReds.find((red) => mayHaveFailedIn(flip, red));
+  const sound = flips.filter((flip) => !doubtOn(flip));
+  if (sound.length > 0) return sound;
+  return unproven(
+    "doubted",
+    `what fails without the change was edited after it failed in ${flips.map(doubtOn)[0]?.id}`,
+  );
 }
 
 /** The last verdict holds while the edits are the same, unless new source could have made a harmless edit matter. */
@@ -135,6 +154,15 @@ async function judgeOldTests(
   const isSettled = before.length > 0 ? before.every(past.isWaived) : !edits.some(mayWeaken);
   if (!isForced && past.lastPass?.sides?.edits === digest && (isSameSource || isSettled))
     return { objections: before, edits: digest };
+  // What was green under 0.1.0 stays so, until those tests are edited again.
+  const cover = isForced || before.length > 0 || changes.length === 0 ? undefined : past.releasedCover?.();
+  const isAsItWas = ({ path }: TestChange): boolean =>
+    cover?.some((file) => file.path === path && pass.change.tree.holds(path, file.hash)) ?? false;
+  if (cover && changes.every(isAsItWas))
+    return {
+      objections: [],
+      doubt: "the old tests were edited before proofs, and not run; `verify --prove` runs them",
+    };
   const outcome = await holdAgainstBase(pass, without);
   if (changes.length === 0) return outcome;
   // `--no-prove` is no way to be rid of a warning.

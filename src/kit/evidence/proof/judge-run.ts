@@ -5,10 +5,11 @@ import type { State } from "../../state/load.ts";
 import type { Item } from "../../state/model.ts";
 import { runKey } from "../../text/commands.ts";
 import { hasPassed } from "../capture.ts";
-import { citedEvidence, proofIn } from "../support.ts";
+import type { CoveredFile } from "../fingerprint.ts";
+import { fingerprintOf } from "../freshness.ts";
+import { citedEvidence, proofIn, wasMadeFor } from "../support.ts";
 import { absentFiles } from "./absent-files.ts";
-import { changesSince } from "./bent-tests.ts";
-import { relevantTo } from "./earlier-tests.ts";
+import { relevantTo, testChangesSince } from "./earlier-tests.ts";
 import { creditFlips, unproven } from "./flips.ts";
 import { judgePass, type PassedCheck, type PassVerdict } from "./judge-pass.ts";
 import { ProofMemory } from "./memory.ts";
@@ -34,7 +35,6 @@ export interface RunToJudge extends PassedCheck {
 export async function judgeRun(state: State, run: RunToJudge): Promise<Map<Item, Judgement>> {
   const { change, capture, items, logged } = run;
   const memory = new ProofMemory(state.task.root);
-  const past = pastOf(state, logged, memory);
   if (capture.tests) memory.keepNames(namesKey(logged, change?.sides, capture.tests), capture.tests.names);
   if (change) memory.keepTests(change.sides.tests, change.tests);
   if (!hasPassed(capture)) {
@@ -53,7 +53,18 @@ export async function judgeRun(state: State, run: RunToJudge): Promise<Map<Item,
   const mayCredit = !run.isRefresh && items.every(ownPass);
   const kept = new Map(items.map((item) => [item, keptProof(item, ownPass(item), run, memory, mayCredit)]));
   const known = Array.isArray(run.judged?.flips) ? run.judged.flips : undefined;
-  const found = await judgePass(run, past, !known && [...kept.values()].includes(undefined));
+  const toProve = items.filter((item) => !kept.get(item));
+  const releasedPass = (item: Item): Evidence | undefined =>
+    [...state.evidence.runsLike(logged)].find(
+      (pass) => pass.outcome === "passed" && !pass.judgement && wasMadeFor(pass, item),
+    );
+  const releasedCover = (): CoveredFile[] | undefined => {
+    const passes = items.flatMap((item) => (ownPass(item) && releasedPass(item)) || []);
+    if (passes.length < items.length) return undefined;
+    return passes.flatMap((pass) => fingerprintOf(pass, state.task.root)?.files ?? []);
+  };
+  const past = { ...pastOf(state, logged, memory, toProve), releasedCover };
+  const found = await judgePass(run, past, !known && toProve.length > 0);
   const verdict = { ...found, flips: found.flips ?? known };
   // A job's base may hold tests that are newer than the task's.
   const isNew = ({ subjects }: Objection): boolean =>
@@ -82,7 +93,7 @@ export async function judgeRun(state: State, run: RunToJudge): Promise<Map<Item,
       const absent = absentFiles(run.rewordAs ?? item.claim, change, state.task.root);
       const objections = [
         ...verdict.objections.filter(({ rule }) => rule !== "claim-file-absent"),
-        ...(absent ? [absent] : []),
+        ...(absent && (run.rewordAs || !releasedPass(item)) ? [absent] : []),
       ];
       return [item, { sides: verdict.sides, failedTests: [], proofs: [proof], objections }];
     }),
@@ -126,7 +137,7 @@ function keptProof(
   const digest = pass.judgement?.sides?.tests;
   if (digest === change.sides.tests || (proof.verdict !== "proven" && !mayCredit)) return proof;
   const then = digest === undefined ? undefined : memory.tests(digest);
-  const since = then && relevantTo(changesSince({ change }, then), change, trace);
+  const since = then && relevantTo(testChangesSince(change, then), change, trace);
   if (!since || (proof.verdict !== "proven" && since.length > 0)) return undefined;
   const onlyAddsTests =
     since.every(({ path, before }) => before || holdsTests(path)) && !findEdits(since).some(mayWeaken);

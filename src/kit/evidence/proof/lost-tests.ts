@@ -27,14 +27,17 @@ export function subjectOf(name: string): string {
   );
 }
 
+/** A file that failed to load is no test. */
+export function isTest(name: string): boolean {
+  return splitName(name).title !== "" && !/^\S+\.[cm]?[jt]sx?$/.test(name);
+}
+
 export function ranNoTest(now: TestReport | undefined): Objection | undefined {
   return now?.passed === 0 ? { rule: TESTS_WEAKENED, text: "ran no test", subjects: ["none"] } : undefined;
 }
 
 /** By name where there are names, since a count also changes with the machine. A new title alone is no loss. */
 export function lostSince({ when, tests: then }: EarlierReport, now: TestReport | undefined): Objection | undefined {
-  // A file that failed to load is no test.
-  const isTest = (name: string): boolean => splitName(name).title !== "" && !/^\S+\.[cm]?[jt]sx?$/.test(name);
   const ran = [...(then.names?.passed ?? []), ...(then.names?.failed ?? [])];
   const count = then.passed + then.failed - ran.filter((name) => !isTest(name)).length;
   if (!now) {

@@ -2,30 +2,50 @@
 import { type Evidence, RECENT_ENTRIES } from "../../state/evidence-log.ts";
 import { type Sides, shortKey } from "../../state/judgement.ts";
 import type { State } from "../../state/load.ts";
+import type { Item } from "../../state/model.ts";
 import { runKey } from "../../text/commands.ts";
 import { isRedRun, reasonsIn } from "../reasons.ts";
 import type { TestReport } from "../runners/runner.ts";
+import { wasMadeFor } from "../support.ts";
+import type { RedRun } from "./bent-tests.ts";
 import type { Past } from "./judge-pass.ts";
+import { isTest } from "./lost-tests.ts";
 import type { ProofMemory } from "./memory.ts";
 
 type Run = Parameters<typeof runKey>[0];
 
-export function pastOf(state: State, run: Run, memory: ProofMemory): Past {
+/** `toProve` are the items whose proof is to be made now. */
+export function pastOf(state: State, run: Run, memory: ProofMemory, toProve: Item[]): Past {
   const reasons = reasonsIn(state);
   const isWaived: Past["isWaived"] = (objection) => reasons.forObjection(objection) !== undefined;
-  const past: Past = { reports: [], isWaived, testsAt: (digest) => memory.tests(digest) };
+  const past: Past = { reports: [], reds: [], doubtedReds: [], isWaived, testsAt: (digest) => memory.tests(digest) };
+  const failedAgain = new Set<string>();
+  let doubted = new Set<string>();
+  let isSettled = false;
   let seen = 0;
   for (const earlier of state.evidence.runsLike(run)) {
-    if (++seen > RECENT_ENTRIES) break;
+    if (isSettled ? doubted.size === 0 : ++seen > RECENT_ENTRIES) break;
     const { id, judgement, outcome } = earlier;
     if (outcome !== "passed" && !isRedRun(earlier)) continue;
     const tests = reportOf(earlier, memory);
-    if (tests) past.reports.push({ when: `in ${id}`, tests });
+    // Release 0.1.0 did not hold a pass against a red run.
+    const wasLetBy = !judgement && outcome !== "passed" && past.lastPass !== undefined;
+    if (tests && !isSettled && !wasLetBy) past.reports.push({ when: `in ${id}`, tests });
     if (outcome === "passed") {
+      if (!past.lastPass) doubted = new Set(judgement?.sides?.reds?.split(","));
       past.lastPass ??= { sides: judgement?.sides, objections: judgement?.objections ?? [] };
-      if (judgement ? judgement.objections.every(isWaived) : reasons.citing(earlier)) break;
-    } else if (judgement?.sides && !past.lastPass) {
-      past.red ??= { id, sides: judgement.sides, tests, files: memory.tests(judgement.sides.tests) };
+      isSettled ||= judgement ? judgement.objections.every(isWaived) : reasons.citing(earlier) !== undefined;
+    } else if (judgement?.sides) {
+      const { sides } = judgement;
+      const red = (): RedRun => ({ id, sides, tests, files: memory.tests(sides.tests) });
+      if (!past.lastPass) {
+        // A test that was edited and then seen to fail again is judged by the later run.
+        const failed = tests?.names?.failed.filter(isTest) ?? [];
+        if (past.reds.length === 0 || failed.some((name) => !failedAgain.has(name))) past.reds.push(red());
+        for (const name of failed) failedAgain.add(name);
+      } else if (doubted.delete(sides.tests)) {
+        (toProve.some((item) => wasMadeFor(earlier, item)) ? past.reds : past.doubtedReds).push(red());
+      }
     }
   }
   return past;

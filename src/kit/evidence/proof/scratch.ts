@@ -41,6 +41,9 @@ export function makeCopy(change: Change, copy: string, versions: Version[]): voi
 
 function place({ scripts }: Change, copy: string, { path, side, content, mode }: Version): void {
   const target = join(copy, path);
+  let folder = dirname(target);
+  while (!existsSync(folder)) folder = dirname(folder);
+  if (!isInside(followLinks(copy), followLinks(folder))) throw new Error(`${path} lies behind a link that leads out`);
   const parts =
     content && !mode && isManifest(path) && existsSync(target) && splitManifest(path, readFileSync(target), scripts);
   const keptMode = lstatSync(target, { throwIfNoEntry: false })?.mode;
@@ -81,8 +84,8 @@ function linkPackages(from: string, to: string, root: string, copy: string): voi
     else if (lstatSync(target, { throwIfNoEntry: false }) || /^\.(?:cache|vite|tmp)/.test(name)) continue;
     else if (isInside(root, real) && !isDependency(real.slice(root.length)))
       link(copy + real.slice(root.length), target);
-    // A command's shim finds its package from where it lies.
-    else if (from.endsWith(".bin") && lstatSync(source).isFile()) copyFileSync(source, target);
+    // A command's shim finds its package from where it lies, and a package manager rewrites its own records.
+    else if (lstatSync(source).isFile()) copyFileSync(source, target);
     else link(real, target);
   }
 }

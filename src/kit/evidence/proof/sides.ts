@@ -63,6 +63,21 @@ export function splitManifest(
   return { source: write({ ...source, [group]: grouped }), tests: write(tests) };
 }
 
+/**
+ * The base's test side, with the scripts that it lacked, since its tests could not be started without them. A new hook
+ * on an old script does change how they run.
+ */
+export function withNewScripts(then: Buffer, now: Buffer): Buffer {
+  const [old, current] = [then, now].map((part) => JSON.parse(part.toString()));
+  if (!old.scripts) return then;
+  const had = (name: string): boolean => name in old.scripts && !/no test specified/.test(old.scripts[name]);
+  const added = Object.entries(current.scripts).filter(
+    ([name]) => !had(name) && !had(name.replace(/^(?:pre|post)/, "")),
+  );
+  const scripts = Object.entries({ ...old.scripts, ...Object.fromEntries(added) }).sort(([a], [b]) => (a < b ? -1 : 1));
+  return Buffer.from(JSON.stringify({ ...old, scripts: Object.fromEntries(scripts) }, null, 1));
+}
+
 export function joinManifest(path: string, parts: Record<Side, Buffer>): Buffer {
   const [source, tests]: Table[] = [parts.source, parts.tests].map((part) => JSON.parse(part.toString()));
   const group = path.endsWith(".json") ? "scripts" : "tool";

@@ -19,9 +19,11 @@ export interface Edit {
 
 const ASSERTION = /assert|expect|should|[sS]napshot|raises|\bt\.\w+\(|toBe|toEqual/;
 const EVASION = /mock|stub|patch|spyOn|\b(?:catch|except|try|return|only)\b|skip|todo|xfail|\bx(?:it|test|describe)\b/i;
+const DEFINITION = /^(?:@pytest\.fixture|(?:export )?(?:async )?(?:def|function|class) |export const )/;
+const TAKES_OVER = /mock|stub|patch|spyOn|skip|xfail|autouse|def pytest_/i;
 const IMPORT = /^(?:import|from)\b|\brequire\(|\bimport\(|^\}? ?from /;
 const DECLARATION =
-  /(?<![\w.])(x?(?:it|test)(?:\.\w+)*)\s*\(\s*(["'`])(.+?)\2([^\n]*)|((?:^[ \t]*@.*\n)*)[ \t]*(?:async )?(?:def (test\w*)|func (Test\w+))\(/gm;
+  /(?<![\w.])(x?(?:it|test)(?:\.\w+)*)\s*\(\s*(["'`])((?:\\.|[^\\\n])+?)\2([^\n]*)|((?:^[ \t]*@.*\n)*)[ \t]*(?:async )?(?:def (test\w*)|func (Test\w+))\(/gm;
 
 /** In the call's name, in its options, and in a decorator. */
 const SKIPS = [
@@ -41,7 +43,7 @@ export function findEdits(changes: TestChange[]): Edit[] {
     ];
     const edits: Edit[] = [];
     let [within, open]: [string | undefined, Edit | undefined] = [undefined, undefined];
-    for (const { value, added, removed } of parts) {
+    for (const [index, { value, added, removed }] of parts.entries()) {
       const titles = added ? [] : declaredTests(value.join("\n")).map(({ title }) => title);
       if (added || removed) {
         open ??= {
@@ -54,10 +56,16 @@ export function findEdits(changes: TestChange[]): Edit[] {
         };
         if (!edits.includes(open)) edits.push(open);
         open[added ? "added" : "removed"].push(...value);
+      } else if (open && index < parts.length - 1 && !/\w/.test(value.join(""))) {
+        // After a formatter, any `});` matches any other, and would cut one change into two that each look like an edit.
+        open.removed.push(...value);
+        open.added.push(...value);
       } else open = undefined;
       within = titles.at(-1) ?? within;
     }
-    return edits.filter(({ removed, added }) => unformatted(removed.join("")) !== unformatted(added.join("")));
+    return edits
+      .filter(({ removed, added }) => unformatted(removed.join("")) !== unformatted(added.join("")))
+      .map(withoutReformatted);
   });
 }
 
@@ -66,12 +74,35 @@ function linesOf(content: Buffer | undefined): string[] {
 }
 
 function unformatted(code: string): string {
-  return code.replace(/[\s;,'"`()]+/g, "");
+  return code.replace(/[\s;,'"`()\\]+/g, "");
+}
+
+/** Leaves out the lines at either end that both sides hold, however they are laid out. */
+function withoutReformatted(edit: Edit): Edit {
+  const [removed, added] = [[...edit.removed], [...edit.added]];
+  for (const end of [0, -1]) {
+    const take = (lines: string[], count: number): string =>
+      unformatted((end === 0 ? lines.slice(0, count) : lines.slice(-count)).join(""));
+    for (let [m, n] = [1, 1]; m <= removed.length && n <= added.length; ) {
+      const [a, b] = [take(removed, m), take(added, n)];
+      if (a === b) {
+        removed.splice(end * m, m);
+        added.splice(end * n, n);
+        [m, n] = [1, 1];
+      } else if (end === 0 ? b.startsWith(a) : b.endsWith(a)) m++;
+      else if (end === 0 ? a.startsWith(b) : a.endsWith(b)) n++;
+      else break;
+    }
+  }
+  return { ...edit, added, removed: added.length > 0 && /^[)}\],;]*$/.test(removed.join("")) ? [] : removed };
 }
 
 /** False for what only adds tests or imports. */
 export function mayWeaken({ removed, added, isInCases }: Edit): boolean {
-  if (!isInCases) return removed.length > 0 || added.some((line) => EVASION.test(line));
+  if (!isInCases) {
+    const isNewHelper = DEFINITION.test(added[0] ?? "") && !added.some((line) => TAKES_OVER.test(line));
+    return removed.length > 0 || (!isNewHelper && added.some((line) => EVASION.test(line)));
+  }
   const addsTests = declaredTests(added.join("\n")).some(({ isSkipped }) => !isSkipped);
   return (
     removed.some((line) => !IMPORT.test(line)) ||
@@ -91,12 +122,22 @@ export function editsBehind(edits: Edit[], testNames: string[]): Edit[] {
   return [inside, risky].find((found) => found.length > 0) ?? edits;
 }
 
-/** The same edit keeps its key through a formatter, and when other tests are added beside it. */
+/** Word by word, so that an edit keeps its keys through a formatter, and when other tests are added beside it. */
 export function keysOf(edits: Edit[]): string[] {
-  return edits.filter(mayWeaken).map(({ removed, added }) => {
-    const nextTest = added.findIndex((line, index) => index > 0 && declaredTests(line).length > 0);
-    const own = added.slice(0, nextTest === -1 ? undefined : nextTest).join("");
-    return shortKey(unformatted(removed.join("") + own).replace(/[{}]/g, ""));
+  return edits.filter(mayWeaken).flatMap(({ removed, added }) => {
+    const [old = [], current = []] = [removed, added].map(
+      (lines): string[] => lines.join("\n").match(/\w+|[^\w\s;,'"`(){}\\]/g) ?? [],
+    );
+    const changes: string[][] = [[]];
+    for (const part of diffArrays(old, current, { maxEditLength: 1000 }) ?? [
+      { value: current, added: true, removed: false },
+    ]) {
+      const nextTest = part.added ? part.value.findIndex((word) => /^(?:test|it|describe|def|func|@)$/.test(word)) : -1;
+      const words = part.value.slice(0, nextTest === -1 ? undefined : nextTest);
+      if (!part.added && !part.removed) changes.push([]);
+      else if (words.length > 0) changes.at(-1)?.push(part.added ? "+" : "-", ...words);
+    }
+    return changes.flatMap((words) => (words.length > 0 ? shortKey(...words) : []));
   });
 }
 
@@ -126,7 +167,7 @@ export function declaredTests(code: string): DeclaredTest[] {
   const found = [...live.matchAll(DECLARATION)];
   return found.map(
     ({ 0: whole, 1: call = "", 3: title, 4: rest = "", 5: marks = "", 6: python, 7: go, index }, place) => ({
-      title: title ?? python ?? go ?? "",
+      title: title?.replace(/\\(["'`])/g, "$1") ?? python ?? go ?? "",
       isSkipped: SKIPS.some((pattern, kind) => pattern.test([call, rest, marks][kind] ?? "")),
       body: live.slice(index + whole.length - rest.length, found[place + 1]?.index),
     }),

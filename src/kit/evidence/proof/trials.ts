@@ -119,9 +119,11 @@ function isKitsOwn(path: string): boolean {
   return path.includes("kit/evidence/trace/hooks/");
 }
 
-/** Why a check must not be run in a copy: the Python environment is shared, and this would install the copy into it. */
+/** Why a check must not be run in a copy: the installed packages are shared, and this would write to them. */
 export function changesEnvironment(command: string | string[], trace: Trace | undefined): boolean {
   return [commandLine(command), ...(trace?.scripts ?? [])].some((line) =>
-    /\b(?:pip3?|poetry|uv|pdm) (?:install|sync)\b/.test(line),
+    /\b(?:pip3?|poetry|uv|pdm) (?:install|sync)\b|\b(?:npm|pnpm|yarn|bun) (?:install|i|rebuild)\b|\bprisma generate\b/.test(
+      line,
+    ),
   );
 }
