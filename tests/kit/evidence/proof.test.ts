@@ -222,6 +222,16 @@ describe("a bent test", () => {
     expect((await verdictOn(project)).rules).toContain("tests-changed");
   });
 
+  test("is quoted from a renamed file, and keeps its reason there", async () => {
+    const project = (await started()).write(BENT);
+    await project.must("verify", "1", "--why", "One is now five");
+    rmSync(project.path("lib.test.js"));
+    project.write({ "new.test.js": BENT["lib.test.js"] });
+    expect((await gradeOf(project, "1", "--why", "Renamed", "--", "node", "new.test.js")).waivers).toMatchObject([
+      { reason: "One is now five", message: expect.stringContaining("in new.test.js, `assert.equal(lib.one, 1);`") },
+    ]);
+  });
+
   const manifest = (test) => ({ "package.json": JSON.stringify({ scripts: { test } }) });
   test("is found behind a script that the base lacked", async () => {
     const project = (await started({ ...BASE, ...manifest() }, "npm test")).write(BENT);

@@ -9,6 +9,7 @@ import {
   alterOldTests,
   digestOfEdits,
   earlierVariant,
+  followRenames,
   relevantTo,
   type TestFiles,
   testChangesSince,
@@ -56,7 +57,7 @@ export interface RedRun {
 /** The base's tests that the task altered, among those of this check. */
 export function editsToOldTests({ change, trace }: Case): { edits: Edit[]; digest: string; changes: TestChange[] } {
   const changes = alterOldTests(relevantTo(change.tests, change, trace));
-  return { changes, edits: findEdits(changes), digest: digestOfEdits(changes) };
+  return { changes, edits: findEdits(followRenames(changes, change.tests)), digest: digestOfEdits(changes) };
 }
 
 /** `without` is the run without the change, if one was made. */

@@ -56,6 +56,12 @@ function formerPathOf({ before, now }: TestChange, changes: TestChange[]): strin
   )?.path;
 }
 
+/** Shows a file that is gone as an edit of the one that it was renamed to, which is what a reader needs quoted. */
+export function followRenames(changes: TestChange[], all: TestChange[]): TestChange[] {
+  const renamed = new Map(changes.some(({ now }) => !now) ? all.map((file) => [formerPathOf(file, all), file]) : []);
+  return changes.map((file) => ({ ...(renamed.get(file.path) ?? file), before: file.before }));
+}
+
 /** Those that existed then. A new conftest.py or mock changes what the old tests do, so it counts too. */
 export function alterOldTests(changes: TestChange[]): TestChange[] {
   return changes.filter(({ path, before }) => before || isRunnerSetting(path) || path.includes("__mocks__/"));
