@@ -45,7 +45,8 @@ export function decodeText(bytes: Buffer, name: string): TextFile {
   let text: string;
   try {
     text = new TextDecoder(charset, { fatal: true, ignoreBOM: true }).decode(bytes);
-    if (text.includes("\0")) throw new TypeError("Text holds no NUL.");
+    // Searching decoded text for a NUL is many times slower than searching bytes.
+    if (charset === "utf8" ? bytes.includes(0) : text.includes("\0")) throw new TypeError("Text holds no NUL.");
   } catch {
     const problem = "is a binary file, or text that is not UTF-8 (or UTF-16 with a byte order mark)";
     throw new KitError("unreadable", `${name} ${problem}. Save it as UTF-8, or restore it from git.`);

@@ -14,7 +14,10 @@ function installPeers() {
   if (!existsSync(join(cache, "node_modules/.package-lock.json"))) {
     mkdirSync(cache, { recursive: true });
     writeFileSync(join(cache, "package.json"), JSON.stringify({ private: true, dependencies: PEERS }));
-    execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd: cache, stdio: "ignore" });
+    execFileSync("npm", ["install", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund"], {
+      cwd: cache,
+      stdio: "ignore",
+    });
   }
   return (program) => join(cache, "node_modules/.bin", program);
 }

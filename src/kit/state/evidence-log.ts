@@ -134,9 +134,11 @@ export class EvidenceLog {
     const { text } = this.document;
     const kept = new Set([...cited, ...this.entries.slice(-RECENT_ENTRIES)].map(({ start }) => start));
     const spans: Span[] = [];
+    const seal = /(?<=Seal: v\d+:[\da-f]{16}\s{0,7})/y;
     let from = 0;
     for (const { start, end } of text.length > LONG_LOG_BYTES ? this.inFileOrder : []) {
-      if (kept.has(start) || !/Seal: v\d+:[\da-f]{16}\s*$/.test(text.slice(end - 32, end))) continue;
+      seal.lastIndex = end;
+      if (kept.has(start) || !seal.test(text)) continue;
       if (start > from) spans.push({ start: from, end: start });
       from = end;
     }
