@@ -73,9 +73,11 @@ export async function findSupports(
       const [own, refreshed] = [await judge(best), await judge(later)];
       // A pass that was told to cover less vouches for this item only while nothing at all has changed.
       const coversEnough = later.globs.length === 0 || isAlike(later) || refreshed.level === "fresh";
-      // Unless the earlier run was fully traced, the later one may know of files that it did not.
+      // Unless the earlier run was fully traced and can be judged here, the later one may know of files that it did not.
       const mayKnowMore = (): boolean =>
-        own.level === "drifted" && isAlike(later) && basisOf(best) !== "reads" && basisOf(later) !== undefined;
+        isAlike(later) &&
+        basisOf(later) !== undefined &&
+        (own.level === "unknown" || (own.level === "drifted" && basisOf(best) !== "reads"));
       const isNoWorse = FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level);
       if (coversEnough && (isNoWorse || mayKnowMore())) best = later;
     }
