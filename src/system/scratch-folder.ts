@@ -1,5 +1,5 @@
 // A private temporary folder that goes away even if this process is killed.
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { lstatSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,14 +10,38 @@ const OWNER_FILE = ".owner";
 /** `read` returns when this process dies. The second removal takes what a dying check wrote meanwhile. */
 const JANITOR = 'read line; rm -rf "$0"; sleep 3; rm -rf "$0"';
 
+const PARENT_PREFIX = "agent-handoff-scratch-";
+
+/** The folders that are in use at one time lie in one parent, so that they need only one janitor. */
+let parent: { path: string; janitor: ChildProcess; users: number } | undefined;
+
 export async function withScratchFolder<Result>(
   prefix: string,
   work: (folder: string) => Promise<Result>,
 ): Promise<Result> {
-  removeOrphans(prefix);
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
-  writeFileSync(join(folder, OWNER_FILE), processIdentity());
-  const janitor = spawn("/bin/sh", ["-c", JANITOR, folder], {
+  parent ??= makeParent();
+  const own = parent;
+  let folder: string | undefined;
+  own.users++;
+  try {
+    folder = mkdtempSync(join(own.path, prefix));
+    return await work(folder);
+  } finally {
+    if (--own.users > 0) remove(folder);
+    else {
+      parent = undefined;
+      // Killing a child that never started throws on Windows.
+      if (own.janitor.pid !== undefined) own.janitor.kill();
+      remove(own.path);
+    }
+  }
+}
+
+function makeParent(): NonNullable<typeof parent> {
+  removeOrphans();
+  const path = realpathSync(mkdtempSync(join(tmpdir(), PARENT_PREFIX)));
+  writeFileSync(join(path, OWNER_FILE), processIdentity());
+  const janitor = spawn("/bin/sh", ["-c", JANITOR, path], {
     cwd: tmpdir(),
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
@@ -25,17 +49,11 @@ export async function withScratchFolder<Result>(
   });
   // Where there is no such shell, the next run removes what is left.
   janitor.on("error", () => {});
-  try {
-    return await work(folder);
-  } finally {
-    // Killing a child that never started throws on Windows.
-    if (janitor.pid !== undefined) janitor.kill();
-    remove(folder);
-  }
+  return { path, janitor, users: 0 };
 }
 
-function removeOrphans(prefix: string): void {
-  for (const name of listFolder(tmpdir()).filter((entry) => entry.startsWith(prefix))) {
+function removeOrphans(): void {
+  for (const name of listFolder(tmpdir()).filter((entry) => entry.startsWith(PARENT_PREFIX))) {
     const folder = join(tmpdir(), name);
     try {
       const isOurs = lstatSync(folder).uid === (process.getuid?.() ?? 0);
@@ -46,9 +64,9 @@ function removeOrphans(prefix: string): void {
   }
 }
 
-function remove(folder: string): void {
+function remove(folder: string | undefined): void {
   try {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    if (folder !== undefined) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   } catch {
     // A check left something that cannot be removed. That is no reason to lose its result.
   }

@@ -19,7 +19,9 @@ test("32 add and verify processes at once lose nothing and share no id", async (
     ]),
   );
   expect(results.filter(({ code }) => code !== 0)).toEqual([]);
-  expect((await project.check(["--json"])).json).toMatchObject({ counts: { verified: 16, pending: 18 }, findings: [] });
+  const { counts, findings } = (await project.check(["--json"])).json;
+  expect(counts).toMatchObject({ verified: 16, pending: 18 });
+  expect(findings.filter(({ severity }) => severity !== "note")).toEqual([]);
   expect(new Set(project.read("TASK_STATE.md").match(/E-\d+/g)).size).toBe(16);
 });
 

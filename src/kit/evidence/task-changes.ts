@@ -20,8 +20,16 @@ export async function changedByTask(state: State, repository: Repository, tree: 
   return base === BEFORE_FIRST_COMMIT ? tree.paths() : ((await tree.changedSince(base)) ?? []);
 }
 
-/** A commit that this clone has, or `BEFORE_FIRST_COMMIT`. */
-export async function baseOfTask({ header, task }: State, repository: Repository): Promise<string> {
+const bases = new WeakMap<State, Promise<string>>();
+
+/** A commit that this clone has, or `BEFORE_FIRST_COMMIT`. Git is asked once for each reading of the task. */
+export function baseOfTask(state: State, repository: Repository): Promise<string> {
+  const base = bases.get(state) ?? findBase(state, repository);
+  bases.set(state, base);
+  return base;
+}
+
+async function findBase({ header, task }: State, repository: Repository): Promise<string> {
   const { root } = repository;
   const head = await headCommit(root);
   if (!head) return BEFORE_FIRST_COMMIT;
