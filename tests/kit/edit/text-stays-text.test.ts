@@ -178,12 +178,17 @@ test("a run's claim, command and output stay in their entry, and Prettier keeps 
       const draft = draftOf("\n");
       const item = appendItem(draft, { text: claim });
       const result = { exitCode: 0, ending: "exited", tail, outputBytes: 1, seconds: 1 };
+      const judgement = {
+        failedTests: [],
+        proofs: [{ verdict: "proven", flips: [claim, command], flipKeys: ["a", "b"] }],
+        objections: [{ rule: "tests-changed", text: tail, subjects: ["a"] }],
+      };
       recordRun(draft, {
         time: "2026-01-01T00:00:00Z",
         command,
         folder: ".",
         result,
-        groups: [{ items: [item], globs: [] }],
+        groups: [{ items: [item], globs: [], judgement }],
       });
       expect(draft.state.evidence.withId("E-001")).toMatchObject([{ claims: [claim], command }]);
 

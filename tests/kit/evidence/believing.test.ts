@@ -49,7 +49,9 @@ test("an item is not reworded into another by sharing everyone's check", async (
 
 test("a red run for another item of the same wording is not this item's error", async () => {
   const runs = [0, 1].map((exitCode) => ({ item: "Unit tests", command: "npm test", exitCode }));
-  expect(await checkExample({ progress: "- [x] Unit tests (EVIDENCE: E-001)\n- [ ] Unit tests", runs })).toEqual([]);
+  expect(await checkExample({ progress: "- [x] Unit tests (EVIDENCE: E-001)\n- [ ] Unit tests", runs })).toEqual([
+    "item-duplicated",
+  ]);
 });
 
 test("an item that moves while its check runs is reported under its new number", async () => {
