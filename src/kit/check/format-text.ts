@@ -17,7 +17,7 @@ type Colors = ReturnType<typeof picocolors.createColors>;
 
 const SEVERITIES: Severity[] = ["error", "warning", "note"];
 const SEVERITY_COLORS = { error: "red", warning: "yellow", note: "cyan" } as const;
-const MOST_REPEATS_SHOWN = 9;
+const MOST_REPEATS_SHOWN = 8;
 
 export function formatText(result: CheckResult, options: TextOptions): string {
   const colors = picocolors.createColors(options.color ?? false);

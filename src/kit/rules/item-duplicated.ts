@@ -21,13 +21,15 @@ export const itemDuplicated: Rule = {
   bad: { progress: "- [ ] Read CSV files\n- [ ] Reads the CSV files" },
   *check({ state: { items } }) {
     const firsts = new Map<string, number>();
+    const reported = new Set<string>();
     const parents: number[] = [];
     for (const { claim, depth, number, start } of items) {
       parents[depth] = number;
       const key = `${parents[depth - 1]} ${gistOf(claim)}`;
       const first = firsts.get(key);
       if (first === undefined) firsts.set(key, number);
-      else {
+      else if (!reported.has(key)) {
+        reported.add(key);
         yield {
           file: "state",
           offset: start,

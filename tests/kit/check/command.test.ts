@@ -105,9 +105,7 @@ describe("output", () => {
   });
 
   test("a thousand findings stay within a screen", async () => {
-    const { stdout } = await writtenTask(
-      Array.from({ length: 1000 }, (_, index) => `- [x] Step ${index}\n`).join(""),
-    ).check();
+    const { stdout } = await writtenTask("- [x] Again\n".repeat(1000)).check();
     expect(stdout.split("\n").length).toBeLessThan(30);
     expect(stdout).toContain("Failed with 1000 errors");
   });

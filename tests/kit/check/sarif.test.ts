@@ -17,8 +17,8 @@ test("each rule has help, and a region runs to the end of its line", async () =>
 });
 
 test("a fingerprint survives edits around its finding, and tells findings apart", async () => {
-  const [first, twin, other] = await fingerprints("- [x] Parser\n- [x] Parser\n- [x] Totals");
-  expect(new Set([first, twin, other]).size).toBe(3);
+  const [first, twin, duplicated, other] = await fingerprints("- [x] Parser\n- [x] Parser\n- [x] Totals");
+  expect(new Set([first, twin, duplicated, other]).size).toBe(4);
   expect(await fingerprints("- [ ] New\n  - [x] Totals (VERIFY: `npm test`)\n- [x] Parser")).toEqual([other, first]);
 });
 
