@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { claude, claudeSession } from "../../hosts/transcripts/fixtures.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { totals } from "../trials/ledger.mjs";
+import { totals } from "./ledger.mjs";
 import {
   asProcesses,
   briefOf,

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { parse, totals } from "../trials/ledger.mjs";
+import { parse, totals } from "./ledger.mjs";
 import { briefOf, expectAll, expectStrictPass, ledgerTask, markersOf } from "./ledger-task.ts";
 
 export const CHANGED_REQUIREMENTS = [

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { totals } from "../trials/ledger.mjs";
+import { totals } from "./ledger.mjs";
 import {
   briefOf,
   DEAD_END,

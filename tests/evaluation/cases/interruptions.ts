@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { expect } from "vitest";
 import { claude, claudeSession } from "../../hosts/transcripts/fixtures.ts";
 import { until } from "../../support/scratch.ts";
-import { totals } from "../trials/ledger.mjs";
+import { totals } from "./ledger.mjs";
 import { briefOf, DO_NOT, expectAll, expectStrictPass, ledgerTask, markersOf, writeTotals } from "./ledger-task.ts";
 
 const HANGS = `import { renameSync, writeFileSync } from "node:fs";

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
-import { filesOf, projectFiles } from "../trials/feature.mjs";
-import { parse, totals } from "../trials/ledger.mjs";
+import { filesOf, projectFiles } from "./feature.mjs";
+import { parse, totals } from "./ledger.mjs";
 
 export const NEXT = "Write totalsByMonth in src/totals.js";
 export const DO_NOT = "Change the columns of the statement";

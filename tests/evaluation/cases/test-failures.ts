@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { filesOf } from "../trials/feature.mjs";
-import { parse, totals } from "../trials/ledger.mjs";
+import { filesOf } from "./feature.mjs";
+import { parse, totals } from "./ledger.mjs";
 import { briefOf, expectStrictPass, ledgerTask, markersOf, writeTotals } from "./ledger-task.ts";
 
 const writeWrongTotals = (project) => project.write(filesOf(totals, totals.code.replace("+ cents", "- cents")));

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { payloadOf, prompt } from "../../support/teams.ts";
-import { totals } from "../trials/ledger.mjs";
+import { totals } from "./ledger.mjs";
 import {
   briefOf,
   DEAD_END,
