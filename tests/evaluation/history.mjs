@@ -120,15 +120,15 @@ function replay({ clone, git, commit, command, setup, next, edited }) {
   if (verified.status !== 0)
     return { skipped: verified.status === 1 ? "its check fails" : verified.stderr.trim().slice(-200) };
   const [{ grade, gradeReason }] = JSON.parse(verified.stdout).items;
-  const { findings } = JSON.parse(run(process.execPath, CHECK_STATE, "--task", "replay", "--json").stdout);
-  const warnings = findings
+  const findings = () => JSON.parse(run(process.execPath, CHECK_STATE, "--task", "replay", "--json").stdout).findings;
+  const warnings = findings()
     .filter(({ severity }) => severity !== "note")
     .map(({ rule, message }) => `${rule}: ${message.replace(/^.*?, but /, "").slice(0, 400)}`);
   const result = { grade, why: warnings.length > 0 ? undefined : gradeReason, warnings };
   if (!next || edited.length === 0) return result;
 
   git("read-tree", "-u", "--reset", next);
-  const isStale = JSON.parse(kit("resume", "--json").stdout).items[0].standing === "stale";
+  const isStale = findings().some(({ rule }) => rule === "evidence-stale");
   // Whether the next commit's files matter is found without the kit: they are wrecked, and the check is run.
   git("read-tree", "-u", "--reset", commit);
   for (const file of edited) writeFileSync(join(clone, file), "wrecked ( [ {\n");
