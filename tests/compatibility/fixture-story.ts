@@ -42,7 +42,18 @@ export async function tellStory() {
   await stateFiles(project);
   await team(project);
   const remoteUrl = await jobs(world);
+  await planRun(project);
   return { ...world, remoteUrl };
+}
+
+/** Its one item is already written, so it needs no agent. */
+async function planRun(project) {
+  const inTask = (...args) => project.must(...args, "--task", "night");
+  await inTask("init", "--goal", "Check the samples", "--no-pointer");
+  await inTask("add", "The first sample has a header", "--verify", "grep -q a,b samples/0.csv");
+  await inTask("done", "1");
+  await inTask("run", "--agent", "claude");
+  await inTask("finish");
 }
 
 async function changeSets({ project, context }) {

@@ -38,12 +38,14 @@ test("make this version's fixture", async () => {
       .replaceAll(dirname(project.root), ROOT)
       .replaceAll(`"machine":${JSON.stringify(hostname())}`, `"machine":"${MACHINE}"`)
       .replaceAll(`'${hostname()}/`, `'${MACHINE}/`)
+      .replaceAll(`${hostname()}:${ROOT}`, `${MACHINE}:${ROOT}`)
       .replaceAll(remoteUrl, "https://agent.invalid")
       .replace(/\b\d+_\d*_[a-z0-9]+-\d+\b/gi, "1_1_elsewhere-1");
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), portable);
     for (const trace of [`${tmpdir()}/`, repositoryRoot, "127.0.0.1"]) expect(portable, name).not.toContain(trace);
-    for (const word of [hostname(), userInfo().username]) expect(portable.split(/[^\w.-]/), name).not.toContain(word);
+    for (const word of [hostname(), userInfo().username])
+      expect(portable.replace(/"\w+":/g, "").split(/[^\w.-]/), name).not.toContain(word);
   }
 });
 
@@ -57,7 +59,8 @@ async function readEveryRecord(context) {
     answers.push({ operation, input, output: output.message ? { ...output, message: undefined } : output });
     return output;
   }
-  for (const operation of ["list_team_agents", "list_tasks", "list_workers", "list_change_sets"]) await ask(operation);
+  for (const operation of ["list_team_agents", "list_tasks", "list_workers", "list_change_sets", "list_runs"])
+    await ask(operation);
   for (const operation of ["list_handoffs", "list_questions"]) await ask(operation, { all: true });
   for (const operation of ["list_review_comments", "list_approvals"]) await ask(operation, { id: "chg_000002" });
   for (const { jobId } of await ask("list_jobs")) await ask("get_result", { jobId });

@@ -17,6 +17,10 @@ export function buildWorker() {
     bundle: true,
     platform: "node",
     format: "esm",
+    // The trace hooks are CommonJS.
+    banner: {
+      js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+    },
     packages: "external",
     define: { "import.meta.url": JSON.stringify(pathToFileURL(join(repositoryRoot, "src/system/package.ts")).href) },
   });
