@@ -92,10 +92,17 @@ function kindOfFile(title: string, { cwd }: Section): "tests" | "script" | "empt
   if (!/\.[cm]?[jt]sx?$/.test(title)) return undefined;
   try {
     const code = readFileSync(resolve(cwd, title), "utf8").replace(/\/\*[\s\S]*?\*\/|^\s*\/\/.*/gm, "");
-    if (code.includes("node:test")) return /\b(?:test|it)(?:\.\w+)?\s*\(/.test(code) ? "tests" : "empty";
+    if (code.includes("node:test")) return declaresTest(code) ? "tests" : "empty";
     return /\b(?:assert|expect|should)[\w.]*\s*\(|\bthrow\b|process\.exit|[eE]qual\(/.test(code) ? "script" : "empty";
   } catch {
     // The command changed folder. A title may end like a file's name, but seldom looks like a test file's.
     return isAbsolute(title) || /^\S*(?:test|spec)\S*$/.test(title) ? "tests" : undefined;
   }
+}
+
+/** Under whatever name the file imports the function. */
+function declaresTest(code: string): boolean {
+  const alias = /(\w+)(?:\s*,\s*\{[^}]*\})?\s*(?:from\s*|=\s*require\()["']node:test|\b(?:test|it)(?: as |: ?)(\w+)/g;
+  const names = ["test", "it", ...Array.from(code.matchAll(alias), ([, whole, named]) => whole ?? named)];
+  return new RegExp(`(?:\\b(?:${names.join("|")})|node:test["']\\))(?:\\.\\w+)?\\s*\\(`).test(code);
 }
