@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type CheckRequest, type CheckResult, checkState } from "../kit/check/check-state.ts";
+import { formatGithub, formatSarif } from "../kit/check/format-ci.ts";
 import { formatText } from "../kit/check/format-text.ts";
 import { toReport } from "../kit/check/report.ts";
 import { findRule } from "../kit/check/settings.ts";
@@ -71,9 +72,10 @@ async function render(
   io: Io,
 ): Promise<Pick<Outcome, "text" | "isStyled">> {
   if (format === "json") return { text: JSON.stringify(toReport(result), null, 2) };
-  if (format === "text") return { text: formatText(result, { cwd: io.cwd, color: io.hasColor() }), isStyled: true };
-  const { formatGithub, formatSarif } = await import("../kit/check/format-ci.ts");
-  return { text: format === "github" ? formatGithub(result) : formatSarif(result) };
+  if (format !== "text") return { text: format === "github" ? formatGithub(result) : formatSarif(result) };
+  // Loading picocolors sets up `process.stdout`, which is slow.
+  const colors = io.hasColor() ? (await import("picocolors")).default.createColors(true) : undefined;
+  return { text: formatText(result, { cwd: io.cwd, colors }), isStyled: true };
 }
 
 export function main(argv: string[], io: Io = processIo()): Promise<number> {

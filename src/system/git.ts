@@ -13,6 +13,8 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   /** Never for kit commands: inside Codex's sandbox a child does not see the end of its input. */
   input?: string | Uint8Array;
+  /** Leaves `stderr` empty, which saves setting up a pipe. */
+  isQuiet?: boolean;
 }
 
 /** Set while a git hook runs. They would point every call at that hook's repository and temporary index. */
@@ -28,7 +30,7 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
       windowsHide: true,
       cwd,
       env: { ...env, ...options.env },
-      stdio: [stdin, "pipe", "pipe"],
+      stdio: [stdin, "pipe", options.isQuiet ? "ignore" : "pipe"],
     });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
@@ -55,7 +57,7 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 
 /** Like `git`, for questions whose answer may be "there is none". */
 export async function tryGit(cwd: string, args: string[]): Promise<string | undefined> {
-  const { exitCode, stdout } = await runGit(cwd, args);
+  const { exitCode, stdout } = await runGit(cwd, args, { isQuiet: true });
   return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
 }
 

@@ -41,6 +41,13 @@ export function currentBranch({ gitFolder }: Repository): string | undefined {
   return branch === ".invalid" ? undefined : branch;
 }
 
+/** False also where only git could tell, as with packed refs. */
+export function isSurelyAt(repository: Repository, commit: string): boolean {
+  const branch = currentBranch(repository);
+  const file = branch ? join(repository.commonFolder, "refs/heads", branch) : join(repository.gitFolder, "HEAD");
+  return readLine(file)?.startsWith(commit) ?? false;
+}
+
 function readLine(path: string): string | undefined {
   try {
     return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;

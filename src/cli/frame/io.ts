@@ -1,4 +1,5 @@
 import { isTerminal, writeOutput } from "../../system/output.ts";
+import { decodeText } from "../../system/text-file.ts";
 
 /** A command's surroundings, passed in so that it can run inside another program or a test. */
 export interface Io {
@@ -29,7 +30,6 @@ export function processIo(): Io {
     stderr: (data) => write(2, data),
     readStdin: async () => {
       const { buffer } = await import("node:stream/consumers");
-      const { decodeText } = await import("../../system/text-file.ts");
       return decodeText(await buffer(process.stdin), "Standard input").text;
     },
     isInteractive: () => isTerminal(0) && isTerminal(1),

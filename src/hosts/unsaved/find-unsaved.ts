@@ -3,6 +3,7 @@ import { messageOf } from "../../system/errors.ts";
 import type { Activity } from "../activity/activity.ts";
 import { isAfter, NEVER } from "../activity/moment.ts";
 import { readActivity } from "../activity/read-activity.ts";
+import { uncommittedFiles } from "../activity/uncommitted.ts";
 import type { Caller } from "../transcripts/callers.ts";
 import { callerTest, recentSessions } from "../transcripts/recent.ts";
 import { type Presence, presenceOf } from "../transcripts/running.ts";
@@ -101,9 +102,7 @@ export async function readSession(session: Session, search: Search, isWhole = fa
   const isNew = activity.newerThan(since, saved);
   const edited = activity.files.values.filter(isNew).map(({ path }) => path);
   const needsGit = hasTask ? isNew(activity.acted) : edited.length > 0 || isNew(activity.acted);
-  const uncommitted = needsGit
-    ? await (await import("../activity/uncommitted.ts")).uncommittedFiles(root, search.uncommitted)
-    : undefined;
+  const uncommitted = needsGit ? await uncommittedFiles(root, search.uncommitted) : undefined;
   const written = writtenDuring(activity, root, uncommitted ?? [], Math.max(since, saved.at));
   const files = [...new Set([...edited.reverse(), ...written])];
   const account = withNote(

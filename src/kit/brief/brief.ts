@@ -7,6 +7,7 @@ import type { Standing } from "../evidence/belief.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { type GradeJson, gradeJson } from "../evidence/grade.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
+import { stagedSince } from "../evidence/listing.ts";
 import type { Task } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 import { countMarkers, type Marker, type MarkerCounts } from "../state/model.ts";
@@ -63,9 +64,13 @@ export async function buildBrief(
   }
   const repository = findRepository(task.root);
   const reading = readCodeAt(task.root, [task]);
-  const [assessment, checkout] = await Promise.all([
-    assessTask(task, { tree: reading }),
+  const staged = repository && stagedSince(repository.root, "HEAD");
+  const changed = reading?.then((tree) => tree.changedSince("HEAD", staged));
+  // The tree's own failure is the one to report.
+  changed?.catch(() => {});
+  const [checkout, assessment] = await Promise.all([
     repository && reading && readCheckout(repository, reading),
+    assessTask(task, { tree: reading, changed }),
   ]);
   const { state, beliefs } = assessment;
   const tree = await reading;

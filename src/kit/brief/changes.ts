@@ -1,4 +1,5 @@
 import { tryGit } from "../../system/git.ts";
+import { findRepository, isSurelyAt } from "../../system/repository.ts";
 import type { WorkingTree } from "../evidence/code.ts";
 import { isLockfile } from "../evidence/file-kinds.ts";
 import { readFingerprint } from "../evidence/fingerprint.ts";
@@ -30,9 +31,12 @@ export async function changesSinceCheckpoint(
 
   const log = (range: string): Promise<string | undefined> =>
     tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--", ...WITHOUT_STATE_FILES]);
-  const [sinceCommit, differing] = mark?.commit
-    ? await Promise.all([log(`${mark.commit}..HEAD`), tree.changedSince(mark.commit)])
-    : [];
+  const repository = findRepository(tree.root);
+  const since = (commit: string): Promise<[string | undefined, string[] | undefined]> =>
+    repository && isSurelyAt(repository, commit)
+      ? Promise.all(["", tree.changedSince("HEAD")])
+      : Promise.all([log(`${commit}..HEAD`), tree.changedSince(commit)]);
+  const [sinceCommit, differing] = mark?.commit ? await since(mark.commit) : [];
   // A hand-written checkpoint has only its time, and a rebase or a shallow clone loses the commit.
   const subjects = sinceCommit ?? (moment === undefined ? undefined : await log(`--since=${timestamp(moment + 1000)}`));
   const uncommittedThen = new Map(mark?.files?.map(({ path, hash }) => [path, hash]));

@@ -1,17 +1,19 @@
 // Judges one task: its findings, and how far each [x] can be believed.
 import { join } from "node:path";
-import { findRepository } from "../../system/repository.ts";
+import { isFolder } from "../../system/files.ts";
+import { findRepository, type Repository } from "../../system/repository.ts";
 import type { Belief } from "../evidence/belief.ts";
 import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
 import { findSupports, type Pass, type Support } from "../evidence/support.ts";
+import type { Document } from "../markdown/document.ts";
 import type { RuleContext, Severity } from "../rules/rule.ts";
-import { projectAt, type Task } from "../state/find.ts";
+import { projectAt, TASKS_FOLDER, type Task } from "../state/find.ts";
 import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
 import { runKey } from "../text/commands.ts";
 import { applySettings, type Finding, runRules } from "./findings.ts";
-import { type Base, HEAD, previousItems, readAt, settingsAt } from "./history.ts";
+import { type Base, HEAD, nameInGit, previousItems, readAt, settingsAt } from "./history.ts";
 import { readSettings } from "./settings.ts";
 
 export interface Assessment {
@@ -30,6 +32,8 @@ export interface AssessOptions {
   base?: Base | undefined;
   /** A reading of the working tree that the caller has already started. */
   tree?: Promise<WorkingTree | undefined> | undefined;
+  /** The paths that differ from the base, if the caller is asking git anyway. An unchanged task is then not fetched. */
+  changed?: Promise<string[] | undefined> | undefined;
   /** Texts to use in place of those on disk. */
   unsaved?: Documents | undefined;
   /** Runs the cited commands again. */
@@ -57,7 +61,10 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   // Git starts first, and runs while the files are read and parsed.
   const repository = findRepository(task.root);
   const tree = task.archived ? undefined : (options.tree ?? readCodeAt(task.root, [task]));
-  const inSamePlace = repository && !task.archived ? readAt(repository, base, task.files.state) : undefined;
+  const inSamePlace =
+    repository && !task.archived ? readIfChanged(repository, base, task.files.state, options.changed) : undefined;
+  // It is awaited only after steps that may fail first.
+  inSamePlace?.catch(() => {});
 
   const state = readState(task, load());
   const before =
@@ -87,6 +94,16 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   return { state, supports: context.supports, beliefs, findings: applySettings(found, settings) };
 }
 
+async function readIfChanged(
+  repository: Repository,
+  base: Base,
+  path: string,
+  changed: AssessOptions["changed"],
+): Promise<Document | undefined> {
+  const paths = changed && (await changed);
+  return paths?.includes(nameInGit(repository, path)) === false ? undefined : readAt(repository, base, path);
+}
+
 /** A check that has just passed again is not stale, and one that has just failed is worse than that. */
 function withReruns(supports: Support[], reruns: RuleContext["reruns"]): Support[] {
   const renew = (pass: Pass): Pass =>
@@ -98,7 +115,8 @@ function withReruns(supports: Support[], reruns: RuleContext["reruns"]): Support
 
 /** Printed commands name the task only where they would otherwise be refused. */
 function nameForCommands(task: Task): string | undefined {
-  return !task.archived && projectAt(task.root, undefined).tasks.length > 1 ? taskLabel(task) : undefined;
+  const mayHaveOthers = !task.archived && isFolder(join(task.root, TASKS_FOLDER));
+  return mayHaveOthers && projectAt(task.root, undefined).tasks.length > 1 ? taskLabel(task) : undefined;
 }
 
 /** An archive does not age, and one that was given up or merged unfinished answers only for what it still claims. */

@@ -1,4 +1,3 @@
-import picocolors from "picocolors";
 import { relativePath } from "../../system/files.ts";
 import { oneLine, plural, printable } from "../../system/text.ts";
 import type { Severity } from "../rules/rule.ts";
@@ -10,23 +9,24 @@ import type { Finding } from "./findings.ts";
 export interface TextOptions {
   /** Paths are shown from here. */
   cwd: string;
-  color?: boolean;
+  colors?: Colors | undefined;
 }
 
-type Colors = ReturnType<typeof picocolors.createColors>;
+type Colors = Record<"bold" | "dim" | "red" | "yellow" | "cyan" | "green", (text: string) => string>;
+const PLAIN: Colors = { bold: String, dim: String, red: String, yellow: String, cyan: String, green: String };
 
 const SEVERITIES: Severity[] = ["error", "warning", "note"];
 const SEVERITY_COLORS = { error: "red", warning: "yellow", note: "cyan" } as const;
 const MOST_REPEATS_SHOWN = 8;
 
 export function formatText(result: CheckResult, options: TextOptions): string {
-  const colors = picocolors.createColors(options.color ?? false);
-  return [formatFindings(result.findings, options), summarise(result, colors)].filter(Boolean).join("\n\n");
+  return [formatFindings(result.findings, options), summarise(result, options.colors ?? PLAIN)]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** Errors first. The findings of one rule stand together, and only the first is shown in full. */
-export function formatFindings(findings: Finding[], { cwd, color = false }: TextOptions): string {
-  const colors = picocolors.createColors(color);
+export function formatFindings(findings: Finding[], { cwd, colors = PLAIN }: TextOptions): string {
   const groups = new Map<string, Finding[]>();
   for (const finding of findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))) {
     const key = `${finding.severity} ${finding.rule}`;

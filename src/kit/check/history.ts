@@ -50,14 +50,15 @@ export function unknownBaseError(ref: string): KitError {
 
 /** Undefined if the file was absent or unreadable then: an old fault must not fail today's check. */
 export async function readAt(repository: Repository, base: Base, path: string): Promise<Document | undefined> {
-  const name = relativePath(
-    followLinks(repository.root),
-    followLinks(join(followLinks(dirname(path)), basename(path))),
-  );
-  const { exitCode, stdout } = await runGit(repository.root, ["cat-file", "blob", `${base.commit}:${name}`]);
+  const object = `${base.commit}:${nameInGit(repository, path)}`;
+  const { exitCode, stdout } = await runGit(repository.root, ["cat-file", "blob", object], { isQuiet: true });
   return exitCode === 0
     ? unlessFaulty(() => checkedDocument(new Document(path, decodeText(stdout, path).text)))
     : undefined;
+}
+
+export function nameInGit({ root }: Repository, path: string): string {
+  return relativePath(followLinks(root), followLinks(join(followLinks(dirname(path)), basename(path))));
 }
 
 function unlessFaulty<Result>(read: () => Result): Result | undefined {

@@ -21,9 +21,10 @@ export function isTaskPath(path: string, start: string): boolean {
 /** The projects below `start`, other than `outer`. */
 export function findInnerProjects(outer: Project, start: string, tree: WorkingTree): Project[] {
   const projects = new Map<string, Project>();
+  const known = new Set([...outer.tasks, ...outer.archives].map(({ files }) => files.state));
   for (const path of tree.paths().filter((name) => /state\.md$/i.test(name) && !tree.isNested(name))) {
     const file = join(tree.root, path);
-    if (!isTaskPath(relativePath(start, file), start)) continue;
+    if (known.has(file) || !isTaskPath(relativePath(start, file), start)) continue;
     const project = findProject(dirname(file));
     if (project.root !== outer.root && isInside(start, project.root)) projects.set(project.root, project);
   }

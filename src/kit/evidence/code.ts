@@ -8,7 +8,7 @@ import { findRepository } from "../../system/repository.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { blobId, hashFile } from "./file-hash.ts";
 import { isLockfile, isPointerFile, isStateFile } from "./file-kinds.ts";
-import { type Listing, readListing } from "./listing.ts";
+import { type Listing, readListing, stagedSince } from "./listing.ts";
 
 export const HASH_LENGTH = 10;
 
@@ -179,16 +179,17 @@ export class WorkingTree implements Code {
     return [...this.links].some((link) => path.startsWith(`${link}/`));
   }
 
-  changedSince(commit: string): Promise<string[] | undefined> {
-    if (!this.changes.has(commit)) this.changes.set(commit, this.compareWith(commit));
+  /** `staged` is `stagedSince` for that commit, from a caller that did not want to wait for this tree to start it. */
+  changedSince(commit: string, staged?: Promise<string[] | undefined>): Promise<string[] | undefined> {
+    if (!this.changes.has(commit))
+      this.changes.set(commit, this.compareWith(commit, staged ?? stagedSince(this.root, commit)));
     return this.changes.get(commit) as Promise<string[] | undefined>;
   }
 
-  private async compareWith(commit: string): Promise<string[] | undefined> {
-    const args = ["diff-index", "--cached", "--name-only", "-z", "--end-of-options", commit, "--"];
-    const staged = await tryGit(this.root, args);
+  private async compareWith(commit: string, asking: Promise<string[] | undefined>): Promise<string[] | undefined> {
+    const staged = await asking;
     if (staged === undefined) return undefined;
-    const paths = new Set([...staged.split("\0").filter(Boolean), ...this.own.dirty]);
+    const paths = new Set([...staged, ...this.own.dirty]);
     for (const [folder, { tree, head, changed }] of this.nested) {
       const hasMoved = paths.delete(folder) || (this.own.submodules.has(folder) && head !== this.own.ids.get(folder));
       const then = hasMoved && (await tryGit(this.root, ["rev-parse", "--verify", "--quiet", `${commit}:${folder}`]));
@@ -216,9 +217,9 @@ export class WorkingTree implements Code {
 }
 
 function digestOfIds(ids: Map<string, string>, isWanted: (path: string) => boolean): string {
-  const lines: string[] = [];
-  for (const [path, id] of ids) if (isWanted(path)) lines.push(`${path}\0${id}\0`);
-  return createHash("sha256").update(lines.sort().join("")).digest("hex").slice(0, 16);
+  const paths = [...ids.keys()].filter(isWanted).sort();
+  const lines = paths.map((path) => `${path}\0${ids.get(path)}\0`);
+  return createHash("sha256").update(lines.join("")).digest("hex").slice(0, 16);
 }
 
 /** Code that exists only in memory, for the rules' examples. */

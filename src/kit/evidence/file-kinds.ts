@@ -1,22 +1,20 @@
 // What a file is to a check, as far as its name tells. Paths are from the repository's root.
 import { UNFINISHED_SUFFIX } from "../../system/files.ts";
 
-const STATE = new RegExp(
-  `(?:^|/)(?:\\.handoff/|(?:task[_-]state|evidence[_-]log|handoff|decisions)\\.md$)|\\${UNFINISHED_SUFFIX}$`,
-  "i",
+// Every check asks these of every file, so they are sets: a long pattern takes a millisecond to compile.
+const namesIn = (...lists: string[]): Set<string> => new Set(lists.join(" ").split(" "));
+const STATE = namesIn("task_state.md task-state.md evidence_log.md evidence-log.md handoff.md decisions.md");
+const POINTERS = namesIn("agents.md claude.md");
+const LOCKFILES = namesIn("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb go.sum");
+const MANIFESTS = namesIn(
+  "package.json pnpm-workspace.yaml deno.json deno.jsonc",
+  "pyproject.toml setup.py setup.cfg Pipfile pylock.toml environment.yml environment.yaml conftest.py pytest.ini tox.ini",
+  "go.mod go.work Cargo.toml Gemfile composer.json mix.exs pubspec.yaml Package.swift Package.resolved",
+  "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts gradle.lockfile packages.lock.json",
 );
-const POINTER = /(?:^|\/)(?:agents|claude)\.md$/i;
-const LOCKFILE = /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb|go\.sum|[^/]+\.lock)$/i;
-
-const MANIFESTS = [
-  String.raw`package\.json|pnpm-workspace\.yaml|deno\.jsonc?`,
-  String.raw`pyproject\.toml|setup\.(?:py|cfg)|Pipfile|pylock\.toml|environment\.ya?ml|conftest\.py|pytest\.ini|tox\.ini`,
-  String.raw`(?:[\w.-]*requirements|constraints)[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)`,
-  String.raw`go\.(?:mod|work)|Cargo\.toml|Gemfile|[\w.-]+\.gemspec|composer\.json|mix\.exs|pubspec\.yaml`,
-  String.raw`pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|gradle\.lockfile|[\w.-]+\.[cf]sproj|packages\.lock\.json`,
-  String.raw`Package\.(?:swift|resolved)`,
-];
-const MANIFEST = new RegExp(`(?:^|/)(?:${MANIFESTS.join("|")})$`);
+const MANIFEST_ENDING = /\.(?:txt|in|gemspec|[cf]sproj)$/;
+const OTHER_MANIFEST =
+  /(?<=^|\/)(?:(?:[\w.-]*requirements|constraints)[\w.-]*\.(?:txt|in)|requirements\/[\w.-]+\.(?:txt|in)|[\w.-]+\.(?:gemspec|[cf]sproj))$/;
 
 const PROSE =
   /\.(?:md|markdown|rst|adoc|asciidoc|org)$|(?:^|\/)(?:docs?\/.*\.(?:txt|mdx)|(?:readme|change(?:s|log)|history|news|licen[cs]e|copying|notice|authors|contribut(?:ing|ors)|notes?|todo|plan|roadmap)(?:\.txt)?)$/i;
@@ -25,24 +23,31 @@ const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|c|c
 
 /** The kit writes these after a run, so no run can cover them. */
 export function isStateFile(path: string): boolean {
-  return STATE.test(path);
+  if (!/\.(?:md$|handoff)/i.test(path)) return false;
+  const whole = `/${path}`.toLowerCase();
+  return STATE.has(nameOf(whole)) || whole.includes("/.handoff/") || whole.endsWith(UNFINISHED_SUFFIX);
 }
 
 /** They hold `init`'s pointer, and count only for a check that reads or names them. */
 export function isPointerFile(path: string): boolean {
-  return POINTER.test(path);
+  return /\.md$/i.test(path) && POINTERS.has(nameOf(path).toLowerCase());
 }
 
 export function isLockfile(path: string): boolean {
-  return LOCKFILE.test(path);
+  const name = nameOf(path).toLowerCase();
+  return LOCKFILES.has(name) || name.slice(1).endsWith(".lock");
+}
+
+function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
 }
 
 /** The folder, with its slash, whose dependencies or test set-up this file decides. Undefined for any other file. */
 export function scopeOfManifest(path: string): string | undefined {
-  // Every check of a large repository asks this of every file, and most are code.
-  if (/\.[cm]?[jt]sx?$/.test(path)) return undefined;
-  const match = MANIFEST.exec(path) ?? LOCKFILE.exec(path);
-  return match ? path.slice(0, match.index + Number(match[0][0] === "/")) : undefined;
+  const name = nameOf(path);
+  if (MANIFESTS.has(name) || isLockfile(name)) return path.slice(0, -name.length);
+  const match = MANIFEST_ENDING.test(name) && OTHER_MANIFEST.exec(path);
+  return match ? path.slice(0, match.index) : undefined;
 }
 
 /** Written for people, unless it lies among a test's inputs. */

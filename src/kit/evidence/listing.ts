@@ -68,6 +68,12 @@ export async function readListing(root: string, isIgnored: (path: string) => boo
   return listing;
 }
 
+/** The paths in which the index differs from a commit. Undefined if this clone does not have it. */
+export async function stagedSince(root: string, commit: string): Promise<string[] | undefined> {
+  const names = await tryGit(root, ["diff-index", "--cached", "--name-only", "-z", "--end-of-options", commit, "--"]);
+  return names?.split("\0").filter(Boolean);
+}
+
 /** Records are `? PATH`, or `TAG MODE ID STAGE\tPATH`. H is unchanged, and S is marked skip-worktree. */
 function parse(text: string): { listing: Listing; suspects: Set<string>; skipped: string[] } {
   const listing: Listing = {

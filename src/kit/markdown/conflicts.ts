@@ -1,10 +1,13 @@
 import type { Span } from "../text/spans.ts";
 import { type Document, perDocument } from "./document.ts";
-import { blocksIn } from "./outline.ts";
+import { blocksIn, outlineOf } from "./outline.ts";
 
 /** The first conflict marker that git left. One inside a closed fence is an example. */
 export const findConflict = perDocument((document: Document): Span | undefined => {
-  if (!document.text.includes("<<<<") && !document.text.includes(">>>>")) return undefined;
+  // In a safe piece a marker can only be in a closed fence, so a long log need not be searched.
+  const { cuts, unsafe } = outlineOf(document);
+  const places = [{ start: 0, end: cuts[0] }, ...unsafe.values()];
+  if (!places.some(({ start, end }) => /<<<<|>>>>/.test(document.text.slice(start, end)))) return undefined;
   for (const { 0: marker, index: start } of document.text.matchAll(/^(?:<{7}|>{7})(?: .*)?$/gm)) {
     const span = { start, end: start + marker.length };
     const [block] = blocksIn(document, span);

@@ -47,8 +47,8 @@ function mapParts(source: string, plain: Rewrite, literal: Rewrite): string {
   return result + plain(source.slice(position));
 }
 
-/** Stands for one character of code, an escape or a comment. */
-const MASK = "\ufffc";
+/** Stands for one character of code, an escape or a comment. V8 compiles a pattern again for text beyond Latin-1. */
+const MASK = "\x1a";
 
 /** The same length as `source`, with only its ordinary text left to match against. */
 export function maskLiterals(source: string): string {

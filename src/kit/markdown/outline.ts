@@ -7,40 +7,45 @@ import { type Block, parseBlocks } from "./parse.ts";
 export type Heading = Pick<Block, "start" | "end" | "level" | "source">;
 
 interface Piece extends Span {
-  blocks: Block[] | undefined;
+  blocks: Block[];
 }
 
 const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)[\w-]+:[\s\S]{0,20000}?[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
-const WORDS = " *(?:[-+*] )?(?:\\*\\*)?[^\\s<>*+_=#`~\\d-].*";
-const CLOSED_FENCE = "(  |)(`{3,})\\w*\\r?\\n(?:(?:\\3(?![ \\t]*\\4).*)?\\r?\\n){0,5000}\\3\\4";
+const WORDS = " *(?:[-+*] )?(?:\\*\\*)?[^\\s<>*+_=#`~\\d-][^\\r\\n]*";
+const CLOSED_FENCE = "(  |)(`{3,})\\w*\\r?\\n(?:(?:\\1(?![ \\t]*\\2)[^\\r\\n]*)?\\r?\\n){0,5000}\\1\\2";
 /** A heading over lines that can neither make another heading nor hide the next. Parsing such a piece can wait. */
 const SAFE_PIECE = new RegExp(
-  `(#{1,6}) ([^\\s#](?:.*[^\\s#])?)\\r?\\n(?:(?:${WORDS}|${CLOSED_FENCE}|)\\r?\\n){0,5000}(?=#{1,6} |$)`,
+  `#{1,6} [^\\s#](?:.*[^\\s#])?\\r?\\n(?:(?:${WORDS}|${CLOSED_FENCE}|<!--[^\\r\\n]*-->|)\\r?\\n){0,5000}(?=#{1,6} |$)`,
   "y",
 );
 const NEXT_HEADING = /[\r\n]#{1,6} /g;
 
-/** `unclosed` is the first fence or comment that has no end. */
-export const outlineOf = perDocument((document) => {
+interface Outline {
+  /** Where each piece starts. They are plain numbers, since a long log has ten thousand. */
+  cuts: number[];
+  /** The pieces that are not safe, by their starts. */
+  unsafe: Map<number, Piece>;
+  /** The safe ones that have been asked for. */
+  parsed: Map<number, Block[]>;
+  /** The first fence or comment that has no end. */
+  unclosed: Block | undefined;
+}
+
+export const outlineOf = perDocument((document): Outline => {
   const { text } = document;
-  const pieces: Piece[] = [];
-  const headings: Heading[] = [];
-  let unclosed: Block | undefined;
-  for (let start = FRONT_MATTER.exec(text)?.[0].length ?? 0; start < text.length; start = pieces.at(-1)?.end ?? 0) {
+  const outline: Outline = { cuts: [], unsafe: new Map(), parsed: new Map(), unclosed: undefined };
+  for (let start = FRONT_MATTER.exec(text)?.[0].length ?? 0; start < text.length; ) {
+    outline.cuts.push(start);
     SAFE_PIECE.lastIndex = start;
-    const safe = SAFE_PIECE.exec(text);
-    const piece = safe ? { start, end: SAFE_PIECE.lastIndex, blocks: undefined } : parsePiece(document, start, start);
-    pieces.push(piece);
-    if (safe) {
-      const [level, source] = [safe[1]?.length ?? 0, safe[2] ?? ""];
-      headings.push({ start, end: start + level + 1 + source.length, level, source });
-    }
-    for (const block of piece.blocks ?? []) {
-      if (block.kind === "heading") headings.push(block);
-      if (block.isUnclosed) unclosed ??= block;
+    if (SAFE_PIECE.test(text)) start = SAFE_PIECE.lastIndex;
+    else {
+      const piece = parsePiece(document, start, start);
+      outline.unsafe.set(start, piece);
+      outline.unclosed ??= piece.blocks.find(({ isUnclosed }) => isUnclosed);
+      start = piece.end;
     }
   }
-  return { pieces, headings, unclosed };
+  return outline;
 });
 
 /** Up to the first heading after `from`, or further if remark finds a fence or comment still open there. */
@@ -52,17 +57,36 @@ function parsePiece(document: Document, start: number, from: number): Piece {
   return isOpen ? parsePiece(document, start, 2 * end - start) : { start, end, blocks };
 }
 
+/** In order. Nothing is parsed for them. */
+export function visitHeadings(document: Document, visit: (heading: Heading) => void): void {
+  const { text } = document;
+  const { cuts, unsafe } = outlineOf(document);
+  for (const start of cuts) {
+    const blocks = unsafe.get(start)?.blocks;
+    if (blocks) {
+      for (const block of blocks) if (block.kind === "heading") visit(block);
+      continue;
+    }
+    const level = text.indexOf(" ", start) - start;
+    const lineBreak = text.indexOf("\n", start);
+    const end = text[lineBreak - 1] === "\r" ? lineBreak - 1 : lineBreak;
+    visit({ start, end, level, source: text.slice(start + level + 1, end) });
+  }
+}
+
 /** The blocks that reach into a span, comments too. Only the pieces that hold them are parsed. */
 export function blocksIn(document: Document, { start, end }: Span): Block[] {
-  const { pieces } = outlineOf(document);
-  const reaching = <Part extends Span>(parts: Part[], startOf: (part: Part) => number): Part[] =>
-    parts
-      .slice(Math.max(0, lastIndexAtOrBefore(parts, start, startOf)), lastIndexAtOrBefore(parts, end - 1, startOf) + 1)
-      .filter((part) => part.end > start);
-  return reaching(pieces, (piece) => piece.start).flatMap((piece) => {
-    piece.blocks ??= parseBlocks(document, piece);
-    return reaching(piece.blocks, (block) => block.outerStart);
-  });
+  const { cuts, unsafe, parsed } = outlineOf(document);
+  const reaching: Block[] = [];
+  for (let index = Math.max(0, lastIndexAtOrBefore(cuts, start, Number)); (cuts[index] ?? end) < end; index++) {
+    const piece = { start: cuts[index] as number, end: cuts[index + 1] ?? document.text.length };
+    const blocks = unsafe.get(piece.start)?.blocks ?? parsed.get(piece.start) ?? parseBlocks(document, piece);
+    parsed.set(piece.start, blocks);
+    const indexAt = (offset: number): number => lastIndexAtOrBefore(blocks, offset, ({ outerStart }) => outerStart);
+    for (const block of blocks.slice(Math.max(0, indexAt(start)), indexAt(end - 1) + 1))
+      if (block.end > start) reaching.push(block);
+  }
+  return reaching;
 }
 
 /** The text or list item at an offset. Undefined in code, a comment or front matter. */

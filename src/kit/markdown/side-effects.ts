@@ -1,14 +1,16 @@
 import { lastIndexAtOrBefore, type Span } from "../text/spans.ts";
 import { Document } from "./document.ts";
-import { blocksIn, outlineOf } from "./outline.ts";
+import { blocksIn, visitHeadings } from "./outline.ts";
 
 type Edit = Span & { text: string };
 
 /** Where the headings, list items, fences and comments start: all headings, and the rest near `span`. */
 function landmarks(document: Document, { start, end }: Span): Set<number> {
   const near = blocksIn(document, { start: start - 1000, end: end + 1000 }).filter(({ kind }) => kind !== "paragraph");
-  const headings = outlineOf(document).headings.map((heading) => heading.start);
-  return new Set([...headings, ...near.map((block) => block.outerStart)]);
+  const starts = new Set<number>();
+  visitHeadings(document, (heading) => starts.add(heading.start));
+  for (const block of near) starts.add(block.outerStart);
+  return starts;
 }
 
 /** The offset in `before` of structure that the splices lost or made by accident, their own included. */

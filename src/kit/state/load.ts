@@ -1,9 +1,8 @@
 import { lstatSync } from "node:fs";
 import { readTextFile } from "../../system/text-file.ts";
 import { Document } from "../markdown/document.ts";
-import { MAX_FILE_MEGABYTES, MAX_NESTING, nestingError, nestsBracketsTooDeeply } from "../markdown/limits.ts";
+import { findDeepBrackets, MAX_FILE_MEGABYTES, nestingError } from "../markdown/limits.ts";
 import { outlineOf, textBlockAt } from "../markdown/outline.ts";
-import { lineEnd } from "../text/spans.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
 import { EvidenceLog, evidenceLogOf } from "./evidence-log.ts";
 import { extraCommand, extraNotes, withDefaultCheck } from "./extras.ts";
@@ -68,10 +67,8 @@ export function checkedDocument(document: Document): Document {
   const { path, text } = document;
   checkFormatVersion(path, Number(readHeader(text)?.values.format ?? 1));
   outlineOf(document);
-  for (let start = text.indexOf("["); start !== -1; start = text.indexOf("[", lineEnd(text, start))) {
-    const isTooDeep = lineEnd(text, start) - start > MAX_NESTING && nestsBracketsTooDeeply(document.lineAt(start));
-    if (isTooDeep && textBlockAt(document, start)) throw nestingError(document, start, "brackets");
-  }
+  const tooDeep = findDeepBrackets(document).find((offset) => textBlockAt(document, offset));
+  if (tooDeep !== undefined) throw nestingError(document, tooDeep, "brackets");
   return document;
 }
 

@@ -2,10 +2,10 @@
 // what keeps a log of ten thousand entries quick.
 import type { Block } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
-import { blocksIn, type Heading, outlineOf, textBlockAt } from "../markdown/outline.ts";
+import { blocksIn, type Heading, textBlockAt, visitHeadings } from "../markdown/outline.ts";
 import { lineEnd, type Span, spanAt } from "../text/spans.ts";
 import { readHeader } from "./header.ts";
-import { EVIDENCE_ID, idKey } from "./ids.ts";
+import { EVIDENCE_ID, idKey, PLAIN_ID } from "./ids.ts";
 import { recogniseSection, type SectionKind } from "./section-names.ts";
 
 export interface LogEntry extends Span {
@@ -36,19 +36,22 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
   const { text } = document;
   const end = text.length;
   const startsWithId = new RegExp(`^([^a-z\\d]{0,8})(${idPattern})[*_\\]\`]*\\s*[:：·—–-]?\\s*`, "i");
+  const idPrefix = idPattern === EVIDENCE_ID ? "E" : "D";
   const entries: LogEntry[] = [];
   const sections: LogSection[] = [];
   let open: { entry: LogEntry; level: number } | undefined;
-  for (const heading of outlineOf(document).headings) {
-    const match = startsWithId.exec(heading.source);
-    const id = match?.[2];
+  visitHeadings(document, (heading) => {
+    // Nearly every heading of a long log is a bare id, and a match for each would keep the collector busy.
+    const isBareId = heading.source[0] === idPrefix && PLAIN_ID.test(heading.source);
+    const match = isBareId ? undefined : startsWithId.exec(heading.source);
+    const id = isBareId ? heading.source : match?.[2];
     const kind = id ? undefined : recogniseSection(heading.source)?.kind;
-    if (open && !id && heading.level > open.level && kind !== "lastUpdated") continue;
+    if (open && !id && heading.level > open.level && kind !== "lastUpdated") return;
     if (open) open.entry.end = heading.start;
     open = undefined;
-    if (match && id) {
+    if (id) {
       const { start, end: bodyStart } = heading;
-      const title = heading.source.slice(match[0].length);
+      const title = match ? heading.source.slice(match[0].length) : "";
       const idStart = text.indexOf(id, start);
       const entry: LogEntry = { id, key: idKey(id), idStart, form: "heading", title, start, bodyStart, end };
       entries.push(entry);
@@ -58,7 +61,7 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
       if (previous) previous.end = heading.start;
       sections.push({ kind, heading, start: heading.start, end });
     }
-  }
+  });
   const oneLiners = findOneLineEntries(document, idPattern, entries);
   const all = oneLiners.length > 0 ? [...entries, ...oneLiners].sort((a, b) => a.start - b.start) : entries;
   const hasLegend = sections.some(({ kind }) => kind === "legend") && !readHeader(text);
@@ -92,10 +95,12 @@ function findOneLineEntries(document: Document, idPattern: string, headed: LogEn
 
 /** Most logs have ids only in their headings. Searching for one letter finds that out several times quicker than a pattern. */
 function mentionsEvidenceId(text: string): boolean {
-  const id = new RegExp(`(?<!# )${EVIDENCE_ID}`, "y");
+  const id = new RegExp(EVIDENCE_ID, "y");
   for (let found = text.indexOf("E"); found !== -1; found = text.indexOf("E", found + 1)) {
+    const next = text[found + 1] ?? "";
+    const isWord = next >= "A" && next <= "z" && next !== "V";
     id.lastIndex = found;
-    if (id.test(text)) return true;
+    if (!isWord && !text.endsWith("# ", found) && id.test(text)) return true;
   }
   return false;
 }
