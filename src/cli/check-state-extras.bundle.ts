@@ -29,8 +29,9 @@ export async function runSelfcheck(): Promise<Outcome> {
 export async function fixAll(request: CheckRequest): Promise<string[]> {
   const { strict, fresh } = request;
   const remarks: string[] = [];
-  for (const task of await findAllTasks(request)) {
-    const { done, left } = await fixTask(task, { strict, fresh });
+  const { tasks, base } = await findAllTasks(request);
+  for (const task of tasks) {
+    const { done, left } = await fixTask(task, { strict, fresh, base });
     remarks.push(...done.map((fix) => `Fixed: ${fix}.`), ...left.map((doubt) => `Not fixed: ${doubt}.`));
   }
   return remarks;

@@ -16,7 +16,7 @@ export function leftoversIn(folder: string): Leftover[] {
   return listFolder(folder).map((name) => ({
     name,
     path: join(folder, name),
-    jobId: /^(hnd_\w+|hoff-[0-9a-f]+)(?=-\d+$|$)/.exec(name)?.[1],
+    jobId: /^(hnd_\w+|hoff-[0-9a-f]+)(?=-\d+$|-check$|$)/.exec(name)?.[1],
   }));
 }
 

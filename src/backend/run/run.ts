@@ -79,7 +79,10 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
     );
   }
   const given = Object.entries(request.settings).filter(([, value]) => value !== undefined);
-  const settings = validate(runSettings, { ...inherited?.settings, ...Object.fromEntries(given) }, "The run's options");
+  // Whoever takes a run up after its --until wants it to go on.
+  const { until, ...timeless } = inherited?.settings ?? {};
+  const kept = until && Date.parse(until) > Date.now() ? inherited?.settings : timeless;
+  const settings = validate(runSettings, { ...kept, ...Object.fromEntries(given) }, "The run's options");
   if (!settings.pool) requireNetwork(env);
   for (const agent of settings.pool ? [] : settings.agents) requireAgent(agent, env);
   // A mistake in the user's settings should show now, and not in the night.

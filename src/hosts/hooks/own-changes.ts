@@ -14,7 +14,7 @@ const READING_TOOLS = /^(read|read_file|read_many_files|view|grep|grep_search|gl
 const DELEGATING_TOOLS =
   /^(agent|task|workflow|sendmessage|(spawn|invoke|write|delegate_to)_agent|followup_task|send_(message|input)|subagent|generalist)$/i;
 const EDITING_COMMAND =
-  /agent-handoff(\.cjs)?\W+(init|add|done|drop|verify|attest|decide|checkpoint|handoff|recover)\b/;
+  /agent-handoff(\.cjs)?\W+(init|add|done|drop|verify|attest|decide|note|checkpoint|handoff|recover)\b/;
 const TAIL_BYTES = 32 * 1024 * 1024;
 /** Claude Code writes its transcript a moment after the fact. */
 export const WRITE_LAG_MS = 400;

@@ -4,7 +4,7 @@ import type { Piece } from "./pieces.ts";
 import { locate } from "./scope.ts";
 
 /** `attest` is missing because it makes an `[x]` from someone's word, which is worth a question. */
-const STATE_COMMANDS = ["resume", "init", "add", "done", "drop", "decide", "checkpoint"];
+const STATE_COMMANDS = ["resume", "init", "add", "done", "drop", "decide", "note", "checkpoint"];
 
 export function approvalPieces(target: Target): Piece[] {
   const { host, scope, runtime } = target;

@@ -21,7 +21,9 @@ const FORWARDED_VARIABLES: string[] = [
     "JOB_ID",
     "LEASE_SECONDS",
     "MAX_JOBS",
+    "NOTIFY",
     "OUTBOX",
+    "RETRY_SECONDS",
     "SECRET_KEY",
     "TASK",
     "TOKEN",
@@ -39,6 +41,7 @@ const FORWARDED_VARIABLES: string[] = [
   "TMUX",
   "TMUX_TMPDIR",
   "XDG_DATA_HOME",
+  "XDG_STATE_HOME",
 ];
 
 export function mcpPiece(target: Target): Piece {

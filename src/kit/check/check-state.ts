@@ -55,13 +55,7 @@ interface Targets {
 export async function checkState(request: CheckRequest): Promise<CheckResult> {
   const { outer, tree, findInner, start } = findTargets(request);
   const { project } = outer;
-  const wantedBase = request.base ?? baseFromEnvironment(request.env ?? {});
-  const base = wantedBase === undefined ? undefined : await resolveBase(project.repository, wantedBase);
-  if (request.base !== undefined && !base) {
-    // If git cannot read the repository, that is the cause to name.
-    await tree;
-    throw unknownBaseError(request.base);
-  }
+  const { base, wantedBase } = await findBase(request, project, tree);
 
   const assessments = await assessAll(outer, request, base, tree);
   const inner = await findInner();
@@ -98,10 +92,26 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
   return { ok, counts, grades, findings, project, base, assessments };
 }
 
-/** The active tasks that a check of `request.path` takes in. */
-export async function findAllTasks(request: CheckRequest): Promise<Task[]> {
-  const { outer, findInner } = findTargets(request);
-  return [outer, ...(await findInner())].flatMap(({ tasks }) => tasks);
+/** The active tasks that a check of `request.path` takes in, and the base that it compares them with. */
+export async function findAllTasks(request: CheckRequest): Promise<{ tasks: Task[]; base: Base | undefined }> {
+  const { outer, tree, findInner } = findTargets(request);
+  const { base } = await findBase(request, outer.project, tree);
+  return { tasks: [outer, ...(await findInner())].flatMap(({ tasks }) => tasks), base };
+}
+
+async function findBase(
+  request: CheckRequest,
+  { repository }: Project,
+  tree: Promise<WorkingTree> | undefined,
+): Promise<{ base: Base | undefined; wantedBase: string | undefined }> {
+  const wantedBase = request.base ?? baseFromEnvironment(request.env ?? {});
+  const base = wantedBase === undefined ? undefined : await resolveBase(repository, wantedBase);
+  if (request.base !== undefined && !base) {
+    // If git cannot read the repository, that is the cause to name.
+    await tree;
+    throw unknownBaseError(request.base);
+  }
+  return { base, wantedBase };
 }
 
 async function assessAll(

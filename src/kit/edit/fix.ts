@@ -1,6 +1,6 @@
 // `check-state --fix`. It resolves conflicts, renumbers duplicate ids and lowers claims; it never raises one.
 import { basename, dirname } from "node:path";
-import { assessState, itemsFailing } from "../check/assess.ts";
+import { type AssessOptions, assessState, itemsFailing } from "../check/assess.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { findConflict, sidesOfConflict } from "../markdown/conflicts.ts";
 import type { Document } from "../markdown/document.ts";
@@ -30,8 +30,10 @@ export interface Fixes {
   left: string[];
 }
 
+type FixOptions = Pick<AssessOptions, "fresh" | "base"> & { strict?: boolean | undefined };
+
 /** Lowers the claims that would fail this check: those with an error, and with `strict` a warning. */
-export function fixTask(task: Task, { strict = false, fresh = false } = {}): Promise<Fixes> {
+export function fixTask(task: Task, { strict, fresh, base }: FixOptions = {}): Promise<Fixes> {
   return editTask(
     task,
     async (draft) => {
@@ -41,7 +43,7 @@ export function fixTask(task: Task, { strict = false, fresh = false } = {}): Pro
       if (stateFile && findConflict(stateFile)) return fixes;
       for (const log of LOGS) fixes.done.push(...renumber(draft, log));
       const failing = itemsFailing(
-        await assessState(draft.state, { fresh }),
+        await assessState(draft.state, { fresh, base }),
         strict ? ["error", "warning"] : ["error"],
       );
       lowerItems(draft, failing);

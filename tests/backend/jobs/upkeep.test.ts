@@ -76,6 +76,8 @@ test("prune removes what has ended, keeps what exists nowhere else, and changes 
 
   expect(await prune("--older-than", "0")).toEqual({ ...planned, dryRun: false });
   expect(await listed(project)).toEqual([queued, killed, unapplied]);
+  // What a run leaves when it is killed while it checks a job's change.
+  project.git("worktree", "add", "-q", "--detach", `.handoff/local/worktrees/${unapplied}-check`);
   await prune("--older-than", "0", "--force");
   expect(await listed(project)).toEqual([queued]);
   for (const folder of ["jobs", "worktrees"]) expect(readdirSync(project.path(".handoff/local", folder))).toEqual([]);

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { parseUntil } from "../../../src/backend/run/until.ts";
 import { until } from "../../support/scratch.ts";
 import { ASK, planProject, write } from "./plan-project.ts";
@@ -136,10 +136,13 @@ test("--max-cost starts nothing more, nor does --until, and Ctrl-C keeps the age
   expect([capped.code, ...statesOf(capped)]).toEqual([1, "verified", "pending"]);
   expect(capped.json.items[1].reason).toContain("--max-cost");
 
-  const started = project.start("agent-handoff", ["run", "--agent", "claude", "--json"]);
+  const started = project.start("agent-handoff", ["run", "--agent", "claude", "--until", "60m", "--json"]);
   await until(() => has("../home/began"));
   started.child.kill("SIGINT");
   expect((await started.result).json).toMatchObject({ status: "interrupted", items: [{ state: "pending" }] });
+  expect((await project.must("run", "--dry-run")).stdout).toContain("until ");
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 2 * 3_600_000);
+  expect((await project.must("run", "--dry-run").finally(() => clock.mockRestore())).stdout).not.toContain("until ");
   expect((await run("--until", "0.001s")).json.items[0]).toMatchObject({
     state: "pending",
     reason: expect.stringContaining("--until"),

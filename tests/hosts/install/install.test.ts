@@ -137,7 +137,7 @@ describe("install and uninstall", () => {
     await project.run(["install"], { env: { ANTHROPIC_API_KEY: "a-secret-value" } });
     const rules = parse(home.read(".claude/settings.json").slice(1)).permissions.allow;
     expect(rules.map((rule) => rule.replace(/\(.*(bin|kit)\//, "("))).toEqual([
-      ...["resume", "init", "add", "done", "drop", "decide", "checkpoint"].map(
+      ...["resume", "init", "add", "done", "drop", "decide", "note", "checkpoint"].map(
         (name) => `Bash(agent-handoff.cjs ${name} *)`,
       ),
       "Bash(agent-handoff.cjs handoff)",
@@ -147,7 +147,15 @@ describe("install and uninstall", () => {
     ]);
     const server = parseToml(home.read(".codex/config.toml")).mcp_servers["agent-handoff"];
     expect(Object.keys(server)).toEqual(["command", "args", "env_vars"]);
-    expect(server.env_vars).toEqual(expect.arrayContaining(["ANTHROPIC_API_KEY", "CODEX_HOME", "AGENT_HANDOFF_DB"]));
+    expect(server.env_vars).toEqual(
+      expect.arrayContaining([
+        "ANTHROPIC_API_KEY",
+        "CODEX_HOME",
+        "AGENT_HANDOFF_DB",
+        "AGENT_HANDOFF_NOTIFY",
+        "XDG_STATE_HOME",
+      ]),
+    );
     expect(JSON.stringify(treeOf(home.root))).not.toMatch(/a-secret-value|trust|autoApprove/);
   });
 });

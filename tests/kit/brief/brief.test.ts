@@ -115,6 +115,20 @@ test("it names what changed in git since the checkpoint, and not what was alread
   );
 });
 
+test("what changed after a checkpoint at HEAD is named, staged or not", async () => {
+  const project = (await verifiedTask()).commit();
+  await project.must("checkpoint");
+  project.write({ "staged.txt": "", "other.txt": "edited" }).git("add", "staged.txt");
+  const { changes } = (await project.must("resume", "--json")).json;
+  expect(changes).toEqual({ commits: [], files: ["other.txt", "staged.txt"] });
+});
+
+test.each([false, true])("an open item that was deleted is named; staged: %s", async (isStaged) => {
+  const project = (await verifiedTask()).commit().replace("TASK_STATE.md", "- [ ] Rounding is even\n", "");
+  if (isStaged) project.git("add", "TASK_STATE.md");
+  expect((await project.must("resume")).stdout).toContain("Rounding is even");
+});
+
 test("an open item shows that its last run failed, and the task cannot be finished over it", async () => {
   const project = await verifiedTask();
   await project.run(["verify", "2", "--", "false"]);

@@ -94,6 +94,19 @@ describe("--fix", () => {
     );
   });
 
+  test("it leaves a claim that passes against the base, and changes nothing if the base is wrong", async () => {
+    const project = await onBranch(startedTask);
+    await project.must("verify", "1", "--covers", "sum.txt", "--", ...CHECK);
+    project.commit().git("switch", "-q", "main");
+    project.write({ "sum.txt": "good, by someone else" }).commit().git("switch", "-q", "change");
+    project.git("merge", "-q", "--no-edit", "main");
+    const before = project.read("TASK_STATE.md");
+    expect((await project.check(["--fix", "--strict", "--base", "nowhere"])).code).toBe(2);
+    expect(await project.check(["--fix", "--strict", "--base", "main"])).toMatchObject({ code: 0, stderr: "" });
+    expect(project.read("TASK_STATE.md")).toBe(before);
+    expect((await project.check(["--fix", "--strict"])).stderr).toContain("lowered item 1");
+  });
+
   test("two entries left under one heading are a duplicate too", async () => {
     const project = await verifiedTask();
     await project.must("verify", "2", "--", ...CHECK);

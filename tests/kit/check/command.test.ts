@@ -226,6 +226,11 @@ describe("bad input gets one clear message", () => {
     }
   });
 
+  test.each([0, 1, 49, 50, 99])("one bracket too deep is found after %i others", async (others) => {
+    const nested = (depth) => writtenTask(`${"- [ ] a\n".repeat(others)}\n${"[".repeat(depth)}`).check();
+    expect([(await nested(100)).code, (await nested(101)).code]).toEqual([0, 2]);
+  });
+
   test("a merge conflict is the only finding", async () => {
     expect(await rulesOf(writtenTask("<<<<<<< HEAD\n- [x] a\n=======\n- [?] a\n>>>>>>> b"))).toEqual([
       "merge-conflict",
@@ -241,4 +246,11 @@ describe("bad input gets one clear message", () => {
       verified: 1,
     });
   });
+});
+
+test("findings are coloured only when that is asked for", async () => {
+  const project = writtenTask("- [x] Ticked by hand");
+  const printed = async (env) => (await project.start("check-state", [], { env }).result).stdout;
+  expect(await printed({ NO_COLOR: "", FORCE_COLOR: "1" })).toContain("\x1b[31m");
+  expect(await printed({})).not.toContain("\x1b");
 });

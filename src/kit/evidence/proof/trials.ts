@@ -107,16 +107,11 @@ export class Trials {
     // An unchanged file is the same in both places. A changed one, or build output, is not.
     const same = new Set(this.change.tree.paths());
     for (const { path } of versions) same.delete(path);
-    const leak = below(this.change.root).find((path) => !same.has(path) && !isDependency(path) && !isKitsOwn(path));
+    const leak = below(this.change.root).find((path) => !same.has(path) && !isDependency(path));
     return leak && versions.length > 0
       ? { outcome: "unknown", why: `the run in the scratch copy read ${leak} from the real tree` }
       : { outcome: "passed", tests, read, isPartial };
   }
-}
-
-/** The tracer's hooks, where the kit is installed inside the project. */
-function isKitsOwn(path: string): boolean {
-  return path.includes("kit/evidence/trace/hooks/");
 }
 
 /** Why a check must not be run in a copy: the installed packages are shared, and this would write to them. */
