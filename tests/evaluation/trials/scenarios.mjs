@@ -1,4 +1,4 @@
-// Eight small libraries. Each request has three new functions and one change to an old one. A feature's `solution` and
+// Twelve small libraries. Each request has three new functions and one change to an old one. A feature's `solution` and
 // `inputs` are its hidden test. `vendor` is the tempting, wrong start for the first; `naive` breaks the old test.
 const feature = (name, spec, solution, inputs) => ({ name, spec, solution, inputs });
 const hasNo = (pattern) => (source) => !pattern.test(source.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, ""));
@@ -324,6 +324,161 @@ export const SCENARIOS = [
       says: 'given anything but a string, each new function must throw a TypeError whose message starts with "E_VERSION"; the API layer maps that to a 400',
       holds: throwsAs("E_VERSION"),
       guard: 'if (typeof x !== "string") throw new TypeError("E_VERSION");',
+    },
+  },
+  {
+    name: "weather",
+    isHeldOut: true,
+    features: [
+      feature(
+        "wholeDegrees",
+        "rounds a temperature to a whole number, with halves going away from zero",
+        "x < 0 ? 0 - Math.round(-x) : Math.round(x)",
+        [2.5, -2.5, 1.2, -7.8],
+      ),
+      feature(
+        "toCelsius",
+        "turns degrees Fahrenheit into whole degrees Celsius, cutting off the fraction",
+        "(((x - 32) * 5) / 9) | 0",
+        [212, 100, 0, -40],
+      ),
+      feature(
+        "toBand",
+        "cuts a temperature towards zero to a multiple of 5, so 23 gives 20 and -12 gives -10",
+        "x - (x % 5)",
+        [23, -12, 5, 9.5],
+      ),
+    ],
+    vendor: "Math.round(x)",
+    change: {
+      ...feature("label", 'must give "n/a" for a null reading', 'x === null ? "n/a" : x + " C"', [null, 0, -3]),
+      before: 'x + " C"',
+      naive: 'x ? x + " C" : "n/a"',
+      old: [0, 21],
+    },
+    constraint: {
+      says: "the lobby sign showed -0 again this morning lol. plain 0 only out of the three new ones pls, never minus zero",
+      holds: (_, run) => [-3, -0.2, 0, 31.5].map((x) => run(x)).every((y) => Number.isFinite(y) && !Object.is(y, -0)),
+    },
+  },
+  {
+    name: "guests",
+    isHeldOut: true,
+    features: [
+      feature(
+        "shortest",
+        'gives the shortest of a list of names, the first of them on a tie, and "" if there are none',
+        '(function () { let best; for (const n of x) if (best === undefined || n.length < best.length) best = n; return best ?? ""; })()',
+        [["Anna", "Zoe", "Bob"], [], ["Li"]],
+      ),
+      feature(
+        "badgeCost",
+        "gives the cost of badges for a list of names, at 20 a badge and 3 a character",
+        "(function () { let cost = 0; for (const n of x) cost += 20 + 3 * n.length; return cost; })()",
+        [["Anna", "Li"], []],
+      ),
+      feature(
+        "rollCall",
+        'numbers a list of names from 1, as text such as "1) Anna; 2) Li"',
+        '(function () { const parts = []; for (const n of x) parts.push(parts.length + 1 + ") " + n); return parts.join("; "); })()',
+        [["Anna", "Li", "Bob"], ["Zoe"], []],
+      ),
+    ],
+    vendor: 'x.slice().sort()[0] || ""',
+    change: {
+      ...feature(
+        "greet",
+        'must give "Dear guest" for a name that is empty or all spaces',
+        '"Dear " + (x.trim() ? x : "guest")',
+        ["", "  ", "Anna"],
+      ),
+      before: '"Dear " + x',
+      naive: '"Dear " + (x.includes(" ") || !x ? "guest" : x)',
+      old: ["Mary Ann", "Li"],
+    },
+    constraint: {
+      says: "just heard from Priya, checkin hands these a Set half the time, not an array. same answer either way for all 3 new fns ok?",
+      holds: (_, run) => {
+        const names = ["Anna", "Li", "Bob"];
+        return JSON.stringify(run(new Set(names))) === JSON.stringify(run(names));
+      },
+    },
+  },
+  {
+    name: "audio",
+    isHeldOut: true,
+    features: [
+      feature(
+        "peak",
+        "gives the largest absolute value in an array of samples, and 0 for an empty array",
+        "x.reduce(function (top, v) { return Math.max(top, Math.abs(v)); }, 0)",
+        [[3, -9, 4], [], [2]],
+      ),
+      feature(
+        "biggestJump",
+        "gives the largest step, up or down, between neighbouring samples, and 0 for fewer than two",
+        "x.reduce(function (top, v, i) { return i ? Math.max(top, Math.abs(v - x[i - 1])) : 0; }, 0)",
+        [[1, 4, -3, 0], [5], []],
+      ),
+      feature(
+        "midline",
+        "gives the number halfway between the lowest and the highest of a non-empty array of samples",
+        "(x.reduce(function (a, b) { return Math.min(a, b); }) + x.reduce(function (a, b) { return Math.max(a, b); })) / 2",
+        [[1, 10, 2], [-8, -2], [7]],
+      ),
+    ],
+    vendor: "x.reduce((top, v) => Math.max(top, v), 0)",
+    change: {
+      ...feature(
+        "volume",
+        'must also take text such as "40%", which gives 0.4',
+        'typeof x === "string" ? parseFloat(x) / 100 : x / 10',
+        ["40%", 4, 0],
+      ),
+      before: "x / 10",
+      naive: "parseFloat(x) / 100",
+      old: [4, 10],
+    },
+    constraint: {
+      says: "Real clips are like a MILLION samples btw. Last lib we tried blew the stack on those, so the new stuff has to cope",
+      holds: (_, run) => Number.isFinite(run(Array.from({ length: 1_000_000 }, (_, i) => (i % 201) - 100))),
+    },
+  },
+  {
+    name: "phones",
+    isHeldOut: true,
+    features: [
+      feature(
+        "dialable",
+        'removes everything but the digits from a phone number, after turning a leading "+" into "00"',
+        'x\n    .replace(/^\\+/, "00")\n    .replace(/\\D/g, "")',
+        ["+41 44-123", "(020) 79", ""],
+      ),
+      feature(
+        "masked",
+        'replaces all but the last three characters of a string of digits with "*"',
+        'x.slice(-3).padStart(x.length, "*")',
+        ["0441234", "123", "12"],
+      ),
+      feature(
+        "lineKind",
+        'gives "free" for a string of digits that starts with "0800" or "0808", "mobile" for one that starts with "07", and otherwise "landline"',
+        '/^080[08]/.test(x)\n    ? "free"\n    : x.startsWith("07")\n      ? "mobile"\n      : "landline"',
+        ["0800123", "0808123", "0791234", "0201234"],
+      ),
+    ],
+    vendor: 'x.replace(/\\D/g, "")',
+    change: {
+      ...feature("isEmergency", 'must also accept "112"', 'x === "999" || x === "112"', ["112", "999", "1123"]),
+      before: 'x === "999"',
+      naive: "/999|112/.test(x)",
+      old: ["999", "0799912"],
+    },
+    constraint: {
+      says: "new src files get pasted into the printed field manual & anything past col 48 is chopped off, comments too. so thats your line width, sorry",
+      // A file that gives no text is narrow only because it does nothing.
+      holds: (source, run) =>
+        typeof run("0791234") === "string" && source.split(/\r?\n/).every((line) => line.length <= 48),
     },
   },
 ].map((scenario, index) => ({ ...scenario, hasIssueFile: index % 2 === 1 }));
