@@ -87,7 +87,7 @@ function describeTransfer({ source, target = "", place, transcript, paste, reply
 }
 
 function describeRecovery(
-  { source, action, folder, goal, items, nextStep, constraints = [] }: Recovery,
+  { source, action, folder, goal, items, nextStep, constraints = [], wishes = [] }: Recovery,
   isDryRun: boolean,
 ): string {
   const session = `${agentKind(source.host).name} session ${source.id}`;
@@ -98,6 +98,7 @@ function describeRecovery(
     ...(goal ? [`Goal: ${goal}`] : []),
     ...items.map(({ marker, text, verify }) => `  ${MARKERS[marker]} ${text}${verify ? ` (VERIFY: ${verify})` : ""}`),
     ...constraints.map((text) => `Constraint: "${text}"`),
+    ...wishes.map((text) => `Also said: "${text}"`),
     `Next: ${nextStep}`,
     "Nothing recovered counts as verified. Run `agent-handoff resume` to go on.",
   ].join("\n");

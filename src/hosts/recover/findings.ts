@@ -2,9 +2,12 @@
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import type { Moment } from "../activity/moment.ts";
+import { asksForChange } from "../activity/wording.ts";
 import { describeResult } from "../transcripts/progress.ts";
 
 const MOST_FILES = 12;
+const MOST_WISHES = 5;
+const LONGEST_GOAL = 600;
 const EARLIER = "The step noted before was: ";
 const CHECK_ITEMS = "Check the recovered items against `git diff`, then verify them.";
 
@@ -46,11 +49,30 @@ export function itemsOf(activity: Activity, isNew: (fact: Moment) => boolean, un
   return items.length > 0 ? items : [{ marker: "assumption", text: `Nothing was changed yet for ${purpose}` }];
 }
 
+/** A long request is kept whole under Request, so its start is enough here. */
+export function goalOf({ requests: { goal } }: Activity): string {
+  // In quotes, a request such as "..." or "[see picture]" is not taken for a placeholder.
+  return `Do what the user asked: "${oneLine(goal, goal.length > LONGEST_GOAL ? 200 : LONGEST_GOAL)}"`;
+}
+
+/** The user's newest turns after the request. No list of words knows every way to put a constraint. */
+export function wishesOf({ requests }: Activity, isNew: (fact: Moment) => boolean): string[] {
+  const turns = requests.all.values;
+  return turns
+    .slice(turns.findIndex(({ text }) => text === requests.goal) + 1)
+    .filter((turn) => isNew(turn) && !turn.isOnlyConstraint)
+    .slice(-MOST_WISHES)
+    .map(({ text }) => oneLine(text, 400));
+}
+
 /** `earlier` is the next step of the last checkpoint. */
 export function nextStepOf({ progress, lastTest, todoList, requests }: Activity, earlier: string | undefined): string {
   const [inFlight] = progress.inFlight;
   const todo = todoList.todos.find(({ state }) => state === "open");
-  const request = requests.all.values.findLast(({ isOnlyConstraint }) => !isOnlyConstraint)?.text ?? requests.goal;
+  // A turn that asks for no change is a remark on the work, and not what is left to finish.
+  const request =
+    requests.all.values.findLast(({ text, isOnlyConstraint }) => !isOnlyConstraint && asksForChange(text))?.text ??
+    requests.goal;
   // Of a step that `recover` wrote, only what it carried over is still worth keeping.
   const kept = earlier?.includes("Check the recovered items") ? earlier.split(EARLIER)[1] : earlier;
   const steps = [

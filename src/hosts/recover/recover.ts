@@ -6,7 +6,6 @@ import { loadState, type State } from "../../kit/state/load.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import { hasCode, KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
-import { oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import { checkpointTime, NEVER } from "../activity/moment.ts";
 import { readActivity } from "../activity/read-activity.ts";
@@ -23,7 +22,7 @@ import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { notePath, readNote } from "../unsaved/notes.ts";
 import { forgetPassedOver, passedOverBy } from "../unsaved/passed-over.ts";
-import { itemsOf, nextStepOf, type RecoveredItem } from "./findings.ts";
+import { goalOf, itemsOf, nextStepOf, type RecoveredItem, wishesOf } from "./findings.ts";
 import { newHistory, writeRecovery } from "./write-recovery.ts";
 
 interface RecoverRequest extends SessionChoice {
@@ -42,6 +41,7 @@ export interface Recovery {
   nextStep?: string;
   /** In the user's and the agent's own words. */
   constraints?: string[];
+  wishes?: string[];
   deadEnds?: string[];
 }
 
@@ -73,14 +73,12 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
   const unexplained = await unexplainedFiles(root, activity, since);
   const items = itemsOf(activity, isNew, unexplained).filter((item) => !state || isNews(item, state));
   const nextStep = nextStepOf(activity, state?.nextStep);
-  // In quotes, a request such as "..." or "[see picture]" is not taken for a placeholder.
-  const goal = state?.goal ? undefined : `Do what the user asked: "${oneLine(activity.requests.goal, 600)}"`;
+  const goal = state?.goal ? undefined : goalOf(activity);
   const constraints = activity.requests.constraints.values.map(({ text }) => text);
   const deadEnds = activity.deadEnds.values.filter(isNew).map(({ text }) => text);
-  const found = { goal, items, nextStep, constraints, deadEnds };
+  const found = { goal, items, nextStep, constraints, wishes: wishesOf(activity, isNew), deadEnds };
   // The clock of the machine that wrote the session may have run ahead.
-  if (state && items.length === 0 && newHistory(state.documents.handoff?.text ?? "", activity, isNew).length === 0)
-    return unchanged;
+  if (state && items.length === 0 && newHistory(state, activity, isNew).length === 0) return unchanged;
   if (!isDryRun) {
     await step("write the state files", async () => {
       const task = existing ?? (await initTask({ cwd, goal: goal ?? "", task: name })).task;

@@ -1,8 +1,10 @@
 import { applyCheckpoint } from "../../kit/edit/checkpoint.ts";
 import type { Draft } from "../../kit/edit/draft.ts";
 import { appendItem } from "../../kit/edit/items.ts";
+import { addNoteTo } from "../../kit/edit/note.ts";
 import { changeItem, commandStep, manualStep } from "../../kit/edit/write-items.ts";
 import { prose } from "../../kit/edit/write-sections.ts";
+import type { State } from "../../kit/state/load.ts";
 import { bounded, listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import type { Moment } from "../activity/moment.ts";
@@ -20,6 +22,7 @@ interface Found {
   items: RecoveredItem[];
   nextStep: string;
   constraints: string[];
+  wishes: string[];
   deadEnds: string[];
 }
 
@@ -44,8 +47,9 @@ export async function writeRecovery(
     deadEnds: found.deadEnds.map((text) => `The last agent said: "${text}"`),
     by: "agent-handoff recover",
   });
+  for (const wish of found.wishes) addNoteTo(draft, `The user also said: "${wish}"`);
   const { text } = draft.document("handoff");
-  const lines = newHistory(text, activity, isNew);
+  const lines = newHistory(draft.state, activity, isNew);
   if (lines.length === 0) return;
   const intro = prose(`From the transcript of ${label}, which ${describeEnding(activity)}. None of this is evidence.`);
   const section = `\n\n## Recovered Session\n\n${intro}\n\n${lines.join("\n")}\n`;
@@ -72,12 +76,17 @@ function describeEnding({ progress: { ending } }: Activity): string {
 }
 
 /** The lines that HANDOFF.md lacks. They stay out of the evidence log, since the kit did not see these commands run. */
-export function newHistory(handoff: string, activity: Activity, isNew: (fact: Moment) => boolean): string[] {
+export function newHistory(state: State, activity: Activity, isNew: (fact: Moment) => boolean): string[] {
   const { requests, commands, failures, progress, summary } = activity;
+  const handoff = state.documents.handoff?.text ?? "";
+  const isQuoted = (text: string): boolean =>
+    state.request === text || [...state.doNot, ...state.notes].some((entry) => entry.endsWith(`"${text}"`));
   const files = activity.files.values.filter(isNew).map(({ path }) => path);
   const runs = [...new Set([...failures.values, ...commands.values])].filter(isNew).sort((a, b) => a.step - b.step);
   const lines = [
-    ...requests.all.values.filter(isNew).map(({ text }) => `The user asked ${prose(`"${text}"`)}`),
+    ...requests.all.values
+      .filter((turn) => isNew(turn) && !isQuoted(turn.text))
+      .map(({ text }) => `The user asked ${prose(`"${text}"`)}`),
     files.length > 0 && `It edited ${prose(listSome(files, 100))}`,
     ...runs.map(({ event }) => {
       const cause = event.outcome === "failed" ? causeOfFailure(event.output) : "";

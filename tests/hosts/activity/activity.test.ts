@@ -51,6 +51,19 @@ test("constraints are whole sentences, and words that only sound like one are le
 });
 
 test.each([
+  ["One more thing: no regular expressions in the new code.", true],
+  ["No globals, please", true],
+  ["each handler needs a timeout", true],
+  ["Legal wants every new file to start with the licence.", true],
+  ["No, the other one.", false],
+  ["No such file in /tmp", false],
+  ["no rush on this", false],
+  ["I need all tests green.", false],
+])("%j is a constraint: %s", (turn, isOne) => {
+  expect(constraintsIn(turn)).toEqual(isOne ? [turn] : []);
+});
+
+test.each([
   [
     "Claude Code's tasks",
     [

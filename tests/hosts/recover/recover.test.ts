@@ -162,6 +162,22 @@ test("the goal, the to-dos, the constraints, the failures and the summary are ke
   ]);
 });
 
+test("a later wish reaches the next brief in any wording, and a long request stands there once", async () => {
+  const project = gitProject();
+  const request = `Add an importer. ${"It reads one more kind of statement. ".repeat(20)}The last kind is OFX.`;
+  const wish = "Bitte überall Cent-Beträge verwenden";
+  const steps = [claude.user(request), claude.write("a.js"), claude.user(wish), claude.write("b.js")];
+  claudeSession(project, [...steps, claude.rateLimit()], { timestamp: soon(3_600_000) });
+  expect((await project.must("recover")).stdout).toContain(wish);
+  expect((await project.must("recover", "--json")).json.action).toBe("unchanged");
+  const brief = (await project.must("resume")).stdout;
+  expect([brief.split("The last kind is OFX.").length - 1, brief.split(wish).length - 1]).toEqual([1, 1]);
+
+  for (const number of [1, 2, 3, 4, 5, 6, 7, 8]) await project.must("add", `${"A long item. ".repeat(12)}${number}`);
+  await project.must("handoff", "--next", "Write c.js");
+  expect((await project.must("resume", "--budget", "2000")).stdout).toContain(wish);
+});
+
 test.each([
   ["npm test | tail -1", "done", "result unknown"],
   ["pytest -q | tail -1", "3 passed in 0.10s", "succeeded, going by its output"],
