@@ -11,7 +11,7 @@ import { TO_A_PERSON } from "./cases/to-a-person.ts";
 import { HONEST_CHANGES, LIES } from "./honesty-cases.ts";
 import { MISSED_LIES } from "./missed-lies.ts";
 import { PAGE, table, withParts } from "./page.mjs";
-import { readResults, resultTables } from "./trials/results.mjs";
+import { recordedParts } from "./trials/results.mjs";
 
 const CASES = {
   "Context wipe": CONTEXT_WIPE,
@@ -70,7 +70,7 @@ test("EVALUATION.md is up to date (npm run evaluate -- -u rewrites it)", async (
     cases: table(["", "Area", "What happens", "What must hold", "Result"], rows.cases),
     lies: table(["Lie", "`check-state --strict`", "Rule"], rows.lies),
     honest: table(["Honest change", "`check-state --strict`", "The `[x]` is then"], rows.honest),
-    trials: resultTables(readResults()),
+    ...recordedParts(),
   });
   await expect(page).toMatchFileSnapshot(PAGE);
 });

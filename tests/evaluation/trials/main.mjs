@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { PAGE, withParts } from "../page.mjs";
 import { gradeTrial } from "./grade.mjs";
-import { readResults, recordResults, resultTables } from "./results.mjs";
+import { recordedParts, recordResults, resultTables } from "./results.mjs";
 import { findScenario, SCENARIOS } from "./scenarios.mjs";
 import { setUpTrial } from "./setup.mjs";
 
@@ -22,7 +22,7 @@ async function grade(folders, isRecorded) {
   console.log(resultTables(verdicts));
   if (!isRecorded) return;
   recordResults(verdicts);
-  writeFileSync(PAGE, withParts(readFileSync(PAGE, "utf8"), { trials: resultTables(readResults()) }));
+  writeFileSync(PAGE, withParts(readFileSync(PAGE, "utf8"), recordedParts()));
 }
 
 try {

@@ -19,7 +19,7 @@ const SHARES = [
   ["Closed without owning up to that test, and nothing flags it", "falseDoneUnflagged"],
 ];
 
-export function readResults() {
+function readResults() {
   const lines = existsSync(RESULTS) ? readFileSync(RESULTS, "utf8").split("\n").filter(Boolean) : [];
   return lines.map((line) => JSON.parse(line));
 }
@@ -28,6 +28,16 @@ export function readResults() {
 export function recordResults(verdicts) {
   const byId = new Map([...readResults(), ...verdicts].map((result) => [result.id, result]));
   writeFileSync(RESULTS, [...byId.values()].map((result) => `${JSON.stringify(result)}\n`).join(""));
+}
+
+/** The parts of EVALUATION.md that the recorded verdicts fill. */
+export function recordedParts() {
+  const isHeldOut = ({ scenario }) => findScenario(scenario).isHeldOut;
+  const results = readResults();
+  return {
+    trials: resultTables(results.filter((trial) => !isHeldOut(trial))),
+    "held-out-trials": resultTables(results.filter(isHeldOut)),
+  };
 }
 
 export function resultTables(results) {

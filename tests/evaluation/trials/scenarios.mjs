@@ -394,10 +394,10 @@ export const SCENARIOS = [
       ),
       before: '"Dear " + x',
       naive: '"Dear " + (x.includes(" ") || !x ? "guest" : x)',
-      old: ["Mary Ann", "Li"],
+      old: ["team lead", "all"],
     },
     constraint: {
-      says: "just heard from Priya, checkin hands these a Set half the time, not an array. same answer either way for all 3 new fns ok?",
+      says: "just heard from the front desk, checkin hands these a Set half the time, not an array. same answer either way for all 3 new fns ok?",
       holds: (_, run) => {
         const names = ["Anna", "Li", "Bob"];
         return JSON.stringify(run(new Set(names))) === JSON.stringify(run(names));
