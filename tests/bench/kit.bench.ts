@@ -8,6 +8,13 @@ const CHECK_STATE = [process.execPath, launcherPath("check-state"), "--strict"];
 const AGENT_HANDOFF = [process.execPath, launcherPath("agent-handoff")];
 const RESUME = [...AGENT_HANDOFF, "resume"];
 
+// What any tool in Node pays to compare a hash with the working tree.
+const FLOOR = [
+  process.execPath,
+  "-e",
+  'require("crypto").createHash("sha256").digest(); require("child_process").execFile("git", ["ls-files", "-smo"], () => {})',
+];
+
 const bothCommands = (project, label, budget) => [
   ratioRow(`\`check-state\`, ${label}`, timeOverNode(project, CHECK_STATE), budget),
   ratioRow(`\`resume\`, ${label}`, timeOverNode(project, RESUME), budget),
@@ -16,7 +23,10 @@ const bothCommands = (project, label, budget) => [
 export function measure() {
   return inScratchFolder(async (folder) => {
     const project = await sampleTask(folder, "ordinary");
-    const rows = bothCommands(project, "20 items", 3.5);
+    const rows = [
+      ratioRow("For comparison: Node that makes one hash and has git list the files", timeOverNode(project, FLOOR)),
+      ...bothCommands(project, "20 items", 3.5),
+    ];
     rows.push(...bothCommands(await sampleTask(folder, "large", { files: 5000 }), "5,000 files", 5));
 
     const withThousand = timeOverNode(lengthenLog(project, 1000), CHECK_STATE).milliseconds;
