@@ -40,7 +40,11 @@ async function ourSide(folder, address) {
       made += count;
       for (let start = 0; start < count; start += 500) {
         const batch = rows.slice(start, start + 500);
-        const tickets = batch.map((job) => ({ id: ticketOf(job).id, data: { jobId: job.id }, heartbeatSeconds: 60 }));
+        const tickets = batch.map(({ id }) => ({
+          id: ticketOf({ id, progress: {} }).id,
+          data: { jobId: id },
+          heartbeatSeconds: 60,
+        }));
         await store.withBoss?.((boss) => boss.insert(rows[0].queue, tickets));
       }
     },
