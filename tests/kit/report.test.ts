@@ -81,6 +81,20 @@ test("the report puts what needs a person first, in the job summary too, and out
   ]);
 });
 
+test("where a check's reads are not known, the report says so, and names changed source but no test", async () => {
+  const project = await onBranch();
+  await project.must("add", "Two is exported", "--verify", "node lib.test.js");
+  project.write({
+    ".handoff/config.json": '{ "trace": false }',
+    "lib.js": "exports.one = 1; exports.two = 2;",
+    "lib.test.js": suite(check("one", 1), check("two", 2)),
+  });
+  await project.must("verify", "1");
+  expect((await project.must("report")).stdout).toContain(
+    "is known to have read\n\n- `lib.js`\n\nThe reads of `node lib.test.js` were not traced",
+  );
+});
+
 test("users' text stays text, secrets stay out, and no command is run", async () => {
   const hostile = "<img src=x> ![a](b) **bold** ~gone~ # | [x] @team http://example.com\n## Claims";
   const project = await onBranch(hostile);

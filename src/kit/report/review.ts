@@ -7,6 +7,7 @@ import { readCodeAt } from "../evidence/code.ts";
 import { isSource } from "../evidence/file-kinds.ts";
 import { fingerprintOf } from "../evidence/freshness.ts";
 import { type GradeJson, gradeJson } from "../evidence/grade.ts";
+import { holdsTests } from "../evidence/proof/sides.ts";
 import { changedByTask } from "../evidence/task-changes.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Item, Marker } from "../state/model.ts";
@@ -155,6 +156,8 @@ async function findUnread(
       else untraced.add(best.command ?? "");
     }
   }
-  const unreadFiles = [...changed].filter((path) => isSource(path) && tree.ids.has(path) && !read.has(path)).sort();
+  // An untraced check most likely ran the changed tests, and naming them would bury the source.
+  const isInDoubt = (path: string): boolean => !read.has(path) && (untraced.size === 0 || !holdsTests(path));
+  const unreadFiles = [...changed].filter((path) => isSource(path) && tree.ids.has(path) && isInDoubt(path)).sort();
   return { unreadFiles, untracedChecks: unreadFiles.length > 0 ? [...untraced] : [] };
 }
