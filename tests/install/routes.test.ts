@@ -151,6 +151,8 @@ test("the README's first command sets up a fresh clone and runs the demo", async
 test("the README's global install sets up a host, whose copy of the skill then runs with Node alone", async () => {
   const { project, sh } = newUser();
   project.at(project.home).write({ ".claude/settings.json": "{}" });
-  expect(await sh(`cd ${published.root}; ${readmeLine("npm install -g")}`)).toMatchObject({ code: 0 });
+  expect(
+    await sh(`cd ${published.root}; ${readmeLine("npm install -g")} && ${readmeLine("`agent-handoff install`")}`),
+  ).toMatchObject({ code: 0 });
   expectCaught(await sh("rm -r ~/global; node ~/.claude/skills/agent-handoff-kit/bin/check-state.cjs"));
 });

@@ -95,6 +95,13 @@ test("where a check's reads are not known, the report says so, and names changed
   );
 });
 
+test("a claim that only passed is not called clear", async () => {
+  const project = await onBranch();
+  await project.must("add", "One still works", "--verify", "node lib.test.js");
+  await project.write({ "lib.js": "exports.one = 2 - 1;" }).must("verify", "1");
+  expect((await project.must("report")).stdout).toContain("read the checks of the 1 claim that only passed");
+});
+
 test("users' text stays text, secrets stay out, and no command is run", async () => {
   const hostile = "<img src=x> ![a](b) **bold** ~gone~ # | [x] @team http://example.com\n## Claims";
   const project = await onBranch(hostile);

@@ -53,7 +53,10 @@ export async function install(options: InstallOptions): Promise<InstallReport> {
   }
   const hosts = chooseHosts(options);
   if (hosts.length === 0 && extras.size === 0) {
-    throw new KitError("not_found", `Found no agent host. Install one, or name it: --host ${HOST_IDS.join("|")}.`);
+    throw new KitError(
+      "not_found",
+      `Found no agent host. Install one, or name it: --host ${HOST_IDS.join("|")}. The kit's commands work without one.`,
+    );
   }
   let plans: HostPlan[] = [];
   const plan = (record: InstallRecord): Wishes => {

@@ -1,4 +1,5 @@
 // What a brief says, in the order in which a successor needs it.
+
 import { basename } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
@@ -11,7 +12,7 @@ import type { Support } from "../evidence/support.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { FILE_NAMES, type FileKind } from "../state/find.ts";
 import { fieldSource } from "../state/log-fields.ts";
-import { type Item, MARKERS, type Marker } from "../state/model.ts";
+import { FIRST_STEP, FIRST_STEP_OF_PLAN, type Item, MARKERS, type Marker } from "../state/model.ts";
 import { notesOf } from "../state/notes.ts";
 import { redactSecrets } from "../text/redact.ts";
 import type { Changes } from "./changes.ts";
@@ -77,10 +78,12 @@ export function briefSections({
   );
   const { decisions, isOrdered } = newestDecisions(state);
   const isComplete = state.items.length > 0 && believed.length + standing("reported").length === state.items.length;
+  const isOutgrown = state.items.length > 0 && (nextStep === FIRST_STEP || nextStep === FIRST_STEP_OF_PLAN);
+  const step = isOutgrown ? (isComplete ? undefined : FIRST_STEP_OF_PLAN) : nextStep;
 
   return [
     inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
-    inline(0, "Next step:", "next step", "handoff", [nextStep ?? (isComplete ? "none" : "(none is written)")]),
+    inline(0, "Next step:", "next step", "handoff", [step ?? (isComplete ? "none" : "(none is written)")]),
     inline(1, "The user asked:", "request", "state", [state.request]),
     inline(1, "Status:", "status", "state", [
       isComplete

@@ -8,6 +8,7 @@ import { BEFORE_FIRST_COMMIT, headCommit } from "../evidence/task-changes.ts";
 import { FILE_KINDS, findProject, newProjectRoot, projectAt, TASKS_FOLDER, type Task, taskIn } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { loadDocuments, loadState } from "../state/load.ts";
+import { FIRST_STEP, FIRST_STEP_OF_PLAN } from "../state/model.ts";
 import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
 import { applyCheckpoint, type Checkpoint } from "./checkpoint.ts";
@@ -37,9 +38,6 @@ export interface StartedTask {
   pointers: string[];
   imported: Imported | undefined;
 }
-
-const FIRST_STEP = "Break the goal into items, each with a way to verify it.";
-const FIRST_STEP_OF_PLAN = "Verify any [~] item, then take the first pending one.";
 
 export function rootForNewTask(cwd: string): string {
   return findRepository(cwd) ? newProjectRoot(cwd) : findProject(cwd).root;

@@ -53,7 +53,7 @@ export function gradeClaim(
     const by = relied.findLast(({ attestedBy }) => attestedBy)?.attestedBy;
     return graded("attested", by ? `it rests on the word of ${by}` : "its entry was typed by hand");
   }
-  if (faults[0]) return graded("passed", `it draws ${faults[0]}`);
+  if (faults[0]) return graded("passed", `it has a ${faults[0]} finding`);
   return proof?.verdict === "proven"
     ? graded("proven")
     : graded("passed", proof?.why ?? "its entry is older than proofs");

@@ -26,6 +26,11 @@ export function formatReview(review: Review): string {
     ({ name, goal, ended }) => `${where(name)}${text(goal ?? "No goal is written")}${ended ? ` (${text(ended)})` : ""}`,
   );
   const claims = items.filter(({ marker }) => marker === "verified");
+  const unproven = claims.filter(({ grade }) => grade === "passed").length;
+  const allClear =
+    unproven > 0
+      ? `There is no warning or waiver, but read the checks of the ${plural(unproven, "claim")} that only passed.`
+      : "Nothing needs your eye.";
   const caveat =
     untracedChecks.length > 0 &&
     `The reads of ${listSome(untracedChecks.map(code))} were not traced, and may include these.`;
@@ -35,7 +40,7 @@ export function formatReview(review: Review): string {
     section(
       "Needs your eye",
       attention.map((point) => where(point.task) + describePoint(point)),
-    ) || "Nothing needs your eye.",
+    ) || allClear,
     section(
       "Claims",
       claims.map((item) => where(item.task) + describeClaim(item)),

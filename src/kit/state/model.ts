@@ -51,3 +51,7 @@ export function countMarkers(items: readonly Item[]): MarkerCounts {
   for (const { marker } of items) counts[marker]++;
   return counts;
 }
+
+/** The next step of a task that was started without one, with no items and with some. */
+export const FIRST_STEP = "Break the goal into items, each with a way to verify it.";
+export const FIRST_STEP_OF_PLAN = "Verify any [~] item, then take the first pending one.";

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { gitProject } from "../../support/scratch.ts";
 import { CHECK, verifiedTask, writtenTask } from "../../support/tasks.ts";
 
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join("\n");
@@ -127,6 +128,16 @@ test.each([false, true])("an open item that was deleted is named; staged: %s", a
   const project = (await verifiedTask()).commit().replace("TASK_STATE.md", "- [ ] Rounding is even\n", "");
   if (isStaged) project.git("add", "TASK_STATE.md");
   expect((await project.must("resume")).stdout).toContain("Rounding is even");
+});
+
+test("init's own next step is shown only until there are items", async () => {
+  const project = gitProject();
+  await project.must("init", "--goal", "Add sums");
+  expect((await project.must("resume")).stdout).toContain("Next step: Break the goal into items");
+  await project.must("add", "Sums are right");
+  expect((await project.must("resume")).stdout).toContain("Next step: Verify any [~] item");
+  await project.must("attest", "1", "--note", "Added them up");
+  expect((await project.must("resume")).stdout).toContain("Next step: none");
 });
 
 test("an open item shows that its last run failed, and the task cannot be finished over it", async () => {

@@ -54,7 +54,7 @@ export const demo = defineCommand({
         show("\n");
       }
     });
-    return { json: { steps }, text: "To start in your own project: agent-handoff init --goal TEXT" };
+    return { json: { steps }, text: "To start in your own project: agent-handoff init --goal TEXT --check COMMAND" };
   },
 });
 

@@ -84,7 +84,7 @@ export const init = defineCommand({
     const lines = [
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
-      pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}.`,
+      pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}, so that any agent finds the task.`,
       started.imported && `${describeImport(started.imported)} Goal: ${oneLine(redactSecrets(goal), 100)}`,
       `Next: agent-handoff ${plan ? "resume" : `add TEXT${check ? "" : " --verify COMMAND"}`}${started.task.name ? ` --task ${started.task.name}` : ""}`,
       unsaved && `\n${unsaved.trimEnd()}`,

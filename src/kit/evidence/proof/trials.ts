@@ -28,7 +28,7 @@ export interface Variant {
   command?: string | string[];
 }
 
-const CONTROL: Variant = { purpose: "unaltered", versions: [] };
+const CONTROL: Variant = { purpose: "unaltered, to see that it passes there", versions: [] };
 
 export class Trials {
   private readonly change: Change;
