@@ -32,11 +32,11 @@ export async function changesSinceCheckpoint(
   const log = (range: string): Promise<string | undefined> =>
     tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--", ...WITHOUT_STATE_FILES]);
   const repository = findRepository(tree.root);
-  const since = (commit: string): Promise<[string | undefined, string[] | undefined]> =>
-    repository && isSurelyAt(repository, commit)
-      ? Promise.all(["", tree.changedSince("HEAD")])
-      : Promise.all([log(`${commit}..HEAD`), tree.changedSince(commit)]);
-  const [sinceCommit, differing] = mark?.commit ? await since(mark.commit) : [];
+  // With no commit since, git has already been asked all there is to know.
+  const from = mark?.commit && repository && isSurelyAt(repository, mark.commit) ? "HEAD" : mark?.commit;
+  const [sinceCommit, differing] = from
+    ? await Promise.all([from === "HEAD" ? "" : log(`${from}..HEAD`), tree.changedSince(from)])
+    : [];
   // A hand-written checkpoint has only its time, and a rebase or a shallow clone loses the commit.
   const subjects = sinceCommit ?? (moment === undefined ? undefined : await log(`--since=${timestamp(moment + 1000)}`));
   const uncommittedThen = new Map(mark?.files?.map(({ path, hash }) => [path, hash]));

@@ -1,5 +1,4 @@
 // What a brief says, in the order in which a successor needs it.
-
 import { basename } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
@@ -78,12 +77,10 @@ export function briefSections({
   );
   const { decisions, isOrdered } = newestDecisions(state);
   const isComplete = state.items.length > 0 && believed.length + standing("reported").length === state.items.length;
-  const isOutgrown = state.items.length > 0 && (nextStep === FIRST_STEP || nextStep === FIRST_STEP_OF_PLAN);
-  const step = isOutgrown ? (isComplete ? undefined : FIRST_STEP_OF_PLAN) : nextStep;
 
   return [
     inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
-    inline(0, "Next step:", "next step", "handoff", [step ?? (isComplete ? "none" : "(none is written)")]),
+    inline(0, "Next step:", "next step", "handoff", [describeNextStep(nextStep, state.items, isComplete)]),
     inline(1, "The user asked:", "request", "state", [state.request]),
     inline(1, "Status:", "status", "state", [
       isComplete
@@ -234,4 +231,12 @@ function describeChanges({ commits, files }: Changes): string[] {
     ...(commits.length > 0 ? [`Commits: ${listSome(commits.map((subject) => `"${oneLine(subject, 60)}"`))}`] : []),
     ...(files?.length === 0 ? [] : [`Changed: ${files ? listSome(files, 8) : "the code"}`]),
   ];
+}
+
+/** A step that `init` wrote by itself follows the items, since nobody chose it. */
+function describeNextStep(step: string | undefined, items: Item[], isComplete: boolean): string {
+  const isDefault = step === FIRST_STEP || step === FIRST_STEP_OF_PLAN;
+  if (isComplete && (isDefault || step === undefined)) return "none";
+  if (isDefault && items.length > 0) return FIRST_STEP_OF_PLAN;
+  return step ?? "(none is written)";
 }

@@ -4,7 +4,6 @@ import { UNFINISHED_SUFFIX } from "../../system/files.ts";
 // Every check asks these of every file, so they are sets: a long pattern takes a millisecond to compile.
 const namesIn = (...lists: string[]): Set<string> => new Set(lists.join(" ").split(" "));
 const STATE = namesIn("task_state.md task-state.md evidence_log.md evidence-log.md handoff.md decisions.md");
-const POINTERS = namesIn("agents.md claude.md");
 const LOCKFILES = namesIn("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb go.sum");
 const MANIFESTS = namesIn(
   "package.json pnpm-workspace.yaml deno.json deno.jsonc",
@@ -16,6 +15,7 @@ const MANIFEST_ENDING = /\.(?:txt|in|gemspec|[cf]sproj)$/;
 const OTHER_MANIFEST =
   /(?<=^|\/)(?:(?:[\w.-]*requirements|constraints)[\w.-]*\.(?:txt|in)|requirements\/[\w.-]+\.(?:txt|in)|[\w.-]+\.(?:gemspec|[cf]sproj))$/;
 
+const POINTER = /(?:^|\/)(?:agents|claude)\.md$/i;
 const PROSE =
   /\.(?:md|markdown|rst|adoc|asciidoc|org)$|(?:^|\/)(?:docs?\/.*\.(?:txt|mdx)|(?:readme|change(?:s|log)|history|news|licen[cs]e|copying|notice|authors|contribut(?:ing|ors)|notes?|todo|plan|roadmap)(?:\.txt)?)$/i;
 const SAMPLES = /(?:^|\/)(?:_*fixtures?_*|testdata|_*snapshots_*|golden)\//i;
@@ -23,6 +23,7 @@ const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|c|c
 
 /** The kit writes these after a run, so no run can cover them. */
 export function isStateFile(path: string): boolean {
+  // A quick way out for most files. The unfinished suffix starts with ".handoff" too.
   if (!/\.(?:md$|handoff)/i.test(path)) return false;
   const whole = `/${path}`.toLowerCase();
   return STATE.has(nameOf(whole)) || whole.includes("/.handoff/") || whole.endsWith(UNFINISHED_SUFFIX);
@@ -30,7 +31,7 @@ export function isStateFile(path: string): boolean {
 
 /** They hold `init`'s pointer, and count only for a check that reads or names them. */
 export function isPointerFile(path: string): boolean {
-  return /\.md$/i.test(path) && POINTERS.has(nameOf(path).toLowerCase());
+  return POINTER.test(path);
 }
 
 export function isLockfile(path: string): boolean {
