@@ -17,7 +17,7 @@ const folders = process.env[FOLDERS_VARIABLE]?.split(delimiter) ?? [];
 const noted = new Set();
 let hasJestIndex = false;
 
-/** @param {import("../../src/kit/evidence/trace/records.ts").TraceRecord} record */
+/** @param {import("../../src/proof/trace/records.ts").TraceRecord} record */
 function note(...record) {
   const line = `${stringify(record)}\n`;
   if (noted.has(line)) return;

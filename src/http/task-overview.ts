@@ -11,8 +11,8 @@ import { findProject, type Task } from "../kit/state/find.ts";
 import { fieldSource } from "../kit/state/log-fields.ts";
 import type { Item } from "../kit/state/model.ts";
 import { taskLabel } from "../kit/state/select.ts";
-import { redactSecrets } from "../kit/text/redact.ts";
 import { messageOf } from "../system/errors.ts";
+import { redactSecrets } from "../system/secrets/redact.ts";
 
 const MOST_ITEMS = 500;
 /** A state file that fails the `secret` rule must not show its secret here. */

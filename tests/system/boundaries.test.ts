@@ -8,6 +8,7 @@ import { plainProject, repositoryRoot } from "../support/scratch.ts";
 test("the linter refuses an import that points the wrong way", () => {
   const wrong = [
     ["system", "kit"],
+    ["proof", "kit"],
     ["kit/state", "hosts"],
     ["hosts", "backend"],
     ["backend/jobs", "cli"],

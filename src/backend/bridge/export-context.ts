@@ -1,5 +1,5 @@
 import { assessTask } from "../../kit/check/assess.ts";
-import { readWorkingTree } from "../../kit/evidence/code.ts";
+import { readCodeIn } from "../../kit/evidence/code.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { citedEvidence } from "../../kit/evidence/support.ts";
 import { changedByTask } from "../../kit/evidence/task-changes.ts";
@@ -7,9 +7,9 @@ import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
 import type { Task } from "../../kit/state/find.ts";
 import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { tryGit } from "../../system/git.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { createHandoffContext, type HandoffContext } from "./handoff-context.ts";
 
 /** These keep a long task within the format's size limits. The newest decisions are the ones kept. */
@@ -90,7 +90,7 @@ function isoTime(written: string | undefined): string {
 async function describeCode(state: State): Promise<Partial<Pick<HandoffContext, "modified_files" | "workingContext">>> {
   const workingDirectory = state.task.root;
   const repository = findRepository(workingDirectory);
-  const tree = repository && (await readWorkingTree(repository.root, [state.task]));
+  const tree = repository && (await readCodeIn(repository.root, [state.task]));
   if (!repository || !tree) return { workingContext: { workingDirectory } };
   const gitHeadSha = await tryGit(tree.root, ["rev-parse", "--verify", "--quiet", "HEAD"]);
   const changed = gitHeadSha ? await changedByTask(state, repository, tree) : tree.paths();

@@ -7,8 +7,8 @@ import { appendItem, type NewItem } from "../../kit/edit/items.ts";
 import { changeItem, commandStep, manualStep } from "../../kit/edit/write-items.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { folderNameFor, selectTask, taskLabel, type Where } from "../../kit/state/select.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import type { HandoffContext } from "./handoff-context.ts";
 

@@ -1,7 +1,7 @@
 // What a job has to say about a ChangeSet is stored with the job's own change, so no review is lost on the way.
 import { parse } from "shell-quote";
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { hasCode } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import type { JobListener } from "../jobs/extensions.ts";
 import type { Job } from "../jobs/job.ts";
 import { findJob } from "../jobs/table.ts";

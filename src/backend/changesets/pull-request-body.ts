@@ -1,5 +1,5 @@
 import { escapeCode, escapeText } from "../../kit/markdown/escape.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { clipBytes, oneLine } from "../../system/text.ts";
 import type { Review, ReviewedItem } from "./model.ts";
 

@@ -1,5 +1,5 @@
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { placeholders, type Sql, type SqlValue } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";

@@ -6,7 +6,7 @@ import { formatFindings } from "../../kit/check/format-text.ts";
 import { describeGrade } from "../../kit/evidence/grade.ts";
 import { TASKS_FOLDER } from "../../kit/state/find.ts";
 import type { Item } from "../../kit/state/model.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { baseOf } from "./branches.ts";
 import type { ChangeSet, CheckRun, ReviewedItem } from "./model.ts";

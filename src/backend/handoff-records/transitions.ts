@@ -2,8 +2,9 @@
 //
 //   open ──▶ accepted | rejected ──▶ closed
 //     └────────────────────────────────▲
-import { redactSecrets } from "../../kit/text/redact.ts";
+
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import type { Agent } from "../agents/agents.ts";
 import type { Transaction } from "../store/store.ts";
 import type { HandoffRecord } from "./record.ts";

@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { REDACTED, secretValues } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";
+import { REDACTED, secretValues } from "../../system/secrets/redact.ts";
 import { shellJoin } from "../../system/text.ts";
 
 /** The sender's identity and its access to a server are not the agent's. */

@@ -1,9 +1,9 @@
 // Judging a job's work by running its checks on the sender's side. What the agent said plays no part.
 
 import { join } from "node:path";
-import { canFail } from "../../kit/text/commands.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { isKitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { canFail } from "../../system/shell-words.ts";
 import { listSome, oneLine, showCommand } from "../../system/text.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
 import type { CheckResult, Criterion, JobObjection, JobSpec, LinkedItem, Verification } from "./job.ts";

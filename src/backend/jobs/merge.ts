@@ -2,7 +2,7 @@
 // conflict touches nothing.
 
 import { join } from "node:path";
-import { hashFile } from "../../kit/evidence/file-hash.ts";
+import { hashFile } from "../../proof/tree/file-hash.ts";
 import { git, runGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import type { Sql } from "../store/sql.ts";

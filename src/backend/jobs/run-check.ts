@@ -1,10 +1,11 @@
 // One run of a check on a job's work, judged as `verify` judges it, but against the files that the job began with.
-import { captureRun, hasPassed } from "../../kit/evidence/capture.ts";
-import { readWorkingTree } from "../../kit/evidence/code.ts";
+
 import { readChange } from "../../kit/evidence/proof/change.ts";
 import { judgeCheck } from "../../kit/evidence/proof/judge-check.ts";
-import { traceRun } from "../../kit/evidence/trace/trace.ts";
 import { endOfOutput } from "../../kit/evidence/write-entry.ts";
+import { captureRun, hasPassed } from "../../proof/capture.ts";
+import { traceRun } from "../../proof/trace/trace.ts";
+import { readWorkingTree } from "../../proof/tree/working-tree.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
 import type { CheckResult, JobObjection, JobSpec } from "./job.ts";
 import type { Base } from "./snapshot.ts";

@@ -1,7 +1,7 @@
-import { scopeOfManifest } from "../../kit/evidence/file-kinds.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { scopeOfManifest } from "../../proof/tree/file-kinds.ts";
 import { KitError } from "../../system/errors.ts";
 import { type CommandRequest, runCommand } from "../../system/run-command.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
 

@@ -2,9 +2,9 @@
 
 import { dirname, join, relative } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { makeFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { showCommand } from "../../system/text.ts";
 import type { Store } from "../store/store.ts";
 import type { Supervision } from "./extensions.ts";

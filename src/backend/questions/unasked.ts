@@ -1,7 +1,7 @@
 // A question that did not go straight into the store. It still reaches a person, and its job waits.
 import { z } from "zod";
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { messageOf } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
 import { putInOutbox, type Unasked } from "../jobs/outbox.ts";

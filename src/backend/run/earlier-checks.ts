@@ -7,8 +7,8 @@ import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { findSupports } from "../../kit/evidence/support.ts";
 import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
-import { runKey } from "../../kit/text/commands.ts";
-import { REDACTED } from "../../kit/text/redact.ts";
+import { REDACTED } from "../../system/secrets/redact.ts";
+import { runKey } from "../../system/shell-words.ts";
 import { shellQuote } from "../../system/text.ts";
 
 export interface EarlierCheck {

@@ -7,9 +7,9 @@ import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
 import { predecessorsOf } from "../../kit/state/order.ts";
 import { taskLabel } from "../../kit/state/select.ts";
-import { canFail } from "../../kit/text/commands.ts";
-import { REDACTED } from "../../kit/text/redact.ts";
 import { messageOf } from "../../system/errors.ts";
+import { REDACTED } from "../../system/secrets/redact.ts";
+import { canFail } from "../../system/shell-words.ts";
 import { oneLine, shellQuote } from "../../system/text.ts";
 import { isInFlight, type Run, type RunItem } from "./record.ts";
 

@@ -1,5 +1,5 @@
 import type { Task } from "../../kit/state/find.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import type { SetUp } from "../jobs/job.ts";
 import { type Notice, notifyPerson } from "../jobs/notify.ts";

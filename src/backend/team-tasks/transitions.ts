@@ -1,6 +1,7 @@
 // The team task's state machine. Call these under the team's lock.
-import { redactSecrets } from "../../kit/text/redact.ts";
+
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome } from "../../system/text.ts";
 import type { Agent } from "../agents/agents.ts";
 import type { Transaction } from "../store/store.ts";

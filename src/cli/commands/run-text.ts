@@ -1,6 +1,6 @@
 import type { RunView } from "../../backend/run/record.ts";
 import type { Plan } from "../../backend/run/run.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine, plural, showCommand } from "../../system/text.ts";
 import { lines } from "./layout.ts";
 

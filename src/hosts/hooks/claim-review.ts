@@ -2,7 +2,7 @@
 import { assessTask } from "../../kit/check/assess.ts";
 import { findDate } from "../../kit/state/dates.ts";
 import type { Task } from "../../kit/state/find.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import { isAfter, NEVER } from "../activity/moment.ts";

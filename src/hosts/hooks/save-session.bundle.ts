@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import type { Project } from "../../kit/state/find.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
 import { findProgram } from "../../system/find-program.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { clipBytes, oneLine, printable, shellQuote } from "../../system/text.ts";
 import { uncommittedFiles } from "../activity/uncommitted.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";

@@ -7,7 +7,7 @@ import { readConfigSection } from "../../kit/config.ts";
 import type { Project, Task } from "../../kit/state/find.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { defaultTask, taskLabel } from "../../kit/state/select.ts";
-import { redactSecrets } from "../../kit/text/redact.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { Activity } from "../activity/activity.ts";
 import { checkpointTime } from "../activity/moment.ts";

@@ -1,5 +1,5 @@
-import { redactSecrets, secretValues } from "../../kit/text/redact.ts";
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets, secretValues } from "../../system/secrets/redact.ts";
 import { printable } from "../../system/text.ts";
 import { SENT_BACK_WORDS, TAKEOVER_WORDS } from "./progress.ts";
 import { storeOf } from "./stores.ts";

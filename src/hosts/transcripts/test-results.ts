@@ -1,6 +1,6 @@
 // What a command's output says, for when its exit code says nothing.
-import type { Tally } from "../../kit/evidence/runners/runner.ts";
-import { findSummaries } from "../../kit/evidence/runners/summaries.ts";
+import type { Tally } from "../../proof/runners/runner.ts";
+import { findSummaries } from "../../proof/runners/summaries.ts";
 import { oneLine, printable } from "../../system/text.ts";
 import { isExitCodeHidden, mayRunTests } from "./test-command.ts";
 import type { CommandEvent } from "./types.ts";

@@ -1,7 +1,7 @@
+import { isLockfile } from "../../proof/tree/file-kinds.ts";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tryGit } from "../../system/git.ts";
 import { findRepository, isSurelyAt } from "../../system/repository.ts";
-import type { WorkingTree } from "../evidence/code.ts";
-import { isLockfile } from "../evidence/file-kinds.ts";
 import { readFingerprint } from "../evidence/fingerprint.ts";
 import { findDate, timestamp } from "../state/dates.ts";
 import { FILE_NAMES } from "../state/find.ts";

@@ -1,10 +1,10 @@
 // Where the work lies in git: what a successor on another machine would not get.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
-import type { WorkingTree } from "../evidence/code.ts";
 
 export interface Checkout {
   /** Null on a detached HEAD. */

@@ -1,12 +1,12 @@
 // Which next step and which decision is the newest. Hand-kept files run both ways.
 import { statSync } from "node:fs";
+import { digestOf } from "../../system/digest.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { findDate } from "../state/dates.ts";
 import type { Decision } from "../state/decisions.ts";
 import { FILE_NAMES } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 import { dateOfSection, findSections, sectionText } from "../state/sections.ts";
-import { digestOf } from "../text/digest.ts";
 
 /** A checkout writes its files within moments of each other, in no telling order. */
 const CLEARLY_LATER_MS = 60_000;

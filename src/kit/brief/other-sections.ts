@@ -1,4 +1,6 @@
 // What people wrote in TASK_STATE.md and HANDOFF.md that no other part of the brief reads.
+
+import { type Span, spanAt } from "../../system/secrets/spans.ts";
 import { type Block, blocksOf } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
@@ -8,7 +10,6 @@ import type { State } from "../state/load.ts";
 import { saysNothing } from "../state/notes.ts";
 import type { SectionKind } from "../state/section-names.ts";
 import { findSections } from "../state/sections.ts";
-import { type Span, spanAt } from "../text/spans.ts";
 
 export interface OtherSection {
   name: string;

@@ -1,10 +1,11 @@
 // What a brief says, in the order in which a successor needs it.
 import { basename } from "node:path";
+import { firstError } from "../../proof/runners/first-error.ts";
 import { relativePath } from "../../system/files.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import type { Assessment } from "../check/assess.ts";
 import type { Belief, Standing } from "../evidence/belief.ts";
-import { firstError } from "../evidence/first-error.ts";
 import { describeGrade } from "../evidence/grade.ts";
 import type { InFlightRun } from "../evidence/in-flight.ts";
 import type { Support } from "../evidence/support.ts";
@@ -13,7 +14,6 @@ import { FILE_NAMES, type FileKind } from "../state/find.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import { FIRST_STEP, FIRST_STEP_OF_PLAN, type Item, MARKERS, type Marker } from "../state/model.ts";
 import { notesOf } from "../state/notes.ts";
-import { redactSecrets } from "../text/redact.ts";
 import type { Changes } from "./changes.ts";
 import { type Checkout, describeCheckout } from "./checkout.ts";
 import type { BriefSection } from "./fit.ts";

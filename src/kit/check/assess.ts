@@ -1,9 +1,11 @@
 // Judges one task: its findings, and how far each [x] can be believed.
 import { join } from "node:path";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isFolder } from "../../system/files.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
+import { runKey } from "../../system/shell-words.ts";
 import type { Belief } from "../evidence/belief.ts";
-import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
+import { readCodeAt } from "../evidence/code.ts";
 import { findSupports, type Pass, type Support } from "../evidence/support.ts";
 import type { Document } from "../markdown/document.ts";
 import type { RuleContext, Severity } from "../rules/rule.ts";
@@ -11,7 +13,6 @@ import { projectAt, TASKS_FOLDER, type Task } from "../state/find.ts";
 import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
-import { runKey } from "../text/commands.ts";
 import { applySettings, type Finding, runRules } from "./findings.ts";
 import { type Base, HEAD, nameInGit, previousItems, readAt, settingsAt } from "./history.ts";
 import { readSettings } from "./settings.ts";

@@ -1,10 +1,11 @@
 // Checks a project: every task, or one.
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isFolder, isInside, relativePath } from "../../system/files.ts";
 import { shellQuote } from "../../system/text.ts";
-import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
+import { readCodeAt } from "../evidence/code.ts";
 import type { Grade } from "../evidence/grade.ts";
 import type { Document } from "../markdown/document.ts";
 import { FILE_KINDS, findProject, type Project, type Task } from "../state/find.ts";

@@ -1,8 +1,8 @@
 // A task whose files a change deletes is not there to be checked, so its open items are looked up at the base.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { relativePath } from "../../system/files.ts";
-import type { WorkingTree } from "../evidence/code.ts";
 import type { DeletedTask } from "../rules/rule.ts";
 import { ARCHIVE_FOLDER, PLACES, type Project, TASKS_FOLDER } from "../state/find.ts";
 import type { State } from "../state/load.ts";

@@ -1,5 +1,5 @@
 // Builds a rule's example in memory with the real writer, and checks it with the real reader and rules.
-import { codeFromFiles } from "../evidence/code.ts";
+import { codeFromFiles } from "../../proof/tree/working-tree.ts";
 import { findSupports } from "../evidence/support.ts";
 import { writeCapturedEntry } from "../evidence/write-entry.ts";
 import { Document } from "../markdown/document.ts";

@@ -1,9 +1,9 @@
 // Output for code hosts. Both want paths from the repository's root.
 import { createHash } from "node:crypto";
 import { packageVersion } from "../../system/package.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { RULES } from "../rules/all.ts";
-import { redactSecrets } from "../text/redact.ts";
 import type { CheckResult } from "./check-state.ts";
 import { explainRule } from "./explain.ts";
 import type { Finding } from "./findings.ts";

@@ -1,8 +1,8 @@
 import { relativePath } from "../../system/files.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine, plural, printable } from "../../system/text.ts";
 import type { Severity } from "../rules/rule.ts";
 import type { MarkerCounts } from "../state/model.ts";
-import { redactSecrets } from "../text/redact.ts";
 import type { CheckResult } from "./check-state.ts";
 import type { Finding } from "./findings.ts";
 

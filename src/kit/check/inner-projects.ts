@@ -1,9 +1,9 @@
 // The tasks of a monorepo's packages, which a check that starts above them must not miss.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isSample } from "../../proof/tree/file-kinds.ts";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isInside, relativePath } from "../../system/files.ts";
-import type { WorkingTree } from "../evidence/code.ts";
-import { isSample } from "../evidence/file-kinds.ts";
 import { findProject, type Project } from "../state/find.ts";
 
 /** State files in these are someone's sample or someone else's task. */

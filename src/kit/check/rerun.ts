@@ -1,22 +1,22 @@
 // `--rerun` and `--prove`: makes the cited runs again, trusting no entry. Nothing is written.
 import { join } from "node:path";
+import { captureRun, hasPassed } from "../../proof/capture.ts";
+import { traceRun } from "../../proof/trace/trace.ts";
 import { isFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
-import { captureRun, hasPassed } from "../evidence/capture.ts";
+import { REDACTED } from "../../system/secrets/redact.ts";
+import { runKey } from "../../system/shell-words.ts";
 import { judgeCheck } from "../evidence/proof/judge-check.ts";
 import type { PassVerdict } from "../evidence/proof/judge-pass.ts";
 import { proofFrom, settle } from "../evidence/proof/judge-run.ts";
 import { proofIn, type Support } from "../evidence/support.ts";
 import { baseOfTask } from "../evidence/task-changes.ts";
-import { traceRun } from "../evidence/trace/trace.ts";
 import { describeRun } from "../evidence/write-entry.ts";
 import type { Rerun } from "../rules/rule.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import type { Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { runKey } from "../text/commands.ts";
-import { REDACTED } from "../text/redact.ts";
 import type { AssessOptions } from "./assess.ts";
 
 export interface RerunOptions {

@@ -1,16 +1,16 @@
+import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { lineEnd } from "../../system/secrets/spans.ts";
 import { oneLine } from "../../system/text.ts";
-import { readWorkingTree } from "../evidence/code.ts";
+import { readCodeIn } from "../evidence/code.ts";
 import { writeFingerprint } from "../evidence/fingerprint.ts";
 import { headCommit } from "../evidence/task-changes.ts";
 import { findDate, localDate, mentionsDate, timestamp } from "../state/dates.ts";
 import { FILE_KINDS, type Task } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
-import { digestOf } from "../text/digest.ts";
-import { redactSecrets } from "../text/redact.ts";
-import { lineEnd } from "../text/spans.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { removeEntry } from "./remove-entry.ts";
 import { commandStep } from "./write-items.ts";
@@ -123,7 +123,7 @@ const MOST_MARKED_FILES = 40;
 async function markCode(draft: Draft): Promise<string> {
   const repository = findRepository(draft.task.root);
   // A checkpoint is saved even if git cannot read the repository.
-  const tree = repository && (await readWorkingTree(repository.root, [draft.task]).catch(() => undefined));
+  const tree = repository && (await readCodeIn(repository.root, [draft.task]).catch(() => undefined));
   if (!repository || !tree) return "";
   const header = readHeader(draft.document("state").text);
   const branch = currentBranch(repository);

@@ -4,6 +4,7 @@ import { KitError } from "../../system/errors.ts";
 import { type FileWrite, removeUnfinishedWrites, writeFilesAtomic } from "../../system/files.ts";
 import { withLock } from "../../system/lock.ts";
 import { packageRoot } from "../../system/package.ts";
+import type { Span } from "../../system/secrets/spans.ts";
 import { encodeText, lineEndOf } from "../../system/text-file.ts";
 import { findConflict } from "../markdown/conflicts.ts";
 import { Document } from "../markdown/document.ts";
@@ -12,7 +13,6 @@ import { outlineOf } from "../markdown/outline.ts";
 import { findSideEffect } from "../markdown/side-effects.ts";
 import { FILE_KINDS, FILE_NAMES, type FileKind, localFolder, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents, loadDocuments, readState, type State } from "../state/load.ts";
-import type { Span } from "../text/spans.ts";
 
 /** Replaces a span. `\n` in the text becomes the file's own line end. */
 export interface Splice extends Span {

@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { isInside, listFolder, makeFolder, relativePath, writeFilesAtomic } from "../../system/files.ts";
 import { oneLine, plural } from "../../system/text.ts";
@@ -22,7 +23,6 @@ import { itemsOf } from "../state/items.ts";
 import { loadDocuments, loadState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { peek } from "../state/ownership.ts";
-import { digestOf } from "../text/digest.ts";
 import { assertEditable, Draft, withProjectLock } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
 import { isMerged } from "./merged-task.ts";

@@ -1,5 +1,7 @@
 // Brings a plan's items into a task. What the task already has, or has dropped, is left as it is.
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { lineEnd } from "../../system/secrets/spans.ts";
 import { lineEndOf } from "../../system/text-file.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import type { PlanItem } from "../plans/read-plan.ts";
@@ -9,8 +11,6 @@ import type { State } from "../state/load.ts";
 import { type Item, MARKERS } from "../state/model.ts";
 import { recogniseSection } from "../state/section-names.ts";
 import { findSections } from "../state/sections.ts";
-import { redactSecrets } from "../text/redact.ts";
-import { lineEnd } from "../text/spans.ts";
 import { type Draft, editTask } from "./draft.ts";
 import { addNoteTo } from "./note.ts";
 import { commandStep, manualStep } from "./write-items.ts";

@@ -1,6 +1,6 @@
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { extraNotes } from "../state/extras.ts";
 import type { Task } from "../state/find.ts";
-import { redactSecrets } from "../text/redact.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { addBullet, visibleEntry } from "./write-sections.ts";
 

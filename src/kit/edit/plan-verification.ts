@@ -1,9 +1,11 @@
 // Which runs a call to `verify` makes, and which items it cannot run.
 import { join } from "node:path";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isKitError, KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
-import { readCodeAt, type WorkingTree } from "../evidence/code.ts";
+import { REDACTED, redactSecrets } from "../../system/secrets/redact.ts";
+import { readCodeAt } from "../evidence/code.ts";
 import { filesMatching } from "../evidence/cover/cover.ts";
 import { globFromRoot } from "../evidence/globs.ts";
 import {
@@ -20,7 +22,6 @@ import { findSupports } from "../evidence/support.ts";
 import { describeItem, findItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { REDACTED, redactSecrets } from "../text/redact.ts";
 import { requireText } from "./draft.ts";
 
 export interface Selection {

@@ -1,4 +1,6 @@
-import { hasPassed } from "../evidence/capture.ts";
+import { hasPassed } from "../../proof/capture.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { isSameCommand } from "../../system/shell-words.ts";
 import { type Fingerprint, filesToStore } from "../evidence/fingerprint.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type CapturedRun, writeCapturedEntry, writeRefreshEntry } from "../evidence/write-entry.ts";
@@ -8,8 +10,6 @@ import { evidenceLogOf } from "../state/evidence-log.ts";
 import { nextId } from "../state/ids.ts";
 import type { Judgement } from "../state/judgement.ts";
 import type { Annotation, Item } from "../state/model.ts";
-import { isSameCommand } from "../text/commands.ts";
-import { redactSecrets } from "../text/redact.ts";
 import { addDecision } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 import { dropEarlierRefreshes, tellsNothingNew } from "./refreshes.ts";

@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { isKitError } from "../../system/errors.ts";
+import { runKey } from "../../system/shell-words.ts";
 import { listsNamedIn } from "../evidence/fingerprint.ts";
 import { citedEvidence, proofIn, wasMadeFor } from "../evidence/support.ts";
 import { wordingKey } from "../markdown/inline.ts";
@@ -11,7 +12,6 @@ import { findEvidenceIds, idKey } from "../state/ids.ts";
 import { type Judgement, judgementFields, type Proof } from "../state/judgement.ts";
 import { loadDocuments, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { runKey } from "../text/commands.ts";
 import type { Draft } from "./draft.ts";
 
 export interface NewPass {

@@ -1,5 +1,7 @@
 // No tool can tell whether a command really tests a claim, so trading the agreed check for another leaves a trace.
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { canFail, isSameCommand } from "../../system/shell-words.ts";
 import { oneLine } from "../../system/text.ts";
 import { isRedRun } from "../evidence/reasons.ts";
 import { citedEvidence, wasMadeFor } from "../evidence/support.ts";
@@ -10,8 +12,6 @@ import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import { fieldSource, readFieldList } from "../state/log-fields.ts";
 import type { Item } from "../state/model.ts";
-import { canFail, isSameCommand } from "../text/commands.ts";
-import { redactSecrets } from "../text/redact.ts";
 import { addDecision } from "./decide.ts";
 import type { Draft } from "./draft.ts";
 

@@ -1,11 +1,11 @@
 // The splices that change one item.
 
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { lineStart, nextLineStart } from "../../system/secrets/spans.ts";
 import type { Document } from "../markdown/document.ts";
 import { escapeCode } from "../markdown/escape.ts";
 import { readText, wordingKey } from "../markdown/inline.ts";
 import { type Annotation, type Item, MARKERS } from "../state/model.ts";
-import { redactSecrets } from "../text/redact.ts";
-import { lineStart, nextLineStart } from "../text/spans.ts";
 import type { Splice } from "./draft.ts";
 import { prose } from "./write-sections.ts";
 

@@ -1,5 +1,7 @@
 // Writes into sections, wherever and however the file has them.
 
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { lineEnd, lineStart } from "../../system/secrets/spans.ts";
 import type { Block } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
@@ -12,8 +14,6 @@ import type { LogIndex } from "../state/log-entries.ts";
 import { saysNothing, saysResolved } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
 import { findSections, isPlaceholder } from "../state/sections.ts";
-import { redactSecrets } from "../text/redact.ts";
-import { lineEnd, lineStart } from "../text/spans.ts";
 import type { Draft, Splice } from "./draft.ts";
 import { replaceableBlocks } from "./replaceable.ts";
 

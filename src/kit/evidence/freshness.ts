@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import { isProse, manifestsAbove, scopeOfManifest } from "../../proof/tree/file-kinds.ts";
+import type { Code } from "../../proof/tree/working-tree.ts";
 import { followLinks, relativePath } from "../../system/files.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { fieldSource } from "../state/log-fields.ts";
-import type { Code } from "./code.ts";
-import { isProse, manifestsAbove, scopeOfManifest } from "./file-kinds.ts";
 import { type CoveredFile, type Fingerprint, readFingerprint } from "./fingerprint.ts";
 
 /** Best first. `unknown`: the run or this check is outside git, or a covered submodule is not checked out. */

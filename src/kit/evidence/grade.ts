@@ -1,9 +1,10 @@
 // What an item's pass showed. Its standing says whether that still holds.
+
+import { splitName } from "../../proof/runners/runner.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Proof } from "../state/judgement.ts";
-import { redactSecrets } from "../text/redact.ts";
-import { splitName } from "./runners/runner.ts";
 import { proofIn, type Support, wasMadeFor } from "./support.ts";
 
 export const GRADES = ["proven", "passed", "attested", "waived"] as const;

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { isFolder, relativePath } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
+import { isSameCommand, runKey } from "../../system/shell-words.ts";
 import { folderOfCheck, writtenFolderOf } from "../state/check-folder.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { coversOf } from "../state/extras.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { isSameCommand, runKey } from "../text/commands.ts";
 import type { Freshness } from "./freshness.ts";
 import { citedEvidence, type Support } from "./support.ts";
 

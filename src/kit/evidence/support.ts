@@ -1,13 +1,14 @@
 // Works out what each [x] rests on. The rules and the brief both read the result, so they cannot disagree.
+
+import type { Code } from "../../proof/tree/working-tree.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
+import { runKey } from "../../system/shell-words.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { type Evidence, type EvidenceLog, isFor } from "../state/evidence-log.ts";
 import { idKey } from "../state/ids.ts";
 import type { Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { runKey } from "../text/commands.ts";
-import { redactSecrets } from "../text/redact.ts";
-import type { Code } from "./code.ts";
 import { FRESHNESS, type Freshness, fingerprintOf, judgeFreshness } from "./freshness.ts";
 
 /** An intact, passing run that an item cites. */

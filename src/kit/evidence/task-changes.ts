@@ -1,8 +1,9 @@
 // Where a task began, and what it has changed since.
+
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isAncestor, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
-import type { WorkingTree } from "./code.ts";
 
 /** The header's `start` for a task that began before the first commit. */
 export const BEFORE_FIRST_COMMIT = "none";

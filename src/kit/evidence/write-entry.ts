@@ -1,14 +1,14 @@
+import { type Capture, couldNotRun, hasPassed } from "../../proof/capture.ts";
+import { firstErrorLines } from "../../proof/runners/first-error.ts";
+import type { TestReport } from "../../proof/runners/runner.ts";
 import type { CommandResult } from "../../system/run-command.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, printable } from "../../system/text.ts";
 import { escapeCode, escapeText, indentedFence } from "../markdown/escape.ts";
 import { type Judgement, judgementFields, judgementMark } from "../state/judgement.ts";
 import { readFieldList } from "../state/log-fields.ts";
 import { sealOf } from "../state/seal.ts";
-import { redactSecrets } from "../text/redact.ts";
-import { type Capture, couldNotRun, hasPassed } from "./capture.ts";
 import { type Fingerprint, writeFingerprint } from "./fingerprint.ts";
-import { firstErrorLines } from "./first-error.ts";
-import type { TestReport } from "./runners/runner.ts";
 
 export interface CapturedRun {
   time: string;

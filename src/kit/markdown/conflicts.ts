@@ -1,4 +1,4 @@
-import type { Span } from "../text/spans.ts";
+import type { Span } from "../../system/secrets/spans.ts";
 import { type Document, perDocument } from "./document.ts";
 import { blocksIn, outlineOf } from "./outline.ts";
 

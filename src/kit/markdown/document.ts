@@ -1,5 +1,5 @@
+import { lastIndexAtOrBefore, lineEnd, lineStart } from "../../system/secrets/spans.ts";
 import { PLAIN_UTF8, type TextEncoding } from "../../system/text-file.ts";
-import { lastIndexAtOrBefore, lineEnd, lineStart } from "../text/spans.ts";
 
 /** A state file's text. Everything read from it keeps offsets into this text, so that edits touch nothing else. */
 export class Document {

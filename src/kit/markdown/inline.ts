@@ -1,6 +1,6 @@
 // Reads the inside of a line. Emphasis and links stay as written, since a brief is markdown too; escapes, entities and
 // comments are resolved. remark is not used here: its inline parser is quadratic on long lines.
-import type { Span } from "../text/spans.ts";
+import type { Span } from "../../system/secrets/spans.ts";
 
 interface Literal extends Span {
   kind: "escape" | "code" | "comment";

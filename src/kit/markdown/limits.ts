@@ -1,5 +1,5 @@
 import { KitError } from "../../system/errors.ts";
-import { lineEnd } from "../text/spans.ts";
+import { lineEnd } from "../../system/secrets/spans.ts";
 import type { Document } from "./document.ts";
 import { maskLiterals } from "./inline.ts";
 

@@ -1,6 +1,6 @@
 // Cuts a file at safe points, so that a long log is indexed without being parsed. A heading in the first column ends
 // every list, quote and paragraph above it, and only a fence or comment can hide it.
-import { lastIndexAtOrBefore, type Span } from "../text/spans.ts";
+import { lastIndexAtOrBefore, type Span } from "../../system/secrets/spans.ts";
 import { type Document, perDocument } from "./document.ts";
 import { type Block, parseBlocks } from "./parse.ts";
 

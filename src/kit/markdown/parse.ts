@@ -4,7 +4,7 @@ import type { Nodes, Root } from "mdast";
 import { toString as textOf } from "mdast-util-to-string";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
-import { nextLineStart, type Span } from "../text/spans.ts";
+import { nextLineStart, type Span } from "../../system/secrets/spans.ts";
 import type { Document } from "./document.ts";
 import { MAX_NESTING, nestingError, TOO_MANY_MARKS } from "./limits.ts";
 

@@ -1,4 +1,4 @@
-import { lastIndexAtOrBefore, type Span } from "../text/spans.ts";
+import { lastIndexAtOrBefore, type Span } from "../../system/secrets/spans.ts";
 import { Document } from "./document.ts";
 import { blocksIn, visitHeadings } from "./outline.ts";
 

@@ -1,4 +1,6 @@
 // Merges two versions of a state file where what both sides meant is plain. It never raises a claim.
+
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { lineEndOf } from "../../system/text-file.ts";
 import { Document } from "../markdown/document.ts";
@@ -7,7 +9,6 @@ import type { FileKind } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import type { Marker } from "../state/model.ts";
 import { isPlaceholder } from "../state/sections.ts";
-import { redactSecrets } from "../text/redact.ts";
 import { renumberTheirs } from "./renumber.ts";
 import { type Unit, unitsOf } from "./units.ts";
 

@@ -1,4 +1,6 @@
 // Cuts a state file into the things that it says. Git merges lines, and so takes neighbours for rivals.
+
+import { lineStart, type Span, spanAt } from "../../system/secrets/spans.ts";
 import type { Document } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { blocksIn } from "../markdown/outline.ts";
@@ -13,7 +15,6 @@ import type { LogEntry } from "../state/log-entries.ts";
 import type { Item } from "../state/model.ts";
 import { saysNothing } from "../state/notes.ts";
 import { findSections } from "../state/sections.ts";
-import { lineStart, type Span, spanAt } from "../text/spans.ts";
 
 /** `stamp`: the later one holds. `step`: both may hold. `value`: there can be only one. */
 export type Role = "header" | "stamp" | "step" | "value" | "item" | "entry" | "none" | "text";

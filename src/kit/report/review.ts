@@ -1,10 +1,12 @@
 // What a reviewer needs to know of a change's tasks, as plain data. It runs no command.
+
+import { isSource } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import type { Assessment } from "../check/assess.ts";
 import type { CheckResult } from "../check/check-state.ts";
 import type { Standing } from "../evidence/belief.ts";
 import { readCodeAt } from "../evidence/code.ts";
-import { isSource } from "../evidence/file-kinds.ts";
 import { fingerprintOf } from "../evidence/freshness.ts";
 import { type GradeJson, gradeJson } from "../evidence/grade.ts";
 import { holdsTests } from "../evidence/proof/sides.ts";
@@ -12,7 +14,6 @@ import { changedByTask } from "../evidence/task-changes.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Item, Marker } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
-import { redactSecrets } from "../text/redact.ts";
 
 export interface ReviewedItem extends GradeJson {
   task: string;

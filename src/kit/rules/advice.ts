@@ -1,9 +1,10 @@
 // Wording, helpers and examples that several rules share.
+
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { lastRunFor } from "../evidence/plan.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { redactSecrets } from "../text/redact.ts";
 import type { Example } from "./rule.ts";
 
 /** The command that verifies an item, asking for the check itself only if none is known. */

@@ -1,6 +1,6 @@
+import { runKey } from "../../system/shell-words.ts";
 import type { Support } from "../evidence/support.ts";
 import { describeItem } from "../state/find-item.ts";
-import { runKey } from "../text/commands.ts";
 import { CLAIM, excerpt, repeatedIn, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule, RuleContext } from "./rule.ts";
 

@@ -1,6 +1,6 @@
+import { canFail } from "../../system/shell-words.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { describeItem } from "../state/find-item.ts";
-import { canFail } from "../text/commands.ts";
 import { CLAIM, excerpt, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 

@@ -1,10 +1,10 @@
+import { canFail, runKey } from "../../system/shell-words.ts";
 import { isRedRun, reasonsIn } from "../evidence/reasons.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import { fieldSource } from "../state/log-fields.ts";
-import { canFail, runKey } from "../text/commands.ts";
 import { CLAIM, excerpt, repeatedIn, VERIFIED } from "./advice.ts";
 import { isReworded } from "./item-dropped.ts";
 import type { Rule } from "./rule.ts";

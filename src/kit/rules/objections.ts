@@ -1,11 +1,12 @@
 // The rules about a pass report what `verify` stored with it, and what `check-state --prove` finds now.
+
+import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type Pass, wasMadeFor } from "../evidence/support.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Objection } from "../state/judgement.ts";
 import type { Item } from "../state/model.ts";
-import { runKey } from "../text/commands.ts";
 import { excerpt } from "./advice.ts";
 import type { Problem, RuleContext } from "./rule.ts";
 

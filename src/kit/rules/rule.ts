@@ -1,5 +1,5 @@
+import type { TestReport } from "../../proof/runners/runner.ts";
 import type { Belief } from "../evidence/belief.ts";
-import type { TestReport } from "../evidence/runners/runner.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { FileKind } from "../state/find.ts";

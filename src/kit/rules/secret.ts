@@ -1,5 +1,5 @@
+import { findSecrets } from "../../system/secrets/redact.ts";
 import { FILE_KINDS } from "../state/find.ts";
-import { findSecrets } from "../text/redact.ts";
 import type { Rule } from "./rule.ts";
 
 export const secret: Rule = {

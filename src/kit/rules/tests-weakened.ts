@@ -1,8 +1,8 @@
+import { runKey } from "../../system/shell-words.ts";
 import { plural } from "../../system/text.ts";
 import { type Evidence, type EvidenceLog, RECENT_ENTRIES } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
-import { runKey } from "../text/commands.ts";
 import { excerpt, objectedTo, VERIFIED } from "./advice.ts";
 import { reportObjections } from "./objections.ts";
 import type { Rule } from "./rule.ts";

@@ -1,8 +1,8 @@
 // A check that was added in a subfolder says so: (VERIFY: `npm test` in `packages/api/`).
 
+import { isSameCommand } from "../../system/shell-words.ts";
 import { shellQuote } from "../../system/text.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
-import { isSameCommand } from "../text/commands.ts";
 import type { Evidence } from "./evidence-log.ts";
 import type { Item } from "./model.ts";
 

@@ -1,7 +1,7 @@
+import type { Span } from "../../system/secrets/spans.ts";
 import { blocksOf } from "../markdown/blocks.ts";
 import { Document, perDocument } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
-import type { Span } from "../text/spans.ts";
 import { DECISION_ID, idKey } from "./ids.ts";
 import { indexLog, type LogEntry, type LogIndex, oldestFirst } from "./log-entries.ts";
 import { type Field, fieldText, readFields } from "./log-fields.ts";

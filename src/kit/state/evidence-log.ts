@@ -1,7 +1,7 @@
+import { lastIndexAtOrBefore, type Span, spanAt } from "../../system/secrets/spans.ts";
+import { runKey } from "../../system/shell-words.ts";
 import { type Document, perDocument } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
-import { runKey } from "../text/commands.ts";
-import { lastIndexAtOrBefore, type Span, spanAt } from "../text/spans.ts";
 import { findDate } from "./dates.ts";
 import { type EvidenceRecord, readRecord } from "./evidence-entry.ts";
 import { readHeader } from "./header.ts";

@@ -1,6 +1,6 @@
 import { KitError } from "../../system/errors.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
-import { redactSecrets } from "../text/redact.ts";
 import type { State } from "./load.ts";
 import type { Item } from "./model.ts";
 

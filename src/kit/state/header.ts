@@ -1,6 +1,6 @@
 // The comment that `init` puts in each file. It carries the format version, and in TASK_STATE.md where the task began.
 import { KitError } from "../../system/errors.ts";
-import type { Span } from "../text/spans.ts";
+import type { Span } from "../../system/secrets/spans.ts";
 
 export const FORMAT_VERSION = 1;
 

@@ -1,9 +1,10 @@
 // Indexes EVIDENCE_LOG.md and DECISIONS.md. An entry's fields are read only when something asks for them, which is
 // what keeps a log of ten thousand entries quick.
+
+import { lineEnd, type Span, spanAt } from "../../system/secrets/spans.ts";
 import type { Block } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
 import { blocksIn, type Heading, textBlockAt, visitHeadings } from "../markdown/outline.ts";
-import { lineEnd, type Span, spanAt } from "../text/spans.ts";
 import { readHeader } from "./header.ts";
 import { EVIDENCE_ID, idKey, PLAIN_ID } from "./ids.ts";
 import { recogniseSection, type SectionKind } from "./section-names.ts";

@@ -1,7 +1,7 @@
+import { lineStart } from "../../system/secrets/spans.ts";
 import { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
 import { blocksIn } from "../markdown/outline.ts";
-import { lineStart } from "../text/spans.ts";
 import type { LogEntry } from "./log-entries.ts";
 
 export interface Field {

@@ -1,5 +1,5 @@
 // What TASK_STATE.md and HANDOFF.md hold. Offsets point into the file's text.
-import type { Span } from "../text/spans.ts";
+import type { Span } from "../../system/secrets/spans.ts";
 
 export const MARKERS = { verified: "[x]", completed: "[~]", pending: "[ ]", assumption: "[?]" } as const;
 

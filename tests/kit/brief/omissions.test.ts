@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { firstError } from "../../../src/kit/evidence/first-error.ts";
+import { firstError } from "../../../src/proof/runners/first-error.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { rulesOf, startedTask, writtenTask } from "../../support/tasks.ts";
 

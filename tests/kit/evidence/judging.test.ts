@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { canFail, isSameCommand } from "../../../src/kit/text/commands.ts";
-import { findSecrets, redactSecrets } from "../../../src/kit/text/redact.ts";
+import { findSecrets, redactSecrets } from "../../../src/system/secrets/redact.ts";
+import { canFail, isSameCommand } from "../../../src/system/shell-words.ts";
 
 describe("commands", () => {
   test.each([

@@ -2,8 +2,8 @@ import { symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { relative } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { captureRun } from "../../../src/kit/evidence/capture.ts";
-import { traceRun } from "../../../src/kit/evidence/trace/trace.ts";
+import { captureRun } from "../../../src/proof/capture.ts";
+import { traceRun } from "../../../src/proof/trace/trace.ts";
 import { plainProject, repositoryRoot } from "../../support/scratch.ts";
 
 async function traced(project, command, env = {}) {

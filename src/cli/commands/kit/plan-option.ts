@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { Imported } from "../../../kit/edit/import-plan.ts";
 import { type Plan, readPlan } from "../../../kit/plans/read-plan.ts";
-import { findSecrets, REDACTED } from "../../../kit/text/redact.ts";
 import { isInside, relativePath } from "../../../system/files.ts";
+import { findSecrets, REDACTED } from "../../../system/secrets/redact.ts";
 import { plural } from "../../../system/text.ts";
 import { readTextFile } from "../../../system/text-file.ts";
 import type { Io } from "../../frame/io.ts";

@@ -2,7 +2,7 @@ import { writtenFolderOf } from "../../../kit/state/check-folder.ts";
 import type { Task } from "../../../kit/state/find.ts";
 import { type Item, MARKERS } from "../../../kit/state/model.ts";
 import { selectTask } from "../../../kit/state/select.ts";
-import { findSecrets, REDACTED, redactSecrets } from "../../../kit/text/redact.ts";
+import { findSecrets, REDACTED, redactSecrets } from "../../../system/secrets/redact.ts";
 import { oneLine } from "../../../system/text.ts";
 import type { Invocation } from "../../frame/command.ts";
 

@@ -1,19 +1,20 @@
 // Decides which files a run covers.
 import { join } from "node:path";
+import type { Trace } from "../../../proof/trace/trace.ts";
+import { isProse, isSample, isSource, manifestsAbove, scopeOfManifest } from "../../../proof/tree/file-kinds.ts";
+import { HASH_LENGTH, type WorkingTree } from "../../../proof/tree/working-tree.ts";
 import { KitError } from "../../../system/errors.ts";
 import { followLinks } from "../../../system/files.ts";
 import { tryGit } from "../../../system/git.ts";
 import type { Repository } from "../../../system/repository.ts";
+import { wordsOf } from "../../../system/shell-words.ts";
 import { type Evidence, RECENT_ENTRIES } from "../../state/evidence-log.ts";
 import type { State } from "../../state/load.ts";
-import { wordsOf } from "../../text/commands.ts";
-import { HASH_LENGTH, readWorkingTree, type WorkingTree } from "../code.ts";
-import { isProse, isSample, isSource, manifestsAbove, scopeOfManifest } from "../file-kinds.ts";
+import { readCodeIn } from "../code.ts";
 import { type Basis, type Fingerprint, LISTS_FOLDER } from "../fingerprint.ts";
 import { fingerprintOf, unlistedIn } from "../freshness.ts";
 import { globMatcher } from "../globs.ts";
 import { changedByTask, headCommit } from "../task-changes.ts";
-import type { Trace } from "../trace/trace.ts";
 import { type RunChanges, sortChanges } from "./outputs.ts";
 import { filesAmong, filesRead, mentionedBy, pathsNamed, projectPath, throughLinks } from "./reads.ts";
 import { findScans } from "./scans.ts";
@@ -51,7 +52,7 @@ export async function coverRun(state: State, repository: Repository, run: Finish
   const { task, evidence: log } = state;
   const { before, trace } = run;
   const [after, commit, changed, ignoredList] = await Promise.all([
-    readWorkingTree(before.root, [task]),
+    readCodeIn(before.root, [task]),
     headCommit(before.root),
     changedByTask(state, repository, before),
     tryGit(task.root, ["check-ignore", `${LISTS_FOLDER}/list.txt`]),

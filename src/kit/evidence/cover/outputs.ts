@@ -1,8 +1,8 @@
 // Tells what a run wrote from what someone edited while it ran.
 import { posix } from "node:path";
-import type { WorkingTree } from "../code.ts";
-import { isSource, scopeOfManifest } from "../file-kinds.ts";
-import type { Trace } from "../trace/trace.ts";
+import type { Trace } from "../../../proof/trace/trace.ts";
+import { isSource, scopeOfManifest } from "../../../proof/tree/file-kinds.ts";
+import type { WorkingTree } from "../../../proof/tree/working-tree.ts";
 import { projectPath } from "./reads.ts";
 
 export interface RunChanges {

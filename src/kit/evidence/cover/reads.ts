@@ -1,11 +1,11 @@
 // Turns what a run read, and what its command names, into files of the project.
 import { readFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
+import type { Trace } from "../../../proof/trace/trace.ts";
+import type { WorkingTree } from "../../../proof/tree/working-tree.ts";
 import { followLinks, isFolder, isInside, listFolder, relativePath } from "../../../system/files.ts";
-import { wordsOf } from "../../text/commands.ts";
-import type { WorkingTree } from "../code.ts";
+import { wordsOf } from "../../../system/shell-words.ts";
 import { matcherOf } from "../globs.ts";
-import type { Trace } from "../trace/trace.ts";
 
 const INSTALLED =
   /(?:^|[\\/])(?:node_modules|(?:site|dist)-packages|\.?venv|\.yarn|\.tox|\.nox|\.pnp\.[\w.]+)(?:[\\/]|$)/;

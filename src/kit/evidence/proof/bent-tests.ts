@@ -1,9 +1,10 @@
 // Whether the tests were changed to suit the code: earlier versions of them are held against today's source.
+
+import { splitName, type TestReport } from "../../../proof/runners/runner.ts";
+import type { Trace } from "../../../proof/trace/trace.ts";
 import { followLinks, relativePath } from "../../../system/files.ts";
 import { listSome } from "../../../system/text.ts";
 import type { Objection, Sides } from "../../state/judgement.ts";
-import { splitName, type TestReport } from "../runners/runner.ts";
-import type { Trace } from "../trace/trace.ts";
 import type { Change, TestChange } from "./change.ts";
 import {
   alterOldTests,

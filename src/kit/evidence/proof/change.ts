@@ -1,14 +1,14 @@
 // What the task changed since its base, file by file and side by side.
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { Trace } from "../../../proof/trace/records.ts";
+import { isProse } from "../../../proof/tree/file-kinds.ts";
+import type { WorkingTree } from "../../../proof/tree/working-tree.ts";
 import { followLinks, isFolder, relativePath } from "../../../system/files.ts";
 import { type GitResult, runGit } from "../../../system/git.ts";
 import { commandLine } from "../../../system/run-command.ts";
 import { type Sides, shortKey } from "../../state/judgement.ts";
-import type { WorkingTree } from "../code.ts";
-import { isProse } from "../file-kinds.ts";
 import { BEFORE_FIRST_COMMIT } from "../task-changes.ts";
-import type { Trace } from "../trace/records.ts";
 import {
   isManifest,
   isSharedSetting,

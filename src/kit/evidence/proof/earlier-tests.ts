@@ -1,9 +1,9 @@
 // Today's source with an earlier version of the tests: the base's, or those of a run that failed.
 import { posix } from "node:path";
+import type { Trace } from "../../../proof/trace/trace.ts";
 import { commandLine } from "../../../system/run-command.ts";
+import { wordsOf } from "../../../system/shell-words.ts";
 import { shortKey } from "../../state/judgement.ts";
-import { wordsOf } from "../../text/commands.ts";
-import type { Trace } from "../trace/trace.ts";
 import { type Change, digestOf, readNow, type TestChange } from "./change.ts";
 import { holdsTests, isManifest, isRunnerSetting } from "./sides.ts";
 import { declaredTests } from "./test-edits.ts";

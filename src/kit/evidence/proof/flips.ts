@@ -1,8 +1,8 @@
 // Which tests fail without the change, and whose they are.
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { joinName, splitName, type TestReport } from "../../../proof/runners/runner.ts";
 import { MOST_NAMES, type Proof, shortKey } from "../../state/judgement.ts";
-import { joinName, splitName, type TestReport } from "../runners/runner.ts";
 import type { RedRun } from "./bent-tests.ts";
 import type { Change } from "./change.ts";
 import { isTest, subjectOf } from "./lost-tests.ts";

@@ -1,6 +1,7 @@
 // Judges a passing run that has no log behind it, such as a job's check. It reads no config and no decision.
+
+import { readWorkingTree } from "../../../proof/tree/working-tree.ts";
 import type { Objection, Proof } from "../../state/judgement.ts";
-import { readWorkingTree } from "../code.ts";
 import { type ChangeRequest, readChange } from "./change.ts";
 import { judgePass, NO_PAST, type PassedCheck, type PassVerdict } from "./judge-pass.ts";
 import { proofFrom, settle } from "./judge-run.ts";

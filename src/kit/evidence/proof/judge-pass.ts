@@ -1,11 +1,12 @@
 // What one passing run shows. It knows nothing of items or the log, so jobs and `check-state --prove` use it too.
+
+import type { Capture } from "../../../proof/capture.ts";
+import type { Trace } from "../../../proof/trace/trace.ts";
 import { commandLine } from "../../../system/run-command.ts";
+import { redactSecrets } from "../../../system/secrets/redact.ts";
+import { runKey } from "../../../system/shell-words.ts";
 import type { Objection, Proof, Sides } from "../../state/judgement.ts";
-import { runKey } from "../../text/commands.ts";
-import { redactSecrets } from "../../text/redact.ts";
-import type { Capture } from "../capture.ts";
 import type { CoveredFile } from "../fingerprint.ts";
-import type { Trace } from "../trace/trace.ts";
 import {
   BASE,
   type Case,

@@ -1,10 +1,11 @@
 // Judges a run of `verify` for each of its items.
+
+import { hasPassed } from "../../../proof/capture.ts";
+import { runKey } from "../../../system/shell-words.ts";
 import type { Evidence } from "../../state/evidence-log.ts";
 import { type Judgement, MOST_NAMES, type Objection, type Proof } from "../../state/judgement.ts";
 import type { State } from "../../state/load.ts";
 import type { Item } from "../../state/model.ts";
-import { runKey } from "../../text/commands.ts";
-import { hasPassed } from "../capture.ts";
 import type { CoveredFile } from "../fingerprint.ts";
 import { fingerprintOf } from "../freshness.ts";
 import { citedEvidence, proofIn, wasMadeFor } from "../support.ts";

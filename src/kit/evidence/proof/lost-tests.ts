@@ -1,7 +1,8 @@
 // Tests that ran before, and are now gone, skipped or todo.
+
+import { splitName, type TestReport } from "../../../proof/runners/runner.ts";
 import { listSome, oneLine, plural } from "../../../system/text.ts";
 import { type Objection, shortKey } from "../../state/judgement.ts";
-import { splitName, type TestReport } from "../runners/runner.ts";
 import type { TestChange } from "./change.ts";
 import { type DeclaredTest, declaredTests, titleOf } from "./test-edits.ts";
 

@@ -1,9 +1,9 @@
 // What a run's entry has no room for: the names of all its tests, and the test files as they were. It stays on this machine.
 import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { Names } from "../../../proof/runners/runner.ts";
 import { listFolder, writeFileAtomic } from "../../../system/files.ts";
 import { localFolder } from "../../state/find.ts";
-import type { Names } from "../runners/runner.ts";
 import type { TestChange } from "./change.ts";
 import type { TestFiles } from "./earlier-tests.ts";
 

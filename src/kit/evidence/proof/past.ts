@@ -1,11 +1,12 @@
 // Reads a command's earlier runs from the log.
+
+import type { TestReport } from "../../../proof/runners/runner.ts";
+import { runKey } from "../../../system/shell-words.ts";
 import { type Evidence, RECENT_ENTRIES } from "../../state/evidence-log.ts";
 import { type Sides, shortKey } from "../../state/judgement.ts";
 import type { State } from "../../state/load.ts";
 import type { Item } from "../../state/model.ts";
-import { runKey } from "../../text/commands.ts";
 import { isRedRun, reasonsIn } from "../reasons.ts";
-import type { TestReport } from "../runners/runner.ts";
 import { wasMadeFor } from "../support.ts";
 import type { RedRun } from "./bent-tests.ts";
 import type { Past } from "./judge-pass.ts";

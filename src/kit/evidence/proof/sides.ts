@@ -1,7 +1,7 @@
 // Tells a project's tests, with their snapshots and settings, from its source.
 import { posix } from "node:path";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
-import { wordsOf } from "../../text/commands.ts";
+import { wordsOf } from "../../../system/shell-words.ts";
 
 export type Side = "source" | "tests";
 

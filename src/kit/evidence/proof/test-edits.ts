@@ -1,8 +1,8 @@
 // Reads how tests were edited. A diff is a weak judge, so this quotes, and chooses which runs are worth making.
 import { diffArrays } from "diff";
+import { splitName } from "../../../proof/runners/runner.ts";
 import { listSome, oneLine } from "../../../system/text.ts";
 import { shortKey } from "../../state/judgement.ts";
-import { splitName } from "../runners/runner.ts";
 import type { TestChange } from "./change.ts";
 import { holdsTests } from "./sides.ts";
 

@@ -1,14 +1,14 @@
 // The extra runs. A failure counts only if the unaltered copy passes, and a pass only if the copy's code is what ran.
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { type Capture, captureRun, couldNotRun, hasPassed } from "../../../proof/capture.ts";
+import type { TestReport } from "../../../proof/runners/runner.ts";
+import { type Trace, traceRun } from "../../../proof/trace/trace.ts";
 import { reasonOf } from "../../../system/errors.ts";
 import { followLinks, isInside, relativePath } from "../../../system/files.ts";
 import { type CommandRequest, commandLine } from "../../../system/run-command.ts";
 import { withScratchFolder } from "../../../system/scratch-folder.ts";
 import { oneLine } from "../../../system/text.ts";
-import { type Capture, captureRun, couldNotRun, hasPassed } from "../capture.ts";
-import type { TestReport } from "../runners/runner.ts";
-import { type Trace, traceRun } from "../trace/trace.ts";
 import type { Change, Version } from "./change.ts";
 import { environmentIn, isDependency, makeCopy } from "./scratch.ts";
 

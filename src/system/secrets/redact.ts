@@ -1,7 +1,7 @@
-import { secrecyOf } from "./secret-names.ts";
-import { SECRET_PATTERNS } from "./secret-patterns.ts";
-import { type Candidate, isBase64Key, looksGenerated, looksRandom, STAND_IN } from "./secret-values.ts";
+import { secrecyOf } from "./names.ts";
+import { SECRET_PATTERNS } from "./patterns.ts";
 import { lineEnd, lineStart, type Span } from "./spans.ts";
+import { type Candidate, isBase64Key, looksGenerated, looksRandom, STAND_IN } from "./values.ts";
 
 export const REDACTED = "[REDACTED]";
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
-import { listFolder } from "../../../system/files.ts";
+import { listFolder } from "../../system/files.ts";
 import { nameInPython } from "./python.ts";
 import { joinName, type Names, noNames, unique } from "./runner.ts";
 

@@ -1,8 +1,8 @@
 // pytest prints dots, but writes every name to a JUnit file if a variable asks for one.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder } from "../../../system/files.ts";
-import { shellQuote } from "../../../system/text.ts";
+import { listFolder } from "../../system/files.ts";
+import { shellQuote } from "../../system/text.ts";
 import type { Surroundings } from "./runner.ts";
 
 export interface PytestReport {

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { captureRun } from "../../../../src/kit/evidence/capture.ts";
-import { plainProject, repositoryRoot } from "../../../support/scratch.ts";
+import { captureRun } from "../../../src/proof/capture.ts";
+import { plainProject, repositoryRoot } from "../../support/scratch.ts";
 
 async function capture(files, command, env = {}) {
   const project = plainProject(files);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { findSecrets, redactSecrets } from "../../../src/kit/text/redact.ts";
-import { rulesOf, startedTask } from "../../support/tasks.ts";
+import { findSecrets, redactSecrets } from "../../src/system/secrets/redact.ts";
+import { rulesOf, startedTask } from "../support/tasks.ts";
 
 // Assembled here so that no scanner takes this file for a leak.
 const RANDOM = ["Zq8Lm2Xv9Rt4Kp7W", "n3Bc6Hd1Jf5Gs0YaUe2Oi"].join("");

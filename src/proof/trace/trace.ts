@@ -1,10 +1,10 @@
 // Sees which files a check's Node and Python processes read, through hooks that its environment loads.
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { delimiter, join, sep } from "node:path";
-import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "../../../../bin/trace/inject.cjs";
-import { packageRoot } from "../../../system/package.ts";
-import { type CommandRequest, type CommandResult, commandLine } from "../../../system/run-command.ts";
-import { withScratchFolderIfAny } from "../../../system/scratch-folder.ts";
+import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "../../../bin/trace/inject.cjs";
+import { packageRoot } from "../../system/package.ts";
+import { type CommandRequest, type CommandResult, commandLine } from "../../system/run-command.ts";
+import { withScratchFolderIfAny } from "../../system/scratch-folder.ts";
 import { readTrace, type Trace } from "./records.ts";
 
 export type { Trace };

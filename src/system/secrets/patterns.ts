@@ -1,6 +1,6 @@
 // Our own list, since secretlint's recommended rules take as long to load and run as Node takes to start, and look
 // at neither names nor labels, which is how most secrets reach a log.
-import { secrecyOf } from "./secret-names.ts";
+import { secrecyOf } from "./names.ts";
 import {
   type Candidate,
   isCode,
@@ -9,7 +9,7 @@ import {
   looksGenerated,
   looksLikePassword,
   looksRandom,
-} from "./secret-values.ts";
+} from "./values.ts";
 
 export interface SecretPattern {
   kind: string;

@@ -1,7 +1,7 @@
-import { type CommandRequest, type CommandResult, commandLine, runCommand } from "../../system/run-command.ts";
-import { withScratchFolderIfAny } from "../../system/scratch-folder.ts";
-import { printable } from "../../system/text.ts";
-import { redactSecrets } from "../text/redact.ts";
+import { type CommandRequest, type CommandResult, commandLine, runCommand } from "../system/run-command.ts";
+import { withScratchFolderIfAny } from "../system/scratch-folder.ts";
+import { redactSecrets } from "../system/secrets/redact.ts";
+import { printable } from "../system/text.ts";
 import { readJunitFile, readJunitFiles } from "./runners/junit.ts";
 import { KeptOutput } from "./runners/kept-output.ts";
 import { askPytestForReport, type PytestReport } from "./runners/pytest-report.ts";

@@ -1,12 +1,12 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readJunitFiles } from "../../../../src/kit/evidence/runners/junit.ts";
-import { KeptOutput } from "../../../../src/kit/evidence/runners/kept-output.ts";
-import { reportOn } from "../../../../src/kit/evidence/runners/report.ts";
-import { splitName } from "../../../../src/kit/evidence/runners/runner.ts";
-import { RUNNERS } from "../../../../src/kit/evidence/runners/table.ts";
-import { repositoryRoot, scratchFolder } from "../../../support/scratch.ts";
+import { readJunitFiles } from "../../../src/proof/runners/junit.ts";
+import { KeptOutput } from "../../../src/proof/runners/kept-output.ts";
+import { reportOn } from "../../../src/proof/runners/report.ts";
+import { splitName } from "../../../src/proof/runners/runner.ts";
+import { RUNNERS } from "../../../src/proof/runners/table.ts";
+import { repositoryRoot, scratchFolder } from "../../support/scratch.ts";
 import { TOYS } from "./toys.mjs";
 
 const folder = join(import.meta.dirname, "samples");

@@ -1,7 +1,7 @@
 // The log that the hooks write, a JSON array a line, and what it says about a run.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { followLinks, isFolder } from "../../../system/files.ts";
+import { followLinks, isFolder } from "../../system/files.ts";
 import { type Launch, reviewLaunches, type Started } from "./launches.ts";
 
 /** `list` is a folder that the project's own code listed, and `walk` one that a library did. */

@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { oneLine, printable } from "../../../system/text.ts";
+import { oneLine, printable } from "../../system/text.ts";
 
 const MOST_CHARACTERS = 4_000_000;
 /** Once there is a flood, it is sifted in pieces that the young heap can collect. */
