@@ -1,6 +1,6 @@
 import { type CommandRequest, type CommandResult, commandLine, runCommand } from "../system/run-command.ts";
 import { withScratchFolderIfAny } from "../system/scratch-folder.ts";
-import { redactSecrets } from "../system/secrets/redact.ts";
+import { redactorFor } from "../system/secrets/env-files.ts";
 import { printable } from "../system/text.ts";
 import { readJunitFile, readJunitFiles } from "./runners/junit.ts";
 import { KeptOutput } from "./runners/kept-output.ts";
@@ -57,10 +57,11 @@ async function runAndRead(request: CommandRequest, pytest: PytestReport | undefi
   const tests = reportOn(texts, files.concat((pytest && readJunitFile(pytest.path)) ?? []), request);
   // With lines missing, a suite may be taken for a test.
   if (tests && !output.isWhole) delete tests.names;
+  const redact = redactorFor(request.cwd, request.env);
   for (const outcome of OUTCOMES) {
-    if (tests?.names) tests.names[outcome] = tests.names[outcome].map((name) => redactSecrets(name, request.env));
+    if (tests?.names) tests.names[outcome] = tests.names[outcome].map(redact);
   }
   // Colour codes go first, or one in the middle of a secret would hide it.
   const plain = hide(result.tail).split("\r").map(printable).join("\r");
-  return { result: { ...result, tail: redactSecrets(plain, request.env) }, tests };
+  return { result: { ...result, tail: redact(plain) }, tests };
 }

@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { redactorFor } from "../../src/system/secrets/env-files.ts";
 import { findSecrets, redactSecrets } from "../../src/system/secrets/redact.ts";
+import { gitProject } from "../support/scratch.ts";
 import { rulesOf, startedTask } from "../support/tasks.ts";
 
 // Assembled here so that no scanner takes this file for a leak.
@@ -103,4 +105,33 @@ test("what a check prints of its environment and its .env file stays out of the 
   expect((await project.run(args, { env: { BOT_PAT: RANDOM } })).code).toBe(0);
   expect(project.read("EVIDENCE_LOG.md")).not.toMatch(new RegExp(`opensesame|${HEX}|${RANDOM}`));
   expect(await rulesOf(project)).toEqual([]);
+});
+
+describe("a project's .env files", () => {
+  const VALUE = "plain7words";
+  test.each([
+    [".env", `PAYMENT_API_KEY=${VALUE}`],
+    [".env.local", `\ufeffexport DB_PASSWORD = "${VALUE}" # staging\r\nA=1\r\n`],
+    ["apps/api/.env.production", `# API_TOKEN='${VALUE}'\nAPI_TOKEN=`],
+    ["deploy/prod.env", `API_TOKEN=${VALUE} # old\nAPI_TOKEN=another-value`],
+    [".envrc", Buffer.from(`# cl\xe9\nexport API_TOKEN=${VALUE}`, "latin1")],
+    [".dev.vars", Buffer.from(`\ufeffAPI_TOKEN=${VALUE}\r\n`, "utf16le")],
+  ])("hide what %s holds, from any folder", (name, content) => {
+    const project = gitProject({ "lib/a.js": "" }).write({ [name]: content });
+    expect(redactorFor(project.path("lib"), {})(`got ${VALUE}.`)).toBe("got [REDACTED].");
+  });
+
+  test("leave settings, samples and the project's own names as they are", () => {
+    const project = gitProject({ "storefront/a.py": "", ".env.example": "API_TOKEN=sample-value" });
+    project.write({ ".env": "DB_PASSWORD=storefront\nAPP_NAME=checkout-app" });
+    const text = "pytest storefront checkout-app sample-value";
+    expect(redactorFor(project.root, {})(text)).toBe(text);
+  });
+
+  test("stay out of a check's command and output", async () => {
+    const project = (await startedTask()).write({ ".env": `PAYMENT_API_KEY=${VALUE}` });
+    await project.run(["verify", "1", "--", "sh", "-c", `cut -d= -f2 .env; false ${VALUE}`]);
+    expect(project.read("EVIDENCE_LOG.md")).toMatch(/false \[REDACTED\].*^ +\[REDACTED\]$/ms);
+    expect(project.read("EVIDENCE_LOG.md")).not.toContain(VALUE);
+  });
 });

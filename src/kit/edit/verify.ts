@@ -5,6 +5,7 @@ import type { TestReport } from "../../proof/runners/runner.ts";
 import { traceRun } from "../../proof/trace/trace.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
+import { redactorFor } from "../../system/secrets/env-files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { readSettings } from "../check/settings.ts";
 import { readConfigSection } from "../config.ts";
@@ -90,7 +91,7 @@ async function perform(
 ): Promise<VerifiedRun> {
   const { task } = state;
   const cwd = join(task.root, run.folder);
-  const command = redactSecrets(commandLine(run.command), request.env);
+  const command = redactorFor(cwd, request.env)(commandLine(run.command));
   for (const { item } of request.command === undefined ? [] : run.items)
     requireReasonToSwap(agreementOn(state, item), command, request.why);
   const before = await readCodeAt(task.root, [task]);

@@ -97,7 +97,12 @@ function holdsSecret(name: string, value: string): boolean {
 
 /** With `env`, the values of variables that are named like secrets go too, whatever they look like. */
 export function redactSecrets(text: string, env: NodeJS.ProcessEnv = {}): string {
-  const known = secretValues(env).reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
+  return redactValues(text, secretValues(env));
+}
+
+/** Takes out `values`, in their order, and whatever else looks like a secret. */
+export function redactValues(text: string, values: string[]): string {
+  const known = values.reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
   let result = "";
   let position = 0;
   for (const { start, end } of findSecrets(known)) {

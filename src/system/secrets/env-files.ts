@@ -1,0 +1,69 @@
+// A project's .env files hold what the environment would, and a check or an agent may print it just the same.
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join, parse } from "node:path";
+import { findRepository, mainWorktreeOf } from "../repository.ts";
+import { decodeText } from "../text-file.ts";
+import { redactValues, secretValues } from "./redact.ts";
+
+const ENV_FILE = /^\.env(?:rc)?(?:[._-]|$)|\.env$|^\.dev\.vars|^\.flaskenv$/i;
+const FOR_SHOW = /example|sample|template|\.dist$/i;
+const NOT_SEARCHED = /^(?:\.(?!devcontainer|docker|envs?$)|(?:node_modules|venv|vendor|target|__pycache__)$)/;
+const [MOST_FOLDERS, LARGEST_FILE] = [2000, 1_000_000];
+/** Wider than any one loader: a value that is commented out, or set twice, was a secret all the same. */
+const ASSIGNMENT = /^[#\s]*(?:export\s+)?([\w.-]+)[ \t]*[=:][ \t]*(?:(["'`])((?:\\.|[^\\])*?)\2|(.*))/gm;
+
+/** Like `redactSecrets` with `env`, and with the .env files of the project that `folder` lies in. They are read once. */
+export function redactorFor(folder: string, env: NodeJS.ProcessEnv): (text: string) => string {
+  const repository = findRepository(folder);
+  const { files, names } = search([folder, ...(repository ? [repository.root, mainWorktreeOf(repository)] : [])]);
+  // A development password is often the project's name, which commands and paths have to keep.
+  const inFiles = files.flatMap(secretsIn).filter((value) => !names.has(value));
+  const values = [...secretValues(env), ...inFiles].sort((a, b) => b.length - a.length);
+  return (text) => redactValues(text, values);
+}
+
+/** Nearest first, so that the limit leaves out only what lies deep in a very large project. */
+function search(tops: string[]): { files: string[]; names: Set<string> } {
+  const [folders, names, files] = [new Set(tops), new Set(tops.map((top) => basename(top))), [] as string[]];
+  for (const folder of folders) {
+    for (const entry of entriesIn(folder)) {
+      const { name } = entry;
+      names.add(parse(name).name);
+      if (!entry.isDirectory()) {
+        if (ENV_FILE.test(name) && !FOR_SHOW.test(name)) files.push(join(folder, name));
+      } else if (folders.size < MOST_FOLDERS && !NOT_SEARCHED.test(name)) folders.add(join(folder, name));
+    }
+  }
+  return { files, names };
+}
+
+function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function secretsIn(path: string): string[] {
+  return [...textOf(path).matchAll(ASSIGNMENT)].flatMap(([, name = "", , quoted, bare = ""]) => {
+    // Loaders disagree on where a comment starts, and on escapes.
+    const readings = quoted
+      ? [quoted, quoted.replace(/\\(["$\\])/g, "$1")]
+      : [/\s#.*/, /#.*/].map((c) => bare.replace(c, ""));
+    return readings.flatMap((value) => (/^\$[{(]/.test(value) ? [] : secretValues({ [name]: value.trim() })));
+  });
+}
+
+/** A password manager may put a pipe there, which would never end. */
+function textOf(path: string): string {
+  let bytes = Buffer.alloc(0);
+  try {
+    const stats = statSync(path);
+    if (stats.isFile() && stats.size <= LARGEST_FILE) bytes = readFileSync(path);
+    return decodeText(bytes, path).text;
+  } catch {
+    // One comment in another encoding must not hide the values.
+    return bytes.toString();
+  }
+}
