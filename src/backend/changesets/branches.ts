@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
+import { inReadingOrder } from "../../proof/tree/patch.ts";
 import { KitError } from "../../system/errors.ts";
 import { uniqueToken } from "../../system/files.ts";
 import { type GitOptions, git, tryGit } from "../../system/git.ts";
 import { withLock } from "../../system/lock.ts";
-import { inReadingOrder } from "../../system/patch.ts";
 import { createWorktree, removeWorktree } from "../jobs/worktree.ts";
 import type { ChangeSet } from "./model.ts";
 

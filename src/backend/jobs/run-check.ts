@@ -1,11 +1,11 @@
 // One run of a check on a job's work, judged as `verify` judges it, but against the files that the job began with.
 
+import { readCodeIn } from "../../kit/evidence/code.ts";
 import { readChange } from "../../kit/evidence/proof/change.ts";
 import { judgeCheck } from "../../kit/evidence/proof/judge-check.ts";
 import { endOfOutput } from "../../kit/evidence/write-entry.ts";
 import { captureRun, hasPassed } from "../../proof/capture.ts";
 import { traceRun } from "../../proof/trace/trace.ts";
-import { readWorkingTree } from "../../proof/tree/working-tree.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
 import type { CheckResult, JobObjection, JobSpec } from "./job.ts";
 import type { Base } from "./snapshot.ts";
@@ -54,6 +54,6 @@ export async function runCheck(
 
 /** Whether tests that were there before the job, or the settings behind this check, are not what they were. */
 export async function editsOldTests({ command, cwd }: CheckRequest, base: Base): Promise<boolean> {
-  const change = await readChange({ ...base, command, cwd, tree: await readWorkingTree(base.root), trace: undefined });
+  const change = await readChange({ ...base, command, cwd, tree: await readCodeIn(base.root), trace: undefined });
   return change?.tests.some(({ before }) => before !== undefined) ?? false;
 }

@@ -1,6 +1,6 @@
 // Jobs as the surfaces show them.
 import { z } from "zod";
-import { inReadingOrder } from "../../system/patch.ts";
+import { inReadingOrder } from "../../proof/tree/patch.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { listEvents } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";

@@ -1,5 +1,5 @@
-import { basename, resolve } from "node:path";
-import { FILE_NAMES } from "../../kit/state/find.ts";
+import { resolve } from "node:path";
+import { stateFilesIn } from "../../kit/state/state-files.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
 import { shellQuote } from "../../system/text.ts";
 import { isOwnCommand, Progress } from "../transcripts/progress.ts";
@@ -12,7 +12,6 @@ import { Requests } from "./requests.ts";
 import { TodoList } from "./todo-list.ts";
 import { deadEndsIn } from "./wording.ts";
 
-const STATE_FILES: string[] = Object.values(FILE_NAMES);
 /** A command of ours, or one of our MCP tools. */
 const KIT_CALL = /(?:agent-handoff(?:\.cjs)?["']? +|^\w*agent[-_]handoff[_-]+)([a-z]+)\b|check-state(?:\.cjs)?\b/g;
 const CHECKPOINTS = /^(?:init|checkpoint|handoff|finish)$/;
@@ -55,9 +54,11 @@ export class Activity {
   cwd: string;
   #now: Moment = { at: 0, step: 0 };
   readonly #root: string;
+  readonly #isState: (path: string) => boolean;
 
   constructor(root: string) {
     this.#root = followLinks(root);
+    this.#isState = stateFilesIn(this.#root);
     this.cwd = this.#root;
   }
 
@@ -130,7 +131,7 @@ export class Activity {
   #addEdit(given: string, now: Moment): void {
     const path = this.#inProject(resolve(this.cwd, given));
     if (!path) return;
-    if (STATE_FILES.includes(basename(path))) this.checkpointed = this.recorded = now;
+    if (this.#isState(path) && path.endsWith(".md")) this.checkpointed = this.recorded = now;
     else if (!path.startsWith(".handoff/")) {
       this.files.set(path, { path, ...now });
       this.edits.set(`${now.step} ${path}`, now);

@@ -1,12 +1,11 @@
-import { basename, join } from "node:path";
-import { FILE_NAMES } from "../../kit/state/find.ts";
+import { join } from "node:path";
+import { stateFilesIn } from "../../kit/state/state-files.ts";
+import { isPointerFile } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 
-const NOT_WORK = /(?:^|\/)(?:\.handoff|node_modules|__pycache__|\.pytest_cache|\.venv)\//;
-/** With the two that `init` points from. */
-const STATE_FILES: string[] = [...Object.values(FILE_NAMES), "AGENTS.md", "CLAUDE.md"];
+const NOT_WORK = /(?:^|\/)(?:node_modules|__pycache__|\.pytest_cache|\.venv)\//;
 
 /**
  * The project's files that differ from HEAD, by their paths from its root. Undefined outside git. `known` are those of
@@ -15,8 +14,9 @@ const STATE_FILES: string[] = [...Object.values(FILE_NAMES), "AGENTS.md", "CLAUD
 export async function uncommittedFiles(root: string, known?: string[]): Promise<string[] | undefined> {
   const repository = findRepository(root);
   if (!repository) return undefined;
+  const isState = stateFilesIn(repository.root);
   return (known ?? (await askGit(root)))
-    ?.filter((path) => path && !NOT_WORK.test(path) && !STATE_FILES.includes(basename(path)))
+    ?.filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isPointerFile(path))
     .map((path) => relativePath(root, join(repository.root, path)))
     .filter((path) => !path.startsWith("../"));
 }

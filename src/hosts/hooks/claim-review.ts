@@ -2,6 +2,7 @@
 import { assessTask } from "../../kit/check/assess.ts";
 import { findDate } from "../../kit/state/dates.ts";
 import type { Task } from "../../kit/state/find.ts";
+import { isProse } from "../../proof/tree/file-kinds.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
@@ -12,7 +13,6 @@ import { causeOfFailure } from "../transcripts/test-results.ts";
 import { writtenDuring } from "../unsaved/account.ts";
 import type { Claim } from "./claims.bundle.ts";
 
-const PROSE = /\.(?:md|mdx|txt|rst|adoc)$|(?:^|\/)(?:LICENSE|CHANGELOG|README|\.gitignore)$/i;
 const MANY_EDITS = 10;
 
 /** `key` is the same for as long as the fact is, so that it is raised once. */
@@ -44,7 +44,7 @@ async function sessionFact(claim: Claim, { root }: Task, activity: Activity): Pr
   const recorded = activity.files.values.filter((file) => isAfter(file, check)).map(({ path }) => path);
   const uncommitted = isAfter(activity.acted, check) ? await uncommittedFiles(root) : [];
   const written = writtenDuring(activity, root, uncommitted ?? [], check.at);
-  const changed = [...new Set([...recorded, ...written])].filter((path) => !PROSE.test(path));
+  const changed = [...new Set([...recorded, ...written])].filter((path) => !isProse(path));
   const key = `${check.at} ${command}`;
   if (check.event.outcome === "failed") {
     const cause = causeOfFailure(check.event.output);
@@ -84,7 +84,7 @@ async function itemFact(claim: Claim, task: Task, activity: Activity): Promise<O
 }
 
 function editedCodeSince({ files }: Activity, moment: Activity["asked"]): boolean {
-  return files.values.some((file) => isAfter(file, moment) && !PROSE.test(file.path));
+  return files.values.some((file) => isAfter(file, moment) && !isProse(file.path));
 }
 
 /** Once for each stretch between two saves. */

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { type FilePatch, inReadingOrder } from "../../system/patch.ts";
+import { type FilePatch, inReadingOrder } from "../../proof/tree/patch.ts";
 import type { Tone } from "./parts.tsx";
 
 const MOST_LINES = 2000;

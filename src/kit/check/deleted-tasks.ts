@@ -4,10 +4,10 @@ import { join, posix } from "node:path";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { relativePath } from "../../system/files.ts";
 import type { DeletedTask } from "../rules/rule.ts";
-import { ARCHIVE_FOLDER, PLACES, type Project, TASKS_FOLDER } from "../state/find.ts";
+import { ARCHIVE_FOLDER, kindNamed, PLACES, type Project, TASKS_FOLDER } from "../state/find.ts";
 import type { State } from "../state/load.ts";
+import { isPlaceForTask } from "../state/state-files.ts";
 import { type Base, goalOf, itemsIn, readAt } from "./history.ts";
-import { isTaskPath } from "./inner-projects.ts";
 
 /** `start` is the folder that is checked. `present` are the tasks that exist now, and the archives that the change adds. */
 export async function findDeletedTasks(
@@ -20,11 +20,11 @@ export async function findDeletedTasks(
   if (!repository || !tree) return [];
   const deleted: DeletedTask[] = [];
   for (const changed of (await tree.changedSince(base.commit)) ?? []) {
-    if (!/(?:^|\/)task[_-]state\.md$/i.test(changed)) continue;
+    if (kindNamed(posix.basename(changed)) !== "state") continue;
     const path = join(tree.root, changed);
     const name = relativePath(root, path);
     const folder = posix.dirname(name);
-    const isInPackage = !name.includes(ARCHIVE_FOLDER) && isTaskPath(relativePath(start, path), start);
+    const isInPackage = !name.includes(ARCHIVE_FOLDER) && isPlaceForTask(relativePath(start, path), start);
     if (existsSync(path) || !(isInPackage || PLACES.includes(folder) || posix.dirname(folder) === TASKS_FOLDER))
       continue;
     const before = await readAt(repository, base, path);

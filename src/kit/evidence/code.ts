@@ -1,15 +1,12 @@
 // The working tree as a task sees it: without its own state files.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isStateFile } from "../../proof/tree/file-kinds.ts";
 import { readWorkingTree, type WorkingTree } from "../../proof/tree/working-tree.ts";
-import { followLinks, isFolder, listFolder, relativePath } from "../../system/files.ts";
-import { FILE_KINDS, type Task } from "../state/find.ts";
+import { isFolder, listFolder } from "../../system/files.ts";
+import type { Task } from "../state/find.ts";
+import { stateFilesIn } from "../state/state-files.ts";
 
-/**
- * Undefined outside git. A `.git` that git cannot read is an error, since nothing can then be judged. `tasks` are given
- * because a state file may be a link to another file.
- */
+/** Undefined outside git. A `.git` that git cannot read is an error, since nothing can then be judged. */
 export function readCodeAt(folder: string, tasks: readonly Task[] = []): Promise<WorkingTree> | undefined {
   const root = rootAbove(folder);
   const reading = root === undefined ? undefined : readCodeIn(root, tasks);
@@ -25,9 +22,6 @@ function rootAbove(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : rootAbove(dirname(folder));
 }
 
-export function readCodeIn(root: string, tasks: readonly Task[]): Promise<WorkingTree> {
-  const linked = new Set(
-    tasks.flatMap(({ files }) => FILE_KINDS.map((kind) => relativePath(followLinks(root), followLinks(files[kind])))),
-  );
-  return readWorkingTree(root, (path) => isStateFile(path) || linked.has(path));
+export function readCodeIn(root: string, tasks: readonly Task[] = []): Promise<WorkingTree> {
+  return readWorkingTree(root, stateFilesIn(root, tasks));
 }

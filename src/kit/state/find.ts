@@ -2,18 +2,13 @@
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { FILE_NAMES } from "../../proof/tree/file-kinds.ts";
 import { ensureIgnoredFolder, isFolder, listFolder } from "../../system/files.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { readHeader } from "./header.ts";
 import { isHandoffOf, isKitFile, isTaskState, peek } from "./ownership.ts";
 
-export const FILE_NAMES = {
-  state: "TASK_STATE.md",
-  evidence: "EVIDENCE_LOG.md",
-  handoff: "HANDOFF.md",
-  decisions: "DECISIONS.md",
-} as const;
-
+export { FILE_NAMES };
 export type FileKind = keyof typeof FILE_NAMES;
 export const FILE_KINDS = Object.keys(FILE_NAMES) as FileKind[];
 
@@ -101,7 +96,7 @@ export function namesakesIn(folders: string[]): (kind: FileKind) => string[] {
   return (kind) =>
     listings.flatMap(({ folder, names }) => {
       const wanted = FILE_NAMES[kind];
-      const name = names.includes(wanted) ? wanted : names.find((other) => isSpellingOf(other, wanted));
+      const name = names.includes(wanted) ? wanted : names.find((other) => kindNamed(other) === kind);
       return name ? [join(folder, name)] : [];
     });
 }
@@ -140,8 +135,11 @@ function unnamedTaskAt(root: string): Task | undefined {
   return task;
 }
 
-function isSpellingOf(name: string, wanted: string): boolean {
-  return name.length === wanted.length && name.toLowerCase().replace("-", "_") === wanted.toLowerCase();
+const KINDS_BY_NAME = new Map(FILE_KINDS.map((kind) => [FILE_NAMES[kind].toLowerCase(), kind]));
+
+/** The state file that has this name, however it is spelled. */
+export function kindNamed(name: string): FileKind | undefined {
+  return KINDS_BY_NAME.get(name.toLowerCase().replace("-", "_"));
 }
 
 /** A task whose four files are all in `folder`. */

@@ -1,15 +1,24 @@
 // What a file is to a check, as far as its name tells. Paths are from the repository's root.
-import { UNFINISHED_SUFFIX } from "../../system/files.ts";
+// It imports nothing, since the page uses it too.
+
+export const FILE_NAMES = {
+  state: "TASK_STATE.md",
+  evidence: "EVIDENCE_LOG.md",
+  handoff: "HANDOFF.md",
+  decisions: "DECISIONS.md",
+} as const;
 
 // Every check asks these of every file, so they are sets: a long pattern takes a millisecond to compile.
 const namesIn = (...lists: string[]): Set<string> => new Set(lists.join(" ").split(" "));
-const STATE = namesIn("task_state.md task-state.md evidence_log.md evidence-log.md handoff.md decisions.md");
-const LOCKFILES = namesIn("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb go.sum");
+const LOCKFILES = namesIn(
+  "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb go.sum go.work.sum",
+  "gradle.lockfile packages.lock.json package.resolved .terraform.lock.hcl",
+);
 const MANIFESTS = namesIn(
   "package.json pnpm-workspace.yaml deno.json deno.jsonc",
   "pyproject.toml setup.py setup.cfg Pipfile pylock.toml environment.yml environment.yaml conftest.py pytest.ini tox.ini",
-  "go.mod go.work Cargo.toml Gemfile composer.json mix.exs pubspec.yaml Package.swift Package.resolved",
-  "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts gradle.lockfile packages.lock.json",
+  "go.mod go.work Cargo.toml Gemfile composer.json mix.exs pubspec.yaml Package.swift",
+  "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts",
 );
 const MANIFEST_ENDING = /\.(?:txt|in|gemspec|[cf]sproj)$/;
 const OTHER_MANIFEST =
@@ -21,12 +30,9 @@ const PROSE =
 const SAMPLES = /(?:^|\/)(?:_*fixtures?_*|testdata|_*snapshots_*|golden)\//i;
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|c|cc|cpp|h|hpp|cs|php|exs?|sh|sql)$/;
 
-/** The kit writes these after a run, so no run can cover them. */
-export function isStateFile(path: string): boolean {
-  // A quick way out for most files. The unfinished suffix starts with ".handoff" too.
-  if (!/\.(?:md$|handoff)/i.test(path)) return false;
-  const whole = `/${path}`.toLowerCase();
-  return STATE.has(nameOf(whole)) || whole.includes("/.handoff/") || whole.endsWith(UNFINISHED_SUFFIX);
+/** What lies in `.handoff/`, and a file that the kit is still writing. Only a task can name its other files. */
+export function isKitData(path: string): boolean {
+  return path.includes(".handoff") && /(?:^|\/)\.handoff\/|\.handoff-tmp$/.test(path);
 }
 
 /** They hold `init`'s pointer, and count only for a check that reads or names them. */

@@ -6,7 +6,7 @@ import { followLinks } from "../../system/files.ts";
 import { tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { blobId, hashFile } from "./file-hash.ts";
-import { isLockfile, isPointerFile, isStateFile } from "./file-kinds.ts";
+import { isKitData, isLockfile, isPointerFile } from "./file-kinds.ts";
 import { type Listing, readListing, stagedSince } from "./listing.ts";
 
 export const HASH_LENGTH = 10;
@@ -48,11 +48,11 @@ interface Nested {
 }
 
 /** `isState` names the files that record the work, and are no part of it. */
-export async function readWorkingTree(root: string, isState = isStateFile): Promise<WorkingTree> {
+export async function readWorkingTree(root: string, isState = isKitData): Promise<WorkingTree> {
   const listing = await readListing(root, isState);
   const nested = new Map<string, Nested>();
   const adopt = async (path: string): Promise<void> => {
-    const tree = await readWorkingTree(join(root, path));
+    const tree = await readWorkingTree(join(root, path), (inner) => isState(`${path}/${inner}`));
     const [head, changed] = await Promise.all([tryGit(tree.root, ["rev-parse", "HEAD"]), tree.changedSince("HEAD")]);
     nested.set(path, { tree, head, changed: (changed ?? tree.paths()).filter(tree.counts) });
   };
@@ -207,7 +207,7 @@ export function codeFromFiles(files: Record<string, string>): Code & Pick<Workin
     digest: digestOfIds(ids, () => true),
     digestOf: (isWanted) => digestOfIds(ids, isWanted),
     paths: () => [...ids.keys()],
-    counts: (path) => !isStateFile(path),
+    counts: (path) => !isKitData(path),
     hashOf,
     holds: (path, hash) => hashOf(path) === hash,
     changedSince: async () => undefined,

@@ -40,6 +40,16 @@ describe("a traced check", () => {
     expect(await standingsAfter(project, ...Object.keys(expected))).toEqual(expected);
   });
 
+  test("covers a file that only shares a state file's name, and no file of another package's task", async () => {
+    const inputs = ["prompts/handoff.md", "docs/decisions.md", "test/fixtures/TASK_STATE.md", "templates/HANDOFF.md"];
+    const script = 'for (const path of process.argv.slice(2)) require("fs").readFileSync(path);';
+    const files = { ...Object.fromEntries(inputs.map((path) => [path, "x"])), "read.js": script };
+    const project = gitProject({ ...files, "api/package.json": "{}" });
+    await project.at("api").must("init", "--goal", "Serve");
+    await checkedTask(project, `node read.js ${inputs.join(" ")} api/HANDOFF.md`);
+    expect(await staleBy(project, ...inputs, "api/HANDOFF.md", "HANDOFF.md")).toEqual(inputs);
+  });
+
   test("covers prose that it reads", async () => {
     const project = await checkedTask(SHOP, "node docs.js", {
       "docs.js": 'require("fs").readFileSync("READ" + "ME.md")',

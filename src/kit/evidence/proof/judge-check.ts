@@ -1,7 +1,7 @@
 // Judges a passing run that has no log behind it, such as a job's check. It reads no config and no decision.
 
-import { readWorkingTree } from "../../../proof/tree/working-tree.ts";
 import type { Objection, Proof } from "../../state/judgement.ts";
+import { readCodeIn } from "../code.ts";
 import { type ChangeRequest, readChange } from "./change.ts";
 import { judgePass, NO_PAST, type PassedCheck, type PassVerdict } from "./judge-pass.ts";
 import { proofFrom, settle } from "./judge-run.ts";
@@ -18,7 +18,7 @@ export async function judgeCheck(
   check: CheckToJudge,
 ): Promise<{ proof: Proof; objections: Objection[]; verdict: PassVerdict }> {
   const { trace } = check;
-  const change = await readChange({ ...check, trace, tree: await readWorkingTree(check.root) });
+  const change = await readChange({ ...check, trace, tree: await readCodeIn(check.root) });
   const verdict = await judgePass({ ...check, trace, change }, NO_PAST, check.flips ?? true);
   return { proof: settle(proofFrom(verdict, undefined, []), verdict.doubt), objections: verdict.objections, verdict };
 }

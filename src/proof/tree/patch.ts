@@ -1,4 +1,5 @@
-// A git patch as a person reads it: file by file, the code first. It imports nothing, since the page uses it too.
+// A git patch as a person reads it: file by file, the code first. The page uses it too, so it has only the names to go by.
+import { FILE_NAMES, isKitData, isLockfile } from "./file-kinds.ts";
 
 /** In reading order. */
 const KINDS = ["code", "binary", "lockfile", "state"] as const;
@@ -9,9 +10,6 @@ export interface FilePatch {
   /** All of it, from its `diff --git` line. */
   text: string;
 }
-
-const STATE_FILE = /(^|\/)(\.handoff\/(tasks|archive)\/|(TASK_STATE|EVIDENCE_LOG|HANDOFF|DECISIONS)\.md$)/;
-const LOCKFILE = /([.-]lock(\.(json|ya?ml|hcl))?|\.lockb|\.lockfile|shrinkwrap\.json|\bgo(\.work)?\.sum|\.resolved)$/;
 
 export function inReadingOrder(patch: string): FilePatch[] {
   return patch
@@ -26,8 +24,8 @@ export function inReadingOrder(patch: string): FilePatch[] {
 
 function kindOf(path: string, text: string): FilePatch["kind"] {
   if (/\n(GIT binary patch|Binary files .* differ)(\n|$)/.test(text)) return "binary";
-  if (STATE_FILE.test(path)) return "state";
-  return LOCKFILE.test(path) ? "lockfile" : "code";
+  if (Object.values<string>(FILE_NAMES).includes(path) || (isKitData(path) && path.endsWith(".md"))) return "state";
+  return isLockfile(path) ? "lockfile" : "code";
 }
 
 function pathOf(text: string): string {
