@@ -1,27 +1,6 @@
-export type Severity = "error" | "warning" | "note";
+import type { Report } from "../kit/check/report-types.js";
 
-export interface Finding {
-  rule: string;
-  severity: Severity;
-  /** From the project's root, with forward slashes. */
-  file: string;
-  line: number;
-  column: number;
-  /** What is wrong, then what to do. */
-  message: string;
-  /** The command that the message ends with, if it has one. */
-  command?: string;
-}
-
-/** The same data as `check-state --json`. */
-export interface Report {
-  ok: boolean;
-  /** TASK_STATE.md's list items, by the marker written. */
-  counts: { verified: number; completed: number; pending: number; assumption: number; other: number };
-  /** The `[x]` items by what their evidence shows. One with no evidence that holds has no grade. */
-  grades: { proven: number; passed: number; attested: number; waived: number };
-  findings: Finding[];
-}
+export type * from "../kit/check/report-types.js";
 
 export interface CheckOptions {
   /** Check one task instead of all. */

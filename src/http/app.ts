@@ -17,7 +17,6 @@ import { openApiDocument } from "./openapi.ts";
 import { addPage } from "./page-assets.ts";
 import { addRoutes, endpointsOf } from "./routes.ts";
 import type { Settings } from "./settings.ts";
-import { taskOverview } from "./task-overview.ts";
 
 export interface Services {
   backend: Backend;
@@ -36,7 +35,7 @@ const CONTENT_POLICY = {
 
 /** The order is the policy: only what comes before `checkToken` is open. */
 export function createApp(settings: Settings, { backend, mcp, closing, report }: Services): Hono {
-  const endpoints = endpointsOf([...OPERATIONS, taskOverview]);
+  const endpoints = endpointsOf(OPERATIONS);
   const callerOf = (c: Context): Caller => ({
     ...remoteCaller(settings, c.req.header(CALLER_HEADER)),
     signal: c.req.raw.signal,

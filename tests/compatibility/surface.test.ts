@@ -9,7 +9,6 @@ import { COMMAND_SETS } from "../../src/cli/command-table.ts";
 import { jsonSchemaOf } from "../../src/http/input.ts";
 import { endpointsOf } from "../../src/http/routes.ts";
 import { HELP } from "../../src/http/settings.ts";
-import { taskOverview } from "../../src/http/task-overview.ts";
 import { RULES } from "../../src/kit/rules/all.ts";
 import { TOOLS } from "../../src/mcp/tools.ts";
 import { plainProject, repositoryRoot } from "../support/scratch.ts";
@@ -80,7 +79,7 @@ test("the server keeps its routes, and each operation its input and output", asy
   );
   await matches("routes", routes.sort());
 
-  const served = new Set(endpointsOf([...OPERATIONS, taskOverview]).map(({ operation }) => operation));
+  const served = new Set(endpointsOf(OPERATIONS).map(({ operation }) => operation));
   const firstWithOutput = new Map();
   const blocks = [...served]
     .sort((a, b) => (a.name < b.name ? -1 : 1))

@@ -28,7 +28,7 @@ test("every shell example in SKILL.md and the workflow reference runs, in order"
     .replaceAll("SKILL_DIR", repositoryRoot);
   expect(await runInProject(script)).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining("Passed with 1 note. Items: 2 [x]"),
+    stdout: expect.stringContaining("Passed with 1 note. 2 of "),
   });
 });
 
@@ -41,7 +41,7 @@ const scriptOf = (blocks) => blocks.join("").replace(/^agent-handoff verify/m, `
 test.each([
   ["README.md", (code) => code.startsWith("agent-handoff init"), "**proven** (item 1)"],
   ["docs/guide-one-agent.md", Boolean, "Finished. The task is archived"],
-  ["docs/guide-maintainer.md", Boolean, "Grades: 1 proven"],
+  ["docs/guide-maintainer.md", Boolean, "verified (1 proven)"],
 ])("the commands of %s run, in order", async (page, isRun, expected) => {
   const result = await runInProject(scriptOf(blocksOf(page, "sh").filter(isRun)), { check: "node --test" });
   expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining(expected) });

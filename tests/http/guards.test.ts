@@ -35,7 +35,7 @@ describe("with a token", () => {
       "/api/openapi.json",
       "/api/events",
       "/mcp",
-      "/api/operations/task_overview",
+      "/api/operations/status",
       "/api/unknown",
       "/api/health/../events",
     ];

@@ -117,9 +117,9 @@ describe.skipIf(isSkipped)("the page", () => {
     expect(await panel(page, "Task").locator(".badge").allTextContents()).toEqual([
       "proven",
       "stale",
-      "last run failed",
+      "failing",
       "attested",
-      "assumption",
+      "assumed",
     ]);
     expect(await panel(page, "Task").locator(".number").allTextContents()).toEqual(["1", "2", "3", "4", "5"]);
     await shows(item("Totals by month"), /failed: node --test test\/totals\.js · exit 1/);

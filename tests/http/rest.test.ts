@@ -138,11 +138,11 @@ test("the overview redacts a secret in the state files, and survives an unreadab
   const key = `AKIA${"Q7".repeat(8)}`;
   project.replace("TASK_STATE.md", "Ship it", `Ship it with ${key}`);
   project.write({ ".handoff/tasks/deep/TASK_STATE.md": `${"[".repeat(500)}\n` });
-  const { body, text } = await (await serve(project)).operation("task_overview");
+  const { body, text } = await (await serve(project)).operation("status");
   expect(text).not.toContain(key);
   expect(body.tasks).toMatchObject([
     { goal: "Ship it with [REDACTED]" },
-    { name: "deep", problems: [expect.stringContaining("100")] },
+    { name: "deep", problems: [{ problem: expect.stringContaining("100") }] },
   ]);
 });
 

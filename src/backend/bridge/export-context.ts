@@ -1,4 +1,5 @@
 import { assessTask } from "../../kit/check/assess.ts";
+import { isVerified, statusOfItem, viewTask } from "../../kit/check/task-view.ts";
 import { readCodeIn } from "../../kit/evidence/code.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { citedEvidence } from "../../kit/evidence/support.ts";
@@ -18,11 +19,13 @@ const MOST_FILES = 500;
 
 /** The state files as a job context, with secrets redacted. Only what is verified on this code is completed. */
 export async function contextOf(task: Task): Promise<HandoffContext> {
-  const { state, beliefs } = await assessTask(task);
-  const isBelieved = (item: Item): boolean => beliefs.get(item)?.isBelieved === true;
+  const assessment = await assessTask(task);
+  const { state, beliefs } = assessment;
+  const { nextStep, blockers } = viewTask(assessment);
+  const isBelieved = (item: Item): boolean => isVerified(statusOfItem(item, assessment));
   const claims = state.items.filter(({ marker }) => marker !== "assumption");
   const steps = [
-    ...(state.nextStep ? [{ description: state.nextStep, state: "next" as const }] : []),
+    ...(nextStep ? [{ description: nextStep, state: "next" as const }] : []),
     ...claims.filter((item) => !isBelieved(item)).map((item) => openStep(state, item, beliefs.get(item)?.standing)),
   ];
   const context = createHandoffContext({
@@ -34,7 +37,7 @@ export async function contextOf(task: Task): Promise<HandoffContext> {
       goal: state.goal,
       scope: state.scope,
       assumptions: state.items.filter(({ marker }) => marker === "assumption").map(({ claim }) => claim),
-      blockers: state.blockers.map(({ text }) => text),
+      blockers,
       deadEnds: state.deadEnds,
       doNot: state.doNot,
     },

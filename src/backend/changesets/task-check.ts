@@ -3,6 +3,7 @@
 import { type Assessment, assessTask } from "../../kit/check/assess.ts";
 import { checkState } from "../../kit/check/check-state.ts";
 import { formatFindings } from "../../kit/check/format-text.ts";
+import { type ItemView, isVerified, viewTask } from "../../kit/check/task-view.ts";
 import { describeGrade } from "../../kit/evidence/grade.ts";
 import { TASKS_FOLDER } from "../../kit/state/find.ts";
 import type { Item } from "../../kit/state/model.ts";
@@ -33,21 +34,21 @@ export async function checkTask(
   const output =
     formatFindings(failures, { cwd: checkout }) ||
     outdated.map(([{ claim }]) => `The evidence for "${oneLine(claim, 80)}" is stale. Verify it again.`).join("\n");
-  const items = assessment.state.items.map((item) => describeItem(item, assessment));
+  const items = viewTask(assessment).items.map((view) => describeItem(view, assessment));
   return { run: { name: NAME, status: output ? "failed" : "passed", output }, items };
 }
 
-function describeItem(item: Item, { beliefs, supports }: Assessment): ReviewedItem {
-  const { claim, marker, verifyCommand } = item;
-  if (marker === "assumption") return { claim, standing: "assumed" };
-  if (marker === "pending") return { claim, standing: "pending" };
-  const belief = beliefs.get(item);
-  const { standing, grade } = { ...belief, grade: belief?.grade ?? undefined };
-  const relied = supports.find((support) => support.item === item)?.relied ?? [];
-  const command = relied.find((evidence) => evidence.command)?.command ?? verifyCommand;
-  // Whoever approves must see a waiver, which the author may have given to itself.
-  const note = belief && grade !== "passed" ? redactSecrets(describeGrade(belief)) : undefined;
-  if (standing === "fresh") return { claim, standing: "verified", command, grade, note };
+/** A ChangeSet asks for fresh evidence, so an item that has only drifted is unverified here. */
+function describeItem(item: ItemView, { state, beliefs }: Assessment): ReviewedItem {
+  const { number, text: claim, marker, status, standing, command } = item;
+  if (status === "assumed" || marker === "pending")
+    return { claim, standing: status === "assumed" ? status : "pending" };
+  const grade = isVerified(status) ? status : undefined;
   if (standing === "attested") return { claim, standing, grade, note: "on someone's word, not by a run" };
-  return { claim, standing: "unverified", command, note: standing && `marked [x], but its evidence is ${standing}` };
+  if (standing !== "fresh")
+    return { claim, standing: "unverified", command, note: standing && `marked [x], but its evidence is ${standing}` };
+  // Whoever approves must see a waiver, which the author may have given to itself.
+  const belief = beliefs.get(state.items[number - 1] as Item);
+  const note = belief && grade !== "passed" ? redactSecrets(describeGrade(belief)) : undefined;
+  return { claim, standing: "verified", command, grade, note };
 }

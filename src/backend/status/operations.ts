@@ -3,6 +3,7 @@ import { z } from "zod";
 import { buildBrief } from "../../kit/brief/brief.ts";
 import { checkState } from "../../kit/check/check-state.ts";
 import { toReport } from "../../kit/check/report.ts";
+import type { Report } from "../../kit/check/report-types.d.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import { where } from "../bridge/operations.ts";
 import { waitingNotices } from "../handoff-records/notices.ts";
@@ -27,21 +28,7 @@ export const checkStateFiles = defineOperation({
   description: "Check the state files' claims against their evidence. Runs no command.",
   readOnly: true,
   input: z.strictObject({ ...where, strict: z.boolean().optional(), fresh: z.boolean().optional() }),
-  output: z.object({
-    ok: z.boolean(),
-    counts: z.record(z.string(), z.number()),
-    findings: z.array(
-      z.object({
-        rule: z.string(),
-        severity: z.enum(["error", "warning", "note"]),
-        file: z.string(),
-        line: z.number(),
-        column: z.number(),
-        message: z.string(),
-        command: z.string().optional(),
-      }),
-    ),
-  }),
+  output: z.custom<Report>().meta({ type: "object", description: "The same as check-state --json" }),
   run: async (context, { workingDirectory, ...options }) =>
     toReport(await checkState({ ...options, path: resolveFolder(context, workingDirectory), env: context.env })),
 });

@@ -1,9 +1,7 @@
 // Everything that is going on in a project, and first what cannot go on without a person.
+import { basename } from "node:path";
 import { z } from "zod";
-import { assessTask } from "../../kit/check/assess.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
-import { taskLabel } from "../../kit/state/select.ts";
-import { messageOf } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { changeSetView } from "../changesets/model.ts";
 import { listChangeSets } from "../changesets/operations.ts";
@@ -26,20 +24,14 @@ import {
   needsOfRun,
   needView,
 } from "./needs.ts";
+import { detailTask, type TaskDetail } from "./task-detail.ts";
 
 const RECENT_JOBS = 20;
 
-const taskView = z.object({
-  name: z.string(),
-  goal: z.string().optional(),
-  nextStep: z.string().optional(),
-  /** An `[x]` that is not believed is open. */
-  counts: z.object({ verified: z.int(), open: z.int() }),
-});
-
 const overviewView = z.object({
+  project: z.string(),
   needsPerson: z.array(needView),
-  tasks: z.array(taskView),
+  tasks: z.array(z.custom<TaskDetail>().meta({ type: "object", description: "A task as resume --json gives it" })),
   /** The latest of each task. */
   runs: z.array(runView),
   jobs: z.array(statusView),
@@ -63,10 +55,11 @@ export const projectStatus = defineOperation({
     const handoffs = await listHandoffRecords.run(context, {});
     const changeSets = await listChangeSets.run(context, { active: true });
     const [tasks, runs, ofRuns, ofTasks]: [Overview["tasks"], Overview["runs"], Need[], Need[]] = [[], [], [], []];
-    for (const task of findProject(context.cwd).tasks) {
-      const { view, needs } = await describeTask(task);
-      tasks.push(view);
-      ofTasks.push(...needs);
+    const project = findProject(context.cwd);
+    for (const task of project.tasks) {
+      const { detail } = await detailTask(task);
+      tasks.push(detail);
+      ofTasks.push(...needsOfTask(task, detail));
       for (const run of await selectRuns(store, 1, placeOf(task))) {
         const current = await currentView(run);
         runs.push(current);
@@ -81,30 +74,22 @@ export const projectStatus = defineOperation({
       ...handoffs.map(needsOfHandoff),
       ...ofTasks,
     ].map((need) => ({ ...need, summary: redactSecrets(need.summary) }));
-    return { needsPerson, tasks, runs, jobs, questions, handoffs, changeSets };
+    return { project: basename(project.root), needsPerson, tasks, runs, jobs, questions, handoffs, changeSets };
   },
 });
 
-async function describeTask(task: Task): Promise<{ view: z.output<typeof taskView>; needs: Need[] }> {
-  const name = taskLabel(task);
-  try {
-    const { state, beliefs } = await assessTask(task);
-    const verified = [...beliefs.values()].filter(({ isBelieved }) => isBelieved).length;
-    const [goal, nextStep] = [state.goal, state.nextStep].map((text) => text && redactSecrets(text));
-    const needs = state.items
-      .filter(({ marker }) => marker === "assumption")
-      .map(
-        ({ number, claim }): Need => ({
-          kind: "item",
-          id: String(number),
-          summary: `Item ${number} is assumed: ${claim}`,
-          command: commandFor(task, `attest ${number} --note TEXT`),
-        }),
-      );
-    return { view: { name, goal, nextStep, counts: { verified, open: state.items.length - verified } }, needs };
-  } catch (error) {
-    // One broken file must not hide the questions and jobs.
-    const need: Need = { kind: "task", id: name, summary: messageOf(error), command: "check-state" };
-    return { view: { name, counts: { verified: 0, open: 0 } }, needs: [need] };
-  }
+function needsOfTask(task: Task, { name, items, problems }: TaskDetail): Need[] {
+  const assumed = items.filter(({ status }) => status === "assumed");
+  const unreadable = problems.filter(({ rule }) => rule === "unreadable");
+  return [
+    ...assumed.map(
+      ({ number, text }): Need => ({
+        kind: "item",
+        id: String(number),
+        summary: `Item ${number} is assumed: ${text}`,
+        command: commandFor(task, `attest ${number} --note TEXT`),
+      }),
+    ),
+    ...unreadable.map(({ problem }): Need => ({ kind: "task", id: name, summary: problem, command: "check-state" })),
+  ];
 }

@@ -1,6 +1,7 @@
 import { listChangeSets, showChangeSet } from "../../backend/changesets/operations.ts";
 import { isFinished } from "../../backend/jobs/job.ts";
 import { type Overview, projectStatus } from "../../backend/status/overview.ts";
+import { formatSummary } from "../../kit/check/format-text.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
@@ -40,12 +41,10 @@ function overviewText({ needsPerson, tasks, runs, jobs, changeSets }: Overview, 
       ...shown.flatMap(({ summary, command }) => [`- ${oneLine(summary, all ? 2000 : 230)}`, `    ${command}`]),
     ),
   );
-  const taskLines = tasks.map(({ name, goal = "", nextStep, counts: { verified, open } }) => {
-    const run = runs.find(({ task }) => task === name);
-    return lines(
-      `Task${tasks.length > 1 ? ` ${name}` : ""}: ${oneLine(goal, 70)} (${verified} of ${verified + open} verified)`,
-      run ? `Run: ${runLine(run)}` : open > 0 && nextStep && `Next: ${oneLine(nextStep, 100)}`,
-    );
+  const taskLines = tasks.map((task) => {
+    const run = runs.find(({ task: name }) => name === task.name);
+    const title = `Task${tasks.length > 1 ? ` ${task.name}` : ""}: ${oneLine(task.goal ?? "", 100)}`;
+    return lines(title, formatSummary(task), run && `Run: ${runLine(run)}`);
   });
   const unfinishedFirst = jobs.toSorted((a, b) => Number(isFinished(a)) - Number(isFinished(b)));
   return [

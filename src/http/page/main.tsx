@@ -1,7 +1,7 @@
 import { render, type VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { listQuestions } from "../../backend/questions/operations.ts";
-import type { taskOverview } from "../task-overview.ts";
+import type { projectStatus } from "../../backend/status/overview.ts";
 import { ChangeSets } from "./change-sets.tsx";
 import { SessionContext, useOperation } from "./hooks.ts";
 import { Jobs } from "./jobs.tsx";
@@ -47,7 +47,7 @@ function Page(): VNode | null {
 
 function Overview({ badge }: { badge: VNode }): VNode {
   // Each load runs git, so it keeps a slower pace than the store's lists.
-  const overview = useOperation<typeof taskOverview>("task_overview", {}, { soonestMs: 1500, latestMs: 5000 });
+  const overview = useOperation<typeof projectStatus>("status", {}, { soonestMs: 1500, latestMs: 5000 });
   const questions = useOperation<typeof listQuestions>("list_questions", {});
   const project = overview.data?.project;
   const waiting = questions.data?.length;

@@ -3,7 +3,7 @@ import type { listRuns } from "../../backend/run/operations.ts";
 import type { RunView } from "../../backend/run/record.ts";
 import { useOperation } from "./hooks.ts";
 import { ago, Badge, Headline, Panel, type Tone, Words } from "./parts.tsx";
-import { GRADE_TONES } from "./tasks.tsx";
+import { STATUS_TONES } from "./tasks.tsx";
 
 type RunItem = RunView["items"][number];
 
@@ -80,7 +80,7 @@ function Items({ items }: { items: RunItem[] }): VNode {
     <ul class="rows">
       {items.map(({ number, claim, state, grade, agent, jobId, reason, command }) => {
         const [label, tone] = STATES[state];
-        const graded = Object.entries(GRADE_TONES).find(([name]) => state === "verified" && name === grade);
+        const graded = Object.entries(STATUS_TONES).find(([name]) => state === "verified" && name === grade);
         return (
           <li class="item" key={claim}>
             <span class="marker number">{number}</span>

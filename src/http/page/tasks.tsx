@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import type { TaskView } from "../task-overview.ts";
+import type { EntryView, TaskDetail } from "../../backend/status/task-detail.ts";
 import type { Loaded } from "./hooks.ts";
 import { ago, Badge, Panel, type Tone, Words } from "./parts.tsx";
 
-type Item = TaskView["items"][number];
+type Item = TaskDetail["items"][number];
 
 const MARKERS: Record<Item["marker"], string> = {
   verified: "[x]",
@@ -13,37 +13,22 @@ const MARKERS: Record<Item["marker"], string> = {
   other: "[·]",
 };
 
-/** An `[x]` goes by its standing, and never by its marker alone. */
-const LABELS: Record<Item["marker"] | NonNullable<Item["standing"]> | "failed", [string, Tone]> = {
-  fresh: ["verified", "good"],
-  drifted: ["verified, other files changed", "good"],
-  stale: ["stale", "warn"],
-  unchecked: ["passed, age unknown", "warn"],
-  attested: ["attested", "busy"],
-  reported: ["reported", "warn"],
-  unsupported: ["unsupported", "bad"],
-  verified: ["claimed", "warn"],
-  completed: ["not verified", "warn"],
-  pending: ["pending", "quiet"],
-  assumption: ["assumption", "warn"],
-  failed: ["last run failed", "bad"],
-  other: ["unknown marker", "bad"],
-};
-
-export const GRADE_TONES: Record<NonNullable<Item["grade"]>, Tone> = {
+export const STATUS_TONES: Record<Item["status"], Tone> = {
   proven: "good",
   passed: "quiet",
   attested: "busy",
   waived: "warn",
+  stale: "warn",
+  unsupported: "bad",
+  reported: "warn",
+  failing: "bad",
+  written: "warn",
+  pending: "quiet",
+  assumed: "warn",
+  unknown: "bad",
 };
 
-/** A grade is the badge only while the pass still holds. Otherwise what is wrong with it is. */
-function labelOf({ marker, standing, grade, lastFailure }: Item): [string, Tone] {
-  const holds = standing === "fresh" || standing === "drifted" || standing === "attested";
-  return grade && holds ? [grade, GRADE_TONES[grade]] : LABELS[standing ?? (lastFailure ? "failed" : marker)];
-}
-
-export function Tasks({ loaded }: { loaded: Loaded<TaskView[]> }): VNode {
+export function Tasks({ loaded }: { loaded: Loaded<TaskDetail[]> }): VNode {
   return (
     <Panel
       title="Task"
@@ -59,22 +44,17 @@ export function Tasks({ loaded }: { loaded: Loaded<TaskView[]> }): VNode {
   );
 }
 
-function Task({ task, isNamed }: { task: TaskView; isNamed: boolean }): VNode {
-  const { name, goal, nextStep, blockers, items, problems } = task;
-  const verified = items.filter(({ standing }) => standing === "fresh" || standing === "drifted").length;
-  const grades = Object.keys(GRADE_TONES).flatMap((grade) => {
-    const count = items.filter((item) => labelOf(item)[0] === grade).length;
-    return count > 0 ? `${count} ${grade}` : [];
-  });
+function Task({ task, isNamed }: { task: TaskDetail; isNamed: boolean }): VNode {
+  const { name, goal, nextStep, summary, progress, blockers, items, problems } = task;
   return (
     <article class="task">
       <h3>{goal ?? name}</h3>
       <p class="facts">
         {isNamed && `${name} · `}
-        {items.length > 0 ? `${verified} of ${items.length} verified on this code` : "No items yet"}
-        {grades.length > 0 && ` · ${grades.join(", ")}`}
+        {summary}
+        {items.length < progress.total && ` · the first ${items.length} are shown`}
       </p>
-      {problems.map((problem) => (
+      {problems.map(({ problem }) => (
         <p class="problem" key={problem}>
           <Words text={problem} />
         </p>
@@ -99,8 +79,8 @@ function Task({ task, isNamed }: { task: TaskView; isNamed: boolean }): VNode {
 }
 
 function ItemRow({ item }: { item: Item }): VNode {
-  const { number, marker, claim, verifyStep, evidence, lastFailure, problems } = item;
-  const [label, tone] = labelOf(item);
+  const { number, marker, text, status, verify, entries, problems } = item;
+  const tone = STATUS_TONES[status];
   return (
     <li class="item">
       <span class="marker">
@@ -111,21 +91,19 @@ function ItemRow({ item }: { item: Item }): VNode {
       </span>
       <div class="headline">
         <span class="title">
-          <Words text={claim} />
+          <Words text={text} />
         </span>
-        <Badge tone={tone}>{label}</Badge>
+        <Badge tone={tone}>{status}</Badge>
         <Grade item={item} />
-        {[...evidence.filter(({ id }) => id !== lastFailure?.id), ...(lastFailure ? [lastFailure] : [])].map(
-          (entry) => (
-            <EvidenceLine key={entry.id} entry={entry} />
-          ),
-        )}
-        {verifyStep && marker !== "verified" && (
+        {entries.map((entry) => (
+          <EvidenceLine key={entry.id} entry={entry} />
+        ))}
+        {verify && marker !== "verified" && (
           <span class="facts">
-            To verify: <code>{verifyStep}</code>
+            To verify: <code>{verify}</code>
           </span>
         )}
-        {problems.map((problem) => (
+        {problems.map(({ problem }) => (
           <span class="facts warn" key={problem}>
             <Words text={problem} />
           </span>
@@ -135,8 +113,12 @@ function ItemRow({ item }: { item: Item }): VNode {
   );
 }
 
-function Grade({ item: { grade, standing, gradeReason, flips, moreFlips = 0, waivers = [] } }: { item: Item }): VNode {
-  const tests = [...(flips ?? []), ...(moreFlips > 0 ? [`and ${moreFlips} more`] : [])].join(", ");
+function Grade({
+  item: { grade, standing, gradeReason, flips = [], flipCount = 0, waivers = [] },
+}: {
+  item: Item;
+}): VNode {
+  const tests = [...flips, ...(flipCount > flips.length ? [`and ${flipCount - flips.length} more`] : [])].join(", ");
   const words = {
     proven: `Fails without the change${tests ? `: ${tests}` : ""}`,
     passed: `Not proven: ${gradeReason}`,
@@ -161,7 +143,7 @@ function Grade({ item: { grade, standing, gradeReason, flips, moreFlips = 0, wai
   );
 }
 
-function EvidenceLine({ entry }: { entry: Item["evidence"][number] }): VNode {
+function EvidenceLine({ entry }: { entry: EntryView }): VNode {
   const { id, kind, action, result, outcome, time, attestedBy, output } = entry;
   const facts = [result || outcome, attestedBy && `attested by ${attestedBy}`, time && ago(time)].filter(Boolean);
   const line = (

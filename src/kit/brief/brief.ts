@@ -5,17 +5,16 @@ import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { assessTask } from "../check/assess.ts";
-import type { Standing } from "../evidence/belief.ts";
+import { type TaskView, viewTask } from "../check/task-view.ts";
 import { readCodeAt } from "../evidence/code.ts";
-import { type GradeJson, gradeJson } from "../evidence/grade.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
 import type { State } from "../state/load.ts";
-import { countMarkers, type Marker, type MarkerCounts } from "../state/model.ts";
+import { countMarkers, type MarkerCounts } from "../state/model.ts";
+import { newestNextStep } from "../state/next-step.ts";
 import { type Changes, changesSinceCheckpoint } from "./changes.ts";
 import { type Checkout, readCheckout } from "./checkout.ts";
 import { type BriefSection, type Cut, fitBrief } from "./fit.ts";
-import { newestNextStep } from "./newest.ts";
 import { briefSections } from "./sections.ts";
 
 export const DEFAULT_BUDGET = 4000;
@@ -30,26 +29,16 @@ export interface BriefOptions {
   unsaved?: ((state: State, uncommitted: string[] | undefined) => Promise<BriefSection[]>) | undefined;
 }
 
-export interface Brief {
+/** It has all the items, whatever the text had room for. */
+export interface Brief extends TaskView {
   /** Ends in a newline, and is never longer than the budget. */
   text: string;
   task: string | null;
-  goal: string | null;
-  nextStep: string | null;
   request: string | null;
   setup: string | null;
   notes: string[];
   git: Checkout | null;
   counts: MarkerCounts;
-  /** All of them, whatever the text had room for. */
-  items: ({
-    number: number;
-    marker: Marker;
-    text: string;
-    standing?: Standing;
-    verify?: string;
-    evidence: string[];
-  } & GradeJson)[];
   changes: Changes | null;
   inFlight: InFlightRun[];
   cuts: Cut[];
@@ -72,7 +61,7 @@ export async function buildBrief(
     repository && reading && readCheckout(repository, reading),
     assessTask(task, { tree: reading, changed }),
   ]);
-  const { state, beliefs } = assessment;
+  const { state } = assessment;
   const tree = await reading;
   const [changes, unsavedWork = []] = await Promise.all([
     tree && changesSinceCheckpoint(state, tree),
@@ -80,7 +69,8 @@ export async function buildBrief(
   ]);
   const inFlight = runsInFlight(task);
 
-  const { nextStep, disagreement } = newestNextStep(state);
+  const view = viewTask(assessment);
+  const { disagreement } = newestNextStep(state);
   const [kept, branch] = [state.header.branch, repository && currentBranch(repository)];
   const elsewhere =
     kept && branch && kept !== branch
@@ -92,7 +82,7 @@ export async function buildBrief(
     head,
     briefSections({
       assessment,
-      nextStep,
+      view,
       checkout,
       changes,
       inFlight,
@@ -105,22 +95,12 @@ export async function buildBrief(
   return {
     text,
     task: task.name ?? null,
-    goal: safe(state.goal) ?? null,
-    nextStep: safe(nextStep) ?? null,
+    ...view,
     request: safe(state.request) ?? null,
     setup: safe(state.setup) ?? null,
     notes: state.notes.map((note) => redactSecrets(note)),
     git: checkout ?? null,
     counts: countMarkers(state.items),
-    items: state.items.map((item) => ({
-      number: item.number,
-      marker: item.marker,
-      text: redactSecrets(item.claim),
-      ...gradeJson(beliefs.get(item)),
-      standing: beliefs.get(item)?.standing,
-      verify: safe(item.verifyCommand ?? item.verifyStep),
-      evidence: item.citations,
-    })),
     changes: changes ?? null,
     inFlight,
     cuts,

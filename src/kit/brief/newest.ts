@@ -1,35 +1,7 @@
-// Which next step and which decision is the newest. Hand-kept files run both ways.
-import { statSync } from "node:fs";
-import { digestOf } from "../../system/digest.ts";
-import { wordingKey } from "../markdown/inline.ts";
+// Which decision is the newest. Hand-kept files run both ways.
 import { findDate } from "../state/dates.ts";
 import type { Decision } from "../state/decisions.ts";
-import { FILE_NAMES } from "../state/find.ts";
 import type { State } from "../state/load.ts";
-import { dateOfSection, findSections, sectionText } from "../state/sections.ts";
-
-/** A checkout writes its files within moments of each other, in no telling order. */
-const CLEARLY_LATER_MS = 60_000;
-
-export function newestNextStep({ documents, header, nextStep, task }: State): {
-  nextStep: string | undefined;
-  disagreement?: string;
-} {
-  const sections = [documents.state, documents.handoff].map((document) => findSections(document, "nextStep")[0]);
-  const [inState, inHandoff] = sections.map(sectionText);
-  if (!inState || !inHandoff || wordingKey(inHandoff).includes(wordingKey(inState))) return { nextStep };
-  const [stateDate, handoffDate] = sections.map((section) => section && dateOfSection(section));
-  const savedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const isStateNewer =
-    header.overruled !== digestOf(inState) &&
-    (stateDate && handoffDate
-      ? stateDate > handoffDate
-      : savedAt(task.files.state) - savedAt(task.files.handoff) > CLEARLY_LATER_MS);
-  const [taken, file, other] = isStateNewer
-    ? [inState, FILE_NAMES.handoff, inHandoff]
-    : [inHandoff, FILE_NAMES.state, inState];
-  return { nextStep: taken, disagreement: `The files disagree on the next step. ${file} says: ${other}` };
-}
 
 /** The live decisions. With no ids, no dates and no word on it, their order is unknown. */
 export function newestDecisions({ decisions, documents }: State): { decisions: Decision[]; isOrdered: boolean } {

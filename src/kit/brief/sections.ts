@@ -5,15 +5,15 @@ import { relativePath } from "../../system/files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import type { Assessment } from "../check/assess.ts";
-import type { Belief, Standing } from "../evidence/belief.ts";
+import { type ItemStatus, isComplete, isVerified, statusOfItem, type TaskView } from "../check/task-view.ts";
+import type { Belief } from "../evidence/belief.ts";
 import { describeGrade } from "../evidence/grade.ts";
 import type { InFlightRun } from "../evidence/in-flight.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { FILE_NAMES, type FileKind } from "../state/find.ts";
 import { fieldSource } from "../state/log-fields.ts";
-import { FIRST_STEP, FIRST_STEP_OF_PLAN, type Item, MARKERS, type Marker } from "../state/model.ts";
-import { notesOf } from "../state/notes.ts";
+import { type Item, MARKERS, type Marker } from "../state/model.ts";
 import type { Changes } from "./changes.ts";
 import { type Checkout, describeCheckout } from "./checkout.ts";
 import type { BriefSection } from "./fit.ts";
@@ -22,7 +22,7 @@ import { otherSections } from "./other-sections.ts";
 
 export interface BriefFacts {
   assessment: Assessment;
-  nextStep: string | undefined;
+  view: TaskView;
   checkout: Checkout | undefined;
   changes: Changes | undefined;
   inFlight: InFlightRun[];
@@ -34,7 +34,7 @@ const NEWEST_EVIDENCE = 5;
 
 export function briefSections({
   assessment,
-  nextStep,
+  view,
   checkout,
   changes,
   inFlight,
@@ -60,9 +60,10 @@ export function briefSections({
     state.items
       .filter((item) => item.marker === marker)
       .map((item) => describeOpenItem(item, state.evidence.latestFailure(item.claim)));
-  const standing = (wanted: Standing): Support[] =>
-    supports.filter(({ item }) => beliefs.get(item)?.standing === wanted);
-  const believed = supports.filter(({ item }) => beliefs.get(item)?.isBelieved);
+  const having = (wanted: ItemStatus): Support[] =>
+    supports.filter(({ item }) => statusOfItem(item, assessment) === wanted);
+  const believed = supports.filter(({ item }) => isVerified(statusOfItem(item, assessment)));
+  const hasDrifted = view.items.some(({ standing }) => standing === "drifted");
   const describe = (support: Support): string => describeDone(support, beliefs.get(support.item));
   const reasons = new Map<Item | undefined, string[]>();
   for (const { item, rule } of findings) reasons.set(item, [...(reasons.get(item)?.slice(0, 2) ?? []), rule]);
@@ -76,16 +77,14 @@ export function briefSections({
     ),
   );
   const { decisions, isOrdered } = newestDecisions(state);
-  const isComplete = state.items.length > 0 && believed.length + standing("reported").length === state.items.length;
+  const isDone = isComplete(view.progress);
 
   return [
     inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
-    inline(0, "Next step:", "next step", "handoff", [describeNextStep(nextStep, state.items, isComplete)]),
+    inline(0, "Next step:", "next step", "handoff", [view.nextStep ?? (isDone ? "none" : "(none is written)")]),
     inline(1, "The user asked:", "request", "state", [state.request]),
     inline(1, "Status:", "status", "state", [
-      isComplete
-        ? "every item is [x]. Unless the next step says otherwise, only `agent-handoff finish` is left."
-        : undefined,
+      `${view.summary}.${isDone ? " Unless the next step says otherwise, only `agent-handoff finish` is left." : ""}`,
     ]),
     inline(2, "Phase:", "phase", "state", [state.phase]),
     inline(2, "Scope:", "scope", "state", [state.scope.join("; ").replaceAll(".; ", ". ")]),
@@ -100,19 +99,13 @@ export function briefSections({
     ...unsavedWork,
     section(1, "Do NOT:", "Do NOT", "handoff", state.doNot),
     section(1, "Dead ends (do not retry):", "dead ends", "handoff", state.deadEnds),
-    section(
-      1,
-      "Blockers:",
-      "blockers",
-      "state",
-      [...state.blockers, ...notesOf(state.documents.handoff, "blockers")].map(({ text }) => text),
-    ),
+    section(1, "Blockers:", "blockers", "state", view.blockers),
     section(
       1,
       "Ticked but NOT verified (treat as [~]):",
       "failing [x]",
       "state",
-      standing("unsupported").map(
+      having("unsupported").map(
         ({ item }) => `${item.number}. ${item.claim} (${reasons.get(item)?.join(", ") ?? "unsupported"})`,
       ),
     ),
@@ -121,7 +114,7 @@ export function briefSections({
       "Stale, so NOT verified now (`agent-handoff verify --stale`):",
       "stale [x]",
       "state",
-      standing("stale").map(describeStale),
+      having("stale").map(describeStale),
     ),
     section(1, "Failing now:", "failures", "evidence", [...failures].map(describeFailure)),
     section(
@@ -146,13 +139,19 @@ export function briefSections({
     section(3, "Since the last checkpoint:", "git changes", "state", changes ? describeChanges(changes) : []),
     section(
       3,
-      `Done (do not redo${standing("drifted").length > 0 ? "; drifted means that only other files changed" : ""}):`,
+      `Done (do not redo${hasDrifted ? "; drifted means that only other files changed" : ""}):`,
       "[x]",
       "state",
       believed.filter(({ passes }) => passes.length > 0).map(describe),
     ),
-    section(3, "Done on someone's word:", "attested [x]", "state", standing("attested").map(describe)),
-    section(3, "Said to be done, with no recorded run:", "reported [x]", "state", standing("reported").map(describe)),
+    section(
+      3,
+      "Done on someone's word:",
+      "attested [x]",
+      "state",
+      believed.filter(({ passes }) => passes.length === 0).map(describe),
+    ),
+    section(3, "Said to be done, with no recorded run:", "reported [x]", "state", having("reported").map(describe)),
     {
       ...section(
         3,
@@ -231,12 +230,4 @@ function describeChanges({ commits, files }: Changes): string[] {
     ...(commits.length > 0 ? [`Commits: ${listSome(commits.map((subject) => `"${oneLine(subject, 60)}"`))}`] : []),
     ...(files?.length === 0 ? [] : [`Changed: ${files ? listSome(files, 8) : "the code"}`]),
   ];
-}
-
-/** A step that `init` wrote by itself follows the items, since nobody chose it. */
-function describeNextStep(step: string | undefined, items: Item[], isComplete: boolean): string {
-  const isDefault = step === FIRST_STEP || step === FIRST_STEP_OF_PLAN;
-  if (isComplete && (isDefault || step === undefined)) return "none";
-  if (isDefault && items.length > 0) return FIRST_STEP_OF_PLAN;
-  return step ?? "(none is written)";
 }

@@ -6,11 +6,9 @@ import { KitError } from "../../system/errors.ts";
 import { followLinks, isFolder, isInside, relativePath } from "../../system/files.ts";
 import { shellQuote } from "../../system/text.ts";
 import { readCodeAt } from "../evidence/code.ts";
-import type { Grade } from "../evidence/grade.ts";
 import type { Document } from "../markdown/document.ts";
 import { FILE_KINDS, findProject, type Project, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents } from "../state/load.ts";
-import { countMarkers, type MarkerCounts } from "../state/model.ts";
 import { folderNameFor, namedTask, noTaskError, taskLabel } from "../state/select.ts";
 import { type Assessment, type AssessOptions, assessTask } from "./assess.ts";
 import { findDeletedTasks } from "./deleted-tasks.ts";
@@ -37,9 +35,6 @@ export interface CheckRequest extends Pick<AssessOptions, "fresh" | "rerun" | "r
 
 export interface CheckResult {
   ok: boolean;
-  /** Over the active tasks that were checked. */
-  counts: MarkerCounts;
-  grades: Record<Grade, number>;
   findings: Finding[];
   project: Project;
   base: Base | undefined;
@@ -86,11 +81,12 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
     findings.push(...applySettings(runProjectRules(root, context, anchor), context.baseSettings ?? settings));
   }
   const ok = !findings.some(({ severity }) => severity === "error" || (severity === "warning" && request.strict));
-  const counts = countMarkers(states.flatMap(({ task, items }) => (task.archived ? [] : items)));
-  const grades = { proven: 0, passed: 0, attested: 0, waived: 0 };
-  for (const { state, beliefs } of assessments)
-    for (const { grade } of beliefs.values()) if (grade && !state.task.archived) grades[grade]++;
-  return { ok, counts, grades, findings, project, base, assessments };
+  return { ok, findings, project, base, assessments };
+}
+
+/** Counts are over these, and leave out the archives. */
+export function activeTasksOf({ assessments }: CheckResult): Assessment[] {
+  return assessments.filter(({ state }) => !state.task.archived);
 }
 
 /** The active tasks that a check of `request.path` takes in, and the base that it compares them with. */

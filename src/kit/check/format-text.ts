@@ -2,9 +2,9 @@ import { relativePath } from "../../system/files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine, plural, printable } from "../../system/text.ts";
 import type { Severity } from "../rules/rule.ts";
-import type { MarkerCounts } from "../state/model.ts";
-import type { CheckResult } from "./check-state.ts";
+import { activeTasksOf, type CheckResult } from "./check-state.ts";
 import type { Finding } from "./findings.ts";
+import { describeProgress, progressOf, summariseTask, type TaskSummary } from "./task-view.ts";
 
 export interface TextOptions {
   /** Paths are shown from here. */
@@ -58,30 +58,21 @@ function formatGroup([first, ...repeats]: Finding[], cwd: string, colors: Colors
   return lines.join("\n");
 }
 
-function summarise({ ok, counts, grades, findings, project, assessments }: CheckResult, colors: Colors): string {
+function summarise(result: CheckResult, colors: Colors): string {
+  const { ok, findings, project } = result;
   const tally = SEVERITIES.flatMap((severity) => {
     const count = findings.filter((finding) => finding.severity === severity).length;
     return count > 0 ? [plural(count, severity)] : [];
   });
-  const active = assessments.filter(({ state }) => !state.task.archived).length;
-  const archived =
-    project.archives.length > 0
-      ? `No active task; ${project.archives.length} archived.`
-      : "No state files; nothing was checked.";
-  const items =
-    active === 0
-      ? archived
-      : `${active > 1 ? `Items in ${active} tasks` : "Items"}: ${describeCounts(counts)}.${describeGrades(grades)}`;
-  const verdict = ok ? colors.green("Passed") : colors.red("Failed");
-  return `${verdict}${tally.length > 0 ? ` with ${tally.join(", ")}` : ""}. ${items}`;
+  const verdict = `${ok ? colors.green("Passed") : colors.red("Failed")}${tally[0] ? ` with ${tally.join(", ")}` : ""}.`;
+  const active = activeTasksOf(result);
+  const [first] = active;
+  if (first && active.length === 1) return `${verdict} ${formatSummary(summariseTask(first))}`;
+  if (first) return `${verdict} In ${active.length} tasks: ${describeProgress(progressOf(active))}.`;
+  const archived = project.archives.length;
+  return `${verdict} ${archived > 0 ? `No active task; ${archived} archived.` : "No state files; nothing was checked."}`;
 }
 
-function describeGrades(grades: CheckResult["grades"]): string {
-  const parts = Object.entries(grades).flatMap(([grade, count]) => (count > 0 ? `${count} ${grade}` : []));
-  return parts.length > 0 ? ` Grades: ${parts.join(", ")}.` : "";
-}
-
-/** By marker and not by meaning, because a count must not call a failing `[x]` verified. */
-export function describeCounts({ verified, completed, pending, assumption, other }: MarkerCounts): string {
-  return `${verified} [x], ${completed} [~], ${pending} [ ], ${assumption} [?]${other > 0 ? `, ${other} other` : ""}`;
+export function formatSummary({ summary, nextStep }: TaskSummary): string {
+  return `${summary}.${nextStep ? `\nNext step: ${oneLine(nextStep, 160)}` : ""}`;
 }

@@ -88,7 +88,7 @@ function entries(list: string[] | undefined, name: string): string[] {
 }
 
 /** Where the step was only repeated in TASK_STATE.md, the copy is kept in step. */
-function setNextStep(draft: Draft, markdown: string): void {
+export function setNextStep(draft: Draft, markdown: string): void {
   const [inState, inHandoff] = [draft.document("state"), draft.document("handoff")].map(
     (document) => findSections(document, "nextStep")[0],
   );

@@ -8,9 +8,10 @@ import { timestamp } from "../state/dates.ts";
 import { COVERS_LABEL } from "../state/extras.ts";
 import type { Task } from "../state/find.ts";
 import { describeItem, findItem } from "../state/find-item.ts";
-import { type Item, MARKERS } from "../state/model.ts";
+import { FIRST_STEP, FIRST_STEP_OF_PLAN, type Item, MARKERS } from "../state/model.ts";
 import { afterNote } from "../state/order.ts";
 import { findSections } from "../state/sections.ts";
+import { setNextStep } from "./checkpoint.ts";
 import { addDecision } from "./decide.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { addEvidence } from "./record-run.ts";
@@ -50,6 +51,7 @@ export function appendItem(
   { text, marker = "pending", covers = [], after = [], ...verification }: NewItem,
 ): Item {
   const step = stepMarkdown(verification);
+  if (draft.state.nextStep === FIRST_STEP) setNextStep(draft, FIRST_STEP_OF_PLAN);
   const notes = [
     ...new Set(after.map((reference) => prose(afterNote(findItem(draft.state, reference))))),
     ...covers.map((glob) => `${COVERS_LABEL}${escapeCode(glob)}`),

@@ -1,6 +1,6 @@
 // The review as markdown that takes half a minute to read: what needs a person comes before what went well.
 import { listSome, oneLine, plural } from "../../system/text.ts";
-import { GRADES } from "../evidence/grade.ts";
+import { describeProgress } from "../check/task-view.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
 import { maskLiterals } from "../markdown/inline.ts";
 import type { Attention, Review, ReviewedItem } from "./review.ts";
@@ -26,7 +26,7 @@ export function formatReview(review: Review): string {
     ({ name, goal, ended }) => `${where(name)}${text(goal ?? "No goal is written")}${ended ? ` (${text(ended)})` : ""}`,
   );
   const claims = items.filter(({ marker }) => marker === "verified");
-  const unproven = claims.filter(({ grade }) => grade === "passed").length;
+  const unproven = review.progress.passed;
   const allClear =
     unproven > 0
       ? `There is no warning or waiver, but read the checks of the ${plural(unproven, "claim")} that only passed.`
@@ -56,12 +56,9 @@ export function formatReview(review: Review): string {
     .join("\n\n");
 }
 
-function summarise({ ok, items }: Review): string {
-  const counts = [...GRADES, null].flatMap((wanted) => {
-    const count = items.filter(({ grade }) => grade === wanted).length;
-    return count > 0 ? `${count} ${wanted ?? "open"}` : [];
-  });
-  return `${plural(items.length, "item")}${counts[0] ? `: ${counts.join(", ")}` : ""}. \`check-state --strict\` ${ok ? "passes" : "**fails**"}.`;
+function summarise({ ok, progress, tasks: [task, other] }: Review): string {
+  const next = !other && !task?.ended && task?.nextStep ? ` Next step: ${text(task.nextStep)}` : "";
+  return `${describeProgress(progress)}. \`check-state --strict\` ${ok ? "passes" : "**fails**"}.${next}`;
 }
 
 function describePoint({ kind, item, text: subject, reason }: Attention): string {

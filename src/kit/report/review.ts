@@ -5,27 +5,15 @@ import { relativePath } from "../../system/files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import type { Assessment } from "../check/assess.ts";
 import type { CheckResult } from "../check/check-state.ts";
-import type { Standing } from "../evidence/belief.ts";
+import { type ItemView, type Progress, progressOf, type TaskSummary, viewTask } from "../check/task-view.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { fingerprintOf } from "../evidence/freshness.ts";
-import { type GradeJson, gradeJson } from "../evidence/grade.ts";
 import { holdsTests } from "../evidence/proof/sides.ts";
 import { changedByTask } from "../evidence/task-changes.ts";
 import type { Decision } from "../state/decisions.ts";
-import type { Item, Marker } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
 
-export interface ReviewedItem extends GradeJson {
-  task: string;
-  number: number;
-  marker: Marker;
-  text: string;
-  standing?: Standing | undefined;
-  command?: string | undefined;
-  /** How many tests flip, of which `flips` has the first. */
-  flipCount?: number | undefined;
-  evidence: string[];
-}
+export type ReviewedItem = ItemView & { task: string };
 
 /** In the order in which they are shown. */
 const KINDS = ["finding", "waiver", "attestation", "assumption", "dropped", "not-done", "blocker"] as const;
@@ -43,7 +31,9 @@ export interface Review {
   ok: boolean;
   /** The first task's. */
   goal: string | null;
-  tasks: { name: string; goal: string | null; ended: string | null }[];
+  tasks: (TaskSummary & { ended: string | null })[];
+  /** Over all the tasks. */
+  progress: Progress;
   attention: Attention[];
   items: ReviewedItem[];
   decisions: { task: string; id: string | null; text: string; why: string | null }[];
@@ -57,11 +47,12 @@ export async function buildReview(result: CheckResult): Promise<Review> {
   const assessments = result.assessments.filter(({ isConcerned }) => isConcerned !== false);
   const nameOf = ({ state: { task } }: Assessment): string =>
     [relativePath(result.project.root, task.root), taskLabel(task)].filter(Boolean).join(": ");
-  const tasks = assessments.map((each) => ({
+  const views = assessments.map((each) => ({
+    ...viewTask(each),
     name: nameOf(each),
-    goal: each.state.goal ?? null,
     ended: each.state.header.ended ?? null,
   }));
+  const tasks = views.map(({ items: _items, blockers: _blockers, problems: _problems, ...task }) => task);
   const own = new Set(result.assessments.flatMap(({ findings }) => findings));
   const aboutProject = result.findings.filter((finding) => !own.has(finding) && finding.severity !== "note");
   const attention = [
@@ -73,9 +64,8 @@ export async function buildReview(result: CheckResult): Promise<Review> {
     goal: tasks[0]?.goal ?? null,
     tasks,
     attention: attention.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)),
-    items: assessments.flatMap((each) =>
-      each.state.items.map((item) => ({ task: nameOf(each), ...describeItem(item, each) })),
-    ),
+    progress: progressOf(assessments),
+    items: views.flatMap(({ name, items }) => items.map((item) => ({ task: name, ...item }))),
     decisions: assessments.flatMap((each) =>
       otherDecisions(each).map(({ id, text, why }) => ({ task: nameOf(each), id: id ?? null, text, why: why ?? null })),
     ),
@@ -84,20 +74,6 @@ export async function buildReview(result: CheckResult): Promise<Review> {
   return JSON.parse(JSON.stringify(review), (_key, value: unknown) =>
     typeof value === "string" ? redactSecrets(value) : value,
   );
-}
-
-function describeItem(item: Item, { beliefs }: Assessment): Omit<ReviewedItem, "task"> {
-  const belief = beliefs.get(item);
-  return {
-    number: item.number,
-    marker: item.marker,
-    text: item.claim,
-    standing: belief?.standing,
-    ...gradeJson(belief),
-    flipCount: belief?.grade === "proven" ? belief.proof?.flipKeys.length : undefined,
-    command: belief?.weakest?.cited.command ?? item.verifyCommand,
-    evidence: item.citations,
-  };
 }
 
 const DROPPED = /^Dropped: /;

@@ -26,7 +26,7 @@ test("status puts what needs a person first, each with its command, and --json s
     "attest 1 --note TEXT",
   ]);
   const { stdout } = await project.must("status");
-  expect(stdout).toMatch(/^Needs you:[\s\S]*Task: Limit logins \(0 of 1 verified\)[\s\S]*hnd_[\s\S]*Tidy up/);
+  expect(stdout).toMatch(/^Needs you:[\s\S]*Task: Limit logins\n0 of 1 verified[\s\S]*hnd_[\s\S]*Tidy up/);
   expect(stdout.split("\n").length).toBeLessThanOrEqual(24);
   expect((await project.must("status", "--json")).json).toMatchObject([{ id: changeSet }]);
   expect((await project.must("status", changeSet, "--json")).json).toMatchObject({ id: changeSet });

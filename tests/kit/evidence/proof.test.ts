@@ -73,7 +73,7 @@ describe("grades", () => {
     await project.must("add", "The logo is blue");
     await project.must("attest", "1", "--note", "Looked at it");
     expect(project.read("EVIDENCE_LOG.md")).toContain("Attested by: an unnamed caller");
-    expect((await project.check(["--strict"])).stdout).toContain("Grades: 1 attested.");
+    expect((await project.check(["--strict"])).stdout).toContain("(1 attested)");
     expect((await project.check(["--require-proof"])).code).toBe(1);
   });
 

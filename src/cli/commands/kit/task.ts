@@ -1,6 +1,7 @@
 import { type Assessment, assessTask } from "../../../kit/check/assess.ts";
-import { describeCounts, formatFindings } from "../../../kit/check/format-text.ts";
+import { formatFindings, formatSummary } from "../../../kit/check/format-text.ts";
 import { reportFinding } from "../../../kit/check/report.ts";
+import { summariseTask } from "../../../kit/check/task-view.ts";
 import { type Checkpoint, checkpoint as saveCheckpoint } from "../../../kit/edit/checkpoint.ts";
 import { recordDecision } from "../../../kit/edit/decide.ts";
 import { finishTask } from "../../../kit/edit/finish.ts";
@@ -155,22 +156,17 @@ function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOI
   };
 }
 
-function summarise({ state, findings }: Assessment, cwd: string): { json: object; text: string } {
-  const counts = countMarkers(state.items);
-  const nextStep = state.nextStep && redactSecrets(state.nextStep);
+function summarise(assessment: Assessment, cwd: string): { json: object; text: string } {
+  const { state, findings } = assessment;
+  const summary = summariseTask(assessment);
   const toMend = findings.filter(({ severity, rule }) => severity !== "note" && rule !== "assumption-open");
   return {
     json: {
-      counts,
-      nextStep: nextStep ?? null,
+      counts: countMarkers(state.items),
+      ...summary,
       findings: findings.map((finding) => reportFinding(finding, state.task.root)),
     },
-    text: [
-      `Items: ${describeCounts(counts)}. Next step: ${oneLine(nextStep ?? "none", 160)}`,
-      formatFindings(toMend, { cwd }),
-    ]
-      .filter(Boolean)
-      .join("\n\n"),
+    text: [formatSummary(summary), formatFindings(toMend, { cwd })].filter(Boolean).join("\n\n"),
   };
 }
 

@@ -1,0 +1,39 @@
+// Which next step holds. Hand-kept files may have one each, and a task may have only the one that `init` wrote.
+import { statSync } from "node:fs";
+import { digestOf } from "../../system/digest.ts";
+import { wordingKey } from "../markdown/inline.ts";
+import { FILE_NAMES } from "./find.ts";
+import type { State } from "./load.ts";
+import { FIRST_STEP, FIRST_STEP_OF_PLAN } from "./model.ts";
+import { dateOfSection, findSections, sectionText } from "./sections.ts";
+
+/** A step that `init` wrote by itself follows the items, since nobody chose it. */
+export function currentNextStep(state: State, isComplete: boolean): string | undefined {
+  const { nextStep } = newestNextStep(state);
+  if (nextStep !== FIRST_STEP && nextStep !== FIRST_STEP_OF_PLAN) return nextStep;
+  if (isComplete) return undefined;
+  return state.items.length > 0 ? FIRST_STEP_OF_PLAN : nextStep;
+}
+
+/** A checkout writes its files within moments of each other, in no telling order. */
+const CLEARLY_LATER_MS = 60_000;
+
+export function newestNextStep({ documents, header, nextStep, task }: State): {
+  nextStep: string | undefined;
+  disagreement?: string;
+} {
+  const sections = [documents.state, documents.handoff].map((document) => findSections(document, "nextStep")[0]);
+  const [inState, inHandoff] = sections.map(sectionText);
+  if (!inState || !inHandoff || wordingKey(inHandoff).includes(wordingKey(inState))) return { nextStep };
+  const [stateDate, handoffDate] = sections.map((section) => section && dateOfSection(section));
+  const savedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const isStateNewer =
+    header.overruled !== digestOf(inState) &&
+    (stateDate && handoffDate
+      ? stateDate > handoffDate
+      : savedAt(task.files.state) - savedAt(task.files.handoff) > CLEARLY_LATER_MS);
+  const [taken, file, other] = isStateNewer
+    ? [inState, FILE_NAMES.handoff, inHandoff]
+    : [inHandoff, FILE_NAMES.state, inState];
+  return { nextStep: taken, disagreement: `The files disagree on the next step. ${file} says: ${other}` };
+}
