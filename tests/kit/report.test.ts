@@ -38,7 +38,7 @@ test("the report puts what needs a person first, in the job summary too, and out
   expect(stdout).toMatchInlineSnapshot(`
     "## Goal: Count to two
 
-    5 items: 1 proven, 1 attested, 1 waived, 2 open. \`check-state --strict\` **fails**.
+    3 of 5 verified (1 proven, 1 attested, 1 waived); 1 pending, 1 assumed. \`check-state --strict\` **fails**. Next step: Go on
 
     ### Needs your eye
 

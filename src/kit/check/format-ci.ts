@@ -7,7 +7,8 @@ import { RULES } from "../rules/all.ts";
 import type { CheckResult } from "./check-state.ts";
 import { explainRule } from "./explain.ts";
 import type { Finding } from "./findings.ts";
-import { type ReportedFinding, reportFinding } from "./report.ts";
+import { reportFinding } from "./report.ts";
+import type { Finding as ReportedFinding } from "./report-types.d.ts";
 
 function fromRepositoryRoot(finding: Finding, { project }: CheckResult): ReportedFinding {
   return reportFinding(finding, project.repository?.root ?? project.root);

@@ -56,7 +56,9 @@ Run \`npm test test/hook.spec.ts\`. If it passes, mark the item
       json: {
         ok: true,
         counts: { verified: 2, completed: 1, pending: 1, assumption: 1, other: 0 },
-        grades: { proven: 0, passed: 0, attested: 2, waived: 0 },
+        progress: expect.objectContaining({ total: 5, verified: 0, reported: 2, written: 1, pending: 1, assumed: 1 }),
+        grades: { proven: 0, passed: 0, attested: 0, waived: 0 },
+        tasks: [expect.objectContaining({ nextStep: expect.stringContaining("npm test test/hook.spec.ts") })],
         findings: [
           {
             rule: "assumption-open",
@@ -99,7 +101,8 @@ describe("output", () => {
         9 | - [?] Guess
         Verify it, drop it, or record who confirmed it: agent-handoff attest 1 --note TEXT
 
-      Failed with 2 errors, 1 warning. Items: 2 [x], 0 [~], 0 [ ], 1 [?].
+      Failed with 2 errors, 1 warning. 0 of 3 verified; 2 unsupported, 1 assumed.
+      Next step: Write the parser.
       "
     `);
   });
