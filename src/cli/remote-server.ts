@@ -3,7 +3,7 @@
 import type { z } from "zod";
 import type { Caller, Operation } from "../backend/operations/operation.ts";
 import { bodyTooLarge, CALLER_HEADER, describeCaller, MOST_BODY_BYTES } from "../backend/operations/wire.ts";
-import { parseJson } from "../hosts/launch/fields.ts";
+import { parseJson } from "../hosts/fields.ts";
 import { isErrorCode, KitError } from "../system/errors.ts";
 import { isHeaderValue, networkReason, parseHttpUrl } from "../system/network.ts";
 import { oneLine } from "../system/text.ts";

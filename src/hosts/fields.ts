@@ -1,9 +1,38 @@
-// Hosts change their formats often, so a field of an unexpected type reads as empty instead of throwing.
+// Hosts change their formats often, so a field that is missing or of an unexpected type reads as empty.
+import { readFileSync } from "node:fs";
 
 export type Fields = Record<string, unknown>;
 
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 export function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+  return isFields(value) ? value : {};
+}
+
+/** `path` is dotted, or a list of keys that may hold dots themselves. */
+export function field(value: unknown, path: string | readonly string[]): unknown {
+  const keys = typeof path === "string" ? path.split(".") : path;
+  return keys.reduce(
+    (parent, key) => (typeof parent === "object" && parent ? Reflect.get(parent, key) : undefined),
+    value,
+  );
+}
+
+export function textAt(value: unknown, path: string | readonly string[]): string {
+  return stringOf(field(value, path));
+}
+
+/** The total of the counts at these paths. */
+export function countAt(value: unknown, ...paths: string[]): number {
+  return paths.reduce((total, path) => total + Math.max(0, numberOf(field(value, path)) ?? 0), 0);
+}
+
+/** The items of a list, or the values of an object. */
+export function itemsAt(value: unknown, path: string): unknown[] {
+  const found = field(value, path);
+  return typeof found === "object" && found ? Object.values(found) : [];
 }
 
 export function listOf(value: unknown): Fields[] {
@@ -15,7 +44,7 @@ export function stringOf(value: unknown): string {
 }
 
 export function numberOf(value: unknown): number | undefined {
-  return typeof value === "number" ? value : undefined;
+  return typeof value === "number" && Number.isFinite(value) ? value : undefined;
 }
 
 export function timeOf(value: unknown): number | undefined {
@@ -28,11 +57,26 @@ export function numberIn(text: string, pattern: RegExp): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-export function parseFields(json: string): Fields | undefined {
+export function parseJson(json: string): unknown {
   try {
-    return fieldsOf(JSON.parse(json));
+    return JSON.parse(json.trim());
   } catch {
     return undefined;
+  }
+}
+
+/** Undefined for anything but a JSON object. */
+export function parseFields(json: string): Fields | undefined {
+  const value = parseJson(json);
+  return isFields(value) ? value : undefined;
+}
+
+/** Empty if the file is absent, unreadable or no JSON object. */
+export function readFields(path: string): Fields {
+  try {
+    return parseFields(readFileSync(path, "utf8")) ?? {};
+  } catch {
+    return {};
   }
 }
 

@@ -1,14 +1,15 @@
 // Where a host keeps things on this machine. The environment is passed in, so nothing here reads the real home by accident.
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Host } from "./table.ts";
+import { HOST_IDS, HOSTS, type Host, type HostId } from "./table.ts";
 
 export function userHome(env: NodeJS.ProcessEnv): string {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
 }
 
 /** The host's own folder, such as ~/.codex. */
-export function hostHome({ home }: Host, env: NodeJS.ProcessEnv): string {
+export function hostHome(id: HostId, env: NodeJS.ProcessEnv): string {
+  const { home } = HOSTS[HOST_IDS.indexOf(id)] as Host;
   const moved = home.variable && env[home.variable];
   return moved ? resolve(moved, home.below ?? ".") : join(userHome(env), home.folder);
 }

@@ -1,5 +1,5 @@
+import { recentSessions } from "../transcripts/find-sessions.ts";
 import { openTranscript } from "../transcripts/open-transcript.ts";
-import { recentSessions } from "../transcripts/recent.ts";
 import type { ReadContext, Session } from "../transcripts/types.ts";
 import { Activity } from "./activity.ts";
 

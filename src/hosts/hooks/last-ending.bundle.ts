@@ -1,8 +1,9 @@
 // The quickest look at how sessions ended. A project with no task pays for it at every start, so it stands alone.
 
 import type { Project } from "../../kit/state/find.ts";
+import { callerTest } from "../transcripts/callers.ts";
+import { recentSessions } from "../transcripts/find-sessions.ts";
 import { Progress } from "../transcripts/progress.ts";
-import { callerTest, recentSessions } from "../transcripts/recent.ts";
 import { storeOf } from "../transcripts/stores.ts";
 import type { ReadContext, Session } from "../transcripts/types.ts";
 import { notePaths, readNote } from "../unsaved/notes.ts";

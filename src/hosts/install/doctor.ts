@@ -33,7 +33,7 @@ interface Installation {
 export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<Diagnosis[]> {
   const installations = [{ env }, projectScope(cwd, env)].map((scope) => ({ scope, record: readRecord(scope) }));
   const isSetUp = (host: Host): boolean => installations.some(({ record }) => host.id in record.skipped);
-  const holdsThisCopy = (host: Host): boolean => isInside(realPath(hostHome(host, env)), packageRoot);
+  const holdsThisCopy = (host: Host): boolean => isInside(realPath(hostHome(host.id, env)), packageRoot);
   const present = presentHosts(env);
   const hosts = HOSTS.filter((host) => present.includes(host) || isSetUp(host));
   const found: Diagnosis[] = [];

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../system/package.ts";
-import { valueAt } from "./pieces.ts";
+import { readFields } from "../fields.ts";
 
 /** The full package from which a skill folder loads the backend. A full package is its own origin. */
 export function originRoot(folder: string = packageRoot): string {
@@ -11,9 +11,5 @@ export function originRoot(folder: string = packageRoot): string {
 
 /** Undefined if the folder has no readable package.json. */
 export function manifestField(folder: string, field: "name" | "version"): unknown {
-  try {
-    return valueAt(JSON.parse(readFileSync(join(folder, "package.json"), "utf8")), [field]);
-  } catch {
-    return undefined;
-  }
+  return readFields(join(folder, "package.json"))[field];
 }

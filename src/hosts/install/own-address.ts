@@ -1,10 +1,10 @@
 // Where this copy of the package came from. It is on no registry, so a workflow has to name its repository.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { tryGit } from "../../system/git.ts";
+import { readFields, textAt } from "../fields.ts";
 import { originRoot } from "./origin.ts";
-import { valueAt } from "./pieces.ts";
 import { SKILL_NAME } from "./skill-copy.ts";
 
 export interface Address {
@@ -41,12 +41,8 @@ function remoteOf(clone: string): Promise<string | undefined> {
 
 /** npm notes `git+URL#COMMIT` for a project's packages, and nothing for global ones. */
 function installedFrom(root: string): string | undefined {
-  try {
-    const lock = JSON.parse(readFileSync(join(dirname(root), ".package-lock.json"), "utf8"));
-    return /^git\+.*/.exec(String(valueAt(lock, ["packages", `node_modules/${SKILL_NAME}`, "resolved"])))?.[0];
-  } catch {
-    return undefined;
-  }
+  const lock = readFields(join(dirname(root), ".package-lock.json"));
+  return /^git\+.*/.exec(textAt(lock, ["packages", `node_modules/${SKILL_NAME}`, "resolved"]))?.[0];
 }
 
 /** Takes `https://user:token@host/path`, `ssh://git@host:22/path` and `git@host:path`. */

@@ -1,6 +1,8 @@
 // An installation is a list of pieces, each a whole file or one entry in a file of the user's.
 // The same list says what to write, what to upgrade and what to take out again.
+
 import * as z from "zod/mini";
+import { isFields } from "../fields.ts";
 
 const common = {
   /** Absolute. */
@@ -52,15 +54,7 @@ export function identityOf(piece: Piece): string {
 export function isSameValue(left: unknown, right: unknown): boolean {
   const sorted = (_key: string, value: unknown): unknown => {
     if (typeof value === "bigint") return String(value);
-    return isTable(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    return isFields(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   };
   return JSON.stringify(left, sorted) === JSON.stringify(right, sorted);
-}
-
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function valueAt(data: unknown, keys: readonly string[]): unknown {
-  return keys.reduce((value, key) => (isTable(value) ? value[key] : undefined), data);
 }

@@ -1,4 +1,5 @@
 // What `install` wrote, so that it can upgrade or remove exactly that. It holds none of the user's own settings.
+
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -6,8 +7,9 @@ import * as z from "zod/mini";
 import { KitError } from "../../system/errors.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { validate } from "../../system/validate.ts";
+import { parseFields } from "../fields.ts";
 import { userStateFolder } from "../locations.ts";
-import { pieceSchema, valueAt } from "./pieces.ts";
+import { pieceSchema } from "./pieces.ts";
 import type { Scope } from "./scope.ts";
 
 const VERSION = 1;
@@ -41,18 +43,12 @@ export function readRecord(scope: Scope): InstallRecord {
   if (!existsSync(path)) {
     return { version: VERSION, skipped: {}, entries: [], hollows: [], createdFiles: [], createdFolders: [] };
   }
-  const data = parseRecord(path);
-  if (Number(valueAt(data, ["version"])) > VERSION) {
+  const data = parseFields(readTextFile(path).text);
+  if (!data) {
+    throw new KitError("unreadable", `${path} is damaged. Delete it and run \`agent-handoff install\` to rebuild it.`);
+  }
+  if (Number(data.version) > VERSION) {
     throw new KitError("unsupported_version", `${path} was written by a newer agent-handoff-kit. Upgrade this one.`);
   }
   return validate(recordSchema, data, path);
-}
-
-function parseRecord(path: string): unknown {
-  const { text } = readTextFile(path);
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new KitError("unreadable", `${path} is damaged. Delete it and run \`agent-handoff install\` to rebuild it.`);
-  }
 }

@@ -20,7 +20,7 @@ export function projectScope(cwd: string, env: NodeJS.ProcessEnv): Scope {
 export function locate(location: Location, host: Host, { env, project }: Scope): string {
   if (project) return join(project, location.project);
   const [base, ...rest] = location.user.split("/");
-  return join(base === "~" ? userHome(env) : hostHome(host, env), ...rest);
+  return join(base === "~" ? userHome(env) : hostHome(host.id, env), ...rest);
 }
 
 /** The skills folders that a host reads in this scope, its own first. */
@@ -31,7 +31,7 @@ export function skillFolders(host: Host, scope: Scope): string[] {
 
 /** No host is started to find this out. */
 export function presentHosts(env: NodeJS.ProcessEnv): Host[] {
-  return HOSTS.filter((host) => isFolder(hostHome(host, env)) || findProgram(host.programs, env));
+  return HOSTS.filter((host) => isFolder(hostHome(host.id, env)) || findProgram(host.programs, env));
 }
 
 export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {

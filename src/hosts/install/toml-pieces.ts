@@ -1,8 +1,10 @@
 // Appends our table to a user's TOML settings, and takes it out again. The parser only checks each result.
+
 import { parse, TomlError } from "smol-toml";
 import { KitError } from "../../system/errors.ts";
 import { lineEndOf } from "../../system/text-file.ts";
-import { isSameValue, isTable, type PieceOf, valueAt } from "./pieces.ts";
+import { field, isFields } from "../fields.ts";
+import { isSameValue, type PieceOf } from "./pieces.ts";
 
 type TomlPiece = PieceOf<"toml">;
 
@@ -19,12 +21,12 @@ export function parseToml(text: string): Record<string, unknown> {
 /** The value that stands in the piece's place, if any. */
 export function findInToml(text: string, piece: TomlPiece): unknown {
   const data = parseToml(text);
-  if (piece.table) return valueAt(data, piece.table);
+  if (piece.table) return field(data, piece.table);
   return text.includes(blockOf(text, piece)) ? parseToml(piece.text) : undefined;
 }
 
 export function tomlValueOf(piece: TomlPiece): unknown {
-  return valueAt(parseToml(piece.text), piece.table ?? []);
+  return field(parseToml(piece.text), piece.table ?? []);
 }
 
 /** One line end comes first: an empty line after a file that ends in one, and else the end of its last line. */
@@ -44,7 +46,7 @@ export function removeFromToml(text: string, piece: TomlPiece): string {
   const result = candidates.find((candidate) => {
     const data = candidate === text ? undefined : tryParse(candidate);
     if (!data || !table) return data !== undefined;
-    return valueAt(data, table) === undefined && isSameValue(without(data, table), expected);
+    return field(data, table) === undefined && isSameValue(without(data, table), expected);
   });
   if (result !== undefined) return result;
   throw new KitError("invalid_input", `Its entry ${table?.join(".") ?? ""} was rewritten and must be removed by hand.`);
@@ -72,7 +74,7 @@ function withoutSections(text: string, table: string[]): string {
 /** A table that this leaves empty goes too. */
 function without(data: Record<string, unknown>, [key = "", ...below]: string[]): Record<string, unknown> {
   const { [key]: inner, ...others } = data;
-  const kept = below.length > 0 && isTable(inner) ? without(inner, below) : {};
+  const kept = below.length > 0 && isFields(inner) ? without(inner, below) : {};
   return Object.keys(kept).length > 0 ? { ...others, [key]: kept } : others;
 }
 

@@ -1,6 +1,6 @@
+import { countAt, field, itemsAt, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
 import { ownCommands } from "./ask-command.ts";
-import { countAt, field, itemsAt, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import type { Rights, Usage } from "./types.ts";
 import { addUsage } from "./usage.ts";

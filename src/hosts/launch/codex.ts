@@ -1,5 +1,5 @@
+import { countAt, field, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
-import { countAt, field, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 
 const PATCH_TOOL = "apply_patch";

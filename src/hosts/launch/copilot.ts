@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { countAt, field, itemsAt, parseJson, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
 import { askPlugin } from "./copilot-plugin.ts";
-import { countAt, field, itemsAt, parseJson, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import type { Rights, Usage } from "./types.ts";
 import { addUsage } from "./usage.ts";

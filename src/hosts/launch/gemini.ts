@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { KitError } from "../../system/errors.ts";
+import { countAt, field, textAt } from "../fields.ts";
 import { type Adapter, type Launch, option, UUID } from "./adapter.ts";
 import { ownCommands } from "./ask-command.ts";
-import { countAt, field, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import type { LaunchPlan } from "./types.ts";
 

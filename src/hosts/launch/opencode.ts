@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { countAt, field, textAt } from "../fields.ts";
 import { type Adapter, type Launch, option } from "./adapter.ts";
 import { ownCommands } from "./ask-command.ts";
-import { countAt, field, textAt } from "./fields.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import { addUsage } from "./usage.ts";
 

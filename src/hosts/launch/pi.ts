@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { countAt, field, itemsAt, textAt } from "../fields.ts";
 import { type Adapter, UUID } from "./adapter.ts";
-import { countAt, field, itemsAt, textAt } from "./fields.ts";
 import { guardSource, REFUSAL_PREFIX } from "./pi-guard.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 import { addUsage } from "./usage.ts";

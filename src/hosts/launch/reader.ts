@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { oneLine } from "../../system/text.ts";
+import { parseJson } from "../fields.ts";
 import { ADAPTERS } from "./adapters.ts";
-import { parseJson } from "./fields.ts";
 import { LineSplitter } from "./lines.ts";
 import { outageOf } from "./outage.ts";
 import { RunState } from "./run-state.ts";

@@ -1,5 +1,5 @@
 import { oneLine } from "../../system/text.ts";
-import { textAt } from "./fields.ts";
+import { textAt } from "../fields.ts";
 import type { Outage, Usage } from "./types.ts";
 
 const MAX_REPLY_LENGTH = 1_000_000;

@@ -1,5 +1,5 @@
 import { KitError } from "../../system/errors.ts";
-import { fieldsOf, listOf, stringOf } from "../fields.ts";
+import { fieldsOf, listOf, stringOf, textAt } from "../fields.ts";
 import { herdr } from "./herdr-client.ts";
 
 export type Layout = "split" | "tab";
@@ -17,7 +17,7 @@ export async function readPane(id: string, env: NodeJS.ProcessEnv): Promise<Pane
   const pane = fieldsOf((await herdr(["pane", "get", id], env)).pane);
   return {
     agent: stringOf(pane.agent),
-    session: stringOf(fieldsOf(pane.agent_session).value),
+    session: textAt(pane, "agent_session.value"),
     cwd: stringOf(pane.foreground_cwd) || stringOf(pane.cwd),
     workspace: stringOf(pane.workspace_id),
   };

@@ -1,3 +1,5 @@
+import type { Session } from "./types.ts";
+
 /** What each host sets in the shell that it gives its agent. Two of them name no session. */
 const CALLER_VARIABLES: Record<string, { session: string[]; marker?: string }> = {
   claude: { session: ["CLAUDE_CODE_SESSION_ID"] },
@@ -20,4 +22,11 @@ export function callersIn(env: NodeJS.ProcessEnv): Caller[] {
     const session = names.map((name) => env[name]).find(Boolean);
     return session || (marker && env[marker]) ? { host, session } : [];
   });
+}
+
+/** A test for sessions that come newest first. A caller that does not name its session has the newest one of its host. */
+export function callerTest(callers: Caller[]): (session: Session) => boolean {
+  const unnamed = new Set(callers.flatMap(({ host, session }) => (session ? [] : host)));
+  return ({ host, id, path }) =>
+    callers.some(({ session }) => session === id || session === path) || unnamed.delete(host);
 }

@@ -12,6 +12,8 @@ import type { ReadContext, Session } from "./types.ts";
 /** Shorter than this, an id would match by chance in a store that is searched by file name. */
 const MIN_SHORT_ID = 8;
 
+const newestFirst = (a: { updatedAt: number }, b: { updatedAt: number }): number => b.updatedAt - a.updatedAt;
+
 export interface SessionSearch extends ReadContext {
   cwd: string;
   /** Only this agent's sessions. */
@@ -24,8 +26,10 @@ export async function sessionsNamed(reference: string, search: SessionSearch): P
   const path = resolve(cwd, reference);
   if (/[\\/]/.test(reference) || (existsSync(path) && !isFolder(path))) return [sessionInFile(path, from)];
   if (from) assertSource(from);
-  const find = (hosts: string[]): Promise<Session[]> =>
-    inStores(hosts, search, (host) => storeOf(host).find(reference, env));
+  const find = async (hosts: string[]): Promise<Session[]> =>
+    (await Promise.all(hosts.map((host) => orRemark(storeOf(host).find(reference, env), search))))
+      .flat()
+      .sort(newestFirst);
   let found = await find(from ? [from] : HOSTS_WITH_READER);
   if (found.length === 0 && reference.length >= MIN_SHORT_ID) {
     found = (await sessionsOfFolder(search)).filter(({ id }) => id.startsWith(reference));
@@ -49,15 +53,33 @@ function sessionInFile(path: string, from: string | undefined): Session {
   throw new KitError("invalid_input", `${path} is not a session ${advice}`);
 }
 
-/** The sessions that started in this project, newest first. */
 export async function sessionsOfFolder(search: SessionSearch): Promise<Session[]> {
+  const sessions: Session[] = [];
+  for await (const session of recentSessions(search, 0)) sessions.push(session);
+  return sessions;
+}
+
+/**
+ * The project's sessions that were written to after the moment `after`, newest first. This runs at every start and
+ * `resume`, so a file is opened only when its turn comes.
+ */
+export async function* recentSessions(search: SessionSearch, after: number): AsyncGenerator<Session> {
   const { root, holds } = projectScope(search.cwd);
-  const hosts = search.from ? [search.from] : HOSTS_WITH_READER;
-  return (await inStores(hosts, search, (host) => storeOf(host).list(root, search.env))).filter(holds);
+  const traces = (search.from ? [search.from] : HOSTS_WITH_READER).flatMap((host) =>
+    storeOf(host).traces(root, search.env),
+  );
+  let found: Session[] = [];
+  for (const trace of traces.filter(({ updatedAt }) => updatedAt > after).sort(newestFirst)) {
+    // A database is one trace of many sessions, most of them older than it is.
+    while (found[0] && found[0].updatedAt >= trace.updatedAt) yield* found.splice(0, 1);
+    const sessions = await orRemark(trace.sessions(), search);
+    found = [...found, ...sessions.filter((session) => session.updatedAt > after && holds(session))].sort(newestFirst);
+  }
+  yield* found;
 }
 
 /** Which sessions are a project's. Those of a repository or worktree inside it are not. */
-export function projectScope(folder: string): { root: string; holds(session: Session): boolean } {
+function projectScope(folder: string): { root: string; holds(session: Session): boolean } {
   const here = followLinks(folder);
   const repository = findRepository(here);
   const root = repository?.root ?? findProject(here).root;
@@ -70,19 +92,10 @@ export function projectScope(folder: string): { root: string; holds(session: Ses
 }
 
 /** One agent's broken store must not block a handoff from another. */
-async function inStores(
-  hosts: string[],
-  { remark }: ReadContext,
-  ask: (host: string) => Promise<Session[]>,
-): Promise<Session[]> {
-  const found: Session[][] = [];
-  for (const host of hosts) {
-    try {
-      found.push(await ask(host));
-    } catch (error) {
-      if (hosts.length === 1 || !isKitError(error)) throw error;
-      remark(error.message);
-    }
-  }
-  return found.flat().sort((a, b) => b.updatedAt - a.updatedAt);
+function orRemark(sessions: Promise<Session[]>, { from, remark }: SessionSearch): Promise<Session[]> {
+  return sessions.catch((error) => {
+    if (from || !isKitError(error)) throw error;
+    remark(error.message);
+    return [];
+  });
 }

@@ -103,7 +103,7 @@ export function mayStartIn(path: string, folderName: string): boolean {
 export function peekRecord(path: string, matches: (record: Fields) => unknown, most = 1): Fields | undefined {
   try {
     for (const { text, number } of readLines(path)) {
-      const record = parseFields(text.trim());
+      const record = parseFields(text);
       if (record && matches(record)) return record;
       if (number >= most) break;
     }

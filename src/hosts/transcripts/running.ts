@@ -4,8 +4,8 @@ import { uptime } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { followLinks, listFolder } from "../../system/files.ts";
 import { isRunning, readProcessStatus } from "../../system/process-identity.ts";
-import { numberOf, parseFields } from "../fields.ts";
-import { hostHome } from "./homes.ts";
+import { numberOf, readFields } from "../fields.ts";
+import { hostHome } from "../locations.ts";
 import type { Session } from "./types.ts";
 
 export type Presence = "running" | "gone" | "unknown";
@@ -32,8 +32,8 @@ function registeredPids({ host, id, path }: Session, env: NodeJS.ProcessEnv): nu
   const folder = join(hostHome("claude", env), "sessions");
   return listFolder(folder)
     .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => parseFields(textOf(join(folder, name))))
-    .flatMap((entry) => (entry?.sessionId === id && numberOf(entry.pid)) || []);
+    .map((name) => readFields(join(folder, name)))
+    .flatMap((entry) => (entry.sessionId === id && numberOf(entry.pid)) || []);
 }
 
 /** Codex holds a lock on a file for each open thread, and only Linux lists who holds what. */

@@ -75,7 +75,6 @@ export function fileStore({
 }: FileFormat): SessionStore {
   const describeAll = (paths: string[]): Session[] => paths.flatMap((path) => describe(path) ?? []);
   return {
-    list: async (root, env) => describeAll(files(env, root).filter((path) => !isSideSession?.(path))),
     traces: (root, env) =>
       files(env, root).map((path) => ({
         updatedAt: modifiedAt(path),

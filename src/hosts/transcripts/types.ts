@@ -1,8 +1,8 @@
 /** `unknown`: it returned without an exit code, as a background command does. `running`: it never returned. */
-type CallOutcome = "passed" | "failed" | "unknown" | "running";
+type CallStatus = "passed" | "failed" | "unknown" | "running";
 
 export interface CallResult {
-  outcome: CallOutcome;
+  outcome: CallStatus;
   output: string;
   exitCode?: number;
   /** The line's exit code was another command's, so the outcome is what the output says. */
@@ -91,9 +91,7 @@ export interface Trace {
 
 /** Where one host keeps its sessions, and how they are read. Nothing here writes to them. */
 export interface SessionStore {
-  /** The sessions that may have started in `root` or below it. The caller checks each one's `cwd`. */
-  list(root: string, env: NodeJS.ProcessEnv): Promise<Session[]>;
-  /** The same, for a caller that wants only the newest. */
+  /** Where the sessions that may have started in `root` or below it are. The caller checks each one's `cwd`. */
   traces(root: string, env: NodeJS.ProcessEnv): Trace[];
   find(id: string, env: NodeJS.ProcessEnv): Promise<Session[]>;
   /** The session in this file, if it is in this host's format. */

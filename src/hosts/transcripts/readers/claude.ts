@@ -1,9 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import { KitError } from "../../../system/errors.ts";
 import { isFolder, isInside, listFolder } from "../../../system/files.ts";
-import { type Fields, fieldsOf, stringOf } from "../../fields.ts";
+import { type Fields, fieldsOf, stringOf, textAt } from "../../fields.ts";
+import { hostHome } from "../../locations.ts";
 import { asSubAgent } from "../calls.ts";
-import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, modifiedAt, worthReading } from "../store-files.ts";
 import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
@@ -68,7 +68,7 @@ function* readFile(
     if (until && record.uuid === until) break;
     if (inherited.has(record.uuid)) continue;
     if (until && record.message && record.uuid) inherited.add(record.uuid);
-    const agentId = stringOf(fieldsOf(record.toolUseResult).agentId);
+    const agentId = textAt(record, "toolUseResult.agentId");
     const agentFile = subAgents.get(agentId);
     if (agentFile) yield* readSubAgent(agentId, agentFile, sideFolder, context);
     subAgents.delete(agentId);

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { KitError } from "../../../system/errors.ts";
 import { type Fields, fieldsOf, numberOf, stringOf } from "../../fields.ts";
-import { hostHome } from "../homes.ts";
+import { hostHome } from "../../locations.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";
 import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listFolder } from "../../../system/files.ts";
-import { type Fields, fieldsOf, numberOf, stringOf, timeOf } from "../../fields.ts";
+import { type Fields, fieldsOf, numberOf, stringOf, textAt, timeOf } from "../../fields.ts";
+import { hostHome } from "../../locations.ts";
 import { asSubAgent, callEvent, exited, isShellCall, OpenCalls, returned } from "../calls.ts";
-import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, fullOutput, modifiedAt } from "../store-files.ts";
 import type { LineKinds, Session, SessionStore, TranscriptEvent } from "../types.ts";
@@ -72,7 +72,7 @@ function* recordEvents(record: Fields, calls: OpenCalls): Generator<TranscriptEv
 }
 
 function outputOf(data: Fields): string {
-  const seen = stringOf(fieldsOf(data.result).content) || stringOf(fieldsOf(data.error).message);
+  const seen = textAt(data, "result.content") || textAt(data, "error.message");
   // Without this flag, the path in the text would be whatever the command printed.
   const isMoved = fieldsOf(fieldsOf(data.toolTelemetry).properties).largeOutputHandled === "true";
   return fullOutput(seen, isMoved ? /^Output too large.*? Saved to: (.+)/.exec(seen)?.[1] : undefined);

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listFolder } from "../../../system/files.ts";
 import { contentText, type Fields, fieldsOf, listOf, numberIn, stringOf, timeOf } from "../../fields.ts";
+import { hostHome } from "../../locations.ts";
 import {
   asSubAgent,
   callEvent,
@@ -12,7 +13,6 @@ import {
   STILL_RUNNING,
   turnLabel,
 } from "../calls.ts";
-import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, modifiedAt, worthReading } from "../store-files.ts";
 import type { CallResult, LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { KitError, messageOf } from "../../../system/errors.ts";
-import { type Fields, fieldsOf, numberOf, stringOf } from "../../fields.ts";
+import { type Fields, fieldsOf, numberOf, stringOf, textAt } from "../../fields.ts";
 import { userHome } from "../../locations.ts";
 import { asSubAgent, callEvent, exited, isShellCall, returned, STILL_RUNNING } from "../calls.ts";
 import { fullOutput, modifiedAt } from "../store-files.ts";
@@ -18,11 +18,10 @@ export interface OpencodeData {
 const SESSIONS_QUERY = "select id, parent_id, directory, revert, time_updated from session order by time_created";
 
 export const opencodeStore: SessionStore = {
-  list: (_root, env) => sessionsWhere(env, (row) => !row.parent_id),
-  traces(root, env) {
+  traces(_root, env) {
     const path = databasePath(env);
     const updatedAt = Math.max(modifiedAt(path), modifiedAt(`${path}-wal`));
-    return [{ updatedAt, sessions: () => opencodeStore.list(root, env) }];
+    return [{ updatedAt, sessions: () => sessionsWhere(env, (row) => !row.parent_id) }];
   },
   find: (id, env) => sessionsWhere(env, (row) => row.id === id),
   describe: () => undefined,
@@ -82,13 +81,13 @@ function* readSession(
     const at = numberOf(fieldsOf(info.time).created);
     if (revert.includes(`"${info.id}"`)) yield { kind: "note", text: "The user has undone everything below.", at };
     for (const part of parts) {
-      const child = stringOf(fieldsOf(fieldsOf(part.state).metadata).sessionId);
+      const child = textAt(part.state, "metadata.sessionId");
       if (children.delete(child)) yield* asSubAgent(child, readSession(data, rows, child, quick));
       const event = part.type === "tool" ? toolEvent(part, at) : textEvent(info, part, at);
       if (event) yield event;
     }
     const error = fieldsOf(info.error);
-    if (error.name) yield { kind: "error", text: stringOf(fieldsOf(error.data).message) || stringOf(error.name), at };
+    if (error.name) yield { kind: "error", text: textAt(error, "data.message") || stringOf(error.name), at };
   }
   if (!quick) for (const child of children) yield* asSubAgent(child, readSession(data, rows, child, quick));
 }

@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import {
   contentText,
@@ -7,13 +6,13 @@ import {
   listOf,
   numberIn,
   numberOf,
-  parseFields,
+  readFields,
   stringOf,
+  textAt,
   timeOf,
 } from "../../fields.ts";
-import { userHome } from "../../locations.ts";
+import { hostHome, userHome } from "../../locations.ts";
 import { callEvent, exited, isShellCall, OpenCalls, returned, rewindEvent, turnLabel } from "../calls.ts";
-import { hostHome } from "../homes.ts";
 import { peekRecord, readRecords } from "../lines.ts";
 import { fileStore, filesBelow, fullOutput, modifiedAt } from "../store-files.ts";
 import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
@@ -39,14 +38,9 @@ function sessionFolders(env: NodeJS.ProcessEnv, root: string | undefined): strin
   if (env.PI_CODING_AGENT_SESSION_DIR) return [env.PI_CODING_AGENT_SESSION_DIR];
   const home = hostHome("pi", env);
   const moved = [home, ...(root ? [join(root, ".pi")] : [])].flatMap((folder) => {
-    const file = join(folder, "settings.json");
-    const setting = existsSync(file) && stringOf(parseFields(readFileSync(file, "utf8").trim())?.sessionDir);
-    return setting
-      ? resolve(
-          root ?? ".",
-          setting.replace(/^~(?=$|[\\/])/, () => userHome(env)),
-        )
-      : [];
+    const setting = stringOf(readFields(join(folder, "settings.json")).sessionDir);
+    const expanded = setting.replace(/^~(?=$|[\\/])/, () => userHome(env));
+    return setting ? resolve(root ?? ".", expanded) : [];
   });
   return [...new Set([join(home, "sessions"), ...moved])];
 }
@@ -96,7 +90,7 @@ function* messageEvents(message: Fields, calls: OpenCalls, at: number | undefine
     }
   } else if (message.role === "toolResult") {
     const call = calls.take(message.toolCallId, at);
-    const output = fullOutput(text, stringOf(fieldsOf(message.details).fullOutputPath));
+    const output = fullOutput(text, textAt(message, "details.fullOutputPath"));
     const exitCode = message.isError ? numberIn(text, /Command exited with code (\d+)\s*$/) : 0;
     const hasExited = isShellCall(call) && exitCode !== undefined;
     yield callEvent(call, hasExited ? exited(exitCode, output) : returned(message.isError, output));

@@ -17,7 +17,6 @@ export function unknownFormatStore(host: string, folders: string[]): SessionStor
   const sessionAt = (path: string, id: string): Session => ({ host, id, path, updatedAt: modifiedAt(path) });
   return {
     traces: () => [],
-    list: async () => [],
     async find(id, env) {
       const places = folders.flatMap((folder) => placesOf(id, join(userHome(env), folder)));
       return places.map((path) => sessionAt(path, id));
