@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { KitError, reasonOf } from "../../system/errors.ts";
-import { type Fields, parseFields } from "../fields.ts";
+import { type Fields, fieldsOf, parseFields, parseJson } from "../fields.ts";
 import { sampleLines } from "./sample.ts";
 import type { LineKinds, ReadContext } from "./types.ts";
 
@@ -66,8 +66,8 @@ export function* readRecords(path: string, kinds: LineKinds, context: ReadContex
   for (const { text, number, isEnded } of readLines(path)) {
     const json = text.trim();
     if (!json) continue;
-    const record = parseFields(json);
-    if (record) yield record;
+    const record = parseJson(json);
+    if (record !== undefined) yield fieldsOf(record);
     else if (!isEnded) context.remark(`Skipped the half-written last line of ${path}.`);
     else if (kinds.bookkeeping.test(json)) context.remark(`Skipped damaged bookkeeping on line ${number} of ${path}.`);
     else throw new KitError("unreadable", `Line ${number} of ${path} is damaged and may hold conversation. ${REPAIR}`);
