@@ -1,10 +1,17 @@
+import { columns } from "../system/columns.ts";
 import { KitError } from "../system/errors.ts";
 import { packageVersion } from "../system/package.ts";
 import { closestWord, oneLine } from "../system/text.ts";
 import { COMMAND_SETS } from "./command-table.ts";
 import { execute, reportingErrors } from "./frame/execute.ts";
 import { type Io, processIo } from "./frame/io.ts";
-import { groupHelp, programHelp, programOf } from "./program.ts";
+
+/** A command's options are known only once its set has been loaded. */
+const COMMANDS = COMMAND_SETS.flatMap(({ summaries, ...set }) =>
+  Object.entries(summaries).map(([name, summary]) => ({ name, summary, ...set })),
+);
+
+type Listed = (typeof COMMANDS)[number];
 
 export function main(argv: string[], io: Io = processIo()): Promise<number> {
   return reportingErrors(argv, io, () => dispatch(argv, io));
@@ -14,33 +21,29 @@ async function dispatch(argv: string[], io: Io): Promise<number> {
   const { leadingOptions, words } = splitLeadingOptions(argv);
   const [first = "help", second] = words;
   if (first === "help" && second && !second.startsWith("-")) return dispatch([...words.slice(1), "--help"], io);
-  if (["help", "--help", "-h", "--all"].includes(first)) return print(io, programHelp(words.includes("--all")));
-  if (["--version", "-v", "-V"].includes(first)) return print(io, packageVersion());
+  if (["help", "--help", "-h"].includes(first)) return print(io, programHelp(words.includes("--all")));
+  if (first === "--version") return print(io, packageVersion());
 
-  // cac looks at one word only, so a name of two is offered to it whole.
-  const { commands } = programOf(COMMAND_SETS);
-  const pair = commands.find((known) => known.isMatched(`${first} ${second}`));
-  const matched = pair ?? commands.find((known) => known.isMatched(first));
-  const group = pair ? [] : commands.filter(({ name }) => name.startsWith(`${first} `));
+  const named = (wanted: string): Listed | undefined => COMMANDS.find(({ name }) => name === wanted);
+  const pair = named(`${first} ${second}`);
+  const matched = pair ?? named(first) ?? named(`changeset ${first}`);
+  const group = pair ? [] : COMMANDS.filter(({ name }) => name.startsWith(`${first} `));
   const wantsGroupHelp = group.length > 0 && (second === "--help" || second === "-h");
   if (!matched && group.length > 0 && (second === undefined || wantsGroupHelp)) return print(io, groupHelp(group));
   if (!matched && group.length > 0 && second?.startsWith("-")) {
     const actions = group.map(({ name }) => name.slice(first.length + 1)).join(", ");
     throw new KitError("usage", `Put one of these straight after "${first}": ${actions}.`);
   }
-  const set = matched && COMMAND_SETS.find(({ summaries }) => Object.hasOwn(summaries, matched.name));
-  const command = (await set?.load())?.commands.find(({ name }) => name === matched?.name);
+  const command = (await matched?.load())?.commands.find(({ name }) => name === matched?.name);
   const hasStrayWord = group.length > 0 && second?.startsWith("-") === false;
-  if (!matched || !command || (hasStrayWord && !command.usage)) {
-    const spellings = commands.flatMap(({ name, aliasNames }) => [name, ...aliasNames, name.replace(/ .*/, "")]);
-    throw unknownCommand(hasStrayWord ? `${first} ${second}` : first, spellings);
-  }
-  const label = { title: `agent-handoff ${matched.name}`, summary: matched.description };
+  if (!matched || !command || (hasStrayWord && !command.usage))
+    throw unknownCommand(hasStrayWord ? `${first} ${second}` : first);
+  const label = { title: `agent-handoff ${matched.name}`, summary: matched.summary };
   const exitCode = await execute(command, label, [...leadingOptions, ...words.slice(pair ? 2 : 1)], io);
   return wantsGroupHelp ? print(io, `\n${groupHelp(group)}`) : exitCode;
 }
 
-/** These options may come before the command's name. */
+/** These options may come before the command's name, as they do in the tools that we replace. */
 function splitLeadingOptions(argv: string[]): { leadingOptions: string[]; words: string[] } {
   let count = 0;
   for (let word = argv[0]; word !== undefined; word = argv[count]) {
@@ -51,8 +54,23 @@ function splitLeadingOptions(argv: string[]): { leadingOptions: string[]; words:
   return { leadingOptions: argv.slice(0, count), words: argv.slice(count) };
 }
 
-function unknownCommand(typed: string, spellings: string[]): KitError {
-  const suggestion = closestWord(typed, spellings);
+function programHelp(showsAll: boolean): string {
+  const sections = [...new Set(COMMANDS.map(({ section }) => section))].slice(0, showsAll ? undefined : 1);
+  const commandsOf = (title: string): Listed[] => COMMANDS.filter(({ section }) => section === title);
+  return [
+    "Usage: agent-handoff COMMAND [--help] [--json] [options]",
+    ...sections.map((title) => groupHelp(commandsOf(title), title)),
+    `Gate CI with \`check-state --strict\`.${showsAll ? "" : " Jobs, teams and the rest: `--help --all`."}`,
+  ].join("\n\n");
+}
+
+function groupHelp(commands: Listed[], title = "Commands"): string {
+  return `${title}:\n${columns(commands.map(({ name, summary }) => [name, summary]))}`;
+}
+
+function unknownCommand(typed: string): KitError {
+  const known = COMMANDS.flatMap(({ name }) => [name, name.replace("changeset ", ""), name.replace(/ .*/, "")]);
+  const suggestion = closestWord(typed, known);
   const advice = suggestion ? `Did you mean "${suggestion}"?` : "See `agent-handoff --help --all`.";
   return new KitError("usage", `Unknown command "${oneLine(typed, 40)}". ${advice}`);
 }

@@ -7,16 +7,16 @@ import { fixTask } from "../kit/edit/fix.ts";
 import type { Rule } from "../kit/rules/rule.ts";
 import { catchingInterrupts } from "../system/run-command.ts";
 import { announceCommand, announceTrial } from "./frame/announce.ts";
-import type { Outcome } from "./frame/command.ts";
+import type { CommandOutput } from "./frame/command.ts";
 import type { Io } from "./frame/io.ts";
 
-export function explain(rule: Rule): Outcome {
+export function explain(rule: Rule): CommandOutput {
   const { id, severity, summary, reason } = rule;
   const text = explainRule(rule);
   return { json: { rule: id, severity, summary, reason, text }, text };
 }
 
-export async function runSelfcheck(): Promise<Outcome> {
+export async function runSelfcheck(): Promise<CommandOutput> {
   const rules = await selfcheck();
   const failures = rules.flatMap(({ rule, failure }) => (failure ? [`${rule}: ${failure}`] : []));
   const ok = failures.length === 0;

@@ -5,7 +5,7 @@ import { formatText } from "../kit/check/format-text.ts";
 import { toReport } from "../kit/check/report.ts";
 import { findRule } from "../kit/check/settings.ts";
 import { packageVersion } from "../system/package.ts";
-import { defineCommand, type Outcome } from "./frame/command.ts";
+import { type CommandOutput, defineCommand } from "./frame/command.ts";
 import { execute, reportingErrors } from "./frame/execute.ts";
 import { type Io, processIo } from "./frame/io.ts";
 
@@ -70,7 +70,7 @@ async function render(
   result: CheckResult,
   format: (typeof FORMATS)[number],
   io: Io,
-): Promise<Pick<Outcome, "text" | "isStyled">> {
+): Promise<Pick<CommandOutput, "text" | "isStyled">> {
   if (format === "json") return { text: JSON.stringify(toReport(result), null, 2) };
   if (format !== "text") return { text: format === "github" ? formatGithub(result) : formatSarif(result) };
   // Loading picocolors sets up `process.stdout`, which is slow.

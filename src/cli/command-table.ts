@@ -6,26 +6,8 @@ export interface CommandSet {
   section: string;
   /** Each command's name and one-line summary. */
   summaries: Record<string, string>;
-  /** Other spellings, each with the name that it stands for. */
-  aliases?: Record<string, string>;
   load(): Promise<{ commands: Command[] }>;
 }
-
-const CHANGESET_SUMMARIES = {
-  "changeset new": "Start a ChangeSet: a branch, a worktree and a task",
-  "changeset import-issue": "Start a ChangeSet from a GitHub issue",
-  "changeset list": "List the active ChangeSets",
-  "changeset status": "Show one ChangeSet, or list them all",
-  "changeset carry": "Have one agent implement it and another review it",
-  "changeset submit": "Put a ChangeSet up for review",
-  "changeset review": "Show its comments, checks and items",
-  "changeset comment": "Add or resolve a review comment",
-  "changeset request-changes": "Send it back to its author",
-  "changeset approve": "Approve its latest commit, if every check passes",
-  "changeset merge": "Merge an approved ChangeSet into its target branch",
-  "changeset export": "Push its branch and open a pull request on GitHub",
-  "changeset abandon": "Give a ChangeSet up",
-};
 
 /** In the order of `--help`: everyday commands first, the backend last. */
 export const COMMAND_SETS: CommandSet[] = [
@@ -171,12 +153,21 @@ export const COMMAND_SETS: CommandSet[] = [
   },
   {
     section: 'ChangeSets (the word "changeset" is optional)',
-    summaries: CHANGESET_SUMMARIES,
-    aliases: Object.fromEntries(
-      Object.keys(CHANGESET_SUMMARIES)
-        .filter((name) => name !== "changeset status")
-        .map((name) => [name.replace("changeset ", ""), name]),
-    ),
+    summaries: {
+      "changeset new": "Start a ChangeSet: a branch, a worktree and a task",
+      "changeset import-issue": "Start a ChangeSet from a GitHub issue",
+      "changeset list": "List the active ChangeSets",
+      "changeset status": "Show one ChangeSet, or list them all",
+      "changeset carry": "Have one agent implement it and another review it",
+      "changeset submit": "Put a ChangeSet up for review",
+      "changeset review": "Show its comments, checks and items",
+      "changeset comment": "Add or resolve a review comment",
+      "changeset request-changes": "Send it back to its author",
+      "changeset approve": "Approve its latest commit, if every check passes",
+      "changeset merge": "Merge an approved ChangeSet into its target branch",
+      "changeset export": "Push its branch and open a pull request on GitHub",
+      "changeset abandon": "Give a ChangeSet up",
+    },
     load: () => import("./commands/changesets.bundle.ts"),
   },
   {

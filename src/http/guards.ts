@@ -2,15 +2,12 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
-import type { Context, MiddlewareHandler } from "hono";
-import { cors } from "hono/cors";
+import type { MiddlewareHandler } from "hono";
 import { KitError } from "../system/errors.ts";
 import { isLoopback } from "../system/network.ts";
 import { oneLine } from "../system/text.ts";
 import { errorResponse } from "./errors.ts";
 import type { Settings } from "./settings.ts";
-
-const VITE_ORIGIN = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\]):51(7[3-9]|8[0-2])$/;
 
 /** Stops DNS rebinding: a page whose own name was made to point here. An address cannot be rebound. */
 export function checkHost({ token, host, allowedHosts }: Settings): MiddlewareHandler {
@@ -26,11 +23,9 @@ export function checkHost({ token, host, allowedHosts }: Settings): MiddlewareHa
 
 /** Stops other sites' pages from using a visitor's browser to reach the server. */
 export function checkOrigin(settings: Settings): MiddlewareHandler {
-  const allowDevPage = cors({ origin: (origin) => origin });
   return async (c, next) => {
     const origin = c.req.header("origin");
     if (origin === undefined) return next();
-    if (isDevPage(c, settings)) return allowDevPage(c, next);
     const page = URL.canParse(origin) ? new URL(origin) : undefined;
     // A proxy may pass on its own name, or ours, as the Host.
     if (page && (page.host === c.req.header("host") || settings.allowedHosts.includes(page.hostname))) return next();
@@ -43,18 +38,12 @@ export function checkToken(settings: Settings): MiddlewareHandler {
   const expected = settings.token === undefined ? undefined : digest(settings.token);
   return async (c, next) => {
     const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
-    if (!expected || (given && timingSafeEqual(digest(given), expected)) || isDevPage(c, settings)) return next();
+    if (!expected || (given && timingSafeEqual(digest(given), expected))) return next();
     const message =
       `${given ? "The token is wrong" : "This server needs a token"}. ` +
       'Give its API_TOKEN with --token or AGENT_HANDOFF_TOKEN, or as "Authorization: Bearer TOKEN".';
     return errorResponse(new KitError("unauthorized", message), 401, { "www-authenticate": "Bearer" });
   };
-}
-
-/** The setting is on only while the server listens on loopback. What a proxy has forwarded came from elsewhere. */
-function isDevPage({ req }: Context, { exemptsDevPages }: Settings): boolean {
-  const isForwarded = ["forwarded", "x-forwarded-for", "x-real-ip"].some((name) => req.header(name) !== undefined);
-  return exemptsDevPages && !isForwarded && VITE_ORIGIN.test(req.header("origin") ?? "");
 }
 
 /** Equal in length whatever the token, so that the comparison takes constant time. */

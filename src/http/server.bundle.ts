@@ -34,8 +34,6 @@ async function serve(argv: string[], loadMcp: LoadMcp): Promise<void> {
   process.stdout.write(`API server listening on ${server.url}\n`);
   report(`Projects: ${settings.allowedFolders.join(", ")}\nStore: ${server.store}`);
   if (!settings.token) report("No API_TOKEN is set, so any program or user on this machine can start jobs as you.");
-  else if (settings.exemptsDevPages)
-    report("API_TOKEN_ALLOW_UI_ORIGIN_BYPASS lets any program on this machine skip the token.");
   if (!isLoopback(settings.host))
     report("This is plain HTTP. Outside a network that you trust, put TLS or a tunnel in front.");
   await told;

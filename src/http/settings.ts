@@ -29,8 +29,6 @@ export interface Settings extends Place {
   /** Lower-case. */
   allowedHosts: string[];
   allowedFolders: string[];
-  /** Pages of a Vite development server on this machine need no token. */
-  exemptsDevPages: boolean;
 }
 
 export function readSettings(argv: string[], { cwd, env }: Place): Settings {
@@ -60,7 +58,6 @@ export function readSettings(argv: string[], { cwd, env }: Place): Settings {
     token,
     allowedHosts,
     allowedFolders,
-    exemptsDevPages: env.API_TOKEN_ALLOW_UI_ORIGIN_BYPASS === "1" && isLoopback(host),
   };
 }
 

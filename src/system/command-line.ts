@@ -1,5 +1,6 @@
-// The adapter around cac, which parses and checks a command line and lays out its help.
+// The adapter around cac, which parses and checks a command line.
 import { type Command, cac } from "cac";
+import { columns } from "./columns.ts";
 import { KitError, messageOf } from "./errors.ts";
 import { closestWord, oneLine } from "./text.ts";
 
@@ -60,17 +61,12 @@ export function usageError({ title }: Syntax, problem: string): KitError {
   return new KitError("usage", `${problem} See \`${title} --help\`.`);
 }
 
-function declare({ title, summary, usage = "", options }: Syntax): Command {
+function declare({ title, usage = "", options }: Syntax): Command {
   const slots = usage.replace(/ ?\[-- .*/, "").replace(/(\w+)\.\.\./, "...$1");
-  // "!" makes it the default command; the help of any other would leave out --version.
-  const command = cac(title).command(`${title} ${slots}`.trim(), summary).alias("!");
-  for (const [name, { help, value, short, choices, required, many }] of Object.entries(options)) {
-    const flags = `${short ? `-${short}, ` : ""}--${name}`;
-    const traits = [choices?.join(", "), required && "required", many && "repeatable"].filter(Boolean);
-    command.option(value ? `${flags} <value>` : flags, [help, ...traits.map((trait) => `(${trait})`)].join(" "));
-    // The released help writes `--base REF`, and gives `--no-hooks` no default.
-    Object.assign(command.options.at(-1) ?? {}, { rawName: value ? `${flags} ${value}` : flags, config: {} });
-  }
+  const command = cac(title).command(`${title} ${slots}`.trim());
+  // Declared with its "no-", an option would be true whenever it was not typed.
+  for (const [name, { value }] of Object.entries(options))
+    command.option(`--${name.replace(/^no-/, "")}${value ? " <value>" : ""}`, "");
   return command;
 }
 
@@ -98,21 +94,12 @@ function markText(syntax: Syntax, argv: string[]): string[] {
   return words.concat(syntax.usage?.includes("[-- ") ? ["--", ...queue] : queue.map((word) => TEXT_MARK + word));
 }
 
-export function commandHelp(syntax: Syntax): string {
-  const { title, summary, usage = "", details } = syntax;
+export function commandHelp({ title, summary, usage = "", details, options }: Syntax): string {
   const line = `Usage: ${title} ${usage.replace(/ ?(\[-- .*)?$/, " [options] $1").trim()}`;
-  return [summary, line, details, `Options:\n${helpSection(declare(syntax), "Options")}`].filter(Boolean).join("\n\n");
-}
-
-/** cac has no way to return its help, only to print it with `console.info`. */
-export function helpSection(command: Command, title: "Commands" | "Options"): string {
-  let body = "";
-  command.cli.globalCommand.helpCallback = (sections) => {
-    body = sections.find((section) => section.title === title)?.body ?? "";
-  };
-  const { info } = console;
-  console.info = () => {};
-  command.outputHelp();
-  console.info = info;
-  return body.replace(/ +$/gm, "");
+  const rows = Object.entries(options).map(([name, { help, value, short, choices, required, many }]) => {
+    const traits = [choices?.join(", "), required && "required", many && "repeatable"].filter(Boolean);
+    const flags = `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`;
+    return [flags, [help, ...traits.map((trait) => `(${trait})`)].join(" ")];
+  });
+  return [summary, line, details, `Options:\n${columns(rows)}`].filter(Boolean).join("\n\n");
 }

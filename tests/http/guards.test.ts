@@ -62,22 +62,10 @@ describe("with a token", () => {
     expect(await statusWith({ host: "other.test" })).toBe(403);
   });
 
-  test("API_TOKEN_ALLOW_UI_ORIGIN_BYPASS=1 exempts Vite's ports 5173 to 5182, unless a proxy forwarded the request", async () => {
+  test("no origin stands in for the token", async () => {
     const server = await serve(plainProject(), { token: "t", env: { API_TOKEN_ALLOW_UI_ORIGIN_BYPASS: "1" } });
-    const from = (origin, more) => send(server, { headers: { origin, ...more } });
-    for (const origin of ["http://localhost:5173", "http://127.0.0.1:5182"]) {
-      expect(await from(origin)).toMatchObject({ status: 200, headers: { "access-control-allow-origin": origin } });
-    }
-    const preflight = { origin: "http://localhost:5173", "access-control-request-method": "POST" };
-    expect((await send(server, { method: "OPTIONS", headers: preflight })).status).toBe(204);
-    for (const origin of ["http://localhost:5172", "http://localhost:5183", "http://localhost.test:5173"]) {
-      expect((await from(origin)).status).toBe(403);
-    }
-    expect((await from("http://localhost:5173", { "x-forwarded-for": "192.0.2.7" })).status).toBe(403);
-    expect((await send(server)).status).toBe(401);
-
-    const strict = await serve(plainProject(), { token: "t" });
-    expect((await send(strict, { headers: { origin: "http://localhost:5173" } })).status).toBe(403);
+    expect((await send(server, { headers: { origin: "http://localhost:5173" } })).status).toBe(403);
+    expect((await send(server, { headers: { host: new URL(server.url).host, origin: server.url } })).status).toBe(401);
   });
 });
 
@@ -146,7 +134,7 @@ describe("settings", () => {
     expect(read([], { PORT: "4100" }).port).toBe(4100);
   });
 
-  test("no other address or name is served without a token, and there the bypass is off", () => {
+  test("no other address or name is served without a token", () => {
     for (const args of [
       ["--host", "0.0.0.0"],
       ["--host", "::"],
@@ -155,8 +143,7 @@ describe("settings", () => {
     ]) {
       expect(() => read(args, { API_TOKEN: " " })).toThrow("Set API_TOKEN first");
     }
-    const env = { API_TOKEN: "t", API_TOKEN_ALLOW_UI_ORIGIN_BYPASS: "1" };
-    expect(read(["--host", "0.0.0.0"], env)).toMatchObject({ token: "t", exemptsDevPages: false });
+    expect(read(["--host", "0.0.0.0"], { API_TOKEN: "t" })).toMatchObject({ token: "t" });
   });
 
   test("a mistake is named", () => {

@@ -3,11 +3,11 @@ import type { Call, Caller, Context } from "../../backend/operations/operation.t
 import { printable } from "../../system/text.ts";
 import {
   type Command,
+  type CommandOutput,
   defineCommand,
   type Invocation,
   type OptionSpecs,
   type OptionValues,
-  type Outcome,
 } from "../frame/command.ts";
 import { callServer, findServer } from "../remote-server.ts";
 
@@ -24,7 +24,7 @@ interface BackendAccess {
 
 interface BackendCommandSpec<Specs extends OptionSpecs> extends Pick<Command, "name" | "usage" | "details"> {
   options: Specs;
-  run(invocation: Invocation<OptionValues<Specs>> & BackendAccess): Promise<Outcome>;
+  run(invocation: Invocation<OptionValues<Specs>> & BackendAccess): Promise<CommandOutput>;
 }
 
 const SERVER_OPTIONS = {

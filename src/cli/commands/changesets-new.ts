@@ -9,7 +9,7 @@ import { newChangeSet } from "../../backend/changesets/operations.ts";
 import { KitError, toKitError } from "../../system/errors.ts";
 import { oneLine, shellQuote } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
-import type { Command, Outcome } from "../frame/command.ts";
+import type { Command, CommandOutput } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 
@@ -28,7 +28,7 @@ export const changeSetNew: Command = defineBackendCommand({
   },
   async run({ args: [title = ""], options, io, call }) {
     const { description, spec, target: targetBranch } = options;
-    const create = async (specContent?: string): Promise<Outcome> =>
+    const create = async (specContent?: string): Promise<CommandOutput> =>
       created(await call(newChangeSet, { title, description, specContent, targetBranch }), options.json);
     if (spec !== undefined)
       return create(spec === "-" ? await io.readStdin() : readTextFile(resolve(io.cwd, spec)).text);
@@ -48,7 +48,7 @@ export const changeSetImportIssue: Command = defineBackendCommand({
   },
 });
 
-function created(changeSet: ChangeSetView, isJson: boolean): Outcome {
+function created(changeSet: ChangeSetView, isJson: boolean): CommandOutput {
   const remarks = [
     `Work on ${changeSet.source_branch}: cd ${shellQuote(changeSet.worktree_path)}`,
     `Then: ${nextStep(changeSet)}`,
@@ -61,8 +61,8 @@ async function withEditedSpec(
   { cwd, env }: Io,
   editor: string,
   draft: string,
-  create: (spec: string) => Promise<Outcome>,
-): Promise<Outcome> {
+  create: (spec: string) => Promise<CommandOutput>,
+): Promise<CommandOutput> {
   const folder = mkdtempSync(join(tmpdir(), "agent-handoff-spec-"));
   const path = join(folder, "SPEC.md");
   writeFileSync(path, `${draft}\n`);

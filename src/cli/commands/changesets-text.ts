@@ -1,8 +1,8 @@
 import { nextStep } from "../../backend/changesets/lifecycle.ts";
 import type { ChangeSetView, Moved, Review, ReviewComment } from "../../backend/changesets/model.ts";
+import { columns } from "../../system/columns.ts";
 import { oneLine } from "../../system/text.ts";
-import { columns } from "../frame/columns.ts";
-import type { Outcome } from "../frame/command.ts";
+import type { CommandOutput } from "../frame/command.ts";
 import { lines } from "./layout.ts";
 
 export function changeSetTable(changeSets: ChangeSetView[]): string {
@@ -53,7 +53,7 @@ export function reviewText(review: Review): string {
 }
 
 /** A move that only reached a person's queue has not happened, so it exits 3. */
-export function movedOutcome(moved: Moved): Outcome {
+export function movedOutcome(moved: Moved): CommandOutput {
   const next = moved.approvalId ? `A person has to confirm it: ${nextStep(moved)}` : nextLine(moved);
   const remarks = [...(moved.notes ?? []), ...(next ? [next] : [])];
   return { json: moved, text: heading(moved), remarks, exitCode: moved.approvalId ? 3 : 0 };

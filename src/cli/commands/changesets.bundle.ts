@@ -2,7 +2,7 @@ import { exportChangeSet } from "../../backend/changesets/export.ts";
 import { STATUSES, type Status } from "../../backend/changesets/model.ts";
 import { moveChangeSet, submitChangeSet } from "../../backend/changesets/move-operations.ts";
 import { listChangeSets, showChangeSet } from "../../backend/changesets/operations.ts";
-import type { Command, Outcome } from "../frame/command.ts";
+import type { Command, CommandOutput } from "../frame/command.ts";
 import { type Call, defineBackendCommand } from "./backend-command.ts";
 import { changeSetImportIssue, changeSetNew } from "./changesets-new.ts";
 import { REVIEW_COMMANDS, whoActs } from "./changesets-review.ts";
@@ -83,7 +83,7 @@ export const commands: Command[] = [
   abandon,
 ];
 
-async function listing(call: Call, filter: { status?: Status; active?: boolean }): Promise<Outcome> {
+async function listing(call: Call, filter: { status?: Status; active?: boolean }): Promise<CommandOutput> {
   const changeSets = await call(listChangeSets, filter);
   const kind = filter.status ?? (filter.active ? "active" : undefined);
   const none = `No ${kind ? `${kind} ` : ""}ChangeSets. Start one with \`agent-handoff new TITLE\`.`;

@@ -8,8 +8,8 @@ import type { Change } from "../../hosts/install/reconcile.ts";
 import { projectScope, type Scope } from "../../hosts/install/scope.ts";
 import { userHome } from "../../hosts/locations.ts";
 import { HOST_IDS } from "../../hosts/table.ts";
+import { columns } from "../../system/columns.ts";
 import { isInside, relativePath } from "../../system/files.ts";
-import { columns } from "../frame/columns.ts";
 import { type Command, defineCommand } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
 

@@ -1,7 +1,7 @@
 import type { CheckResult, JobObjection } from "../../backend/jobs/job.ts";
 import type { ResultView, StatusView } from "../../backend/jobs/views.ts";
+import { columns } from "../../system/columns.ts";
 import { listSome, oneLine } from "../../system/text.ts";
-import { columns } from "../frame/columns.ts";
 import { lines } from "./layout.ts";
 
 const MOST_FILES = 50;

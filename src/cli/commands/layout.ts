@@ -1,6 +1,7 @@
 // How the backend's commands lay their records out.
+
+import { columns } from "../../system/columns.ts";
 import { oneLine } from "../../system/text.ts";
-import { columns } from "../frame/columns.ts";
 
 export function table(header: string[], rows: string[][], whenEmpty: string): string {
   return rows.length > 0

@@ -3,8 +3,8 @@ import { listWorkers } from "../../backend/pool/operations.ts";
 import { openWorkshop, performJob } from "../../backend/pool/worker-job.ts";
 import { serveJobs } from "../../backend/pool/worker-loop.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
+import { columns } from "../../system/columns.ts";
 import { oneLine, printable } from "../../system/text.ts";
-import { columns } from "../frame/columns.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 

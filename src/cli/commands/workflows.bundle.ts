@@ -4,11 +4,11 @@ import { findWorkflow, listWorkflows, WORKFLOWS_FOLDER } from "../../backend/wor
 import { loadWorkflow } from "../../backend/workflows/load.ts";
 import { type RunResult, runWorkflow } from "../../backend/workflows/run.ts";
 import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
+import { columns } from "../../system/columns.ts";
 import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { catchingInterrupts } from "../../system/run-command.ts";
 import { oneLine, plural, printable, shellQuote } from "../../system/text.ts";
-import { columns } from "../frame/columns.ts";
 import type { Command } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
 import { defineBackendCommand } from "./backend-command.ts";

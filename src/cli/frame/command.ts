@@ -25,7 +25,7 @@ export interface Invocation<Options> {
   io: Io;
 }
 
-export interface Outcome {
+export interface CommandOutput {
   /** Printed with `--json`. */
   json: unknown;
   /** Printed otherwise, with control characters removed unless `isStyled`. */
@@ -41,7 +41,7 @@ interface CommandSpec<Specs extends OptionSpecs, Options> extends Pick<Syntax, "
   /** One or two words: "verify", "job run". */
   name: string;
   options: Specs;
-  run(invocation: Invocation<Options>): Outcome | Promise<Outcome>;
+  run(invocation: Invocation<Options>): CommandOutput | Promise<CommandOutput>;
 }
 
 export type Command = CommandSpec<OptionSpecs, Record<string, unknown>>;

@@ -8,7 +8,7 @@ const COMMON_OPTIONS = { json: { help: "Print JSON" }, help: { help: "Show this 
 
 type Label = Pick<Syntax, "title" | "summary">;
 
-/** Parses the arguments, runs the command and prints its outcome. Returns the exit code. */
+/** Parses the arguments, runs the command and prints its output. Returns the exit code. */
 export async function execute(command: Command, label: Label, argv: string[], io: Io): Promise<number> {
   const syntax = { ...command, ...label, options: { ...command.options, ...COMMON_OPTIONS } };
   const { args, rest, given } = readCommandLine(syntax, argv);
