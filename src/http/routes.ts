@@ -35,7 +35,7 @@ export function addRoutes(app: Hono, endpoints: Endpoint[], backend: Backend, ca
         if (text) return c.body(text.body, status, { "content-type": `${text.type}; charset=utf-8` });
         return c.body(JSON.stringify(output ?? null), status, { "content-type": "application/json" });
       } catch (error) {
-        if (hasCode(error, "refused")) return errorResponse(error, route.refusalStatus?.(error.message));
+        if (hasCode(error, "refused")) return errorResponse(error, route.refusalStatus?.(error));
         throw error;
       }
     });

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { devNull, tmpdir } from "node:os";
 import { KitError, messageOf } from "./errors.ts";
 import { programToStart } from "./find-program.ts";
 
@@ -63,4 +64,47 @@ export async function tryGit(cwd: string, args: string[]): Promise<string | unde
 
 export async function isAncestor(cwd: string, commit: string, descendant: string): Promise<boolean> {
   return (await tryGit(cwd, ["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])) !== undefined;
+}
+
+export interface StatusEntry {
+  /** Git's two letters: "??" is untracked, and "!!" ignored. */
+  code: string;
+  /** From the top of the working tree. A folder's ends in a slash. */
+  path: string;
+}
+
+/** What differs from HEAD, each untracked file by itself. `args` are more of `git status`, such as a path. */
+export async function readStatus(cwd: string, ...args: string[]): Promise<StatusEntry[]> {
+  const output = await git(cwd, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", ...args]);
+  return fieldsOf(output).map((entry) => ({ code: entry.slice(0, 2), path: entry.slice(3) }));
+}
+
+export async function uncommittedPaths(cwd: string, ...args: string[]): Promise<string[]> {
+  return (await readStatus(cwd, ...args)).map(({ path }) => path);
+}
+
+/** `selection` is what `git diff` takes: a range, or a filter. */
+export async function changedPaths(cwd: string, ...selection: string[]): Promise<string[]> {
+  return fieldsOf(await git(cwd, ["diff", "--name-only", "-z", "--no-renames", ...selection, "--"]));
+}
+
+export interface PatchedFile {
+  path: string;
+  added: number;
+  removed: number;
+}
+
+/** The files of a patch, which needs no repository. `selection` are `--include` and `--exclude` patterns. */
+export async function filesOfPatch(patch: Uint8Array, ...selection: string[]): Promise<PatchedFile[]> {
+  if (patch.length === 0) return [];
+  // Within a repository, git would leave out the files that are not below the current folder.
+  const options = { input: patch, env: { GIT_DIR: devNull } };
+  return fieldsOf(await git(tmpdir(), ["apply", "--numstat", "-z", ...selection], options)).map((entry) => {
+    const [added, removed, ...path] = entry.split("\t");
+    return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };
+  });
+}
+
+function fieldsOf(output: string): string[] {
+  return output.split("\0").filter(Boolean);
 }

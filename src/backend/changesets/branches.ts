@@ -63,19 +63,6 @@ export async function checkoutOf(repository: string, branch: string): Promise<st
   return folder && existsSync(join(folder, ".git")) ? folder : undefined;
 }
 
-export async function uncommittedPaths(worktree: string, untracked: "all" | "no" = "all"): Promise<string[]> {
-  const args = ["status", "--porcelain", "-z", "--no-renames", `--untracked-files=${untracked}`];
-  return pathsIn(await git(worktree, args)).map((entry) => entry.slice("XY ".length));
-}
-
-export async function changedPaths(cwd: string, ...selection: string[]): Promise<string[]> {
-  return pathsIn(await git(cwd, ["diff", "--name-only", "-z", "--no-renames", ...selection, "--"]));
-}
-
-function pathsIn(output: string): string[] {
-  return output.split("\0").filter(Boolean);
-}
-
 /** A checkout that nobody else sees, and that is gone afterwards. */
 export async function withScratchCheckout<Result>(
   repository: string,

@@ -1,7 +1,6 @@
 // One agent implements a ChangeSet and another reviews it, in rounds. It keeps no state of its own: the next step
 // follows from the ChangeSet's latest job, so running it again goes on where it stopped.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
@@ -12,12 +11,12 @@ import { isSameCommand } from "../../system/shell-words.ts";
 import { oneLine } from "../../system/text.ts";
 import { requireAgent } from "../jobs/agent-environment.ts";
 import { judgeWork } from "../jobs/checks.ts";
+import { followJob } from "../jobs/follow.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
 import { notifyPerson } from "../jobs/notify.ts";
 import { submitJob } from "../jobs/submit.ts";
-import { findJob } from "../jobs/table.ts";
-import { waitForJob } from "../jobs/tend.ts";
-import { type Context, defineOperation } from "../operations/operation.ts";
+import { findJob, getJob } from "../jobs/table.ts";
+import { type Context, callIn, defineOperation } from "../operations/operation.ts";
 import { listEvents } from "../store/events.ts";
 import { reachChangeSet, withChangeSet } from "./access.ts";
 import { tipOf } from "./branches.ts";
@@ -28,8 +27,6 @@ import { type ChangeSet, idInput, reviewView } from "./model.ts";
 import { reviewOf } from "./review.ts";
 import { taskOf } from "./spec.ts";
 import { submitForReview } from "./submit.ts";
-
-const POLL_MS = 500;
 
 const carryInput = idInput.extend({
   agent: z.enum(HEADLESS_HOSTS),
@@ -187,14 +184,11 @@ async function verifyItems(context: Context, changeSet: ChangeSet, allowed: stri
   }
 }
 
-/** It stays through a question, since this process has the keys with which the job goes on. */
 async function follow(context: Context, { id, spec }: Job): Promise<Job> {
   context.notify?.(`${id}: ${spec.agent} ${spec.changeSet?.isReview ? "reviews" : "implements"}`);
-  for (let told: string | undefined; ; await sleep(POLL_MS, undefined, { signal: context.signal })) {
-    const job = await waitForJob(context, id, 60_000);
-    if (isFinished(job)) return job;
-    const need = job.waitingOn ? `A person has to answer: agent-handoff answer ${job.waitingOn}` : job.progress.heldUp;
-    if (need && need !== told) context.notify?.(need);
-    told = need;
-  }
+  await followJob(callIn(context), id, {
+    onWait: (need) => need && context.notify?.(need),
+    leaves: () => context.signal?.aborted === true,
+  });
+  return getJob(await context.store(), id);
 }

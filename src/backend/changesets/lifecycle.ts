@@ -39,7 +39,7 @@ export const PATHS_TO_REVIEW: Partial<Record<Status, Trigger[]>> = {
   reviewing: [],
 };
 
-const ILLEGAL = "Illegal transition";
+class IllegalTransition extends KitError {}
 
 export function statusAfter(changeSet: ChangeSet, trigger: Trigger): Status {
   const { from, to }: Transition = TRANSITIONS[trigger];
@@ -47,20 +47,24 @@ export function statusAfter(changeSet: ChangeSet, trigger: Trigger): Status {
   return trigger === "request_changes" && changeSet.change_requests >= MOST_CHANGE_REQUESTS ? "escalated" : to;
 }
 
-export function refusal(changeSet: ChangeSet, action: string): KitError {
+/** `advice` takes the place of the usual next step. */
+export function refusal(changeSet: ChangeSet, action: string, advice?: string): KitError {
   const { id, status, voided_commit: voided, source_branch: branch } = changeSet;
   const next = nextStep(changeSet);
+  advice ??= next ? `Next: ${next}` : "That is final; start another with `agent-handoff new`.";
   if (status === "awaiting_human_approval") {
-    return new KitError("refused", `${id} is waiting for a person to decide. Next: ${next}`);
+    return new KitError("refused", `${id} is waiting for a person to decide. ${advice}`);
   }
   const why = voided ? ` Its approval is void, because ${branch} has moved from ${voided.slice(0, 12)}.` : "";
-  const advice = next ? `Next: ${next}` : "That is final; start another with `agent-handoff new`.";
-  return new KitError("refused", `${ILLEGAL}: ${id} is ${status}, where "${action}" is not allowed.${why} ${advice}`);
+  return new IllegalTransition(
+    "refused",
+    `Illegal transition: ${id} is ${status}, where "${action}" is not allowed.${why} ${advice}`,
+  );
 }
 
 /** An illegal move is 422; whatever else stands in the way is 409. */
-export function refusalStatus(message: string): 409 | 422 {
-  return message.startsWith(ILLEGAL) ? 422 : 409;
+export function refusalStatus(error: KitError): 409 | 422 {
+  return error instanceof IllegalTransition ? 422 : 409;
 }
 
 export function nextStep({ id, status }: Pick<ChangeSet, "id" | "status">): string | undefined {

@@ -54,8 +54,9 @@ export function verdictOf({ status, result }: Job): "approve" | "changes" | unde
 async function isSettledBy(transaction: Transaction, earlier: ReviewComment, approving: Job): Promise<boolean> {
   const author = earlier.author_agent ? await findJob(transaction, earlier.author_agent) : undefined;
   if (!author?.spec.changeSet?.isReview || earlier.created_at > approving.createdAt) return false;
+  // The comment that was made for it as it ended, and none that it made itself.
   const saidNothing =
-    author.status === "failed" && !author.result?.output && earlier.body.startsWith("The review did not");
+    author.status === "failed" && !author.result?.output && earlier.created_at >= (author.finishedAt ?? "");
   return saidNothing || author.spec.changeSet.commit !== approving.spec.changeSet?.commit;
 }
 

@@ -1,26 +1,27 @@
 // The merge is made in a scratch checkout. The target only ever fast-forwards to it, so it is never left half merged.
+
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { finishTask } from "../../kit/edit/finish.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
-import { git, isAncestor, runGit, tryGit } from "../../system/git.ts";
+import { changedPaths, git, isAncestor, runGit, tryGit, uncommittedPaths } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
-import { asCaller, changedPaths, checkoutOf, requireTip, uncommittedPaths, withScratchCheckout } from "./branches.ts";
+import { asCaller, checkoutOf, requireTip, withScratchCheckout } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, SPEC_FILE, specPath, taskOf } from "./spec.ts";
 
-export type MergeOutcome = { conflicts: string[] } | { commit: string | null; notes: string[] };
+export type MergeResult = { conflicts: string[] } | { commit: string | null; notes: string[] };
 
-export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approved: string): Promise<MergeOutcome> {
+export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approved: string): Promise<MergeResult> {
   const { repository, target_branch: target } = changeSet;
   const tip = await requireTip(repository, target);
   // After a merge on GitHub, or a kill between git's change and the store's.
   if (await isAncestor(repository, approved, tip))
     return { commit: null, notes: [`${target} had the change already.`] };
   const checkout = await checkoutOf(repository, target);
-  const dirty = checkout ? await uncommittedPaths(checkout, "no") : [];
+  const dirty = checkout ? await uncommittedPaths(checkout, "--untracked-files=no") : [];
   if (dirty.length > 0) {
     throw new KitError(
       "refused",

@@ -58,8 +58,7 @@ async function keepLateObjection(
   const { id } = await store.transaction((transaction) =>
     insertComment(transaction, changeSet.id, { body, severity: "blocking", authorAgent }),
   );
-  const { message } = refusal(changeSet, "request_changes");
-  throw new KitError("refused", `${message.replace(/ Next: .*/, "")} Your text is kept as the blocking comment ${id}.`);
+  throw refusal(changeSet, "request_changes", `Your text is kept as the blocking comment ${id}.`);
 }
 
 export const submitChangeSet = defineOperation({

@@ -1,11 +1,12 @@
 import { KitError } from "../../system/errors.ts";
+import { uncommittedPaths } from "../../system/git.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import { ownJobId } from "../agents/identity.ts";
 import { isFinished } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
 import { tendJob } from "../jobs/tend.ts";
 import type { Context } from "../operations/operation.ts";
-import { checkoutOf, headOf, uncommittedPaths, withScratchCheckout } from "./branches.ts";
+import { checkoutOf, headOf, withScratchCheckout } from "./branches.ts";
 import { checkRunsOf } from "./check-runs.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
 import { refreshFromGitHub, whyNotRead } from "./github-checks.ts";

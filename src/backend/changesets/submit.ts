@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { git } from "../../system/git.ts";
+import { changedPaths, git, uncommittedPaths } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import type { Context } from "../operations/operation.ts";
-import { asCaller, changedPaths, checkoutOf, requireTip, uncommittedPaths } from "./branches.ts";
+import { asCaller, checkoutOf, requireTip } from "./branches.ts";
 import type { Trigger } from "./lifecycle.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, specPath } from "./spec.ts";

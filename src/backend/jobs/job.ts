@@ -106,6 +106,10 @@ export interface JobProgress {
   turnEnd?: string;
   sessionId?: string;
   usage?: Usage;
+  /** A turn of its agent reported no cost, so `usage` may say too little. */
+  isCostUnknown?: boolean;
+  /** Files outside its worktree that its agent wrote. */
+  strayEdits?: string[];
   reply?: string;
   /** Counts against the time-out. Waiting for a person does not. */
   spentMs?: number;
@@ -161,6 +165,10 @@ export interface JobResult {
   stderr?: string;
   filesChanged?: string[];
   diffSummary?: string;
+  /** Packages that its change adds to a manifest. */
+  newDependencies?: string[];
+  /** Tool calls that its host refused. */
+  refusals?: string[];
   checks?: CheckResult[];
   objections?: JobObjection[];
   /** Why it failed, if its provider was the cause. */

@@ -3,17 +3,20 @@
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { addUsage, type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
+import { type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
+import { needsPersonToMend } from "../../hosts/launch/outage.ts";
 import { UNNAMED_TASK } from "../../kit/state/select.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
+import { findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
-import { listSome, oneLine } from "../../system/text.ts";
+import { oneLine } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
 import { requireAgent, requireNetwork } from "./agent-environment.ts";
 import { failuresOf, judgeWork, type Verdict } from "./checks.ts";
 import type { Supervision, Transport } from "./extensions.ts";
+import { refusalNotes, strayNotes, withCostOf } from "./facts.ts";
 import type { Job, NewJob, WakeUp } from "./job.ts";
 import { loginIn, obstacleIn, withheldKeyAdvice } from "./login.ts";
 import { appendLog } from "./logs.ts";
@@ -22,6 +25,7 @@ import { type AgentRun, runAgent } from "./run-agent.ts";
 import { changesDependencies } from "./set-up.ts";
 import { baseIn } from "./snapshot.ts";
 import { storeVariables } from "./start-supervisor.ts";
+import { strayEdits } from "./stray-edits.ts";
 import { saveAttachment } from "./table.ts";
 import { openWindow, requireTmux } from "./tmux.ts";
 import type { JobEnd } from "./transitions.ts";
@@ -140,7 +144,13 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
 
     const { repairs = 0, sessionId } = supervision.job.progress;
     const mayRepair = sessionId !== undefined && repairs + 1 < spec.attempts;
-    if (turn?.outage && !turn.timedOut && !signal.aborted && repairs + 1 < spec.attempts) {
+    if (
+      turn?.outage &&
+      !needsPersonToMend(turn.outage) &&
+      !turn.timedOut &&
+      !signal.aborted &&
+      repairs + 1 < spec.attempts
+    ) {
       await supervision.save({ repairs: repairs + 1 });
       await waitForReset(supervision, turn.outage, repairs + 1);
       message = signal.aborted ? undefined : GO_ON_PROMPT;
@@ -202,11 +212,16 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     // If the store is away just now, the next save makes up for it.
     onProgress: (learned) => void supervision.save(learned).catch(() => {}),
   });
+  const root = findRepository(spec.workingDirectory)?.root ?? spec.workingDirectory;
+  const strays = progress.worktree
+    ? strayEdits(turn, { cwd: workspaceOf(job), allowed: [progress.worktree, location.folder], root, startedAt })
+    : [];
   await supervision.save({
     agentProcess: undefined,
     sessionId: turn.sessionId,
     reply: turn.reply,
-    usage: addUsage(progress.usage, turn.usage),
+    ...withCostOf(turn, progress),
+    strayEdits: strays.length > 0 ? [...new Set([...(progress.strayEdits ?? []), ...strays])] : progress.strayEdits,
     spentMs: spentMs + Date.now() - startedAt,
   });
   await afterTurn(supervision);
@@ -228,10 +243,12 @@ function jobVariables({ id, spec }: Job): NodeJS.ProcessEnv {
 
 function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdict: Verdict): JobEnd {
   const error = turn?.reason ?? verdict.failure;
-  const refused = turn?.refusals.length
-    ? [`${job.spec.agent} refused, for lack of rights: ${listSome(turn.refusals)}.`]
-    : [];
-  const notes = [...verdict.notes, ...change.notes, ...refused];
+  const notes = [
+    ...verdict.notes,
+    ...change.notes,
+    ...refusalNotes(job.spec.agent, turn?.refusals),
+    ...strayNotes(job.progress),
+  ];
   return {
     status: error === undefined ? "completed" : "failed",
     error: error && redactSecrets(error),
@@ -243,6 +260,7 @@ function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdi
       checks: verdict.checks,
       objections: verdict.objections,
       outage: turn?.outage,
+      refusals: turn?.refusals,
       output: job.progress.reply,
       // Without a turn of this supervisor, the last one ended well and then waited.
       exitCode: turn ? turn.exitCode : 0,

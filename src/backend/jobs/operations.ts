@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { guestsOf } from "../operations/guests.ts";
-import { type Call, type Context, defineOperation } from "../operations/operation.ts";
+import { type Context, defineOperation } from "../operations/operation.ts";
 import type { SqlValue } from "../store/sql.ts";
 import { cancelJob } from "./cancel.ts";
 import { isFinished, JOB_STATUSES, TRANSPORT_NAMES } from "./job.ts";
@@ -11,7 +11,7 @@ import { LOG_NAMES, logFile, readLog } from "./logs.ts";
 import { submitJob } from "./submit.ts";
 import { findJob, getJob, selectJobs } from "./table.ts";
 import { tendJob, waitForJob } from "./tend.ts";
-import { type ResultView, resultOf, resultView, type StatusView, statusOf, statusView } from "./views.ts";
+import { resultOf, resultView, type StatusView, statusOf, statusView } from "./views.ts";
 
 /** Below the 60 seconds after which MCP clients give up on a call. */
 export const LONGEST_WAIT_MS = 50_000;
@@ -146,14 +146,3 @@ export const jobLogs = defineOperation({
     return { ...readLog(logFile(folder, log), offset), finished: isFinished(job) };
   },
 });
-
-/** Also returns, without a result, when the job waits for a person or the time is up. */
-export async function waitForResult(call: Call, jobId: string, waitMs = Number.POSITIVE_INFINITY): Promise<ResultView> {
-  for (const deadline = Date.now() + waitMs; ; ) {
-    const job = await call(checkStatus, {
-      jobId,
-      waitMs: Math.max(0, Math.min(LONGEST_WAIT_MS, deadline - Date.now())),
-    });
-    if (isFinished(job) || job.waitingOn || job.heldUp || Date.now() >= deadline) return call(getResult, { jobId });
-  }
-}

@@ -26,6 +26,19 @@ export function retryTime({ resetsAt }: Outage, count: number, env: NodeJS.Proce
   return resetsAt ? new Date(Math.max(Date.parse(resetsAt), Date.now() + 1000)) : new Date(Date.now() + seconds * 1000);
 }
 
+const WORDING: Record<Outage["kind"], string> = {
+  limit: "reached a rate limit",
+  unavailable: "could not get an answer from its provider",
+  login: "has no login that works",
+  billing: "was refused over billing",
+};
+
 export function describeOutage(agent: string, { kind }: Outage): string {
-  return `${agent} ${kind === "limit" ? "reached a rate limit" : "could not get an answer from its provider"}`;
+  return `${agent} ${WORDING[kind]}`;
+}
+
+/** In local time, with its date unless that is today's. */
+export function describeTime(time: Date, now = new Date()): string {
+  const day = time.toDateString();
+  return `${time.toTimeString().slice(0, 8)}${day === now.toDateString() ? "" : ` on ${day}`}`;
 }

@@ -8,8 +8,8 @@ import {
   createOutputReader,
   type HeadlessHost,
   type LaunchRequest,
-  type Outcome,
   planLaunch,
+  type TurnResult,
   type Usage,
 } from "../../hosts/launch/index.ts";
 import { KitError, reasonOf } from "../../system/errors.ts";
@@ -33,7 +33,7 @@ export interface AgentRequest extends Omit<LaunchRequest, "scratch"> {
   onProgress?(progress: { agentProcess: string; sessionId?: string }): void;
 }
 
-export interface AgentRun extends Outcome {
+export interface AgentRun extends TurnResult {
   exitCode: number | null;
   /** The end of it. */
   stderr: string;
@@ -45,9 +45,12 @@ export interface AgentRun extends Outcome {
 }
 
 export const MOST_TRANSCRIPT_BYTES = 100_000;
+const POLL_MS = 100;
 const STDERR_CHARACTERS = 4000;
 /** A process that the agent left behind may hold its pipes open for ever. */
 const DRAIN_MS = 2000;
+/** An agent that has ended its turn and then says nothing for this long is done, though it has not exited. */
+const LINGER_MS = 10_000;
 
 export async function runAgent(request: AgentRequest): Promise<AgentRun> {
   const { folder, writable: given = [] } = request;
@@ -93,8 +96,10 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string, ti
   const reader = createOutputReader(agent, { earlier });
   const logs = { stdout: logWriter(folder, "stdout", mask), stderr: logWriter(folder, "stderr", mask) };
   let stderr = "";
+  let lastHeardAt = Date.now();
   child.stdout?.on("data", (chunk: Buffer) => {
     const known = reader.sessionId;
+    lastHeardAt = Date.now();
     reader.stdout(chunk);
     logs.stdout.write(chunk);
     if (reader.sessionId !== known) onProgress?.({ agentProcess, sessionId: reader.sessionId });
@@ -107,10 +112,18 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string, ti
   // If the agent stops reading early, its output says why.
   child.stdin?.on("error", () => {}).end(plan.stdin);
 
-  const timedOut = (await firstOf(exited, request.timeoutMs, signal)) === "time-out";
+  const deadline = Date.now() + request.timeoutMs;
+  const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
+  const isDue = (): boolean =>
+    Date.now() >= (reader.isFinished ? Math.min(deadline, lastHeardAt + LINGER_MS) : deadline);
+  while (isRunning() && !signal?.aborted && !isDue()) await Promise.race([exited, sleep(POLL_MS)]);
+  const isCutOff = isRunning() && !signal?.aborted;
+  const lingered = isCutOff && reader.isFinished;
+  const timedOut = isCutOff && !lingered;
   // Also after a clean exit: what the agent left running would go on editing while we measure and check.
   await tie.end();
-  const [exitCode, endSignal] = await exited;
+  const end = await exited;
+  const [exitCode, endSignal] = lingered ? [0, null] : end;
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   child.stdout?.destroy();
   child.stderr?.destroy();
@@ -134,18 +147,4 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string, ti
     stderr,
     timedOut,
   };
-}
-
-function firstOf(exited: Promise<unknown>, timeoutMs: number, signal?: AbortSignal): Promise<"time-out" | "other"> {
-  return new Promise((settle) => {
-    const timer = setTimeout(() => settle("time-out"), timeoutMs);
-    const stop = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", stop);
-      settle("other");
-    };
-    signal?.addEventListener("abort", stop);
-    if (signal?.aborted) stop();
-    exited.then(stop);
-  });
 }

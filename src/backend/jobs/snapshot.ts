@@ -10,14 +10,6 @@ import { findRepository, type Repository } from "../../system/repository.ts";
 
 export const PATCH_FORMAT = ["--patch", "--binary", "--full-index"];
 
-export interface Change {
-  /** For `git apply` at the top of the working tree. */
-  patch: Buffer;
-  /** From the top of the working tree. */
-  filesChanged: string[];
-  diffSummary: string;
-}
-
 /** The id of a tree that holds the working tree as it is now. Undefined outside git. */
 export async function takeSnapshot(cwd: string, scratch: string): Promise<string | undefined> {
   const repository = findRepository(cwd);
@@ -32,17 +24,13 @@ export async function takeSnapshot(cwd: string, scratch: string): Promise<string
   return git(repository.root, [...OWN_INDEX, "write-tree"], { env });
 }
 
-export async function changeSince(cwd: string, scratch: string, baseline: string): Promise<Change> {
-  return changeBetween(cwd, scratch, baseline, (await takeSnapshot(cwd, scratch)) ?? baseline);
+/** For `git apply` at the top of the working tree. */
+export async function patchSince(cwd: string, scratch: string, baseline: string): Promise<Buffer> {
+  return patchBetween(cwd, scratch, baseline, (await takeSnapshot(cwd, scratch)) ?? baseline);
 }
 
-export async function changeBetween(cwd: string, scratch: string, from: string, to: string): Promise<Change> {
-  const [patch, names, summary] = await Promise.all([
-    diffTree(cwd, scratch, [...PATCH_FORMAT, from, to]),
-    diffTree(cwd, scratch, ["--name-only", "-z", from, to]),
-    diffTree(cwd, scratch, ["--shortstat", from, to]),
-  ]);
-  return { patch, filesChanged: names.toString().split("\0").filter(Boolean), diffSummary: summary.toString().trim() };
+export function patchBetween(cwd: string, scratch: string, from: string, to: string): Promise<Buffer> {
+  return diffTree(cwd, scratch, [...PATCH_FORMAT, from, to]);
 }
 
 /**

@@ -1,9 +1,11 @@
 // Jobs as the surfaces show them.
+
 import { z } from "zod";
-import { inReadingOrder } from "../../proof/tree/patch.ts";
-import { oneLine, plural } from "../../system/text.ts";
+import { OUTAGE_KINDS } from "../../hosts/launch/types.ts";
+import { oneLine } from "../../system/text.ts";
 import { listEvents } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
+import { describePatch } from "./facts.ts";
 import { isFinished, JOB_STATUSES, type Job, type JobResult, TRANSPORT_NAMES, VERIFICATIONS } from "./job.ts";
 import { readAttachment } from "./table.ts";
 import { durationOf } from "./transitions.ts";
@@ -46,9 +48,7 @@ export const checkView = z.object({
 
 export const objectionsView = z.array(z.object({ rule: z.string(), message: z.string() })).optional();
 
-export const outageView = z
-  .object({ kind: z.enum(["limit", "unavailable"]), resetsAt: z.iso.datetime().optional() })
-  .optional();
+export const outageView = z.object({ kind: z.enum(OUTAGE_KINDS), resetsAt: z.iso.datetime().optional() }).optional();
 
 export const resultView = statusView.extend({
   message: text,
@@ -59,6 +59,8 @@ export const resultView = statusView.extend({
   exitCode: z.number().nullable().optional(),
   filesChanged: z.array(z.string()).optional(),
   diffSummary: text,
+  newDependencies: z.array(z.string()).optional(),
+  strayEdits: z.array(z.string()).optional(),
   needsApply: z.boolean().optional(),
   checks: z.array(checkView).optional(),
   objections: objectionsView,
@@ -72,6 +74,7 @@ export const resultView = statusView.extend({
   cachedInputTokens: z.number().optional(),
   outputTokens: z.number().optional(),
   estimatedCostUsd: z.number().optional(),
+  isCostUnknown: z.boolean().optional(),
 });
 
 export type StatusView = z.output<typeof statusView>;
@@ -128,6 +131,8 @@ export async function resultOf(sql: Sql, job: Job): Promise<ResultView> {
     sessionId: progress.sessionId,
     senderSpiffeId: spec.senderSpiffeId,
     estimatedCostUsd: costUsd,
+    isCostUnknown: progress.isCostUnknown,
+    strayEdits: progress.strayEdits,
   };
 }
 
@@ -135,7 +140,5 @@ export async function resultOf(sql: Sql, job: Job): Promise<ResultView> {
 async function storedChange(sql: Sql, { id, result, spec, transport }: Job): Promise<Partial<JobResult>> {
   const patch = result?.filesChanged ? undefined : await readAttachment(sql, id, "patch");
   if (!patch?.length) return {};
-  const filesChanged = [...new Set(inReadingOrder(patch.toString()).map(({ path }) => path))];
-  const diffSummary = `${plural(filesChanged.length, "file")} changed`;
-  return { filesChanged, diffSummary, needsApply: spec.worktree || transport === "pool" };
+  return { ...(await describePatch(patch)), needsApply: spec.worktree || transport === "pool" };
 }

@@ -8,12 +8,13 @@ import { redactSecrets } from "../../system/secrets/redact.ts";
 import { showCommand } from "../../system/text.ts";
 import type { Store } from "../store/store.ts";
 import type { Supervision } from "./extensions.ts";
+import { describePatch, type PatchFacts } from "./facts.ts";
 import type { Job, JobResult } from "./job.ts";
 import { appendLog } from "./logs.ts";
 import { readJobPatch } from "./merge.ts";
 import { outlastingOutage } from "./outage.ts";
 import { runSetUp } from "./set-up.ts";
-import { changeBetween, discardSnapshots, inScratchFolder, skipOthersChanges, takeSnapshot } from "./snapshot.ts";
+import { discardSnapshots, inScratchFolder, patchBetween, skipOthersChanges, takeSnapshot } from "./snapshot.ts";
 import { readAttachment, saveAttachment, selectJobs } from "./table.ts";
 import { applyPatch, createWorktree, removeWorktree, uncommittedWork, type WorkingState } from "./worktree.ts";
 
@@ -76,13 +77,14 @@ export async function afterTurn(supervision: Supervision): Promise<void> {
   await supervision.save({ turnEnd: await takeSnapshot(workspaceOf(job), job.spec.folder) });
 }
 
-export type ChangeReport = Pick<JobResult, "filesChanged" | "diffSummary" | "needsApply"> & { notes: string[] };
+export type ChangeReport = Partial<PatchFacts> & Pick<JobResult, "needsApply"> & { notes: string[] };
 
 /** Measures the change as the agent's last turn left it, and stores its patch. */
 export async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
   const { baseline, turnEnd, worktree } = job.progress;
   if (!baseline || !turnEnd) return { notes: ["The folder is not in a git repository, so what changed is unknown."] };
-  const { patch, ...change } = await changeBetween(workspaceOf(job), job.spec.folder, baseline, turnEnd);
+  const patch = await patchBetween(workspaceOf(job), job.spec.folder, baseline, turnEnd);
+  const change = await describePatch(patch);
   if (patch.length > MOST_PATCH_BYTES) {
     return {
       ...change,

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KitError } from "../../system/errors.ts";
 import { git, runGit, tryGit } from "../../system/git.ts";
-import { changeSince } from "./snapshot.ts";
+import { patchSince } from "./snapshot.ts";
 
 /** A working tree in a form that can be rebuilt elsewhere. */
 export interface WorkingState {
@@ -22,7 +22,7 @@ export async function headCommit(cwd: string): Promise<string> {
 
 export async function uncommittedWork(cwd: string, scratch: string): Promise<WorkingState> {
   const commit = await headCommit(cwd);
-  return { commit, patch: (await changeSince(cwd, scratch, commit)).patch };
+  return { commit, patch: await patchSince(cwd, scratch, commit) };
 }
 
 /** On no branch, and without running the repository's hooks. */

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { KitError } from "../../system/errors.ts";
 import type { Place } from "../store/location.ts";
 import type { Store } from "../store/store.ts";
 
@@ -57,7 +58,7 @@ export interface Route<Output = unknown> {
   /** Answers with this text instead of JSON. */
   text?(output: Output): { type: "text/markdown" | "text/plain"; body: string };
   /** A `refused` error is 409 unless this picks 422. */
-  refusalStatus?(message: string): 409 | 422;
+  refusalStatus?(error: KitError): 409 | 422;
 }
 
 /** Runs an operation, here or on a server. */
@@ -71,4 +72,9 @@ export function defineOperation<Input extends z.ZodType, Output extends z.ZodTyp
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> {
   return operation;
+}
+
+/** For code that runs beside the operations. */
+export function callIn(context: Context): Call {
+  return async (operation, input) => operation.output.parse(await operation.run(context, operation.input.parse(input)));
 }

@@ -1,7 +1,6 @@
 // A worker takes a job, keeps it with heartbeats, and finishes it or gives it back.
 import { KitError } from "../../system/errors.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
-import type { Change } from "../jobs/snapshot.ts";
 import { findJob, getJob, jobOf, saveAttachment } from "../jobs/table.ts";
 import { changeJob, finishJobIf, leaseUntil, recordJobEvent, renewLease, requeueJob } from "../jobs/transitions.ts";
 import type { SqlValue } from "../store/sql.ts";
@@ -9,6 +8,7 @@ import type { Store, Transaction } from "../store/store.ts";
 import { deliveryOf, type Offer } from "./delivery.ts";
 import { endDueAttempts, endExpiredLeases, isDue, loseWorker, silenceOf } from "./leases.ts";
 import { queuesFor } from "./queues.ts";
+import type { Change } from "./report.ts";
 import { endFrom, type WorkReport } from "./report.ts";
 import { isPast, leaseMsOf } from "./terms.ts";
 import { parkWithQuestion } from "./waiting.ts";

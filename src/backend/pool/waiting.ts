@@ -1,6 +1,7 @@
 // A pool job that has asked a person holds no worker. Once answered it is queued again, and any worker goes on from its patch.
-import { addUsage } from "../../hosts/launch/usage.ts";
+
 import { jobListeners } from "../jobs/extensions.ts";
+import { withCostOf } from "../jobs/facts.ts";
 import type { Job } from "../jobs/job.ts";
 import { saveAttachment } from "../jobs/table.ts";
 import { changeJob, finishJobIf, parkJob, recordJobEvent, saveProgress } from "../jobs/transitions.ts";
@@ -18,7 +19,7 @@ export async function parkWithQuestion(
 ): Promise<void> {
   const said = reply ? [`In an earlier turn you said:\n${reply.slice(-10_000)}`] : [];
   const earlierTurns = [...(job.progress.earlierTurns ?? []), ...said];
-  await saveProgress(transaction, job, { earlierTurns, usage: addUsage(job.progress.usage, usage) });
+  await saveProgress(transaction, job, { earlierTurns, ...withCostOf({ usage }, job.progress) });
   if (patch) await saveAttachment(transaction, job.id, "patch", patch);
   for (const listener of jobListeners()) await listener.turnEnded?.(transaction, job, { question, reply, unheard: [] });
   await deliveryOf(transaction).withdraw(job);

@@ -8,11 +8,11 @@ import { localFolder } from "../../kit/state/find.ts";
 import { KitError } from "../../system/errors.ts";
 import { ensureIgnoredFolder, isInside } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
-import { bounded, listSome } from "../../system/text.ts";
+import { bounded } from "../../system/text.ts";
 import { requireAgent, requireNetwork, withoutSenderAccess } from "../jobs/agent-environment.ts";
 import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { runSetUp } from "../jobs/set-up.ts";
-import { changeSince, discardSnapshots, takeSnapshot } from "../jobs/snapshot.ts";
+import { discardSnapshots, patchSince, takeSnapshot } from "../jobs/snapshot.ts";
 import { applyPatch, createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
 import type { Call } from "../operations/operation.ts";
 import { locateStore, type Place } from "../store/location.ts";
@@ -82,7 +82,7 @@ export async function performJob(
       rights: exceeds(job.rights, workshop.rights) ? workshop.rights : job.rights,
     });
     const report = reportOf(workshop, job, run);
-    const { patch } = await changeSince(worktree, scratch, baseline);
+    const patch = await patchSince(worktree, scratch, baseline);
     if (patch.length <= MOST_PATCH_BYTES) return { ...report, patchBase64: patch.toString("base64") };
     keepsWorktree = true;
     const error = `The patch is over the limit of 5 MB. The files are in ${worktree} on ${hostname()}.`;
@@ -121,7 +121,6 @@ function reportOf({ agent, rights }: Workshop, job: Assignment, run: AgentRun): 
       rights === "edit" &&
       "The set-up command did not run there: that takes a worker with --rights shell.",
     !job.commit && "The sender's folder had no commit, so the work began from this worker's own.",
-    run.refusals.length > 0 && `${agent} refused, for lack of rights: ${listSome(run.refusals)}.`,
   ];
   return {
     status: run.ok ? "completed" : "failed",
@@ -132,6 +131,7 @@ function reportOf({ agent, rights }: Workshop, job: Assignment, run: AgentRun): 
     outage: run.outage,
     transcript: run.transcript,
     usage: run.usage,
+    refusals: run.refusals,
     question: run.question,
     notes: notes.filter((note) => note !== false),
   };

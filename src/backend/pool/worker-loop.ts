@@ -42,7 +42,7 @@ export interface WorkerSummary {
   asked?: number;
 }
 
-type Outcome = Exclude<keyof WorkerSummary, "workerId">;
+type JobEnding = Exclude<keyof WorkerSummary, "workerId">;
 
 interface Shift extends WorkerOptions {
   persist: Call;
@@ -146,7 +146,7 @@ async function keepBeating(shift: Shift, ended: AbortSignal): Promise<void> {
   }
 }
 
-async function work(shift: Shift, job: Assignment): Promise<Outcome> {
+async function work(shift: Shift, job: Assignment): Promise<JobEnding> {
   const { jobId } = job;
   const { stop, say } = shift;
   const lost = new AbortController();
@@ -180,7 +180,7 @@ async function work(shift: Shift, job: Assignment): Promise<Outcome> {
   }
 }
 
-async function submit(shift: Shift, job: Assignment, report: WorkReport): Promise<Outcome> {
+async function submit(shift: Shift, job: Assignment, report: WorkReport): Promise<JobEnding> {
   const { jobId, attempt } = job;
   try {
     await shift.persist(submitResult, { workerId: shift.summary.workerId, jobId, attempt, ...report });

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { tryGit, uncommittedPaths } from "../../system/git.ts";
 import type { StoreLocation } from "../store/location.ts";
 
 export interface Leftover {
@@ -40,9 +40,9 @@ export function wasTouchedSince(path: string, time: string): boolean {
 /** Edits, or commits that no branch has. If git cannot tell, it may. */
 export async function mayHoldWork(worktree: string): Promise<boolean> {
   if (!existsSync(join(worktree, ".git"))) return listFolder(worktree).length > 0;
-  const status = await tryGit(worktree, ["status", "--porcelain", "--branch", "--untracked-files=all"]);
+  const changed = await uncommittedPaths(worktree).catch(() => undefined);
   const holder = await tryGit(worktree, ["for-each-ref", "--count=1", "--contains", "HEAD"]);
-  return !status || status.includes("\n") || !holder;
+  return changed?.length !== 0 || !holder;
 }
 
 /** Links are not followed. */

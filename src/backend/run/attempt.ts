@@ -1,5 +1,5 @@
 // One try at an item: a job, its judgement, and the way into the tree. It ends with the item settled, or pending again.
-import { setTimeout as sleep } from "node:timers/promises";
+
 import type { HeadlessHost } from "../../hosts/launch/types.ts";
 import { verifyItems } from "../../kit/edit/verify.ts";
 import { loadState } from "../../kit/state/load.ts";
@@ -8,12 +8,14 @@ import { uniqueToken } from "../../system/files.ts";
 import { oneLine } from "../../system/text.ts";
 import { cancelJob } from "../jobs/cancel.ts";
 import { failuresOf } from "../jobs/checks.ts";
+import { refusalNotes } from "../jobs/facts.ts";
+import { followJob, waitsForPerson } from "../jobs/follow.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
 import { describeOutage, outlastingOutage, retryTime } from "../jobs/outage.ts";
 import { repairPrompt } from "../jobs/prompt.ts";
-import { readAttachment } from "../jobs/table.ts";
-import { waitForJob } from "../jobs/tend.ts";
+import { getJob, readAttachment } from "../jobs/table.ts";
 import { closeWorkspace } from "../jobs/workspace.ts";
+import { type Call, callIn } from "../operations/operation.ts";
 import { readQuestion } from "../questions/table.ts";
 import { judgeElsewhere } from "./judge-elsewhere.ts";
 import { land } from "./land.ts";
@@ -21,8 +23,6 @@ import { commandFor } from "./plan.ts";
 import type { RunItem } from "./record.ts";
 import type { Session } from "./session.ts";
 import { startItemJob } from "./start-job.ts";
-
-const WAIT_MS = 500;
 
 /** What becomes of an item once its job has ended. */
 type Turn = Partial<RunItem> & Pick<RunItem, "state">;
@@ -62,22 +62,25 @@ async function needsNoAgent(session: Session, item: RunItem): Promise<boolean> {
 /** Undefined if the run stops while the job waits for a person: the next run takes it up. */
 async function watch(session: Session, item: RunItem, id: string): Promise<Job | undefined> {
   const { context, store, stop } = session;
-  for (let known: string | undefined; ; ) {
-    const job = await outlastingOutage(() => waitForJob({ ...context, signal: stop.signal }, id, WAIT_MS));
-    if (isFinished(job)) return job;
-    const wait = job.waitingOn ?? job.progress.heldUp;
-    if (wait && wait !== known) {
-      const reason = job.waitingOn ? (await readQuestion(store, wait)).asked.summary : wait;
-      const command = job.waitingOn && `agent-handoff answer ${wait}`;
+  // Its question may have been answered since the last run.
+  if (item.state === "asking") await session.update(item, { state: "working" });
+  const here = callIn(context);
+  const call: Call = (operation, input) => outlastingOutage(() => here(operation, input));
+  const last = await followJob(call, id, {
+    async onWait(need, { waitingOn, transport }) {
+      if (!need) return session.update(item, { state: "working" });
+      const reason = waitingOn ? (await readQuestion(store, waitingOn)).asked.summary : need;
+      const command = waitingOn && `agent-handoff answer ${waitingOn}`;
       await session.update(item, { state: "asking", reason, command });
       // A local job's supervisor does that itself.
-      if (job.transport === "pool") void session.tell("question", reason, command);
-    } else if (!wait && item.state === "asking") await session.update(item, { state: "working" });
-    known = wait;
-    if (stop.signal.aborted && wait) return undefined;
-    if (stop.signal.aborted) await cancelJob(context, id);
-    else if (wait) await sleep(WAIT_MS);
-  }
+      if (transport === "pool") void session.tell("question", reason, command);
+    },
+    async leaves(job) {
+      if (stop.signal.aborted && !waitsForPerson(job)) await cancelJob(context, id);
+      return stop.signal.aborted && waitsForPerson(job);
+    },
+  });
+  return isFinished(last) ? getJob(store, id) : undefined;
 }
 
 /** Undefined if the run was interrupted before it knew. */
@@ -113,7 +116,7 @@ async function conclude(session: Session, item: RunItem, job: Job): Promise<Turn
   if (verdict.failure !== undefined) {
     const red = failuresOf(verdict.checks ?? []);
     const failures = (item.failures ?? 0) + (wasLost && !item.earlier ? 0 : 1);
-    const refusals = job.result?.notes?.filter((note) => note.includes("rights")) ?? [];
+    const refusals = refusalNotes(agent, job.result?.refusals);
     const reason = oneLine([`${job.id} failed: ${verdict.failure.replace(/\.$/, "")}.`, ...refusals].join(" "), 600);
     if (failures >= run.settings.attempts) return failed(session, item, reason);
     const avoids = red.length > 0 || wasLost ? item.avoids : [...(item.avoids ?? []), agent];

@@ -2,17 +2,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { relativePath } from "../../system/files.ts";
-import { runGit } from "../../system/git.ts";
+import { runGit, uncommittedPaths } from "../../system/git.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Session } from "./session.ts";
 
 /** Those of the paths that are changed, staged or untracked. */
 export async function uncommittedAmong(top: string, paths: string[]): Promise<string[]> {
-  const { stdout } = await runGit(top, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
-  const changed = stdout
-    .toString()
-    .split("\0")
-    .map((line) => line.slice(3));
+  const changed = await uncommittedPaths(top);
   return changed.filter((path) => paths.some((wanted) => path === wanted || path.startsWith(`${wanted}/`)));
 }
 

@@ -1,6 +1,8 @@
 // Starts each item when its turn has come, until nothing is left that can go on.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { HeadlessHost } from "../../hosts/launch/types.ts";
+import { describeTime } from "../jobs/outage.ts";
 import { attemptItem } from "./attempt.ts";
 import { commandFor } from "./plan.ts";
 import { isInFlight, type Run, type RunItem } from "./record.ts";
@@ -64,5 +66,5 @@ function freeAgent({ settings, outages }: Run, { avoids = [] }: RunItem): Headle
 
 function nextReset({ settings, outages }: Run): string {
   const [first = ""] = settings.agents.flatMap((agent) => outages[agent]?.until ?? []).sort();
-  return `No agent is available. The next try is at ${new Date(first).toTimeString().slice(0, 8)}.`;
+  return `No agent is available. The next try is at ${describeTime(new Date(first))}.`;
 }

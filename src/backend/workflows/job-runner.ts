@@ -1,8 +1,7 @@
 // A run's jobs. It reaches them only through operations, so they may be on a server.
-import { setTimeout as sleep } from "node:timers/promises";
-import { isFinished } from "../jobs/job.ts";
+import { followJob } from "../jobs/follow.ts";
 import type { JobInput } from "../jobs/job-input.ts";
-import { checkStatus, getResult, sendJob, stopJob } from "../jobs/operations.ts";
+import { getResult, sendJob, stopJob } from "../jobs/operations.ts";
 import type { ResultView } from "../jobs/views.ts";
 import type { Call } from "../operations/operation.ts";
 import type { Gate, Priority } from "./gate.ts";
@@ -16,8 +15,6 @@ export interface EndedJob {
 }
 
 type JobRequest = JobInput & { requestKey: string; timeoutMs: number };
-
-const WAIT_MS = 1000;
 
 export class JobRunner {
   private readonly call: Call;
@@ -96,23 +93,18 @@ export class JobRunner {
 
   private async waitForEnd(jobId: string, timeoutMs: number): Promise<ResultView> {
     const claimBy = Date.now() + timeoutMs;
-    for (let announced: string | undefined; ; ) {
-      if (this.isCancelling) await this.call(stopJob, { jobId });
-      const job = await this.call(checkStatus, { jobId, waitMs: Math.min(WAIT_MS, timeoutMs) });
-      if (isFinished(job)) return this.call(getResult, { jobId });
-      // A job's own time-out starts with its work, and a pool without workers would never start it.
-      const isUnclaimed = job.transport === "pool" && job.status === "queued" && Date.now() > claimBy;
-      if (isUnclaimed && (await this.call(stopJob, { jobId })).success) {
-        const error = `no worker of the pool took it within ${timeoutMs} ms`;
-        return { ...(await this.call(getResult, { jobId })), error };
-      }
-      if (!job.waitingOn) continue;
-      if (job.waitingOn !== announced) {
-        this.report(`[agent] ${jobId} waits for a person: agent-handoff answer ${job.waitingOn}`);
-      }
-      announced = job.waitingOn;
-      await sleep(WAIT_MS);
-    }
+    let error: string | undefined;
+    await followJob(this.call, jobId, {
+      onWait: (need) => need && this.report(`[agent] ${need}`),
+      leaves: async ({ transport, status }) => {
+        // A job's own time-out starts with its work, and a pool without workers would never start it.
+        const isUnclaimed = transport === "pool" && status === "queued" && Date.now() > claimBy;
+        const isStopped = (isUnclaimed || this.isCancelling) && (await this.call(stopJob, { jobId })).success;
+        if (isStopped && isUnclaimed) error = `no worker of the pool took it within ${timeoutMs} ms`;
+        return isStopped;
+      },
+    });
+    return { ...(await this.call(getResult, { jobId })), ...(error && { error }) };
   }
 }
 

@@ -1,5 +1,6 @@
+import { waitForResult } from "../../backend/jobs/follow.ts";
 import { isFinished } from "../../backend/jobs/job.ts";
-import { sendJob, waitForResult } from "../../backend/jobs/operations.ts";
+import { sendJob } from "../../backend/jobs/operations.ts";
 import type { ResultView } from "../../backend/jobs/views.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";

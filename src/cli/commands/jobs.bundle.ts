@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listAgents } from "../../backend/a2a/list-agents.ts";
 import { applyJob, jobChange } from "../../backend/jobs/apply.ts";
+import { waitForResult } from "../../backend/jobs/follow.ts";
 import { JOB_STATUSES } from "../../backend/jobs/job.ts";
 import { LOG_NAMES } from "../../backend/jobs/logs.ts";
-import { checkStatus, getResult, jobLogs, listJobs, stopJob, waitForResult } from "../../backend/jobs/operations.ts";
+import { checkStatus, getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
 import { columns } from "../../system/columns.ts";
 import { printable } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";

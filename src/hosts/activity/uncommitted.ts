@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { stateFilesIn } from "../../kit/state/state-files.ts";
 import { isPointerFile } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { uncommittedPaths } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 
 const NOT_WORK = /(?:^|\/)(?:node_modules|__pycache__|\.pytest_cache|\.venv)\//;
@@ -15,13 +15,8 @@ export async function uncommittedFiles(root: string, known?: string[]): Promise<
   const repository = findRepository(root);
   if (!repository) return undefined;
   const isState = stateFilesIn(repository.root);
-  return (known ?? (await askGit(root)))
+  return (known ?? (await uncommittedPaths(root, ".").catch(() => undefined)))
     ?.filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isPointerFile(path))
     .map((path) => relativePath(root, join(repository.root, path)))
     .filter((path) => !path.startsWith("../"));
-}
-
-async function askGit(root: string): Promise<string[] | undefined> {
-  const status = await tryGit(root, ["status", "--porcelain", "-z", "--no-renames", "-uall", "."]);
-  return status?.split("\0").map((entry) => entry.slice(3));
 }

@@ -1,6 +1,8 @@
 // Decides whether a hook has anything to do. It runs on every turn of every agent, so the brief and the checker are
 // in bundles that load only when needed.
+
 import { findProject, type Project } from "../../kit/state/find.ts";
+import { speaksOfLimit } from "../launch/outage.ts";
 import { findHost, type HookEvent, type Host } from "../table.ts";
 import { onStop } from "./on-stop.ts";
 import { formatNotice, formatReply, type HookContext, parseInput } from "./protocol.ts";
@@ -22,8 +24,6 @@ interface HookCall {
 type Reply = string | { notice: string } | undefined;
 type Handler = (context: HookContext, call: HookCall) => Promise<Reply>;
 
-const LIMIT =
-  /\b(?:429|529|402)\b|rate.?limit|usage.?limit|limit (?:reached|exceeded)|(?:hit|reached) your .{0,20}limit|quota|too many requests|overloaded|billing|credits?\b|resource.exhausted/i;
 /** Hosts report each of their retries. */
 const RETRIES_MS = 60_000;
 /** A person who comes back later than this has waited the limit out. */
@@ -89,7 +89,7 @@ async function onFailure(context: HookContext): Promise<Reply> {
   const memory = (file && recall(file)) || { stamps: {}, reported: [] };
   if (Date.now() - (memory.failedAt ?? 0) < RETRIES_MS) return undefined;
   const { saveSession, wayToGoOn } = await import("./save-session.bundle.ts");
-  const notice = LIMIT.test(input.error) ? wayToGoOn(context) : undefined;
+  const notice = speaksOfLimit(input.error) ? wayToGoOn(context) : undefined;
   // Claude Code and Codex print no reply to a failure, but they do print one to a prompt.
   const owed = context.host.hooks.form === "grouped" ? notice : undefined;
   if (file) remember(file, { ...memory, failedAt: Date.now(), notice: owed });

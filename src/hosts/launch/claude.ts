@@ -2,7 +2,7 @@ import { countAt, field, itemsAt, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
 import { ownCommands } from "./ask-command.ts";
 import { describeCall, type RunState } from "./run-state.ts";
-import type { Rights, Usage } from "./types.ts";
+import type { Outage, Rights, Usage } from "./types.ts";
 import { addUsage } from "./usage.ts";
 
 const EDIT_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
@@ -19,11 +19,42 @@ function allowing(commands: readonly string[]): string {
   return JSON.stringify({ permissions: { allow } });
 }
 
+const FAULTS = new Map<string, Outage["kind"]>([
+  ["rate_limit", "limit"],
+  ["server_error", "unavailable"],
+  ["authentication_failed", "login"],
+  ["billing_error", "billing"],
+]);
+
 /** The latest request counts: a retry that got through clears it. */
 function readFault(event: unknown, run: RunState): void {
-  const word = textAt(event, "error");
-  const kind = word === "rate_limit" ? "limit" : word === "server_error" ? "unavailable" : undefined;
-  run.apiFault = countAt(event, "api_error_status", "error_status") || kind;
+  run.apiFault =
+    FAULTS.get(textAt(event, "error")) ?? (countAt(event, "api_error_status", "error_status") || undefined);
+}
+
+/** A plan whose limit is reached goes on working if its owner pays for overage. */
+function readLimit(info: unknown, run: RunState): void {
+  const isLimited = textAt(info, "status") === "rejected" && field(info, "isUsingOverage") !== true;
+  run.resetsAt = isLimited ? new Date(countAt(info, "resetsAt") * 1000) : undefined;
+}
+
+/** Each block of a message is an event of its own, with the usage of the whole. */
+function readMessage(message: unknown, run: RunState): void {
+  run.finished = false;
+  for (const block of itemsAt(message, "content")) readBlock(block, run);
+  if (!field(message, "usage")) return;
+  const id = textAt(message, "id");
+  if (!id || run.lastRequest?.id !== id) run.lastRequest = { id, before: run.usageSoFar };
+  run.usageSoFar = addUsage(run.lastRequest.before, {
+    inputTokens: countAt(
+      message,
+      "usage.input_tokens",
+      "usage.cache_read_input_tokens",
+      "usage.cache_creation_input_tokens",
+    ),
+    cachedInputTokens: countAt(message, "usage.cache_read_input_tokens"),
+    outputTokens: countAt(message, "usage.output_tokens"),
+  });
 }
 
 function readBlock(block: unknown, run: RunState): void {
@@ -61,7 +92,7 @@ function readResult(result: unknown, run: RunState): void {
   const text = textAt(result, "result");
   // `subtype` stays "success" after an API error.
   if (field(result, "is_error") === true) {
-    run.apiFault = countAt(result, "api_error_status") || run.apiFault;
+    if (typeof run.apiFault !== "string") run.apiFault = countAt(result, "api_error_status") || run.apiFault;
     run.error = text || itemsAt(result, "errors").join("; ") || `claude failed: ${textAt(result, "terminal_reason")}`;
   } else if (text) {
     run.setReply(text);
@@ -90,16 +121,13 @@ export const claude: Adapter = {
   onEvent(event, run) {
     run.sessionId ||= textAt(event, "session_id");
     const type = textAt(event, "type");
-    const blocks = itemsAt(event, "message.content");
     // An API error is printed as a message from a model named <synthetic>.
     if (type === "assistant" && textAt(event, "message.model") !== "<synthetic>") {
-      for (const block of blocks) readBlock(block, run);
+      readMessage(field(event, "message"), run);
     }
     if (type === "assistant" || textAt(event, "subtype") === "api_retry") readFault(event, run);
-    if (textAt(event, "rate_limit_info.status") === "rejected") {
-      run.resetsAt = new Date(countAt(event, "rate_limit_info.resetsAt") * 1000);
-    }
-    if (type === "user") for (const block of blocks) readToolResult(block, run);
+    if (field(event, "rate_limit_info")) readLimit(field(event, "rate_limit_info"), run);
+    if (type === "user") for (const block of itemsAt(event, "message.content")) readToolResult(block, run);
     if (type === "result") readResult(event, run);
   },
 };

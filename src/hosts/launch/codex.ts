@@ -1,4 +1,4 @@
-import { countAt, field, textAt } from "../fields.ts";
+import { countAt, field, itemsAt, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
 import { describeCall, type RunState } from "./run-state.ts";
 
@@ -7,10 +7,11 @@ const PATCH_TOOL = "apply_patch";
 function readItem(item: unknown, run: RunState): void {
   const type = textAt(item, "type");
   if (type === "agent_message") run.setReply(textAt(item, "text"));
+  if (type === "command_execution") run.succeeded(describeCall(type, item, []));
   if (type !== "file_change") return;
-  const call = describeCall(PATCH_TOOL, field(item, "changes.0"), [PATCH_TOOL]);
-  if (textAt(item, "status") === "completed") run.succeeded(call);
-  else run.refused(call);
+  const calls = itemsAt(item, "changes").map((change) => describeCall(PATCH_TOOL, change, [PATCH_TOOL]));
+  if (textAt(item, "status") === "completed") for (const call of calls) run.succeeded(call);
+  else run.refused(calls[0] ?? { label: PATCH_TOOL, isEdit: true });
 }
 
 export const codex: Adapter = {

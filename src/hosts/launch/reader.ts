@@ -5,7 +5,7 @@ import { ADAPTERS } from "./adapters.ts";
 import { LineSplitter } from "./lines.ts";
 import { outageOf } from "./outage.ts";
 import { RunState } from "./run-state.ts";
-import type { HeadlessHost, Outcome, OutputReader, ProcessEnd, Usage } from "./types.ts";
+import type { HeadlessHost, OutputReader, ProcessEnd, TurnResult, Usage } from "./types.ts";
 import { usageSince } from "./usage.ts";
 
 const MAX_EVENT_LENGTH = 16_000_000;
@@ -44,16 +44,21 @@ export function createOutputReader(host: HeadlessHost, { earlier }: { earlier?: 
     get sessionId(): string | undefined {
       return run.sessionId || undefined;
     },
-    finish(end): Outcome {
+    get isFinished(): boolean {
+      return run.finished;
+    },
+    finish(end): TurnResult {
       events.endLine();
       remarks.endLine();
       adapter.onEnd?.(end, run);
       const reason = failureOf(host, run, end, stderrTail);
       const outage = reason === undefined ? undefined : outageOf(run);
-      const usage = run.usage && earlier && adapter.reportsRunningTotal ? usageSince(run.usage, earlier) : run.usage;
+      const reported = run.usage && earlier && adapter.reportsRunningTotal ? usageSince(run.usage, earlier) : run.usage;
+      const usage = reported ?? run.usageSoFar;
       const sessionId = run.sessionId || undefined;
       const { reply, refusals, unheard } = run;
-      return { ok: reason === undefined, reason, outage, reply, sessionId, usage, refusals, unheard };
+      const [edited, commands] = [[...run.edited], [...run.commands]];
+      return { ok: reason === undefined, reason, outage, reply, sessionId, usage, refusals, unheard, edited, commands };
     },
   };
 }

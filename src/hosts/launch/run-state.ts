@@ -5,6 +5,8 @@ import type { Outage, Usage } from "./types.ts";
 const MAX_REPLY_LENGTH = 1_000_000;
 const MAX_REFUSALS = 20;
 const MAX_OPEN_CALLS = 1000;
+const MAX_TARGETS = 1000;
+const MAX_TARGET_LENGTH = 4000;
 const MAX_LABEL_LENGTH = 200;
 const MAX_MESSAGE_LENGTH = 100_000;
 /** In a command's place, so that a search for these words is not taken for one. */
@@ -14,6 +16,9 @@ const TO_A_PERSON =
 export interface ToolCall {
   label: string;
   isEdit: boolean;
+  /** Its file, or its command. */
+  target?: string;
+  isCommand?: boolean;
   /** The whole call, if it is one that speaks to a person. */
   message?: string;
 }
@@ -28,6 +33,8 @@ export function describeCall(tool: string, input: unknown, editTools: readonly s
     message: TO_A_PERSON.test(whole) ? whole.slice(0, MAX_MESSAGE_LENGTH) : undefined,
     label: oneLine(`${tool} ${target.find(Boolean) ?? ""}`, MAX_LABEL_LENGTH),
     isEdit: editTools.includes(tool),
+    target: target.find(Boolean)?.slice(0, MAX_TARGET_LENGTH),
+    isCommand: textAt(input, "command") !== "",
   };
 }
 
@@ -35,6 +42,8 @@ export function describeCall(tool: string, input: unknown, editTools: readonly s
 export class RunState {
   sessionId: string | undefined;
   usage: Usage | undefined;
+  /** Of this run's requests, for a host whose total comes only in a closing event that may never be printed. */
+  usageSoFar: Usage | undefined;
   /** The host's own account of a failure. */
   error: string | undefined;
   /** The HTTP status of the model's latest request, or the host's word for it, if that request failed. */
@@ -44,8 +53,12 @@ export class RunState {
   finished = false;
   readonly refusals: string[] = [];
   readonly unheard: string[] = [];
+  readonly edited = new Set<string>();
+  readonly commands = new Set<string>();
   firstRefusedEdit: string | undefined;
   hasEdited = false;
+  /** For hosts that repeat a request's usage in each of its events. */
+  lastRequest: { id: string; before: Usage | undefined } | undefined;
   #reply = "";
   #replyIsCut = false;
   readonly #openCalls = new Map<string, ToolCall>();
@@ -70,6 +83,8 @@ export class RunState {
   openCall(id: string, call: ToolCall): void {
     if (this.#openCalls.size >= MAX_OPEN_CALLS) this.#openCalls.delete(this.#openCalls.keys().next().value ?? "");
     this.#openCalls.set(id, call);
+    // A command that fails may have written something first.
+    if (call.isCommand) remember(this.commands, call);
   }
 
   closeCall(id: string): ToolCall {
@@ -80,6 +95,7 @@ export class RunState {
 
   succeeded(call: ToolCall): void {
     this.hasEdited ||= call.isEdit;
+    if (call.isEdit || call.isCommand) remember(call.isEdit ? this.edited : this.commands, call);
   }
 
   refused(call: ToolCall): void {
@@ -87,4 +103,8 @@ export class RunState {
     if (this.refusals.length < MAX_REFUSALS) this.refusals.push(call.label);
     if (call.message && this.unheard.length < MAX_REFUSALS) this.unheard.push(call.message);
   }
+}
+
+function remember(targets: Set<string>, { target }: ToolCall): void {
+  if (target && targets.size < MAX_TARGETS) targets.add(target);
 }

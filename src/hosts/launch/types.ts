@@ -60,14 +60,16 @@ export interface Usage {
   costUsd?: number;
 }
 
-/** The provider would not or could not answer. */
+export const OUTAGE_KINDS = ["limit", "unavailable", "login", "billing"] as const;
+
+/** The provider would not or could not answer. That is the agent's trouble, and says nothing of its work. */
 export interface Outage {
-  kind: "limit" | "unavailable";
+  kind: (typeof OUTAGE_KINDS)[number];
   /** Only where the host says. */
   resetsAt?: string;
 }
 
-export interface Outcome {
+export interface TurnResult {
   ok: boolean;
   /** Present exactly when `ok` is false. */
   reason?: string;
@@ -80,6 +82,10 @@ export interface Outcome {
   refusals: string[];
   /** In full, those of them that would have put a question or a review before a person. */
   unheard: string[];
+  /** The files that its edit tools wrote, as the host names them. */
+  edited: string[];
+  /** The shell commands that it ran. */
+  commands: string[];
 }
 
 export interface ProcessEnd {
@@ -94,5 +100,7 @@ export interface OutputReader {
   stderr(chunk: Buffer | string): void;
   /** Set as soon as the host has printed it. */
   readonly sessionId: string | undefined;
-  finish(end: ProcessEnd): Outcome;
+  /** The host has said that its turn is over, whether or not it goes on to exit. */
+  readonly isFinished: boolean;
+  finish(end: ProcessEnd): TurnResult;
 }

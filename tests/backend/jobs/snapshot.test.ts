@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
-import { changeSince, takeSnapshot } from "../../../src/backend/jobs/snapshot.ts";
+import { describePatch } from "../../../src/backend/jobs/facts.ts";
+import { patchSince, takeSnapshot } from "../../../src/backend/jobs/snapshot.ts";
 import { gitProject, plainProject, scratchFolder } from "../../support/scratch.ts";
 
 async function changedBy(project, edit) {
   const scratch = scratchFolder();
   const baseline = await takeSnapshot(project.root, scratch);
   edit();
-  return (await changeSince(project.root, scratch, baseline)).filesChanged;
+  return (await describePatch(await patchSince(project.root, scratch, baseline))).filesChanged;
 }
 
 test("a change is seen in a repository with no commit, beside a nested one that git cannot add", async () => {

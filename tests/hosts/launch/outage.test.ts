@@ -18,7 +18,19 @@ test.each([
   ["claude", "unavailable", [{ type: "assistant", error: "server_error" }]],
   ["claude", undefined, [{ type: "result", is_error: true, api_error_status: 400, result: "quota is no field" }]],
   ["codex", "unavailable", [failedTurn("Connection failed: error sending request")]],
-  ["codex", undefined, [failedTurn("unexpected status 401 Unauthorized")]],
+  ["codex", "login", [failedTurn("unexpected status 401 Unauthorized")]],
+  ["codex", "login", [failedTurn("Your access token could not be refreshed. Please log out and sign in again.")]],
+  ["codex", "billing", [failedTurn("Quota exceeded. Check your plan and billing details.")]],
+  ["codex", "limit", [failedTurn("You exceeded your current quota, please check your plan and billing details.")]],
+  ["claude", "login", [{ type: "assistant", error: "authentication_failed" }]],
+  [
+    "claude",
+    "billing",
+    [
+      { type: "assistant", error: "billing_error" },
+      { type: "result", is_error: true, api_error_status: 400, result: "No" },
+    ],
+  ],
   ["codex", undefined, [failedTurn("Your input of 500 files exceeds the context window")]],
   ["opencode", "limit", [{ type: "error", error: { data: { message: "No", statusCode: 429 } } }]],
   ["copilot", "unavailable", [{ type: "session.error", data: { message: "No", statusCode: 503 } }]],
@@ -35,4 +47,30 @@ test("the reset is taken from Claude Code's event, or from the words of the othe
   expect(resetOf("Try again in 1 hour 5 minutes.")).toEqual(new Date(2030, 0, 1, 23, 5));
   expect(resetOf("Try again at 11:38 PM.")).toEqual(new Date(2030, 0, 1, 23, 39));
   expect(resetOf("Try again at Jan 3rd, 2030 8:54 AM.")).toEqual(new Date(2030, 0, 3, 8, 55));
+});
+
+test("a plan on overage is not limited, and a limit's reset is not a server's", () => {
+  const info = { status: "rejected", resetsAt: 4_102_444_800 };
+  const limit = (more) => ({ type: "rate_limit_event", rate_limit_info: { ...info, ...more } });
+  expect(outageIn("claude", [limit({ isUsingOverage: true }), { ...retry, error_status: 429 }])).toEqual({
+    kind: "limit",
+  });
+  expect(outageIn("claude", [limit(), retry])).toEqual({ kind: "unavailable" });
+});
+
+test("a turn that is cut off counts the tokens of each request once", () => {
+  const reader = createOutputReader("claude", { earlier: { inputTokens: 5, cachedInputTokens: 0, outputTokens: 1 } });
+  for (const [id, output_tokens] of [
+    ["a", 1],
+    ["a", 7],
+    ["b", 3],
+  ]) {
+    const usage = { input_tokens: 100, cache_read_input_tokens: 20, output_tokens };
+    reader.stdout(`${JSON.stringify({ type: "assistant", message: { id, usage } })}\n`);
+  }
+  expect(reader.finish({ exitCode: null, signal: "SIGTERM" }).usage).toEqual({
+    inputTokens: 240,
+    cachedInputTokens: 40,
+    outputTokens: 10,
+  });
 });
