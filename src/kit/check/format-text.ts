@@ -1,7 +1,8 @@
 import { relativePath } from "../../system/files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
-import { oneLine, plural, printable } from "../../system/text.ts";
+import { listSome, oneLine, plural, printable } from "../../system/text.ts";
 import type { Severity } from "../rules/rule.ts";
+import { describeItem } from "../state/find-item.ts";
 import { activeTasksOf, type CheckResult } from "./check-state.ts";
 import type { Finding } from "./findings.ts";
 import { describeProgress, progressOf, summariseTask, type TaskSummary } from "./task-view.ts";
@@ -27,15 +28,17 @@ export function formatText(result: CheckResult, options: TextOptions): string {
 
 /** Errors first. The findings of one rule stand together, and only the first is shown in full. */
 export function formatFindings(findings: Finding[], { cwd, colors = PLAIN }: TextOptions): string {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))) {
-    const key = `${finding.severity} ${finding.rule}`;
-    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
-  }
-  return [...groups.values()].map((group) => formatGroup(group, cwd, colors)).join("\n\n");
+  const sorted = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const groups = groupBy(sorted, ({ severity, rule }) => `${severity} ${rule}`);
+  return groups.map((group) => formatGroup(group, cwd, colors)).join("\n\n");
 }
 
-function formatGroup([first, ...repeats]: Finding[], cwd: string, colors: Colors): string {
+function formatGroup(group: Finding[], cwd: string, colors: Colors): string {
+  // Items that share a check share its findings, which are said once.
+  const alike = groupBy(group, ({ item, problem, path }, index) =>
+    item ? `${path} ${problem.replace(describeItem(item), "")}` : String(index),
+  );
+  const [[first, ...twins] = [], ...repeats] = alike;
   if (!first) return "";
   const placeOf = ({ path, line, column }: Finding): string =>
     `${printable(relativePath(cwd, path))}:${line}:${column}`;
@@ -48,14 +51,30 @@ function formatGroup([first, ...repeats]: Finding[], cwd: string, colors: Colors
     );
   }
   lines.push(`  ${first.advice}${first.command ? ` ${colors.bold(first.command)}` : ""}`);
+  if (twins.length > 0) lines.push(`  ${describeTwins(twins)}`);
   if (repeats.length > 0) lines.push(`  ${repeats.length} more like this:`);
-  for (const repeat of repeats.slice(0, MOST_REPEATS_SHOWN)) {
+  for (const [repeat = first, ...same] of repeats.slice(0, MOST_REPEATS_SHOWN)) {
     const ownCommand = repeat.command && repeat.command !== first.command ? ` ${colors.bold(repeat.command)}` : "";
     lines.push(`    ${placeOf(repeat)}: ${repeat.problem}${ownCommand && `\n     ${ownCommand}`}`);
+    if (same.length > 0) lines.push(`      ${describeTwins(same)}`);
   }
   if (repeats.length > MOST_REPEATS_SHOWN)
     lines.push(`    and ${repeats.length - MOST_REPEATS_SHOWN} others; --json lists them all`);
   return lines.join("\n");
+}
+
+function describeTwins(twins: Finding[]): string {
+  const items = twins.flatMap(({ item }) => (item ? describeItem(item) : []));
+  return `The same for ${twins.length > 1 ? "items" : "item"} ${listSome(items, MOST_REPEATS_SHOWN)}.`;
+}
+
+function groupBy<Value>(values: Value[], keyOf: (value: Value, index: number) => string): Value[][] {
+  const groups = new Map<string, Value[]>();
+  for (const [index, value] of values.entries()) {
+    const key = keyOf(value, index);
+    if (!groups.get(key)?.push(value)) groups.set(key, [value]);
+  }
+  return [...groups.values()];
 }
 
 function summarise(result: CheckResult, colors: Colors): string {

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { plainProject } from "../../support/scratch.ts";
-import { rulesOf, verifiedTask, writtenTask } from "../../support/tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask, writtenTask } from "../../support/tasks.ts";
 
 describe("a task in the original kit's format", () => {
   const files = () => ({
@@ -87,15 +87,21 @@ Run \`npm test test/hook.spec.ts\`. If it passes, mark the item
 });
 
 describe("output", () => {
+  test("what several items share is said once", async () => {
+    const project = await startedTask();
+    await project.must("verify", "1", "2", "--no-prove", "--", ...CHECK);
+    const { stdout } = await project.write({ "sum.txt": "bad\n" }).must("handoff");
+    expect(stdout.match(/changed since|Stale/g)).toHaveLength(1);
+    expect(stdout).toContain('The same for item 2 "Rounding is even".');
+  });
+
   test("text gives the place, the source line, the fault and the remedy, and groups repeats", async () => {
     const { stdout } = await writtenTask("- [?] Guess\n- [x] One\n- [x] Two\u001b[2J").check();
     expect(stdout).toMatchInlineSnapshot(`
       "TASK_STATE.md:10:3: error[evidence-missing]: Item 2 "One" is marked [x] but cites no evidence.
         10 | - [x] One
         Lower it to [~], or run its check: agent-handoff verify 2 -- COMMAND
-        1 more like this:
-          TASK_STATE.md:11:3: Item 3 "Two" is marked [x] but cites no evidence.
-            agent-handoff verify 3 -- COMMAND
+        The same for item 3 "Two".
 
       TASK_STATE.md:9:3: warning[assumption-open]: Item 1 "Guess" is an open assumption.
         9 | - [?] Guess

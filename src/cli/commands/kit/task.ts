@@ -211,7 +211,6 @@ export const handoff = defineCommand({
       `Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${hasErrors ? ", but errors remain" : ""}.`,
       ...lowered.map((item) => `Lowered item ${describeItem(item)} to [~]: its evidence does not hold.`),
       ...(verification ? describeVerification(verification, assessment) : []),
-      ...(stale.length > 0 ? [`Stale: ${listSome(stale.map(describeItem), 10)}.`] : []),
       text,
     ];
     return {

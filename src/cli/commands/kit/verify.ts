@@ -52,9 +52,10 @@ export const verify = defineCommand({
 
     const assessment = await assessTask(task);
     const verified = new Set(runs.flatMap(({ items }) => items));
-    // Said now, while the agent can still act on it, and not first in CI.
+    // Said now, while the agent can still act on it, and not first in CI. An item's own line gives its grade.
     const warnings = assessment.findings.filter(
-      ({ item, rule }) => item?.marker === "verified" && verified.has(item.number) && rule !== "evidence-unproven",
+      ({ item, rule }) =>
+        item?.marker === "verified" && verified.has(item.number) && !["evidence-unproven", "waived"].includes(rule),
     );
     const remarks = [...runs.flatMap((run) => remarksOn(run, rest)), formatFindings(warnings, { cwd: io.cwd })].filter(
       Boolean,
