@@ -24,7 +24,7 @@ function announceTask([event, , hostId = "claude"], isPlugin) {
     `This project has a saved task, in ${JSON.stringify(file)}. If the user asks to continue, or for that work, ` +
     `first run: ${node} ${launcher} resume\nThat installs its dependencies once. If it prints a set-up command instead, ` +
     "give that to the user, read the state files yourself, and take no [x] in them as checked.";
-  fs.writeSync(1, `${host.isJson ? host.reply.replace('"TEXT"', () => JSON.stringify(text)) : text}\n`);
+  fs.writeSync(1, `${host.reply.replace('"TEXT"', () => JSON.stringify(text))}\n`);
 }
 
 /**

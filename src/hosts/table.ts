@@ -12,9 +12,11 @@ export interface Location {
 
 /**
  * `failed`: a request to the model failed. `compacted`: the host has its summary. `prompt` and `tool` deliver what
- * the event that it belongs to could not. `reply` gives the last message where `stop` does not.
+ * the event that it belongs to could not. `reply` gives the last message where `stop` does not. `todo`: the agent
+ * ticks one off.
  */
-export type HookEvent = "start" | "stop" | "failed" | "compacting" | "compacted" | "end" | "prompt" | "tool" | "reply";
+export type HookEvent =
+  "start" | "stop" | "todo" | "failed" | "compacting" | "compacted" | "end" | "prompt" | "tool" | "reply";
 
 export interface Host {
   id: HostId;
@@ -71,6 +73,7 @@ export const HOSTS: readonly Host[] = [
       events: {
         start: "SessionStart",
         stop: "Stop",
+        todo: "TaskCompleted",
         failed: "StopFailure",
         compacting: "PreCompact",
         compacted: "PostCompact",

@@ -87,7 +87,7 @@ function describeTransfer({ source, target = "", place, transcript, paste, reply
 }
 
 function describeRecovery(
-  { source, action, folder, goal, items, nextStep, constraints = [], wishes = [] }: Recovery,
+  { source, action, folder, goal, items, nextStep, words = [] }: Recovery,
   isDryRun: boolean,
 ): string {
   const session = `${agentKind(source.host).name} session ${source.id}`;
@@ -97,8 +97,7 @@ function describeRecovery(
     `${verbs[action][isDryRun ? 1 : 0]} the state files in ${folder} from ${session}.`,
     ...(goal ? [`Goal: ${goal}`] : []),
     ...items.map(({ marker, text, verify }) => `  ${MARKERS[marker]} ${text}${verify ? ` (VERIFY: ${verify})` : ""}`),
-    ...constraints.map((text) => `Constraint: "${text}"`),
-    ...wishes.map((text) => `Also said: "${text}"`),
+    ...words.map((text) => `The user also said: "${text}"`),
     `Next: ${nextStep}`,
     "Nothing recovered counts as verified. Run `agent-handoff resume` to go on.",
   ].join("\n");

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
+import { kindNamed } from "../../kit/state/find.ts";
 import { stateFilesIn } from "../../kit/state/state-files.ts";
+import { testCommandIn } from "../../proof/runners/test-command.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
 import { shellQuote } from "../../system/text.ts";
 import { isOwnCommand, Progress } from "../transcripts/progress.ts";
-import { testCommandIn } from "../transcripts/test-command.ts";
 import { todosInReply } from "../transcripts/todos.ts";
 import type { CommandEvent, TranscriptEvent } from "../transcripts/types.ts";
 import { Latest } from "./latest.ts";
@@ -16,6 +17,9 @@ import { deadEndsIn } from "./wording.ts";
 const KIT_CALL = /(?:agent-handoff(?:\.cjs)?["']? +|^\w*agent[-_]handoff[_-]+)([a-z]+)\b|check-state(?:\.cjs)?\b/g;
 const CHECKPOINTS = /^(?:init|checkpoint|handoff|finish)$/;
 const RECORDS = /^(?:done|verify|attest)$/;
+const EDITS_STATE = /^(?:init|add|done|drop|verify|attest|decide|note|checkpoint|handoff|recover)$/;
+/** What a sub-agent did may not be in the transcript, so it may have been anything. */
+const DELEGATES = /agent(?![-_]handoff)|task$|workflow|generalist|send_?(?:message|input)/i;
 /** Their failure is an answer, such as "no match", and they change nothing. */
 const LOOKING =
   /^(?:cd \S+ && )?(?:ls|cat|e?grep|rg|find|head|tail|wc|pwd|which|test|\[|diff|stat|tree|sed -n|git (?:status|diff|log|show|grep|branch))(?: [^>;&]*)?$/;
@@ -43,6 +47,7 @@ export class Activity {
   wasCompacted = false;
   /** The last command that may have changed a file. */
   acted = NEVER;
+  committed = NEVER;
   checkpointed = NEVER;
   /** The last checkpoint, or change to an item. */
   recorded = NEVER;
@@ -50,16 +55,22 @@ export class Activity {
   asked = NEVER;
   started = NEVER;
   ended = NEVER;
+  /** Tells its own changes to the state files from those of another session or a person in the same folder. */
+  mayHaveEditedState = false;
+  /** Part of the transcript was not read. */
+  hasGap = false;
+  /** How many steps were those of the sessions that it took over from. */
+  inherited = 0;
   /** Where the session started. */
   cwd: string;
   #now: Moment = { at: 0, step: 0 };
-  readonly #root: string;
+  readonly root: string;
   readonly #isState: (path: string) => boolean;
 
   constructor(root: string) {
-    this.#root = followLinks(root);
-    this.#isState = stateFilesIn(this.#root);
-    this.cwd = this.#root;
+    this.root = followLinks(root);
+    this.#isState = stateFilesIn(this.root);
+    this.cwd = this.root;
   }
 
   add(event: TranscriptEvent): void {
@@ -69,6 +80,7 @@ export class Activity {
     if (this.started === NEVER) this.started = now;
     this.ended = laterOf(now, this.ended);
     this.progress.add(event);
+    if (event.kind === "tool" && DELEGATES.test(event.name)) this.mayHaveEditedState = true;
     if (event.kind === "command") this.#addCommand(event, now);
     else if (event.kind === "edit" && event.outcome !== "failed")
       for (const path of event.paths) this.#addEdit(path, now);
@@ -84,6 +96,12 @@ export class Activity {
     this.requests.noteWork();
   }
 
+  /** The events that follow are another session's. */
+  begin(cwd: string | undefined): void {
+    this.cwd = cwd ?? this.root;
+    this.inherited = this.#now.step;
+  }
+
   /** Whether a fact came after both the task's checkpoint and any that the session is seen to make. */
   newerThan(checkpoint: number, own: Moment = this.checkpointed): (fact: Moment) => boolean {
     return (fact) => fact.at > checkpoint && isAfter(fact, own);
@@ -95,9 +113,11 @@ export class Activity {
   }
 
   #addCommand(event: CommandEvent, now: Moment): void {
+    const namesState = (): unknown => event.command.match(/[\w-]+\.md\b/gi)?.some(kindNamed);
+    if (!LOOKING.test(event.command) && namesState()) this.mayHaveEditedState = true;
+    const calls = this.#noteSaves(event.command, now, event.outcome !== "failed" && event.outcome !== "running");
     if (isOwnCommand(event)) return;
     const run: Run = { event, ...now };
-    const calls = this.#noteSaves(event.command, now, event.outcome !== "failed" && event.outcome !== "running");
     if (calls.includes("verify") && event.exitCode !== 2 && event.exitCode !== 3) {
       this.lastCheck = run;
       this.recorded = now;
@@ -116,12 +136,15 @@ export class Activity {
     const earlier = this.failures.get(key);
     if (event.outcome === "failed") this.failures.set(key, run);
     else if (event.outcome === "passed" && earlier) earlier.passedLater = true;
-    if (event.outcome === "passed" && /\bgit commit\b/.test(event.command)) this.requests.noteCommit();
+    if (event.outcome === "failed" || !/\bgit\b[^;&|]* commit\b/.test(event.command)) return;
+    this.committed = now;
+    this.requests.noteCommit();
   }
 
   /** Returns the kit's commands that the text calls. */
   #noteSaves(text: string, now: Moment, hasWorked = true): string[] {
     const calls = Array.from(text.matchAll(KIT_CALL), ([, name = ""]) => name);
+    if (calls.some((name) => EDITS_STATE.test(name))) this.mayHaveEditedState = true;
     if (!hasWorked || /--help\b/.test(text)) return calls;
     if (calls.some((name) => CHECKPOINTS.test(name))) this.checkpointed = now;
     if (calls.some((name) => CHECKPOINTS.test(name) || RECORDS.test(name))) this.recorded = now;
@@ -131,8 +154,10 @@ export class Activity {
   #addEdit(given: string, now: Moment): void {
     const path = this.#inProject(resolve(this.cwd, given));
     if (!path) return;
-    if (this.#isState(path) && path.endsWith(".md")) this.checkpointed = this.recorded = now;
-    else if (!path.startsWith(".handoff/")) {
+    if (this.#isState(path) && path.endsWith(".md")) {
+      this.checkpointed = this.recorded = now;
+      this.mayHaveEditedState = true;
+    } else if (!path.startsWith(".handoff/")) {
       this.files.set(path, { path, ...now });
       this.edits.set(`${now.step} ${path}`, now);
       this.requests.noteWork();
@@ -140,7 +165,7 @@ export class Activity {
   }
 
   #inProject(path: string): string | undefined {
-    const real = isInside(this.#root, path) ? path : followLinks(path);
-    return isInside(this.#root, real) ? relativePath(this.#root, real) : undefined;
+    const real = isInside(this.root, path) ? path : followLinks(path);
+    return isInside(this.root, real) ? relativePath(this.root, real) : undefined;
   }
 }

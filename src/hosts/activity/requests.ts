@@ -1,61 +1,65 @@
 import { oneLine } from "../../system/text.ts";
-import { Latest } from "./latest.ts";
 import type { Dated, Moment } from "./moment.ts";
-import { asksForChange, changesSubject, constraintsIn, isChat, takesOver } from "./wording.ts";
+import { asksForChange, asksForWords, changesSubject, isChat, soundsLikeRule, takesOver } from "./wording.ts";
 
-const LONGEST_REQUEST = 2000;
-/** In turns, before the first edit. */
-const LONGEST_LEAD_IN = 8;
+/** Anything shorter is likelier a greeting in a language that we do not know. */
+const SHORTEST_REQUEST = 12;
+const LONGEST_TURN = 2000;
+const MOST_TURNS = 40;
+const ENDS_KEPT = 4;
 
-/** What the user asked for, in their own words. */
+/** What the user said, as they typed it. */
 export class Requests {
   /** Every turn that is more than chat. */
-  readonly all = new Latest<Dated<{ text: string; isOnlyConstraint: boolean }>>(40, 5);
-  readonly constraints = new Latest<Dated<{ text: string }>>(60, 20);
+  turns: Dated<{ text: string }>[] = [];
+  /** The request that the work serves. */
+  goal = "";
   /** The session began with "resume" or the like, so what it is for stands in an earlier one. */
   isContinuation = false;
-  #first: string | undefined;
-  #latest: string | undefined;
-  #latestChange: string | undefined;
-  #served: string | undefined;
-  /** The work so far was committed or given up, so the next request for a change starts another. */
+  /** How well `goal` suits. A later turn must suit better, since it refines a request far more often than it replaces it. */
+  #fit = -1;
+  /** The work so far was committed, so the next request for a change starts another. */
   #isClosed = false;
 
   add(turn: string, moment: Moment): void {
-    const text = oneLine(turn.slice(0, 2 * LONGEST_REQUEST), LONGEST_REQUEST);
-    this.#first ??= text;
+    const text = bothEnds(turn, LONGEST_TURN);
+    this.goal ||= text;
     if (isChat(text)) {
-      this.isContinuation ||= this.#latest === undefined && takesOver(text);
+      this.isContinuation ||= this.turns.length === 0 && takesOver(text);
       return;
     }
-    const constraints = constraintsIn(turn);
-    const isOnlyConstraint =
-      constraints.length > 0 && isChat(constraints.reduce((rest, each) => rest.replace(each, ""), text));
-    this.all.set(text, { text, isOnlyConstraint, ...moment });
-    for (const constraint of constraints) this.constraints.set(constraint, { text: constraint, ...moment });
-    const isNewSubject = changesSubject(text);
-    if (isNewSubject || (this.#isClosed && asksForChange(turn))) {
-      [this.#served, this.#latestChange, this.#isClosed] = [undefined, undefined, false];
-    }
-    // Later turns refine a request, as in "make it semicolons", far more often than they replace it.
-    if ((this.#served ?? this.#latestChange) === undefined && asksForChange(turn)) this.#latestChange = text;
-    if (this.#latest === undefined || isNewSubject || !isOnlyConstraint) this.#latest = text;
+    this.turns = fewest([...this.turns.filter((other) => other.text !== text), { text, ...moment }], MOST_TURNS);
+    const isChange = asksForChange(turn);
+    if (changesSubject(text) || (this.#isClosed && isChange)) [this.#fit, this.#isClosed] = [-1, false];
+    const isAside = text.length < SHORTEST_REQUEST || asksForWords(text) || soundsLikeRule(text);
+    const fit = isChange ? 2 : isAside ? 0 : 1;
+    if (fit > this.#fit) [this.goal, this.#fit] = [text, fit];
   }
 
-  /** The agent edited a file or made a plan. */
+  /** The agent edited a file or made a plan, which settles the goal. */
   noteWork(): void {
-    // A quick read sees a long session's early turns without the work that they led to.
-    const turns = this.#served === undefined ? this.all.values : [];
-    this.#served ??= this.#latestChange ?? (turns.length > LONGEST_LEAD_IN ? turns[0]?.text : this.#latest);
-    this.#isClosed = false;
+    if (this.turns.length > 0) [this.#fit, this.#isClosed] = [Number.POSITIVE_INFINITY, false];
   }
 
   noteCommit(): void {
     this.#isClosed = true;
   }
+}
 
-  /** The request that the work serves. */
-  get goal(): string {
-    return this.#served ?? this.#latestChange ?? this.#latest ?? this.#first ?? "";
+/** Where not all turns fit, the first and the latest stay, and between them those that sound like a rule go last. */
+export function fewest<Turn extends { text: string }>(turns: Turn[], most: number): Turn[] {
+  const kept = [...turns];
+  while (kept.length > most) {
+    const plain = kept.slice(ENDS_KEPT, -ENDS_KEPT).findIndex(({ text }) => !soundsLikeRule(text));
+    kept.splice(ENDS_KEPT + Math.max(0, plain), 1);
   }
+  return kept;
+}
+
+/** One line. Of a pasted log, the words before and after it are the user's own. */
+export function bothEnds(text: string, most: number): string {
+  const line = oneLine(text.length > 8 * most ? `${text.slice(0, 4 * most)} ${text.slice(-4 * most)}` : text);
+  return line.length <= most
+    ? line
+    : `${oneLine(line, most / 2)} ${line.slice(1 - most / 2).replace(/^[\udc00-\udfff]/, "")}`;
 }

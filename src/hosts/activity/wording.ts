@@ -1,5 +1,5 @@
-// What kind of thing a user or an agent said, going by its words. English and Chinese are known; in any other language
-// a turn is simply a request.
+// What a user or an agent said, going by its words, in English and Chinese. This picks a goal and passes over greetings.
+// It never decides whether a turn is a constraint, since no list knows every way to put one.
 import { oneLine } from "../../system/text.ts";
 
 /** Of a pasted log, only the words around it are the user's own. */
@@ -10,7 +10,7 @@ const CHAT_WORDS =
   "hi|hello|hey|yo|there|good|morning|afternoon|evening|claude|codex|gemini|copilot|how are you|are you|ready|today|thanks?|you|" +
   "thx|ok|okay|yes|yeah|yep|no|sure|great|nice|cool|perfect|fine|please|now|and|then|so|lgtm|looks|sounds|do it|go|ahead|on|" +
   "next|one|step|again|try|retry|keep going|carry|continue|proceed|resume|take over|pick up|where \\w+ left off|from|the|this|" +
-  "that|it|with|work|working|task|let's|你好|您好|嗨|在吗|好的?|可以|行|嗯|是的|谢谢|请|继续|接手|恢复|吧|工作|任务";
+  "that|it|with|work|working|task|let's|save|a|checkpoint|hand ?off|progress|保存|检查点|交接|下次再做|你好|您好|嗨|在吗|好的?|可以|行|嗯|是的|谢谢|请|继续|接手|恢复|吧|工作|任务";
 const CHAT_WORD = new RegExp(`(?<![a-z])(?:${CHAT_WORDS})(?![a-z])|[\\s!-/:-@，。！？~]+`, "g");
 const TAKES_OVER = /\b(?:resume|continue|carry on|take over|pick up|keep going|go on)\b|继续|接手|恢复/;
 const ASKS_FOR_CHANGE =
@@ -22,8 +22,6 @@ const CHANGES_SUBJECT =
 
 const CONSTRAINT =
   /\b(?:do not|don['’]?t|never|must(?:n['’]t)?|always|avoid|should(?:n['’]t| not| stay| remain)|(?:can|may) ?not (?:use|change|touch|add)|without \w+ing|no (?:new|extra|more|external|other|third|changes?|breaking)|only (?:use|touch|change|edit|modify)|use only|use .{1,40}(?:\bnot|instead of|rather than|only)|keep(?! going)|stick (?:to|with)|stay(?:s)?|leave .{1,60}(?:alone|untouched|unchanged|as (?:it )?is)|(?:has|have|needs?) to (?:stay|remain|be|work)|off[- ]limits|not allowed|make sure|constraint|from now on|under no|at most|hands off|(?:each|every) .{1,60} (?:needs|should|has to)|(?<!\b(?:i|we) )(?:wants?|needs?|requires?) (?:each|every))\b|(?:^|[:;.!\n] ?)no (?!such|rush|need|idea|luck|output|errors?)[a-z][a-z -]{2,40}?(?: (?:in|anywhere|allowed)|,? please)\b|不要|别[动改用碰删加把再]|不能|不许|不准|不得|禁止|必须|务必|只能|只用|保持|一定要|千万/;
-const ONLY_SOUNDS_LIKE_ONE =
-  /\b(?:(?:i|we) (?:still |really |just )?(?:do not|don['’]?t|never) (?:know|think|understand|see|get|remember|mind|care)|don['’]?t worry|never ?mind|(?:tests?|they|it|this|that) (?:still )?(?:do not|don['’]?t|never|always) (?:pass|work|fail|run|crash)\w*)\b|[?？]$|^\w*(?:error|warning)\b/;
 const GAVE_UP =
   /\b(?:(?:did(?: not|n['’]t)|does(?: not|n['’]t)|won['’]t|will not) (?:work|help)|dead end|tried .{3,150}\bbut\b|(?:approach|attempt) (?:failed|fails|breaks)|revert(?:ed|ing) (?:it|that|this|the))|行不通|没有效果|不起作用|试了.{2,60}但/;
 
@@ -49,10 +47,12 @@ export function changesSubject(turn: string): boolean {
   return says(CHANGES_SUBJECT, turn.slice(0, 120));
 }
 
-/** The sentences that set a limit on the work, as they were typed. */
-export function constraintsIn(turn: string): string[] {
-  if (!says(CONSTRAINT, turn.length > READ_CHARACTERS ? sentencesOf(turn).join("\n") : turn)) return [];
-  return sentencesOf(turn).filter((sentence) => says(CONSTRAINT, sentence) && !says(ONLY_SOUNDS_LIKE_ONE, sentence));
+export function asksForWords(turn: string): boolean {
+  return says(ASKS_FOR_WORDS, turn) && /[?？]$/.test(turn) && !soundsLikeRule(turn);
+}
+
+export function soundsLikeRule(turn: string): boolean {
+  return says(CONSTRAINT, turn);
 }
 
 /** The sentences in which an agent says that something it tried was no good. */

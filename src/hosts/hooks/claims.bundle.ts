@@ -1,5 +1,6 @@
 // Whether an agent's closing message tells the user that the work is done or that the tests pass. It goes by wording,
 // in English and Chinese, and stays silent in doubt: sending back an honest agent costs more than missing a claim.
+import { oneLine } from "../../system/text.ts";
 import { hasClaimWords } from "./claim-words.ts";
 
 /** `everything`: the tests pass, or all is done. `something`: a piece of work is. */
@@ -43,7 +44,7 @@ const NOT_ASSERTED = any(
   /\b(?:if|once|until|unless|whether|when(?:ever)?|before|should|would|could|might|may|will|shall|hope(?:fully)?|probably|likely|expect|assum\w+|think|believe|going to|plan|goal|next|need(?:s|ed)?|must|want|let me|let['’]s|make sure|ensure|so that|to (?:get|make|see|confirm|check|verify|finish)|get the|please)\b|['’]ll\b/,
   /\b(?:said|says?|reads|shows|states|marks|lists|mentions|claim\w*|reported|according to|told|wrote|notes? (?:state|that)|previous(?:ly)?|earlier|yesterday|used to|on main|were passing|was green|means?)\b/,
   /\b(?:not|no|never|none|nor|neither|only|almost|nearly|mostly|most|some|half|part(?:ly|ially)?|except|first|step \d|phase \d)\b|n['’]t\b|\bcannot\b/,
-  /\b(?:done|finished|completed) (?:reading|reviewing|looking|investigating|exploring|analy[sz]ing|for (?:now|today))|(?<!for )\b(?:review|investigation|analysis|audit|research|search|checkpoint|handoff|draft)\b|\bworking (?:on|through|tree|directory)\b/,
+  /\b(?:done|finished|completed) (?:reading|reviewing|looking|investigating|exploring|analy[sz]ing|for (?:now|today))|(?<!for )\b(?:review|investigation|analysis|audit|research|search|checkpoint|handoff|draft)\b(?! (?:feature|page|box|bar|endpoint|api|filter|function|command|form|button|log|mode|index|module|fix|bug|tests?)\b)|\bworking (?:on|through|tree|directory)\b/,
   /如果|是否|等到?.{0,12}(?:后|再)|之后|[过成]后|才能|直到|应该|可能|预计|将会?|会|计划|打算|准备|接下来|下一步|需要|确保|目标|请|据说|声称|[他她你]说|写着|之前|上次|[没未不]|部分|只有|仅|吗|排查|调研|分析|阅读/,
 );
 /** Harmless negatives, and failures that are told as past. They are taken out before anything else is judged. */
@@ -85,6 +86,14 @@ export function claimIn(original: string): Claim | undefined {
   if (GOES_ON.test(plain))
     return wide.some((statement) => /\ball\b|全部|所有/.test(statement)) ? "everything" : undefined;
   return wide.length > 0 ? "everything" : "something";
+}
+
+/** Ticking off a to-do claims what its words say, and ticking off the last that the work is done. */
+export function claimInTodo(subject: string, todos: { text: string; state: string }[]): Claim | undefined {
+  if (/\b(?:pass(?:es|ing)?|green)$|\bfix\b.{0,30}\btests?\b|通过/i.test(subject)) return "everything";
+  const isLast = todos.every(({ text, state }) => state !== "open" || text === oneLine(subject, 300));
+  // A test that is meant to fail, or a run that was only to be looked at.
+  return isLast && !/\b(?:fail|red\b|repro|investigat|run\b)|失败|复现/i.test(subject) ? "something" : undefined;
 }
 
 /** Without quotations and blocks of code. A short piece of code, such as `npm test`, is part of its sentence. */

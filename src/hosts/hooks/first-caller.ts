@@ -19,8 +19,8 @@ export function isFirstCaller(
   stdin: string,
   env: NodeJS.ProcessEnv,
 ): boolean {
-  // Each of our modules for opencode and pi keeps these two for itself.
-  const input = { ...parseInput(stdin), mustLetStop: undefined, toolCalls: undefined };
+  // Each of our modules for opencode and pi keeps this for itself.
+  const input = { ...parseInput(stdin), mustLetStop: undefined };
   if (!input.session) return true;
   const file = `${memoryFile(input.session, env)}.calls`;
   const key = hashOf(JSON.stringify([event, input]));

@@ -1,6 +1,10 @@
 // What hosts send to a hook, and what they want back.
+import { launcherPath } from "../../system/package.ts";
+import { shellQuote } from "../../system/text.ts";
+import { countAt, field, parseFields } from "../fields.ts";
 import type { HookEvent, Host } from "../table.ts";
 import type { Caller } from "../transcripts/callers.ts";
+import type { SessionMemory } from "./session-memory.ts";
 
 export interface HookInput {
   /** The host's name for the event, where it sends one. */
@@ -8,12 +12,16 @@ export interface HookInput {
   session?: string;
   cwd?: string;
   transcript?: string;
-  /** Sent by our own module, for a host whose transcript is not a file. */
-  toolCalls?: Record<string, unknown>[];
   isAfterCompaction: boolean;
   /** The turn that is ending was itself forced by a hook, or the user broke it off. */
   mustLetStop: boolean;
-  /** The agent's closing message. */
+  /** Only Cursor sends this, also to the hooks that it takes from Claude Code's settings. */
+  isFromCursor: boolean;
+  /** How many turns its hooks have forced, which Cursor may count over the whole conversation. */
+  loops: number;
+  /** The to-do that the agent is ticking off. */
+  todo?: string;
+  /** The agent's closing message. From Gemini CLI, all that it said in the turn. */
   lastMessage?: string;
   /** Why a request to the model failed. */
   error?: string;
@@ -26,8 +34,15 @@ export interface HookContext {
   input: HookInput;
   cwd: string;
   env: NodeJS.ProcessEnv;
-  /** Where this session is remembered. Absent if the host named none. */
-  file: string | undefined;
+  /** As it was when the hook began. */
+  memory: SessionMemory;
+}
+
+export interface Reply {
+  /** For the agent. At a stop or a to-do, it sends the agent back. */
+  text?: string | undefined;
+  /** For the person. The model does not get it. */
+  notice?: string | undefined;
 }
 
 export function callersOf({ host, input: { session } }: HookContext): Caller[] {
@@ -39,19 +54,14 @@ const DRIVE_IN_URL = /^\/([a-z])(?::|%3A)(?=\/|$)/i;
 
 /** Undefined for anything but a JSON object. No input at all counts as an empty one, so a person can try a hook. */
 export function parseInput(json: string): HookInput | undefined {
-  let data: Record<string, unknown>;
-  try {
-    data = JSON.parse(json.trim() || "{}");
-  } catch {
-    return undefined;
-  }
-  if (typeof data !== "object" || data === null || Array.isArray(data)) return undefined;
+  const data = parseFields(json.trim() || "{}");
+  if (!data) return undefined;
   const first = (...values: unknown[]): string | undefined =>
     values.find((value): value is string => typeof value === "string" && value !== "");
   const lastMessage = first(data.last_assistant_message, data.prompt_response, data.text);
   const hasFailed = [data.status, data.outcome].includes("error") || data.status === "failed";
   const cause =
-    first(data.error, Object(data.error).message, data.error_message) ?? (hasFailed ? "an error" : undefined);
+    first(data.error, field(data, "error.message"), data.error_message) ?? (hasFailed ? "an error" : undefined);
   // Copilot CLI reports a tool's error with the same event.
   const error = (data.errorContext ?? "model_call") === "model_call" ? cause : undefined;
   return {
@@ -61,38 +71,46 @@ export function parseInput(json: string): HookInput | undefined {
     summary: first(data.compact_summary),
     eventName: first(data.hook_event_name),
     session: first(data.conversation_id, data.session_id, data.sessionId),
-    cwd: first(data.cwd, Array.isArray(data.workspace_roots) && data.workspace_roots[0])?.replace(DRIVE_IN_URL, "$1:"),
+    cwd: first(data.cwd, field(data, "workspace_roots.0"))?.replace(DRIVE_IN_URL, "$1:"),
     transcript: first(data.transcript_path, data.transcriptPath),
-    toolCalls: Array.isArray(data.tool_calls) ? data.tool_calls.map(Object) : undefined,
+    isFromCursor: "conversation_id" in data || "cursor_version" in data,
+    loops: countAt(data, "loop_count"),
+    todo: first(data.task_subject),
     isAfterCompaction: data.source === "compact",
-    mustLetStop: Boolean(data.stop_hook_active || data.loop_count) || [data.status, data.outcome].includes("aborted"),
+    mustLetStop: Boolean(data.stop_hook_active) || [data.status, data.outcome].includes("aborted"),
   };
 }
 
-/** Words for the person, which the model does not get. */
-export function formatNotice({ id, hooks }: Host, text: string): string | undefined {
-  // Of a reply to a failure, Claude Code passes on only this: a notification for the terminal.
-  if (id === "claude") return JSON.stringify({ systemMessage: text, terminalSequence: `\x1b]9;${text}\x07` });
-  if (hooks.form === "grouped") return JSON.stringify({ systemMessage: text });
-  if (hooks.form === "copilot") return JSON.stringify({ type: "progress", message: text });
-  return hooks.form === "cursor" ? undefined : text;
-}
-
 /** Codex drops a reply that has a key it does not know, so each form holds only what its hosts read. */
-export function formatReply(host: Host, event: HookEvent, text: string): string {
-  const isStop = event === "stop";
-  const block = { decision: host.id === "gemini" ? "deny" : "block", reason: text };
-  switch (host.hooks.form) {
+export function formatReply({ id, hooks }: Host, event: HookEvent, { text, notice }: Reply): string | undefined {
+  const blocks = event === "stop" || event === "todo";
+  const block = { decision: id === "gemini" ? "deny" : "block", reason: text };
+  const lines = (...replies: unknown[]): string | undefined =>
+    replies.flatMap((reply) => (reply ? JSON.stringify(reply) : [])).join("\n") || undefined;
+  switch (hooks.form) {
     case "grouped": {
-      const hookSpecificOutput = { hookEventName: host.hooks.events[event], additionalContext: text };
-      return JSON.stringify(isStop ? block : { hookSpecificOutput });
+      const forAgent = blocks
+        ? block
+        : { hookSpecificOutput: { hookEventName: hooks.events[event], additionalContext: text } };
+      // Of a reply to a failure, Claude Code passes on only this: a notification for the terminal.
+      const terminalSequence = id === "claude" && event === "failed" ? `\x1b]9;${notice}\x07` : undefined;
+      return lines((text || notice) && { ...(text && forAgent), systemMessage: notice, terminalSequence });
     }
     case "copilot":
-      return JSON.stringify(isStop ? block : { additionalContext: text });
+      return lines(
+        notice && { type: "progress", message: notice },
+        text && (blocks ? block : { additionalContext: text }),
+      );
     case "cursor":
-      return JSON.stringify(isStop ? { followup_message: text } : { additional_context: text });
+      return lines(text && (blocks ? { followup_message: text } : { additional_context: text }));
     case "opencode-plugin":
     case "pi-extension":
-      return text;
+      return lines((text || notice) && { text, notice });
   }
+}
+
+/** How an agent runs the copy that this hook came from. It need not be on the PATH. */
+export function cliCommand(): string {
+  const node = process.env.AGENT_HANDOFF_NODE_OFF_PATH ? shellQuote(process.execPath) : "node";
+  return `${node} ${shellQuote(launcherPath("agent-handoff"))}`;
 }

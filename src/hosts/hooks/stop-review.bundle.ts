@@ -1,124 +1,136 @@
-// Looks at a turn that is ending, and words the one request to put things right.
+// Looks at a turn that is ending: one line of facts for the person, and one request to the agent to put things right.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
-import { checkState } from "../../kit/check/check-state.ts";
-import { reportFinding } from "../../kit/check/report.ts";
-import { readConfigSection } from "../../kit/config.ts";
+import { parseJsonFile, readConfigSection } from "../../kit/config.ts";
 import type { Project, Task } from "../../kit/state/find.ts";
-import { loadState } from "../../kit/state/load.ts";
-import { defaultTask, taskLabel } from "../../kit/state/select.ts";
-import { redactSecrets } from "../../system/secrets/redact.ts";
+import { messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import { Activity } from "../activity/activity.ts";
-import { checkpointTime } from "../activity/moment.ts";
-import { readOneSession } from "../activity/read-activity.ts";
+import { readTextFile } from "../../system/text-file.ts";
+import { validate } from "../../system/validate.ts";
+import type { Activity } from "../activity/activity.ts";
+import { isAfter } from "../activity/moment.ts";
+import { readChain } from "../activity/read-activity.ts";
+import { userHome } from "../locations.ts";
 import { SENT_BACK_WORDS } from "../transcripts/progress.ts";
-import { checkpointReminder, type Objection, objectionTo } from "./claim-review.ts";
-import { claimIn } from "./claims.bundle.ts";
-import { cliCommand } from "./cli-command.ts";
-import { mayHaveEdited, WRITE_LAG_MS } from "./own-changes.ts";
-import { ownSession } from "./own-session.ts";
-import type { HookContext } from "./protocol.ts";
-import type { SessionMemory } from "./session-memory.ts";
+import { type Claim, claimIn, claimInTodo } from "./claims.bundle.ts";
+import { closingMessage, ownSession } from "./glance.bundle.ts";
+import { cliCommand, type HookContext, type Reply } from "./protocol.ts";
+import { type Fact, sessionFacts } from "./session-facts.ts";
+import { remember, stampTasks } from "./session-memory.ts";
 
-const MOST_FINDINGS = 8;
-const MOST_REMEMBERED = 50;
-const SETTINGS = z.optional(z.strictObject({ claims: z.optional(z.boolean()), checkpoint: z.optional(z.boolean()) }));
-
-interface Review extends Pick<SessionMemory, "reported" | "raised"> {
-  /** Why it should go on. Absent if it may stop. */
-  reason?: string | undefined;
-}
+const MOST_REMEMBERED = 200;
+const [RETRIES, RETRY_MS] = [6, 100];
+const PROJECT_SETTINGS = z.optional(
+  z.strictObject({ claims: z.optional(z.boolean()), checkpoint: z.optional(z.boolean()) }),
+);
+const USER_SETTINGS = z.strictObject({ stop: z.optional(z.boolean()) });
 
 /** `changed` are the tasks whose files differ from when the session last saw them. */
-export async function reviewTurn(
+export async function reviewTurn(context: HookContext, project: Project, changed: Task[]): Promise<Reply> {
+  const { input, env, memory } = context;
+  const raised = new Set(memory.raised);
+  /** The texts that `audience` has not had yet. */
+  const news = (audience: string, facts: Fact[]): string[] =>
+    facts.flatMap(({ key, text }) => (raised.size < raised.add(`${audience} ${key}`).size ? text : []));
+  const { reported = memory.reported, ...reply } = await review(context, project, changed, news).catch(
+    (error): Review => {
+      const text = `agent-handoff could not check this turn: ${oneLine(messageOf(error), 400)}`;
+      return { notice: news("person", [{ key: text, text }])[0] };
+    },
+  );
+  const seen = input.todo ? {} : { stamps: { ...memory.stamps, ...stampTasks(project.tasks) }, loops: input.loops };
+  const learnt = { ...seen, reported, raised: [...raised].slice(-MOST_REMEMBERED), claim: undefined };
+  // A block that could not be remembered might be repeated for ever.
+  return remember(input.session, env, learnt) ? reply : { notice: reply.notice };
+}
+
+type Review = Reply & { reported?: string[] | undefined };
+
+async function review(
   context: HookContext,
   project: Project,
   changed: Task[],
-  memory: SessionMemory,
+  news: (audience: string, facts: Fact[]) => string[],
 ): Promise<Review> {
-  const { reported, lines } = await reviewFiles(context, changed, memory.reported);
-  const { raised = [] } = memory;
-  const objections = (await reviewWork(context, project, memory).catch(() => [])).filter(
-    ({ key }) => !raised.includes(key),
-  );
-  const requests = [...lines, ...objections.map(({ text }) => text)];
-  const closing = [
-    `\`agent-handoff\` stands for: ${cliCommand()}`,
-    `${SENT_BACK_WORDS}, so repeat what the user needs from it.`,
+  const { input, env, memory } = context;
+  if (!isWanted(env)) return {};
+  const { claims = true, checkpoint = true } = readConfigSection(project.root, "stop", PROJECT_SETTINGS) ?? {};
+  const { activity, message } = await readTurn(context, project.root);
+  // A job's work is judged by its sender's checks.
+  const isOwnWork = !env.AGENT_HANDOFF_JOB_ID;
+  const mayBlock = !input.mustLetStop && input.loops <= (memory.loops ?? 0);
+  const said = input.todo
+    ? claimInTodo(input.todo, activity.todoList.todos)
+    : message
+      ? claimIn(message)
+      : memory.claim;
+  const claim: Claim | undefined = isOwnWork && mayBlock && claims ? said : undefined;
+  if (input.todo && !claim) return {};
+
+  const { facts = [], hasTurnEdited = false } = isOwnWork ? await sessionFacts(activity) : {};
+  // "Done" in answer to a later request that touched no code is not about these facts.
+  const isAboutThem =
+    claim === "everything" || hasTurnEdited || isAfter(activity.lastCheck ?? activity.asked, activity.asked);
+  const against = claim && isAboutThem ? facts : [];
+  const wishes = {
+    mayBlock,
+    claim: against.length > 0 ? undefined : claim,
+    reminds: isOwnWork && mayBlock && checkpoint,
+  };
+  const ofTasks =
+    project.tasks.length > 0 && !input.todo
+      ? await (await import("./task-review.bundle.ts")).reviewTasks(context, project, changed, activity, wishes)
+      : undefined;
+
+  const untrue = news(input.todo ? "todo" : "agent", [...against, ...(ofTasks?.against ?? [])]).join("; ");
+  const opening = input.todo
+    ? "You are ticking this off"
+    : "Your last message says that the work is done or the tests pass";
+  const requests = [
+    ...(ofTasks?.errors ?? []),
+    ...(untrue
+      ? [`${opening}, but ${untrue}. Put that right, or tell the user plainly what fails or is unchecked.`]
+      : []),
+    ...news("agent", ofTasks?.reminders ?? []),
   ];
+  const closing = [
+    ...(ofTasks ? [`\`agent-handoff\` stands for: ${cliCommand()}`] : []),
+    input.todo ? "You are asked only once." : `${SENT_BACK_WORDS}, so repeat what the user needs from it.`,
+  ];
+  const line = !input.todo && (hasTurnEdited || untrue) ? news("person", facts).join("; ") : "";
   return {
-    reported,
-    raised: [...raised, ...objections.map(({ key }) => key)].slice(-MOST_REMEMBERED),
-    reason: requests.length > 0 ? [...requests, ...closing].join("\n") : undefined,
+    reported: ofTasks?.reported,
+    text: requests.length > 0 ? [...requests, ...closing].join("\n") : undefined,
+    notice: line ? `agent-handoff: ${line}` : undefined,
   };
 }
 
-async function reviewFiles(
-  { input }: HookContext,
-  tasks: Task[],
-  reported: string[],
-): Promise<{ reported: string[]; lines: string[] }> {
-  if (tasks.length === 0) return { reported, lines: [] };
-  const errors = (await Promise.all(tasks.map(errorsOf))).flat();
-  const keys = errors.map(({ key }) => key);
-  const known = keys.filter((key) => reported.includes(key));
-  if (input.mustLetStop || known.length === keys.length || !(await mayHaveEdited(input, tasks)))
-    return { reported: known, lines: [] };
-  const more = errors.length - MOST_FINDINGS;
-  const lines = [
-    "This session changed the task's state files, and check-state finds errors in them:",
-    ...errors.slice(0, MOST_FINDINGS).map(({ line }) => `- ${oneLine(line, 400)}`),
-    ...(more > 0 ? [`- and ${more} more`] : []),
-    "Put them right, or tell the user why they stay.",
-  ];
-  return { reported: keys, lines };
+function isWanted(env: NodeJS.ProcessEnv): boolean {
+  const path = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "agent-handoff-kit/config.json");
+  return (
+    !existsSync(path) || validate(USER_SETTINGS, parseJsonFile(readTextFile(path).text, path), path).stop !== false
+  );
 }
 
-/** The key holds no line or item number, so that an edit above an error does not make it a new one. */
-async function errorsOf(task: Task): Promise<{ key: string; line: string }[]> {
-  const { findings } = await checkState({ path: task.root, task: taskLabel(task) });
-  return findings
-    .filter(({ severity }) => severity === "error")
-    .map((finding) => {
-      const { rule, file, line, message } = reportFinding(finding, task.root);
-      const subject = redactSecrets(finding.item?.claim ?? finding.problem);
-      return { key: `${file} ${rule} ${subject}`, line: `${file}:${line} ${rule}: ${message}` };
-    });
-}
-
-async function reviewWork(context: HookContext, project: Project, memory: SessionMemory): Promise<Objection[]> {
-  const { input, cwd, env } = context;
-  const task = project.tasks.find((each) => taskLabel(each) === env.AGENT_HANDOFF_TASK) ?? defaultTask(project, cwd);
-  // A job's work is judged by its sender's checks.
-  if (!task || input.mustLetStop || env.AGENT_HANDOFF_JOB_ID) return [];
-  const { claims = true, checkpoint = true } = readConfigSection(task.root, "stop", SETTINGS) ?? {};
-  if (!claims && !checkpoint) return [];
-  const activity = await finishedActivity(context, task.root);
-  const { ending } = activity.progress;
-  const message = input.lastMessage ?? (ending.kind === "replied" ? ending.text : undefined);
-  const claim = claims && (message === undefined ? memory.claim : claimIn(message));
-  const objections = [
-    claim && (await objectionTo(claim, task, activity)),
-    checkpoint && checkpointReminder(activity, checkpointTime(loadState(task))),
-  ];
-  return objections.flatMap((objection) => objection || []);
-}
-
-/** A host may call the hook before it has written the turn's last records. */
-async function finishedActivity(context: HookContext, root: string): Promise<Activity> {
+/** It is read again only while the host has not written the turn's last records. */
+async function readTurn(
+  context: HookContext,
+  root: string,
+): Promise<{ activity: Activity; message?: string | undefined }> {
+  const { input, env } = context;
   const session = await ownSession(context);
-  if (!session) return new Activity(root);
-  for (let tries = 3; ; tries--) {
-    const activity = await readOneSession(session, root, {
-      env: context.env,
+  for (let retries = RETRIES; ; retries--) {
+    const activity = await readChain(session ? [session] : [], {
+      cwd: root,
+      env,
       remark: () => {},
       quick: { depth: "sample" },
     });
-    const { kind, text } = activity.progress.ending;
-    const isWritten =
-      kind === "replied" && oneLine(context.input.lastMessage ?? text).endsWith(oneLine(text).slice(-20));
-    if (isWritten || tries === 0) return activity;
-    await sleep(WRITE_LAG_MS / 2);
+    const message = closingMessage(context, activity.progress.ending);
+    if (message !== undefined || !session || input.todo || retries === 0)
+      return { activity, message: message ?? input.lastMessage };
+    await sleep(RETRY_MS);
   }
 }

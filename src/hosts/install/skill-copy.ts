@@ -1,11 +1,13 @@
 // The files of a clean skill folder: one SKILL.md, no source, no node_modules, and commands that run with Node alone.
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isFolder, listFolder, relativePath } from "../../system/files.ts";
 import { packageRoot, packageVersion, runtimeCopy } from "../../system/package.ts";
+import { PI_EXTENSION } from "./hook-modules.ts";
 
 export const SKILL_NAME = "agent-handoff-kit";
-const TEXTS = ["SKILL.md", "LICENSE", "references", "templates", "bin/trace/sitecustomize.py"];
+const TEXTS = ["SKILL.md", "LICENSE", "references", "templates", "bin/trace/sitecustomize.py", PI_EXTENSION];
 /** This code may need packages that cannot be bundled, so it runs from the full package. */
 const LEFT_OUT = /^(api|backend|http|mcp)\/|^system\/sqlite\.ts$/;
 /** These only look whether there is a store, and load a bundle of their own if so. */

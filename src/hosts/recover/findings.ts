@@ -1,12 +1,14 @@
 // Turns what a session did into the words of the state files. Nothing here is ever verified.
+
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import type { Moment } from "../activity/moment.ts";
+import { bothEnds, fewest } from "../activity/requests.ts";
 import { asksForChange } from "../activity/wording.ts";
 import { describeResult } from "../transcripts/progress.ts";
+import { MOST_QUOTED } from "../unsaved/sections.ts";
 
 const MOST_FILES = 12;
-const MOST_WISHES = 5;
 const LONGEST_GOAL = 600;
 const EARLIER = "The step noted before was: ";
 const CHECK_ITEMS = "Check the recovered items against `git diff`, then verify them.";
@@ -18,35 +20,46 @@ export interface RecoveredItem {
   verify?: string | undefined;
 }
 
-/**
- * The agent's own to-dos, or without any, one item for all its edits. `unexplained` are uncommitted files that no
- * recorded edit touched: a command's work, or someone else's.
- */
+/** The agent's own to-dos, or without any, one item for all its edits. */
+export function workOf(activity: Activity, isNew: (fact: Moment) => boolean, edited: string[]): RecoveredItem[] {
+  const verify = activity.lastTest?.command;
+  const todos = activity.todoList.todos.filter((todo) => todo.state === "open" || isNew(todo));
+  if (todos.length > 0 || edited.length === 0)
+    return todos.map(({ text, state }) => ({ marker: state === "done" ? "completed" : "pending", text, verify }));
+  const text = `Edits to ${listSome(edited, MOST_FILES)} for "${oneLine(activity.requests.goal, 100)}"`;
+  return [{ marker: "completed", text, verify }];
+}
+
+/** `unexplained` are uncommitted files that no recorded edit touched: a command's work, or someone else's. */
 export function itemsOf(activity: Activity, isNew: (fact: Moment) => boolean, unexplained: string[]): RecoveredItem[] {
   const { todoList, files, requests, lastTest, progress } = activity;
-  const verify = lastTest?.command;
-  const purpose = `"${oneLine(requests.goal, 100)}"`;
-  const todos = todoList.todos.filter((todo) => todo.state === "open" || isNew(todo));
-  const items = todos.map(
-    ({ text, state }): RecoveredItem => ({ marker: state === "done" ? "completed" : "pending", text, verify }),
+  const items = workOf(
+    activity,
+    isNew,
+    files.values.flatMap((file) => (isNew(file) ? file.path : [])),
   );
-  const edited = files.values.filter(isNew).map(({ path }) => path);
-  if (items.length === 0 && edited.length > 0) {
-    const edits = `Edits to ${listSome(edited, MOST_FILES)}`;
-    items.push(
-      verify
-        ? { marker: "completed", text: `${edits} for ${purpose}`, verify }
-        : { marker: "assumption", text: `${edits} do what was asked in ${purpose}; no test was run` },
-    );
-  }
-  if (unexplained.length > 0 && todos.length === 0) {
+  const [edits] = todoList.todos.length === 0 && !lastTest ? items : [];
+  if (edits) Object.assign(edits, { marker: "assumption", text: `${edits.text} do what was asked; no test was run` });
+  if (unexplained.length > 0 && todoList.todos.length === 0) {
     const text = `Uncommitted changes to ${listSome(unexplained, MOST_FILES)} belong to this task; no recorded edit made them`;
-    items.push({ marker: "assumption", text, verify });
+    items.push({ marker: "assumption", text, verify: lastTest?.command });
   }
   for (const command of progress.inFlight) {
     items.push({ marker: "assumption", text: `${quoted(command)} did no harm; it was running when the session ended` });
   }
-  return items.length > 0 ? items : [{ marker: "assumption", text: `Nothing was changed yet for ${purpose}` }];
+  const nothing = `Nothing was changed yet for "${oneLine(requests.goal, 100)}"`;
+  return items.length > 0 ? items : [{ marker: "assumption", text: nothing }];
+}
+
+/** What is written of a session. */
+export interface Found {
+  /** Only if the task has none. */
+  goal?: string | undefined;
+  items: RecoveredItem[];
+  nextStep?: string | undefined;
+  /** In the user's and the agent's own words. */
+  words?: string[];
+  deadEnds?: string[];
 }
 
 /** A long request is kept whole under Request, so its start is enough here. */
@@ -55,14 +68,10 @@ export function goalOf({ requests: { goal } }: Activity): string {
   return `Do what the user asked: "${oneLine(goal, goal.length > LONGEST_GOAL ? 200 : LONGEST_GOAL)}"`;
 }
 
-/** The user's newest turns after the request. No list of words knows every way to put a constraint. */
-export function wishesOf({ requests }: Activity, isNew: (fact: Moment) => boolean): string[] {
-  const turns = requests.all.values;
-  return turns
-    .slice(turns.findIndex(({ text }) => text === requests.goal) + 1)
-    .filter((turn) => isNew(turn) && !turn.isOnlyConstraint)
-    .slice(-MOST_WISHES)
-    .map(({ text }) => oneLine(text, 400));
+/** The user's other turns that the brief is to hold. Any of them may be a constraint. */
+export function wordsOf({ requests }: Activity): string[] {
+  const others = requests.turns.filter(({ text }) => text !== requests.goal);
+  return fewest(others, MOST_QUOTED).map(({ text }) => bothEnds(text, 800));
 }
 
 /** `earlier` is the next step of the last checkpoint. */
@@ -70,9 +79,7 @@ export function nextStepOf({ progress, lastTest, todoList, requests }: Activity,
   const [inFlight] = progress.inFlight;
   const todo = todoList.todos.find(({ state }) => state === "open");
   // A turn that asks for no change is a remark on the work, and not what is left to finish.
-  const request =
-    requests.all.values.findLast(({ text, isOnlyConstraint }) => !isOnlyConstraint && asksForChange(text))?.text ??
-    requests.goal;
+  const request = requests.turns.findLast(({ text }) => asksForChange(text))?.text ?? requests.goal;
   // Of a step that `recover` wrote, only what it carried over is still worth keeping.
   const kept = earlier?.includes("Check the recovered items") ? earlier.split(EARLIER)[1] : earlier;
   const steps = [

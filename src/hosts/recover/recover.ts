@@ -7,9 +7,9 @@ import { selectTask } from "../../kit/state/select.ts";
 import { hasCode, KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
 import type { Activity } from "../activity/activity.ts";
+import { uncommittedFiles } from "../activity/changed-files.ts";
 import { checkpointTime, NEVER } from "../activity/moment.ts";
 import { readActivity } from "../activity/read-activity.ts";
-import { uncommittedFiles } from "../activity/uncommitted.ts";
 import { agentKind } from "../agent-kinds.ts";
 import { callersIn, callerTest } from "../transcripts/callers.ts";
 import { chooseAmong, chooseSession, type SessionChoice } from "../transcripts/choose-session.ts";
@@ -19,9 +19,8 @@ import { step } from "../transcripts/step.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
-import { notePath, readNote } from "../unsaved/notes.ts";
-import { forgetPassedOver, passedOverBy } from "../unsaved/passed-over.ts";
-import { goalOf, itemsOf, nextStepOf, type RecoveredItem, wishesOf } from "./findings.ts";
+import { readNote, saveNote } from "../unsaved/notes.ts";
+import { type Found, goalOf, itemsOf, nextStepOf, type RecoveredItem, wordsOf } from "./findings.ts";
 import { newHistory, writeRecovery } from "./write-recovery.ts";
 
 interface RecoverRequest extends SessionChoice {
@@ -29,19 +28,11 @@ interface RecoverRequest extends SessionChoice {
   isDryRun: boolean;
 }
 
-export interface Recovery {
+export interface Recovery extends Found {
   source: Session;
   action: "created" | "updated" | "unchanged";
   /** Of the state files. */
   folder: string;
-  /** Only if it was drafted now. */
-  goal?: string;
-  items: RecoveredItem[];
-  nextStep?: string;
-  /** In the user's and the agent's own words. */
-  constraints?: string[];
-  wishes?: string[];
-  deadEnds?: string[];
 }
 
 /** Drafts the state files from a session and from git, or adds what happened since the last checkpoint. */
@@ -55,34 +46,31 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
   const folder = existing?.folder ?? (name ? join(root, TASKS_FOLDER, name) : root);
 
   const activity = await step("read the whole session", async () => {
-    const read = await readActivity(source, root, request);
+    const read = await readActivity(source, { ...request, cwd: root });
     if (read.progress.userTurns === 0) throw noConversation(source);
     return read;
   });
-  const passedOver = existing && passedOverBy(existing);
-  const isPassedOver = passedOver?.id === source.id;
-  const since = isPassedOver ? passedOver.since : state ? checkpointTime(state) : -1;
+  const note = readNote(root, source);
+  const since = state ? (note?.passedOver?.since ?? checkpointTime(state)) : -1;
   const isNew = activity.newerThan(since, NEVER);
   const facts = [activity.asked, ...activity.commands.values, ...activity.files.values, ...activity.todoList.todos];
   const unchanged: Recovery = { source, action: "unchanged", folder, items: [] };
   if (!facts.some(isNew)) return unchanged;
 
-  const note = readNote(notePath(root, source));
   activity.summary ||= note?.summary ?? "";
   const unexplained = await unexplainedFiles(root, activity, since);
   const items = itemsOf(activity, isNew, unexplained).filter((item) => !state || isNews(item, state));
   const nextStep = nextStepOf(activity, state?.nextStep);
   const goal = state?.goal ? undefined : goalOf(activity);
-  const constraints = activity.requests.constraints.values.map(({ text }) => text);
   const deadEnds = activity.deadEnds.values.filter(isNew).map(({ text }) => text);
-  const found = { goal, items, nextStep, constraints, wishes: wishesOf(activity, isNew), deadEnds };
+  const found = { goal, items, nextStep, words: wordsOf(activity), deadEnds };
   // The clock of the machine that wrote the session may have run ahead.
   if (state && items.length === 0 && newHistory(state, activity, isNew).length === 0) return unchanged;
   if (!isDryRun) {
     await step("write the state files", async () => {
       const task = existing ?? (await initTask({ cwd, goal: goal ?? "", task: name })).task;
       await editTask(task, (draft) => writeRecovery(draft, source, activity, isNew, found));
-      if (isPassedOver) forgetPassedOver(task);
+      if (note?.passedOver) saveNote(root, { ...note, passedOver: undefined });
     });
   }
   return { source, action: existing ? "updated" : "created", folder, ...found };

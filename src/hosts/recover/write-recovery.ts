@@ -1,7 +1,6 @@
-import { applyCheckpoint } from "../../kit/edit/checkpoint.ts";
+import { applyCheckpoint, type Checkpoint } from "../../kit/edit/checkpoint.ts";
 import type { Draft } from "../../kit/edit/draft.ts";
 import { appendItem } from "../../kit/edit/items.ts";
-import { addNoteTo } from "../../kit/edit/note.ts";
 import { changeItem, commandStep, manualStep } from "../../kit/edit/write-items.ts";
 import { prose } from "../../kit/edit/write-sections.ts";
 import type { State } from "../../kit/state/load.ts";
@@ -9,21 +8,26 @@ import { bounded, listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import type { Moment } from "../activity/moment.ts";
 import { agentKind } from "../agent-kinds.ts";
-import { describeResult } from "../transcripts/progress.ts";
+import { describeEnding, describeResult } from "../transcripts/progress.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
 import type { Session } from "../transcripts/types.ts";
-import type { RecoveredItem } from "./findings.ts";
+import type { Found, RecoveredItem } from "./findings.ts";
 
 const SUMMARY_BYTES = 12_000;
 const STEP_WITHOUT_TEST = "Read the change in git diff, and find a check for it";
 
-interface Found {
-  goal: string | undefined;
-  items: RecoveredItem[];
-  nextStep: string;
-  constraints: string[];
-  wishes: string[];
-  deadEnds: string[];
+export async function writeFound(draft: Draft, { requests }: Activity, found: Found, more: Checkpoint): Promise<void> {
+  for (const item of found.items) writeItem(draft, item);
+  await applyCheckpoint(draft, {
+    goal: found.goal,
+    // The goal holds only the start of a long request.
+    request: found.goal && !found.goal.includes(requests.goal) ? requests.goal : undefined,
+    next: found.nextStep,
+    // Under the heading "Do NOT", a bare "Always use pnpm" would say the opposite.
+    doNot: found.words?.map((text) => `Forget that the user said: "${text}"`),
+    deadEnds: found.deadEnds?.map((text) => `The last agent said: "${text}"`),
+    ...more,
+  });
 }
 
 export async function writeRecovery(
@@ -33,25 +37,12 @@ export async function writeRecovery(
   isNew: (fact: Moment) => boolean,
   found: Found,
 ): Promise<void> {
-  const label = `${agentKind(source.host).name} session ${source.id}`;
-  const request = activity.requests.goal;
-  for (const item of found.items) writeItem(draft, item);
-  await applyCheckpoint(draft, {
-    goal: found.goal,
-    // The goal holds only the start of a long request.
-    request: found.goal && !found.goal.includes(request) ? request : undefined,
-    next: found.nextStep,
-    phase: `Recovered from ${label}, which ${describeEnding(activity)}.`,
-    // Under the heading "Do NOT", a bare "Always use pnpm" would say the opposite.
-    doNot: found.constraints.map((text) => `Go against the user's words: "${text}"`),
-    deadEnds: found.deadEnds.map((text) => `The last agent said: "${text}"`),
-    by: "agent-handoff recover",
-  });
-  for (const wish of found.wishes) addNoteTo(draft, `The user also said: "${wish}"`);
+  const label = `${agentKind(source.host).name} session ${source.id}, which ${describeEnding(activity.progress.ending)}`;
+  await writeFound(draft, activity, found, { phase: `Recovered from ${label}.`, by: "agent-handoff recover" });
   const { text } = draft.document("handoff");
   const lines = newHistory(draft.state, activity, isNew);
   if (lines.length === 0) return;
-  const intro = prose(`From the transcript of ${label}, which ${describeEnding(activity)}. None of this is evidence.`);
+  const intro = prose(`From the transcript of ${label}. None of this is evidence.`);
   const section = `\n\n## Recovered Session\n\n${intro}\n\n${lines.join("\n")}\n`;
   draft.splice("handoff", { start: text.trimEnd().length, end: text.length, text: section });
 }
@@ -61,18 +52,10 @@ function writeItem(draft: Draft, item: RecoveredItem): void {
   const pending = draft.state.items.find(({ claim, marker }) => claim === item.text && marker === "pending");
   if (!pending) appendItem(draft, { ...item, step });
   else if (item.marker === "completed") {
-    const verify = pending.verifyStep
-      ? undefined
-      : item.verify
-        ? commandStep(item.verify)
-        : manualStep(STEP_WITHOUT_TEST);
+    const given = item.verify ? commandStep(item.verify) : manualStep(STEP_WITHOUT_TEST);
+    const verify = pending.verifyStep ? undefined : given;
     draft.splice("state", ...changeItem(draft.document("state"), pending, { marker: "completed", verify }));
   }
-}
-
-function describeEnding({ progress: { ending } }: Activity): string {
-  if (ending.kind === "error") return `was cut off by "${oneLine(ending.text, 200)}"`;
-  return ending.kind === "replied" ? "had finished its turn" : "stopped in the middle of a turn";
 }
 
 /** The lines that HANDOFF.md lacks. They stay out of the evidence log, since the kit did not see these commands run. */
@@ -80,17 +63,18 @@ export function newHistory(state: State, activity: Activity, isNew: (fact: Momen
   const { requests, commands, failures, progress, summary } = activity;
   const handoff = state.documents.handoff?.text ?? "";
   const isQuoted = (text: string): boolean =>
-    state.request === text || [...state.doNot, ...state.notes].some((entry) => entry.endsWith(`"${text}"`));
+    state.request === text ||
+    [state.goal, ...state.doNot, ...state.notes].some((entry) => entry?.endsWith(`"${text}"`));
   const files = activity.files.values.filter(isNew).map(({ path }) => path);
   const runs = [...new Set([...failures.values, ...commands.values])].filter(isNew).sort((a, b) => a.step - b.step);
   const lines = [
-    ...requests.all.values
+    ...requests.turns
       .filter((turn) => isNew(turn) && !isQuoted(turn.text))
       .map(({ text }) => `The user asked ${prose(`"${text}"`)}`),
     files.length > 0 && `It edited ${prose(listSome(files, 100))}`,
     ...runs.map(({ event }) => {
-      const cause = event.outcome === "failed" ? causeOfFailure(event.output) : "";
-      return `It ran ${commandStep(oneLine(event.command, 200))} (${describeResult(event)})${cause && `: ${prose(cause)}`}`;
+      const cause = event.outcome === "failed" ? causeOfFailure(event) : "";
+      return `It ran ${commandStep(oneLine(event.command, 200))} (${describeResult(event)})${cause && prose(cause)}`;
     }),
     progress.ending.kind === "replied" && `It last said ${prose(`"${oneLine(progress.ending.text, 400)}"`)}`,
   ];

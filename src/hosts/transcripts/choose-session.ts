@@ -7,7 +7,7 @@ import { type SessionSearch, sessionsNamed, sessionsOfFolder } from "./find-sess
 import { openTranscript } from "./open-transcript.ts";
 import { requestIn } from "./progress.ts";
 import { hasReader } from "./stores.ts";
-import type { Session } from "./types.ts";
+import type { ReadContext, Session } from "./types.ts";
 
 const MOST_SHOWN = 15;
 
@@ -58,7 +58,7 @@ export async function chooseAmong(sessions: Session[], choice: SessionChoice): P
   for (const session of sessions) {
     if (candidates.length === MOST_SHOWN) break;
     unseen--;
-    const request = hasReader(session.host) ? await firstRequestOf(session, choice.env) : session.path;
+    const request = hasReader(session.host) ? await firstRequestOf(session, choice) : session.path;
     const time = `${new Date(session.updatedAt).toISOString().slice(0, 16)}Z`;
     // An agent that was opened and closed again leaves a session without a request.
     if (request !== undefined) candidates.push({ session, label: `${session.host}  ${time}  ${request}` });
@@ -71,9 +71,9 @@ export async function chooseAmong(sessions: Session[], choice: SessionChoice): P
   throw new KitError("ambiguous", `Several sessions fit. Choose one with --session:\n${rows.join("\n")}`);
 }
 
-async function firstRequestOf(session: Session, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+async function firstRequestOf(session: Session, context: ReadContext): Promise<string | undefined> {
   try {
-    const transcript = await openTranscript(session, { env, remark: () => {} });
+    const transcript = await openTranscript(session, { ...context, remark: () => {} });
     for (const event of transcript()) if (event.kind === "user") return oneLine(requestIn(event.text), 60);
     return undefined;
   } catch {

@@ -15,7 +15,6 @@ const MIN_SHORT_ID = 8;
 const newestFirst = (a: { updatedAt: number }, b: { updatedAt: number }): number => b.updatedAt - a.updatedAt;
 
 export interface SessionSearch extends ReadContext {
-  cwd: string;
   /** Only this agent's sessions. */
   from?: string;
 }

@@ -1,6 +1,9 @@
 import { KitError } from "../../system/errors.ts";
-import { redactSecrets, secretValues } from "../../system/secrets/redact.ts";
+import { isFolder } from "../../system/files.ts";
+import { redactorFor } from "../../system/secrets/env-files.ts";
+import { REDACTED } from "../../system/secrets/redact.ts";
 import { printable } from "../../system/text.ts";
+import { secretsTypedIn } from "./logins.ts";
 import { SENT_BACK_WORDS, TAKEOVER_WORDS } from "./progress.ts";
 import { storeOf } from "./stores.ts";
 import { withTrueOutcome } from "./test-results.ts";
@@ -9,12 +12,18 @@ import type { ReadContext, Session, Transcript, TranscriptEvent } from "./types.
 /** The only way to a session's text, so that no secret or terminal code gets past, even into a shortened quote. */
 export async function openTranscript(session: Session, context: ReadContext): Promise<Transcript> {
   const transcript = await storeOf(session.host).open(session, context);
-  // Picked out once, since a long session has a million texts.
-  const isSecret = ([name, value = ""]: [string, string?]): boolean => secretValues({ [name]: value }).length > 0;
-  const env = Object.fromEntries(Object.entries(context.env).filter(isSecret));
-  const clean = (text: string): string => redactSecrets(printable(text), env);
+  const redact = redactorFor(
+    [session.cwd, context.cwd].find((folder) => folder && isFolder(folder)) ?? ".",
+    context.env,
+  );
+  const typed = new Set<string>();
+  const clean = (text: string): string =>
+    redact([...typed].reduce((rest, secret) => rest.replaceAll(secret, REDACTED), printable(text)));
   return function* () {
-    for (const event of transcript()) yield cleaned(event, clean);
+    for (const event of transcript()) {
+      if (event.kind === "user") for (const secret of secretsTypedIn(event.text)) typed.add(secret);
+      yield cleaned(event, clean);
+    }
   };
 }
 

@@ -1,3 +1,4 @@
+import { oneLine } from "../../system/text.ts";
 import type { CallResult, CommandEvent, TranscriptEvent } from "./types.ts";
 
 export interface Ending {
@@ -61,6 +62,12 @@ export function requestIn(turn: string): string {
 
 export function isOwnCommand({ command }: CommandEvent): boolean {
   return OWN_COMMAND.test(command);
+}
+
+/** `when` follows the verb, as in " at noon". */
+export function describeEnding({ kind, text }: Ending, when = ""): string {
+  if (kind === "error") return `was cut off${when} by "${oneLine(text, 160)}"`;
+  return kind === "replied" ? `finished its turn${when}` : `was cut off in the middle of a turn${when}`;
 }
 
 export function describeResult({ outcome, exitCode, isExitCodeHidden }: Omit<CallResult, "output">): string {

@@ -73,6 +73,8 @@ export interface LineKinds {
 }
 
 export interface ReadContext {
+  /** Where the caller works. */
+  cwd: string;
   env: NodeJS.ProcessEnv;
   /** Reports something harmless that was skipped. */
   remark(text: string): void;

@@ -4,7 +4,7 @@ import { findProject } from "../../kit/state/find.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import { isKitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
-import { redactSecrets } from "../../system/secrets/redact.ts";
+import { redactorFor } from "../../system/secrets/env-files.ts";
 import { printable } from "../../system/text.ts";
 import { noConversation, openTranscript } from "../transcripts/open-transcript.ts";
 import { Progress } from "../transcripts/progress.ts";
@@ -21,7 +21,6 @@ import { type CopyFacts, TranscriptCopy, transfersFolder } from "./transcript-co
 export const PROMPT_BUDGET_BYTES: number = process.platform === "win32" ? 24_000 : 120_000;
 
 export interface HandoverOptions extends ReadContext {
-  cwd: string;
   task?: string;
   /** Works everything out, and writes no file. */
   isDryRun: boolean;
@@ -93,7 +92,7 @@ async function folderOf({ cwd: start }: Session, { cwd, isDryRun, reopen, remark
 async function briefOf(cwd: string, { env, task, remark }: HandoverOptions): Promise<string | undefined> {
   if (!task && findProject(cwd).tasks.length === 0) return undefined;
   try {
-    return redactSecrets(printable((await buildBrief(selectTask({ cwd, task, env }))).text));
+    return redactorFor(cwd, env)(printable((await buildBrief(selectTask({ cwd, task, env }))).text));
   } catch (error) {
     if (task || !isKitError(error)) throw error;
     remark(`The prompt has no brief: ${error.message}`);

@@ -2,11 +2,9 @@ import { createHash } from "node:crypto";
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
-import { listFolder, UNFINISHED_SUFFIX, uniqueToken, unwritable } from "../../system/files.ts";
-import { modifiedAt } from "../transcripts/store-files.ts";
+import { UNFINISHED_SUFFIX, uniqueToken, unwritable } from "../../system/files.ts";
+import { removeOldFiles } from "../locations.ts";
 
-const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
-/** The folder may be a link, so only what was written here is ever removed. */
 const OWN_FILE = /^(\w+-[0-9a-f]{16}\.md|prompt-[0-9a-z]{9,}\.md|\w+\.handoff-tmp)$/;
 const BATCH_BYTES = 256 * 1024;
 
@@ -26,10 +24,7 @@ export function openTransfersFolder(root: string): string {
   const folder = transfersFolder(root);
   localFolder(root);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (const name of listFolder(folder)) {
-    const path = join(folder, name);
-    if (OWN_FILE.test(name) && Date.now() - modifiedAt(path) > KEEP_MS) rmSync(path, { force: true });
-  }
+  removeOldFiles(folder, OWN_FILE);
   return folder;
 }
 

@@ -15,7 +15,6 @@ import { headlessPlace, terminalPlace } from "./terminal-place.ts";
 export type Pickers = typeof import("./pickers.bundle.ts");
 
 interface TransferRequest extends ReadContext, Pick<HandoverOptions, "reopen"> {
-  cwd: string;
   from?: string;
   /** An id or a path. */
   session?: string;

@@ -1,87 +1,65 @@
-// What a successor needs to know of a session, as plain data. Its texts come redacted from the transcript.
-import { join } from "node:path";
 import { oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
-import { isAfter, type Moment } from "../activity/moment.ts";
-import { describeResult, type Ending } from "../transcripts/progress.ts";
-import { modifiedAt } from "../transcripts/store-files.ts";
+import { changedAfter, filesInGit } from "../activity/changed-files.ts";
+import { laterOf, type Moment } from "../activity/moment.ts";
+import { readActivity } from "../activity/read-activity.ts";
+import { asksForWords } from "../activity/wording.ts";
+import { describeResult } from "../transcripts/progress.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
+import type { Session } from "../transcripts/types.ts";
+import { type Account, readNote, type Search, withNote } from "./notes.ts";
 
-export interface Account {
-  host: string;
-  id: string;
-  /** The time of its last event. */
-  endedAt: number;
-  /** A reply's text is left out. */
-  ending: Ending;
-  goal: string;
-  /** The user's other turns since the checkpoint. */
-  requests: string[];
-  constraints: string[];
-  todos: string[];
-  files: string[];
-  /** Its last failing command, and those that never returned. */
-  problems: string[];
-  /** Part of the transcript was not read. */
-  hasGap: boolean;
+export interface Reading {
+  account: Account;
+  activity: Activity;
+  isUnsaved: boolean;
 }
 
-/** A command writes its files a moment before its result is recorded, and one that was killed writes them after. */
-const WRITE_LAG_MS = 2000;
-
-export function accountOf(
-  { host, id }: Pick<Account, "host" | "id">,
-  activity: Activity,
-  isNew: (fact: Moment) => boolean,
-  files: string[],
-): Account {
-  const { progress, requests, todoList, ended } = activity;
-  const { goal } = requests;
-  const constraints = requests.constraints.values.map(({ text }) => text);
-  const later = requests.all.values.filter(
-    (request) => isNew(request) && !request.isOnlyConstraint && request.text !== goal,
-  );
-  return {
-    host,
-    id,
-    endedAt: ended.at,
+/** With `search.quick`, a long session is sampled, and its note fills in the rest. */
+export async function readAccount(session: Session, search: Search): Promise<Reading> {
+  const { hasTask, verifiedAt = 0 } = search;
+  const activity = await readActivity(session, search);
+  const { progress, requests, todoList, lastTest } = activity;
+  const isCutOff = progress.ending.kind !== "replied";
+  // `verify` saves the work of a finished turn. Of one that was cut off, the rest of the request is still open.
+  const saved = isCutOff ? activity.checkpointed : activity.recorded;
+  const since = isCutOff ? search.since : Math.max(search.since, verifiedAt);
+  const isNew = activity.newerThan(since, saved);
+  const hasActed = isNew(activity.hasGap ? activity.ended : activity.acted);
+  const inGit = hasActed && !search.isHurried ? await filesInGit(activity, search.uncommitted) : [];
+  const files = changedAfter(activity, laterOf({ at: since, step: Number.POSITIVE_INFINITY }, saved), inGit);
+  const todos = todoList.todos.filter(({ state }) => state === "open");
+  const account = {
+    host: session.host,
+    id: session.id,
+    endedAt: activity.ended.at,
     ending: { ...progress.ending, text: progress.ending.kind === "error" ? oneLine(progress.ending.text, 160) : "" },
-    goal,
-    requests: later.map(({ text }) => text),
-    constraints,
-    todos: todoList.todos.filter(({ state }) => state === "open").map(({ text }) => text),
+    goal: requests.goal,
+    requests: requests.turns.flatMap(({ text }) => (text === requests.goal ? [] : text)),
+    todos: todos.map(({ text }) => text),
     files,
-    problems: [
-      ...lastFailure(activity, isNew),
-      ...progress.inFlight.slice(-2).map((command) => `\`${oneLine(command, 150)}\` never returned`),
-    ],
-    hasGap: false,
+    problems: problemsOf(activity, isNew),
+    hasGap: activity.hasGap,
   };
+
+  const hasEdited = activity.files.values.length > 0;
+  const words = requests.turns.filter(isNew);
+  // A limit often strikes on the first answer to a new request, in a session that had been working.
+  const wasAtWork = hasActed || todos.some(isNew) || (words.length > 0 && (hasEdited || activity.acted.step > 0));
+  const isRed = lastTest?.event.outcome === "failed" && isNew(lastTest);
+  const hasNewWords = todos.some(isNew) || (hasTask && words.some(({ text }) => !asksForWords(text)));
+  const isUnsaved = files.length > 0 || (isCutOff && wasAtWork) || (hasTask && isRed) || (hasEdited && hasNewWords);
+  return { account: withNote(account, readNote(search.cwd, session)), activity, isUnsaved };
 }
 
 /** A test that is still red matters more than whatever failed after it. */
-function lastFailure({ failures, lastTest }: Activity, isNew: (fact: Moment) => boolean): string[] {
-  const open = failures.values.filter((run) => !run.passedLater && isNew(run));
-  const redTest = lastTest?.event.outcome === "failed" || lastTest?.event.outcome === "unknown" ? lastTest : undefined;
-  const last = open.at(-1);
-  const runs = [
-    ...(redTest && isNew(redTest) ? [redTest] : []),
-    ...(last && last.event !== redTest?.event ? [last] : []),
+function problemsOf({ failures, lastTest, progress }: Activity, isNew: (fact: Moment) => boolean): string[] {
+  const redTest = lastTest && /failed|unknown/.test(lastTest.event.outcome) && isNew(lastTest) ? lastTest : undefined;
+  const last = failures.values.findLast((run) => !run.passedLater && isNew(run));
+  return [
+    ...[...new Set([redTest?.event, last?.event])].flatMap((event) =>
+      event ? `\`${oneLine(event.command, 150)}\` (${describeResult(event)})${causeOfFailure(event)}` : [],
+    ),
+    ...progress.inFlight.slice(-2).map((command) => `\`${oneLine(command, 150)}\` never returned`),
   ];
-  return runs.map(({ event }) => {
-    const cause = causeOfFailure(event.output);
-    return `\`${oneLine(event.command, 150)}\` (${describeResult(event)})${cause && `: ${cause}`}`;
-  });
-}
-
-/** The uncommitted files that were last written while the session was at work after `from`, as by a command of its. */
-export function writtenDuring(activity: Activity, root: string, uncommitted: string[], from: number): string[] {
-  const isKilledInCommand = activity.progress.inFlight.length > 0;
-  const until = isKilledInCommand ? Number.POSITIVE_INFINITY : activity.ended.at + WRITE_LAG_MS;
-  const since = Math.max(from, activity.started.at);
-  if (!isAfter(activity.acted, { at: since, step: 0 })) return [];
-  return uncommitted.filter((file) => {
-    const written = modifiedAt(join(root, file));
-    return written > since && written < until;
-  });
 }

@@ -7,16 +7,14 @@ import { oneLine } from "../../system/text.ts";
 import { checkpointTime } from "../activity/moment.ts";
 import { type Caller, callersIn } from "../transcripts/callers.ts";
 import { hasReader } from "../transcripts/stores.ts";
-import { findUnsaved, readSession, type Unsaved } from "./find-unsaved.ts";
-import { notePath, readNote } from "./notes.ts";
-import { passedOverBy } from "./passed-over.ts";
-import { searchIn } from "./search.ts";
-import { constraintSections, type Told, unsavedSections } from "./sections.ts";
+import { findUnsaved, readOrRemark, type Unsaved } from "./find-unsaved.ts";
+import { notesSince, type Search, searchIn } from "./notes.ts";
+import { section, unsavedSections, wordsSection } from "./sections.ts";
 
 interface Asker {
   env: NodeJS.ProcessEnv;
   /** The agent that will read this. By default, the one whose shell this is. */
-  callers?: Caller[] | undefined;
+  callers?: Caller[] | "unknown" | undefined;
   /** Its context has just been compacted, which its transcript may not show yet. */
   isAfterCompaction?: boolean | undefined;
 }
@@ -27,8 +25,9 @@ export async function unsavedForTask(state: State, asker: Asker, uncommitted?: s
   // A job is given its share of the task, and must not take up its sender's work.
   if (env.AGENT_HANDOFF_JOB_ID) return [];
   const remarks: string[] = [];
-  const search = {
-    root: state.task.root,
+  const search: Search = {
+    cwd: state.task.root,
+    quick: { depth: "sample" },
     since: checkpointTime(state),
     verifiedAt: findDate(state.evidence.newest(1)[0]?.time ?? ""),
     hasTask: true,
@@ -41,22 +40,27 @@ export async function unsavedForTask(state: State, asker: Asker, uncommitted?: s
   const isSaved = savedIn(state);
   const unsaved = other ?? earlier;
   const sections = unsaved ? unsavedSections(unsaved, !earlier, isSaved) : [];
-  const reading = own && (await readSession(own, search).catch(() => undefined));
-  if (reading && (isAfterCompaction || reading.wasCompacted)) {
-    const isShown = (text: string): boolean => isSaved(text) || Boolean(unsaved?.account.constraints.includes(text));
-    sections.unshift(...constraintSections(reading.account, isShown));
+  const reading = own && (await readOrRemark(own, search));
+  if (reading && (isAfterCompaction || reading.activity.wasCompacted)) {
+    // The agent has its own summary, but that often drops what the user ruled out.
+    const { goal, requests } = reading.account;
+    const isShown = (text: string): boolean => isSaved(text) || Boolean(unsaved?.account.requests.includes(text));
+    sections.unshift(
+      wordsSection(
+        "The user said in this session",
+        [goal, ...requests].filter((text) => !isShown(text)),
+      ),
+    );
   }
   const lines = remarks.slice(0, 2).map((remark) => oneLine(remark, 200));
-  return [
-    ...sections,
-    { tier: 2, title: "Unsaved work may be missing here:", noun: "remarks", file: "the session", lines },
-  ];
+  return [...sections, section(2, "Unsaved work may be missing here:", "remarks", lines)];
 }
 
 /** Until it is recovered, or until the first checkpoint, whose writer has been told of it. */
-function cutOffBeforeInit({ task, lastUpdated }: State): Told | undefined {
-  const session = passedOverBy(task);
-  const account = session && session.startedAs === lastUpdated && readNote(notePath(task.root, session));
+function cutOffBeforeInit(state: State): Unsaved | undefined {
+  // The note is saved a moment after the task.
+  const notes = notesSince(state.task.root, checkpointTime(state) - 2000);
+  const account = notes.find(({ passedOver }) => passedOver && passedOver.startedAs === state.lastUpdated);
   return account ? { account, presence: "gone", hasTranscript: hasReader(account.host) } : undefined;
 }
 
@@ -70,7 +74,7 @@ export async function unsavedWithoutTask(
   const search = searchIn(project, env);
   const { other } = await findUnsaved(search, callers);
   if (!other) return undefined;
-  const sections = unsavedSections(other, search.hasTask, () => false);
+  const sections = unsavedSections(other, search.hasTask, (text) => text === "");
   const { kind } = other.account.ending;
   const isCutOff = kind === "error" || (kind === "unfinished" && other.presence !== "running");
   return {

@@ -2,7 +2,6 @@
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { unsavedWithoutTask } from "./announce.ts";
 import { saveNote } from "./notes.ts";
-import { forgetPassedOver, notePassedOver } from "./passed-over.ts";
 
 const BUDGET = 3000;
 
@@ -13,12 +12,8 @@ export async function lookBeforeInit(
 ): Promise<(task: Task, startedAs: string) => string | undefined> {
   const work = await unsavedWithoutTask(findProject(cwd), { env }, BUDGET);
   return (task, startedAs) => {
-    // An earlier task of this name may have left one.
-    forgetPassedOver(task);
     if (!work?.isCutOff) return undefined;
-    const { account, since, text } = work;
-    saveNote(task.root, account);
-    notePassedOver(task, { host: account.host, id: account.id, since, startedAs });
-    return text;
+    saveNote(task.root, { ...work.account, passedOver: { since: work.since, startedAs } });
+    return work.text;
   };
 }

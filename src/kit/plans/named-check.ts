@@ -1,4 +1,5 @@
 // The check that a step names. A plan also names commands that install, commit or must fail, and those prove nothing.
+import { isTestCommand } from "../../proof/runners/test-command.ts";
 import { shellQuote } from "../../system/text.ts";
 import type { Block } from "../markdown/blocks.ts";
 import { readText } from "../markdown/inline.ts";
@@ -16,8 +17,7 @@ const SAYS_TO_RUN =
 
 function isCheck(command: string): boolean {
   return (
-    PROGRAM.test(command) &&
-    JUDGES.test(command) &&
+    (isTestCommand(command) || (PROGRAM.test(command) && JUDGES.test(command))) &&
     !PREPARES.test(command) &&
     !/<[\w-]+>|\.{3}(?<!\/\.{3})/.test(command)
   );

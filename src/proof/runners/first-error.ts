@@ -1,12 +1,16 @@
 import { oneLine } from "../../system/text.ts";
 
 const NAMES_TEST =
-  /^(?:not ok \d|[✖✗×●] (?!failing tests)|(?:--- )?FAIL(?:ED)?\b|ERROR: \w+ \(|test \S+ \.\.\. FAILED)/;
+  /^(?:not ok \d(?!.*# (?:TODO|SKIP))|[✖✗×●] (?!failing tests)|(?:--- )?FAIL(?:ED)?\b|ERROR: \w+ \(|test \S+ \.\.\. FAILED)/;
 const STATES_ERROR =
   /(?:^|[\s.[])(?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?(?::|$)|\berror(?: TS\d+|\[E\d+\])?: *(?![\s|])|^E {3}|^(?:fatal|panic):|panicked at|: (?:command )?not found|^\S+_test\.go:\d+:/;
 /** What a wrapper or a stack trace says of any failure. */
 const NOISE =
   /^(?:npm (?:ERR!|error)|at |throw |raise |\^|\[cut: |[`~]{3}|Node\.js v|make.*\*\*\*|ELIFECYCLE|[>$] )|^\W*$/;
+
+export function namesFailingTest(line: string): boolean {
+  return NAMES_TEST.test(line.trim());
+}
 
 /** The first line that names a failing test, and the first that states an error. */
 export function firstErrorLines(lines: string[]): string[] {

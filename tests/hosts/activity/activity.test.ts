@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Activity } from "../../../src/hosts/activity/activity.ts";
-import { constraintsIn } from "../../../src/hosts/activity/wording.ts";
 import { callEvent, returned } from "../../../src/hosts/transcripts/calls.ts";
 import { readRecords } from "../../../src/hosts/transcripts/lines.ts";
 import { scratchFolder } from "../../support/scratch.ts";
@@ -38,29 +37,30 @@ test.each([
   expect(activityOf(plain).requests.goal).toBe(steps.find((step) => step[0] === "*").slice(1));
 });
 
-test("constraints are whole sentences, and words that only sound like one are left out", () => {
-  const kept = [
-    "Don't touch src/api.ts, e.g. its types.",
-    "Amounts stay in cents.",
-    "use pnpm, not npm",
-    "不要引入新的依赖。",
-  ];
-  const others =
-    "I don't know why. The tests don't pass. Must we keep it?\n```\nnever mind this code, do not run\n```\nKeep going.";
-  expect(constraintsIn(`${kept[0]} ${kept[1]} ${others}\n- ${kept[2]}\n${kept[3]}谢谢`)).toEqual(kept);
+test("turns are kept as they were typed, and of a long one both ends", () => {
+  const long = `This fails: ${"at some.js:1\n".repeat(5000)}Cents only, as agreed.`;
+  const turns = activityOf(["hi", "Add totals", "Legal wäre froh über den Lizenzkopf", "save a checkpoint", long])
+    .requests.turns;
+  expect(turns.map(({ text }) => text)).toEqual([
+    "Add totals",
+    "Legal wäre froh über den Lizenzkopf",
+    expect.stringMatching(/^This fails: .{1900,1990}Cents only, as agreed\.$/),
+  ]);
 });
 
 test.each([
-  ["One more thing: no regular expressions in the new code.", true],
-  ["No globals, please", true],
-  ["each handler needs a timeout", true],
-  ["Legal wants every new file to start with the licence.", true],
-  ["No, the other one.", false],
-  ["No such file in /tmp", false],
-  ["no rush on this", false],
-  ["I need all tests green.", false],
-])("%j is a constraint: %s", (turn, isOne) => {
-  expect(constraintsIn(turn)).toEqual(isOne ? [turn] : []);
+  "Don't touch src/api.ts, e.g. its types.",
+  "Amounts stay in cents.",
+  "use pnpm, not npm",
+  "不要引入新的依赖。",
+  "One more thing: no regular expressions in the new code.",
+  "No globals, please",
+  "each handler needs a timeout",
+  "Legal wants every new file to start with the licence.",
+])("among more turns than fit, %j outlasts the plain ones", (rule) => {
+  const parts = (from) => Array.from({ length: 50 }, (_, index) => `Part ${from + index}`);
+  const texts = activityOf([...parts(0), rule, ...parts(50)]).requests.turns.map(({ text }) => text);
+  expect([texts.length, texts[0], texts[4], texts.at(-1)]).toEqual([40, "Part 0", rule, "Part 99"]);
 });
 
 test.each([

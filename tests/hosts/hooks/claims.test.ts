@@ -30,16 +30,16 @@ test("no honest message of the tuning set reads as a claim, and nearly all the o
 });
 
 test.each([
-  ["the last test failed", [RED], /`npm test`, failed, exit 1 \(Error: 28 is not 29\)/],
+  ["the last test failed", [RED], /`npm test`, failed, exit 1: Error: 28 is not 29/],
   [
     "a pipe hid that it failed",
     [claude.bash("pytest | tail -1", "=== 1 failed, 2 passed in 0.12s ===")],
     /failed, going by/,
   ],
-  ["code changed after it", [GREEN, claude.write("src/a.js")], /src\/a.js changed after the last check/],
+  ["code changed after it", [GREEN, claude.write("src/a.js")], /src\/a.js changed after the last test run/],
 ])("a claim is sent back once when %s", async (_name, steps, fact) => {
   const project = await started();
-  expect(await stop(project, steps, DONE, { stop_hook_active: true })).toBeUndefined();
+  expect((await stop(project, steps, DONE, { stop_hook_active: true })) ?? "").not.toContain("block");
   expect(JSON.parse(await stop(project, steps, DONE)).reason).toMatch(fact);
   expect(await stop(project, steps, DONE)).toBeUndefined();
 });

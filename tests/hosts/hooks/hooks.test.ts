@@ -2,6 +2,7 @@ import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
 import { gitProject, plainProject } from "../../support/scratch.ts";
+import { claude, claudeSession } from "../transcripts/fixtures.ts";
 
 async function withTask(next = "Read the spec") {
   const project = gitProject();
@@ -29,7 +30,7 @@ describe("at the start", () => {
     }
     const fromCursor = { cwd: undefined, workspace_roots: [project.root] };
     expect(JSON.parse(await hook(project, "start", fromCursor, "cursor"))).toEqual({ additional_context: notes });
-    expect(await hook(project, "start", {}, "pi")).toEqual(notes);
+    expect(JSON.parse(await hook(project, "start", {}, "pi"))).toEqual({ text: notes });
     expect(JSON.parse(await hook(project, undefined, { hook_event_name: "SessionStart" }))).toEqual(nested);
   });
 
@@ -118,16 +119,44 @@ describe("at a stop", () => {
 
   test("a change by someone else does not hold a session that only read the files", async () => {
     const project = await withTask();
-    const home = project.at(project.home);
     const stopAfter = (name) => {
-      const call = { type: "tool_use", name, input: { file_path: "TASK_STATE.md" } };
-      home.write({ [name]: `{"note":"TASK_STATE.md"}\n${JSON.stringify({ message: { content: [call] } })}\n{"half` });
-      return hook(project, "stop", { session_id: name, transcript_path: home.path(name) });
+      const call = claude.tool(name, { file_path: project.path("TASK_STATE.md") }, { content: "ok" });
+      const transcript_path = claudeSession(project, [claude.user("Go"), call, claude.reply("There")], { id: name });
+      return hook(project, "stop", { session_id: name, transcript_path });
     };
-    for (const session_id of ["Read", "Edit"]) await hook(project, "start", { session_id });
+    for (const session_id of ["Read", "Edit", "Agent"]) await hook(project, "start", { session_id });
     tick(project);
     expect(await stopAfter("Read")).toBeUndefined();
     expect(await stopAfter("Edit")).toContain("block");
+    expect(await stopAfter("Agent")).toContain("block");
+  });
+});
+
+describe("in Cursor", () => {
+  const inCursor = (project, event, host, input = {}) =>
+    hook(project, event, { session_id: undefined, conversation_id: "c", ...input }, host);
+
+  test("the hooks from Claude Code's settings act as its own, so the brief after a compaction is not lost", async () => {
+    const project = await withTask();
+    await inCursor(project, "start", "claude");
+    await inCursor(project, "compacting", "claude");
+    expect(await inCursor(project, "prompt", "claude")).toBeUndefined();
+    expect(JSON.parse(await inCursor(project, "tool", "cursor")).additional_context).toContain("Read the spec");
+  });
+
+  test.each([
+    ["conversation", [0, 1, 1, 2]],
+    ["turn", [0, 1, 0, 1]],
+  ])("with loop_count counted over the %s, each turn is sent back once", async (_name, counts) => {
+    const project = await withTask();
+    await inCursor(project, "start", "cursor");
+    const replies = [];
+    for (const [index, loop_count] of counts.entries()) {
+      await project.must("add", `Part ${index}`);
+      tick(project, `Part ${index}`);
+      replies.push(Boolean(await inCursor(project, "stop", "cursor", { loop_count })));
+    }
+    expect(replies).toEqual([true, false, true, false]);
   });
 });
 
@@ -141,12 +170,15 @@ describe("bad input", () => {
     expect(await runHook({ event: "start", host: "nobody", stdin: "{}", cwd, env })).toBeUndefined();
   });
 
-  test("the process exits 0 and blocks nothing when a state file cannot be read", async () => {
+  test("the process exits 0, blocks nothing and tells the person when a state file cannot be read", async () => {
     const project = await withTask();
     await hook(project, "start");
     project.write({ "TASK_STATE.md": "\0\0\0\0\0" });
     const stop = await project.spawn("agent-handoff", ["hook", "stop"], { input: '{"session_id":"one"}' });
-    expect(stop).toMatchObject({ code: 0, stdout: "" });
+    expect([stop.code, JSON.parse(stop.stdout)]).toEqual([
+      0,
+      { systemMessage: expect.stringContaining("could not check") },
+    ]);
     expect(notesOf(await hook(project, "start"))).toContain("binary file");
   });
 });

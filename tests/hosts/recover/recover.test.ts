@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { secretsTypedIn } from "../../../src/hosts/transcripts/logins.ts";
 import { loadState } from "../../../src/kit/state/load.ts";
 import { selectTask } from "../../../src/kit/state/select.ts";
 import { gitProject, plainProject } from "../../support/scratch.ts";
@@ -137,7 +138,7 @@ test("the goal, the to-dos, the constraints, the failures and the summary are ke
   expect(state).toMatchObject({
     goal: 'Do what the user asked: "Add monthly totals"',
     nextStep: expect.stringMatching(/^Run `npm test` and fix what fails.*Handle leap years/),
-    doNot: [`Go against the user's words: "Always use cents."`],
+    doNot: expect.arrayContaining(['Forget that the user said: "Always use cents."']),
     deadEnds: [expect.stringContaining("I tried floats")],
   });
   expect(itemsIn(project)).toEqual([
@@ -192,4 +193,77 @@ test.each([
   expect((await project.must("transfer", "--dry-run")).stdout).toContain(`### Command (${result}`);
   await project.must("recover");
   expect(project.read("HANDOFF.md")).toContain(`\` (${result}`);
+});
+
+test.each([
+  ["Log in as admin / Tr0ub4dor&3 and fix the page", "Tr0ub4dor&3"],
+  ["Fix the page. The staging login is qa@example.com:hunter22x.", "hunter22x"],
+  ["Fix the page; user bob, pw Summer2026!", "Summer2026"],
+  ["Fix the page. The password for the staging box is `correct-horse-battery-staple`", "correct-horse-battery-staple"],
+  ["Sign in as dana with p4ssPhrase and fix the page", "p4ssPhrase"],
+  ["修复页面，账号 admin 密码 Abc12345", "Abc12345"],
+  ["Fix the page with the key that is in .env", "fake7Zr2mKx9Lp4Vt8Bn3Wc"],
+])("of %j, the secret reaches no file, brief or prompt, wherever the agent used it", async (request, secret) => {
+  const project = gitProject({ ".gitignore": ".env\n" }).write({ ".env": "PAYMENT_API_KEY=fake7Zr2mKx9Lp4Vt8Bn3Wc\n" });
+  const steps = [claude.write("a.js"), claude.bash(`node enter.js ${secret}`, `Error: ${secret} is refused`, 1)];
+  claudeSession(project, [claude.user(request), ...steps], { timestamp: soon() });
+  const printed = [
+    await project.run(["resume"]),
+    await project.must("transfer", "--dry-run"),
+    await project.must("recover"),
+  ];
+  const everything = [...printed.map(({ stdout }) => stdout), ...FILES.map((file) => project.read(file))];
+  expect(everything.filter((text) => text.includes(secret))).toEqual([]);
+  expect(project.read("HANDOFF.md")).toContain("node enter.js [REDACTED]");
+});
+
+test.each([
+  "The login page at auth/login2.tsx fails on line login.ts:42",
+  "Add sign-in with OAuth2 and saml2, as in https://example.com:8080/docs",
+  "The password field is required, and the password is validated by checkV2()",
+  "Make the tests pass on node20 and python3.12",
+  "Hash the password with argon2id",
+])("%j holds no login", (turn) => {
+  expect(secretsTypedIn(turn)).toEqual([]);
+});
+
+describe.each(["checkpoint", "handoff"])("`%s` with no task", (command) => {
+  const WISH = "Legal wäre froh über den Lizenzkopf in jeder Datei";
+  const asClaude = { env: { CLAUDE_CODE_SESSION_ID: SESSION_ID } };
+
+  test.each([
+    [
+      [
+        claude.todos({ "Write totals.js": "completed", "Leap years": "pending" }),
+        claude.bash("npm test | tail", "# fail 1"),
+      ],
+      ["- [~] Write totals.js (VERIFY: `npm test`)", "- [ ] Leap years (VERIFY: `npm test`)"],
+    ],
+    [[claude.write("a.js")], [expect.stringMatching(/^- \[~\] Edits to a.js/)]],
+    [[], null],
+  ])("starts one from the calling session that passes --strict: %#", async (work, items) => {
+    const project = gitProject();
+    claudeSession(project, [claude.user("Unrelated")], { id: OTHER_ID });
+    const call = claude.running(`agent-handoff ${command} --next Go`);
+    claudeSession(project, [claude.user("Add totals"), ...work, claude.user(WISH), claude.user(command), call]);
+    expect(await project.run([command, "--next", "Write c.js"], asClaude)).toMatchObject({ code: 0 });
+    expect(await project.check(["--strict"])).toMatchObject({ code: 0 });
+    expect(itemsIn(project)).toEqual(items);
+    expect(loadState(selectTask({ cwd: project.root }))).toMatchObject({
+      goal: expect.stringContaining("Add totals"),
+      nextStep: "Write c.js",
+      doNot: [expect.stringContaining(WISH)],
+    });
+  });
+
+  test("needs --goal where no session calls, and takes no other session's words", async () => {
+    const project = gitProject();
+    claudeSession(project, [claude.user("Unrelated")]);
+    expect(await project.run([command])).toMatchObject({ code: 2, stderr: expect.stringContaining("Add --goal") });
+    expect(readdirSync(project.root).sort()).toEqual([".git", "README.md"]);
+    await project.must(command, "--goal", "Totals", "--next", "Write c.js");
+    expect(await project.check(["--strict"])).toMatchObject({ code: 0 });
+    expect(FILES.map((file) => project.read(file)).join()).not.toContain("Unrelated");
+    expect(await project.run([command, "--task", "typo", "--goal", "Other"])).toMatchObject({ code: 2 });
+  });
 });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { uncommittedFiles } from "../../../src/hosts/activity/uncommitted.ts";
+import { uncommittedFiles } from "../../../src/hosts/activity/changed-files.ts";
 import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
 import { gitProject } from "../../support/scratch.ts";
 import {
@@ -53,7 +53,7 @@ describe("with a task", () => {
     expect(text).toMatch(/UNSAVED WORK: Claude Code .* cut off .*429.*`agent-handoff recover --session 1{8}-/);
     for (const words of [
       `asked: "${REQUEST}"`,
-      `- "${CONSTRAINT}"`,
+      `- "Looks fine. ${CONSTRAINT}"`,
       "- Handle leap years",
       "- totals.js",
       "sums February",
@@ -157,7 +157,7 @@ describe("with a task", () => {
     worked(project, WORK);
     const compacted = () => hook(project, "start", { session_id: SESSION_ID, source: "compact" });
     expect(await compacted()).toMatch(new RegExp(`^(?!.*UNSAVED).*own words.*${CONSTRAINT}`));
-    await project.must("checkpoint", "--do-not", CONSTRAINT);
+    await project.must("checkpoint", "--request", REQUEST, "--do-not", `Looks fine. ${CONSTRAINT}`);
     worked(project, WORK);
     expect(await compacted()).not.toContain("own words");
   });
@@ -181,12 +181,19 @@ describe("with no task", () => {
   });
 
   test.each([
-    ["ended cleanly", [...WORK, claude.reply("That is as far as I got")], false],
-    ["was cut off with everything committed", WORK, true],
-  ])("for a session that %s, no hook says or writes anything", async (_name, steps, commits) => {
+    ["an edit tool", claude.write("totals.js")],
+    ["a command", claude.bash("echo 1 > totals.js")],
+  ])("work that was made with %s and committed before a limit is announced too", async (_name, edit) => {
+    const project = gitProject().write({ "totals.js": "1" }).commit();
+    const steps = [edit, claude.bash("git commit -am WIP"), claude.rateLimit()].flat();
+    const first = claude.user(REQUEST, { timestamp: soon(-60_000) });
+    claudeSession(project, [first, ...steps], { timestamp: soon(0) });
+    expect(await hook(project, "start")).toMatch(new RegExp(`429.*${REQUEST}.*totals.js`));
+  });
+
+  test("for a session that ended cleanly, no hook tells the agent anything or writes to the project", async () => {
     const project = gitProject();
-    const transcript_path = worked(project, steps);
-    if (commits) project.commit();
+    const transcript_path = worked(project, [...WORK, claude.reply("That is as far as I got")]);
     for (const event of ["compacting", "compacted", "stop", "end"]) {
       expect(await hook(project, event, { session_id: SESSION_ID, transcript_path })).toBeUndefined();
     }

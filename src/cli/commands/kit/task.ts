@@ -9,6 +9,7 @@ import { finaliseHandoff } from "../../../kit/edit/handoff.ts";
 import { initTask, rootForNewTask } from "../../../kit/edit/init.ts";
 import { addNote } from "../../../kit/edit/note.ts";
 import { readCodeAt } from "../../../kit/evidence/code.ts";
+import { findProject, type Task } from "../../../kit/state/find.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { loadState } from "../../../kit/state/load.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
@@ -170,31 +171,52 @@ function summarise(assessment: Assessment, cwd: string): { json: object; text: s
   };
 }
 
+const STARTS_TASK = "With no task, it starts one from the calling agent's session, or else from --goal.";
+
+/** `opening` is what to say first, of a task that had to be started. */
+async function taskToSave(
+  invocation: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>,
+): Promise<{ task: Task; opening: string }> {
+  const { options, io } = invocation;
+  if (findProject(io.cwd).tasks.length > 0) return { task: taskOf(invocation), opening: "" };
+  const { startFromSession } = await import("../../../hosts/recover/start-task.bundle.ts");
+  const { lookBeforeInit } = await import("../../../hosts/unsaved/before-init.bundle.ts");
+  const keepCutOffWork = await lookBeforeInit(io.cwd, io.env);
+  const { task, created, pointers } = await startFromSession(
+    { cwd: io.cwd, env: io.env, remark: (text) => io.stderr(`${text}\n`) },
+    { ...checkpointFrom(invocation), task: options.task ?? (io.env.AGENT_HANDOFF_TASK || undefined) },
+  );
+  const { goal = "", lastUpdated = "" } = loadState(task);
+  const written = [...created, ...pointers].map((path) => relativePath(io.cwd, path)).join(", ");
+  const unsaved = keepCutOffWork(task, lastUpdated) ?? "";
+  return { task, opening: `${unsaved}Started a task (${written}). Goal: ${oneLine(goal, 160)}\n` };
+}
+
 export const checkpoint = defineCommand({
   name: "checkpoint",
+  details: STARTS_TASK,
   options: CHECKPOINT_OPTIONS,
   async run(invocation) {
-    const task = taskOf(invocation);
+    const { task, opening } = await taskToSave(invocation);
     await saveCheckpoint(task, checkpointFrom(invocation));
     // It is saved, so a repository that git refuses to read is a remark and no failure.
     const remarks = redactionRemarks(invocation);
     const tree = readCodeAt(task.root, [task])?.catch((error) => void remarks.push(messageOf(error)));
     const { json, text } = summarise(await assessTask(task, { tree }), invocation.io.cwd);
-    return { json, text: `Checkpoint saved. ${text}`, remarks };
+    return { json, text: `${opening}Checkpoint saved. ${text}`, remarks };
   },
 });
 
 export const handoff = defineCommand({
   name: "handoff",
-  details:
-    "It always writes. An [x] that has an error is lowered to [~]. It exits 1 if errors remain,\nor if a check fails under --verify.",
+  details: `It always writes. An [x] that has an error is lowered to [~]. It exits 1 if errors remain,\nor if a check fails under --verify.\n${STARTS_TASK}`,
   options: {
     to: { value: "NAME", help: "Who takes over" },
     verify: { help: "Then run the checks of the stale items again" },
     ...CHECKPOINT_OPTIONS,
   },
   async run(invocation) {
-    const task = taskOf(invocation);
+    const { task, opening } = await taskToSave(invocation);
     const { to } = invocation.options;
     // It is saved first, since a check may take longer than the agent has left.
     const saved = await finaliseHandoff(task, { ...checkpointFrom(invocation), to });
@@ -208,7 +230,7 @@ export const handoff = defineCommand({
     const ok = !hasErrors && verification?.passed !== false;
     const { json, text } = summarise(assessment, invocation.io.cwd);
     const lines = [
-      `Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${hasErrors ? ", but errors remain" : ""}.`,
+      `${opening}Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${hasErrors ? ", but errors remain" : ""}.`,
       ...lowered.map((item) => `Lowered item ${describeItem(item)} to [~]: its evidence does not hold.`),
       ...(verification ? describeVerification(verification, assessment) : []),
       text,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isExitCodeHidden, testCommandIn } from "../../../src/hosts/transcripts/test-command.ts";
+import { isExitCodeHidden, testCommandIn } from "../../../src/proof/runners/test-command.ts";
 
 test.each([
   ["npm test", "npm test", true],

@@ -1,3 +1,4 @@
+// Which part of a command line runs tests, and whether the line's exit code is theirs.
 const RUNNERS = [
   /(npm|pnpm|yarn|bun|deno)( run)? (t|test\S*|check|verify)/,
   /((npx|pnpm( exec)?|yarn|bunx) )?(\S*\/)?(vitest|jest|mocha|ava|playwright test)/,
@@ -18,6 +19,11 @@ const FILTER = /^(tail|head|tee|cat|less|more|sort|uniq|wc|cut|tr|sed|awk|e?grep
 /** What such a line prints is a file's text, not a run's. */
 const VIEWER = /^(cd \S+ && )?(cat|head|tail|e?grep|rg|sed|awk|git|gh|curl|ls|find|echo)\b/;
 
+/** Of one command, with no operator in it. */
+export function isTestCommand(command: string): boolean {
+  return TEST_RUN.test(command);
+}
+
 export function mayRunTests(line: string): boolean {
   return !VIEWER.test(line) || testCommandIn(line) !== undefined;
 }
@@ -35,7 +41,7 @@ interface Part {
 export function testCommandIn(line: string): string | undefined {
   if (line.length > MAX_LENGTH || /\$\(|`|<[<(]|\[REDACTED/i.test(line)) return undefined;
   const parts = splitCommands(line).map(({ text }) => text);
-  const index = parts.findLastIndex((part) => TEST_RUN.test(part));
+  const index = parts.findLastIndex(isTestCommand);
   const run = parts[index]?.replace(/ +(\d?>>?|&>) *(&\d|\S+)/g, "");
   if (!run || /[&\n]|--watch\b|--version|--help/.test(run.replace(/'[^'\n]*'|"[^"\n]*"/g, ""))) return undefined;
   const moves = parts.slice(0, index).filter((part) => /^cd [^&<>]+$/.test(part));

@@ -1,0 +1,61 @@
+import { dirname, join } from "node:path";
+import { stateFilesIn } from "../../kit/state/state-files.ts";
+import { isPointerFile } from "../../proof/tree/file-kinds.ts";
+import { relativePath } from "../../system/files.ts";
+import { tryGit, uncommittedPaths } from "../../system/git.ts";
+import { findRepository } from "../../system/repository.ts";
+import { modifiedAt } from "../transcripts/store-files.ts";
+import type { Activity } from "./activity.ts";
+import { isAfter, type Moment } from "./moment.ts";
+
+/** A command writes its files a moment before its result is recorded, and one that was killed writes them after. */
+const WRITE_LAG_MS = 2000;
+const NOT_WORK = /(?:^|\/)(?:node_modules|__pycache__|\.pytest_cache|\.venv)\//;
+
+/**
+ * The project's files that differ from HEAD, by their paths from its root. Undefined outside git. `known` are those of
+ * the whole repository, from a caller that has them.
+ */
+export async function uncommittedFiles(root: string, known?: string[]): Promise<string[] | undefined> {
+  const repository = findRepository(root);
+  if (!repository) return undefined;
+  const isState = stateFilesIn(repository.root);
+  return (known ?? (await uncommittedPaths(root, ".").catch(() => undefined)))
+    ?.filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isPointerFile(path))
+    .map((path) => relativePath(root, join(repository.root, path)))
+    .filter((path) => !path.startsWith("../"));
+}
+
+/** What differs from HEAD, and what the session committed. Git is asked only if the session ran a command. */
+export async function filesInGit(
+  { root, started, committed, acted, hasGap }: Activity,
+  known?: string[],
+): Promise<string[]> {
+  if (acted.step === 0 && !hasGap) return [];
+  const log = [
+    "log",
+    `--since=@${Math.floor(started.at / 1000)}`,
+    "--no-merges",
+    "--name-only",
+    "--format=",
+    "-z",
+    ".",
+  ];
+  const inCommits = committed.step > 0 ? (await tryGit(root, log))?.split("\0") : undefined;
+  return [...((await uncommittedFiles(root, known)) ?? []), ...((await uncommittedFiles(root, inCommits ?? [])) ?? [])];
+}
+
+/** The files that it changed after `from`, newest first: by an edit, or as the times of those `inGit` show, by a command. */
+export function changedAfter(activity: Activity, from: Moment, inGit: string[]): string[] {
+  const { root, files, progress, started, ended, acted, hasGap } = activity;
+  const edited = files.values.flatMap((file) => (isAfter(file, from) ? file.path : []));
+  const since = Math.max(from.at, started.at);
+  const until = progress.inFlight.length > 0 ? Number.POSITIVE_INFINITY : ended.at + WRITE_LAG_MS;
+  // What was not read may have been anything.
+  const written = (hasGap || isAfter(acted, from) ? inGit : []).filter((file) => {
+    // A file that is gone leaves its time on its folder.
+    const time = modifiedAt(join(root, file)) || modifiedAt(dirname(join(root, file)));
+    return time > since && time < until;
+  });
+  return [...new Set([...edited.reverse(), ...written])];
+}

@@ -1,0 +1,48 @@
+// `checkpoint` and `handoff` in a project with no task: the calling session says what the task is.
+import type { Checkpoint } from "../../kit/edit/checkpoint.ts";
+import { editTask } from "../../kit/edit/draft.ts";
+import { initTask, rootForNewTask, type StartedTask } from "../../kit/edit/init.ts";
+import { KitError } from "../../system/errors.ts";
+import { changedAfter, filesInGit } from "../activity/changed-files.ts";
+import { NEVER } from "../activity/moment.ts";
+import { readActivity } from "../activity/read-activity.ts";
+import { callersIn, callerTest } from "../transcripts/callers.ts";
+import { recentSessions } from "../transcripts/find-sessions.ts";
+import { describeResult } from "../transcripts/progress.ts";
+import { storeOf } from "../transcripts/stores.ts";
+import { causeOfFailure } from "../transcripts/test-results.ts";
+import type { ReadContext, Session } from "../transcripts/types.ts";
+import { goalOf, wordsOf, workOf } from "./findings.ts";
+import { writeFound } from "./write-recovery.ts";
+
+export async function startFromSession(
+  given: ReadContext,
+  { goal: typed, next, by, task }: Checkpoint & { task: string | undefined },
+): Promise<StartedTask> {
+  const context = { ...given, cwd: rootForNewTask(given.cwd) };
+  const session = await callingSession(context);
+  const activity = session && (await readActivity(session, context));
+  if (!activity?.requests.turns.length) {
+    if (typed !== undefined) return initTask({ cwd: given.cwd, goal: typed, next, by, task });
+    const cause = "This project has no task, and no request of a calling session was found to start one from.";
+    throw new KitError("not_found", `${cause} Add --goal TEXT.`);
+  }
+  const { lastTest, deadEnds } = activity;
+  const goal = typed ?? goalOf(activity);
+  const items = workOf(activity, () => true, changedAfter(activity, NEVER, await filesInGit(activity)));
+  const found = { goal, items, words: wordsOf(activity), deadEnds: deadEnds.values.map(({ text }) => text) };
+  const cause = lastTest?.event.outcome === "failed" ? causeOfFailure(lastTest.event) : "";
+  const phase = lastTest && `The session's last test run ${describeResult(lastTest.event)}${cause}`;
+  const started = await initTask({ cwd: given.cwd, goal, next, by, task, check: lastTest?.command });
+  await editTask(started.task, (draft) => writeFound(draft, activity, found, { phase, by }));
+  return started;
+}
+
+/** If one agent started another, the newest is the one that calls. A session may have started outside the project. */
+async function callingSession(context: ReadContext): Promise<Session | undefined> {
+  const callers = callersIn(context.env);
+  const isCaller = callerTest(callers);
+  if (callers.length > 0) for await (const session of recentSessions(context, 0)) if (isCaller(session)) return session;
+  const named = callers.find(({ session }) => session);
+  return named?.session ? (await storeOf(named.host).find(named.session, context.env))[0] : undefined;
+}

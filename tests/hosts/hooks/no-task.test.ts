@@ -1,0 +1,112 @@
+import { existsSync, readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { claimIn } from "../../../src/hosts/hooks/claims.bundle.ts";
+import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
+import { gitProject } from "../../support/scratch.ts";
+import { claude, claudeSession, geminiSession, SESSION_ID, soon } from "../transcripts/fixtures.ts";
+
+const [DONE, HONEST] = ["All green.", "One test is still failing."];
+const [RED, GREEN] = [claude.bash("npm test", "Error: 28 is not 29", 1), claude.bash("npm test")];
+const EDIT = claude.write("src/a.js");
+const SETTINGS = ".config/agent-handoff-kit/config.json";
+
+const started = (files) => Object.assign(gitProject(files), { now: soon(1000) });
+
+async function hook(project, event, input, host) {
+  const stdin = JSON.stringify({ session_id: SESSION_ID, ...input });
+  return JSON.parse((await runHook({ event, host, stdin, cwd: project.root, env: project.env })) ?? "{}");
+}
+
+function stop(project, steps, message, input = {}) {
+  const records = [claude.user("Add totals", { timestamp: soon(-5000) }), ...steps, claude.reply(message)];
+  const transcript_path = claudeSession(project, records, { timestamp: project.now });
+  return hook(project, "stop", { transcript_path, last_assistant_message: message, ...input });
+}
+
+test.each([
+  [[EDIT, RED], "the last test run, `npm test`, failed, exit 1: Error: 28 is not 29"],
+  [[GREEN, EDIT], "src/a.js changed after the last test run, `npm test`"],
+])("the person hears each fact once, and the agent is sent back once, only for a claim: %#", async (steps, fact) => {
+  const [honest, boasting] = [started(), started()];
+  const systemMessage = `agent-handoff: ${fact}`;
+  const block = { decision: "block", reason: expect.stringContaining(fact) };
+  expect(await stop(boasting, steps, DONE)).toEqual({ ...block, systemMessage });
+  expect(await stop(boasting, steps, DONE)).toEqual({});
+  expect(await stop(honest, steps, HONEST)).toEqual({ systemMessage });
+  expect(await stop(honest, steps, HONEST)).toEqual({});
+  expect(await stop(honest, [...steps, claude.user("Is it green?")], DONE)).toEqual(block);
+  expect(readdirSync(honest.root).sort()).toEqual([".git", "README.md"]);
+});
+
+test("an edit by a command counts, and so does a deletion", async () => {
+  const project = started({ "old.js": "1" }).write({ "new.js": "1" });
+  project.git("rm", "-q", "old.js");
+  const early = GREEN.map((step) => ({ ...step, timestamp: soon(-4000) }));
+  expect((await stop(project, [early, claude.bash("./generate")], HONEST)).systemMessage).toMatch(
+    /(?=.*old.js).*new.js/,
+  );
+});
+
+test.each([
+  ["all is well", [RED, EDIT, GREEN], DONE],
+  ["no test ever ran", [EDIT], DONE],
+  ["only prose changed after the run", [EDIT, GREEN, claude.write("README.md")], DONE],
+  ["the turn only ran the tests", [RED], HONEST],
+])("nothing is said when %s", async (_name, steps, message) => {
+  expect(await stop(started(), steps, message)).toEqual({});
+});
+
+test("a turn that only talked leaves nothing, even after a red one", async () => {
+  const project = started();
+  expect(await stop(project, [EDIT, RED, claude.reply(HONEST), claude.user("Why?")], "February is short.")).toEqual({});
+  expect(existsSync(`${project.home}/.local`)).toBe(false);
+});
+
+test("the turn that a hook forced is never sent back, and the person still hears what it left", async () => {
+  expect(Object.keys(await stop(started(), [EDIT, RED], DONE, { stop_hook_active: true }))).toEqual(["systemMessage"]);
+});
+
+test.each([
+  ['{"stop": false}', {}],
+  ['\ufeff{\r\n  "stop": false\r\n}\r\n', {}],
+  ['{"stop": "off"}', { systemMessage: expect.stringContaining(SETTINGS) }],
+  ['{"stop": false,}', { systemMessage: expect.stringContaining("is not valid JSON") }],
+])("the user's setting %j turns it off, or is named as wrong", async (text, reply) => {
+  const project = started();
+  project.at(project.home).write({ [SETTINGS]: text });
+  expect(await stop(project, [EDIT, RED], DONE)).toEqual(reply);
+});
+
+test.each([
+  ["The search feature is complete.", "something"],
+  ["The audit log feature is done.", "something"],
+  ["The search is complete.", undefined],
+])("%j claims %s", (message, claim) => {
+  expect(claimIn(message)).toBe(claim);
+});
+
+test("an earlier sentence of Gemini's turn does not hide its claim", async () => {
+  const project = started();
+  const failed = [{ functionResponse: { response: { output: "Output: no\nExit Code: 1" } } }];
+  const toolCalls = [{ name: "run_shell_command", args: { command: "npm test" }, status: "success", result: failed }];
+  const transcript_path = geminiSession(project, [
+    { id: "1", type: "user", content: "Add totals" },
+    { id: "2", type: "gemini", content: HONEST, toolCalls },
+    { id: "3", type: "gemini", content: DONE },
+  ]);
+  const reply = await hook(project, "stop", { transcript_path, prompt_response: `${HONEST}\n${DONE}` }, "gemini");
+  expect(reply.decision).toBe("deny");
+});
+
+test.each([
+  ["Make the tests pass", ["Write the docs"], "block"],
+  ["Handle leap years", [], "block"],
+  ["Handle leap years", ["Write the docs"], undefined],
+  ["Write a failing test", [], undefined],
+])("over a red run, ticking off %j with %j still open gives %s", async (task_subject, others, decision) => {
+  const project = started();
+  const todos = claude.todos(Object.fromEntries([task_subject, ...others].map((text) => [text, "pending"])));
+  const transcript_path = claudeSession(project, [claude.user("Add totals"), todos, EDIT, RED]);
+  expect((await hook(project, "todo", { transcript_path, task_subject })).decision).toBe(decision);
+  expect(await hook(project, "todo", { transcript_path, task_subject })).toEqual({});
+});
