@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 /** Generous, since no test measures speed: a time-out only ends a hang. */
 export const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 120_000 };
 
-/** These download what they test, and have their own scripts: test:hosts and test:install. */
-const OWN_SCRIPTS = ["tests/hosts/real/**", "tests/install/**"];
+/** These download what they test or start many processes, and have their own scripts. */
+const OWN_SCRIPTS = ["tests/hosts/real/**", "tests/install/**", "tests/examples/**"];
 
 /** A file that mocks a module, or hooks Node's loader, needs a process of its own. */
 const ISOLATED = ["tests/hosts/install/install.test.ts", "tests/backend/workflows/*.test.ts"];

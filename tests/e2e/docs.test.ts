@@ -1,19 +1,16 @@
-// The README's install commands need the network, and are run by tests/install.
+// The examples in the manual are run by tests/examples.
 import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { gitProject, plainProject, repositoryRoot, startProgram } from "../support/scratch.ts";
-
-import { installStandIn } from "../support/stand-in.ts";
 
 const read = (name) => readFileSync(join(repositoryRoot, name), "utf8");
 const blocksOf = (name, language) =>
   [...read(name).matchAll(new RegExp(`^\`\`\`${language}\\n([\\s\\S]*?)^\`\`\``, "gm"))].map(([, code]) => code);
 
 /** Runs shell lines in a project whose tests pass, with our two commands on the PATH. */
-function runInProject(script, { check = "test -f package.json", agent } = {}) {
-  const project = gitProject({ "package.json": JSON.stringify({ scripts: { test: check } }) });
-  if (agent) installStandIn(project, agent);
+function runInProject(script) {
+  const project = gitProject({ "package.json": JSON.stringify({ scripts: { test: "test -f package.json" } }) });
   for (const program of ["agent-handoff", "check-state"]) {
     project.write({ [`../bin/${program}`]: `#!/bin/sh\nexec node "${repositoryRoot}/bin/${program}.cjs" "$@"\n` });
     chmodSync(project.path("../bin", program), 0o755);
@@ -30,30 +27,6 @@ test("every shell example in SKILL.md and the workflow reference runs, in order"
     code: 0,
     stdout: expect.stringContaining("Passed with 1 note. 2 of "),
   });
-});
-
-const WRITE_THE_WORK = `echo 'module.exports = 1' > parse.js
-echo 'require("node:test")("reads quotes", () => require("./parse.js"))' > parse.test.js`;
-
-/** A page's shell examples, with the agent's work done before the first `verify`. */
-const scriptOf = (blocks) => blocks.join("").replace(/^agent-handoff verify/m, `${WRITE_THE_WORK}\n$&`);
-
-test.each([
-  ["README.md", (code) => code.startsWith("agent-handoff init"), "**proven** (item 1)"],
-  ["docs/guide-one-agent.md", Boolean, "Finished. The task is archived"],
-  ["docs/guide-maintainer.md", Boolean, "verified (1 proven)"],
-])("the commands of %s run, in order", async (page, isRun, expected) => {
-  const result = await runInProject(scriptOf(blocksOf(page, "sh").filter(isRun)), { check: "node --test" });
-  expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining(expected) });
-});
-
-test("the commands of the guide to many agents run, in order", async () => {
-  const agent = [{ run: WRITE_THE_WORK }, { say: "Written" }];
-  const result = await runInProject(blocksOf("docs/guide-many-agents.md", "sh").join(""), {
-    check: "node --test",
-    agent,
-  });
-  expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining("**proven** (item 1)") });
 });
 
 test("the README's opening is the demo's real output", async () => {

@@ -1,30 +1,30 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { TOOLS } from "../../src/mcp/tools.ts";
 
+/** Only what the name does not tell: most fields are text. */
 function typeOf(schema) {
-  if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(", ");
-  if (schema.anyOf) return schema.anyOf.map(typeOf).join(" or ");
-  if (schema.type === "array") return `list of ${typeOf(schema.items)}`;
-  return schema.properties ? `\`{ ${Object.keys(schema.properties).join(", ")} }\`` : (schema.type ?? "any");
+  if (schema.enum) return schema.enum.join(", ");
+  if (schema.type === "array") return `list${schema.items.properties ? ` of ${typeOf(schema.items)}` : ""}`;
+  if (schema.properties) return `{ ${Object.keys(schema.properties).join(", ")} }`;
+  return schema.type === "boolean" ? "flag" : undefined;
 }
 
-function section({ operation: { name, description, readOnly, input } }) {
+function row({ operation: { name, description, readOnly, input } }) {
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input" });
-  const rows = Object.entries(properties).map(([field, schema]) => {
-    const notes = [
-      required.includes(field) && "Required",
-      "default" in schema && `Default: ${JSON.stringify(schema.default)}`,
-      schema.description,
-    ];
-    return `| \`${field}\` | ${typeOf(schema)} | ${notes.filter(Boolean).join(". ")} |`;
+  const fields = Object.entries(properties).map(([field, schema]) => {
+    const notes = [typeOf(schema), "default" in schema && `default ${schema.default}`, schema.description].filter(
+      Boolean,
+    );
+    const named = required.includes(field) ? `**${field}**` : field;
+    return notes.length > 0 ? `${named} (${notes.join(". ")})` : named;
   });
-  const table = rows.length > 0 && ["| Input | Type | Notes |", "|---|---|---|", ...rows].join("\n");
-  return [`## ${name}`, `${description}${readOnly ? " Read-only." : ""}`, table].filter(Boolean).join("\n\n");
+  return `| \`${name}\` | ${description}${readOnly ? " Read-only." : ""} | ${fields.join(", ")} |\n`;
 }
 
-test("the page of MCP tools matches the code", async () => {
-  const intro =
-    "# MCP tools\n\nGenerated from the code by `npx vitest run -u tests/mcp/tools-page.test.ts`. [MCP](mcp.md) explains their use.";
-  await expect(`${[intro, ...TOOLS.map(section)].join("\n\n")}\n`).toMatchFileSnapshot("../../docs/mcp-tools.md");
+test("the table of MCP tools matches the code; -u rewrites it", async () => {
+  const page = readFileSync("docs/mcp.md", "utf8");
+  const table = `| Tool | Does | Input |\n|---|---|---|\n${TOOLS.map(row).join("")}`;
+  await expect(page.replace(/^\| Tool \|[\s\S]*/m, () => table)).toMatchFileSnapshot("../../docs/mcp.md");
 });

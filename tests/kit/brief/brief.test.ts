@@ -77,6 +77,7 @@ test("the brief of an ordinary task", async () => {
     "# Task brief (TASK_STATE.md, saved TIME)
     Goal: Add up totals
     Next step: Test rounding
+    Status: 1 of 3 verified (1 proven); 1 written, 1 assumed.
     Git: branch main; uncommitted: sum.txt
 
     Do NOT:
