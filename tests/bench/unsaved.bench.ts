@@ -65,9 +65,6 @@ export function measure() {
       ratioRow("`resume`, 20 items, beside 1,000 old sessions and an unsaved one of 200 MB", resume, 5),
       hookRow("Start hook, no task, beside the same, ended cleanly", idle, idleCommand("hook", "start")),
       hookRow("End hook, no task, of that session", idle, idleCommand("hook", "end"), ending),
-      hookRow("Stop hook, a task, a closing message that claims nothing", task, command("hook", "stop"), {
-        last_assistant_message: "The parser is in src/parse.js. It reads one line at a time.",
-      }),
       hookRow("Codex's hook after a request that worked", task, command("hook", "failed", "--host", "codex"), {
         status: "completed",
       }),

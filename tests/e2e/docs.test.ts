@@ -53,7 +53,7 @@ test("SKILL.md follows the Agent Skills specification, within its budget", () =>
   expect(frontMatter.description).toMatch(/^(?!.*: ).{1,1024}$/);
   for (const word of ["继续", "接手", "恢复", "下次再做", "保存检查点", "交接"])
     expect(frontMatter.description).toContain(word);
-  expect(Buffer.byteLength(read("SKILL.md"))).toBeLessThanOrEqual(5000);
+  expect(Buffer.byteLength(read("SKILL.md"))).toBeLessThanOrEqual(3500);
 });
 
 test("every link between pages leads to a file", () => {

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { formatReply } from "../../src/hosts/hooks/protocol.ts";
 import { SLASH_COMMANDS, usualName } from "../../src/hosts/install/command-pieces.ts";
 import { HOSTS, SHARED_SKILLS } from "../../src/hosts/table.ts";
 import { PINNED } from "./real/harness/cache.mjs";
 
 const code = (text) => `\`${text}\``;
-const yesNo = (value) => (value ? "yes" : "no");
 const table = (head, rows) => [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 
 function places(scope) {
@@ -19,22 +19,18 @@ function places(scope) {
 
 const TABLES = {
   support: table(
-    ["Host", "`--host`", "Tested", "Brief after compaction", "Check at stop", "Commands"],
+    ["Host", "`--host`", "Run on", "Brief after compaction", "Sent back at stop", "Your line", "Commands"],
     HOSTS.map((host) => [
       host.name,
       code(host.id),
-      host.testedVersion ? `run on ${host.testedVersion}` : "never run; from documentation",
-      yesNo(host.hooks.briefsAfterCompaction),
-      yesNo(host.hooks.events.stop),
+      host.testedVersion ?? "never",
+      ...[host.hooks.briefsAfterCompaction, host.hooks.events.stop, formatReply(host, "stop", { notice: "x" })].map(
+        (isBuilt) => (!isBuilt ? "no" : host.testedVersion ? "yes" : "untested"),
+      ),
       SLASH_COMMANDS.map(({ name }) => code(host.commands.prefix + usualName(name, host))).join(" "),
     ]),
   ),
-  events: table(
-    ["Host", "Its events that are used"],
-    HOSTS.map(({ name, hooks }) => [name, [...new Set(Object.values(hooks.events))].map(code).join(" ")]),
-  ),
   user: places("user"),
-  project: places("project"),
 };
 
 test("the tables in docs/hosts.md come from the host table", async () => {

@@ -1,9 +1,12 @@
 // Where the work stands.
+
 import { z } from "zod";
-import { buildBrief } from "../../kit/brief/brief.ts";
+import { unsavedForTask, unsavedWithoutTask } from "../../hosts/unsaved/announce.ts";
+import { type BriefOptions, buildBrief, DEFAULT_BUDGET } from "../../kit/brief/brief.ts";
 import { checkState } from "../../kit/check/check-state.ts";
 import { toReport } from "../../kit/check/report.ts";
 import type { Report } from "../../kit/check/report-types.d.ts";
+import { findProject } from "../../kit/state/find.ts";
 import { selectTask } from "../../kit/state/select.ts";
 import { where } from "../bridge/operations.ts";
 import { waitingNotices } from "../handoff-records/notices.ts";
@@ -16,11 +19,20 @@ export const resume = defineOperation({
   readOnly: true,
   input: z.strictObject({ ...where, budget: z.int().positive().optional() }),
   output: z.object({ text: z.string() }),
-  run: async (context, { workingDirectory, task, budget }) =>
-    buildBrief(selectTask({ cwd: resolveFolder(context, workingDirectory), task, env: context.env }), {
-      budget,
-      notices: await waitingNotices(context),
-    }),
+  async run(context, { workingDirectory, task, budget }) {
+    const { env, surface } = context;
+    const cwd = resolveFolder(context, workingDirectory);
+    const project = findProject(cwd);
+    const notices = await waitingNotices(context);
+    // The agents' transcripts are their user's own, so they do not go out over HTTP.
+    const asker = surface === "mcp" ? ({ env, callers: "unknown" } as const) : undefined;
+    const work =
+      asker && project.tasks.length === 0 && (await unsavedWithoutTask(project, asker, budget ?? DEFAULT_BUDGET));
+    if (work) return { text: work.text + notices.join("\n") };
+    const unsaved: BriefOptions["unsaved"] =
+      asker && ((state, uncommitted) => unsavedForTask(state, asker, uncommitted));
+    return buildBrief(selectTask({ cwd, task, env }), { budget, notices, unsaved });
+  },
 });
 
 export const checkStateFiles = defineOperation({

@@ -15,19 +15,16 @@ interface SlashCommand {
   steps: string[];
 }
 
+const SAVE =
+  "with the one concrete next step, `--do-not TEXT` for each of my constraints and `--dead-end TEXT` for each approach that failed. With no task, that starts one.";
 const RECORD_WORK =
-  'Record what this session did: `agent-handoff add TEXT` for new work, `agent-handoff done ITEM --verify "CMD"` ' +
-  "for what is written, and `agent-handoff verify ITEM` to prove it. Never type an `[x]` yourself.";
+  "Bring the items up to date with `agent-handoff add TEXT`, `done ITEM` and `verify ITEM`. Never type an `[x]` yourself.";
 
 export const SLASH_COMMANDS: SlashCommand[] = [
   {
     name: "checkpoint",
     description: "Save where the current task stands",
-    steps: [
-      "Run `agent-handoff resume` to see what is recorded. If there is no task, run `agent-handoff init --goal TEXT`.",
-      RECORD_WORK,
-      "Run `agent-handoff checkpoint --next TEXT` with the one concrete next step, then tell me what you saved.",
-    ],
+    steps: [`Run \`agent-handoff checkpoint --next TEXT\` ${SAVE}`, RECORD_WORK, "Tell me what you saved."],
   },
   {
     name: "resume",
@@ -42,9 +39,8 @@ export const SLASH_COMMANDS: SlashCommand[] = [
     name: "handoff",
     description: "Leave the task ready for another agent or person",
     steps: [
-      RECORD_WORK,
-      "Run `agent-handoff checkpoint --next TEXT`, with `--dead-end TEXT` for each approach that failed.",
-      "Run `agent-handoff handoff`, with `--to NAME` if I named a successor, and fix what it reports.",
+      `Run \`agent-handoff handoff --next TEXT\` ${SAVE} Add \`--to NAME\` if I named a successor.`,
+      `Fix what it reports. ${RECORD_WORK}`,
     ],
   },
 ];

@@ -26,6 +26,6 @@ export function withTrueOutcome(event: CommandEvent): CommandEvent {
 
 /** ": " and the first error, to follow a result. Empty if the command printed nothing. */
 export function causeOfFailure({ output }: CommandEvent): string {
-  const cause = firstError(output.slice(-READ_CHARACTERS).replace(/^Exit code \d+\n/, ""));
+  const cause = firstError(output.slice(-READ_CHARACTERS).replace(/^Exit code \d+\n|<shellId: .*>\s*$/g, ""));
   return cause ? `: ${cause}` : "";
 }

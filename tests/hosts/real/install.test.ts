@@ -3,10 +3,10 @@ import { describe, expect, test } from "vitest";
 import { until } from "../../support/scratch.ts";
 import { treeOf } from "../install/machine.ts";
 import { callMcp, compact, createWorld, HOSTS, SUMMARY, say, shell, withTokens } from "./harness/index.ts";
-import { installInto, must, NEXT_STEP, slowTest, startTask, timesListed } from "./set-up.ts";
+import { installInto, must, NEXT_STEP, openTerminal, slowTest, startTask, timesListed } from "./set-up.ts";
 
 const TICK = shell("sed -i 's/^- \\[ \\] Parser/- [x] Parser/' TASK_STATE.md");
-const CHECKPOINT_STEP = "with the one concrete next step, then tell me what you saved";
+const CHECKPOINT_STEP = "with the one concrete next step, `--do-not TEXT` for each of my constraints";
 const count = (text, piece) => text.split(piece).length - 1;
 
 describe.each(HOSTS)("%s", (host) => {
@@ -101,20 +101,6 @@ slowTest(
     expect(JSON.parse((await must(world, "transfer", "--dry-run", "--json")).stdout).transcript.userTurns).toBe(1);
   },
 );
-
-/** Starts a host in tmux. The result types a line there, and waits for an answer to appear. */
-async function openTerminal(world, command, greeting) {
-  const tmux = (...args) => world.exec("tmux", ["-L", "host", ...args]);
-  const shown = (text) => until(async () => (await tmux("capture-pane", "-p")).stdout.includes(text), text);
-  await tmux("new-session", "-d", "-x", "160", "-y", "80", command);
-  await shown(greeting);
-  return async (line, answer) => {
-    await tmux("send-keys", "-l", line);
-    await shown(line);
-    await tmux("send-keys", "Enter");
-    await shown(answer);
-  };
-}
 
 function mcpFlags(host) {
   return host === "claude" ? ["--allowedTools", "mcp__agent-handoff__resume"] : [];

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { addOfflineNpm, copyRepository } from "../../support/package-copy.ts";
 import { node22, skillsProgram } from "./harness/cache.mjs";
-import { createWorld, REPOSITORY, say, shell } from "./harness/index.ts";
+import { createWorld, REPOSITORY, say, shell, writeFile } from "./harness/index.ts";
 import { must, NEXT_STEP, startTask, timesListed } from "./set-up.ts";
 
 const README = readFileSync(join(REPOSITORY, "README.md"), "utf8");
@@ -75,6 +75,19 @@ test.each(["claude", "codex", "copilot", "pi"] as const)(
     expect(await tickByHand(world, host)).toEqual(alone);
   },
 );
+
+test("the save fits the time that Claude Code gives a plugin's SessionEnd hook, though git is slow", async () => {
+  const { world } = await worldWithRepository(["claude"]);
+  addOfflineNpm(world.bin);
+  await runReadmeLine(world, "claude", URL);
+  const [, launcher] = /first run: node \\?"(.*?)\\?" resume/.exec((await firstRequest(world, "claude")).text);
+  await world.exec("node", [launcher, "resume"]);
+  const git = (await world.exec("which", ["git"])).stdout.trim();
+  world.addProgram("git", ["sh", "-c", `case "$*" in *status*) sleep 2;; esac; exec ${git} "$@"`, "git"]);
+  const steps = [writeFile("totals.js", "1;\n"), shell("touch more.js"), say("Over to you")];
+  const { sessionId } = await world.run("claude", "Add totals", { steps });
+  expect(JSON.parse(world.read(`.handoff/local/sessions/claude-${sessionId}.json`)).files).toEqual(["totals.js"]);
+});
 
 test("Claude Code accepts the manifests", async () => {
   const { world, published } = await worldWithRepository(["claude"]);

@@ -1,8 +1,11 @@
 /** What the tests of `install` and of a plain copy both do first. */
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { findHost } from "../../../src/hosts/table.ts";
+import { until } from "../../support/scratch.ts";
 import { REPOSITORY } from "./harness/index.ts";
 
 export const NEXT_STEP = "Teach the parser about walruses";
@@ -47,4 +50,23 @@ export function trustProject(world) {
     projects: { [world.project]: { hasTrustDialogAccepted: true } },
   };
   world.write(join(world.home, ".claude.json"), JSON.stringify(claudeState));
+}
+
+/** Starts a host in tmux. The result types a line there, and waits for an answer to appear. */
+export async function openTerminal(world, command, greeting) {
+  const tmux = (...args) => world.exec("tmux", ["-L", "host", ...args]);
+  const shows = async (text) => (await tmux("capture-pane", "-p")).stdout.includes(text);
+  const shown = (text) => until(() => shows(text), text);
+  await tmux("new-session", "-d", "-x", "160", "-y", "80", command);
+  await shown(greeting);
+  return async (line, answer) => {
+    await tmux("send-keys", "-l", line);
+    await shown(line);
+    // Codex takes an Enter that follows at once for part of a paste, and on an empty line one does nothing.
+    await until(async () => {
+      await tmux("send-keys", "Enter");
+      await sleep(1000);
+      return shows(answer);
+    }, answer);
+  };
 }

@@ -137,7 +137,7 @@ slowTest.each(["claude", "codex", "opencode", "pi"] as const)(
     const { requests } = await world.run(host, `${REQUEST}. ${CONSTRAINT}`, {
       steps: [...history, fillUp, say("Went on")],
     });
-    expect(requests[4].text).toContain(`in their own words:\n- "${CONSTRAINT}"`);
+    expect(requests[4].text).toContain(`in their own words:\n- "${REQUEST}. ${CONSTRAINT}"`);
     expect(readdirSync(join(world.project, ".handoff/local/sessions"))).toHaveLength(1);
   },
 );
@@ -200,5 +200,5 @@ slowTest("Copilot CLI is briefed with the first tool result after a compaction",
     say("Went on"),
   ];
   const { requests } = await world.run("copilot", `${REQUEST}. ${CONSTRAINT}`, { steps });
-  expect(requests.at(-1).text).toContain(`in their own words:\n- "${CONSTRAINT}"`);
+  expect(requests.at(-1).text).toContain(`in their own words:\n- "${REQUEST}. ${CONSTRAINT}"`);
 });

@@ -6,11 +6,9 @@ import { hasReader } from "../../../src/hosts/transcripts/stores.ts";
 import { repositoryRoot } from "../../support/scratch.ts";
 
 function row({ id, name, programs, promptArgs, storeFolders }) {
-  const byReference =
-    storeFolders && `by reference, untested: ${storeFolders.map((folder) => `\`~/${folder}\``).join(", ")}`;
-  const source = hasReader(id) ? "read" : (byReference ?? "no");
-  const start = promptArgs ? `\`${[programs[0], ...promptArgs, "PROMPT"].join(" ")}\`` : `\`${programs[0]}\`, paste`;
-  return `| ${name} | \`${id}\` | ${source} | ${start}${hasReader(id) ? "" : ", untested"} |\n`;
+  const source = hasReader(id) ? "read" : (storeFolders?.map((folder) => `\`~/${folder}\``).join(" ") ?? "no");
+  const start = promptArgs ? `\`${[programs[0], ...promptArgs].join(" ")}\`` : "paste";
+  return `| ${name} | \`${id}\` | ${source} | ${start} |\n`;
 }
 
 test("docs/sessions.md lists every agent as the code knows it", async () => {

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { uncommittedFiles } from "../../../src/hosts/activity/changed-files.ts";
 import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
+import { connectMcp } from "../../support/mcp.ts";
 import { gitProject } from "../../support/scratch.ts";
 import {
   addProgram,
@@ -283,4 +284,17 @@ test("a project in a folder of a repository is not told of the files beside it",
   const project = gitProject().write({ "app/a.js": "1", "b.js": "1" });
   expect(await uncommittedFiles(project.path("app"), ["app/a.js", "b.js"])).toEqual(["a.js"]);
   expect(await uncommittedFiles(project.path("app"))).toEqual(["a.js"]);
+});
+
+test("MCP's resume gives the work of the only session that left some, and never picks one of two", async () => {
+  const [project, bare] = [await withTask(), gitProject()];
+  const { raw } = await connectMcp(project);
+  worked(project, [...WORK, claude.rateLimit()]);
+  claudeSession(project, [claude.user("resume")], { id: OTHER_ID, timestamp: soon(9000) });
+  const work = new RegExp(`UNSAVED WORK.*${SESSION_ID}.*${CONSTRAINT}`, "s");
+  expect((await raw("resume")).text).toMatch(work);
+  worked(bare, WORK);
+  expect((await (await connectMcp(bare)).raw("resume")).text).toMatch(work);
+  worked(project, [claude.user("Add a logout button"), claude.write("out.js"), claude.rateLimit()], OTHER_ID);
+  expect((await raw("resume")).text).toMatch(/^(?!.*UNSAVED WORK).*2 sessions left work/s);
 });

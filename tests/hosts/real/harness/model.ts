@@ -32,7 +32,9 @@ function describeRequest(host: Host, path: string, body: ModelRequest["body"]): 
   );
   const latest = stringsIn(messages.slice(lastOfModel + 1)).join("\n");
   const offersTools = body.tools?.length > 0 || messages.some(({ type }) => type === "additional_tools");
-  const isTurn = offersTools && !/count_?tokens|:generateContent/i.test(path);
+  // In a terminal, Codex offers a tool even when it asks for the thread's title.
+  const asksForTitle = Boolean(body.text?.format?.schema?.properties?.title);
+  const isTurn = offersTools && !asksForTitle && !/count_?tokens|:generateContent/i.test(path);
   const kind = ASKS_FOR_SUMMARY.test(latest) ? "summary" : isTurn ? "turn" : "side";
   return { host, kind, path, body, text: stringsIn(body).join("\n"), latest };
 }
