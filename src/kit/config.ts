@@ -21,6 +21,7 @@ const CONFIG_KEYS = [
   "prove",
   "roles",
   "repos",
+  "copyToWorktrees",
   "stop",
 ] as const;
 

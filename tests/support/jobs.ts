@@ -1,6 +1,9 @@
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createBackend } from "../../src/backend/assembly.ts";
 import { getJob, selectJobs } from "../../src/backend/jobs/table.ts";
+import { worktreesFolder } from "../../src/backend/worktrees/worktree.ts";
+import { listFolder } from "../../src/system/files.ts";
 import { liveness } from "../../src/system/process-identity.ts";
 import { gitProject, until } from "./scratch.ts";
 import { installStandIn } from "./stand-in.ts";
@@ -26,6 +29,11 @@ export function jobProject(files, ...scripts) {
     project,
     agent,
     store,
+    /** The paths of those that there are now. */
+    worktrees: () =>
+      listFolder(worktreesFolder(caller))
+        .filter((name) => name !== ".gitignore")
+        .map((name) => join(worktreesFolder(caller), name)),
     context: backend.contextFor(caller),
     /** The stored job, as it is: nothing is tended. */
     row: async (id) => getJob(await store(), id),

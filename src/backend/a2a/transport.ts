@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { bounded, oneLine } from "../../system/text.ts";
 import { requireNetwork } from "../jobs/agent-environment.ts";
-import { judgeWork, type Verdict } from "../jobs/checks.ts";
+import { judgeWork, notesOf, type Verdict } from "../jobs/checks.ts";
 import type { Supervision, Transport } from "../jobs/extensions.ts";
 import type { Job } from "../jobs/job.ts";
 import { appendLog } from "../jobs/logs.ts";
@@ -112,7 +112,7 @@ async function judgeHere({ job, context, signal }: Supervision, agentFailure: st
     const notes = spec.criteria.length > 0 ? [`No check was run: the sender's folder is on ${spec.machine}.`] : [];
     return { verification: "unverified", checks: [], notes };
   }
-  return judgeWork(spec, {
+  const verdict = await judgeWork(spec, {
     cwd: spec.workingDirectory,
     env: context.env,
     signal,
@@ -123,4 +123,5 @@ async function judgeHere({ job, context, signal }: Supervision, agentFailure: st
     hasChanges: true,
     report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
   });
+  return { ...verdict, notes: notesOf(verdict), itemNote: undefined };
 }

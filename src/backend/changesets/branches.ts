@@ -4,10 +4,8 @@ import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { inReadingOrder } from "../../proof/tree/patch.ts";
 import { KitError } from "../../system/errors.ts";
-import { uniqueToken } from "../../system/files.ts";
 import { type GitOptions, git, tryGit } from "../../system/git.ts";
 import { withLock } from "../../system/lock.ts";
-import { createWorktree, removeWorktree } from "../jobs/worktree.ts";
 import type { ChangeSet } from "./model.ts";
 
 /** The caller's identity and git settings, for commands that commit or push. Nobody is there to type a password. */
@@ -61,19 +59,4 @@ export async function checkoutOf(repository: string, branch: string): Promise<st
   const lines = entries.map((entry) => entry.split("\n")).find((each) => each.includes(`branch refs/heads/${branch}`));
   const folder = lines?.[0]?.slice("worktree ".length);
   return folder && existsSync(join(folder, ".git")) ? folder : undefined;
-}
-
-/** A checkout that nobody else sees, and that is gone afterwards. */
-export async function withScratchCheckout<Result>(
-  repository: string,
-  commit: string,
-  work: (folder: string) => Promise<Result>,
-): Promise<Result> {
-  const folder = join(localFolder(repository), "worktrees", `scratch-${uniqueToken()}`);
-  try {
-    await createWorktree(repository, folder, { commit, patch: Buffer.alloc(0) });
-    return await work(folder);
-  } finally {
-    await removeWorktree(repository, folder);
-  }
 }

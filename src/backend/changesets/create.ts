@@ -1,8 +1,8 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { initTask } from "../../kit/edit/init.ts";
 import { addItem } from "../../kit/edit/items.ts";
 import { escapeText } from "../../kit/markdown/escape.ts";
-import { ARCHIVE_FOLDER, localFolder, TASKS_FOLDER } from "../../kit/state/find.ts";
+import { ARCHIVE_FOLDER, TASKS_FOLDER } from "../../kit/state/find.ts";
 import { isPlaceholder } from "../../kit/state/sections.ts";
 import { KitError } from "../../system/errors.ts";
 import { listFolder, writeFileAtomic } from "../../system/files.ts";
@@ -10,9 +10,10 @@ import { git, runGit, tryGit } from "../../system/git.ts";
 import { currentBranch, findRepository, mainWorktreeOf } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
-import { headCommit, removeWorktree } from "../jobs/worktree.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import type { Context } from "../operations/operation.ts";
+import { furnish } from "../worktrees/furnish.ts";
+import { headCommit, pathForWorktree, removeWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { requireTip, tipOf, withRepositoryLock } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { checklistOf, specPath } from "./spec.ts";
@@ -40,9 +41,10 @@ export async function createChangeSet(context: Context, wanted: NewChangeSet): P
   const target = wanted.targetBranch ?? (await defaultBranch(repository));
   const start = await requireTip(repository, target);
   const store = await context.store();
+  const place = { cwd: repository, env: context.env };
 
   return withRepositoryLock(repository, async () => {
-    const floor = await highestNumberInUse(repository);
+    const floor = await highestNumberInUse(repository, worktreesFolder(place));
     const number = await store.transaction((transaction) => nextNumber(transaction, "change_sets", floor));
     const now = new Date().toISOString();
     const changeSet: ChangeSet = {
@@ -55,7 +57,7 @@ export async function createChangeSet(context: Context, wanted: NewChangeSet): P
       repository,
       source_branch: `feat/tsk-${number}`,
       target_branch: target,
-      worktree_path: join(localFolder(repository), "worktrees", `TSK_${number}`),
+      worktree_path: pathForWorktree(place, `TSK_${number}`),
       status: "draft",
       change_requests: 0,
       approved_commit: null,
@@ -73,13 +75,14 @@ export async function createChangeSet(context: Context, wanted: NewChangeSet): P
     await git(repository, ["branch", "--no-track", branch, start]);
     try {
       await git(repository, ["worktree", "add", "--quiet", worktree, branch]);
+      await furnish(repository, worktree, true);
       await startTask(changeSet);
       return await store.transaction(async (transaction) => {
         await transaction.record({ type: "changeset_created", subject: id, data: { branch, target } });
         return insertInto(transaction, "change_sets", changeSet);
       });
     } catch (error) {
-      await removeWorktree(repository, worktree);
+      await removeWorktree(worktree);
       await runGit(repository, ["branch", "-D", branch]);
       throw error;
     }
@@ -106,10 +109,10 @@ async function defaultBranch(repository: string): Promise<string> {
 }
 
 /** The store is local, but other clones' branches and merged tasks have taken numbers too. */
-async function highestNumberInUse(repository: string): Promise<number> {
+async function highestNumberInUse(repository: string, worktrees: string): Promise<number> {
   const patterns = ["refs/heads/feat/tsk-*", "refs/remotes/*/feat/tsk-*"];
   const refs = await git(repository, ["for-each-ref", "--format=%(refname)", ...patterns]);
-  const folders = [TASKS_FOLDER, ARCHIVE_FOLDER, ".handoff/local/worktrees"];
-  const names = [refs, ...folders.flatMap((folder) => listFolder(join(repository, folder)))].join("\n");
+  const folders = [TASKS_FOLDER, ARCHIVE_FOLDER, worktrees];
+  const names = [refs, ...folders.flatMap((folder) => listFolder(resolve(repository, folder)))].join("\n");
   return [...names.matchAll(/tsk[-_](\d{6})$/gim)].reduce((most, [, digits]) => Math.max(most, Number(digits)), 0);
 }

@@ -8,7 +8,10 @@ import { followLinks, isInside } from "../../system/files.ts";
 import { changedPaths, git, isAncestor, runGit, tryGit, uncommittedPaths } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
-import { asCaller, checkoutOf, requireTip, withScratchCheckout } from "./branches.ts";
+import { installAdvice, installCommands } from "../worktrees/dependencies.ts";
+import { inScratchFolder, patchBetween } from "../worktrees/snapshot.ts";
+import { committed, withWorktree } from "../worktrees/worktree.ts";
+import { asCaller, checkoutOf, requireTip } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, SPEC_FILE, specPath, taskOf } from "./spec.ts";
 
@@ -28,7 +31,9 @@ export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approv
       `${target} has uncommitted changes in ${checkout}: ${listSome(dirty, 5)}. Nothing was merged. Commit or stash them first.`,
     );
   }
-  const made = await withScratchCheckout(repository, approved, (folder) => makeMerge(env, changeSet, folder, tip));
+  const made = await withWorktree({ cwd: repository, env }, committed(approved), (folder) =>
+    makeMerge(env, changeSet, folder, tip),
+  );
   if (typeof made !== "string") return { conflicts: made };
 
   // Unlike update-ref, fetch refuses to drop commits, and to move a branch that is being rebased.
@@ -38,7 +43,9 @@ export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approv
   if (exitCode !== 0) {
     throw new KitError("refused", `${target} could not be moved, so nothing was merged. Git says: ${stderr.trim()}`);
   }
-  return { commit: made, notes: await overlapNotes(changeSet, approved, tip) };
+  const patch = await inScratchFolder((scratch) => patchBetween(repository, scratch, tip, made));
+  const advice = installAdvice(installCommands(checkout ?? repository, patch));
+  return { commit: made, notes: [...(await overlapNotes(changeSet, approved, tip)), ...(advice ? [advice] : [])] };
 }
 
 /** Gives the merge commit, or the files that conflict. */

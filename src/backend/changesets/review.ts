@@ -6,7 +6,8 @@ import { isFinished } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
 import { tendJob } from "../jobs/tend.ts";
 import type { Context } from "../operations/operation.ts";
-import { checkoutOf, headOf, withScratchCheckout } from "./branches.ts";
+import { committed, withWorktree } from "../worktrees/worktree.ts";
+import { checkoutOf, headOf } from "./branches.ts";
 import { checkRunsOf } from "./check-runs.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
 import { refreshFromGitHub, whyNotRead } from "./github-checks.ts";
@@ -22,7 +23,7 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
   const worktree = status === "merged" ? undefined : await checkoutOf(repository, source_branch);
   const { run, items } = await (worktree
     ? checkTask(changeSet, worktree)
-    : withScratchCheckout(repository, head, (folder) => checkTask(changeSet, folder)));
+    : withWorktree({ cwd: repository, env: context.env }, committed(head), (folder) => checkTask(changeSet, folder)));
   const unread = whyNotRead(changeSet, context.env);
   const unknown = unread ? [] : await refreshFromGitHub(store, changeSet, head, context.env);
   const notes = voided_commit ? [`The approval of ${voided_commit.slice(0, 12)} is void: the branch has moved.`] : [];

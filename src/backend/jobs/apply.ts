@@ -2,23 +2,27 @@
 
 import { join } from "node:path";
 import { z } from "zod";
-import { KitError, messageOf } from "../../system/errors.ts";
+import { loadState } from "../../kit/state/load.ts";
+import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
+import { filesOfPatch, runGit, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome, oneLine } from "../../system/text.ts";
+import { findStateFiles } from "../bridge/state-files.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import { type Call, defineOperation } from "../operations/operation.ts";
-import { settingsAt, withItemCheck } from "./assignment.ts";
-import { judgeWork } from "./checks.ts";
+import { deliver } from "../worktrees/deliver.ts";
+import { installAdvice } from "../worktrees/dependencies.ts";
+import { settingsAt, setUpOf, withItemCheck } from "./assignment.ts";
+import { judgeWork, notesOf } from "./checks.ts";
 import { isFinished, JOB_STATUSES, VERIFICATIONS } from "./job.ts";
-import { baseWithout, mergedPatch, readJobPatch } from "./merge.ts";
-import { inScratchFolder } from "./snapshot.ts";
-import { filesMatching, statePatterns } from "./state-in-patch.ts";
-import { getJob, readAttachment } from "./table.ts";
+import { type Landing, type LandingRequest, land } from "./land.ts";
+import type { Home } from "./set-up.ts";
+import { withoutState, workIn } from "./state-in-patch.ts";
+import { getJob, readAttachment, readJobPatch } from "./table.ts";
 import { waitForJob } from "./tend.ts";
 import { recordJobEvent } from "./transitions.ts";
-import { APPLIED_EVENT, checkView, objectionsView, wasApplied } from "./views.ts";
-import { applyPatch, isPatchApplied } from "./worktree.ts";
+import { APPLIED_EVENT, checkView, objectionsView } from "./views.ts";
 
 const text = z.string();
 const verification = z.enum(VERIFICATIONS);
@@ -32,7 +36,7 @@ const changeView = z.object({
   source: z.object({ commit: text.regex(/^[0-9a-f]{40,64}$/), patchBase64: text }).optional(),
   /** False for a job that worked in the sender's own folder. */
   isIsolated: z.boolean(),
-  wasApplied: z.boolean(),
+  task: text.optional(),
   workingDirectory: text,
   subfolder: text.optional(),
   criteria: z.array(
@@ -68,7 +72,7 @@ export const jobChange = defineOperation({
       error: job.error,
       patchBase64,
       isIsolated,
-      wasApplied: await wasApplied(await context.store(), job),
+      task: job.spec.task,
       workingDirectory,
       subfolder,
       criteria,
@@ -79,7 +83,8 @@ export const jobChange = defineOperation({
 
 export const applyChange = defineOperation({
   name: "apply_change",
-  description: "Apply a job's patch to a working tree here, run its checks, and record the outcome on its item.",
+  description:
+    "Check a job's patch on a copy of a working tree here and, if it passes, apply it and record that on its item.",
   localOnly: true,
   input: z.strictObject({
     change: changeView,
@@ -90,8 +95,10 @@ export const applyChange = defineOperation({
   output: z.object({
     jobId: text,
     folder: text,
-    /** False if there was nothing to apply, or the patch was already there. */
+    /** False if it was kept out, there was nothing to apply, or the patch was already there. */
     applied: z.boolean(),
+    /** The tree holds it now. */
+    accepted: z.boolean(),
     verification,
     error: text.optional(),
     checks: z.array(checkView),
@@ -115,59 +122,71 @@ export const applyChange = defineOperation({
     const { criteria, item } = withItemCheck(context, folder, change);
 
     const patch = Buffer.from(change.patchBase64, "base64");
-    const root = repository?.root ?? start;
-    const state = statePatterns(root, folder);
-    const applied = patch.length > 0 ? await applyOnce(root, patch, state, change) : undefined;
     const { env, signal, notify: report } = context;
-    const work = {
-      cwd: folder,
-      env,
-      signal,
-      report,
-      why,
+    const home = { root: repository?.root ?? start, cwd: folder, env, signal, report };
+    const task = change.task === undefined ? undefined : findStateFiles(folder, change.task);
+    const request: LandingRequest = {
+      patch,
+      source: change.source && {
+        commit: change.source.commit,
+        patch: Buffer.from(change.source.patchBase64, "base64"),
+      },
+      terms: { criteria, item, settings: settingsAt(folder) },
+      setUp: task && setUpOf(loadState(task)),
       author: jobId,
-      settlesItem: true,
-      hasChanges: patch.length > 0,
+      why,
+      accepts: ({ failure, objections }) => force === true || !(failure ?? objections),
     };
-    const { failure, ...verdict } = await inScratchFolder(async (scratch) => {
-      const base = await baseWithout(root, scratch, applied ?? patch, state);
-      return judgeWork({ criteria, item, settings: settingsAt(folder) }, { ...work, base });
-    });
-    const skipped = await filesMatching(root, patch, state);
-    if (skipped.length > 0) {
-      verdict.notes.push(`The job's edits to ${listSome(skipped, 5)} were left out: only you record the task's state.`);
+    const canStage = patch.length > 0 && (await tryGit(folder, ["rev-parse", "--verify", "HEAD"])) !== undefined;
+    const landing = await (canStage ? land(home, request) : landInPlace(home, request));
+    if (landing.kind === "conflict") {
+      throw new KitError(
+        "refused",
+        `The change of ${jobId} does not fit the files as they are now, and nothing was changed. ${landing.cause} ` +
+          `To merge it by hand: agent-handoff job diff ${jobId} | git apply --reject`,
+      );
     }
+    const { verdict } = landing;
+    const accepted = "installs" in landing;
+    const work = await workIn(patch, folder);
+    const skipped = (await filesOfPatch(patch)).map(({ path }) => path).filter((path) => !work.includes(path));
+    const notes = [
+      ...(accepted ? [...notesOf(verdict), installAdvice(landing.installs)] : verdict.notes),
+      skipped.length > 0 &&
+        `The job's edits to ${listSome(skipped, 5)} were left out: only you record the task's state.`,
+      !accepted && verdict.failure && `To take it all the same: agent-handoff job apply ${jobId} --force`,
+    ].flatMap((note) => note || []);
     const objected =
       verdict.objections &&
       `its checks pass, but only a reason can verify it: agent-handoff job apply ${jobId} --why TEXT`;
-    return { jobId, folder, applied: applied !== undefined, error: failure ?? objected, ...verdict };
+    return {
+      ...verdict,
+      jobId,
+      folder,
+      accepted,
+      applied: landing.kind === "applied",
+      error: verdict.failure ?? objected,
+      notes,
+    };
   },
 });
 
-/** Gives the patch as it went in, or undefined if the change was there already. */
-async function applyOnce(
-  root: string,
-  patch: Buffer,
-  skipped: string[],
-  { jobId, wasApplied, source }: z.output<typeof changeView>,
-): Promise<Buffer | undefined> {
-  const began = source && { commit: source.commit, patch: Buffer.from(source.patchBase64, "base64") };
-  const merged = await mergedPatch(root, { patch, source: began }, skipped);
-  if (merged?.length === 0) return undefined;
-  // In repetitive text a patch can fit both ways, and then only the record tells which is meant.
-  const seemsApplied = await isPatchApplied(root, patch, skipped);
-  if (seemsApplied && wasApplied && !(merged && source)) return undefined;
-  try {
-    await applyPatch(root, merged ?? patch, skipped);
-    return merged ?? patch;
-  } catch (error) {
-    if (seemsApplied) return undefined;
-    throw new KitError(
-      "refused",
-      `The change of ${jobId} does not fit the files as they are now, and nothing was changed. ${oneLine(messageOf(error), 500)}. ` +
-        `To merge it by hand: agent-handoff job diff ${jobId} | git apply --reject`,
-    );
-  }
+/** For a job that brings no files, as a remote agent's, and for a folder with no commit, of which no worktree can be made. */
+async function landInPlace(home: Home, { patch, source, terms, author, why }: LandingRequest): Promise<Landing> {
+  const skipped = withoutState(home.cwd);
+  const isThere =
+    patch.length === 0 ||
+    (await runGit(home.root, ["apply", "--reverse", "--check", ...skipped], { input: patch })).exitCode === 0;
+  if (!isThere) await deliver(home.root, patch, { skipped });
+  // With no source, what the agent changed is unknown.
+  const verdict = await judgeWork(terms, {
+    ...home,
+    author,
+    why,
+    settlesItem: true,
+    hasChanges: patch.length > 0 || !source,
+  });
+  return { kind: isThere ? "present" : "applied", verdict, installs: [] };
 }
 
 export const markApplied = defineOperation({
@@ -190,6 +209,6 @@ export async function applyJob(
   options: { folder?: string; force?: boolean; why?: string },
 ): Promise<z.output<typeof applyChange.output>> {
   const outcome = await call(applyChange, { change: await call(jobChange, { jobId }), ...options });
-  await call(markApplied, { jobId, verification: outcome.verification });
+  if (outcome.accepted) await call(markApplied, { jobId, verification: outcome.verification });
   return outcome;
 }

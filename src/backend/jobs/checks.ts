@@ -5,11 +5,13 @@ import { isKitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { canFail } from "../../system/shell-words.ts";
 import { listSome, oneLine, showCommand } from "../../system/text.ts";
+import { type Move, moved } from "../worktrees/copies.ts";
+import { explainLack } from "../worktrees/lacks.ts";
+import type { Base } from "../worktrees/snapshot.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
 import type { CheckResult, Criterion, JobObjection, JobSpec, LinkedItem, Verification } from "./job.ts";
 import { type CheckOutcome, type CheckRequest, editsOldTests, runCheck } from "./run-check.ts";
 import { leaveUnverified, verifyItem } from "./settle-item.ts";
-import type { Base } from "./snapshot.ts";
 
 export const CHECK_TIMEOUT_SECONDS = 1800;
 
@@ -23,7 +25,12 @@ export interface Work {
   settlesItem: boolean;
   /** Why the agent's turn failed. No check is run then. */
   agentFailure?: string;
+  /** True also where that is unknown. */
   hasChanges: boolean;
+  /** The agent's last words. */
+  reply?: string;
+  /** From the user's tree to the worktree that `cwd` is in. */
+  move?: Move;
   /** Failed checks will go back to the agent, so the item is not yet marked for them. */
   mayRepair?: boolean;
   /** The files as they were without the job's change. */
@@ -43,35 +50,55 @@ export interface Verdict {
   failure?: string;
   /** What keeps checks that passed from verifying it. */
   objections?: JobObjection[];
+  /** The agent was given an item, and changed nothing. */
+  isEmpty?: boolean;
+  /** A check failed for want of a file that no agent can supply. This names it, with the remedy. */
+  lack?: string;
   notes: string[];
+  /** What became of the item, in the state files at `cwd`. */
+  itemNote?: string;
 }
 
-type Terms = Pick<JobSpec, "criteria" | "item" | "settings">;
+export type Terms = Pick<JobSpec, "criteria" | "item" | "settings">;
 
 export async function judgeWork({ criteria, item, settings }: Terms, work: Work): Promise<Verdict> {
+  // A check that the project passed all along would otherwise verify an item that nobody did.
+  const isEmpty = item && !work.agentFailure && !work.hasChanges ? true : undefined;
   const settled = work.settlesItem ? item : undefined;
   const notes: string[] = [];
-  const runs = work.agentFailure ? [] : await runChecks({ criteria, item: settled, settings }, work, notes);
+  const runs = work.agentFailure
+    ? []
+    : await runChecks(
+        { criteria, item: isEmpty ? undefined : settled, settings },
+        isEmpty ? { ...work, base: undefined } : work,
+        notes,
+      );
   const checks = runs.map(({ objections: _objections, ...check }) => check);
   const objections = [...new Map(runs.flatMap((run) => run.objections).map((one) => [one.message, one])).values()];
   const [failed] = failuresOf(checks);
   const isProven = checks.some(({ passed, command }) => passed && canFail(command));
   const hasFailed = failed || (!isProven && checks.some(({ passed }) => !passed));
-  const verification = hasFailed ? "failed" : isProven && objections.length === 0 ? "verified" : "unverified";
+  const verification = hasFailed
+    ? "failed"
+    : isProven && !isEmpty && objections.length === 0
+      ? "verified"
+      : "unverified";
 
-  let failure =
+  const red =
     failed &&
     `the check \`${oneLine(failed.command, 200)}\` ${failed.exitCode === 0 ? "reported failed tests" : `failed with exit code ${failed.exitCode}`}`;
-  if (item && !work.agentFailure && !work.hasChanges && !isProven) {
-    failure ??= "the agent changed nothing, and no check shows that the item is done";
-  }
+  const words = work.reply?.trim() ? `, and said: "${oneLine(redactSecrets(work.reply, work.env), 300)}"` : "";
+  const failure = isEmpty ? [red, `the agent changed nothing${words}`].filter(Boolean).join("; ") : red;
+  const lack = failed && work.move && (await lackBehind(failed, criteria, work.cwd, work.move));
+  if (lack) notes.push(lack);
   const unchecked = criteria.filter(({ command }) => command === undefined).map(({ id }) => id);
   if (unchecked.length > 0)
     notes.push(`These criteria have no command, so nothing checked them: ${listSome(unchecked, 10)}.`);
   if (checks.length > 0 && !hasFailed && !isProven) notes.push("No check could have failed, so nothing is verified.");
 
   const isVerified = objections.length === 0 && checks.some(({ passed, evidence }) => passed && evidence !== undefined);
-  if (settled && isVerified) notes.push("The item is now [x].");
+  let itemNote: string | undefined;
+  if (settled && isVerified) itemNote = "The item is now [x].";
   // If nothing was written and nothing was tried, [~] would claim too much.
   else if (settled && (work.hasChanges || checks.length > 0) && !work.signal?.aborted && !(failed && work.mayRepair)) {
     const reason = work.agentFailure ?? failure ?? objections[0]?.message ?? "its own check was not run";
@@ -83,10 +110,36 @@ export async function judgeWork({ criteria, item, settings }: Terms, work: Work)
         `Job ${work.author} came back unverified: ${oneLine(reason, 300)}`,
         command,
       );
-      notes.push(`The item is [~]: ${oneLine(reason, 300)}.`);
+      itemNote = `The item is [~]: ${oneLine(reason, 300)}.`;
     });
   }
-  return { verification, checks, failure, notes, objections: objections.length > 0 ? objections : undefined };
+  return {
+    verification,
+    checks,
+    failure,
+    isEmpty,
+    lack,
+    notes,
+    itemNote,
+    objections: objections.length > 0 ? objections : undefined,
+  };
+}
+
+function lackBehind(
+  { id, output }: CheckResult,
+  criteria: Criterion[],
+  cwd: string,
+  move: Move,
+): Promise<string | undefined> {
+  const { folder = "" } = criteria.find((criterion) => criterion.id === id) ?? {};
+  return explainLack(move, moved(cwd, { root: move.worktree, worktree: move.root }), {
+    output,
+    cwd: join(cwd, folder),
+  });
+}
+
+export function notesOf({ notes, itemNote }: Verdict): string[] {
+  return itemNote ? [...notes, itemNote] : notes;
 }
 
 export function failuresOf(checks: CheckResult[]): CheckResult[] {

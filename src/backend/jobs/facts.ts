@@ -3,7 +3,7 @@ import type { TurnResult } from "../../hosts/launch/types.ts";
 import { addUsage } from "../../hosts/launch/usage.ts";
 import { filesOfPatch } from "../../system/git.ts";
 import { listSome, plural } from "../../system/text.ts";
-import { newDependencies } from "./dependencies.ts";
+import { newDependencies } from "../worktrees/dependencies.ts";
 import type { JobProgress, JobResult } from "./job.ts";
 
 export type PatchFacts = Required<Pick<JobResult, "filesChanged" | "diffSummary">> & Pick<JobResult, "newDependencies">;

@@ -25,7 +25,8 @@ export async function followJob(call: Call, jobId: string, { onWait, leaves, loo
     if (need !== told) await onWait?.(need, job);
     told = need;
     if (await leaves?.(job)) return job;
-    if (need) await sleep(POLL_MS);
+    // A look returns at once for a job that waits, and for a caller that has been told to stop.
+    await sleep(need ? POLL_MS : 10);
   }
 }
 

@@ -81,6 +81,8 @@ export interface JobSpec {
   settings?: Pick<Settings, "prove" | "rules">;
   /** It goes on from an earlier job's work, which is stored as its own patch. */
   hasBegun?: boolean;
+  /** Its set-up and checks have been tried in a fresh worktree already. */
+  isTried?: boolean;
   /** Another agent can take over after a limit or an outage. */
   givesUpEarly?: boolean;
 }
@@ -167,6 +169,10 @@ export interface JobResult {
   diffSummary?: string;
   /** Packages that its change adds to a manifest. */
   newDependencies?: string[];
+  /** It had an item, and changed nothing. */
+  isEmpty?: boolean;
+  /** A check failed for want of a file that its worktree lacks. This names it, with the remedy. */
+  lack?: string;
   /** Tool calls that its host refused. */
   refusals?: string[];
   checks?: CheckResult[];

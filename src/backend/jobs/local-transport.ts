@@ -9,12 +9,13 @@ import { UNNAMED_TASK } from "../../kit/state/select.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import { endProcessTree } from "../../system/process-tree.ts";
-import { findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
+import { baseIn } from "../worktrees/snapshot.ts";
+import { headCommit, uncommittedWork } from "../worktrees/worktree.ts";
 import { requireAgent, requireNetwork } from "./agent-environment.ts";
-import { failuresOf, judgeWork, type Verdict } from "./checks.ts";
+import { failuresOf, judgeWork, notesOf, type Verdict } from "./checks.ts";
 import type { Supervision, Transport } from "./extensions.ts";
 import { refusalNotes, strayNotes, withCostOf } from "./facts.ts";
 import type { Job, NewJob, WakeUp } from "./job.ts";
@@ -22,8 +23,6 @@ import { loginIn, obstacleIn, withheldKeyAdvice } from "./login.ts";
 import { appendLog } from "./logs.ts";
 import { allowedCommands, buildPrompt, GO_ON_PROMPT, repairPrompt } from "./prompt.ts";
 import { type AgentRun, runAgent } from "./run-agent.ts";
-import { changesDependencies } from "./set-up.ts";
-import { baseIn } from "./snapshot.ts";
 import { storeVariables } from "./start-supervisor.ts";
 import { strayEdits } from "./stray-edits.ts";
 import { saveAttachment } from "./table.ts";
@@ -35,13 +34,12 @@ import {
   beforeTurn,
   type ChangeReport,
   closeWorkspace,
-  keepChange,
-  setUpWorktree,
-  sourceOf,
+  completeChange,
+  environmentOf,
+  moveOf,
   tidyUp,
   workspaceOf,
 } from "./workspace.ts";
-import { headCommit } from "./worktree.ts";
 
 const DEFAULT_CONCURRENCY = 4;
 /** Each queued job has a process waiting for it. */
@@ -81,7 +79,7 @@ async function prepare(context: Context, job: NewJob): Promise<NewJob> {
   }
   if (!job.attachments) return { ...job, queue };
   // The work that it goes on from fits the sender's files as they are now, and perhaps not later.
-  const { commit, patch } = await sourceOf(job);
+  const { commit, patch } = await uncommittedWork(spec.workingDirectory);
   return {
     ...job,
     queue,
@@ -156,25 +154,25 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
       message = signal.aborted ? undefined : GO_ON_PROMPT;
       continue;
     }
-    const change = await keepChange(supervision.store, supervision.job);
+    const change = await completeChange(supervision, hasFailed);
     if (turn?.transcript)
       await saveAttachment(supervision.store, supervision.job.id, "transcript", Buffer.from(turn.transcript));
-    // If this fails, so will the checks, and the agent can be told.
-    if (!hasFailed && changesDependencies(change.filesChanged)) await setUpWorktree(supervision).catch(() => {});
     const verdict = await judgeWork(spec, {
       cwd: workspaceOf(supervision.job),
-      env: context.env,
+      env: environmentOf(supervision),
+      move: moveOf(supervision.job),
+      reply: supervision.job.progress.reply,
       signal,
       author: supervision.job.id,
       settlesItem: !spec.worktree,
       base: baseIn(workspaceOf(supervision.job), spec.folder, supervision.job.progress.baseline),
       agentFailure: hasFailed ? (turn?.reason ?? "it was stopped") : undefined,
-      hasChanges: change.filesChanged?.length !== 0,
+      hasChanges: change.hasWork ?? true,
       mayRepair,
       report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
     });
     const failures = failuresOf(verdict.checks);
-    if (failures.length === 0 || signal.aborted || !mayRepair) {
+    if (failures.length === 0 || signal.aborted || !mayRepair || verdict.lack) {
       await tidyUp(supervision.job, change);
       return endOf(supervision.job, turn, change, verdict);
     }
@@ -197,7 +195,7 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     // With no session to resume, the agent has to be told everything again.
     prompt: progress.sessionId || progress.spentMs === undefined ? prompt : `${buildPrompt(job)}\n\n${prompt}`,
     cwd: workspaceOf(job),
-    env: { ...context.env, ...storeVariables(location), ...jobVariables(job) },
+    env: { ...environmentOf(supervision), ...storeVariables(location), ...jobVariables(job) },
     folder: spec.folder,
     timeoutMs: Math.max(1, spec.timeoutMs - spentMs),
     signal,
@@ -212,9 +210,9 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     // If the store is away just now, the next save makes up for it.
     onProgress: (learned) => void supervision.save(learned).catch(() => {}),
   });
-  const root = findRepository(spec.workingDirectory)?.root ?? spec.workingDirectory;
-  const strays = progress.worktree
-    ? strayEdits(turn, { cwd: workspaceOf(job), allowed: [progress.worktree, location.folder], root, startedAt })
+  const move = moveOf(job);
+  const strays = move
+    ? strayEdits(turn, { ...move, cwd: workspaceOf(job), storeFolder: location.folder, startedAt })
     : [];
   await supervision.save({
     agentProcess: undefined,
@@ -241,10 +239,15 @@ function jobVariables({ id, spec }: Job): NodeJS.ProcessEnv {
   };
 }
 
-function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdict: Verdict): JobEnd {
+function endOf(
+  job: Job,
+  turn: AgentRun | undefined,
+  { hasWork: _hasWork, ...change }: ChangeReport,
+  verdict: Verdict,
+): JobEnd {
   const error = turn?.reason ?? verdict.failure;
   const notes = [
-    ...verdict.notes,
+    ...notesOf(verdict),
     ...change.notes,
     ...refusalNotes(job.spec.agent, turn?.refusals),
     ...strayNotes(job.progress),
@@ -259,6 +262,8 @@ function endOf(job: Job, turn: AgentRun | undefined, change: ChangeReport, verdi
       verification: verdict.verification,
       checks: verdict.checks,
       objections: verdict.objections,
+      isEmpty: verdict.isEmpty,
+      lack: verdict.lack,
       outage: turn?.outage,
       refusals: turn?.refusals,
       output: job.progress.reply,

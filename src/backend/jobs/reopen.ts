@@ -6,10 +6,11 @@ import { KitError } from "../../system/errors.ts";
 import { git } from "../../system/git.ts";
 import { shellQuote } from "../../system/text.ts";
 import { defineOperation } from "../operations/operation.ts";
-import { readJobPatch } from "./merge.ts";
-import { getJob } from "./table.ts";
+import { furnish } from "../worktrees/furnish.ts";
+import { applyPatch } from "../worktrees/snapshot.ts";
+import { committed, createWorktree, headCommit, removeWorktree } from "../worktrees/worktree.ts";
+import { getJob, readJobPatch } from "./table.ts";
 import { resultOf } from "./views.ts";
-import { applyPatch, createWorktree, headCommit, removeWorktree } from "./worktree.ts";
 
 export const reopenWorktree = defineOperation({
   name: "reopen_worktree",
@@ -29,12 +30,13 @@ export const reopenWorktree = defineOperation({
     if (dryRun) return { folder, note: `The worktree of ${jobId} would be made again in ${worktree}.` };
     const { patch, source } = await readJobPatch(store, job);
     // Release 0.1.0 did not record where a job began.
-    await createWorktree(sender, worktree, source ?? { commit: await headCommit(sender), patch: Buffer.alloc(0) });
+    await createWorktree(sender, worktree, source ?? committed(await headCommit(sender)));
     try {
       await git(worktree, ["add", "--all"]);
       await applyPatch(worktree, patch);
+      await furnish(sender, worktree, true);
     } catch (error) {
-      await removeWorktree(sender, worktree);
+      await removeWorktree(worktree);
       throw error;
     }
     mkdirSync(folder, { recursive: true });

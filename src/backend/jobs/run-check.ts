@@ -7,8 +7,8 @@ import { endOfOutput } from "../../kit/evidence/write-entry.ts";
 import { captureRun, hasPassed } from "../../proof/capture.ts";
 import { traceRun } from "../../proof/trace/trace.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
+import type { Base } from "../worktrees/snapshot.ts";
 import type { CheckResult, JobObjection, JobSpec } from "./job.ts";
-import type { Base } from "./snapshot.ts";
 
 export type CheckRequest = CommandRequest & { command: string };
 export type CheckOutcome = Omit<CheckResult, "id" | "command" | "required"> & { objections: JobObjection[] };

@@ -1,20 +1,23 @@
 // A worktree confines no agent that has the rights to leave it. What its host's output shows of that is named.
+
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { TurnResult } from "../../hosts/launch/types.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
+import type { Move } from "../worktrees/copies.ts";
 
-interface Bounds {
+interface Bounds extends Move {
   cwd: string;
-  /** The worktree, and the folders that the agent is meant to write to. */
-  allowed: string[];
-  /** The top of the user's own tree. */
-  root: string;
+  /** The agent is meant to write there too. */
+  storeFolder: string;
   startedAt: number;
 }
 
 /** Paths in the user's tree are from its top, and others absolute. */
-export function strayEdits({ edited, commands }: TurnResult, { cwd, allowed, root, startedAt }: Bounds): string[] {
+export function strayEdits(
+  { edited, commands }: TurnResult,
+  { cwd, root, worktree, storeFolder, startedAt }: Bounds,
+): string[] {
   // A command does not say what it wrote. If it mentions the user's tree, the files that it names there are looked at.
   const named = commands
     .filter((command) => command.includes(root))
@@ -23,7 +26,7 @@ export function strayEdits({ edited, commands }: TurnResult, { cwd, allowed, roo
     .filter((path) => isInside(root, path) && wasWrittenSince(path, startedAt));
   const paths = [...edited.map((path) => resolve(cwd, path)), ...named].map(followLinks);
   return paths
-    .filter((path) => !allowed.some((folder) => isInside(followLinks(folder), path)))
+    .filter((path) => ![worktree, storeFolder].some((folder) => isInside(followLinks(folder), path)))
     .map((path) => (isInside(root, path) ? relativePath(root, path) : path));
 }
 

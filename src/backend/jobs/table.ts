@@ -1,7 +1,9 @@
 // Jobs as rows. Changes go through transitions.ts.
+
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { placeholders, type Sql, type SqlValue, write } from "../store/sql.ts";
+import type { JobPatch } from "../worktrees/merge.ts";
 import type { Job } from "./job.ts";
 
 const COLUMNS: Record<keyof Job, string> = {
@@ -96,4 +98,10 @@ export function jobOf(row: Record<string, SqlValue>): Job {
     if (cell !== null) job[field] = JSON_FIELDS.has(field) ? JSON.parse(String(cell)) : cell;
   }
   return job as Job;
+}
+
+export async function readJobPatch(sql: Sql, { id, spec, progress }: Job): Promise<JobPatch> {
+  const commit = progress.commit ?? spec.pool?.commit;
+  const read = async (name: string): Promise<Buffer> => (await readAttachment(sql, id, name)) ?? Buffer.alloc(0);
+  return { patch: await read("patch"), source: commit ? { commit, patch: await read("source-patch") } : undefined };
 }

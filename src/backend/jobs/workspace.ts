@@ -1,24 +1,49 @@
 // Where a local job works, and what it has changed there.
 
-import { dirname, join, relative } from "node:path";
+import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { makeFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
-import { redactSecrets } from "../../system/secrets/redact.ts";
-import { showCommand } from "../../system/text.ts";
 import type { Store } from "../store/store.ts";
+import { type Move, moved } from "../worktrees/copies.ts";
+import { installCommands } from "../worktrees/dependencies.ts";
+import { environmentIn, furnish } from "../worktrees/furnish.ts";
+import {
+  applyPatch,
+  discardSnapshots,
+  MOST_PATCH_BYTES,
+  patchBetween,
+  skipOthersChanges,
+  takeSnapshot,
+} from "../worktrees/snapshot.ts";
+import { createWorktree, pathForWorktree, removeWorktree, uncommittedWork } from "../worktrees/worktree.ts";
 import type { Supervision } from "./extensions.ts";
 import { describePatch, type PatchFacts } from "./facts.ts";
 import type { Job, JobResult } from "./job.ts";
 import { appendLog } from "./logs.ts";
-import { readJobPatch } from "./merge.ts";
 import { outlastingOutage } from "./outage.ts";
-import { runSetUp } from "./set-up.ts";
-import { discardSnapshots, inScratchFolder, patchBetween, skipOthersChanges, takeSnapshot } from "./snapshot.ts";
-import { readAttachment, saveAttachment, selectJobs } from "./table.ts";
-import { applyPatch, createWorktree, removeWorktree, uncommittedWork, type WorkingState } from "./worktree.ts";
+import { changesDependencies, type Home, runSetUp, setUpFrom, tryWorktree } from "./set-up.ts";
+import { workIn } from "./state-in-patch.ts";
+import { readAttachment, readJobPatch, saveAttachment, selectJobs } from "./table.ts";
 
-const MOST_PATCH_BYTES = 32 * 1024 * 1024;
+/** Undefined for a job that works in the sender's own folder. */
+export function moveOf(job: Job): Move | undefined {
+  return job.progress.worktree ? { root: rootOf(job), worktree: job.progress.worktree } : undefined;
+}
+
+export function environmentOf({ job, context }: Supervision): NodeJS.ProcessEnv {
+  const move = moveOf(job);
+  return move ? environmentIn(move, context.env) : context.env;
+}
+
+function rootOf({ spec }: Job): string {
+  return findRepository(spec.workingDirectory)?.root ?? spec.workingDirectory;
+}
+
+function homeOf({ job, context: { env }, signal }: Supervision): Home {
+  const report = (line: string): void => appendLog(job.spec.folder, "activity", `${line}\n`);
+  return { root: rootOf(job), cwd: job.spec.workingDirectory, env, signal, report };
+}
 
 export function workspaceOf({ spec, progress }: Job): string {
   return progress.workspace ?? spec.workingDirectory;
@@ -42,34 +67,46 @@ export async function beforeTurn(supervision: Supervision): Promise<void> {
   if (worktree && earlierWork) await applyPatch(worktree, earlierWork);
 }
 
-/** The sender's files as they are now. They are stored with the job, as the base of a later three-way merge. */
-export function sourceOf({ spec }: Job): Promise<WorkingState> {
-  return inScratchFolder((scratch) => uncommittedWork(spec.workingDirectory, scratch));
-}
-
 async function openWorktree(supervision: Supervision): Promise<void> {
-  const { job, store } = supervision;
-  const root = findRepository(job.spec.workingDirectory)?.root ?? job.spec.workingDirectory;
-  const worktree = join(dirname(dirname(job.spec.folder)), "worktrees", job.id);
+  const { job, store, context } = supervision;
+  const { criteria, setUp, isTried } = job.spec;
+  const home = homeOf(supervision);
+  const checks = criteria.flatMap(({ command, folder = "" }) =>
+    command ? { command, cwd: join(home.cwd, folder) } : [],
+  );
+  if (!isTried && checks.length > 0) await tryWorktree(home, setUp, checks);
   const stored = (await readJobPatch(store, job)).source;
-  const source = stored ?? (await sourceOf(job));
+  const source = stored ?? (await uncommittedWork(home.root));
+  // It is the base of a later three-way merge.
   if (!stored && source.patch.length <= MOST_PATCH_BYTES)
     await saveAttachment(store, job.id, "source-patch", source.patch);
-  await createWorktree(root, worktree, source);
-  const workspace = join(worktree, relative(root, job.spec.workingDirectory));
-  makeFolder(workspace);
-  await supervision.save({ worktree, workspace, commit: source.commit });
-  await setUpWorktree(supervision).catch(async (error: unknown) => {
-    await removeWorktree(root, worktree);
+  const worktree = pathForWorktree(context, job.id);
+  const workspace = moved(home.cwd, { root: home.root, worktree });
+  try {
+    await createWorktree(home.root, worktree, source);
+    makeFolder(workspace);
+    await supervision.save({ worktree, workspace, commit: source.commit });
+    await furnish(home.cwd, worktree);
+    await runSetUp(home, worktree, setUp);
+  } catch (error) {
+    await removeWorktree(worktree);
     await supervision.save({ worktree: undefined, workspace: undefined });
     throw error;
-  });
+  }
 }
 
-export async function setUpWorktree({ job: { spec, progress }, context, signal }: Supervision): Promise<void> {
-  if (!spec.setUp || !progress.worktree) return;
-  appendLog(spec.folder, "activity", `${showCommand(redactSecrets(spec.setUp.command, context.env))}\n`);
-  await runSetUp(spec.setUp.command, { cwd: join(progress.worktree, spec.setUp.folder), env: context.env, signal });
+/** Keeps the change, once what it asks for is installed. What that does to a lockfile is part of it. */
+export async function completeChange(supervision: Supervision, hasFailed: boolean): Promise<ChangeReport> {
+  const { job, store } = supervision;
+  const { worktree } = job.progress;
+  const change = await keepChange(store, job);
+  if (hasFailed || !worktree || !changesDependencies(change.filesChanged)) return change;
+  const setUp = job.spec.setUp ?? setUpFrom(installCommands(worktree, (await readJobPatch(store, job)).patch));
+  if (!setUp) return change;
+  // If this fails, so will the checks, and the agent can be told.
+  await runSetUp(homeOf(supervision), worktree, setUp, { updatesLockfiles: true }).catch(() => {});
+  await afterTurn(supervision);
+  return keepChange(store, supervision.job);
 }
 
 export async function afterTurn(supervision: Supervision): Promise<void> {
@@ -77,14 +114,17 @@ export async function afterTurn(supervision: Supervision): Promise<void> {
   await supervision.save({ turnEnd: await takeSnapshot(workspaceOf(job), job.spec.folder) });
 }
 
-export type ChangeReport = Partial<PatchFacts> & Pick<JobResult, "needsApply"> & { notes: string[] };
+export type ChangeReport = Partial<PatchFacts> & Pick<JobResult, "needsApply"> & { notes: string[]; hasWork?: boolean };
 
 /** Measures the change as the agent's last turn left it, and stores its patch. */
-export async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
+async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
   const { baseline, turnEnd, worktree } = job.progress;
   if (!baseline || !turnEnd) return { notes: ["The folder is not in a git repository, so what changed is unknown."] };
   const patch = await patchBetween(workspaceOf(job), job.spec.folder, baseline, turnEnd);
-  const change = await describePatch(patch);
+  const change = {
+    ...(await describePatch(patch)),
+    hasWork: (await workIn(patch, job.spec.workingDirectory)).length > 0,
+  };
   if (patch.length > MOST_PATCH_BYTES) {
     return {
       ...change,
@@ -108,7 +148,7 @@ export async function closeWorkspace(store: Store, job: Job): Promise<void> {
 export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeReport): Promise<void> {
   discardSnapshots(job.spec.folder);
   const { worktree } = job.progress;
-  if (worktree && (needsApply || filesChanged?.length === 0)) await removeWorktree(job.spec.workingDirectory, worktree);
+  if (worktree && (needsApply || filesChanged?.length === 0)) await removeWorktree(worktree);
 }
 
 async function overlapNotes(store: Store, job: Job): Promise<string[]> {

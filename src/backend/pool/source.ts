@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
-import { inScratchFolder } from "../jobs/snapshot.ts";
-import { uncommittedWork, type WorkingState } from "../jobs/worktree.ts";
+import { inScratchFolder } from "../worktrees/snapshot.ts";
+import { uncommittedWork, type WorkingState } from "../worktrees/worktree.ts";
 
 export interface Source extends WorkingState {
   /** The commits that were not pushed, as a git bundle. It may be empty. */
@@ -19,10 +19,7 @@ const MOST_SOURCE_BYTES = 32 * 1024 * 1024;
 export async function captureSource(folder: string): Promise<Source | undefined> {
   const root = findRepository(folder)?.root;
   if (!root || !(await hasCommit(root, "HEAD"))) return undefined;
-  const [work, bundle] = await Promise.all([
-    inScratchFolder((scratch) => uncommittedWork(root, scratch)),
-    unpushedCommits(root),
-  ]);
+  const [work, bundle] = await Promise.all([uncommittedWork(root, Number.POSITIVE_INFINITY), unpushedCommits(root)]);
   if (work.patch.length + bundle.length <= MOST_SOURCE_BYTES) return { ...work, bundle };
   throw new KitError(
     "limit_exceeded",

@@ -12,10 +12,18 @@ import { bounded } from "../../system/text.ts";
 import { requireAgent, requireNetwork, withoutSenderAccess } from "../jobs/agent-environment.ts";
 import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { runSetUp } from "../jobs/set-up.ts";
-import { discardSnapshots, patchSince, takeSnapshot } from "../jobs/snapshot.ts";
-import { applyPatch, createWorktree, headCommit, removeWorktree, type WorkingState } from "../jobs/worktree.ts";
 import type { Call } from "../operations/operation.ts";
 import { locateStore, type Place } from "../store/location.ts";
+import { environmentIn, furnish } from "../worktrees/furnish.ts";
+import { applyPatch, discardSnapshots, patchSince, takeSnapshot } from "../worktrees/snapshot.ts";
+import {
+  committed,
+  createWorktree,
+  headCommit,
+  pathForWorktree,
+  removeWorktree,
+  type WorkingState,
+} from "../worktrees/worktree.ts";
 import { type Assignment, jobSource } from "./operations.ts";
 import { MOST_OUTPUT_BYTES, MOST_PATCH_BYTES, type WorkReport } from "./report.ts";
 import { obtainCommit } from "./source.ts";
@@ -46,7 +54,7 @@ export async function performJob(
   const deadline = Date.now() + job.timeoutMs;
   const local = ensureIgnoredFolder(locateStore({ cwd: clone, env }).folder);
   // By attempt, since a worker that shares this clone may have died with the same job.
-  const worktree = join(local, "worktrees", `${job.jobId}-${job.attempt}`);
+  const worktree = pathForWorktree({ cwd: clone, env }, `${job.jobId}-${job.attempt}`);
   const logs = join(local, "jobs", job.jobId);
   const scratch = join(logs, `attempt-${job.attempt}`);
   const cwd = join(worktree, job.subfolder ?? "");
@@ -56,11 +64,11 @@ export async function performJob(
   try {
     await createWorktree(clone, worktree, await startingPoint(clone, job, call));
     mkdirSync(cwd, { recursive: true });
-    const { setUp } = job;
+    await furnish(clone, worktree, true);
+    const home = { root: clone, cwd: clone, env: agentVariables(withoutSenderAccess(env), job), signal };
     // The sender's commands are as good as a shell on this machine, so they take this worker's consent.
     const runsCommands = workshop.rights !== "edit";
-    if (setUp && runsCommands)
-      await runSetUp(setUp.command, { cwd: join(worktree, setUp.folder), env: agentVariables(env, job), signal });
+    if (runsCommands) await runSetUp(home, worktree, job.setUp);
     const baseline = (await takeSnapshot(worktree, scratch)) ?? "HEAD";
     if (job.hasBegun) {
       const { workBase64 = "" } = await call(jobSource, { jobId: job.jobId });
@@ -72,7 +80,7 @@ export async function performJob(
       agent,
       prompt: job.prompt,
       cwd,
-      env: agentVariables(withoutSenderAccess(env), job),
+      env: environmentIn({ root: clone, worktree }, home.env),
       folder: logs,
       timeoutMs: Math.max(1, deadline - Date.now()),
       signal,
@@ -89,12 +97,12 @@ export async function performJob(
     return { ...report, status: "failed", error, question: undefined };
   } finally {
     discardSnapshots(scratch);
-    if (!keepsWorktree) await removeWorktree(clone, worktree);
+    if (!keepsWorktree) await removeWorktree(worktree);
   }
 }
 
 async function startingPoint(clone: string, { jobId, commit }: Assignment, call: Call): Promise<WorkingState> {
-  if (!commit) return { commit: await headCommit(clone), patch: Buffer.alloc(0) };
+  if (!commit) return committed(await headCommit(clone));
   const { patchBase64, bundleBase64 } = await call(jobSource, { jobId });
   const source = { commit, patch: Buffer.from(patchBase64, "base64"), bundle: Buffer.from(bundleBase64, "base64") };
   await obtainCommit(clone, source);

@@ -2,15 +2,17 @@ import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
+import { followLinks } from "../../system/files.ts";
 import { sealClearOnes } from "../a2a/agents.ts";
 import { ownJobId } from "../agents/identity.ts";
 import { FINAL } from "../changesets/lifecycle.ts";
 import type { ChangeSet } from "../changesets/model.ts";
 import { findJob, selectJobs } from "../jobs/table.ts";
-import { removeWorktree } from "../jobs/worktree.ts";
 import { guestsOf, removeCard } from "../operations/guests.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
 import { locateStore, storeExists } from "../store/location.ts";
+import { SPARES } from "../worktrees/copies.ts";
+import { removeWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { bytesIn, type Leftover, leftoversIn, mayHoldWork, oldEventLogs, wasTouchedSince } from "./leftovers.ts";
 import { hasUnappliedWork, removeJob, removeRecord, settledQuestions, splitRuns, useOf } from "./records.ts";
 
@@ -79,19 +81,20 @@ async function planWorktrees(context: Context, plan: Plan): Promise<void> {
   const store = await context.store();
   const { folder } = store.location;
   const changeSets = await store.query<ChangeSet>("SELECT * FROM change_sets");
-  for (const leftover of leftoversIn(join(folder, "worktrees"))) {
+  // Until 0.2.0 they lay beside the store.
+  for (const leftover of [join(folder, "worktrees"), followLinks(worktreesFolder(context))].flatMap(leftoversIn)) {
     const { path, name, jobId } = leftover;
     const changeSet = changeSets.find(({ worktree_path }) => worktree_path === path);
     const isOver = changeSet
       ? FINAL.includes(changeSet.status) && changeSet.updated_at < plan.before
-      : (jobId !== undefined || name.startsWith("scratch-")) && (await isOld(context, plan, leftover));
+      : (jobId !== undefined || name.includes("scratch-") || name === SPARES) && (await isOld(context, plan, leftover));
     if (!isOver) continue;
     const job = jobId ? await findJob(store, jobId) : undefined;
     const use = job && (await useOf(store, job));
-    if (use || (!plan.force && (await mayHoldWork(path)))) {
+    if (use || (!plan.force && name !== SPARES && (await mayHoldWork(path)))) {
       plan.kept.push({ kind: "worktree", name: path, reason: use ?? "it holds changes; --force removes it" });
       plan.pinned.add(jobId);
-    } else planFile(plan, "worktree", path, () => removeWorktree(job?.spec.workingDirectory ?? folder, path));
+    } else planFile(plan, "worktree", path, () => removeWorktree(path));
   }
 }
 

@@ -1,9 +1,13 @@
 // `--commit`: one commit for each item, with its own files and the state files, and nothing else of the user's.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { runGit, uncommittedPaths } from "../../system/git.ts";
-import { oneLine } from "../../system/text.ts";
+import { listSome, oneLine } from "../../system/text.ts";
+import type { Verdict } from "../jobs/checks.ts";
+import type { CheckResult } from "../jobs/job.ts";
+import type { RunItem } from "./record.ts";
 import type { Session } from "./session.ts";
 
 /** Those of the paths that are changed, staged or untracked. */
@@ -12,11 +16,28 @@ export async function uncommittedAmong(top: string, paths: string[]): Promise<st
   return changed.filter((path) => paths.some((wanted) => path === wanted || path.startsWith(`${wanted}/`)));
 }
 
+/** Gives the reason if it is left uncommitted. */
+export async function commitItem(
+  session: Session,
+  { claim, usersFiles = [] }: RunItem,
+  files: string[],
+  { checks }: Verdict,
+): Promise<string | undefined> {
+  if (usersFiles.length > 0) return `${listSome(usersFiles)} also holds other uncommitted work`;
+  return commitFiles(session, files, [oneLine(claim, 200), ...checks.map(describeProof)].join("\n\n"));
+}
+
+function describeProof({ command, evidence, grade, flips = [], why }: CheckResult): string {
+  const shown = grade === "proven" ? `${listSome(flips, 10) || "it"} failed without the change` : why;
+  const proof = [grade, shown].filter(Boolean).join("; ");
+  return `Check: ${oneLine(command)}${evidence ? ` (${evidence})` : ""}\nProof: ${oneLine(proof)}`;
+}
+
 /** Gives the reason if git or a hook refuses. What the user has staged stays staged, and out of the commit. */
 export async function commitFiles(
   { top, task }: Session,
   files: string[],
-  subject: string,
+  message: string,
 ): Promise<string | undefined> {
   const state = [...Object.values(task.files), join(task.root, ".handoff")].filter(existsSync);
   const own = state.map((path) => relativePath(top, path));
@@ -29,6 +50,6 @@ export async function commitFiles(
       input: paths.join("\0"),
     });
   await on("add", "--intent-to-add");
-  const { exitCode, stdout, stderr } = await on("commit", "--quiet", "--only", "--message", oneLine(subject, 200));
+  const { exitCode, stdout, stderr } = await on("commit", "--quiet", "--only", "--message", message);
   return exitCode === 0 ? undefined : `git refused: ${oneLine(stderr || stdout.toString(), 200)}`;
 }

@@ -16,8 +16,8 @@ import { isInFlight, type Run, type RunItem } from "./record.ts";
 /** `chosen` are claims. Without them, every open item. */
 export function planItems(assessment: Assessment, chosen: string[] | undefined, last: Run | undefined): RunItem[] {
   const { state, beliefs } = assessment;
-  // A change that is half-way into the tree makes other items stale, and landing it will check those.
-  const isLanding = last?.items.some((item) => item.state === "applying");
+  // What a run has let in makes the items before it stale. Each landing has checked those, and its end refreshes them.
+  const isLanding = last?.items.some(({ state }) => state === "applying");
   const isDone = (item: Item): boolean => {
     const { isBelieved = false, standing } = beliefs.get(item) ?? {};
     return isBelieved || (isLanding === true && standing === "stale");
@@ -27,7 +27,7 @@ export function planItems(assessment: Assessment, chosen: string[] | undefined, 
     const before = last?.items.find(({ claim }) => claim === item.claim);
     const isAsked = chosen?.includes(item.claim);
     const { number } = item;
-    // Whatever was asked for now: its job is running, or its change is half-way into the tree.
+    // Whatever was asked for now: its job is running, or its change is being checked.
     if (before && isInFlight(before)) return [{ ...before, number }];
     if (before?.state === "verified" && isResumed && item.marker === "verified") return [{ ...before, number }];
     // Work that waits for a person is done again only when asked for by name.

@@ -44,6 +44,10 @@ const itemView = z.object({
   reason: text,
   /** What a person would run next. */
   command: text,
+  /** Files outside their worktrees that its agents wrote. */
+  strayEdits: z.array(z.string()).optional(),
+  /** What the user has to run, since its change altered the dependencies. */
+  installs: z.array(z.string()).optional(),
 });
 
 export const runView = z.object({
@@ -54,6 +58,10 @@ export const runView = z.object({
   startedAt: z.string(),
   finishedAt: text,
   costUsd: z.number(),
+  /** The agents of which a try reported no cost, and so is missing from `costUsd`. */
+  unknownCost: z.array(z.enum(HEADLESS_HOSTS)).default([]),
+  /** For each agent that was left out, why: a dead login or a billing error. */
+  agentFaults: z.array(z.string()),
   counts: z.object({ total: z.int(), verified: z.int(), needsPerson: z.int() }),
   items: z.array(itemView),
 });
@@ -89,8 +97,9 @@ export interface Run {
   /** The items that were asked for by name. */
   chosen?: string[];
   costUsd: number;
+  unknownCost?: HeadlessHost[];
   /** For each agent that met a limit or an outage: when to try it again, and how often in a row it has happened. */
-  outages: Partial<Record<HeadlessHost, { until: string; count: number }>>;
+  outages: Partial<Record<HeadlessHost, { until: string; count: number; fault?: string }>>;
   items: RunItem[];
 }
 
@@ -120,6 +129,7 @@ export function viewOf(run: Run): RunView {
     runId: run.id,
     status: finishedAt ? ending : isRunning(run) ? "running" : "interrupted",
     agents: run.settings.agents,
+    agentFaults: Object.values(run.outages).flatMap(({ fault }) => fault ?? []),
     counts: { total: items.length, verified, needsPerson: items.filter(needsPerson).length },
   });
 }

@@ -1,14 +1,17 @@
 // A run from its plan to its end. Jobs do the work; this only decides which comes next, and what enters the tree.
+import { mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assessTask } from "../../kit/check/assess.ts";
 import { assertEditable } from "../../kit/edit/draft.ts";
-import { verifyItems } from "../../kit/edit/verify.ts";
+import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { folderOfCheck } from "../../kit/state/check-folder.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { findItem } from "../../kit/state/find-item.ts";
 import { selectTask, taskLabel } from "../../kit/state/select.ts";
 import { isKitError, KitError } from "../../system/errors.ts";
-import { ensureIgnoredFolder, isFolder } from "../../system/files.ts";
+import { ensureIgnoredFolder } from "../../system/files.ts";
 import { launcherPath } from "../../system/package.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import { findRepository } from "../../system/repository.ts";
@@ -18,14 +21,19 @@ import { requireAgent, requireNetwork } from "../jobs/agent-environment.ts";
 import { setUpOf } from "../jobs/assignment.ts";
 import type { SetUp } from "../jobs/job.ts";
 import { notifyCommand } from "../jobs/notify.ts";
+import { type TrialCheck, tryWorktree } from "../jobs/set-up.ts";
 import { startDetached } from "../jobs/start-supervisor.ts";
-import { headCommit } from "../jobs/worktree.ts";
 import type { Context } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
+import { SPARES } from "../worktrees/copies.ts";
+import { type Furnishing, planFurnishing } from "../worktrees/furnish.ts";
+import { headCommit, pathForWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { commitFiles } from "./commit.ts";
 import { earlierChecks } from "./earlier-checks.ts";
+import { verifyOnStage } from "./land.ts";
 import { commandFor, planItems, reconcile } from "./plan.ts";
 import {
+  isInFlight,
   isRunning,
   placeOf,
   type Run,
@@ -39,13 +47,11 @@ import {
 import { workThrough } from "./schedule.ts";
 import { openSession, type Session } from "./session.ts";
 
-const DEPENDENCY_FOLDERS = ["node_modules", ".venv", "venv"];
-
 export interface RunRequest {
   task?: string;
   /** Numbers or pieces of text. Without any, every open item. */
   items: string[];
-  /** Without agents, those of the run that was interrupted, and its other settings too. */
+  /** Without agents, those of the run that left something undone, and its other settings too. */
   settings: Partial<RunSettings>;
 }
 
@@ -56,8 +62,10 @@ export interface Plan {
   setUp?: SetUp;
   /** The checks of items that are verified already. They are run again as changes come in. */
   guards: string[];
-  /** Installed dependencies that no worktree will have, since the task has no set-up command. */
-  lacks?: string;
+  /** The items' checks and the guards, to be tried in a fresh worktree. */
+  trials: TrialCheck[];
+  /** Where its worktrees lie, what is copied there, and what is not. */
+  worktrees: Furnishing & { folder: string };
   /** The record that it was made from. */
   last?: Run;
 }
@@ -71,7 +79,8 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   const [last] = await selectRuns(await context.store(), 1, placeOf(task));
   if (last && isRunning(last)) throw alreadyRunning(last);
   const interrupted = last?.finishedAt ? undefined : last;
-  const inherited = request.settings.agents ? undefined : interrupted;
+  const isUndone = interrupted || last?.items.some((item) => isInFlight(item) || item.state === "pending");
+  const inherited = request.settings.agents || !isUndone ? undefined : last;
   if (!request.settings.agents && !inherited) {
     throw new KitError(
       "usage",
@@ -97,30 +106,64 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   const chosen =
     request.items.length > 0 ? request.items.map((item) => findItem(state, item).claim) : inherited?.chosen;
   const run: Run = {
-    ...(interrupted ?? { id: randomId("run_"), startedAt: new Date().toISOString(), costUsd: 0, outages: {} }),
+    ...(interrupted ?? { id: randomId("run_"), startedAt: new Date().toISOString(), costUsd: 0 }),
     task: taskLabel(task),
     root: task.root,
     place: placeOf(task),
     holder: undefined,
+    // A login may have been mended since.
+    outages: Object.fromEntries(Object.entries(interrupted?.outages ?? {}).filter(([, { fault }]) => !fault)),
     settings,
     chosen,
     items: planItems(assessment, chosen, last),
   };
   const setUp = setUpOf(state);
-  const lacks = setUp ? undefined : DEPENDENCY_FOLDERS.find((name) => isFolder(join(task.root, name)));
-  const guards = earlierChecks(state).map(({ command }) => command);
-  return { task, run, last, isResumed: interrupted !== undefined, setUp, lacks, guards };
+  const guards = earlierChecks(state);
+  const own = state.items.flatMap((item) => {
+    const { check, state: planned } = run.items.find(({ claim }) => claim === item.claim) ?? {};
+    const cwd = join(task.root, folderOfCheck(item, lastRunFor(state, item)));
+    return check && planned === "pending" ? { command: check, cwd } : [];
+  });
+  const known = guards.map((guard) => ({
+    ...guard,
+    passesAtHome: assessment.beliefs.get(guard.item)?.standing === "fresh",
+  }));
+  const trials =
+    own.length === 0 ? [] : [...new Map([...own, ...known].map((one) => [`${one.cwd} ${one.command}`, one])).values()];
+  const worktrees = { folder: worktreesFolder(context), ...(await planFurnishing(task.root)) };
+  return {
+    task,
+    run,
+    last,
+    isResumed: interrupted !== undefined,
+    setUp,
+    guards: guards.map(({ command }) => command),
+    trials,
+    worktrees,
+  };
+}
+
+/** Before any agent is paid. A run that goes on has been through this. */
+export async function tryPlan({ env, signal }: Context, { task, setUp, trials, isResumed }: Plan): Promise<void> {
+  if (trials.length > 0 && !isResumed)
+    await tryWorktree({ root: topOf(task), cwd: task.root, env, signal }, setUp, trials);
+}
+
+function topOf({ root }: Task): string {
+  return findRepository(root)?.root ?? root;
 }
 
 export async function performRun(context: Context, plan: Plan): Promise<RunView> {
   const { task, run, setUp } = plan;
   await storeRun(context, plan, processIdentity());
   const env = { AGENT_HANDOFF_MAX_JOBS: String(Math.max(4, run.settings.parallel)), ...context.env };
-  const top = findRepository(task.root)?.root ?? task.root;
+  const top = topOf(task);
+  const spares = pathForWorktree(context, SPARES);
+  mkdirSync(spares, { recursive: true });
   const session = openSession({ context: { ...context, env }, store: await context.store(), task, top, run, setUp });
   try {
     await workThrough(session);
-    if (!context.signal?.aborted) await conclude(session);
+    if (!context.signal?.aborted) await finish(session);
   } catch (error) {
     await session.tell(
       "run-ended",
@@ -131,6 +174,8 @@ export async function performRun(context: Context, plan: Plan): Promise<RunView>
   } finally {
     run.holder = undefined;
     await session.save();
+    // Another task's run may be adding to them just now, and will remove the rest.
+    await rm(spares, { recursive: true, force: true }).catch(() => {});
   }
   const view = viewOf(run);
   const { verified, total } = view.counts;
@@ -140,12 +185,12 @@ export async function performRun(context: Context, plan: Plan): Promise<RunView>
 }
 
 /** Later items have changed the code under the earlier ones, whose checks passed each time but left no entry. */
-async function conclude(session: Session): Promise<void> {
+async function finish(session: Session): Promise<void> {
   const { task, run, context } = session;
   const hasLanded = run.items.some(({ state, jobId }) => state === "verified" && jobId);
   const isStale = [...(await assessTask(task)).beliefs.values()].some(({ standing }) => standing === "stale");
   if (hasLanded && isStale) {
-    await verifyItems(task, { items: "stale", env: context.env, signal: context.signal }).catch((error: unknown) => {
+    await verifyOnStage(session, "stale").catch((error: unknown) => {
       if (!isKitError(error)) throw error;
       context.notify?.(`The evidence was not refreshed. ${error.message}`);
     });

@@ -22,10 +22,6 @@ export async function workThrough(session: Session): Promise<void> {
       attempt.finally(() => busy.delete(item)),
     );
   };
-  // A change that is half-way into the tree comes before all that reads the tree.
-  for (const item of run.items.filter(({ state }) => state === "applying"))
-    begin(item, item.agent ?? run.settings.agents[0]);
-  await Promise.all(busy.values());
   for (const item of run.items.filter(isInFlight)) begin(item, item.agent ?? run.settings.agents[0]);
 
   for (;;) {
@@ -52,19 +48,25 @@ export async function workThrough(session: Session): Promise<void> {
   }
 }
 
-function reasonToStartNothing({ run: { costUsd, settings }, stop, context }: Session): string | undefined {
+function reasonToStartNothing({ run: { costUsd, settings, outages }, stop, context }: Session): string | undefined {
   if (stop.signal.aborted) return context.signal?.aborted ? "The run was stopped." : "The time of --until has come.";
+  const faults = settings.agents.map((agent) => outages[agent]?.fault);
+  if (settings.pool ? faults.some(Boolean) : faults.every(Boolean)) return faults.filter(Boolean).join(" ");
   const { maxCostUsd = Number.POSITIVE_INFINITY } = settings;
   return costUsd >= maxCostUsd ? `$${costUsd.toFixed(2)} is spent, and --max-cost is $${maxCostUsd}.` : undefined;
 }
 
 function freeAgent({ settings, outages }: Run, { avoids = [] }: RunItem): HeadlessHost | undefined {
-  const free = settings.agents.filter((agent) => !(Date.parse(outages[agent]?.until ?? "") > Date.now()));
+  const free = settings.agents.filter(
+    (agent) => !outages[agent]?.fault && !(Date.parse(outages[agent]?.until ?? "") > Date.now()),
+  );
   // In the pool a limit is a worker's own, and that worker stands back. The agent is only a wish there.
   return free.find((agent) => !avoids.includes(agent)) ?? free[0] ?? (settings.pool ? settings.agents[0] : undefined);
 }
 
 function nextReset({ settings, outages }: Run): string {
-  const [first = ""] = settings.agents.flatMap((agent) => outages[agent]?.until ?? []).sort();
+  const [first = ""] = settings.agents
+    .flatMap((agent) => (!outages[agent]?.fault && outages[agent]?.until) || [])
+    .sort();
   return `No agent is available. The next try is at ${describeTime(new Date(first))}.`;
 }

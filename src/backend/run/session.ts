@@ -4,6 +4,7 @@ import { oneLine } from "../../system/text.ts";
 import type { SetUp } from "../jobs/job.ts";
 import { type Notice, notifyPerson } from "../jobs/notify.ts";
 import { outlastingOutage } from "../jobs/outage.ts";
+import { setUpFrom } from "../jobs/set-up.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store } from "../store/store.ts";
 import { type Run, type RunItem, saveRun } from "./record.ts";
@@ -54,6 +55,11 @@ export function openSession(ground: Ground): Session {
     },
   };
   return session;
+}
+
+/** The user's installed packages, which worktrees copy, are behind once an item has changed the dependencies. */
+export function setUpNow({ setUp, run }: Session): SetUp | undefined {
+  return setUp ?? setUpFrom(run.items.flatMap(({ installs = [] }) => installs));
 }
 
 function lineOf({ number, claim, state, agent, jobId, grade, reason }: RunItem): string {

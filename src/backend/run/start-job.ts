@@ -3,12 +3,14 @@ import type { HeadlessHost } from "../../hosts/launch/types.ts";
 import { fenced } from "../../hosts/transfer/render.ts";
 import { bounded } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
-import { mergedPatch, readJobPatch } from "../jobs/merge.ts";
-import { statePatterns } from "../jobs/state-in-patch.ts";
+import { withoutState } from "../jobs/state-in-patch.ts";
 import { launchJob, submitJob } from "../jobs/submit.ts";
-import { findJob, readAttachment } from "../jobs/table.ts";
+import { findJob, readAttachment, readJobPatch } from "../jobs/table.ts";
+import { looseFiles } from "../worktrees/loose-files.ts";
+import { fitPatch } from "../worktrees/merge.ts";
+import { inScratchFolder, takeSnapshot } from "../worktrees/snapshot.ts";
 import type { RunItem } from "./record.ts";
-import type { Session } from "./session.ts";
+import { type Session, setUpNow } from "./session.ts";
 
 const MOST_DIFF_BYTES = 60_000;
 const RULE =
@@ -35,7 +37,13 @@ export async function startItemJob(session: Session, item: RunItem, agent: Headl
     requestKey: item.requestKey,
   };
   const submittedAt = new Date().toISOString();
-  const extras = { instructions: [RULE, ...told], start, setUp: session.setUp, givesUpEarly: agents.length > 1 };
+  const extras = {
+    instructions: [RULE, ...told],
+    start,
+    setUp: setUpNow(session),
+    isTried: true,
+    givesUpEarly: agents.length > 1,
+  };
   const job = await submitJob({ ...context, surface: "mcp", notify: undefined }, input, extras);
   // The process that stored it may have been killed before it got it going.
   return job.createdAt < submittedAt && job.attempt === 0 ? launchJob(context, job) : job;
@@ -47,7 +55,12 @@ async function earlierWork({ store, top, task }: Session, item: RunItem): Promis
   if (!item.earlier || !job) return { start: nothing, told: [] };
   const { account, transcriptOf } = item.earlier;
   const change = await readJobPatch(store, job);
-  const start = await mergedPatch(top, change, statePatterns(top, task.root));
+  const { large } = await looseFiles(top);
+  const untouched = large.filter((path) => !job.result?.filesChanged?.includes(path));
+  const start = await inScratchFolder(async (scratch) => {
+    const now = (await takeSnapshot(top, scratch, untouched)) ?? "HEAD";
+    return (await fitPatch(top, scratch, now, change, withoutState(task.root)))?.patch;
+  });
   const transcript = transcriptOf && (await readAttachment(store, transcriptOf, "transcript"));
   const told = [
     `## An earlier try\n\n${account}`,

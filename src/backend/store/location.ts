@@ -17,14 +17,14 @@ export interface StoreLocation {
   address: string;
   /** The address without credentials, for messages. */
   label: string;
-  /** For files that stay on this machine, such as jobs' logs and worktrees. It may not exist yet. */
+  /** For files that stay on this machine, such as jobs' logs. It may not exist yet. */
   folder: string;
   logFolder: string;
 }
 
 export function locateStore({ cwd, env }: Place): StoreLocation {
   const root = projectRootOf(cwd);
-  const folder = root ? join(root, ".handoff", "local") : userDataFolder(env);
+  const folder = root ? join(root, ".handoff", "local") : join(userDataFolder(env), "store");
   const logFolder = resolve(root ?? folder, env.HANDOFF_LOG_DIR || join(".logs", "handoffs"));
   const given = env.AGENT_HANDOFF_DB;
   const scheme = /^([a-z][a-z0-9+.-]+):\/\//i.exec(given ?? "")?.[1];
@@ -51,9 +51,9 @@ function projectRootOf(cwd: string): string | undefined {
   return tasks.length + archives.length > 0 ? root : undefined;
 }
 
-function userDataFolder(env: NodeJS.ProcessEnv): string {
+export function userDataFolder(env: NodeJS.ProcessEnv): string {
   const home = env.HOME || homedir();
   const usual =
     process.platform === "darwin" ? join(home, "Library", "Application Support") : join(home, ".local/share");
-  return join(env.XDG_DATA_HOME || env.LOCALAPPDATA || usual, "agent-handoff-kit", "store");
+  return join(env.XDG_DATA_HOME || env.LOCALAPPDATA || usual, "agent-handoff-kit");
 }

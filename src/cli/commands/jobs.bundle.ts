@@ -110,9 +110,10 @@ const cancel = defineBackendCommand({
 const apply = defineBackendCommand({
   name: "job apply",
   usage: "<JOB>",
-  details: "Merges all of the change or none of it, then runs the job's checks here. Only that can make its item [x].",
+  details:
+    "Runs the job's checks on a copy of your tree with the change merged in. If they pass, all of it is applied.",
   options: {
-    force: { help: "Also for a job that failed or was cancelled" },
+    force: { help: "Also for a job that failed or was cancelled, or whose checks fail now" },
     why: { value: "TEXT", help: "Why it is right that the job changed or removed tests; recorded as a waiver" },
     dir: { value: "FOLDER", help: "The working tree to change (default: where the job was started; with --url, here)" },
   },
@@ -120,10 +121,10 @@ const apply = defineBackendCommand({
     // A server's path must not choose which of the client's folders is changed.
     const target = dir ?? (serverUrl && ".");
     const outcome = await applyJob(call, jobId, { folder: target, force, why });
-    const { applied, folder, checks, notes, error, objections } = outcome;
+    const { applied, accepted, folder, checks, notes, error, objections } = outcome;
     const done = applied ? `Applied ${jobId} in ${folder}.` : `${folder} already holds all that ${jobId} changed.`;
     const text = lines(
-      done,
+      accepted ? done : `${jobId} was not applied, and ${folder} is as it was.`,
       checksText(checks, objections),
       ...notes,
       (checks.length === 0 || objections !== undefined) && error,

@@ -1,14 +1,15 @@
+import { strayNotes } from "../../backend/jobs/facts.ts";
 import type { RunView } from "../../backend/run/record.ts";
 import type { Plan } from "../../backend/run/run.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
-import { oneLine, plural, showCommand } from "../../system/text.ts";
+import { listSome, oneLine, plural, showCommand } from "../../system/text.ts";
 import { lines } from "./layout.ts";
 
 const REPORT_NO_COST = ["codex", "gemini", "copilot"];
 
 /** `workers` are those online, for a run in the pool. */
 export function planText(
-  { run: { id, settings, items }, isResumed, setUp, lacks, guards }: Plan,
+  { run: { id, settings, items }, isResumed, setUp, worktrees, guards }: Plan,
   workers?: number,
 ): string {
   const { agents, parallel, attempts, maxCostUsd, until, commit, pool } = settings;
@@ -34,8 +35,11 @@ export function planText(
     lines(
       `${isResumed ? `Going on with ${id}` : "Plan"}: ${plural(items.length, "item")}; ${terms.filter(Boolean).join("; ")}.`,
       ...steps,
+      `No command runs in your tree. Each runs in a worktree, under ${worktrees.folder}.`,
+      worktrees.copied.length > 0 && `A worktree gets a copy of ${listSome(worktrees.copied, 5)}.`,
+      worktrees.lacking.length > 0 && `It does not get ${listSome(worktrees.lacking, 5)}.`,
       setUp && `Each worktree is set up with:\n     ${showCommand(setUp.command)}`,
-      lacks && `A worktree has no ${lacks} of its own. To install there: agent-handoff checkpoint --setup COMMAND`,
+      !setUp && "With no set-up command, a change of dependencies is installed there by the project's package manager.",
       guards.length > 0 && "These must keep passing:",
       ...guards.map((command) => `     ${showCommand(command)}`),
       uncounted.length > 0 && `--max-cost cannot count ${uncounted.join(" or ")}: no cost is reported.`,
@@ -45,21 +49,26 @@ export function planText(
   );
 }
 
-export function runLine({ runId, status, counts, costUsd, items }: RunView): string {
+export function runLine({ runId, status, counts, costUsd, unknownCost, items }: RunView): string {
   const others = [...new Set(items.map(({ state }) => state))].filter((state) => state !== "verified");
   const tally = others.map((state) => `, ${items.filter((item) => item.state === state).length} ${state}`).join("");
   const cost = costUsd > 0 ? `; about $${costUsd.toFixed(2)}` : "";
-  return `${runId} is ${status}: ${counts.verified} of ${plural(counts.total, "item")} verified${tally}${cost}.`;
+  const unknown =
+    unknownCost.length > 0 ? `; the cost of ${unknownCost.join(" and ")} is unknown for at least one try` : "";
+  return `${runId} is ${status}: ${counts.verified} of ${plural(counts.total, "item")} verified${tally}${cost}${unknown}.`;
 }
 
 export function endText(view: RunView): string {
   if (view.items.length === 0) return "Every item is verified already.";
-  const rows = view.items.map(({ number, claim, state, grade, reason, command }) =>
+  const rows = view.items.map(({ number, claim, state, grade, reason, command, strayEdits }) =>
     lines(
       `  ${number}. ${oneLine(claim, 100)}: ${state}${grade ? ` (${grade})` : ""}`,
-      reason && `     ${oneLine(reason, 600)}`,
+      reason && `     ${oneLine(reason, 800)}`,
+      ...strayNotes({ strayEdits }).map((note) => `     ${note}`),
       command && view.status !== "interrupted" && `     Next: ${command}`,
     ),
   );
-  return redactSecrets(lines(runLine(view), ...rows, view.status === "interrupted" && "To go on: agent-handoff run"));
+  return redactSecrets(
+    lines(runLine(view), ...view.agentFaults, ...rows, view.status === "interrupted" && "To go on: agent-handoff run"),
+  );
 }

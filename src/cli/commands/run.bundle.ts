@@ -1,6 +1,6 @@
 import { listWorkers } from "../../backend/pool/operations.ts";
 import { type RunSettings, viewOf } from "../../backend/run/record.ts";
-import { detachRun, performRun, planRun } from "../../backend/run/run.ts";
+import { detachRun, performRun, planRun, tryPlan } from "../../backend/run/run.ts";
 import { parseUntil } from "../../backend/run/until.ts";
 import { HEADLESS_HOSTS, isHeadlessHost, RIGHTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
@@ -15,7 +15,7 @@ const run = defineBackendCommand({
   usage: "[ITEM...]",
   details:
     "Each open item that has a check goes to an agent in a worktree, and enters your tree only if its check passes\n" +
-    "there and here. Exits 0 if every item is verified, else 1. After a kill, run it again: it goes on where it was.",
+    "on a fresh copy of it. Exits 0 if every item is verified, else 1. After a kill, run it again: it goes on where it was.",
   options: {
     agent: {
       value: "HOSTS",
@@ -57,10 +57,14 @@ const run = defineBackendCommand({
     const text = planText(plan, workers && workers.idle + workers.busy);
     if (options["dry-run"]) {
       const { task, agents, items } = viewOf(plan.run);
-      return { json: { dryRun: true, task, agents, setup: plan.setUp?.command, items }, text };
+      return {
+        json: { dryRun: true, task, agents, setup: plan.setUp?.command, worktrees: plan.worktrees, items },
+        text,
+      };
     }
     // Also with --json: a command from a state file is always printed before it runs.
     io.stderr(`${printable(text)}\n\n`);
+    await tryPlan(contextFor({ readOnly: true }), plan);
     if (options.detach) {
       const { view, log } = await detachRun(contextFor({}), plan);
       return { json: view, text: view.runId, remarks: [`Follow it with \`agent-handoff status\`, or in ${log}.`] };

@@ -34,8 +34,9 @@ export interface JobWorktree {
   jobId: string;
 }
 
+/** The path names its project only where 0.2.0 and earlier made it, inside the project. */
 const JOB_WORKTREE =
-  /^(?<worktree>(?<project>.*)[\\/]\.handoff[\\/]local[\\/]worktrees[\\/](?<jobId>hnd_\w+)(?:-\d+)?)/;
+  /^(?<worktree>(?:(?<project>.*)[\\/]\.handoff[\\/]local[\\/]worktrees|.*[\\/]worktrees[\\/][^\\/]+)[\\/](?<jobId>hnd_\w+)(?:-\d+)?)/;
 
 /** Everything that the successor is given. */
 export interface Handover {
@@ -78,8 +79,8 @@ export async function prepareHandover(session: Session, options: HandoverOptions
 /** The successor is told that the session's edits are in its folder, so that must not be another one in silence. */
 async function folderOf({ cwd: start }: Session, { cwd, isDryRun, reopen, remark }: HandoverOptions): Promise<string> {
   if (!start || isFolder(start)) return start || cwd;
-  const { project, worktree, jobId } = JOB_WORKTREE.exec(start)?.groups ?? {};
-  if (!project || !worktree || !jobId || !reopen) {
+  const { project = cwd, worktree, jobId } = JOB_WORKTREE.exec(start)?.groups ?? {};
+  if (!worktree || !jobId || !reopen) {
     remark(`The session worked in ${start}, which is gone. The new agent works in ${cwd}, which may lack its edits.`);
     return cwd;
   }

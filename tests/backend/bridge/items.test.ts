@@ -85,6 +85,7 @@ test("over MCP, the item's own command runs only if the caller spells it out", a
   expect(await call("check_state")).toMatchObject({ ok: true, counts: { verified: 0, completed: 1 } });
 
   expect((await raw("handoff_task", { ...request, check: "ls" })).text).toMatch(/^refused: .*grep -q 42/);
+  project.write({ "total.txt": "0\n" });
   await wait((await call("handoff_task", { ...request, check: CHECK })).jobId);
   expect(item()).toMatch(/^- \[x\]/);
 });

@@ -73,18 +73,13 @@ test.each([
 
 test("a review under way stops approval, and no agent clears another's blocking comment", async () => {
   const resolve = { run: `agent-handoff comment ${ID} --resolve cmt_000001` };
-  const { project, agent, start, wait } = jobProject(
-    FILES,
-    [{ waitFor: "../../../../../go" }, REJECT],
-    [resolve],
-    [APPROVE],
-  );
+  const { project, agent, start, wait } = jobProject(FILES, [{ waitFor: "../go" }, REJECT], [resolve], [APPROVE]);
   const { work } = await submitted(project);
   const inWorktree = async (...flags) => wait(await start("--dir", work.root, ...flags));
   const reviewer = await start("--dir", work.root, "--role", "reviewer");
   await until(() => agent.runs().length > 0);
   expect((await project.run(["approve", ID, "--yes"])).stderr).toContain(`review by ${reviewer} is pending`);
-  project.write({ "../go": "" });
+  work.write({ "../go": "" });
   await wait(reviewer);
 
   await inWorktree();

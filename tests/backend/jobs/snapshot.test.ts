@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { describePatch } from "../../../src/backend/jobs/facts.ts";
-import { patchSince, takeSnapshot } from "../../../src/backend/jobs/snapshot.ts";
+import { patchSince, takeSnapshot } from "../../../src/backend/worktrees/snapshot.ts";
 import { gitProject, plainProject, scratchFolder } from "../../support/scratch.ts";
 
 async function changedBy(project, edit) {

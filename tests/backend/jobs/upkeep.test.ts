@@ -1,6 +1,6 @@
 // Finding jobs again, and getting rid of them.
 import { execSync } from "node:child_process";
-import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { isRunning } from "../../../src/system/process-identity.ts";
 import { claude, claudeSession } from "../../hosts/transcripts/fixtures.ts";
@@ -40,7 +40,7 @@ test.each(["--worktree", "--pool"])("a cancelled %s job shows what it changed, a
   await worker;
   expect((await project.must("job", "diff", id)).stdout).toContain("+a");
   const { stdout } = await project.run(["job", "result", id]);
-  expect(stdout).toMatch(/1 file changed\n {2}a\.txt.*job diff/s);
+  expect(stdout).toMatch(/1 file changed, 1 insertion\(\+\)\n {2}a\.txt.*job diff/s);
   expect(stdout).not.toContain("job apply");
 });
 
@@ -54,7 +54,12 @@ test("an agent that fails without a key says so if Gemini or Copilot withheld it
 });
 
 test("prune removes what has ended, keeps what exists nowhere else, and changes nothing in a dry run", async () => {
-  const { project, agent, finish, start, wait, row } = jobProject(undefined, [], [EDIT], [EDIT, { hang: true }]);
+  const { project, agent, finish, start, wait, row, worktrees } = jobProject(
+    undefined,
+    [],
+    [EDIT],
+    [EDIT, { hang: true }],
+  );
   const { jobId: done } = await finish();
   const { jobId: unapplied } = await finish("--worktree");
   const killed = await start("--worktree");
@@ -71,15 +76,16 @@ test("prune removes what has ended, keeps what exists nowhere else, and changes 
   expect(names((await prune("--dry-run")).removed)).toEqual([orphan, oldLog]);
   const planned = await prune("--older-than", "0", "--dry-run");
   expect(names(planned.removed)).toEqual([done, orphan, oldLog]);
-  expect(names(planned.kept)).toEqual([`.handoff/local/worktrees/${killed}`, unapplied]);
+  expect(names(planned.kept)).toEqual([(await row(killed)).progress.worktree, unapplied]);
   expect([await listed(project), existsSync(project.path(oldLog))]).toEqual([[queued, killed, unapplied, done], true]);
 
   expect(await prune("--older-than", "0")).toEqual({ ...planned, dryRun: false });
   expect(await listed(project)).toEqual([queued, killed, unapplied]);
-  // What a run leaves when it is killed while it checks a job's change.
+  // What a run of 0.2.0 left when it was killed while it checked a job's change.
   project.git("worktree", "add", "-q", "--detach", `.handoff/local/worktrees/${unapplied}-check`);
   await prune("--older-than", "0", "--force");
   expect(await listed(project)).toEqual([queued]);
+  expect(worktrees()).toEqual([]);
   for (const folder of ["jobs", "worktrees"]) expect(readdirSync(project.path(".handoff/local", folder))).toEqual([]);
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
   expect((await project.must("events", "--json")).stdout).not.toContain(done);
@@ -105,7 +111,7 @@ test("transfer of a worktree job goes on in that worktree, and in the project on
   execSync(/git -C .*/.exec(stderr)[0], { cwd: project.root, env: project.env });
   expect([project.read("a.txt"), project.read("b.txt")]).toEqual(["a\n", "b\n"]);
 
-  project.git("worktree", "remove", "--force", worktree);
+  rmSync(worktree, { recursive: true });
   await project.must("job", "apply", jobId);
   expect((await transfer("--dry-run", "--json")).json.cwd).toBe(project.root);
 });

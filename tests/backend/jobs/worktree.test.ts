@@ -55,3 +55,26 @@ test("a failed job is applied only by force, and a change that conflicts changes
   await project.must("job", "apply", jobId, "--force");
   expect(project.read("a.txt")).toBe("theirs\n");
 });
+
+test("a change whose check fails on the tree as it is now stays out of it, unless it is forced", async () => {
+  const { project, finish } = jobProject(FILES, [{ write: "new.txt", content: "new\n" }]);
+  const { jobId } = await finish("--worktree", "--check", "touch ran; grep -q one a.txt");
+  project.write({ "a.txt": "two\n" });
+  expect(await project.run(["job", "apply", jobId])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("was not applied"),
+  });
+  expect(project.git("status", "--short")).toBe("M a.txt");
+  expect((await project.must("job", "result", jobId, "--json")).json.needsApply).toBe(true);
+  await project.run(["job", "apply", jobId, "--force"]);
+  expect(project.git("status", "--short")).toBe("M a.txt\n?? new.txt");
+});
+
+test("a worktree job whose check needs an ignored file fails before its agent starts", async () => {
+  const { project, agent, finish } = jobProject({ ".gitignore": ".env\n" });
+  project.write({ ".env": "" });
+  expect([(await finish("--worktree", "--check", "cat .env")).error, agent.runs()]).toEqual([
+    expect.stringContaining("has no .env"),
+    [],
+  ]);
+});

@@ -88,10 +88,10 @@ test("a job fails with the cause, and the worker goes on", async () => {
   const [, kept] = /over the limit of 5 MB. The files are in (\S+)/.exec((await result(ids[1])).error);
   expect(existsSync(join(kept, "big"))).toBe(true);
 
-  installStandIn(clone, [{ fail: "401 bad key" }], [{ hang: true }]);
+  installStandIn(clone, [{ fail: "400 bad request" }], [{ hang: true }]);
   const more = [await queue(), await queue("--timeout", "0.5")];
   await work();
-  expect((await result(more[0])).error).toContain("401 bad key");
+  expect((await result(more[0])).error).toContain("400 bad request");
   expect((await result(more[1])).error).toBe("timed out after 500 ms");
   expect(sender.git("status", "--short")).toBe("");
 });

@@ -87,17 +87,19 @@ test("changes side by side are merged three-way, and a conflict gets one more tr
   expect(project.read("list.txt")).toBe("A\nb\nc2\nd1\nE2\nf\ng22\n");
 });
 
-test("a run that is killed while a harmful change is in the tree takes it out when it goes on", async () => {
+test("a run that is killed while it checks a harmful change leaves nothing of it behind", async () => {
   const pause =
     'test ! -f harm.txt || { touch "$HOME/checking"; while [ ! -f "$HOME/go" ]; do sleep 0.1; done; false; }';
-  const { project, run, has } = await planProject({ items: { guard: `test -f README.md && (${pause})`, harm: [] } });
+  const { project, run, has, worktrees } = await planProject({
+    items: { guard: `test -f README.md && (${pause})`, harm: [] },
+  });
   await project.must("verify", "guard");
   const first = project.start("agent-handoff", ["run", "--agent", "claude"]);
   await until(() => has("../home/checking"));
   first.child.kill("SIGKILL");
   project.write({ "../home/go": "" });
   await first.result;
-  expect(has("harm.txt")).toBe(true);
-  expect((await run()).json.items).toMatchObject([{ state: "held", reason: expect.stringContaining("breaks item 1") }]);
   expect(has("harm.txt")).toBe(false);
+  expect((await run()).json.items).toMatchObject([{ state: "held", reason: expect.stringContaining("breaks item 1") }]);
+  expect([has("harm.txt"), worktrees()]).toEqual([false, []]);
 });

@@ -1,32 +1,43 @@
 // What changed in a working tree between two moments, untracked files included. Git does the work with an index and
 // an object folder of ours, so the repository is only read.
 
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { git, runGit } from "../../system/git.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
+import { withScratchFolder } from "../../system/scratch-folder.ts";
+import { copiesIn } from "./copies.ts";
 
-export const PATCH_FORMAT = ["--patch", "--binary", "--full-index"];
+export const MOST_PATCH_BYTES = 32 * 1024 * 1024;
+const PATCH_FORMAT = ["--patch", "--binary", "--full-index"];
 
-/** The id of a tree that holds the working tree as it is now. Undefined outside git. */
-export async function takeSnapshot(cwd: string, scratch: string): Promise<string | undefined> {
+/** The id of a tree that holds the working tree as it is now, but for the untracked files `without`. Undefined outside git. */
+export async function takeSnapshot(cwd: string, scratch: string, without: string[] = []): Promise<string | undefined> {
   const repository = findRepository(cwd);
   if (!repository) return undefined;
   const env = privateEnv(repository, scratch);
   borrowIndex(repository, env.GIT_INDEX_FILE);
   // Exit code 1 means that something could not be added, such as a nested repository with no commit. The rest counts.
-  const added = await runGit(repository.root, [...OWN_INDEX, "add", "--all", "--ignore-errors"], { env });
+  const add = ["add", "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  const left = [...without, ...hugeCopiesIn(repository.root)].map((path) => `:(exclude,literal)${path}`);
+  const added = await runGit(repository.root, [...OWN_INDEX, ...add], { env, input: [".", ...left].join("\0") });
   if (added.exitCode !== 0 && added.exitCode !== 1) {
     throw new KitError("unavailable", `Git cannot read ${repository.root}: ${added.stderr.trim()}`);
   }
   return git(repository.root, [...OWN_INDEX, "write-tree"], { env });
 }
 
+/** No patch could hold one, and reading it for each snapshot would take seconds. */
+function hugeCopiesIn(worktree: string): string[] {
+  return copiesIn(worktree).filter(
+    (path) => (statSync(join(worktree, path), { throwIfNoEntry: false })?.size ?? 0) > MOST_PATCH_BYTES,
+  );
+}
+
 /** For `git apply` at the top of the working tree. */
-export async function patchSince(cwd: string, scratch: string, baseline: string): Promise<Buffer> {
-  return patchBetween(cwd, scratch, baseline, (await takeSnapshot(cwd, scratch)) ?? baseline);
+export async function patchSince(cwd: string, scratch: string, baseline: string, without?: string[]): Promise<Buffer> {
+  return patchBetween(cwd, scratch, baseline, (await takeSnapshot(cwd, scratch, without)) ?? baseline);
 }
 
 export function patchBetween(cwd: string, scratch: string, from: string, to: string): Promise<Buffer> {
@@ -60,6 +71,11 @@ export async function skipOthersChanges(
   return git(repository.root, [...OWN_INDEX, "write-tree"], { env });
 }
 
+/** The index is left alone. */
+export async function applyPatch(root: string, patch: Buffer, skipped: string[] = []): Promise<void> {
+  if (patch.length > 0) await git(root, ["apply", "--whitespace=nowarn", ...skipped], { input: patch });
+}
+
 export function discardSnapshots(scratch: string): void {
   rmSync(join(scratch, "snapshots"), { recursive: true, force: true });
 }
@@ -81,20 +97,15 @@ export function baseIn(cwd: string, scratch: string, tree: string | undefined): 
   };
 }
 
-export async function inScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = mkdtempSync(join(tmpdir(), "agent-handoff-snapshot-"));
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+export function inScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  return withScratchFolder("snapshot-", work);
 }
 
 /** A split index would put its shared half into `.git`. */
 export const OWN_INDEX = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
 
 /** Plumbing, so that the user's diff settings cannot change the patch. */
-export async function diffTree(cwd: string, scratch: string, args: string[]): Promise<Buffer> {
+async function diffTree(cwd: string, scratch: string, args: string[]): Promise<Buffer> {
   const repository = findRepository(cwd);
   if (!repository) throw new KitError("not_found", `${cwd} is no longer a git repository, so its change is unknown.`);
   const result = await runGit(repository.root, ["diff-tree", "-r", ...args], { env: privateEnv(repository, scratch) });

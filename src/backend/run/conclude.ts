@@ -1,0 +1,146 @@
+// What becomes of an item once its job has ended.
+import { needsPersonToMend } from "../../hosts/launch/outage.ts";
+import type { Outage } from "../../hosts/launch/types.ts";
+import { KitError } from "../../system/errors.ts";
+import { oneLine } from "../../system/text.ts";
+import { failuresOf, type Verdict } from "../jobs/checks.ts";
+import { refusalNotes } from "../jobs/facts.ts";
+import type { Job } from "../jobs/job.ts";
+import { describeOutage, retryTime } from "../jobs/outage.ts";
+import { repairPrompt } from "../jobs/prompt.ts";
+import { readAttachment } from "../jobs/table.ts";
+import { closeWorkspace } from "../jobs/workspace.ts";
+import { installAdvice } from "../worktrees/dependencies.ts";
+import { landItem } from "./land.ts";
+import { commandFor } from "./plan.ts";
+import type { RunItem } from "./record.ts";
+import type { Session } from "./session.ts";
+
+/** Another worker's login may be good, so in the pool it takes this many in a row. */
+const POOL_FAULTS = 3;
+
+type Turn = Partial<RunItem> & Pick<RunItem, "state">;
+
+interface Ended {
+  session: Session;
+  item: RunItem;
+  job: Job;
+}
+
+/** Undefined if the run was interrupted before it knew. */
+export async function conclude(session: Session, item: RunItem, job: Job): Promise<Turn | undefined> {
+  const ended = { session, item, job };
+  if (job.status === "cancelled") {
+    return session.stop.signal.aborted
+      ? again(ended, "It was stopped part-way.")
+      : failed(session, item, `${job.id} was cancelled.`);
+  }
+  if (job.result?.outage) return again(ended, noteOutage(ended, job.result.outage));
+  delete session.run.outages[job.spec.agent ?? "claude"];
+  if (job.error !== undefined) return afterFailure(ended, { ...job.result, failure: job.error });
+  if (job.result?.objections?.length) return heldForWaiver(job, job.result);
+  return enter(ended);
+}
+
+async function enter(ended: Ended): Promise<Turn | undefined> {
+  const { session, item, job } = ended;
+  const landing = await session.inTree(() => landItem(session, item, job));
+  if ("installs" in landing) {
+    const { verdict, installs, refusal } = landing;
+    const { grade, why } = verdict.checks.find(({ evidence }) => evidence) ?? {};
+    const notes = [
+      refusal ? `It is not committed: ${refusal}.` : why && `Not proven: ${why}.`,
+      installAdvice(installs),
+    ];
+    return {
+      state: "verified",
+      grade,
+      reason: notes.filter(Boolean).join(" ") || undefined,
+      installs: installs.length > 0 ? installs : undefined,
+    };
+  }
+  if (session.context.signal?.aborted) return undefined;
+  if (landing.kind === "conflict") {
+    return afterConflict(ended, `Its change conflicts with what has changed in the tree since. ${landing.cause}`);
+  }
+  const { verdict } = landing;
+  if (verdict.objections) return heldForWaiver(job, verdict);
+  if (!verdict.failure)
+    throw new KitError("refused", `The change of ${job.id} was not kept. ${verdict.notes.join(" ")}`);
+  if (landing.kind === "harmful") return held(job, verdict.failure);
+  // A pool job has met its check here for the first time.
+  if (job.transport === "pool" || verdict.lack) return afterFailure(ended, verdict);
+  const reason = `Its check passed in its worktree, but on a fresh copy of the tree as it is now, ${verdict.failure}.`;
+  return afterConflict(ended, reason, `${reason}\n\n${repairPrompt(failuresOf(verdict.checks))}`);
+}
+
+/** Takes the agent out until its reset, or for the rest of the run. Gives the reason. */
+function noteOutage({ session, job }: Ended, outage: Outage): string {
+  const { run, context } = session;
+  const { agent = "claude" } = job.spec;
+  const known = run.outages[agent];
+  // Jobs that ran side by side have met the same outage.
+  const count = (known?.count ?? 0) + (known && Date.parse(known.until) > Date.now() ? 0 : 1);
+  const isPool = job.transport === "pool";
+  const said = `${describeOutage(isPool ? "A worker's agent" : agent, outage)}.`;
+  const isOut = needsPersonToMend(outage) && (!isPool || count >= POOL_FAULTS);
+  const fault = known?.fault ?? (isOut ? `${said} ${oneLine(job.error ?? "", 200)}` : undefined);
+  run.outages[agent] = { count, until: retryTime(outage, count, context.env).toISOString(), fault };
+  if (fault && !known?.fault) void session.tell("needs-person", fault);
+  return fault ?? said;
+}
+
+async function afterFailure(
+  ended: Ended,
+  { failure = "", checks = [], isEmpty, lack }: Partial<Verdict>,
+): Promise<Turn> {
+  const { session, item, job } = ended;
+  const { agents, attempts } = session.run.settings;
+  const { agent = "claude" } = job.spec;
+  // Its supervisor died, as in a reboot, and what the agent had done is still in the worktree.
+  const wasLost = job.status === "failed" && job.result?.exitCode === undefined && job.progress.baseline !== undefined;
+  if (wasLost) await closeWorkspace(session.store, job);
+  const red = failuresOf(checks);
+  const failures = (item.failures ?? 0) + (wasLost && !item.earlier ? 0 : 1);
+  const avoids = (red.length > 0 && !isEmpty) || wasLost ? item.avoids : [...(item.avoids ?? []), agent];
+  const said = [`${job.id} failed: ${failure.replace(/\.$/, "")}.`, lack, ...refusalNotes(agent, job.result?.refusals)];
+  const reason = oneLine(said.filter(Boolean).join(" "), 800);
+  // No agent can supply a missing file, and one that gave up with no red check to show it would only say so again.
+  const isHopeless =
+    lack !== undefined || (isEmpty && red.length === 0 && agents.every((one) => avoids?.includes(one)));
+  if (failures >= attempts || isHopeless) return failed(session, item, reason);
+  return { ...(await again(ended, reason, red.length > 0 ? repairPrompt(red) : reason)), failures, avoids };
+}
+
+async function afterConflict(ended: Ended, reason: string, account?: string): Promise<Turn> {
+  const { session, item, job } = ended;
+  if (!item.hasConflicted) return { ...(await again(ended, reason, account)), hasConflicted: true };
+  return { ...held(job, `${reason} That was its second try.`), command: retryCommand(session, item) };
+}
+
+/** `account` is for the agent that tries next. */
+async function again({ session, item, job }: Ended, reason: string, account = reason): Promise<Turn> {
+  const hasOwn = (await readAttachment(session.store, job.id, "transcript"))?.length;
+  const transcriptOf = hasOwn ? job.id : item.earlier?.transcriptOf;
+  return { state: "pending", reason, earlier: { jobId: job.id, account, transcriptOf } };
+}
+
+function held({ id }: Job, reason: string, flags = ""): Turn {
+  return {
+    state: "held",
+    reason: `${reason} See \`agent-handoff job diff ${id}\`.`,
+    command: `agent-handoff job apply ${id}${flags}`,
+  };
+}
+
+function heldForWaiver(job: Job, { objections = [] }: Pick<Verdict, "objections">): Turn {
+  return held(job, `It needs a waiver. ${objections.map(({ message }) => message).join(" ")}`, " --why TEXT");
+}
+
+export function failed(session: Session, item: RunItem, reason: string): Turn {
+  return { state: "failed", reason, command: retryCommand(session, item) };
+}
+
+function retryCommand({ task, run: { settings } }: Session, { number }: RunItem): string {
+  return commandFor(task, `run ${number} --agent ${settings.agents.join(",")}${settings.pool ? " --pool" : ""}`);
+}

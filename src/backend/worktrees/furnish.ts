@@ -1,0 +1,80 @@
+// What a worktree needs besides the files that git checks out: submodules, installed packages, and what the user asks for.
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join, posix } from "node:path";
+import { z } from "zod";
+import { readConfigSection } from "../../kit/config.ts";
+import { findProject } from "../../kit/state/find.ts";
+import { relativePath } from "../../system/files.ts";
+import { git, tryGit } from "../../system/git.ts";
+import { findRepository } from "../../system/repository.ts";
+import { copyInto, type Move, moved } from "./copies.ts";
+import { looseFiles } from "./loose-files.ts";
+import { committed, createWorktree, uncommittedWork } from "./worktree.ts";
+
+export const COPY_SETTING = "copyToWorktrees";
+const SEARCH_PATHS = /^(?:PATH|PYTHONPATH|NODE_PATH|VIRTUAL_ENV|UV_PROJECT_ENVIRONMENT|PWD)$/i;
+
+const copySetting = z
+  .array(
+    z
+      .string()
+      .transform((path) => posix.normalize(path.trim().replaceAll("\\", "/")).replace(/\/$/, ""))
+      .refine(
+        (path) => !isAbsolute(path) && !/^\.\.?$|^\.\.\/|(?:^|\/)\.(?:git|handoff)(?:\/|$)|\*/.test(path),
+        'Give the path of a file or folder inside the project, such as ".env"',
+      ),
+  )
+  .default([]);
+
+/** From the top of the user's tree. */
+export interface Furnishing {
+  copied: string[];
+  /** In the user's tree, and not in a worktree. */
+  lacking: string[];
+}
+
+/** `cwd` is in the project whose setting counts. With `isCommitted`, the user's uncommitted work is no part of it. */
+export async function planFurnishing(cwd: string, isCommitted = false): Promise<Furnishing> {
+  const { root: project, repository } = findProject(cwd);
+  const root = repository?.root ?? project;
+  const asked = readConfigSection(project, COPY_SETTING, copySetting).map((path) =>
+    relativePath(root, join(project, path)),
+  );
+  const { large, secret, packages, ignored } = await looseFiles(root);
+  return {
+    copied: [...new Set([...packages, ...(isCommitted ? [] : large), ...asked])],
+    lacking: [...secret, ...ignored].filter((path) => !asked.includes(path)),
+  };
+}
+
+export async function furnish(cwd: string, worktree: string, isCommitted = false): Promise<void> {
+  const root = findRepository(cwd)?.root ?? cwd;
+  for (const { path, commit } of await submodulesOf(worktree)) {
+    const [theirs, ours] = [join(root, path), join(worktree, path)];
+    // One that the user has not checked out stays empty here too.
+    if (findRepository(theirs)?.root !== theirs) continue;
+    if (isCommitted && (await tryGit(theirs, ["cat-file", "-e", commit])) === undefined) continue;
+    await createWorktree(theirs, ours, isCommitted ? committed(commit) : await uncommittedWork(theirs));
+    await furnish(theirs, ours, isCommitted);
+  }
+  copyInto({ root, worktree }, (await planFurnishing(cwd, isCommitted)).copied);
+}
+
+async function submodulesOf(worktree: string): Promise<{ path: string; commit: string }[]> {
+  if (!existsSync(join(worktree, ".gitmodules"))) return [];
+  const listing = await git(worktree, ["ls-files", "--stage", "-z"]);
+  return [...listing.matchAll(/(?:^|\0)160000 (\w+) 0\t([^\0]+)/g)].map(([, commit = "", path = ""]) => ({
+    path,
+    commit,
+  }));
+}
+
+/** With the user's virtual environment active, `pip install` in a worktree would install into theirs. */
+export function environmentIn(move: Move, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const ourOwn = (path: string): string => (existsSync(moved(path, move)) ? moved(path, move) : path);
+  const paths = Object.entries(env).filter(([name]) => SEARCH_PATHS.test(name));
+  return {
+    ...env,
+    ...Object.fromEntries(paths.map(([name, value]) => [name, value?.split(delimiter).map(ourOwn).join(delimiter)])),
+  };
+}

@@ -1,0 +1,105 @@
+import { expect, test, vi } from "vitest";
+import { describeTime } from "../../../src/backend/jobs/outage.ts";
+import { until } from "../../support/scratch.ts";
+import { ASK, planProject, write } from "./plan-project.ts";
+
+test("a check that needs an ignored file stops the run before any agent, until the setting copies it", async () => {
+  const { project, agent, run } = await planProject({
+    files: { ".gitignore": ".env\n", ".env.example": "" },
+    items: { priced: "cat .env && test -f priced.txt" },
+  });
+  project.write({ ".env": "CURRENCY=EUR\n" });
+  const stopped = await project.run(["run", "--agent", "claude"]);
+  expect([stopped.code, agent.runs()]).toEqual([3, []]);
+  expect(stopped.stderr).toMatch(/has no \.env.*--setup 'cp \.env\.example \.env'.*"copyToWorktrees": \["\.env"\]/);
+  project.write({ ".handoff/config.json": '{ "copyToWorktrees": [".env"] }' });
+  expect((await run()).code).toBe(0);
+});
+
+test("no command runs in the user's tree, a new dependency is installed elsewhere, and the evidence holds at home", async () => {
+  const here = 'pwd >> "$HOME/places"';
+  const manifest = (more) => JSON.stringify({ name: "shop", ...more });
+  const { project, run, has, row, worktrees } = await planProject({
+    files: {
+      ".gitignore": "node_modules\n",
+      "package.json": manifest(),
+      "pad/package.json": '{"name":"pad","version":"1.0.0"}',
+      "pad/index.js": "",
+    },
+    items: {
+      pads: `${here}; node -e 'require("pad")'`,
+      later: `${here}; node -e 'require("pad")' && test -f later.txt`,
+    },
+    script: [{ when: "pads", steps: [write("package.json", manifest({ dependencies: { pad: "file:pad" } }))] }],
+  });
+  Object.assign(project.env, { npm_config_offline: "true", npm_config_update_notifier: "false" });
+  const { json, stderr } = await run("--commit");
+  expect(json.items, stderr).toMatchObject([{ state: "verified", installs: ["npm install"] }, { state: "verified" }]);
+  expect(json.items[0].reason).toContain("run: npm install");
+  expect((await row(json.items[0].jobId)).result.newDependencies).toEqual(["pad"]);
+  expect(project.read("../home/places")).not.toContain(project.root);
+  expect([has("node_modules"), has("package-lock.json"), worktrees()]).toEqual([false, true, []]);
+  const checked = await project.check(["--strict"]);
+  expect(checked.code, checked.stdout).toBe(0);
+  expect(project.git("log", "--format=%b", "--grep=^later$")).toMatch(/^Check: .*later\.txt \(E\d+\)\nProof: passed/);
+});
+
+test("an agent that gives up is quoted and not paid again, and its edits outside the worktree are named", async () => {
+  const { project, agent, run } = await planProject({
+    files: { "routes.js": "" },
+    items: { orders: "test -f README.md" },
+    script: [{ when: "orders", steps: [write("../../stray.txt"), { say: "I could not do this." }] }],
+  });
+  const [item] = (await run()).json.items;
+  expect(item).toMatchObject({ state: "failed", reason: expect.stringContaining('said: "I could not do this."') });
+  expect([item.strayEdits, agent.runs().length]).toEqual([[expect.stringMatching(/\/stray\.txt$/)], 1]);
+  expect(project.read("TASK_STATE.md")).toContain("[ ] orders");
+});
+
+test("a dead login costs no item its attempts, and the total says whose cost it lacks", async () => {
+  const dead = (when) => ({ when, host: "claude", steps: [{ fail: "API Error: 401 Sign in again." }] });
+  const { agent, run } = await planProject({ items: { tax: [], fee: [] }, script: [dead("tax"), dead("fee")] });
+  expect((await run()).json.items).toMatchObject(
+    Array(2).fill({ state: "pending", reason: expect.stringContaining("401") }),
+  );
+  expect((await run("--agent", "claude,codex", "--attempts", "1")).json).toMatchObject({
+    status: "completed",
+    unknownCost: ["codex"],
+    agentFaults: [expect.stringContaining("claude has no login")],
+  });
+  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "claude", "codex", "codex"]);
+});
+
+test("a question that is answered after --until lands with a bare run", async () => {
+  const { project, agent, status, states, row } = await planProject({
+    items: { asks: [] },
+    script: [
+      { when: "asks", steps: [ASK] },
+      { when: "[dispatcher]", steps: [write("asks.txt")] },
+    ],
+  });
+  const night = project.run(["run", "--agent", "claude", "--until", "60m", "--json"]);
+  await until(async () => (await states()).join() === "asking");
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 2 * 3_600_000);
+  const { items } = (await night.finally(() => clock.mockRestore())).json;
+  await project.must("answer", (await status()).questions[0].id, "--pick", "Token bucket");
+  await until(async () => (await row(items[0].jobId)).finishedAt);
+  expect((await project.must("run", "--json")).json.items).toMatchObject([{ state: "verified" }]);
+  expect(agent.runs()).toHaveLength(2);
+});
+
+test("a state file that the user edits while a change is checked keeps that edit", async () => {
+  const edit =
+    'test -f "$HOME/second" && ! test -f "$HOME/third" && touch "$HOME/third" && echo "Mine" >> "$HOME/../project/TASK_STATE.md"; touch "$HOME/second"';
+  const { project, run } = await planProject({ items: { slow: `test -f slow.txt && { ${edit}; }` } });
+  expect((await run()).code).toBe(0);
+  expect(project.read("TASK_STATE.md")).toMatch(/\[x\] slow[\s\S]*\nMine\n/);
+});
+
+test("a reset on another day shows its date", () => {
+  const now = new Date(2030, 0, 1, 22);
+  expect([new Date(2030, 0, 1, 23), new Date(2030, 0, 6, 7)].map((time) => describeTime(time, now))).toEqual([
+    "23:00:00",
+    "07:00:00 on Sun Jan 06 2030",
+  ]);
+});
