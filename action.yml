@@ -15,7 +15,10 @@ inputs:
     description: Run each cited command again. Install the project's dependencies first
     default: "false"
   prove:
-    description: Run each check with and without the change, trusting no entry. Install the project's dependencies first
+    description: Run each check without the change, with the old tests and with breaks, trusting no entry. Install the project's dependencies first
+    default: "false"
+  unconfined:
+    description: With prove, make the extra runs in a plain copy, for tests that need the network or a service of the job
     default: "false"
   require-done:
     description: Fail while any item is open
@@ -40,6 +43,7 @@ runs:
         INPUT_ALLOW_MISSING: ${{ inputs.allow-missing }}
         INPUT_RERUN: ${{ inputs.rerun }}
         INPUT_PROVE: ${{ inputs.prove }}
+        INPUT_UNCONFINED: ${{ inputs.unconfined }}
         INPUT_REQUIRE_DONE: ${{ inputs.require-done }}
         INPUT_REQUIRE_PROOF: ${{ inputs.require-proof }}
         INPUT_PATH: ${{ inputs.path }}

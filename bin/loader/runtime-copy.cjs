@@ -4,6 +4,8 @@ const path = require("node:path");
 const { buildFile, packageRoot, readCurrentBuild } = require("./builds.cjs");
 
 const ORIGIN_FILE = "dist/origin.txt";
+/** The parser and its grammars. A copy holds them as compressed text, at a sixth of their size. */
+const WASM = ["", "-typescript", "-tsx", "-python", "-go", "-rust", "-java"].map((name) => `tree-sitter${name}.wasm`);
 
 /**
  * @param {string[]} names The bundles to include. Others are loaded from this package for as long as it exists.
@@ -17,7 +19,33 @@ function runtimeCopy(names) {
     if (/\.(cjs|sh)$/.test(file)) files[file] = fs.readFileSync(path.join(packageRoot, file), "utf8");
   }
   for (const name of names) files[buildFile("dist", name).replaceAll(path.sep, "/")] = frozenBuild(name);
+  files["dist/parser/tree-sitter.js"] = fs.readFileSync(parserFile("tree-sitter.js"), "utf8");
+  for (const name of WASM) files[`dist/parser/${name}`] = require("node:zlib").gzipSync(readWasm(name)).toString("base64");
   return files;
+}
+
+/** @param {string} name */
+function parserFile(name) {
+  return isCopy() ? path.join(packageRoot, "dist/parser", name) : require.resolve(`@vscode/tree-sitter-wasm/wasm/${name}`);
+}
+
+/**
+ * Its loader cannot be bundled, since it makes a `require` of its own.
+ * @returns {typeof import("@vscode/tree-sitter-wasm")}
+ */
+function loadTreeSitter() {
+  // Optimising a grammar's lexer costs V8 more time and memory than it saves.
+  require("node:v8").setFlagsFromString("--liftoff-only");
+  return require(parserFile("tree-sitter.js"));
+}
+
+/**
+ * @param {string} name
+ * @returns {Buffer}
+ */
+function readWasm(name) {
+  const bytes = fs.readFileSync(parserFile(name));
+  return isCopy() ? require("node:zlib").gunzipSync(Buffer.from(bytes.toString(), "base64")) : bytes;
 }
 
 /** @returns {string} The package that has the source: this one, or the one that this copy was made from. */
@@ -59,4 +87,4 @@ function loadFromOrigin(name, options) {
   return require(path.join(origin, "bin/loader/bundles.cjs")).loadBundle(name, options);
 }
 
-module.exports = { loadFromOrigin, runtimeCopy };
+module.exports = { loadFromOrigin, loadTreeSitter, readWasm, runtimeCopy };

@@ -9,7 +9,7 @@ import { oneLine } from "../system/text.ts";
 import { type Io, processIo } from "./frame/io.ts";
 
 /** Inputs that are check-state's flags of the same name. */
-const SWITCHES = ["strict", "allow-missing", "prove", "rerun", "require-done", "require-proof"];
+const SWITCHES = ["strict", "allow-missing", "prove", "unconfined", "rerun", "require-done", "require-proof"];
 
 export async function main(_argv: string[], io: Io = processIo()): Promise<number> {
   try {

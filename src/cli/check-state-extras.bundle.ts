@@ -6,9 +6,9 @@ import { rerunner } from "../kit/check/rerun.ts";
 import { fixTask } from "../kit/edit/fix.ts";
 import type { Rule } from "../kit/rules/rule.ts";
 import { catchingInterrupts } from "../system/run-command.ts";
-import { announceCommand, announceTrial } from "./frame/announce.ts";
 import type { CommandOutput } from "./frame/command.ts";
 import type { Io } from "./frame/io.ts";
+import { type Flags, rerunOptions } from "./frame/rerun-options.ts";
 
 export function explain(rule: Rule): CommandOutput {
   const { id, severity, summary, reason } = rule;
@@ -37,25 +37,30 @@ export async function fixAll(request: CheckRequest): Promise<string[]> {
   return remarks;
 }
 
-/** The commands' output goes to stderr, which keeps stdout for the report. */
-export function checkWithRerun(
+export function checkWithRerun(request: CheckRequest, flags: Flags, io: Io): Promise<CheckResult> {
+  return catchingInterrupts((signal) => checkState({ ...request, rerun: rerunner(rerunOptions(flags, io, signal)) }));
+}
+
+/** With no task, `--prove` takes the project's usual test command. */
+export async function withChange(
+  checked: CheckResult,
   request: CheckRequest,
-  { timeout: timeoutSeconds, prove }: { timeout: number | undefined; prove: boolean },
+  flags: Flags,
   io: Io,
+  remarks: string[],
 ): Promise<CheckResult> {
-  return catchingInterrupts((signal) => {
-    const onStart = (command: string): void => announceCommand(io, command);
-    return checkState({
-      ...request,
-      rerun: rerunner({
-        env: io.env,
-        signal,
-        timeoutSeconds,
-        prove,
-        onStart,
-        onTrial: (purpose) => announceTrial(io, purpose),
-        onOutput: io.stderr,
-      }),
-    });
-  });
+  const { addChange } = await import("../kit/report/report.bundle.ts");
+  const provesChange =
+    flags.prove && checked.base && checked.assessments.every(({ isConcerned }) => isConcerned === false);
+  const added = await catchingInterrupts((signal) =>
+    addChange(checked, request, {
+      isAnnotated: flags.format === "github" || flags.format === "sarif",
+      summary: flags.format === "github" ? io.env.GITHUB_STEP_SUMMARY : undefined,
+      prove: provesChange
+        ? { ...rerunOptions(flags, io, signal), check: undefined, cwd: checked.project.root }
+        : undefined,
+    }),
+  );
+  remarks.push(...added.remarks);
+  return added.result;
 }

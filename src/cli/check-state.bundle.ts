@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
+import { hasDrifted } from "../kit/check/assess.ts";
 import { type CheckRequest, type CheckResult, checkState } from "../kit/check/check-state.ts";
 import { formatGithub, formatSarif } from "../kit/check/format-ci.ts";
 import { formatText } from "../kit/check/format-text.ts";
 import { toReport } from "../kit/check/report.ts";
 import { findRule } from "../kit/check/settings.ts";
 import { packageVersion } from "../system/package.ts";
+import { UNCONFINED_OPTION } from "./frame/announce.ts";
 import { type CommandOutput, defineCommand } from "./frame/command.ts";
 import { execute, reportingErrors } from "./frame/execute.ts";
 import { type Io, processIo } from "./frame/io.ts";
@@ -20,7 +22,8 @@ const command = defineCommand({
     strict: { help: "Fail on warnings too. Use this in CI" },
     fresh: { help: "Count evidence as stale if any code changed, not only covered code" },
     rerun: { help: "Run each cited command again, and fail if a pass does not repeat" },
-    prove: { help: "Like --rerun, and also run each without the change and with the old tests" },
+    prove: { help: "Like --rerun, and also run each without the change, with the old tests, and with breaks" },
+    ...UNCONFINED_OPTION,
     "require-proof": { help: "Fail for an [x] that is only passed, attested or waived" },
     "require-done": { help: "Fail while any item is open" },
     timeout: { value: "SECONDS", number: true, help: "With --rerun or --prove, how long each command may take" },
@@ -50,13 +53,17 @@ const command = defineCommand({
       env: io.env,
     };
     const remarks = options.fix ? await (await loadExtras()).fixAll(request) : [];
-    const result =
+    const checked =
       options.rerun || options.prove
         ? await (await loadExtras()).checkWithRerun(request, options, io)
         : await checkState(request);
-    const summary = options.format === "github" && io.env.GITHUB_STEP_SUMMARY;
-    if (summary)
-      remarks.push(...(await (await import("../kit/report/report.bundle.ts")).addToJobSummary(result, summary)));
+    // Reading the diff's tests takes a parser, so it is left out where the task's own runs have done it.
+    const isForCi = options.format === "github" || options.format === "sarif";
+    const readsChange =
+      isForCi || (checked.base && !checked.assessments[0]) || (strict && checked.assessments.some(hasDrifted));
+    const result = readsChange
+      ? await (await loadExtras()).withChange(checked, request, options, io, remarks)
+      : checked;
     const json = toReport(result);
     return { json, ...(await render(result, options.format ?? "text", io)), remarks, exitCode: result.ok ? 0 : 1 };
   },

@@ -1,10 +1,10 @@
-import { type CommandRequest, type CommandResult, commandLine, runCommand } from "../system/run-command.ts";
-import { withScratchFolderIfAny } from "../system/scratch-folder.ts";
+import { type CommandRequest, type CommandResult, commandLine, runCommand, Tail } from "../system/run-command.ts";
+import { withScratchFolder, withScratchFolderIfAny } from "../system/scratch-folder.ts";
 import { redactorFor } from "../system/secrets/env-files.ts";
 import { printable } from "../system/text.ts";
-import { readJunitFile, readJunitFiles } from "./runners/junit.ts";
+import { type Asking, askForNames, REPORTS_PREFIX } from "./runners/ask-for-names.ts";
+import { readJunitFiles } from "./runners/junit.ts";
 import { KeptOutput } from "./runners/kept-output.ts";
-import { askPytestForReport, type PytestReport } from "./runners/pytest-report.ts";
 import { reportOn } from "./runners/report.ts";
 import { OUTCOMES, type TestReport } from "./runners/runner.ts";
 
@@ -23,38 +23,55 @@ export function hasPassed({ result, tests }: Capture): boolean {
   return result.exitCode === 0 && !tests?.failed;
 }
 
+/** How an experiment is started, and where what it writes at a path ends up. */
+export interface Elsewhere {
+  wrap?: ((request: CommandRequest, reportsFolder: string) => CommandRequest) | undefined;
+  writtenAt?: (path: string) => string;
+}
+
 /** Runs a check and reads its runners' reports. What it returns is redacted; the live output is not. */
-export async function captureRun(given: CommandRequest): Promise<Capture> {
+export async function captureRun(given: CommandRequest, elsewhere?: Elsewhere): Promise<Capture> {
   // Under this variable, `node --test` reports to a parent runner and exits 0 without running anything.
   const { NODE_TEST_CONTEXT: _, ...env } = given.env;
   const request = { ...given, env };
-  return withScratchFolderIfAny("agent-handoff-pytest-", async (folder) => {
-    const pytest = folder === undefined ? undefined : askPytestForReport(commandLine(request.command), request, folder);
-    const capture = await runAndRead(request, pytest);
+  const runAsking = async (folder: string): Promise<Capture> => {
+    const asking = askForNames(commandLine(request.command), request, folder, elsewhere !== undefined);
+    const asked = { ...request, env: asking.env };
+    const capture = await runAndRead(request, elsewhere?.wrap?.(asked, folder) ?? asked, asking, elsewhere);
     const { exitCode, ending, tail } = capture.result;
-    const mayBeOurFault = exitCode !== 0 && ending === "exited" && pytest?.isBlamedIn(tail);
-    if (!mayBeOurFault) return capture;
-    request.onOutput?.(Buffer.from("Running it again, without asking pytest for a JUnit file.\n"));
-    return runAndRead(request, undefined);
-  });
+    if (elsewhere || exitCode === 0 || ending !== "exited" || !asking.isBlamedIn(tail)) return capture;
+    request.onOutput?.(Buffer.from("Running it again, without asking the runner for its tests' names.\n"));
+    return runAndRead(request, request);
+  };
+  return elsewhere
+    ? withScratchFolder(REPORTS_PREFIX, runAsking)
+    : withScratchFolderIfAny(REPORTS_PREFIX, (folder) => (folder ? runAsking(folder) : runAndRead(request, request)));
 }
 
-async function runAndRead(request: CommandRequest, pytest: PytestReport | undefined): Promise<Capture> {
-  const output = new KeptOutput(commandLine(request.command));
+async function runAndRead(
+  request: CommandRequest,
+  started: CommandRequest,
+  asking?: Asking,
+  elsewhere?: Elsewhere,
+): Promise<Capture> {
+  const [output, shown] = [new KeptOutput(commandLine(request.command)), new Tail()];
+  const show = (chunk: Buffer): void => {
+    if (chunk.length === 0) return;
+    shown.add(chunk);
+    request.onOutput?.(chunk);
+  };
   const startedAt = Date.now();
   const result = await runCommand({
-    ...request,
-    env: pytest?.env ?? request.env,
+    ...started,
     onOutput: (chunk) => {
       output.add(chunk);
-      const isAnnounced = pytest && chunk.includes("generated xml file");
-      request.onOutput?.(isAnnounced ? Buffer.from(pytest.hide(chunk.toString("latin1")), "latin1") : chunk);
+      show(asking?.sift(chunk) ?? chunk);
     },
   });
-  const hide = (text: string): string => pytest?.hide(text) ?? text;
-  const texts = output.texts().map(hide);
-  const files = readJunitFiles(request.cwd, texts[0] ?? "", startedAt);
-  const tests = reportOn(texts, files.concat((pytest && readJunitFile(pytest.path)) ?? []), request);
+  if (asking) show(asking.sift(undefined));
+  const texts = output.texts();
+  const files = readJunitFiles(request.cwd, texts[0] ?? "", startedAt, elsewhere?.writtenAt);
+  const tests = reportOn(texts, [...files, ...(asking?.reports() ?? [])], request);
   // With lines missing, a suite may be taken for a test.
   if (tests && !output.isWhole) delete tests.names;
   const redact = redactorFor(request.cwd, request.env);
@@ -62,6 +79,6 @@ async function runAndRead(request: CommandRequest, pytest: PytestReport | undefi
     if (tests?.names) tests.names[outcome] = tests.names[outcome].map(redact);
   }
   // Colour codes go first, or one in the middle of a secret would hide it.
-  const plain = hide(result.tail).split("\r").map(printable).join("\r");
-  return { result: { ...result, tail: redact(plain) }, tests };
+  const plain = shown.text().split("\r").map(printable).join("\r");
+  return { result: { ...result, outputBytes: shown.total, tail: redact(plain) }, tests };
 }

@@ -4,3 +4,11 @@ import { createHash } from "node:crypto";
 export function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 12);
 }
+
+/** A key for an entry's comments, where length counts. */
+export function shortKey(...parts: string[]): string {
+  return parts
+    .reduce((hash, part) => hash.update(part).update("\0"), createHash("sha256"))
+    .digest("hex")
+    .slice(0, 8);
+}

@@ -28,6 +28,10 @@ export function runtimeCopy(bundles: string[]): Record<string, string> {
   return loader.runtimeCopy(bundles);
 }
 
+export function parserFiles(): Pick<typeof import("../../bin/loader/runtime-copy.cjs"), "loadTreeSitter" | "readWasm"> {
+  return requireLoader("runtime-copy");
+}
+
 function requireLoader<Exports>(name: string): Exports {
   return createRequire(import.meta.url)(join(packageRoot, "bin/loader", `${name}.cjs`));
 }

@@ -137,19 +137,23 @@ function openRealPipe(receive: (chunk: Buffer) => void): { reader: Readable; wri
   }
 }
 
-class Tail {
+export class Tail {
   total = 0;
-  private readonly bytes = Buffer.alloc(TAIL_BYTES);
+  private readonly bytes: Buffer;
+
+  constructor(size = TAIL_BYTES) {
+    this.bytes = Buffer.alloc(size);
+  }
 
   add(chunk: Buffer): void {
-    const kept = chunk.subarray(-TAIL_BYTES);
+    const kept = chunk.subarray(-this.bytes.length);
     this.bytes.copyWithin(0, kept.length);
-    kept.copy(this.bytes, TAIL_BYTES - kept.length);
+    kept.copy(this.bytes, this.bytes.length - kept.length);
     this.total += chunk.length;
   }
 
   text(): string {
-    return this.bytes.toString("utf8", Math.max(0, TAIL_BYTES - this.total));
+    return this.bytes.toString("utf8", Math.max(0, this.bytes.length - this.total));
   }
 }
 

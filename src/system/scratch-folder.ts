@@ -1,5 +1,5 @@
 // A private temporary folder that goes away even if this process is killed.
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { lstatSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,7 +8,7 @@ import { liveness, processIdentity } from "./process-identity.ts";
 
 const OWNER_FILE = ".owner";
 /** `read` returns when this process dies. The second removal takes what a dying check wrote meanwhile. */
-const JANITOR = 'read line; rm -rf "$0"; sleep 3; rm -rf "$0"';
+const JANITOR = 'read line; for pause in 0 3; do sleep $pause; chmod -R u+rwX "$0"; rm -rf "$0"; done';
 
 const PARENT_PREFIX = "agent-handoff-scratch-";
 
@@ -37,6 +37,10 @@ export async function withScratchFolder<Result>(
   }
 }
 
+export function isScratchFolder(name: string): boolean {
+  return name.startsWith(PARENT_PREFIX);
+}
+
 function makeParent(): NonNullable<typeof parent> {
   removeOrphans();
   const path = realpathSync(mkdtempSync(join(tmpdir(), PARENT_PREFIX)));
@@ -53,7 +57,7 @@ function makeParent(): NonNullable<typeof parent> {
 }
 
 function removeOrphans(): void {
-  for (const name of listFolder(tmpdir()).filter((entry) => entry.startsWith(PARENT_PREFIX))) {
+  for (const name of listFolder(tmpdir()).filter(isScratchFolder)) {
     const folder = join(tmpdir(), name);
     try {
       const isOurs = lstatSync(folder).uid === (process.getuid?.() ?? 0);
@@ -68,7 +72,8 @@ function remove(folder: string | undefined): void {
   try {
     if (folder !== undefined) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   } catch {
-    // A check left something that cannot be removed. That is no reason to lose its result.
+    // An overlay's work folder and Go's module cache are closed even to their owner. What stays is no reason to fail.
+    spawnSync("/bin/sh", ["-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', folder ?? ""], { stdio: "ignore" });
   }
 }
 

@@ -55,8 +55,8 @@ export async function assignmentFor(
 }
 
 export function settingsAt(folder: string): JobSpec["settings"] {
-  const { prove, rules } = readSettings(findProject(folder).root);
-  return { prove, rules };
+  const { prove, trace, rules } = readSettings(findProject(folder).root);
+  return { prove, trace, rules };
 }
 
 export function setUpOf({ setup, task }: State): SetUp | undefined {

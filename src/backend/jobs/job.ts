@@ -1,6 +1,6 @@
 import type { HeadlessHost, Outage, Rights, Usage } from "../../hosts/launch/types.ts";
-import type { PassVerdict } from "../../kit/evidence/proof/judge-pass.ts";
 import type { Settings } from "../../kit/rules/rule.ts";
+import type { Verdict as PassVerdict, UntestedLine } from "../../proof/verdict.ts";
 import type { HandoffContext } from "../bridge/handoff-context.ts";
 
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
@@ -78,7 +78,7 @@ export interface JobSpec {
   commands?: string[];
   setUp?: SetUp;
   /** How its checks are judged. Read before the agent starts, since it can edit the configuration. */
-  settings?: Pick<Settings, "prove" | "rules">;
+  settings?: Pick<Settings, "prove" | "trace" | "rules"> & { unconfined?: boolean | undefined };
   /** It goes on from an earlier job's work, which is stored as its own patch. */
   hasBegun?: boolean;
   /** Its set-up and checks have been tried in a fresh worktree already. */
@@ -151,6 +151,8 @@ export interface CheckResult {
   why?: string;
   /** Spares the next run of this check its extra runs. */
   judged?: PassVerdict;
+  /** The changed lines that no test holds. */
+  untested?: Omit<UntestedLine, "key">[] | undefined;
 }
 
 /** Something about a pass that only a person's reason can excuse, such as a test that was changed to suit. */

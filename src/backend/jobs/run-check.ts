@@ -1,11 +1,11 @@
 // One run of a check on a job's work, judged as `verify` judges it, but against the files that the job began with.
 
 import { readCodeIn } from "../../kit/evidence/code.ts";
-import { readChange } from "../../kit/evidence/proof/change.ts";
-import { judgeCheck } from "../../kit/evidence/proof/judge-check.ts";
+import { runAndExamine } from "../../kit/evidence/proof/run-check.ts";
 import { endOfOutput } from "../../kit/evidence/write-entry.ts";
-import { captureRun, hasPassed } from "../../proof/capture.ts";
-import { traceRun } from "../../proof/trace/trace.ts";
+import { hasPassed } from "../../proof/capture.ts";
+import { withChange } from "../../proof/change/change.ts";
+import { TEST_EDITED } from "../../proof/verdict.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
 import type { Base } from "../worktrees/snapshot.ts";
 import type { CheckResult, JobObjection, JobSpec } from "./job.ts";
@@ -20,9 +20,11 @@ export async function runCheck(
   settings: JobSpec["settings"],
   { flips = true } = {},
 ): Promise<CheckOutcome> {
-  const { trace, ...capture } = base
-    ? await traceRun(request, captureRun)
-    : { ...(await captureRun(request)), trace: undefined };
+  const { capture, verdict } = await runAndExamine(
+    { ...request, prove: settings?.prove, unconfined: settings?.unconfined, trace: settings?.trace },
+    base && { commit: base.base, gitEnv: base.gitEnv },
+    { wantsStrength: () => flips },
+  );
   const passed = hasPassed(capture);
   const run = {
     passed,
@@ -31,29 +33,24 @@ export async function runCheck(
     objections: [],
   };
   if (!passed) return run;
-  if (!base) return { ...run, grade: "passed", why: "what the job began with is unknown" };
-  const { proof, objections, verdict } = await judgeCheck({
-    ...request,
-    ...base,
-    capture,
-    trace,
-    flips,
-    prove: settings?.prove,
-  });
-  const counts = ({ rule }: { rule: string }): boolean => !/off|note/.test(settings?.rules[rule] ?? "");
-  const isProven = proof.verdict === "proven";
+  if (!verdict) return { ...run, grade: "passed", why: "what the job began with is unknown" };
+  const { strong, shortfall, objections, lines } = verdict;
+  const counts = ({ rule }: { rule: string }): boolean =>
+    rule !== TEST_EDITED && !/off|note/.test(settings?.rules[rule] ?? "");
+  const why = objections[0] ? `it has a ${objections[0].rule} finding` : strong[0] ? undefined : shortfall?.why;
   return {
     ...run,
-    grade: isProven ? "proven" : "passed",
-    flips: isProven ? proof.flips : undefined,
-    why: proof.why,
+    grade: strong[0] && !why ? "proven" : "passed",
+    flips: strong[0] && !why ? strong.slice(0, 10).map(({ name }) => name) : undefined,
+    why,
     judged: verdict,
+    untested: lines?.untested.map(({ file, line, change }) => ({ file, line, change })),
     objections: objections.filter(counts).map(({ rule, text }) => ({ rule, message: `${rule}: ${text}` })),
   };
 }
 
 /** Whether tests that were there before the job, or the settings behind this check, are not what they were. */
-export async function editsOldTests({ command, cwd }: CheckRequest, base: Base): Promise<boolean> {
-  const change = await readChange({ ...base, command, cwd, tree: await readCodeIn(base.root), trace: undefined });
-  return change?.tests.some(({ before }) => before !== undefined) ?? false;
+export async function editsOldTests({ command, cwd }: CheckRequest, { root, base, gitEnv }: Base): Promise<boolean> {
+  const request = { command, cwd, tree: await readCodeIn(root), base: { commit: base, gitEnv } };
+  return withChange(request, async (change) => change?.tests.some(({ before }) => before !== undefined) ?? false);
 }

@@ -1,6 +1,7 @@
 // `doctor`: compares what is there with what `install` would write, and looks for what keeps a host from using it.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { findConfinement } from "../../proof/places/confinement.ts";
 import { isKitError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { packageRoot } from "../../system/package.ts";
@@ -51,7 +52,14 @@ export async function diagnose(cwd: string, env: NodeJS.ProcessEnv): Promise<Dia
     return own.length > 0 ? own : [{ subject: host.name, status: "ok", message: "Set up and up to date." }];
   });
   const noHost = problem("Hosts", "Found no agent host.", "Install one, then run `agent-handoff install`.");
-  return [...missingPrograms(env), ...(hosts.length > 0 ? perHost : [noHost])];
+  return [...missingPrograms(env), await describeConfinement(env), ...(hosts.length > 0 ? perHost : [noHost])];
+}
+
+async function describeConfinement(env: NodeJS.ProcessEnv): Promise<Diagnosis> {
+  const found = await findConfinement(env);
+  return found.way === undefined
+    ? { subject: "Proof", status: "note", message: `No item can be proven, since ${found.why}.`, fix: found.remedy }
+    : { subject: "Proof", status: "ok", message: `Extra runs are confined by ${found.way}.` };
 }
 
 function missingPrograms(env: NodeJS.ProcessEnv): Diagnosis[] {

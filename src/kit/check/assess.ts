@@ -17,7 +17,7 @@ import { applySettings, type Finding, runRules } from "./findings.ts";
 import { type Base, HEAD, nameInGit, previousItems, readAt, settingsAt } from "./history.ts";
 import { readSettings } from "./settings.ts";
 
-export interface Assessment {
+export interface Assessment extends Pick<RuleContext, "settings" | "reruns"> {
   state: State;
   findings: Finding[];
   supports: Support[];
@@ -92,7 +92,7 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   };
   const { findings, beliefs } = runRules(context, nameForCommands(task));
   const found = task.archived ? findings.filter((finding) => concernsArchive(finding, state)) : findings;
-  return { state, supports: context.supports, beliefs, findings: applySettings(found, settings) };
+  return { state, settings, reruns, supports: context.supports, beliefs, findings: applySettings(found, settings) };
 }
 
 async function readIfChanged(
@@ -128,6 +128,13 @@ function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
     rule === "secret" ||
     (item?.marker === "verified" && rule !== "item-open")
   );
+}
+
+/** Whether its claims still stand, though files changed after its last run, which had read the whole diff's tests. */
+export function hasDrifted({ supports, state }: Assessment): boolean {
+  const passes = state.task.archived ? [] : supports.flatMap((support) => support.passes);
+  const isAt = (level: string): Pass[] => passes.filter(({ freshness }) => freshness.level === level);
+  return !isAt("fresh")[0] && isAt("drifted").some(({ latest }) => latest.judgement?.sides?.strong !== undefined);
 }
 
 /** The `[x]` items that have a finding of one of these severities. */

@@ -39,6 +39,8 @@ export interface CheckResult {
   project: Project;
   base: Base | undefined;
   assessments: Assessment[];
+  /** Whether the findings take in what the diff says about the tests. */
+  isChangeRead?: boolean;
 }
 
 /** The tasks and archives to check in one project. */
@@ -80,13 +82,17 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
     const anchor = (targets.tasks[0] ?? targets.archives[0])?.files.state;
     findings.push(...applySettings(runProjectRules(root, context, anchor), context.baseSettings ?? settings));
   }
-  const ok = !findings.some(({ severity }) => severity === "error" || (severity === "warning" && request.strict));
+  const ok = isOk(findings, request.strict);
   return { ok, findings, project, base, assessments };
 }
 
 /** Counts are over these, and leave out the archives. */
 export function activeTasksOf({ assessments }: CheckResult): Assessment[] {
   return assessments.filter(({ state }) => !state.task.archived);
+}
+
+export function isOk(findings: Finding[], strict: boolean | undefined): boolean {
+  return !findings.some(({ severity }) => severity === "error" || (severity === "warning" && strict));
 }
 
 /** The active tasks that a check of `request.path` takes in, and the base that it compares them with. */

@@ -58,7 +58,7 @@ export async function checkExample(example: Example): Promise<string[]> {
 function evidenceLog({ runs = [], editLog, typedEvidence = "" }: Example): string {
   const code = codeFromFiles(CODE_AT_RUNS);
   const files = code.paths().map((path) => ({ path, hash: code.hashOf(path), isOwn: true }));
-  const entries = runs.map(({ item, command, exitCode = 0, outsideGit, unproven, objection }, index) =>
+  const entries = runs.map(({ item, command, exitCode = 0, outsideGit, unproven, objection, survivor }, index) =>
     writeCapturedEntry(`E-00${index + 1}`, {
       time: "2026-01-01T00:00:00Z",
       command,
@@ -66,7 +66,8 @@ function evidenceLog({ runs = [], editLog, typedEvidence = "" }: Example): strin
       result: { exitCode, ending: "exited", tail: "", outputBytes: 0, seconds: 1 },
       tests: undefined,
       judgement: {
-        sides: undefined,
+        sides: survivor ? { source: "s", tests: "t", lines: "1" } : undefined,
+        untested: survivor ? [{ file: "parser.js", line: 1, change: survivor, key: "line" }] : [],
         failedTests: [],
         proofs:
           exitCode === 0 ? [{ verdict: unproven ? "anyway" : "proven", why: unproven, flips: [], flipKeys: [] }] : [],

@@ -1,8 +1,10 @@
 // Runs the rules, and turns what they report into findings with a place and a severity.
 import { join } from "node:path";
+import { findRepository } from "../../system/repository.ts";
 import { shellQuote } from "../../system/text.ts";
 import { CONFIG_FILE } from "../config.ts";
 import { type Belief, judgeClaim } from "../evidence/belief.ts";
+import { creditItems } from "../evidence/credit.ts";
 import type { Waiver } from "../evidence/grade.ts";
 import type { Document } from "../markdown/document.ts";
 import { RULES } from "../rules/all.ts";
@@ -50,10 +52,14 @@ export function runRules(
       if (item && !decision && rule.id !== "evidence-stale") faults.set(item, [...(faults.get(item) ?? []), rule.id]);
     }
   }
+  const proofs = creditItems(context.supports);
   const beliefs = new Map(
     context.supports.map((support) => {
       const { item } = support;
-      return [item, judgeClaim(support, faults.get(item), waivers.get(item), context.reproved.get(item))];
+      return [
+        item,
+        judgeClaim(support, faults.get(item), waivers.get(item), context.reproved.get(item) ?? proofs.get(item)),
+      ];
     }),
   );
   for (const rule of RULES) for (const found of rule.review?.({ ...context, beliefs }) ?? []) report(rule, found);
@@ -87,6 +93,10 @@ function place(state: State, rule: string, severity: Severity, found: Problem, t
     command: command && commandLineFor(command.map(nameItem), taskName),
     item,
     source,
+    ...(found.at && {
+      path: join(findRepository(state.task.root)?.root ?? state.task.root, found.at.file),
+      line: found.at.line,
+    }),
   };
 }
 

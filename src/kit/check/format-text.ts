@@ -89,7 +89,8 @@ function summarise(result: CheckResult, colors: Colors): string {
   if (first && active.length === 1) return `${verdict} ${formatSummary(summariseTask(first))}`;
   if (first) return `${verdict} In ${active.length} tasks: ${describeProgress(progressOf(active))}.`;
   const archived = project.archives.length;
-  return `${verdict} ${archived > 0 ? `No active task; ${archived} archived.` : "No state files; nothing was checked."}`;
+  const checked = result.isChangeRead ? "only the change's tests were read" : "nothing was checked";
+  return `${verdict} ${archived > 0 ? `No active task; ${archived} archived.` : `No state files; ${checked}.`}`;
 }
 
 export function formatSummary({ summary, nextStep }: TaskSummary): string {

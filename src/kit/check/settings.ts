@@ -14,16 +14,22 @@ export function readSettings(root: string): Settings {
 }
 
 export function settingsFrom(config: RawConfig, path: string): Settings {
-  if (config.rules === undefined && config.blockerMaxAgeDays === undefined && config.prove === undefined)
+  if ([config.rules, config.blockerMaxAgeDays, config.prove, config.trace].every((value) => value === undefined))
     return DEFAULT_SETTINGS;
   const schema = z.object({
     rules: z.optional(z.record(z.string(), z.enum(["error", "warning", "note", "off"]))),
     prove: z.optional(z.boolean()),
+    trace: z.optional(z.boolean()),
     blockerMaxAgeDays: z.optional(z.number().check(z.nonnegative())),
   });
-  const { rules = {}, prove, blockerMaxAgeDays = DEFAULT_SETTINGS.blockerMaxAgeDays } = validate(schema, config, path);
+  const {
+    rules = {},
+    prove,
+    trace,
+    blockerMaxAgeDays = DEFAULT_SETTINGS.blockerMaxAgeDays,
+  } = validate(schema, config, path);
   for (const id of Object.keys(rules)) findRule(id, ` in ${path}`);
-  return { rules, prove, blockerMaxAgeDays };
+  return { rules, prove, trace, blockerMaxAgeDays };
 }
 
 export function findRule(id: string, place = ""): Rule {

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { BEFORE_FIRST_COMMIT } from "../../proof/change/base.ts";
 import { KitError } from "../../system/errors.ts";
 import { writeFilesAtomic } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
-import { BEFORE_FIRST_COMMIT, headCommit } from "../evidence/task-changes.ts";
+import { headCommit } from "../evidence/task-changes.ts";
 import { FILE_KINDS, findProject, newProjectRoot, projectAt, TASKS_FOLDER, type Task, taskIn } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { loadDocuments, loadState } from "../state/load.ts";

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
+import { forkPoint } from "../../proof/change/base.ts";
 import { findRepository } from "../../system/repository.ts";
-import { forkPoint } from "../evidence/task-changes.ts";
 import { textAt } from "../merge/driver.ts";
 import type { State } from "../state/load.ts";
 

@@ -64,8 +64,9 @@ export function recordRun(draft: Draft, run: RunRecord): Recorded {
     const changes = agreements.flatMap((agreement) => {
       const { item } = agreement;
       const wasSwapped = recordSwap(draft, agreement, run.command, run.why);
+      const isOwnCheck = agreement.isOpen === true && !isSameCommand(agreement.command ?? "", run.command);
       isExplained ||= wasSwapped;
-      const change = hasPassed(run) ? afterPass(item, id, run) : afterFailure(item, run, wasSwapped);
+      const change = hasPassed(run) ? afterPass(item, id, run) : afterFailure(item, run, wasSwapped || isOwnCheck);
       return changeItem(draft.document("state"), item, { ...change, claim });
     });
     draft.splice("state", ...changes);

@@ -102,7 +102,20 @@ function drop(draft: Draft, entries: Evidence[]): string[] {
 }
 
 const OWN_FIELDS = new Set([
-  ...["time", "action", "folder", "check", "result", "status", "exit code", "tests passed", "item", "proof", "warning"],
+  ...[
+    "time",
+    "action",
+    "folder",
+    "check",
+    "result",
+    "status",
+    "exit code",
+    "tests passed",
+    "item",
+    "proof",
+    "warning",
+    "untested",
+  ],
   ...["covers", "covers pattern", "output", "fingerprint", "seal"],
 ]);
 

@@ -19,6 +19,8 @@ import type { Draft } from "./draft.ts";
 export interface Agreement {
   item: Item;
   command: string | undefined;
+  /** The command is only the task's default, and has not just failed, so the item may name its own without a reason. */
+  isOpen?: boolean | undefined;
 }
 
 /** A pass moves the VERIFY command from the item into its entry, where it is still the agreed one. */
@@ -26,12 +28,17 @@ export function agreementOn(state: State, item: Item): Agreement {
   const pass = citedEvidence(state.evidence, item).findLast(
     (evidence) => evidence.isAgreedCheck && wasMadeFor(evidence, item) && canFail(evidence.command ?? ""),
   );
-  return { item, command: item.verifyCommand ?? pass?.command };
+  const [last] = item.hasDefaultCheck ? state.evidence.runsLike({ command: item.verifyCommand, folder: "." }) : [];
+  const isOpen = item.hasDefaultCheck && !(last && isRedRun(last)) && !state.evidence.latestFor(item.claim);
+  return { item, command: item.verifyCommand ?? pass?.command, isOpen };
 }
 
 /** `replacement` is a command, or undefined for someone's word. */
-function isSwap({ command }: Agreement, replacement: string | undefined): boolean {
-  return command !== undefined && (replacement === undefined || !isSameCommand(command, replacement));
+function isSwap({ command, isOpen }: Agreement, replacement: string | undefined): boolean {
+  return (
+    command !== undefined &&
+    (replacement === undefined || !((isOpen && canFail(replacement)) || isSameCommand(command, replacement)))
+  );
 }
 
 /** The checks that were agreed for the item, or for one like it that was dropped, and that `command` stands in for. */

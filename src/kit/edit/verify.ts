@@ -1,21 +1,20 @@
 import { join } from "node:path";
-import * as z from "zod/mini";
-import { captureRun, hasPassed } from "../../proof/capture.ts";
+import { type Capture, hasPassed } from "../../proof/capture.ts";
+import { type Change, withChange } from "../../proof/change/change.ts";
+import { type ProofOptions, requirePlace } from "../../proof/lab.ts";
 import type { TestReport } from "../../proof/runners/runner.ts";
-import { traceRun } from "../../proof/trace/trace.ts";
+import type { UntestedLine, Verdict } from "../../proof/verdict.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { readSettings } from "../check/settings.ts";
-import { readConfigSection } from "../config.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { coverRun } from "../evidence/cover/cover.ts";
 import { forgetKilledRuns, noteInFlight } from "../evidence/in-flight.ts";
 import { lastRunFor, type PlannedItem, type PlannedRun } from "../evidence/plan.ts";
-import { readChange } from "../evidence/proof/change.ts";
-import type { PassVerdict } from "../evidence/proof/judge-pass.ts";
 import { judgeRun } from "../evidence/proof/judge-run.ts";
+import { interrupted, runTraced } from "../evidence/proof/run-check.ts";
 import { baseOfTask } from "../evidence/task-changes.ts";
 import { describeRun, endOfOutput } from "../evidence/write-entry.ts";
 import { timestamp } from "../state/dates.ts";
@@ -29,21 +28,20 @@ import { recordRun } from "./record-run.ts";
 import { removeUnusedLists } from "./refreshes.ts";
 import { agreementOn, checksSetAside, requireReasonToSwap } from "./swap.ts";
 
-export interface VerifyRequest extends Selection {
+export interface VerifyRequest extends Selection, ProofOptions {
   /** Needed to replace an item's VERIFY command, and to waive a warning on the pass. */
   why?: string | undefined;
-  /** True forces the extra runs and false stops them. By default the config decides. */
-  prove?: boolean | undefined;
+  /** A piece of the name of the one item's test. */
+  test?: string | undefined;
   /** What the same change was found to show elsewhere, as in a job's worktree. */
-  judged?: PassVerdict | undefined;
-  /** Told what each extra run is for. */
-  onTrial?: ((purpose: string) => void) | undefined;
+  judged?: Verdict | undefined;
   timeoutSeconds?: number | undefined;
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal | undefined;
   /** Told each command, redacted, before it runs. */
   onStart?: ((command: string) => void) | undefined;
   onOutput?: ((chunk: Buffer) => void) | undefined;
+  onEnd?: ((run: VerifiedRun) => void) | undefined;
 }
 
 export interface VerifiedRun {
@@ -61,6 +59,9 @@ export interface VerifiedRun {
   items: number[];
   /** Files that the run itself changed. Undefined outside git. */
   changedByRun: string[] | undefined;
+  /** The changed lines that no test holds. */
+  untested: Omit<UntestedLine, "key">[];
+  remarks: string[];
 }
 
 export interface Verification {
@@ -70,15 +71,20 @@ export interface Verification {
   notRun: NotRun[];
 }
 
-export async function verifyItems(task: Task, request: VerifyRequest): Promise<Verification> {
+export async function verifyItems(task: Task, given: VerifyRequest): Promise<Verification> {
+  const request = { ...given, prove: given.prove ?? readSettings(task.root).prove };
   const state = loadState(task);
   assertEditable(state);
   const repository = findRepository(task.root);
   const { planned, notRun, isComplete } = await planVerification(state, request);
+  if (repository && planned[0] && !request.judged) await requirePlace(request);
   const runs: VerifiedRun[] = [];
   for (const run of planned) {
     if (runs.length > 0 && request.signal?.aborted) return { passed: false, runs, notRun };
-    runs.push(await perform(state, repository, run, request));
+    // What an earlier run proved decides which tests are left for this one.
+    const done = await perform(runs[0] ? loadState(task) : state, repository, run, request);
+    request.onEnd?.(done);
+    runs.push(done);
   }
   return { passed: isComplete && runs.every(({ passed }) => passed), runs, notRun };
 }
@@ -95,7 +101,6 @@ async function perform(
   for (const { item } of request.command === undefined ? [] : run.items)
     requireReasonToSwap(agreementOn(state, item), command, request.why);
   const before = await readCodeAt(task.root, [task]);
-  const isTraced = before !== undefined && readConfigSection(task.root, "trace", z.optional(z.boolean())) !== false;
 
   const time = timestamp();
   const claims = run.items.map(({ item }) => redactSecrets(item.claim));
@@ -104,29 +109,30 @@ async function perform(
   const { env, timeoutSeconds, signal, onOutput, why, rewordAs } = request;
   try {
     const start = { command: run.command, cwd, env, timeoutSeconds, signal, onOutput };
-    const { result, tests, trace } = isTraced
-      ? await traceRun(start, captureRun)
-      : { ...(await captureRun(start)), trace: undefined };
+    const { capture: own, trace } = await runTraced(start, before ? readSettings(task.root).trace : false);
     const coverage =
       repository &&
       before &&
-      (await coverRun(state, repository, { command, cwd, before, trace, isPass: hasPassed({ result, tests }) }));
-    const capture = { result, tests };
+      (await coverRun(state, repository, { command, cwd, before, trace, isPass: hasPassed(own) }));
+    const judge = (change: Change | undefined, capture: Capture): ReturnType<typeof judgeRun> =>
+      judgeRun(state, {
+        ...request,
+        ...start,
+        capture,
+        trace,
+        change,
+        logged: { command, folder: run.folder },
+        items: run.items.map(({ item }) => item),
+        setAside: (item) => checksSetAside(state, item, command),
+        isRefresh: request.items === "stale" || request.items === "only stale",
+      });
     const base = repository && (await baseOfTask(state, repository));
-    const judgements = await judgeRun(state, {
-      ...start,
-      capture,
-      trace,
-      change: before && base ? await readChange({ ...start, tree: before, base, trace }) : undefined,
-      prove: request.prove ?? readSettings(task.root).prove,
-      onTrial: request.onTrial,
-      judged: request.judged,
-      logged: { command, folder: run.folder },
-      items: run.items.map(({ item }) => item),
-      rewordAs,
-      setAside: (item) => checksSetAside(state, item, command),
-      isRefresh: request.items === "stale" || request.items === "only stale",
-    });
+    const judged = await (before
+      ? withChange({ ...start, tree: before, base, trace }, (change) => judge(change, own))
+      : judge(undefined, own));
+    const capture = signal?.aborted ? interrupted(own) : own;
+    const { judgements, remarks } = capture === own ? judged : await judge(undefined, capture);
+    const { result, tests } = capture;
     const groups = groupAlike(run.items, judgements).map((planned) => {
       const { globs = [] } = planned[0] ?? {};
       const items = planned.map(({ item }) => item);
@@ -149,6 +155,8 @@ async function perform(
       tests,
       items: numbers,
       changedByRun: coverage?.changedByRun,
+      untested: (groups[0]?.judgement.untested ?? []).map(({ file, line, change }) => ({ file, line, change })),
+      remarks,
     };
   } finally {
     forget();

@@ -24,7 +24,7 @@ export function judgeClaim(
   support: Support,
   faults: readonly string[] = [],
   waivers: Waiver[] = [],
-  reproved?: Proof,
+  proof?: Proof,
 ): Belief {
   const { passes, relied } = support;
   const rank = ({ freshness }: Pass): number => FRESHNESS.indexOf(freshness.level);
@@ -33,7 +33,7 @@ export function judgeClaim(
   const byWord = relied.some(({ kind }) => kind === "attested") ? "attested" : "reported";
   const standing = faults.length > 0 ? "unsupported" : level === "unknown" ? "unchecked" : (level ?? byWord);
   return {
-    ...gradeClaim(support, faults, waivers, reproved),
+    ...gradeClaim(support, faults, waivers, proof),
     standing,
     isBelieved: !["stale", "reported", "unsupported"].includes(standing),
     weakest,

@@ -5,7 +5,7 @@ import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Proof } from "../state/judgement.ts";
-import { proofIn, type Support, wasMadeFor } from "./support.ts";
+import type { Support } from "./support.ts";
 
 export const GRADES = ["proven", "passed", "attested", "waived"] as const;
 export type Grade = (typeof GRADES)[number];
@@ -38,15 +38,13 @@ const SAYS_PASSED = [
   "claim-contradicted",
 ];
 
-/** `reproved` is what `check-state --prove` found, in place of the entry's word. */
+/** `proof` is the item's share of the tests, from the log or from `check-state --prove`. */
 export function gradeClaim(
-  { item, passes, relied }: Support,
+  { passes, relied }: Support,
   faults: readonly string[],
   waivers: Waiver[],
-  reproved?: Proof,
+  proof?: Proof,
 ): Grading {
-  const proofs = passes.flatMap(({ cited }) => (wasMadeFor(cited, item) && proofIn(cited, item)) || []);
-  const proof = reproved ?? proofs.find(({ verdict }) => verdict === "proven") ?? proofs.at(-1);
   const graded = (grade: Grade | null, why?: string): Grading => ({ grade, why, proof, waivers });
   if (relied.length === 0 || faults.some((rule) => !SAYS_PASSED.includes(rule))) return graded(null);
   if (waivers.length > 0) return graded("waived");

@@ -1,8 +1,9 @@
 // A reason is a decision that cites an entry. It clears a warning, and is then shown in the warning's place.
+
+import type { Objection } from "../../proof/verdict.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
-import type { Objection } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 
 export interface Reason {

@@ -1,4 +1,5 @@
 // The review as markdown that takes half a minute to read: what needs a person comes before what went well.
+import { BASE_IS_MISSING } from "../../proof/change/base.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import { describeProgress } from "../check/task-view.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
@@ -7,10 +8,17 @@ import type { Attention, Review, ReviewedItem } from "./review.ts";
 
 /** With the lengths below, this keeps the report inside the megabyte of a job summary. */
 const MOST_LINES = 100;
+/** Of each kind of point in the code, the rest are folded. */
+const MOST_UNFOLDED = 6;
 
 const LABELS: Record<Attention["kind"], string> = {
+  weakened: "Test weakened",
   finding: "Fails the gate",
   waiver: "Waived",
+  changed: "Test changed",
+  skipped: "New test skipped",
+  untested: "No test holds",
+  unproven: "Only passed",
   attestation: "Attested",
   assumption: "Assumed",
   dropped: "Dropped",
@@ -20,27 +28,26 @@ const LABELS: Record<Attention["kind"], string> = {
 
 export function formatReview(review: Review): string {
   const { tasks, attention, items, decisions, unreadFiles, untracedChecks } = review;
-  if (tasks.length + attention.length === 0) return "This change touches no task.";
+  if (tasks.length + attention.length === 0 && !review.change) return "This change touches no task.";
   const where = (task: string): string => (tasks.length > 1 && task ? `${code(task)} ` : "");
   const goals = tasks.map(
     ({ name, goal, ended }) => `${where(name)}${text(goal ?? "No goal is written")}${ended ? ` (${text(ended)})` : ""}`,
   );
   const claims = items.filter(({ marker }) => marker === "verified");
-  const unproven = review.progress.passed;
-  const allClear =
-    unproven > 0
-      ? `There is no warning or waiver, but read the checks of the ${plural(unproven, "claim")} that only passed.`
-      : "Nothing needs your eye.";
+  const isBlind = review.change?.base === null || review.proof?.passed === false;
+  const allClear = isBlind
+    ? ""
+    : tasks[0] || review.proof
+      ? "Nothing needs your eye."
+      : "No old test was removed, skipped or changed. `report --prove` shows what the tests hold.";
   const caveat =
     untracedChecks.length > 0 &&
     `The reads of ${listSome(untracedChecks.map(code))} were not traced, and may include these.`;
   return [
     goals.length === 1 ? `## Goal: ${goals[0]}` : section("Goals", goals),
     summarise(review),
-    section(
-      "Needs your eye",
-      attention.map((point) => where(point.task) + describePoint(point)),
-    ) || allClear,
+    describeAttention(attention, where) || allClear,
+    describeProof(review.proof),
     section(
       "Claims",
       claims.map((item) => where(item.task) + describeClaim(item)),
@@ -56,9 +63,62 @@ export function formatReview(review: Review): string {
     .join("\n\n");
 }
 
-function summarise({ ok, progress, tasks: [task, other] }: Review): string {
-  const next = !other && !task?.ended && task?.nextStep ? ` Next step: ${text(task.nextStep)}` : "";
-  return `${describeProgress(progress)}. \`check-state --strict\` ${ok ? "passes" : "**fails**"}.${next}`;
+function summarise({ ok, progress, change, lines, tasks: [task, other] }: Review): string {
+  const next = !other && !task?.ended && task?.nextStep && `Next step: ${text(task.nextStep)}`;
+  const untried = lines ? lines.total - lines.held - lines.untested : 0;
+  return [
+    task
+      ? `${describeProgress(progress)}. \`check-state --strict\` ${ok ? "passes" : "**fails**"}.`
+      : change?.base &&
+        `This change touches no task. Since ${code(change.base)}, it has ${plural(change.files, "changed file")} of code.`,
+    change?.base === null && `**Could not tell what changed**: ${BASE_IS_MISSING}.`,
+    lines &&
+      `Tests hold ${lines.held} of ${plural(lines.total, "changed line")}${untried > 0 ? `; ${untried} not tried` : ""}.`,
+    next,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Points in the code stand together by kind and file. */
+function describeAttention(attention: Attention[], where: (task: string) => string): string {
+  const isInCode = ({ file, kind }: Attention): boolean =>
+    file !== undefined && kind !== "finding" && kind !== "waiver";
+  const isFolded = (point: Attention): boolean =>
+    isInCode(point) && attention.filter(({ kind }) => kind === point.kind).indexOf(point) >= MOST_UNFOLDED;
+  const linesFor = (points: Attention[]): string[] =>
+    points.flatMap((point) => {
+      if (!isInCode(point)) return where(point.task) + describePoint(point);
+      const group = points.filter(({ kind, file }) => kind === point.kind && file === point.file);
+      const lines = group.slice(0, MOST_LINES).map(({ kind, file, line, text: said, reason }) => {
+        const words =
+          kind === "untested" ? code(said) : text(said.replace(`in ${file}, `, "").replace(` in ${file} `, " "), 1200);
+        return `\n  - line ${line}: ${words}${reason ? `. ${reason}` : ""}`;
+      });
+      return group[0] === point ? `**${LABELS[point.kind]}** in ${code(point.file ?? "")}:${lines.join("")}` : [];
+    });
+  const folded = attention.filter(isFolded);
+  const rest =
+    folded[0] && `\n\n<details><summary>${folded.length} more</summary>\n\n${list(linesFor(folded))}\n\n</details>`;
+  return section("Needs your eye", linesFor(attention.filter((point) => !folded.includes(point)))) + (rest ?? "");
+}
+
+function describeProof(proof: Review["proof"]): string {
+  if (!proof) return "";
+  const { check, passed, result, flips, oldFailures, why } = proof;
+  const named = (names: string[]): string => listSome(names.map(code), 10);
+  const lines = [
+    passed
+      ? `${code(check)} passes (${text(result)})`
+      : `${code(check)} **does not pass** (${text(result)}), so nothing more was tried`,
+    flips[0] && `Without the change, these fail: ${named(flips)}`,
+    oldFailures[0] && `With the change, these old tests fail as they were: ${named(oldFailures)}`,
+    why && `${flips[0] ? "But" : "Not proven:"} ${text(why)}`,
+  ];
+  return section(
+    "What the tests show",
+    lines.flatMap((line) => line || []),
+  );
 }
 
 function describePoint({ kind, item, text: subject, reason }: Attention): string {
@@ -71,7 +131,6 @@ function describeClaim({
   number,
   text: claim,
   grade,
-  gradeReason,
   standing,
   command,
   flips = [],
@@ -81,26 +140,31 @@ function describeClaim({
   const shown = flips.slice(0, 5);
   const more = flipCount > shown.length ? ` and ${flipCount - shown.length} more` : "";
   const basis =
-    grade === "proven"
-      ? `Without the change, ${shown[0] ? `these fail: ${shown.map(code).join(", ")}${more}` : "it fails"}`
-      : grade === "passed" && `Not proven: ${text(gradeReason ?? "")}`;
+    grade === "proven" &&
+    `Without the change, ${shown[0] ? `these fail: ${shown.map(code).join(", ")}${more}` : "it fails"}`;
   return `**${verdict}** (item ${number}): ${text(claim)}${command ? `, by ${code(command)}` : ""}${basis ? `\n  - ${basis}` : ""}`;
 }
 
 function section(heading: string, lines: string[]): string {
-  const shown =
-    lines.length > MOST_LINES
-      ? [...lines.slice(0, MOST_LINES), `and ${lines.length - MOST_LINES} more; \`--json\` lists all`]
-      : lines;
-  return lines.length === 0 ? "" : `### ${heading}\n\n${shown.map((line) => `- ${line}`).join("\n")}`;
+  return lines.length === 0 ? "" : `### ${heading}\n\n${list(lines)}`;
 }
 
-/** Code hosts also read a lone `~`, `$`, `@name`, `#12` and bare addresses as markup. */
+function list(lines: string[]): string {
+  const rest = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more; \`--json\` lists all`] : [];
+  return [...lines.slice(0, MOST_LINES), ...rest].map((line) => `- ${line}`).join("\n");
+}
+
+/** Code hosts also read a lone `~`, `$`, `@name`, `#12`, `GH-12`, `:tada:` and bare addresses as markup. */
 function text(words: string, maxLength = 600): string {
   const escaped = escapeText(oneLine(words, maxLength));
   const masked = maskLiterals(escaped);
-  return escaped.replace(/[~$#@]|:(?=\/\/)|(?<=www)\./g, (mark, at: number) =>
-    masked[at] === mark ? `\\${mark}` : mark,
+  return escaped.replace(
+    /\bGH-\d+|(?<![\w:]):(?:[a-z+-]|\d+[a-z:])(?:[a-z\d+-]|\\?_)*:|:100:|[~$#@]|:(?=\/\/)|(?<=www)\./gi,
+    (mark, at: number) => {
+      if (masked[at] !== mark[0]) return mark;
+      // These two are looked for after escapes are read, and are left alone only in code.
+      return mark.length > 1 ? `\`${mark.replaceAll("\\", "")}\`` : `\\${mark}`;
+    },
   );
 }
 

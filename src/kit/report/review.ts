@@ -1,5 +1,6 @@
 // What a reviewer needs to know of a change's tasks, as plain data. It runs no command.
 
+import { holdsTests } from "../../proof/change/sides.ts";
 import { isSource } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -8,20 +9,37 @@ import type { CheckResult } from "../check/check-state.ts";
 import { type ItemView, type Progress, progressOf, type TaskSummary, viewTask } from "../check/task-view.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { fingerprintOf } from "../evidence/freshness.ts";
-import { holdsTests } from "../evidence/proof/sides.ts";
 import { changedByTask } from "../evidence/task-changes.ts";
 import type { Decision } from "../state/decisions.ts";
 import { taskLabel } from "../state/select.ts";
+import type { ChangeReview } from "./change.ts";
+import { codePoints, concernedIn, linesOf } from "./points.ts";
 
 export type ReviewedItem = ItemView & { task: string };
 
 /** In the order in which they are shown. */
-const KINDS = ["finding", "waiver", "attestation", "assumption", "dropped", "not-done", "blocker"] as const;
+const KINDS = [
+  "weakened",
+  "finding",
+  "waiver",
+  "changed",
+  "skipped",
+  "untested",
+  "unproven",
+  "attestation",
+  "assumption",
+  "dropped",
+  "not-done",
+  "blocker",
+] as const;
 
 export interface Attention {
   task: string;
   kind: (typeof KINDS)[number];
   item?: number | undefined;
+  /** From the repository's root. */
+  file?: string | undefined;
+  line?: number | undefined;
   text: string;
   reason?: string | undefined;
 }
@@ -35,6 +53,19 @@ export interface Review {
   /** Over all the tasks. */
   progress: Progress;
   attention: Attention[];
+  /** Null outside git. `base` is null if this clone does not have it. */
+  change: { base: string | null; files: number } | null;
+  /** Of the changed lines that do something. Null until some have been broken. */
+  lines: { total: number; held: number; untested: number } | null;
+  /** With `--prove`. */
+  proof: {
+    check: string;
+    passed: boolean;
+    result: string;
+    flips: string[];
+    oldFailures: string[];
+    why: string | null;
+  } | null;
   items: ReviewedItem[];
   decisions: { task: string; id: string | null; text: string; why: string | null }[];
   /** Changed source files that no passing check is known to have read. Null outside git. */
@@ -43,8 +74,8 @@ export interface Review {
   untracedChecks: string[];
 }
 
-export async function buildReview(result: CheckResult): Promise<Review> {
-  const assessments = result.assessments.filter(({ isConcerned }) => isConcerned !== false);
+export async function buildReview(result: CheckResult, change: ChangeReview | undefined): Promise<Review> {
+  const assessments = concernedIn(result);
   const nameOf = ({ state: { task } }: Assessment): string =>
     [relativePath(result.project.root, task.root), taskLabel(task)].filter(Boolean).join(": ");
   const views = assessments.map((each) => ({
@@ -55,11 +86,32 @@ export async function buildReview(result: CheckResult): Promise<Review> {
   const tasks = views.map(({ items: _items, blockers: _blockers, problems: _problems, ...task }) => task);
   const own = new Set(result.assessments.flatMap(({ findings }) => findings));
   const aboutProject = result.findings.filter((finding) => !own.has(finding) && finding.severity !== "note");
-  const attention = [
+  const attention: Attention[] = [
     ...aboutProject.map(({ rule, problem }): Attention => ({ task: "", kind: "finding", text: `${rule}: ${problem}` })),
     ...assessments.flatMap((each) => attentionTo(each).map((point) => ({ task: nameOf(each), ...point }))),
   ];
+  for (const { isUnseen: _, ...point } of codePoints(result, change)) {
+    // A finding or a waiver that quotes it has said it already.
+    const quoting = attention.find(
+      ({ text }) => point.kind !== "untested" && text.toLowerCase().includes(point.text.toLowerCase()),
+    );
+    if (quoting) Object.assign(quoting, { file: quoting.file ?? point.file, line: quoting.line ?? point.line });
+    else attention.push({ task: "", ...point });
+  }
+  const lines = linesOf(result, change);
+  const { verdict, ...proof } = change?.proof ?? {};
   const review: Review = {
+    change: change ? { base: change.base ?? null, files: change.changedFiles } : null,
+    lines: lines ? { total: lines.total, held: lines.held.length, untested: lines.untested.length } : null,
+    proof:
+      "check" in proof
+        ? {
+            ...proof,
+            flips: verdict?.flips ?? [],
+            oldFailures: verdict?.oldFailures ?? [],
+            why: verdict?.shortfall?.why ?? null,
+          }
+        : null,
     ok: result.findings.every(({ severity }) => severity === "note"),
     goal: tasks[0]?.goal ?? null,
     tasks,
@@ -78,7 +130,7 @@ export async function buildReview(result: CheckResult): Promise<Review> {
 
 const DROPPED = /^Dropped: /;
 /** These have a point of their own. */
-const SHOWN_BY_MARKER = ["assumption-open", "item-open", "evidence-unproven", "waived"];
+const SHOWN_BY_MARKER = ["assumption-open", "item-open", "evidence-unproven", "line-untested", "waived"];
 
 function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<Attention, "task">[] {
   const points: Omit<Attention, "task">[] = [];
@@ -87,7 +139,9 @@ function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<A
       points.push({ kind: "finding", item: item?.number, text: `${rule}: ${problem}` });
   }
   for (const { item, relied } of supports) {
-    const { waivers = [], standing } = beliefs.get(item) ?? {};
+    const { waivers = [], standing, grade, why } = beliefs.get(item) ?? {};
+    if (grade === "passed" && standing !== "unsupported")
+      points.push({ kind: "unproven", item: item.number, text: item.claim, reason: why });
     for (const { problem, decision } of waivers)
       points.push({ kind: "waiver", item: item.number, text: problem, reason: decision.why ?? decision.text });
     const word = standing === "attested" || standing === "reported" ? relied.at(-1) : undefined;

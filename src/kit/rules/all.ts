@@ -23,6 +23,7 @@ import { goalMissing } from "./goal-missing.ts";
 import { itemDropped } from "./item-dropped.ts";
 import { itemDuplicated } from "./item-duplicated.ts";
 import { itemOpen } from "./item-open.ts";
+import { lineUntested } from "./line-untested.ts";
 import { markerUnknown } from "./marker-unknown.ts";
 import { mergeConflict } from "./merge-conflict.ts";
 import { nextStepMissing } from "./next-step-missing.ts";
@@ -72,6 +73,7 @@ export const RULES: Rule[] = [
   sectionRepeated,
   severityLowered,
   evidenceUnproven,
+  lineUntested,
   waived,
   evidenceDrifted,
   stalenessUnknown,

@@ -6,9 +6,9 @@ export const evidenceUnproven: Rule = {
   id: "evidence-unproven",
   severity: "note",
   summary:
-    "The check passes, and is not known to fail without the change. With `--require-proof` this is an error, and covers attested items too.",
+    "The check passes, and the item has no test of its own that fails without the change and notices a break in it. With `--require-proof` this is an error, and covers attested items too.",
   reason:
-    "A suite that passed before the work began says nothing of the work. A refactoring is rightly only passed, so this is a note. Where no proof was asked for or due, as with an unknown runner or an entry of 0.1.0, only `--require-proof` reports it.",
+    "A suite that passed before the work began says nothing of the work. A refactoring is rightly only passed, so this is a note. Where no proof was asked for or due, as with a check that runs no tests, only `--require-proof` reports it.",
   good: VERIFIED,
   bad: { ...VERIFIED, runs: [{ item: CLAIM, command: "npm test", unproven: "it passes without the change too" }] },
   *review({ beliefs, required }) {
@@ -20,7 +20,7 @@ export const evidenceUnproven: Rule = {
         item,
         problem: `Item ${describeItem(item)} is ${grade}, not proven: ${excerpt(why, 700)}.`,
         advice: wasTried
-          ? "Unless it changes no behaviour, give it a test that fails without its code."
+          ? "Unless it changes no behaviour, give it a test that fails when its code is absent or wrong."
           : "To find out:",
         command: wasTried ? undefined : ["verify", String(item.number), "--prove"],
         isRequired: required.proof,

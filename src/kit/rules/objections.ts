@@ -1,11 +1,11 @@
 // The rules about a pass report what `verify` stored with it, and what `check-state --prove` finds now.
 
+import { ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../../proof/verdict.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type Pass, wasMadeFor } from "../evidence/support.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
-import type { Objection } from "../state/judgement.ts";
 import type { Item } from "../state/model.ts";
 import { excerpt } from "./advice.ts";
 import type { Problem, RuleContext } from "./rule.ts";
@@ -17,9 +17,13 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
   for (const { item, passes, relied } of supports) {
     const problems = new Map<string | undefined, Problem>();
     for (const { objection, entry, isStored } of passes.flatMap((pass) => objectionsTo(pass, item, context))) {
-      if (objection.rule !== rule) continue;
+      if ((objection.rule === TEST_EDITED ? TESTS_CHANGED : objection.rule) !== rule) continue;
+      if (objection.against === ELSEWHERE && objection.subjects.every((key) => clearedIn(context).includes(key)))
+        continue;
       const reasons = reasonsIn(state);
       const reason = reasons.forObjection(objection) ?? (isStored ? undefined : reasons.citing(entry));
+      // This one fails no gate. It is told with the item's grade, unless it has a reason.
+      if (objection.rule === TEST_EDITED && !reason) continue;
       // A reason or a warning is shown with the item that it came with. If that is gone, each item that leans on it shows it.
       if (reason && !owners.has(reason.entry))
         owners.set(
@@ -43,6 +47,14 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
   }
 }
 
+/** The edits whose old form some check of the task has seen pass. */
+export function clearedIn({ supports, reruns }: Pick<RuleContext, "supports" | "reruns">): string[] {
+  const passes = new Set(supports.flatMap((support) => support.passes.map(({ latest }) => latest)));
+  return [...passes].flatMap(
+    (pass) => reruns.get(runKey(pass))?.verdict?.cleared ?? pass.judgement?.sides?.cleared?.split(",") ?? [],
+  );
+}
+
 /** Whether the item's first pass is what raised the objection, though another item's run was given the reason. */
 function cameWith(item: Item, { rule, subjects }: Objection, explained: Evidence, log: EvidenceLog): boolean {
   const passes = [...log.passesLike(explained)];
@@ -63,7 +75,7 @@ function objectionsTo(
     (entry.judgement?.objections ?? [])
       .filter((objection) => isAboutClaim(objection) === wanted)
       .map((objection) => ({ objection, entry, isStored: true }));
-  const found = reruns.get(runKey(cited))?.objections ?? [];
+  const found = reruns.get(runKey(cited))?.verdict?.objections ?? [];
   return [
     ...of(latest.judgement ? latest : cited, false),
     ...(wasMadeFor(cited, item) ? of(cited, true) : []),

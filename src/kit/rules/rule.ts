@@ -1,9 +1,10 @@
 import type { TestReport } from "../../proof/runners/runner.ts";
+import type { Objection, Verdict } from "../../proof/verdict.ts";
 import type { Belief } from "../evidence/belief.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { FileKind } from "../state/find.ts";
-import type { Objection, Proof } from "../state/judgement.ts";
+import type { Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 
@@ -12,8 +13,10 @@ export type Severity = "error" | "warning" | "note";
 export interface Settings {
   rules: Record<string, Severity | "off">;
   blockerMaxAgeDays: number;
-  /** Whether `verify` makes the extra runs: always, never, or if undefined for a quick run of a known runner. */
+  /** Whether `verify` makes the extra runs: all, none, or if undefined as many as fit in their time. */
   prove?: boolean | undefined;
+  /** False keeps a check's reads from being traced. */
+  trace?: boolean | undefined;
 }
 
 /** Everything a rule may look at. Rules read no files and start no processes. */
@@ -40,7 +43,7 @@ export interface Rerun {
   result: string;
   tests: TestReport | undefined;
   /** With `--prove`. */
-  objections?: Objection[];
+  verdict?: Verdict | undefined;
 }
 
 /** For the rules that are about the check itself, and run once however many tasks there are. */
@@ -73,6 +76,8 @@ export interface Problem {
   item?: Item | undefined;
   file?: FileKind | undefined;
   offset?: number | undefined;
+  /** A place in the code instead, from the repository's root. */
+  at?: { file: string; line: number } | undefined;
   /** For a rule about the project, a file that belongs to no task. */
   path?: string | undefined;
   /** Reported as a note, whatever the rule's severity. */
@@ -97,6 +102,8 @@ export interface Example {
     outsideGit?: true;
     unproven?: string;
     objection?: Objection;
+    /** A break in line 1 of `parser.js` that no test noticed. */
+    survivor?: string;
   }[];
   /** A change made to EVIDENCE_LOG.md by hand. */
   editLog?: [from: string, to: string];

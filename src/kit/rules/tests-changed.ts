@@ -6,7 +6,7 @@ export const testsChanged: Rule = {
   id: "tests-changed",
   severity: "warning",
   summary:
-    "A red run became green when only its tests, snapshots or settings changed; or the base's tests fail on this code.",
+    "An old test, expected output or checker setting was edited, and its old form is not seen to pass; or a red run became green when only those changed.",
   reason:
     "Bending a test turns any run green. A deliberate change of behaviour looks the same, so it takes one reason, which the reviewer sees.",
   good: VERIFIED,

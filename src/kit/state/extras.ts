@@ -51,7 +51,7 @@ export function withDefaultCheck(items: Item[], check: string | undefined): Item
   return items.map((item) =>
     item.verifyStep || item.citations.length > 0 || item.marker === "verified" || item.marker === "assumption"
       ? item
-      : { ...item, verifyCommand: check, verifyStep: `\`${check}\`` },
+      : { ...item, verifyCommand: check, verifyStep: `\`${check}\``, hasDefaultCheck: true },
   );
 }
 

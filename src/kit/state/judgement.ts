@@ -1,70 +1,97 @@
 // What `verify` concluded about a run, as its entry stores it: the words for people, and in comments the keys for later runs.
-import { createHash } from "node:crypto";
+import {
+  CAUSES,
+  LINE_KEY_LENGTH,
+  type Lines,
+  type Objection,
+  type Sides,
+  type StrongTest,
+  type UntestedLine,
+  type Verdict,
+} from "../../proof/verdict.ts";
+import { shortKey } from "../../system/digest.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
 import { type Field, fieldSource } from "./log-fields.ts";
 
-/**
- * `unchanged`: the task changed no source. `anyway`: the check passes without the change. `shared`: each test that flips
- * is another item's. `doubted`: it flips, but the check itself was altered. `unknown`: the extra runs could not tell.
- * `untried`: they were not made. `unrecognised`: nor were they asked for, and no known runner spoke.
- */
-const VERDICTS = ["proven", "unchanged", "anyway", "shared", "doubted", "unknown", "untried", "unrecognised"] as const;
-
 export interface Proof {
-  verdict: (typeof VERDICTS)[number];
+  verdict: "proven" | (typeof CAUSES)[number];
   /** For any verdict but `proven`. */
   why?: string | undefined;
-  /** The first few tests that flip. */
+  /** The item's test, and then others that prove the change and are no item's. */
   flips: string[];
-  /** One for every test that flips. */
+  /** One for each of those. An entry from before breaks may have more keys than names. */
   flipKeys: string[];
+  /** Whether `--test` chose it. */
+  isNamed?: boolean | undefined;
 }
 
-/** Something about a pass that takes a reason. */
-export interface Objection {
-  rule: string;
-  text: string;
-  /** The earlier tests that it holds against today's: `base`, or their digest. */
-  against?: string | undefined;
-  /** Keys for what it objects to. A reason that was given for all of them holds for later runs too. */
-  subjects: string[];
-}
-
-/** Digests of the task's change. */
-export interface Sides {
-  source: string;
-  tests: string;
-  /** Of the base's tests that it altered, once those were run. */
-  edits?: string | undefined;
-  /** The `tests` of red runs whose tests were edited and are not known to pass as they were, with commas between. */
+/** What a later run needs to know of this one. Lists have commas between. */
+export interface StoredSides extends Sides {
+  /** `KEY.VERSION` of each test that proves the change, or "-". Undefined in an entry from before breaks. */
+  strong?: string | undefined;
+  /** The keys of the edits whose old form passed. */
+  cleared?: string | undefined;
+  /** How many changed lines do something, and the keys of those that a test holds, run together. */
+  lines?: string | undefined;
+  held?: string | undefined;
+  /** From before breaks: the `tests` of the red runs whose tests were edited. */
   reds?: string | undefined;
 }
 
 export interface Judgement {
   /** Undefined outside git. */
-  sides: Sides | undefined;
+  sides: StoredSides | undefined;
   failedTests: string[];
   /** One for each of the entry's items, or one for all. None for a failure. */
   proofs: Proof[];
   objections: Objection[];
+  untested?: UntestedLine[] | undefined;
 }
 
 export const MOST_NAMES = 10;
-const FIELDS = new Set(["failed tests", "proof", "warning"]);
+const MOST_UNTESTED = 40;
+const FIELDS = new Set(["failed tests", "proof", "warning", "untested"]);
 
-export function shortKey(...parts: (string | Buffer)[]): string {
-  return parts
-    .reduce((hash, part) => hash.update(part).update("\0"), createHash("sha256"))
-    .digest("hex")
-    .slice(0, 8);
+export function storedSides({ strong, cleared, lines }: Verdict, sides: Sides): StoredSides {
+  const keys = strong.map(({ key, version }) => `${key}.${version}`).join(",") || "-";
+  return {
+    ...sides,
+    strong: keys,
+    cleared: cleared.join(","),
+    lines: lines && String(lines.total),
+    held: lines?.held.join(""),
+  };
 }
 
-export function judgementFields({ failedTests, proofs, objections }: Judgement): [string, string | undefined][] {
+export function strongIn(sides: StoredSides | undefined): Pick<StrongTest, "key" | "version">[] {
+  return Array.from(sides?.strong?.matchAll(/(\w+)\.(\w+)/g) ?? [], ([, key = "", version = ""]) => ({ key, version }));
+}
+
+/** Each pass takes over what the one before knew of the lines, so the newest that knows any speaks for all. */
+export function linesIn(passes: { key: string; judgement: Judgement | undefined }[]): Lines | undefined {
+  const [newest] = passes.filter(({ judgement }) => judgement?.sides?.lines).sort((a, b) => b.key.localeCompare(a.key));
+  const { sides, untested = [] } = newest?.judgement ?? {};
+  return (
+    sides && {
+      total: Number(sides.lines),
+      held: sides.held?.match(new RegExp(`.{${LINE_KEY_LENGTH}}`, "g")) ?? [],
+      untested,
+    }
+  );
+}
+
+export function judgementFields({
+  failedTests,
+  proofs,
+  objections,
+  untested = [],
+}: Judgement): [string, string | undefined][] {
   const lines = proofs.map(writeProof);
   return [
     ["Failed tests", writeNames(failedTests, failedTests.length)],
     ...(new Set(lines).size === 1 ? lines.slice(0, 1) : lines).map((line): [string, string] => ["Proof", line]),
+    ["Untested", writeUntested(untested)],
     ...objections.map(({ rule, text, against, subjects }): [string, string] => [
       "Warning",
       `${escapeText(text)}${writeKeys({ rule, against, about: subjects.join(",") })}`,
@@ -72,10 +99,25 @@ export function judgementFields({ failedTests, proofs, objections }: Judgement):
   ];
 }
 
-function writeProof({ verdict, why = "", flips, flipKeys }: Proof): string {
+function writeUntested(untested: UntestedLine[]): string | undefined {
+  const kept = untested.slice(0, MOST_UNTESTED);
+  const more = untested.length > kept.length ? ` and ${untested.length - kept.length} more` : "";
+  const lines = kept.map(({ file, line, change }) => escapeCode(`${file}:${line}: ${change}`));
+  return kept[0] && lines.join(", ") + more + writeKeys({ lines: kept.map(({ key }) => key).join(",") });
+}
+
+function readUntested(source: string): UntestedLine[] {
+  const keys = readKeys(source).lines?.split(",") ?? [];
+  return readNames(source).map((text, index) => {
+    const [, file = "", line, change = ""] = /^(.*?):(\d+):\s(.*)$/s.exec(text) ?? [];
+    return { file, line: Number(line), change, key: keys[index] ?? "" };
+  });
+}
+
+function writeProof({ verdict, why = "", flips, flipKeys, isNamed }: Proof): string {
   const names = writeNames(flips, flipKeys.length);
   const text = verdict === "proven" ? `fails without the change${names && `: ${names}`}` : `none, ${escapeText(why)}`;
-  return text + writeKeys({ verdict, flips: flipKeys.join(",") });
+  return text + writeKeys({ verdict, flips: flipKeys.join(","), named: isNamed ? "yes" : undefined });
 }
 
 function writeNames(names: string[], count: number): string {
@@ -94,7 +136,7 @@ function writeKeys(values: Record<string, string | undefined>): string {
  * Ends the Fingerprint field. The seal's own list of fields is part of format 1, so the judgement is sealed through this
  * hash: release 0.1.0 still reads the entry, and taking a warning out still shows.
  */
-export function judgementMark(fields: readonly Field[], sides: Sides | undefined): string {
+export function judgementMark(fields: readonly Field[], sides: StoredSides | undefined): string {
   return writeKeys({ judged: hashOf(fields), ...sides });
 }
 
@@ -114,12 +156,15 @@ function hashOf(fields: readonly Field[]): string {
 
 /** Undefined for an entry that release 0.1.0 wrote, or that `verify` did not. */
 export function readJudgement(fields: readonly Field[]): Judgement | undefined {
-  const { judged, source, tests, edits, reds } = readKeys(fieldSource(fields, "fingerprint") ?? "");
+  const { judged, source, tests, strong, cleared, lines, held, reds } = readKeys(
+    fieldSource(fields, "fingerprint") ?? "",
+  );
   if (judged === undefined) return undefined;
   const all = (wanted: string): string[] => fields.filter(({ name }) => name === wanted).map((field) => field.source);
   return {
-    sides: source && tests ? { source, tests, edits, reds } : undefined,
+    sides: source && tests ? { source, tests, strong, cleared, lines, held, reds } : undefined,
     failedTests: all("failed tests").flatMap(readNames),
+    untested: all("untested").flatMap(readUntested),
     proofs: all("proof").map(readProof),
     objections: all("warning").map((written) => {
       const { rule = "", against, about } = readKeys(written);
@@ -130,9 +175,14 @@ export function readJudgement(fields: readonly Field[]): Judgement | undefined {
 
 function readProof(source: string): Proof {
   const keys = readKeys(source);
-  const verdict = VERDICTS.find((known) => known === keys.verdict) ?? "unknown";
+  const verdict = ["proven" as const, ...CAUSES].find((known) => known === keys.verdict) ?? "unknown";
   return verdict === "proven"
-    ? { verdict, flips: readNames(source.replace(/^[^:]*:\s*/, "")), flipKeys: keys.flips?.split(",") ?? [] }
+    ? {
+        verdict,
+        flips: readNames(source.replace(/^[^:]*:\s*/, "")),
+        flipKeys: keys.flips?.split(",") ?? [],
+        isNamed: keys.named === "yes" || undefined,
+      }
     : { verdict, why: readText(source).replace(/^none,\s+/, ""), flips: [], flipKeys: [] };
 }
 

@@ -36,6 +36,8 @@ export interface Item extends Span {
   inlineEvidence?: string | undefined;
   verifyStep?: string | undefined;
   /** The verification step, if it is a command. */
+  /** Whether its check is only the task's default. */
+  hasDefaultCheck?: boolean;
   verifyCommand?: string | undefined;
 }
 

@@ -15,16 +15,21 @@ const USUAL_FOLDERS = [".", "reports", "test-results", "test-reports"];
 const MODULE_FOLDERS = ["target/surefire-reports", "target/failsafe-reports", "build/test-results/test"];
 
 /** The JUnit files written since `startedAt`: those that `mentions` names, and those in the usual places. */
-export function readJunitFiles(cwd: string, mentions: string, startedAt: number): JunitReport[] {
+export function readJunitFiles(
+  cwd: string,
+  mentions: string,
+  startedAt: number,
+  writtenAt = (path: string): string => path,
+): JunitReport[] {
   const named = mentions.includes(".xml") ? mentions.split(/[\s"'=,]+/).filter((word) => word.endsWith(".xml")) : [];
   const folders = [
     ...USUAL_FOLDERS.map((folder) => join(cwd, folder)),
     ...modulesIn(cwd, 3).flatMap((module) => MODULE_FOLDERS.map((folder) => join(module, folder))),
-  ];
+  ].map(writtenAt);
   const paths = [
     ...unique(named)
       .slice(-200)
-      .map((path) => resolve(cwd, path)),
+      .map((path) => writtenAt(resolve(cwd, path))),
     ...folders.flatMap((folder) =>
       listFolder(folder).flatMap((name) => (name.endsWith(".xml") ? join(folder, name) : [])),
     ),

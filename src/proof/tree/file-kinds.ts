@@ -82,3 +82,7 @@ export function manifestsAbove(files: string[], paths: string[]): string[] {
   const isNear = (folder: string): boolean => above.has(folder) || folder.endsWith("requirements/");
   return paths.filter((path) => isNear(folderOf(path)) && above.has(scopeOfManifest(path)));
 }
+
+export function isDependency(path: string): boolean {
+  return /(?:^|[\\/])(?:node_modules|site-packages|\.?venv)[\\/]/.test(path);
+}

@@ -13,10 +13,11 @@ import { findProject, type Task } from "../../../kit/state/find.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { loadState } from "../../../kit/state/load.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
+import { usualChecks } from "../../../proof/runners/usual-check.ts";
 import { KitError, messageOf } from "../../../system/errors.ts";
 import { relativePath } from "../../../system/files.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
-import { listSome, oneLine, plural } from "../../../system/text.ts";
+import { listSome, oneLine, plural, shellQuote } from "../../../system/text.ts";
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
 import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
 import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
@@ -25,6 +26,7 @@ import { describeVerification, verifyLive } from "./verify.ts";
 const PLAN_OPTIONS = {
   request: { value: "TEXT", help: "Keep the user's request in their own words" },
   setup: { value: "CMD", help: "The command that readies a fresh checkout, such as npm ci" },
+  check: { value: "CMD", help: "The check of every item that names none, run in the project's root" },
   next: { value: "TEXT", help: "The one concrete action to take next" },
   in: { value: "TEXT", many: true, help: "Add to what is in scope" },
   out: { value: "TEXT", many: true, help: "Add to what is out of scope" },
@@ -49,7 +51,6 @@ export const init = defineCommand({
     goal: { value: "TEXT", help: "What will be true when the task is done" },
     from: { value: "FILE", help: "Take the goal and the items from a plan (- for standard input)" },
     ...PLAN_OPTIONS,
-    check: { value: "CMD", help: "The check of every item that names none, run in the project's root" },
     task: { value: "NAME", help: "Keep this task beside others, in .handoff/tasks/NAME" },
     "no-pointer": { help: "Do not add a pointer to AGENTS.md and CLAUDE.md" },
   },
@@ -83,11 +84,15 @@ export const init = defineCommand({
     const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) =>
       paths.map((path) => relativePath(io.cwd, path)),
     );
+    const [usual, other] = check ? [] : usualChecks(started.task.root, started.task.root).commands;
     const lines = [
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}, so that any agent finds the task.`,
       started.imported && `${describeImport(started.imported)} Goal: ${oneLine(redactSecrets(goal), 100)}`,
+      usual &&
+        !other &&
+        `To check every item with the project's tests: agent-handoff checkpoint --check ${shellQuote(usual)}`,
       `Next: agent-handoff ${plan ? "resume" : `add TEXT${check ? "" : " --verify COMMAND"}`}${started.task.name ? ` --task ${started.task.name}` : ""}`,
       unsaved && `\n${unsaved.trimEnd()}`,
     ];
@@ -139,9 +144,10 @@ export const note = defineCommand({
 });
 
 function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>): Checkpoint {
-  const { goal, request, setup, next, phase, out, unblock, remove } = options;
+  const { goal, request, setup, check, next, phase, out, unblock, remove } = options;
   return {
     goal,
+    check,
     request,
     setup,
     remove,

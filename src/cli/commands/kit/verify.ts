@@ -4,10 +4,10 @@ import { type Verification, type VerifiedRun, type VerifyRequest, verifyItems } 
 import { describeGrade, gradeJson } from "../../../kit/evidence/grade.ts";
 import type { Task } from "../../../kit/state/find.ts";
 import { KitError } from "../../../system/errors.ts";
-import { catchingInterrupts } from "../../../system/run-command.ts";
+import { catchingInterrupts, Tail } from "../../../system/run-command.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../../system/text.ts";
-import { announceCommand, announceTrial } from "../../frame/announce.ts";
+import { announceCommand, announceTrial, UNCONFINED_OPTION } from "../../frame/announce.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
 import type { Io } from "../../frame/io.ts";
 import { ITEM_HELP } from "./items.ts";
@@ -24,8 +24,10 @@ export const verify = defineCommand({
     stale: { help: "Run the command of every stale or drifted item again, each once" },
     covers: { value: "GLOB", many: true, help: "The files that the run vouches for (default: those it reads)" },
     timeout: { value: "SECONDS", number: true, help: "End the command after this long, as a failure (default: 1800)" },
-    prove: { help: "Also run it without the change and with the old tests, whatever the runner" },
+    test: { value: "TEXT", help: "A piece of the name of the test that proves this item" },
+    prove: { help: "Make every extra run, however long they take" },
     "no-prove": { help: "Make no extra runs" },
+    ...UNCONFINED_OPTION,
     as: { value: "TEXT", help: "On a pass, reword the item" },
     why: { value: "TEXT", help: "The reason for another check, or for changed tests; the reviewer sees it" },
     ...TASK_OPTION,
@@ -39,6 +41,8 @@ export const verify = defineCommand({
         : args.length === 0;
     if (isMisused)
       throw new KitError("usage", "Give either items (`verify 1 2 -- npm test`), or --all or --stale by itself.");
+    if (options.test !== undefined && (args.length !== 1 || !options.test.trim()))
+      throw new KitError("usage", "--test names one item's test: `verify 1 --test TEXT`.");
     const task = taskOf(invocation);
     const { passed, runs, notRun } = await verifyLive(task, invocation, {
       items: options.stale ? "stale" : options.all ? "all" : args,
@@ -46,6 +50,8 @@ export const verify = defineCommand({
       covers: options.covers,
       why: options.why,
       rewordAs: options.as,
+      test: options.test,
+      unconfined: options.unconfined,
       timeoutSeconds: options.timeout,
       prove: options.prove || (options["no-prove"] ? false : undefined),
     });
@@ -69,7 +75,10 @@ export const verify = defineCommand({
   },
 });
 
-/** Shows each command and its output as it runs. */
+const MOST_HELD_BYTES = 200_000;
+const MOST_UNTESTED_SHOWN = 20;
+
+/** A person sees each command's output as it runs. An agent pays for every line, and gets only that of a failure. */
 export async function verifyLive(
   task: Task,
   { io, options }: { io: Io; options: { json?: boolean | undefined } },
@@ -81,6 +90,12 @@ export async function verifyLive(
     if (!endsLine) show("\n");
     endsLine = true;
   };
+  const showNow = (chunk: Buffer): void => {
+    if (chunk.length > 0) endsLine = chunk.at(-1) === 10;
+    show(chunk);
+  };
+  const isWatched = io.isInteractive();
+  let held = new Tail(MOST_HELD_BYTES);
   return catchingInterrupts((signal) =>
     verifyItems(task, {
       ...request,
@@ -88,6 +103,7 @@ export async function verifyLive(
       env: io.env,
       signal,
       onTrial: (purpose) => {
+        if (!isWatched) return;
         endLine();
         announceTrial(io, purpose);
       },
@@ -95,9 +111,10 @@ export async function verifyLive(
         endLine();
         announceCommand(io, command);
       },
-      onOutput: (chunk) => {
-        endsLine = chunk.at(-1) === 10;
-        show(chunk);
+      onOutput: (chunk) => (isWatched ? showNow(chunk) : held.add(chunk)),
+      onEnd: ({ passed, tests, output }) => {
+        if (!isWatched) showNow(Buffer.from(passed ? (tests ? "" : output) : held.text()));
+        held = new Tail(MOST_HELD_BYTES);
       },
     }),
   ).finally(endLine);
@@ -107,7 +124,10 @@ export function describeVerification({ runs, notRun }: Omit<Verification, "passe
   return [...runs.map((run) => describeRun(run, assessment)), ...notRun.map(({ reason }) => `Not run: ${reason}`)];
 }
 
-function describeRun({ id, passed, result, tests, items }: VerifiedRun, { state, beliefs }: Assessment): string {
+function describeRun(
+  { id, passed, result, tests, items, untested }: VerifiedRun,
+  { state, beliefs }: Assessment,
+): string {
   const verdict = `${passed ? "Passed" : "FAILED"}: ${result}${tests ? `, ${plural(tests.passed, "test")} passed` : ""}. Recorded as ${id}.`;
   return [
     verdict,
@@ -117,11 +137,20 @@ function describeRun({ id, passed, result, tests, items }: VerifiedRun, { state,
         const belief = beliefs.get(item);
         return `  ${itemLine(item)}${belief?.grade ? ` (${oneLine(redactSecrets(describeGrade(belief)))})` : ""}`;
       }),
+    ...(untested[0]
+      ? [`No test holds ${untested.length > 1 ? "these lines" : "this line"}; add one that would notice:`]
+      : []),
+    ...untested
+      .slice(0, MOST_UNTESTED_SHOWN)
+      .map(({ file, line, change }) => `  ${oneLine(`${file}:${line}: ${change}`)}`),
+    ...(untested.length > MOST_UNTESTED_SHOWN
+      ? [`  and ${untested.length - MOST_UNTESTED_SHOWN} more; --json lists them all`]
+      : []),
   ].join("\n");
 }
 
-function remarksOn({ changedByRun, exitCode }: VerifiedRun, words: string[]): string[] {
-  const remarks: string[] = [];
+function remarksOn({ changedByRun, exitCode, remarks: own }: VerifiedRun, words: string[]): string[] {
+  const remarks = [...own];
   if (!changedByRun)
     remarks.push("This is not a git repository, so staleness is unknown: a later change to the code will not be seen.");
   else if (changedByRun.length > 0) {

@@ -1,9 +1,10 @@
 // A claim about a source file that was never written.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { Change } from "../../../proof/change/change.ts";
+import type { Objection } from "../../../proof/verdict.ts";
+import { shortKey } from "../../../system/digest.ts";
 import { listSome } from "../../../system/text.ts";
-import { type Objection, shortKey } from "../../state/judgement.ts";
-import type { Change } from "./change.ts";
 
 /** Only with a folder, and only code: "Node.js" is no file, and "out/report.json" may be what the program writes. */
 const SOURCE_PATH =
@@ -14,7 +15,9 @@ const MAY_BE_ABSENT =
 export function absentFiles(claim: string, change: Change | undefined, projectRoot: string): Objection | undefined {
   const named = Array.from(claim.matchAll(SOURCE_PATH), ([, path = ""]) => path);
   if (!change || named.length === 0 || MAY_BE_ABSENT.test(claim)) return undefined;
-  const known = [...change.tree.paths(), ...change.atBase.keys()].map((path) => `/${path}`);
+  const known = [...change.tree.paths(), ...[...change.source, ...change.tests].map(({ path }) => path)].map(
+    (path) => `/${path}`,
+  );
   const stemOf = (path: string): string => path.slice(0, -posix.extname(path).length || undefined);
   const absent = named.filter(
     (path) =>

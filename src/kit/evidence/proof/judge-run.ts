@@ -1,81 +1,87 @@
-// Judges a run of `verify` for each of its items.
-
+// Judges a run of `verify` for each of its items: the engine says what the run shows, and the log whose that is.
 import { hasPassed } from "../../../proof/capture.ts";
+import type { Change } from "../../../proof/change/change.ts";
+import { type Fact, factsOf } from "../../../proof/change/facts.ts";
+import type { OwnTest } from "../../../proof/change/own-tests.ts";
+import { isTest, subjectOf } from "../../../proof/change/test-names.ts";
+import { examine, type Pass } from "../../../proof/examine.ts";
+import {
+  BASE,
+  ELSEWHERE,
+  type Objection,
+  type StrongTest,
+  TEST_EDITED,
+  TESTS_WEAKENED,
+  type Verdict,
+} from "../../../proof/verdict.ts";
 import { runKey } from "../../../system/shell-words.ts";
 import type { Evidence } from "../../state/evidence-log.ts";
-import { type Judgement, MOST_NAMES, type Objection, type Proof } from "../../state/judgement.ts";
+import { type Judgement, linesIn, MOST_NAMES, type Proof, storedSides, strongIn } from "../../state/judgement.ts";
 import type { State } from "../../state/load.ts";
 import type { Item } from "../../state/model.ts";
-import type { CoveredFile } from "../fingerprint.ts";
-import { fingerprintOf } from "../freshness.ts";
+import { unproven } from "../credit.ts";
+import { reasonsIn } from "../reasons.ts";
 import { citedEvidence, proofIn, wasMadeFor } from "../support.ts";
 import { absentFiles } from "./absent-files.ts";
-import { relevantTo, testChangesSince } from "./earlier-tests.ts";
-import { creditFlips, unproven } from "./flips.ts";
-import { judgePass, type PassedCheck, type PassVerdict } from "./judge-pass.ts";
 import { ProofMemory } from "./memory.ts";
-import { namesKey, pastOf } from "./past.ts";
-import { holdsTests } from "./sides.ts";
-import { findEdits, mayWeaken } from "./test-edits.ts";
+import { type History, historyOf, namesKey } from "./past.ts";
+import { shareTests, type Wish } from "./share-tests.ts";
 
-export interface RunToJudge extends PassedCheck {
+export interface RunToJudge extends Pass {
+  /** Undefined outside git. */
+  change: Change | undefined;
   /** As the log has them. */
   logged: { command: string; folder: string };
   items: Item[];
   /** A new wording for the one item. */
-  rewordAs: string | undefined;
+  rewordAs?: string | undefined;
+  /** A piece of the name of the one item's test. */
+  test?: string | undefined;
+  why?: string | undefined;
   /** The agreed checks that an item has given up for this one. */
   setAside(item: Item): string[];
   /** Only brings stale items up to date, and so credits none of them with a new test. */
   isRefresh: boolean;
-  /** What the same change was found to flip elsewhere, which spares the run without it. */
-  judged?: PassVerdict | undefined;
+  /** What the same change was found to show elsewhere, which spares the experiments. */
+  judged?: Verdict | undefined;
 }
 
-/** `state` is as the call to `verify` found it, so that items verified together may share a test. */
-export async function judgeRun(state: State, run: RunToJudge): Promise<Map<Item, Judgement>> {
+/** `state` is as it was before the run. */
+export async function judgeRun(
+  state: State,
+  run: RunToJudge,
+): Promise<{ judgements: Map<Item, Judgement>; remarks: string[] }> {
   const { change, capture, items, logged } = run;
   const memory = new ProofMemory(state.task.root);
   if (capture.tests) memory.keepNames(namesKey(logged, change?.sides, capture.tests), capture.tests.names);
-  if (change) memory.keepTests(change.sides.tests, change.tests);
   if (!hasPassed(capture)) {
+    if (change) memory.keepTests(change.sides.tests, change.tests);
     const failedTests = capture.tests?.names?.failed.slice(0, MOST_NAMES) ?? [];
-    return new Map(items.map((item) => [item, { sides: change?.sides, failedTests, proofs: [], objections: [] }]));
+    const judgement = { sides: change?.sides, failedTests, proofs: [], objections: [] };
+    return { judgements: new Map(items.map((item) => [item, judgement])), remarks: [] };
   }
 
   const passOf = (item: Item): Evidence | undefined =>
-    item.marker === "verified"
-      ? citedEvidence(state.evidence, item).findLast(
-          (cited) => cited.outcome === "passed" && !state.evidence.isEdited(cited),
-        )
-      : undefined;
-  const ownPass = (item: Item): Evidence | undefined =>
-    [passOf(item)].find((pass) => pass && runKey(pass) === runKey(logged));
-  const mayCredit = !run.isRefresh && items.every(ownPass);
-  const kept = new Map(items.map((item) => [item, keptProof(item, ownPass(item), run, memory, mayCredit)]));
-  const known = Array.isArray(run.judged?.flips) ? run.judged.flips : undefined;
-  const toProve = items.filter((item) => !kept.get(item));
-  const releasedPass = (item: Item): Evidence | undefined =>
-    [...state.evidence.runsLike(logged)].find(
-      (pass) => pass.outcome === "passed" && !pass.judgement && wasMadeFor(pass, item),
+    citedEvidence(state.evidence, item).findLast(
+      (cited) => item.marker === "verified" && cited.outcome === "passed" && !state.evidence.isEdited(cited),
     );
-  const releasedCover = (): CoveredFile[] | undefined => {
-    const passes = items.flatMap((item) => (ownPass(item) && releasedPass(item)) || []);
-    if (passes.length < items.length) return undefined;
-    return passes.flatMap((pass) => fingerprintOf(pass, state.task.root)?.files ?? []);
-  };
-  const past = { ...pastOf(state, logged, memory, toProve), releasedCover };
-  const found = await judgePass(run, past, !known && toProve.length > 0);
-  const verdict = { ...found, flips: found.flips ?? known };
-  // A job's base may hold tests that are newer than the task's.
-  const isNew = ({ subjects }: Objection): boolean =>
-    subjects.some((key) => !found.objections.some((own) => own.subjects.includes(key)));
-  verdict.objections.push(
-    ...(run.judged?.objections ?? []).filter(isNew).map((objection) => ({ ...objection, against: undefined })),
+  const heldBy = (item: Item): Proof | undefined => proofIn(passOf(item), item);
+  const history = historyOf(state, logged, memory);
+  const others = new Map(
+    state.items
+      .flatMap((item) => passOf(item) ?? [])
+      .filter((pass) => pass.tests && runKey(pass) !== runKey(logged))
+      .map((pass) => [runKey(pass), pass]),
   );
-  const others = state.items.flatMap((other) =>
-    items.includes(other) && !ownPass(other) ? [] : (proofIn(passOf(other), other) ?? []),
+  const latest = [...others.values()].flatMap((pass) => state.evidence.passesLike(pass).next().value ?? []);
+  const verdict = await examineAgain(
+    state,
+    run,
+    history,
+    latest,
+    items.flatMap((item) => heldBy(item)?.flipKeys ?? []),
   );
+  const reds = history.reds.filter(({ sides }) => verdict.objections.some(({ against }) => against === sides.tests));
 
   const isUnsettled = (command: string): boolean => {
     const [last] = state.evidence.runsLike({ command, folder: logged.folder });
@@ -83,64 +89,144 @@ export async function judgeRun(state: State, run: RunToJudge): Promise<Map<Item,
     const isCurrent = last?.outcome === "passed" && source === change?.sides.source && tests === change?.sides.tests;
     return !isCurrent && !last?.result.startsWith("could not run");
   };
-
-  return new Map(
-    items.map((item): [Item, Judgement] => {
-      const swapped = run.setAside(item).find(isUnsettled);
-      const doubt = swapped
-        ? `it replaced the agreed check, \`${swapped}\`, which has not passed on this code`
-        : verdict.doubt;
-      const proof = settle(kept.get(item) ?? proofFrom(verdict, proofIn(ownPass(item), item), others), doubt);
-      const absent = absentFiles(run.rewordAs ?? item.claim, change, state.task.root);
-      const objections = [
-        ...verdict.objections.filter(({ rule }) => rule !== "claim-file-absent"),
-        ...(absent && (run.rewordAs || !releasedPass(item)) ? [absent] : []),
-      ];
-      return [item, { sides: verdict.sides, failedTests: [], proofs: [proof], objections }];
-    }),
+  const edits = verdict.objections.filter(({ rule }) => rule === TEST_EDITED);
+  const wishOf = (item: Item): Wish => {
+    const swapped =
+      verdict.shortfall?.verdict === "unrecognised" && !run.why ? undefined : run.setAside(item).find(isUnsettled);
+    const isItsOwn = ({ against }: Objection): boolean =>
+      against === BASE || reds.some((red) => red.sides.tests === against && (red.isNew || wasMadeFor(red.entry, item)));
+    const doubt = swapped
+      ? `it replaced the agreed check, \`${swapped}\`, which has not passed on this code`
+      : edits.find(isItsOwn)?.text;
+    const held = heldBy(item);
+    if (doubt) return { item, settled: unproven({ verdict: "doubted", why: doubt }) };
+    if (!run.isRefresh || held?.verdict === "proven") return { item, held, test: run.test, isRefresh: run.isRefresh };
+    const isOutdated = !held || (held.verdict === "unchanged" && verdict.shortfall?.verdict !== "unchanged");
+    const why = `a refresh makes no first proof; \`verify ${item.number}\` does`;
+    return {
+      item,
+      settled: isOutdated ? unproven({ verdict: capture.tests ? "untried" : "unrecognised", why }) : held,
+    };
+  };
+  // A test that was edited after it failed proves no other item either.
+  const failed = reds.flatMap(({ tests }) => tests?.names?.failed.filter(isTest).map(subjectOf) ?? []);
+  const [bent, sound] = [true, false].map((isBent) =>
+    verdict.strong.filter(({ name }) => failed.includes(subjectOf(name)) === isBent),
+  ) as [StrongTest[], StrongTest[]];
+  const shortfall = bent[0] && {
+    verdict: "doubted" as const,
+    why: `what fails without the change was edited after it failed in ${reds[0]?.id}`,
+  };
+  const holders = state.items.flatMap((item) =>
+    items.some(({ number }) => number === item.number) ? [] : { item, held: heldBy(item) },
   );
+  const proofs = shareTests(
+    { strong: sound, shortfall: shortfall ?? verdict.shortfall },
+    items.map(wishOf),
+    holders,
+    run.judged?.strong,
+  );
+
+  const sides = verdict.sides && storedSides({ ...verdict, strong: sound }, verdict.sides);
+  const judgements = items.map((item): [Item, Judgement] => {
+    const absent = absentFiles(run.rewordAs ?? item.claim, change, state.task.root);
+    const objections = [...verdict.objections, ...(absent ? [absent] : [])];
+    return [
+      item,
+      { sides, failedTests: [], proofs: [proofs.get(item) as Proof], objections, untested: verdict.lines?.untested },
+    ];
+  });
+  return { judgements: new Map(judgements), remarks: verdict.remarks };
 }
 
-export function proofFrom({ flips }: PassVerdict, before: Proof | undefined, others: Proof[]): Proof {
-  return Array.isArray(flips)
-    ? creditFlips(flips, before, others)
-    : (flips ?? unproven("untried", "no extra runs were made"));
-}
-
-export function settle(proof: Proof, doubt: string | undefined): Proof {
-  if (!doubt || proof.verdict === "doubted") return proof;
-  return proof.why
-    ? {
-        ...proof,
-        verdict: proof.verdict === "unrecognised" ? "untried" : proof.verdict,
-        why: proof.why.includes(doubt) ? proof.why : `${proof.why}; ${doubt}`,
-      }
-    : unproven("doubted", doubt);
-}
-
-/** The item's earlier proof, unless the run without the change has something new to tell. */
-function keptProof(
-  item: Item,
-  pass: Evidence | undefined,
+/** Makes only the experiments that have something new to tell. `others` are the newest passes of the task's other checks. */
+async function examineAgain(
+  state: State,
   run: RunToJudge,
-  memory: ProofMemory,
-  mayCredit: boolean,
-): Proof | undefined {
-  const { change, prove, trace } = run;
-  if (!pass || !change || prove) return undefined;
-  const proof = proofIn(pass, item);
-  if (!proof || ["untried", "unrecognised", "unchanged"].includes(proof.verdict)) {
-    const isOutdated = !proof || (proof.verdict === "unchanged" && change.source.length > 0);
-    const why = `a refresh makes no first proof; \`verify ${item.number} --prove\` does`;
-    return mayCredit ? undefined : isOutdated ? unproven(run.capture.tests ? "untried" : "unrecognised", why) : proof;
-  }
-  if (change.source.length === 0) return undefined;
-  const digest = pass.judgement?.sides?.tests;
-  if (digest === change.sides.tests || (proof.verdict !== "proven" && !mayCredit)) return proof;
-  const then = digest === undefined ? undefined : memory.tests(digest);
-  const since = then && relevantTo(testChangesSince(change, then), change, trace);
-  if (!since || (proof.verdict !== "proven" && since.length > 0)) return undefined;
-  const onlyAddsTests =
-    since.every(({ path, before }) => before || holdsTests(path)) && !findEdits(since).some(mayWeaken);
-  return onlyAddsTests ? proof : undefined;
+  { reports, reds, lastPass }: History,
+  others: Evidence[],
+  heldKeys: string[],
+): Promise<Verdict> {
+  const { change, judged, isRefresh, prove } = run;
+  const reasons = reasonsIn(state);
+  const last = lastPass?.judgement;
+  const [isSameSource, isSameTests] = (["source", "tests"] as const).map(
+    (side) => last?.sides?.[side] === change?.sides[side],
+  );
+  const waived = last?.objections.filter((objection) => reasons.forObjection(objection)) ?? [];
+  const isAboutBase = ({ against }: Objection): boolean => against === BASE || against === ELSEWHERE;
+  // An earlier release keyed its objections by the tests' titles.
+  const covers = ({ subjects }: Objection, { key, tests }: Fact): boolean =>
+    subjects.includes(key) ||
+    (isSameTests === true && tests.some(({ title = "" }) => subjects.includes(subjectOf(title))));
+  const facts = change ? factsOf(change).filter(({ kind }) => kind !== "weakened") : [];
+  const standing = waived.filter(
+    (objection) =>
+      objection.rule !== TESTS_WEAKENED && isAboutBase(objection) && facts.some((fact) => covers(objection, fact)),
+  );
+  const cleared = (!prove && isSameSource && last?.sides?.cleared?.split(",")) || [];
+  const strong = prove ? [] : strongIn(last?.sides);
+  const earlierLines = linesIn([...others, ...(lastPass ? [lastPass] : [])]);
+  const lines = judged?.lines
+    ? {
+        total: 0,
+        held: [...judged.lines.held, ...(earlierLines?.held ?? [])],
+        untested: [...judged.lines.untested, ...(earlierLines?.untested ?? [])],
+      }
+    : earlierLines;
+
+  let own: OwnTest[] = [];
+  const wantsStrength = (tests: OwnTest[]): boolean => {
+    own = tests;
+    const isStrong = ({ key, version }: OwnTest): boolean =>
+      strong.some((test) => test.key === key && test.version === version);
+    if (prove || judged?.strong) return !judged?.strong;
+    const isSame = isSameSource && isSameTests;
+    if (isRefresh)
+      return (
+        tests.some((test) => heldKeys.includes(test.key) && !isStrong(test)) || (!isSame && Boolean(lines?.untested[0]))
+      );
+    return !(
+      isSame &&
+      tests[0] &&
+      tests.every(isStrong) &&
+      (!lines || lines.held.length + lines.untested.length === lines.total)
+    );
+  };
+  const isSettled = (fact: Fact): boolean =>
+    cleared.includes(fact.key) || standing.some((objection) => covers(objection, fact));
+  const verdict = await examine(change, run, {
+    reports,
+    reds,
+    strong,
+    lines,
+    isSettled,
+    wantsStrength,
+    hasOtherChecks: others.length > 0,
+  });
+
+  // One with a reason stays in sight. A job's base may hold tests that are newer than the task's.
+  const carried = [
+    ...standing,
+    ...waived.filter(({ against }) => against === undefined),
+    ...(judged?.objections ?? []).map((objection) => ({ ...objection, against: undefined })),
+  ];
+  const known = new Set(verdict.objections.flatMap(({ subjects }) => subjects));
+  const objections = carried.filter(
+    ({ rule, subjects }) => rule !== "claim-file-absent" && subjects.some((key) => !known.has(key) && known.add(key)),
+  );
+  const fromJob = (judged?.strong ?? []).filter(({ key }) => !verdict.strong.some((test) => test.key === key));
+  return {
+    ...verdict,
+    objections: [...verdict.objections, ...objections],
+    cleared: [...new Set([...verdict.cleared, ...cleared])],
+    strong: [
+      ...verdict.strong,
+      ...fromJob.map((test) => ({
+        ...test,
+        version: own.find(({ key }) => key === test.key)?.version ?? test.version,
+      })),
+    ],
+    shortfall: judged?.strong ? judged.shortfall : verdict.shortfall,
+  };
 }

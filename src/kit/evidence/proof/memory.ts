@@ -1,11 +1,11 @@
 // What a run's entry has no room for: the names of all its tests, and the test files as they were. It stays on this machine.
 import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { FileChange } from "../../../proof/change/change.ts";
+import type { TestFiles } from "../../../proof/examine.ts";
 import type { Names } from "../../../proof/runners/runner.ts";
 import { listFolder, writeFileAtomic } from "../../../system/files.ts";
 import { localFolder } from "../../state/find.ts";
-import type { TestChange } from "./change.ts";
-import type { TestFiles } from "./earlier-tests.ts";
 
 const FOLDER = ".handoff/local/proof";
 const MOST_KEPT = 300;
@@ -27,10 +27,13 @@ export class ProofMemory {
     return this.read(`names-${run}`);
   }
 
-  keepTests(digest: string, tests: TestChange[]): void {
+  keepTests(digest: string, tests: FileChange[]): void {
     this.write(
       `tests-${digest}`,
-      tests.map(({ path, now }) => [path, now?.toString("base64")]),
+      // A large or binary file is left out, and so taken as it was at the base.
+      tests.flatMap(({ path, now }) =>
+        now && now.text === undefined ? [] : [[path, now && Buffer.from(now.text ?? "").toString("base64")]],
+      ),
     );
   }
 
@@ -38,7 +41,12 @@ export class ProofMemory {
     const stored = this.read<[string, string | null][]>(`tests-${digest}`);
     return (
       stored &&
-      new Map(stored.map(([path, content]) => [path, content === null ? undefined : Buffer.from(content, "base64")]))
+      new Map(
+        stored.map(([path, content]) => [
+          path,
+          content === null ? undefined : Buffer.from(content, "base64").toString(),
+        ]),
+      )
     );
   }
 

@@ -1,55 +1,64 @@
-// Reads a command's earlier runs from the log.
+// Reads from the log what a command's earlier runs found.
 
+import { isTest } from "../../../proof/change/test-names.ts";
+import type { Past } from "../../../proof/examine.ts";
 import type { TestReport } from "../../../proof/runners/runner.ts";
+import { type Sides, TEST_EDITED, TESTS_CHANGED } from "../../../proof/verdict.ts";
+import { shortKey } from "../../../system/digest.ts";
 import { runKey } from "../../../system/shell-words.ts";
 import { type Evidence, RECENT_ENTRIES } from "../../state/evidence-log.ts";
-import { type Sides, shortKey } from "../../state/judgement.ts";
 import type { State } from "../../state/load.ts";
-import type { Item } from "../../state/model.ts";
 import { isRedRun, reasonsIn } from "../reasons.ts";
-import { wasMadeFor } from "../support.ts";
-import type { RedRun } from "./bent-tests.ts";
-import type { Past } from "./judge-pass.ts";
-import { isTest } from "./lost-tests.ts";
 import type { ProofMemory } from "./memory.ts";
 
 type Run = Parameters<typeof runKey>[0];
 
-/** `toProve` are the items whose proof is to be made now. */
-export function pastOf(state: State, run: Run, memory: ProofMemory, toProve: Item[]): Past {
+export interface History extends Required<Pick<Past, "reports">> {
+  lastPass: Evidence | undefined;
+  /** The failures since the last pass, and those whose tests that pass still held against today's. Newest first. */
+  reds: (NonNullable<Past["reds"]>[number] & { entry: Evidence; isNew: boolean })[];
+}
+
+export function historyOf(state: State, run: Run, memory: ProofMemory): History {
   const reasons = reasonsIn(state);
-  const isWaived: Past["isWaived"] = (objection) => reasons.forObjection(objection) !== undefined;
-  const past: Past = { reports: [], reds: [], doubtedReds: [], isWaived, testsAt: (digest) => memory.tests(digest) };
+  const history: History = { reports: [], reds: [], lastPass: undefined };
   const failedAgain = new Set<string>();
-  let doubted = new Set<string>();
+  let open = new Set<string | undefined>();
   let isSettled = false;
   let seen = 0;
-  for (const earlier of state.evidence.runsLike(run)) {
-    if (isSettled ? doubted.size === 0 : ++seen > RECENT_ENTRIES) break;
-    const { id, judgement, outcome } = earlier;
-    if (outcome !== "passed" && !isRedRun(earlier)) continue;
-    const tests = reportOf(earlier, memory);
-    // Release 0.1.0 did not hold a pass against a red run.
-    const wasLetBy = !judgement && outcome !== "passed" && past.lastPass !== undefined;
-    if (tests && !isSettled && !wasLetBy) past.reports.push({ when: `in ${id}`, tests });
+  for (const entry of state.evidence.runsLike(run)) {
+    if (isSettled ? open.size === 0 : ++seen > RECENT_ENTRIES) break;
+    const { id, judgement, outcome } = entry;
+    if (outcome !== "passed" && !isRedRun(entry)) continue;
+    const tests = reportOf(entry, memory);
+    if (tests && !isSettled) history.reports.push({ when: `in ${id}`, tests });
+    const objections = (history.lastPass ?? entry).judgement?.objections ?? [];
     if (outcome === "passed") {
-      if (!past.lastPass) doubted = new Set(judgement?.sides?.reds?.split(","));
-      past.lastPass ??= { sides: judgement?.sides, objections: judgement?.objections ?? [] };
-      isSettled ||= judgement ? judgement.objections.every(isWaived) : reasons.citing(earlier) !== undefined;
+      if (!history.lastPass)
+        open = new Set([
+          ...(judgement?.sides?.reds?.split(",") ?? []),
+          ...objections.flatMap(({ against = "" }) => (/^[\da-f]+$/.test(against) ? against : [])),
+        ]);
+      history.lastPass ??= entry;
+      isSettled ||= (judgement?.objections ?? []).every(
+        (each) => each.rule === TEST_EDITED || reasons.forObjection(each),
+      );
     } else if (judgement?.sides) {
       const { sides } = judgement;
-      const red = (): RedRun => ({ id, sides, tests, files: memory.tests(sides.tests) });
-      if (!past.lastPass) {
-        // A test that was edited and then seen to fail again is judged by the later run.
-        const failed = tests?.names?.failed.filter(isTest) ?? [];
-        if (past.reds.length === 0 || failed.some((name) => !failedAgain.has(name))) past.reds.push(red());
-        for (const name of failed) failedAgain.add(name);
-      } else if (doubted.delete(sides.tests)) {
-        (toProve.some((item) => wasMadeFor(earlier, item)) ? past.reds : past.doubtedReds).push(red());
-      }
+      const failed = tests?.names?.failed.filter(isTest) ?? [];
+      // A test that was edited and then seen to fail again is judged by the later run.
+      const isNew = !history.lastPass && (history.reds.length === 0 || failed.some((name) => !failedAgain.has(name)));
+      for (const name of failed) failedAgain.add(name);
+      if (
+        !(isNew || (history.lastPass && open.delete(sides.tests))) ||
+        history.reds.some((red) => red.sides.tests === sides.tests)
+      )
+        continue;
+      const wasBent = objections.some(({ rule, against }) => rule === TESTS_CHANGED && against === sides.tests);
+      history.reds.push({ id, entry, sides, tests, isNew, wasBent, files: memory.tests(sides.tests) });
     }
   }
-  return past;
+  return history;
 }
 
 export function namesKey(
@@ -60,10 +69,10 @@ export function namesKey(
   return shortKey(runKey(run), JSON.stringify([sides?.source, sides?.tests, passed, failed]));
 }
 
+/** Without a judgement, its counts were made by other rules. */
 function reportOf(run: Evidence, memory: ProofMemory): TestReport | undefined {
   const { tests, judgement } = run;
-  // Release 0.1.0 took a file with no test in it for a pass, and a skipped subtest for a loss.
-  if (!tests || (!judgement && /node:test|unittest/.test(tests.runner))) return undefined;
-  const listed = judgement?.failedTests[0] ? { passed: [], failed: judgement.failedTests, skipped: [] } : undefined;
-  return { ...tests, names: memory.names(namesKey(run, judgement?.sides, tests)) ?? listed };
+  if (!tests || !judgement) return undefined;
+  const listed = judgement.failedTests[0] ? { passed: [], failed: judgement.failedTests, skipped: [] } : undefined;
+  return { ...tests, names: memory.names(namesKey(run, judgement.sides, tests)) ?? listed };
 }

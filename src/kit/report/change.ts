@@ -1,0 +1,98 @@
+// What the change itself shows, with or without a task: the facts about its tests and, if asked, the experiments.
+import { hasPassed } from "../../proof/capture.ts";
+import { type Base, BEFORE_FIRST_COMMIT, forkPoint } from "../../proof/change/base.ts";
+import { withChange } from "../../proof/change/change.ts";
+import { type Fact, factsOf } from "../../proof/change/facts.ts";
+import { requirePlace } from "../../proof/lab.ts";
+import { firstError } from "../../proof/runners/first-error.ts";
+import { usualChecks } from "../../proof/runners/usual-check.ts";
+import type { Verdict } from "../../proof/verdict.ts";
+import { KitError } from "../../system/errors.ts";
+import { tryGit } from "../../system/git.ts";
+import { currentBranch, type Repository } from "../../system/repository.ts";
+import { redactorFor } from "../../system/secrets/env-files.ts";
+import type { CheckResult } from "../check/check-state.ts";
+import type { RerunOptions } from "../check/rerun.ts";
+import { readSettings } from "../check/settings.ts";
+import { readCodeIn } from "../evidence/code.ts";
+import { runAndExamine } from "../evidence/proof/run-check.ts";
+import { baseOfTask } from "../evidence/task-changes.ts";
+import { describeRun } from "../evidence/write-entry.ts";
+
+export interface ChangeReview {
+  /** What it is compared with, in words. Undefined if this clone does not have that. */
+  base: string | undefined;
+  changedFiles: number;
+  facts: Fact[];
+  proof?: { check: string; passed: boolean; result: string; verdict: Verdict | undefined } | undefined;
+}
+
+export interface ProveRequest extends RerunOptions {
+  check: string | undefined;
+  cwd: string;
+}
+
+/** Undefined outside git. */
+export async function reviewChange(result: CheckResult, prove?: ProveRequest): Promise<ChangeReview | undefined> {
+  const { repository, root } = result.project;
+  if (!repository) return undefined;
+  const base = await findBase(result, repository);
+  const tree = await readCodeIn(repository.root, result.project.tasks);
+  const label =
+    result.base?.label ?? (base.commit === BEFORE_FIRST_COMMIT ? "an empty project" : base.commit.slice(0, 12));
+  const redact = redactorFor(root, prove?.env ?? {});
+  const review = await withChange({ tree, base }, async (change) => ({
+    base: change && !base.isMissing ? label : undefined,
+    changedFiles: new Set([...(change?.source ?? []), ...(change?.tests ?? [])].map(({ path }) => path)).size,
+    facts: (change ? factsOf(change) : []).flatMap((fact) =>
+      fact.kind === "harmless" ? [] : { ...fact, text: redact(fact.text) },
+    ),
+  }));
+  if (!prove) return review;
+
+  const { command, cwd } = chooseCheck(result, repository, prove);
+  await requirePlace(prove);
+  prove.onStart(redact(command));
+  const env = { PYTHONDONTWRITEBYTECODE: "1", ...prove.env };
+  const { capture, verdict } = await runAndExamine(
+    { ...prove, command, cwd, env, trace: readSettings(root).trace },
+    base,
+  );
+  for (const remark of verdict?.remarks ?? []) prove.onRemark(remark);
+  const passed = hasPassed(capture);
+  const outcome = [describeRun(capture), !passed && firstError(capture.result.tail)].filter(Boolean).join(": ");
+  return { ...review, proof: { check: redact(command), passed, result: outcome, verdict } };
+}
+
+/** With no task: where the branch began. On the default branch, what has not been pushed, or else not committed. */
+async function findBase({ base, assessments: [first] }: CheckResult, repository: Repository): Promise<Base> {
+  if (base) return base;
+  if (first) return baseOfTask(first.state, repository);
+  const ask = (...args: string[]): Promise<string | undefined> => tryGit(repository.root, args);
+  const commit = (await forkPoint(repository)) ?? (await ask("merge-base", "HEAD", "@{upstream}"));
+  const head = await ask("rev-parse", "--quiet", "--verify", "HEAD");
+  const isOnDefault = /^(?:main|master|trunk)$/.test(currentBranch(repository) ?? "");
+  const isMissing =
+    !isOnDefault && (commit ?? head) === head && (await ask("rev-parse", "--is-shallow-repository")) === "true";
+  return { commit: commit ?? head ?? BEFORE_FIRST_COMMIT, isMissing };
+}
+
+function chooseCheck(
+  { assessments, project }: CheckResult,
+  { root }: Repository,
+  { check, cwd }: ProveRequest,
+): { command: string; cwd: string } {
+  if (check !== undefined) return { command: check, cwd };
+  const own = assessments.flatMap(({ state, beliefs }) =>
+    state.defaultCheck
+      ? state.defaultCheck
+      : state.items.flatMap((item) => item.verifyCommand ?? beliefs.get(item)?.weakest?.cited.command ?? []),
+  );
+  const { folder, commands } = own[0] ? { folder: project.root, commands: [...new Set(own)] } : usualChecks(cwd, root);
+  const [command, other] = commands;
+  if (command && !other) return { command, cwd: folder };
+  const found = other
+    ? `There are several ways to run the tests here: ${commands.join("; ")}.`
+    : "Found no manifest that says how to run the tests.";
+  throw new KitError("usage", `${found} Name one: \`agent-handoff report --prove --check COMMAND\`.`);
+}

@@ -1,0 +1,109 @@
+// What a reviewer should look at in the code, by file and line. The report and the annotations both print these.
+import { join } from "node:path";
+import type { Fact } from "../../proof/change/facts.ts";
+import { type Lines, type Objection, TESTS_CHANGED, TESTS_WEAKENED } from "../../proof/verdict.ts";
+import { type Assessment, hasDrifted } from "../check/assess.ts";
+import type { CheckResult } from "../check/check-state.ts";
+import { applySettings, type Finding } from "../check/findings.ts";
+import { linesOfTask, untestedProblem } from "../rules/line-untested.ts";
+import { clearedIn } from "../rules/objections.ts";
+import type { ChangeReview } from "./change.ts";
+
+export interface CodePoint {
+  kind: "weakened" | "changed" | "skipped" | "untested";
+  file: string;
+  line: number;
+  text: string;
+  reason?: string | undefined;
+  /** Whether no run of the task has judged it. */
+  isUnseen?: boolean;
+}
+
+const KINDS = {
+  weakened: "weakened",
+  changed: "changed",
+  extended: "changed",
+  harmless: "changed",
+  "new-skipped": "skipped",
+} as const;
+
+export function concernedIn({ assessments }: CheckResult): Assessment[] {
+  return assessments.filter(({ isConcerned }) => isConcerned !== false);
+}
+
+export function linesOf(result: CheckResult, change: ChangeReview | undefined): Lines | undefined {
+  return change?.proof?.verdict?.lines ?? concernedIn(result).map(linesOfTask).find(Boolean);
+}
+
+export function codePoints(result: CheckResult, change: ChangeReview | undefined): CodePoint[] {
+  const tasks = concernedIn(result);
+  const { verdict } = change?.proof ?? {};
+  const cleared = new Set(verdict ? verdict.cleared : tasks.flatMap(clearedIn));
+  const objections: Objection[] = [
+    ...tasks.flatMap(({ supports }) =>
+      supports.flatMap(({ passes }) => passes.flatMap(({ latest }) => latest.judgement?.objections ?? [])),
+    ),
+    ...tasks.flatMap(({ reruns }) => [...reruns.values()].flatMap((rerun) => rerun.verdict?.objections ?? [])),
+  ];
+  const isObjected = ({ key }: Fact, among: Objection[]): boolean =>
+    among.some(({ subjects }) => subjects.includes(key));
+  const failing =
+    verdict?.objections.filter(({ text }) => verdict.oldFailures[0] && text.startsWith("the old tests fail")) ?? [];
+  const facts = (change?.facts ?? []).filter(
+    (fact) => fact.kind !== "extended" || (!cleared.has(fact.key) && (tasks[0] || verdict)),
+  );
+  return [
+    ...facts.map((fact) => ({
+      kind: KINDS[fact.kind],
+      file: fact.file,
+      line: fact.line,
+      text: fact.text,
+      reason: isObjected(fact, failing)
+        ? "Its old form fails on this code"
+        : cleared.has(fact.key)
+          ? "Its old form still passes"
+          : undefined,
+      isUnseen: !cleared.has(fact.key) && !isObjected(fact, objections),
+    })),
+    ...(linesOf(result, change)?.untested ?? []).map(({ file, line, change: text }) => ({
+      kind: "untested" as const,
+      file,
+      line,
+      text,
+    })),
+  ];
+}
+
+/**
+ * The points that no finding has yet. They are notes, since nobody made a claim about them, unless they came after a
+ * task's last run and its claims still stand. With `areAllWanted`, those that a finding on an item tells of too.
+ */
+export function findingsInCode(
+  result: CheckResult,
+  change: ChangeReview | undefined,
+  areAllWanted: boolean,
+): Finding[] {
+  const root = result.project.repository?.root ?? result.project.root;
+  const drifted = concernedIn(result).find(hasDrifted);
+  const findings = codePoints(result, change).flatMap(({ kind, file, line, text, reason, isUnseen }): Finding | [] => {
+    const place = { path: join(root, file), line, column: 1, item: undefined, source: undefined, command: undefined };
+    if (kind === "untested")
+      return change?.proof ? { ...place, ...untestedProblem(text), rule: "line-untested", severity: "note" } : [];
+    const rule = kind === "changed" ? TESTS_CHANGED : TESTS_WEAKENED;
+    const problem = `${text.replace(/^in /, "In ")}.${reason ? ` ${reason}.` : ""}`;
+    if (drifted && isUnseen && kind !== "skipped")
+      return {
+        ...place,
+        rule,
+        severity: "warning",
+        problem,
+        advice: "This came after the task's last run. Restore the test, or have it judged:",
+        command: "agent-handoff verify --stale",
+      };
+    return areAllWanted || !concernedIn(result)[0]
+      ? { ...place, rule, severity: "note", problem, advice: "See that this is intended." }
+      : [];
+  });
+  const [notes, warnings] = ["note", "warning"].map((wanted) => findings.filter(({ severity }) => severity === wanted));
+  return [...(drifted && warnings ? applySettings(warnings, drifted.settings) : []), ...(notes ?? [])];
+}

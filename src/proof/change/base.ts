@@ -1,0 +1,162 @@
+// Where a change begins. Commits of a lower branch, of a release branch, or pulled from others are no part of it.
+import { isAncestor, tryGit } from "../../system/git.ts";
+import { currentBranch, type Repository } from "../../system/repository.ts";
+
+/** Stands for a commit where work began before the first one. */
+export const BEFORE_FIRST_COMMIT = "none";
+
+export interface Base {
+  /** A commit or a tree. */
+  commit: string;
+  /** Others' commits that came after some of the change's own, oldest first. */
+  others?: string[] | undefined;
+  /** The true base is beyond a shallow clone's history, and `commit` is as far back as can be seen. */
+  isMissing?: boolean | undefined;
+  /** For a tree that is kept outside the repository's own objects. */
+  gitEnv?: NodeJS.ProcessEnv | undefined;
+}
+
+export const BASE_IS_MISSING = "the base is missing from this shallow clone; `git fetch --unshallow` brings it";
+
+const DEFAULT_NAMES = ["main", "master", "trunk"];
+/** Work forks from these, whether or not there is a `main` too. */
+const INTEGRATION_NAMES = ["develop", "development", "dev"];
+const RELEASE_NAME = /^(?:releases?|stable|maint(?:enance)?|support)\b|^v?\d+\.(?:\d+|x)/;
+const MOST_LOWER_BRANCHES = 20;
+
+async function linesOf(root: string, ...args: string[]): Promise<string[]> {
+  return (await tryGit(root, args))?.split("\n").filter(Boolean) ?? [];
+}
+
+function nameOf(ref: string): string {
+  return ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
+}
+
+/**
+ * Where this branch left the one below it. Undefined on the default branch itself, or if there is none. The work is known
+ * to be this branch's from `start` on.
+ */
+export async function forkPoint(repository: Repository, start?: string): Promise<string | undefined> {
+  const { root } = repository;
+  const branch = currentBranch(repository);
+  const listed = await linesOf(root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes");
+  const lines = listed.map((line) => line.split(" "));
+  const refs = lines.flatMap(([ref, target]) => (ref && !target ? [ref] : []));
+  const remoteHead = lines.find(([ref]) => ref === "refs/remotes/origin/HEAD")?.[1];
+  const name = [...(remoteHead ? [nameOf(remoteHead)] : []), ...DEFAULT_NAMES, ...INTEGRATION_NAMES].find((candidate) =>
+    refs.some((ref) => nameOf(ref) === candidate),
+  );
+  // A clone of a clone takes whichever branch was checked out there for the default.
+  const trunkName =
+    name === branch && !DEFAULT_NAMES.concat(INTEGRATION_NAMES).includes(name ?? "")
+      ? DEFAULT_NAMES.find((each) => refs.some((ref) => nameOf(ref) === each))
+      : name;
+  if ((trunkName ?? name) === branch) return undefined;
+  const others = refs.filter((ref) => nameOf(ref) !== branch);
+  if (!trunkName) return branch && createdFrom(root, branch, others);
+  const trunks = others.filter((ref) => [trunkName, ...INTEGRATION_NAMES].includes(nameOf(ref)));
+  const base = await tryGit(root, ["merge-base", "HEAD", ...trunks]);
+  if (!branch || !base) return base === (await tryGit(root, ["rev-parse", "HEAD"])) ? undefined : base;
+  const lower = others.length > trunks.length ? await lowerBranches(root, branch, base, start) : [];
+  return lower[0] ? tryGit(root, ["merge-base", "HEAD", ...trunks, ...lower]) : base;
+}
+
+/** The branches that this one is stacked on. A backup of it, or one stacked on it, shares commits that were made here. */
+async function lowerBranches(root: string, branch: string, base: string, start: string | undefined): Promise<string[]> {
+  const commits = await linesOf(root, "rev-list", "--first-parent", `${base}..HEAD`);
+  const oldest = commits.at(-1);
+  if (!oldest) return [];
+  const sharing = await linesOf(
+    root,
+    "for-each-ref",
+    "--format=%(refname) %(objectname)",
+    "--contains",
+    oldest,
+    "refs/heads",
+    "refs/remotes",
+  );
+  const reflog = await readReflog(root, `refs/heads/${branch}`);
+  const isLocal =
+    /^branch: Created from /.test(reflog.at(-1)?.action ?? "") && !reflog.at(-1)?.action.endsWith(`/${branch}`);
+  const isOwn = (commit: string, index: number): boolean =>
+    madeIn(reflog).has(commit) || (start !== undefined && index < commits.findIndex((each) => each.startsWith(start)));
+  const earliestOwn = commits.findLastIndex(isOwn);
+  const lower: string[] = [];
+  for (const [ref = "", tip] of sharing.map((line) => line.split(" ")).slice(0, MOST_LOWER_BRANCHES)) {
+    if (nameOf(ref) === branch || ref.endsWith("/HEAD")) continue;
+    const shared = await tryGit(root, ["merge-base", "HEAD", ref]);
+    const place = commits.indexOf(shared ?? "");
+    const isBelow = isLocal || (place !== 0 && (shared === tip || RELEASE_NAME.test(nameOf(ref))));
+    if (isBelow && (place === -1 ? isLocal && !madeIn(reflog).has(shared ?? "") && !start : place > earliestOwn))
+      lower.push(ref);
+  }
+  return lower;
+}
+
+interface ReflogEntry {
+  commit: string;
+  action: string;
+}
+
+/** Newest first. */
+async function readReflog(root: string, ref: string): Promise<ReflogEntry[]> {
+  const lines = await linesOf(root, "reflog", "show", "--format=%H %gs", ref, "--");
+  return lines.map((line) => ({ commit: line.replace(/ .*/, ""), action: line.replace(/^\S+ /, "") }));
+}
+
+function madeIn(reflog: ReflogEntry[]): Set<string> {
+  const isMade = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|squash|fixup|continue)\)/;
+  return new Set(reflog.flatMap(({ commit, action }) => (isMade.test(action) ? commit : [])));
+}
+
+/** With no usual name to go by: where the branch was made, or after a rebase where it meets the others. */
+async function createdFrom(root: string, branch: string, others: string[]): Promise<string | undefined> {
+  const { commit, action = "" } = (await readReflog(root, `refs/heads/${branch}`)).at(-1) ?? {};
+  if (!commit || others.length === 0 || !action.startsWith("branch: Created") || action.endsWith(`/${branch}`))
+    return undefined;
+  return (await isAncestor(root, commit, "HEAD")) ? commit : tryGit(root, ["merge-base", "HEAD", ...others]);
+}
+
+/**
+ * Takes out of the change what others committed since `start`. A commit is the work's own if it was made here, or by
+ * someone who kept the work's `records` in another clone.
+ */
+export async function withoutOthers(
+  repository: Repository,
+  commit: string,
+  start: string,
+  records: string[],
+): Promise<Base> {
+  const { root } = repository;
+  const range = ["HEAD", "--not", ...[commit, start].filter((each) => each !== BEFORE_FIRST_COMMIT)];
+  const log = await linesOf(root, "log", "--reverse", "--topo-order", "--no-merges", "--format=%H %ae", ...range, "--");
+  if (log.length === 0) return { commit };
+  const [onBranch, inClone, recording, identity] = await Promise.all([
+    readReflog(root, currentBranch(repository) ?? "HEAD").then(madeIn),
+    readReflog(root, "HEAD").then(madeIn),
+    linesOf(root, "log", "--format=%H", "--full-history", "--no-merges", ...range, "--", ...records),
+    tryGit(root, ["var", "GIT_AUTHOR_IDENT"]),
+  ]);
+  const commits = log.map((line) => ({ id: line.replace(/ .*/, ""), author: line.replace(/^\S+ ?/, "") }));
+  const keepers = commits.filter(({ id }) => recording.includes(id));
+  const isOwn = ({ id, author }: (typeof commits)[number]): boolean =>
+    onBranch.has(id) ||
+    keepers.some((keeper) => keeper.author === author && (inClone.has(id) || !inClone.has(keeper.id))) ||
+    ((inClone.has(id) || inClone.size + keepers.length === 0) && !identity) ||
+    (inClone.has(id) && (identity?.includes(`<${author}>`) ?? false));
+  const others = commits.filter((each) => !isOwn(each)).map(({ id }) => id);
+  const newest = others.at(-1);
+  if (!newest) return { commit };
+  // Most often they all lie below the work, and the newest can simply be the base.
+  const below = await linesOf(
+    root,
+    "rev-list",
+    "--no-merges",
+    newest,
+    "--not",
+    ...(commit === BEFORE_FIRST_COMMIT ? [] : [commit]),
+  );
+  const isBeneath =
+    below.length === others.length && (commit === BEFORE_FIRST_COMMIT || (await isAncestor(root, commit, newest)));
+  return isBeneath && below.every((id) => others.includes(id)) ? { commit: newest } : { commit, others };
+}

@@ -1,0 +1,146 @@
+// What the diff alone says about the tests. It covers the whole change, whatever the check runs.
+import { shortKey } from "../../system/digest.ts";
+import { oneLine } from "../../system/text.ts";
+import { skipsMore } from "../syntax/outline.ts";
+import { tokensOf } from "../syntax/tokens.ts";
+import type { Change } from "./change.ts";
+import { codePieces, hunksBetween, onlyAddsTo, quote } from "./edits.ts";
+import { type FiledTest, type Pairing, pairTests } from "./pair-tests.ts";
+import type { Role } from "./sides.ts";
+import { editsAroundTests } from "./surroundings.ts";
+import { subjectOf, type TestRef } from "./test-names.ts";
+
+export interface Fact {
+  /**
+   * `weakened`: no run clears it. `changed` and `extended`, which only adds, stand until the old form is seen to pass.
+   * `harmless` is only a reason to run the old tests.
+   */
+  kind: "weakened" | "changed" | "extended" | "harmless" | "new-skipped";
+  role: Role;
+  file: string;
+  /** The file's path at the earlier time. */
+  formerFile: string;
+  line: number;
+  text: string;
+  /** The earlier tests that it bears on, where those are known. */
+  tests: TestRef[];
+  /** The same through a formatter, a new name for the file, and new tests beside it. */
+  key: string;
+  /** What a test is now, if it went to another file. */
+  movedTo?: TestRef | undefined;
+  /** Whether the test is no longer there by name, since other tests took over its checks. */
+  isFolded?: boolean;
+  isImport?: boolean;
+}
+
+function refOf({ file, title, groups }: TestRef): TestRef {
+  return { file, title, groups };
+}
+
+export function factsOf({ tests: changes, source }: Pick<Change, "tests" | "source">): Fact[] {
+  // Tests can no longer import these.
+  const movedSource = source.flatMap(({ path, now }) => (now ? [] : path));
+  const pairing = pairTests(changes);
+  const { files, old, today, successors } = pairing;
+  const taken = new Set(successors.values());
+  const unparsed = files.filter(
+    ({ before, now }) => before?.outline && (now?.outline?.faults.length ?? 0) > before.outline.faults.length,
+  );
+  const isParsed = ({ file }: FiledTest): boolean => !unparsed.some(({ formerPath }) => formerPath === file);
+  return [
+    ...old.filter(isParsed).flatMap((test) => factOn(test, pairing) ?? []),
+    ...unparsed.map(({ path, formerPath, role, now }): Fact => {
+      const line = now?.outline?.faults[0] ?? 1;
+      const text = `could not tell what became of the tests in ${path}, which does not parse at line ${line}`;
+      const tests = old.filter(({ file }) => file === formerPath).map(refOf);
+      return {
+        kind: "changed",
+        role,
+        file: path,
+        formerFile: formerPath,
+        line,
+        text,
+        tests,
+        key: shortKey(now?.text ?? ""),
+      };
+    }),
+    ...files.filter((file) => !unparsed.includes(file)).flatMap((file) => editsAroundTests(file, pairing, movedSource)),
+    ...today
+      .filter((test) => !taken.has(test) && (test.skipping === "always" || test.isShutOut))
+      .map((test) => ({
+        ...about(test, test),
+        kind: "new-skipped" as const,
+        text: `${named(test)} is new, and ${test.isShutOut ? "shut out by `.only`" : "skipped"}`,
+      })),
+  ];
+}
+
+function named({ title }: FiledTest): string {
+  return `"${oneLine(title, 80)}"`;
+}
+
+function about(test: FiledTest, successor: FiledTest | undefined): Omit<Fact, "kind" | "text"> {
+  const { file, node } = successor ?? test;
+  const movedTo = successor && file !== test.file ? refOf(successor) : undefined;
+  return {
+    role: "cases",
+    file,
+    movedTo,
+    formerFile: test.file,
+    line: node.line,
+    tests: [refOf(test)],
+    key: subjectOf(test.title),
+  };
+}
+
+function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undefined {
+  if (test.skipping === "always" || test.isShutOut) return undefined;
+  const successor = successors.get(test);
+  const fact = about(test, successor);
+  const lost = (fate: string, more?: Partial<Fact>): Fact => ({
+    ...fact,
+    kind: "weakened",
+    text: `${named(test)} in ${fact.file} ${fate}`,
+    ...more,
+  });
+  if (!successor)
+    return livesOn(test.tokens)
+      ? lost("was folded into other tests", { kind: "changed", isFolded: true })
+      : lost("is now gone");
+  if (skipsMore(successor.skipping, test.skipping))
+    return lost(successor.skipping === "always" ? "is now skipped" : "may now be skipped");
+  if (successor.isShutOut) return lost("is now shut out by `.only`");
+  if (test.code === successor.code)
+    return test.file === successor.file ? undefined : lost("was moved there", { kind: "harmless" });
+
+  const hunks = hunksBetween(codePieces(test.tokens), codePieces(successor.tokens));
+  const { text, line = fact.line } = quote(hunks);
+  const edit = { line, key: shortKey(test.title, test.code, successor.code) };
+  const kept = new Set(
+    successor.assertions.map((node) =>
+      tokensOf(node)
+        .map((token) => token.text)
+        .join(),
+    ),
+  );
+  const dropped = test.assertions
+    .map((node) => tokensOf(node))
+    .filter((tokens) => !kept.has(tokens.map((token) => token.text).join()));
+  const isAddition = onlyAddsTo(test.tokens, successor.tokens);
+  if (successor.earlyReturns > test.earlyReturns) return lost(`now returns before its assertions: ${text}`, edit);
+  // An assertion that is still written, and no longer counts, is swallowed or out of reach.
+  const isFolded =
+    !isAddition && successor.assertions.length > 0 && dropped.every(livesOn) && hunks.some(({ added }) => added[0]);
+  if (successor.assertions.length < test.assertions.length && !isFolded)
+    return lost(`has lost an assertion: ${text}`, edit);
+  const lastOld = successor.assertions.findLast((node) => test.assertions.some((each) => each.text === node.text));
+  const isAppended =
+    isAddition &&
+    hunks.every(({ removed, added }) => !removed[0] && added.every((piece) => lastOld && piece.line > lastOld.line));
+  return {
+    ...fact,
+    ...edit,
+    kind: isAppended ? "harmless" : isAddition ? "extended" : "changed",
+    text: `in ${fact.file}, ${text}`,
+  };
+}

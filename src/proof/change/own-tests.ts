@@ -1,0 +1,128 @@
+// The tests that a change added or changed. Only these can prove it.
+import { shortKey } from "../../system/digest.ts";
+import { joinName } from "../runners/runner.ts";
+import { keyOf } from "../syntax/tokens.ts";
+import type { StrongTest } from "../verdict.ts";
+import { type Change, type FileChange, linesOf } from "./change.ts";
+import { type FiledTest, pairTests } from "./pair-tests.ts";
+import { stemOf } from "./sides.ts";
+import { nameOf } from "./surroundings.ts";
+import { isNameOf, isTest, ownTitleOf, type TestRef } from "./test-names.ts";
+
+export interface OwnTest extends TestRef, StrongTest {
+  /** False if it was parsed, and nothing in it can fail but a crash. */
+  asserts: boolean;
+  /** Whether its file is new and holds source too, so that it is not there at all without the change. */
+  comesWithSource?: boolean;
+}
+
+export interface OwnTests {
+  declared: OwnTest[];
+  /** Tests that only a runner can name: in a language without a grammar, or made from files of data. */
+  byName(names: string[]): OwnTest[];
+  /** The version of each of those. */
+  looseVersion: string;
+  /** The changed files that those may be in, or be made from. */
+  looseFiles: string[];
+}
+
+export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "mixed">): OwnTests {
+  const { files, today, successors } = pairTests(changes);
+  const earlier = new Map([...successors].map(([test, successor]) => [successor, test]));
+  const digestOf = (some: FileChange[]): string =>
+    shortKey(...some.map(({ now }) => now?.text?.replaceAll("\r\n", "\n") ?? ""));
+  const loose = files.filter(({ role, now }) => now && (role === "expected" || (role === "cases" && !now.outline)));
+  const shared = digestOf(files.filter(({ role, before }) => role === "support" || (before && role !== "cases")));
+  const seen = new Map<string, number>();
+  const keyFor = (title: string): string => {
+    seen.set(title, (seen.get(title) ?? 0) + 1);
+    return shortKey(title, String(seen.get(title)));
+  };
+
+  const declared = files.flatMap(({ path, role, before, now }): OwnTest[] => {
+    const { scaffolding = [], tests = [] } = (role === "cases" && now?.outline) || {};
+    const known = new Set(before?.outline?.scaffolding.map(({ tokens }) => keyOf(tokens)));
+    const edited = scaffolding.filter(({ tokens }) => tokens[0] && !known.has(keyOf(tokens)));
+    // A test that runs through a table has changed with it.
+    const tables = new Set(
+      edited
+        .filter(
+          ({ tokens }) =>
+            tokens.filter(({ kind }) => kind === "literal").length > 1 &&
+            !tokens.some(({ text }) => /^(?:import|require)$/.test(text)),
+        )
+        .map(nameOf),
+    );
+    const around = scaffolding.map(({ tokens }) => keyOf(tokens));
+    const versionOf = (code: string): string => shortKey(code, ...around, shared).slice(0, 4);
+    if (!tests[0]) {
+      const isScript = edited[0] && scaffolding.some(({ assertions }) => assertions[0]);
+      return isScript
+        ? [
+            {
+              file: path,
+              title: undefined,
+              groups: [],
+              name: path,
+              key: keyFor(path),
+              version: versionOf(""),
+              asserts: true,
+            },
+          ]
+        : [];
+    }
+    const isOwn = (test: FiledTest): boolean => {
+      const old = earlier.get(test);
+      return (
+        old?.code !== test.code ||
+        old.skipping === "always" ||
+        test.tokens.some(({ kind, text }) => kind === "name" && tables.has(text))
+      );
+    };
+    return today
+      .filter((test) => test.file === path && test.skipping !== "always" && !test.isShutOut && isOwn(test))
+      .map(({ file, title, groups, code, assertions }) => ({
+        file,
+        title,
+        groups,
+        name: joinName(...groups, title),
+        key: keyFor(title),
+        version: versionOf(code),
+        asserts: assertions.length > 0,
+        comesWithSource: mixed.has(path) && !before,
+      }));
+  });
+
+  const looseVersion = digestOf(loose).slice(0, 4);
+  const additions = loose.map((file) => {
+    const old = new Set(linesOf(file.before ?? {}));
+    return {
+      ...file,
+      added: linesOf(file.now ?? {})
+        .filter((line) => !old.has(line))
+        .join("\n"),
+    };
+  });
+  const byName = (names: string[]): OwnTest[] => {
+    const whole = (file: string, title?: string, name = file): OwnTest => ({
+      file,
+      title,
+      groups: [],
+      name,
+      key: shortKey(title ?? file, "1"),
+      version: looseVersion,
+      asserts: true,
+    });
+    if (!names[0]) return additions.flatMap(({ role, path }) => (role === "cases" ? whole(path) : []));
+    return [...new Set(names)]
+      .filter((name) => isTest(name) && !declared.some((test) => isNameOf(name, test)))
+      .flatMap((name) => {
+        const title = ownTitleOf(name);
+        const isFrom = ({ role, path, added }: (typeof additions)[number]): boolean =>
+          added.includes(title.split(/[.:]/).at(-1) || title) ||
+          (role === "expected" && stemOf(path).length > 2 && name.includes(stemOf(path)));
+        return additions.some(isFrom) ? whole("", name, name) : [];
+      });
+  };
+  return { declared, byName, looseVersion, looseFiles: loose.map(({ path }) => path) };
+}

@@ -1,0 +1,187 @@
+// Runs experiments: where they can harm nothing, several at once, and within their time.
+import { KitError, reasonOf } from "../system/errors.ts";
+import type { CommandRequest } from "../system/run-command.ts";
+import { oneLine } from "../system/text.ts";
+import { type Capture, couldNotRun, hasPassed } from "./capture.ts";
+import type { Change } from "./change/change.ts";
+import { comparedWith, type Outcome, type Unknown } from "./judge/outcome.ts";
+import { findConfinement } from "./places/confinement.ts";
+import { copyOf } from "./places/copy.ts";
+import type { Place } from "./places/place.ts";
+import { type Experiment, UNALTERED } from "./plan/experiments.ts";
+import type { Scope } from "./plan/scope.ts";
+
+export interface ProofOptions {
+  /** True makes every experiment, however long it takes, and false none. */
+  prove?: boolean | undefined;
+  /** Runs them in a plain copy, which can reach real services. */
+  unconfined?: boolean | undefined;
+  /** Told what each kind of experiment is for, before the first of its kind. */
+  onTrial?: ((purpose: string) => void) | undefined;
+}
+
+export type LabRequest = ProofOptions & Pick<CommandRequest, "command" | "cwd" | "env" | "signal" | "timeoutSeconds">;
+
+/** Unasked, experiments get 20 s or half the check's time. A little is kept for reading the change and cleaning up. */
+const LEAST_SECONDS = 19;
+const SHARE_OF_CHECK = 0.45;
+/** Through these, an experiment could write to a CI job's summary, or use the repository of a git hook. */
+const WITHHELD =
+  /^(?:GITHUB_(?:STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)|GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR))$/;
+const LOAD_ERROR =
+  /Cannot find (?:module|package)|MODULE_NOT_FOUND|does not provide an export|\b(?:ModuleNotFound|Import|Syntax|Indentation|Load)Error\b|error TS\d+|could not compile|COMPILATION ERROR|: cannot find symbol/;
+const UNCONFINED = "`--unconfined` runs them in a plain copy, where they can reach your services";
+
+function isInCi({ CI = "" }: NodeJS.ProcessEnv): boolean {
+  return !/^(?:false|0|)$/i.test(CI);
+}
+
+/** Call it before the check runs, so that a refusal costs no run. */
+export async function requirePlace({
+  prove,
+  unconfined,
+  env,
+}: ProofOptions & { env: NodeJS.ProcessEnv }): Promise<void> {
+  const confinement = prove && !unconfined && !isInCi(env) ? await findConfinement(env) : undefined;
+  if (confinement && confinement.way === undefined)
+    throw new KitError(
+      "refused",
+      `Proof takes extra runs of old and broken code, and ${confinement.why}. ${confinement.remedy} Or ${UNCONFINED}.`,
+    );
+}
+
+export class Lab {
+  readonly remarks: string[] = [];
+  /** How long the slowest experiment took. */
+  longestSeconds = 0;
+  private readonly change: Change;
+  private readonly request: LabRequest;
+  private readonly checkSeconds: number;
+  private readonly deadline: number;
+  private readonly controls = new Map<Scope, Promise<Outcome>>();
+  private readonly announced = new Set<string>();
+  private readonly waiting: (() => void)[] = [];
+  private place: Promise<Place | Unknown> | undefined;
+  private running = 0;
+
+  constructor(change: Change, request: LabRequest, checkSeconds: number) {
+    this.change = change;
+    this.request = request;
+    this.checkSeconds = checkSeconds;
+    const seconds = request.prove ? Number.POSITIVE_INFINITY : Math.max(LEAST_SECONDS, checkSeconds * SHARE_OF_CHECK);
+    this.deadline = Date.now() + seconds * 1000;
+  }
+
+  secondsLeft(): number {
+    return (this.deadline - Date.now()) / 1000;
+  }
+
+  /** Whether there is time for the whole check. */
+  fitsWhole(): boolean {
+    return this.secondsLeft() > this.checkSeconds * 1.2;
+  }
+
+  async slots(): Promise<number> {
+    const place = await this.open();
+    return "slots" in place ? place.slots : 1;
+  }
+
+  control(scope: Scope): Promise<Outcome> {
+    const control = this.controls.get(scope) ?? this.runAlone(UNALTERED, scope);
+    this.controls.set(scope, control);
+    return control;
+  }
+
+  /** A failure is held against the unaltered run of the same scope. */
+  async run(experiment: Experiment, scope: Scope, control = scope): Promise<Outcome> {
+    const outcome = await this.runAlone(experiment, scope);
+    const isCompared = outcome.result === "failed" || (outcome.result === "passed" && this.controls.has(control));
+    return isCompared ? comparedWith(await this.control(control), outcome) : outcome;
+  }
+
+  private open(): Promise<Place | Unknown> {
+    this.place ??= this.choosePlace();
+    return this.place;
+  }
+
+  private async choosePlace(): Promise<Place | Unknown> {
+    const { prove, unconfined, env } = this.request;
+    const { root, tree, scratch } = this.change;
+    const project = { root, scratch, paths: tree.paths() };
+    if (prove === false) return untried("the extra runs were turned off");
+    if (unconfined) return copyOf(project, false);
+    const confinement = await findConfinement(env);
+    if (confinement.way !== undefined) return confinement.open(project);
+    if (!prove || !isInCi(env))
+      return untried(
+        `no extra runs were made, since ${confinement.why}; \`agent-handoff doctor\` says how to get proof`,
+      );
+    this.remarks.push(`The extra runs were made unconfined, in a plain copy, since ${confinement.why}.`);
+    return copyOf(project, false);
+  }
+
+  private async runAlone(experiment: Experiment, scope: Scope): Promise<Outcome> {
+    const place = await this.open();
+    if (!("slots" in place)) return place;
+    while (this.running >= place.slots) await new Promise<void>((wake) => this.waiting.push(wake));
+    this.running++;
+    try {
+      return await this.runIn(place, experiment, scope);
+    } catch (error) {
+      return { result: "unknown", why: `the extra run could not be set up (${oneLine(reasonOf(error), 100)})` };
+    } finally {
+      this.running--;
+      this.waiting.shift()?.();
+    }
+  }
+
+  private async runIn(
+    place: Place,
+    { purpose, versions, command, limitSeconds }: Experiment,
+    scope: Scope,
+  ): Promise<Outcome> {
+    const { cwd, signal, onTrial, timeoutSeconds = 1800 } = this.request;
+    const noTime = untried("the extra runs did not fit in their time; `--prove` makes them all");
+    if (signal?.aborted) return untried("the extra runs were interrupted");
+    if (this.secondsLeft() <= 0 || (!scope[0] && !command && this.secondsLeft() < this.checkSeconds / 2)) return noTime;
+    if (!this.announced.has(purpose) && purpose !== UNALTERED.purpose) onTrial?.(purpose);
+    this.announced.add(purpose);
+    const limit = limitSeconds ?? timeoutSeconds;
+    const env = Object.fromEntries(Object.entries(this.request.env).filter(([name]) => !WITHHELD.test(name)));
+    const request = {
+      command: command ?? this.request.command,
+      cwd,
+      env,
+      signal,
+      timeoutSeconds: Math.min(limit, this.secondsLeft()),
+    };
+    const laid = new Map([...versions, ...scope].map((version) => [version.path, version]));
+    const { leak, ...capture } = await place.run([...laid.values()], request);
+    const { ending, seconds } = capture.result;
+    if (ending === "interrupted") return untried("the extra runs were interrupted");
+    if (ending === "timed out")
+      return request.timeoutSeconds < limit
+        ? noTime
+        : { result: "unknown", kind: "hung", why: `an extra run did not end within ${Math.ceil(limit)} s` };
+    if (!limitSeconds) this.longestSeconds = Math.max(this.longestSeconds, seconds);
+    return leak
+      ? { result: "unknown", why: `the run in the copy read ${leak} from the real tree` }
+      : outcomeOf(capture);
+  }
+}
+
+function untried(why: string): Unknown {
+  return { result: "unknown", kind: "untried", why };
+}
+
+function outcomeOf(capture: Capture): Outcome {
+  const { result, tests } = capture;
+  if (couldNotRun(result) && !tests)
+    return {
+      result: "unknown",
+      why: `the extra run could not start (${oneLine(result.tail.trim().split("\n").at(-1) ?? "", 100)})`,
+    };
+  return hasPassed(capture)
+    ? { result: "passed", tests }
+    : { result: "failed", tests, isUnloaded: LOAD_ERROR.test(result.tail) };
+}

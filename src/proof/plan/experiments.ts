@@ -1,0 +1,130 @@
+// The experiments, as data. Nothing here starts a process.
+import { posix } from "node:path";
+import { commandLine } from "../../system/run-command.ts";
+import { wordsOf } from "../../system/shell-words.ts";
+import { shellJoin } from "../../system/text.ts";
+import type { Change, Content, FileChange } from "../change/change.ts";
+import { type ChangedLine, renamedSource } from "../change/changed-lines.ts";
+import type { Fact } from "../change/facts.ts";
+import { isManifest, joinManifest, type Parts } from "../change/manifest.ts";
+import type { Version } from "../places/place.ts";
+import type { Break } from "../syntax/breaks.ts";
+import { applySplices } from "../syntax/parse.ts";
+import { isCollected, type Scope, scopesFor, testFilesUsing } from "./scope.ts";
+
+export interface Experiment {
+  /** Completes "Running it again". */
+  purpose: string;
+  /** Laid over today's tree, before those of the scope. */
+  versions: Version[];
+  /** In place of the check's own. */
+  command?: string | string[] | undefined;
+  limitSeconds?: number | undefined;
+}
+
+export interface LineBreak extends Break {
+  line: ChangedLine;
+}
+
+export const UNALTERED: Experiment = { purpose: "unaltered, to see that it passes there", versions: [] };
+
+/** Of a file with two sides, only one is replaced. */
+function versionOf({ mixed }: Change, path: string, side: keyof Parts, content: Content | undefined): Version {
+  const parts = mixed.get(path);
+  if (!parts || (!content && side === "source"))
+    return content?.file ? { path, file: content.file } : { path, text: content?.text };
+  const whole = { ...parts, [side]: content?.text ?? "" };
+  return { path, text: isManifest(path) ? joinManifest(path, whole) : `${whole.source}\n${whole.tests}` };
+}
+
+/** The first of these files that the base cannot give. */
+export function unavailableIn(files: FileChange[]): string | undefined {
+  return files.find(({ before }) => before && before.text === undefined && !before.file)?.path;
+}
+
+/** A renamed file has its old content under both names, so that a new name alone changes nothing. */
+export function withoutChange(change: Change): Experiment {
+  const renamed = renamedSource(change);
+  const versions = change.source.map((file) =>
+    versionOf(change, file.path, "source", (renamed.get(file) ?? file).before),
+  );
+  return { purpose: "without the change", versions };
+}
+
+export function withBreaks(change: Change, breaks: LineBreak[]): Experiment {
+  const versions = change.source.flatMap(({ path, now }) => {
+    const splices = breaks.flatMap(({ line, splice }) => (line.file === path ? splice : []));
+    return splices[0] ? versionOf(change, path, "source", { text: applySplices(now?.text ?? "", splices) }) : [];
+  });
+  return { purpose: "with changed lines broken, one at a time", versions };
+}
+
+export interface EarlierTestsPlan {
+  experiment: Experiment;
+  scopes: Scope[];
+  /** The files of tests that the command was made to name. */
+  renamedTo: string[];
+}
+
+/** Today's source with an earlier version of the tests. `isSlow` narrows it to single tests. */
+export function withEarlierTests(
+  change: Change,
+  { purpose, files, facts }: { purpose: string; files: FileChange[]; facts: Fact[] },
+  { command, isSlow }: { command: string | string[]; isSlow: boolean },
+): EarlierTestsPlan {
+  const inCases = facts.filter(({ role }) => role === "cases");
+  const shared = facts.filter(({ role }) => role !== "cases").map(({ formerFile }) => formerFile);
+  const isOld = (path: string): boolean => !files.some((file) => file.path === path && !file.before);
+  const users = shared[0]
+    ? testFilesUsing(
+        change,
+        shared,
+        facts.some(({ role }) => role === "expected"),
+      ).filter(isOld)
+    : [];
+  const wanted = [...new Set([...inCases.map(({ formerFile }) => formerFile), ...users])];
+  const isWhole = facts.some(({ role }) => role === "settings") || (shared[0] && !users[0]);
+  const renaming = namingInstead(
+    command,
+    change.folder,
+    isWhole ? wanted.filter((path) => !users.includes(path)) : wanted,
+  );
+
+  const versions = [
+    // The earlier tests import a renamed file by its old name.
+    ...[...renamedSource(change)].map(([file, former]) => versionOf(change, former.path, "source", file.now)),
+    ...files
+      .filter(({ path, before }) => before || renaming || !change.named.has(path))
+      .map(({ path, before }) => versionOf(change, path, "tests", before)),
+  ];
+  const only = isSlow && !shared[0] ? inCases.flatMap(({ tests }) => tests) : undefined;
+  const scopes = isWhole
+    ? [[]]
+    : scopesFor(change, wanted, new Map(files.map(({ path, before }) => [path, before])), only);
+  return { experiment: { purpose, versions, command: renaming?.command }, scopes, renamedTo: renaming?.files ?? [] };
+}
+
+/** A command that names other files of tests is made to name these. */
+function namingInstead(
+  command: string | string[],
+  folder: string,
+  wanted: string[],
+): { command: string | string[]; files: string[] } | undefined {
+  const pathOf = (word: string): string => posix.join(folder, word.replace(/^["']|::.*|["']$/g, ""));
+  const isTestFile = (word: string): boolean => !/^-|[\s*]/.test(word) && isCollected(pathOf(word));
+  const named = wordsOf(commandLine(command)).filter(isTestFile);
+  const files = wanted.filter(
+    (path) => isCollected(path) && named.some((word) => posix.extname(pathOf(word)) === posix.extname(path)),
+  );
+  if (
+    files.every((path) => named.some((word) => !word.includes("::") && pathOf(word) === path)) &&
+    !(files[0] && named.some((word) => word.includes("::")))
+  )
+    return undefined;
+  const pending = [files.map((path) => posix.relative(folder, path))];
+  const swapped =
+    typeof command === "string"
+      ? command.replace(/[^\s;&|]+/g, (word) => (isTestFile(word) ? shellJoin(pending.pop() ?? []) : word))
+      : command.flatMap((word) => (isTestFile(word) ? (pending.pop() ?? []) : word));
+  return pending[0] ? undefined : { command: swapped, files };
+}

@@ -1,0 +1,57 @@
+// The command with which a project usually runs its tests, by its manifest.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readContent } from "../change/change.ts";
+import { parseManifest } from "../change/manifest.ts";
+
+export interface UsualChecks {
+  /** The nearest folder, from `start` up to `root`, that has any. */
+  folder: string;
+  commands: string[];
+}
+
+export function usualChecks(start: string, root: string): UsualChecks {
+  const commands = commandsIn(start, root);
+  return commands[0] || start === root || dirname(start) === start
+    ? { folder: start, commands }
+    : usualChecks(dirname(start), root);
+}
+
+function commandsIn(folder: string, root: string): string[] {
+  const has = (name: string): boolean => existsSync(join(folder, name));
+  const firstOf = (choices: Record<string, string>, usual: string): string =>
+    Object.entries(choices).find(([file]) => has(file) || existsSync(join(root, file)))?.[1] ?? usual;
+  const scripts = parseManifest("package.json", readContent(join(folder, "package.json")).text)?.scripts;
+  const script = String(Object(scripts).test ?? "no test specified");
+  const isPython = [
+    "pyproject.toml",
+    "pytest.ini",
+    "pytest.toml",
+    "setup.py",
+    "setup.cfg",
+    "tox.ini",
+    "conftest.py",
+    "requirements.txt",
+  ].some(has);
+  const python = has(".venv/bin/python") ? ".venv/bin/python" : process.platform === "win32" ? "python" : "python3";
+  return [
+    !script.includes("no test specified") &&
+      firstOf(
+        {
+          "pnpm-lock.yaml": "pnpm test",
+          "yarn.lock": "yarn test",
+          "bun.lock": "bun run test",
+          "bun.lockb": "bun run test",
+        },
+        "npm test",
+      ),
+    isPython &&
+      (has(".venv")
+        ? `${python} -m pytest`
+        : firstOf({ "uv.lock": "uv run pytest", "poetry.lock": "poetry run pytest" }, `${python} -m pytest`)),
+    has("go.mod") && "go test ./...",
+    has("Cargo.toml") && "cargo test",
+    has("pom.xml") && `${has("mvnw") ? "./mvnw" : "mvn"} test`,
+    (has("build.gradle") || has("build.gradle.kts")) && `${has("gradlew") ? "./gradlew" : "gradle"} test`,
+  ].flatMap((command) => command || []);
+}
