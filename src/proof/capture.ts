@@ -2,7 +2,7 @@ import { type CommandRequest, type CommandResult, commandLine, runCommand, Tail 
 import { withScratchFolder, withScratchFolderIfAny } from "../system/scratch-folder.ts";
 import { redactorFor } from "../system/secrets/env-files.ts";
 import { printable } from "../system/text.ts";
-import { type Asking, askForNames, REPORTS_PREFIX } from "./runners/ask-for-names.ts";
+import { ANNOUNCEMENT, type Asking, askForNames, REPORTS_PREFIX } from "./runners/ask-for-names.ts";
 import { readJunitFiles } from "./runners/junit.ts";
 import { KeptOutput } from "./runners/kept-output.ts";
 import { reportOn } from "./runners/report.ts";
@@ -69,7 +69,7 @@ async function runAndRead(
     },
   });
   if (asking) show(asking.sift(undefined));
-  const texts = output.texts();
+  const texts = output.texts().map((text) => (text.includes(REPORTS_PREFIX) ? text.replace(ANNOUNCEMENT, "") : text));
   const files = readJunitFiles(request.cwd, texts[0] ?? "", startedAt, elsewhere?.writtenAt);
   const tests = reportOn(texts, [...files, ...(asking?.reports() ?? [])], request);
   // With lines missing, a suite may be taken for a test.

@@ -22,7 +22,7 @@ export interface Asking {
 export const REPORTS_PREFIX = "agent-handoff-reports-";
 const REPORTERS_HOOK = join(packageRoot, "bin/trace/reporters.cjs");
 const PYTEST_SETTINGS = /^(?:\.?pytest\.(?:ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)$/;
-const ANNOUNCEMENT =
+export const ANNOUNCEMENT =
   /^.*(?:generated xml file:|report written to|results written to:) .*agent-handoff-reports-.*\r?\n/gm;
 const GO_PACKAGE = /^=== RUN [\s\S]*?^(?=(ok {2}|FAIL)\t)/gm;
 const GO_FRAME = /^(?:=== [A-Z]+ | *--- (?:PASS|SKIP): ).*\n/gm;
