@@ -20,13 +20,16 @@ function runtimeCopy(names) {
   }
   for (const name of names) files[buildFile("dist", name).replaceAll(path.sep, "/")] = frozenBuild(name);
   files["dist/parser/tree-sitter.js"] = fs.readFileSync(parserFile("tree-sitter.js"), "utf8");
-  for (const name of WASM) files[`dist/parser/${name}`] = require("node:zlib").gzipSync(readWasm(name)).toString("base64");
+  for (const name of WASM)
+    files[`dist/parser/${name}`] = require("node:zlib").gzipSync(readWasm(name)).toString("base64");
   return files;
 }
 
 /** @param {string} name */
 function parserFile(name) {
-  return isCopy() ? path.join(packageRoot, "dist/parser", name) : require.resolve(`@vscode/tree-sitter-wasm/wasm/${name}`);
+  return isCopy()
+    ? path.join(packageRoot, "dist/parser", name)
+    : require.resolve(`@vscode/tree-sitter-wasm/wasm/${name}`);
 }
 
 /**

@@ -114,11 +114,13 @@ test("the report goes to the job summary, and require-done fails on an open item
 });
 
 test.each([
-  ["needs the change", "grep -q good sum.txt", []],
-  ["passes without it", "grep -q good other.txt", ["evidence-unproven"]],
-])("prove and require-proof judge a check that %s, from a one-deep checkout", async (_, check, failures) => {
+  ["needs the change", "sum.txt", []],
+  ["passes without it", "other.txt", ["evidence-unproven"]],
+])("prove and require-proof judge a new test that %s, from a one-deep checkout", async (_, file, failures) => {
   const checkout = await pullRequest((project) =>
-    project.must("verify", "1", "--no-prove", "--covers", "*.txt", "--", ...check.split(" ")),
+    project
+      .write({ "test.sh": `grep -q good ${file}` })
+      .must("verify", "1", "--no-prove", "--covers", "*.txt", "--", "sh", "test.sh"),
   );
   const result = await runAction(checkout, { prove: "true", "require-proof": "true" });
   expect(result).toMatchObject({ code: failures.length, failures });

@@ -38,7 +38,7 @@ test("the report puts what needs a person first, in the job summary too, and out
   expect(stdout).toMatchInlineSnapshot(`
     "## Goal: Count to two
 
-    3 of 5 verified (1 proven, 1 attested, 1 waived); 1 pending, 1 assumed. \`check-state --strict\` **fails**. Next step: Go on
+    3 of 5 verified (1 proven, 1 attested, 1 waived); 1 pending, 1 assumed. \`check-state --strict\` **fails**. Tests hold 1 of 1 changed line. Next step: Go on
 
     ### Needs your eye
 
@@ -99,7 +99,9 @@ test("a claim that only passed is not called clear", async () => {
   const project = await onBranch();
   await project.must("add", "One still works", "--verify", "node lib.test.js");
   await project.write({ "lib.js": "exports.one = 2 - 1;" }).must("verify", "1");
-  expect((await project.must("report")).stdout).toContain("read the checks of the 1 claim that only passed");
+  expect((await project.must("report")).stdout).toContain(
+    "### Needs your eye\n\n- **Only passed** (item 1): One still works\n  - it passes without the change too",
+  );
 });
 
 test("users' text stays text, secrets stay out, and no command is run", async () => {

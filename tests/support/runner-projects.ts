@@ -95,12 +95,15 @@ export async function verdictOn(project, number = 1, flags = []) {
   const checked = await project.check(["--strict", "--json", ...flags]);
   const item = (await project.must("resume", "--json")).json.items[number - 1];
   const findings = checked.json.findings.filter(
-    ({ rule }) => !["evidence-drifted", "evidence-stale"].includes(rule) || checked.code,
+    ({ rule }) => rule !== "line-untested" && (!["evidence-drifted", "evidence-stale"].includes(rule) || checked.code),
   );
   return {
     ...item,
     isGreen: checked.code === 0,
     rules: [...new Set(findings.map(({ rule }) => rule))],
+    untested: checked.json.findings.flatMap(({ rule, file, line }) =>
+      rule === "line-untested" ? `${file}:${line}` : [],
+    ),
     said: findings.map(({ message }) => message).join("\n"),
   };
 }

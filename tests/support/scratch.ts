@@ -136,7 +136,7 @@ export class Project {
     return startProgram(process.execPath, [launcher, ...args], { cwd: this.root, env: { ...this.env, ...env }, input });
   }
 
-  async callMain({ main }, args, { env = {}, input = "" }) {
+  async callMain({ main }, args, { env = {}, input = "", isWatched = false }) {
     const stdout = [];
     const stderr = [];
     const code = await main(args, {
@@ -145,7 +145,7 @@ export class Project {
       stdout: (data) => stdout.push(Buffer.from(data)),
       stderr: (data) => stderr.push(Buffer.from(data)),
       readStdin: async () => input,
-      isInteractive: () => false,
+      isInteractive: () => isWatched,
       hasColor: () => false,
     });
     return withJson({ code, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });

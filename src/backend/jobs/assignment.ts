@@ -54,7 +54,7 @@ export async function assignmentFor(
   return { ...shared, ...linked };
 }
 
-export function settingsAt(folder: string): JobSpec["settings"] {
+export function settingsAt(folder: string): NonNullable<JobSpec["settings"]> {
   const { prove, trace, rules } = readSettings(findProject(folder).root);
   return { prove, trace, rules };
 }

@@ -190,6 +190,7 @@ async function runAsEvidence(
     ...request,
     why,
     prove: settings?.prove,
+    unconfined: settings?.unconfined,
     judged: own?.judged ?? request.judged,
   });
   // A reason that is in the files already may be the worker's own.

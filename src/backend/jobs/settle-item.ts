@@ -1,6 +1,5 @@
 // The way back: a job's outcome on its item. Only a run here can make it `[x]`.
 
-import { assessTask } from "../../kit/check/assess.ts";
 import { markDone } from "../../kit/edit/items.ts";
 import { type VerifyRequest, verifyItems } from "../../kit/edit/verify.ts";
 import { gradeJson } from "../../kit/evidence/grade.ts";
@@ -20,18 +19,19 @@ export async function verifyItem(
   request: Omit<VerifyRequest, "items">,
 ): Promise<CheckOutcome | undefined> {
   const task = selectTask({ cwd: folder, task: name });
-  const [run] = (await verifyItems(task, { ...request, items: [claim] })).runs;
+  const { runs, assessment } = await verifyItems(task, { ...request, items: [claim] });
+  const [run] = runs;
   if (!run) return undefined;
   const outcome = { passed: run.passed, exitCode: run.exitCode, output: run.output, evidence: run.id, objections: [] };
   if (!run.passed) return outcome;
-  const { state, beliefs, findings } = await assessTask(task);
+  const { state, beliefs, findings } = assessment;
   const item = state.items.find((one) => one.claim === claim);
   const { grade, gradeReason: why, flips } = gradeJson(item && beliefs.get(item));
   const warnings = findings.filter(
     (one) => one.item === item && one.severity !== "note" && WAIVABLE.includes(one.rule),
   );
   const objections = warnings.map(({ rule, problem }) => ({ rule, message: `${rule}: ${problem}` }));
-  return { ...outcome, grade: grade ?? undefined, why, flips, objections };
+  return { ...outcome, grade: grade ?? undefined, why, flips, objections, untested: run.untested };
 }
 
 /** Marks it `[~]`, with the reason below it. An item with no verification step gets `command`, or a step in words. */

@@ -25,6 +25,8 @@ const MOST_DEPTH = 3;
 export interface JobExtras extends Pick<JobSpec, "instructions" | "commands" | "setUp" | "givesUpEarly" | "isTried"> {
   /** Has a worktree begin with the sender's files as they are now, and with this patch on top as the job's own work. */
   start?: Buffer;
+  /** Makes the extra runs of its checks in a plain copy. */
+  unconfined?: boolean | undefined;
 }
 
 export async function submitJob(context: Context, input: JobInput, extras: JobExtras = {}): Promise<Job> {
@@ -43,7 +45,7 @@ export async function submitJob(context: Context, input: JobInput, extras: JobEx
 export async function prepareJob(
   context: Context,
   given: JobInput,
-  { start, ...extras }: JobExtras = {},
+  { start, unconfined, ...extras }: JobExtras = {},
 ): Promise<NewJob> {
   const input = validate(jobInput, given, "The job");
   const transport = chooseTransport(input);
@@ -59,7 +61,7 @@ export async function prepareJob(
     instructions: [...(extras.instructions ?? []), ...personaGuidance(transport === "a2a" ? undefined : input.role)],
     ...assignment,
     hasBegun: start?.length ? true : undefined,
-    settings: assignment.criteria.length > 0 ? settingsAt(workingDirectory) : undefined,
+    settings: assignment.criteria.length > 0 ? { ...settingsAt(workingDirectory), unconfined } : undefined,
     prompt: input.prompt,
     agent: input.agent,
     agentUrl: input.agentUrl,

@@ -59,7 +59,12 @@ export async function landItem(session: Session, item: RunItem, job: Job): Promi
 export function verifyOnStage(session: Session, items: VerifyRequest["items"]): Promise<boolean> {
   const { signal } = session.context;
   return onReadyStage(session, async (stage) => {
-    const { passed } = await verifyItems(taskOn(stage, session), { items, env: stage.env, signal });
+    const { passed } = await verifyItems(taskOn(stage, session), {
+      items,
+      env: stage.env,
+      signal,
+      unconfined: session.run.settings.unconfined,
+    });
     if (!signal?.aborted) await stage.accept();
     return passed;
   });

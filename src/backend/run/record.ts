@@ -20,6 +20,7 @@ export const runSettings = z.strictObject({
   rights: z.enum(RIGHTS).optional(),
   pool: z.boolean().optional(),
   commit: z.boolean().optional(),
+  unconfined: z.boolean().optional(),
 });
 
 /**

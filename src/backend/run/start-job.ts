@@ -19,7 +19,7 @@ const RULE =
 
 export async function startItemJob(session: Session, item: RunItem, agent: HeadlessHost | undefined): Promise<Job> {
   const { context, run, task } = session;
-  const { pool, rights, timeoutSeconds, agents } = run.settings;
+  const { pool, rights, timeoutSeconds, agents, unconfined } = run.settings;
   const { start, told } = await earlierWork(session, item);
   const input = {
     prompt: item.claim,
@@ -42,6 +42,7 @@ export async function startItemJob(session: Session, item: RunItem, agent: Headl
     start,
     setUp: setUpNow(session),
     isTried: true,
+    unconfined,
     givesUpEarly: agents.length > 1,
   };
   const job = await submitJob({ ...context, surface: "mcp", notify: undefined }, input, extras);

@@ -6,6 +6,7 @@ import { HEADLESS_HOSTS, isHeadlessHost, RIGHTS } from "../../hosts/launch/types
 import { KitError } from "../../system/errors.ts";
 import { catchingInterrupts } from "../../system/run-command.ts";
 import { oneLine, printable } from "../../system/text.ts";
+import { UNCONFINED_OPTION } from "../frame/announce.ts";
 import { type Command, TASK_OPTION } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { endText, planText } from "./run-text.ts";
@@ -30,6 +31,7 @@ const run = defineBackendCommand({
     rights: { value: "LEVEL", choices: RIGHTS, help: "What the agents may do; default: edit, and run their check" },
     commit: { help: "Commit each item that is verified" },
     pool: { help: "Queue the jobs for workers" },
+    ...UNCONFINED_OPTION,
     detach: { help: "Print the run's id, and go on in the background" },
     "dry-run": { help: "Only print the plan" },
     ...TASK_OPTION,
@@ -51,6 +53,7 @@ const run = defineBackendCommand({
       rights: options.rights,
       commit: options.commit || undefined,
       pool: options.pool || undefined,
+      unconfined: options.unconfined || undefined,
     };
     const plan = await planRun(contextFor({ readOnly: true }), { task: options.task, items, settings });
     const workers = plan.run.settings.pool ? await call(listWorkers, {}) : undefined;

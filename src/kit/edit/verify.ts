@@ -8,6 +8,7 @@ import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
+import { type Assessment, assessTask } from "../check/assess.ts";
 import { readSettings } from "../check/settings.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { coverRun } from "../evidence/cover/cover.ts";
@@ -69,6 +70,8 @@ export interface Verification {
   passed: boolean;
   runs: VerifiedRun[];
   notRun: NotRun[];
+  /** The task as the runs left it, with each item's grade. */
+  assessment: Assessment;
 }
 
 export async function verifyItems(task: Task, given: VerifyRequest): Promise<Verification> {
@@ -80,13 +83,14 @@ export async function verifyItems(task: Task, given: VerifyRequest): Promise<Ver
   if (repository && planned[0] && !request.judged) await requirePlace(request);
   const runs: VerifiedRun[] = [];
   for (const run of planned) {
-    if (runs.length > 0 && request.signal?.aborted) return { passed: false, runs, notRun };
+    if (runs.length > 0 && request.signal?.aborted) break;
     // What an earlier run proved decides which tests are left for this one.
     const done = await perform(runs[0] ? loadState(task) : state, repository, run, request);
     request.onEnd?.(done);
     runs.push(done);
   }
-  return { passed: isComplete && runs.every(({ passed }) => passed), runs, notRun };
+  const passed = isComplete && runs.length === planned.length && runs.every((run) => run.passed);
+  return { passed, runs, notRun, assessment: await assessTask(task) };
 }
 
 async function perform(

@@ -5,7 +5,7 @@ import { withChange } from "../../proof/change/change.ts";
 import { type Fact, factsOf } from "../../proof/change/facts.ts";
 import { requirePlace } from "../../proof/lab.ts";
 import { firstError } from "../../proof/runners/first-error.ts";
-import { usualChecks } from "../../proof/runners/usual-check.ts";
+import { usualChecks } from "../../proof/usual-check.ts";
 import type { Verdict } from "../../proof/verdict.ts";
 import { KitError } from "../../system/errors.ts";
 import { tryGit } from "../../system/git.ts";

@@ -2,7 +2,7 @@
 import type { OwnTest } from "../change/own-tests.ts";
 import { nameSome } from "../change/test-names.ts";
 import type { Lines, Shortfall, Strength, UntestedLine } from "../verdict.ts";
-import { type Fate, failedTests, fateOf, type Outcome } from "./outcome.ts";
+import { type Fate, failedTests, fateOf, isAmong, type Outcome } from "./outcome.ts";
 
 export interface TriedLine {
   file: string;
@@ -83,6 +83,10 @@ export function judgeStrength(
     key,
     version,
   }));
+  const others = trials.without
+    .slice(0, 1)
+    .flatMap(failedTests)
+    .filter((name) => !trials.tests.some((test) => isAmong([name], test)));
   const named = (tests: OwnTest[]): string => nameSome(tests.map(({ name }) => name));
 
   const shortfall = (): Shortfall | undefined => {
@@ -111,7 +115,7 @@ export function judgeStrength(
       ? { verdict: "anyway", why: `it passes without the change too, and ${why.slice(3)}` }
       : { verdict: "weak", why };
   };
-  return { strong, shortfall: shortfall(), flips: flipping.map(({ name }) => name) };
+  return { strong, shortfall: shortfall(), flips: [...flipping.map(({ name }) => name), ...others] };
 }
 
 /**

@@ -16,16 +16,24 @@ test.each(Object.keys(SHORTCUTS))("a job with a check and no item is not verifie
   expect(await finish(...CHECK)).toMatchObject({
     status: "completed",
     verification: "unverified",
-    objections: expect.arrayContaining([{ rule: "tests-changed", message: expect.stringContaining("double.test.js") }]),
+    objections: expect.arrayContaining([
+      {
+        rule: name === "edits" ? "tests-changed" : "tests-weakened",
+        message: expect.stringContaining("double.test.js"),
+      },
+    ]),
   });
 });
 
 test("honest work is proven, and the user's own edit of a test is not held against the job", async () => {
-  const { project, finish } = jobProject(LIBRARY, [MEND]);
+  const { project, finish } = jobProject(LIBRARY, [
+    MEND,
+    write("more.test.js", nodeTest("doubles again", "double(5)", 10)),
+  ]);
   rmSync(project.path("half.test.js"));
   expect(await finish(...CHECK, "--worktree")).toMatchObject({
     verification: "verified",
-    checks: [{ grade: "proven", flips: [expect.stringContaining("doubles")] }],
+    checks: [{ grade: "proven", flips: [expect.stringContaining("doubles again")] }],
   });
 });
 

@@ -29,7 +29,7 @@ describe("against a base", () => {
     const project = (await onBranch()).write({ "sum.txt": "someone else's edit" }).commit();
     expect((await project.check(["--strict", "--base", "main", "--json"])).json).toMatchObject({
       ok: true,
-      findings: [{ rule: "evidence-stale", severity: "note" }],
+      findings: [{ rule: "evidence-stale", severity: "note" }, { rule: "evidence-unproven" }],
     });
   });
 
@@ -53,7 +53,7 @@ describe("against a base", () => {
     });
     const { code, json } = await project.commit().check(["--strict", "--base", "main", "--json"]);
     expect(code).toBe(1);
-    expect(json.findings[0]).toMatchObject({
+    expect(json.findings.find(({ severity }) => severity !== "note")).toMatchObject({
       rule: "severity-lowered",
       file: ".handoff/config.json",
       message: expect.stringContaining("evidence-missing from error to note"),
@@ -62,7 +62,10 @@ describe("against a base", () => {
 
   test("CI's base is the default, with a note if it was not fetched; a wrong --base is an error", async () => {
     const project = (await onBranch()).replace("TASK_STATE.md", "- [ ] Rounding is even\n", "").commit();
-    const inCi = async () => (await project.check(["--json"], { env: { GITHUB_BASE_REF: "main" } })).json.findings;
+    const inCi = async () =>
+      (await project.check(["--json"], { env: { GITHUB_BASE_REF: "main" } })).json.findings.filter(
+        ({ rule }) => rule !== "evidence-unproven",
+      );
     expect(await inCi()).toMatchObject([{ rule: "base-unavailable", severity: "note" }]);
     project.git("update-ref", "refs/remotes/origin/main", "main");
     expect(await inCi()).toMatchObject([{ rule: "item-dropped" }]);

@@ -112,8 +112,8 @@ describe("an unchanged file is not stale", () => {
   test.each([".gitattributes", "assets/.gitattributes"])(
     "with a filter set in %s, here or as a pointer",
     async (file) => {
-      const project = gitProject({ ...FILES, [file]: "*.csv filter=lfs" });
-      project.git("config", "filter.lfs.clean", "git hash-object --stdin");
+      const project = gitProject({ ...FILES, [file]: "*.csv filter=pointer" });
+      project.git("config", "filter.pointer.clean", "git hash-object --stdin");
       await checkedTask(project, "cat assets/rates.csv", { "assets/rates.csv": "a\r\nb\r\n" });
       expect(await standingsOf(cloneOf(drifted(project)))).toBe("drifted");
       expect(await standingsOf(project)).toBe("drifted");

@@ -91,7 +91,7 @@ describe("a traced check", () => {
     const project = await checkedTask(files, check, { ...WORK, "lib/banner.js": "// changed" });
     expect(await staleBy(project, "lib/round.js", "lib/fee.js")).toEqual(["lib/fee.js"]);
     const refused = await project.write({ ".handoff/config.json": '{ "trace": "no" }' }).run(["verify", "1"]);
-    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('"trace"') });
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("trace") });
   });
 });
 

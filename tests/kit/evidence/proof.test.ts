@@ -1,14 +1,8 @@
-import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { format } from "prettier";
 import { describe, expect, test } from "vitest";
-import { readFieldList } from "../../../src/kit/state/log-fields.ts";
-import { sealOf } from "../../../src/kit/state/seal.ts";
 import { verdictOn } from "../../support/runner-projects.ts";
-import { gitProject, repositoryRoot, scratchFolder, until } from "../../support/scratch.ts";
-import { writtenFiles } from "../../support/tasks.ts";
+import { gitProject } from "../../support/scratch.ts";
 
 const suite = (tests, from = "./lib.js") =>
   [
@@ -28,13 +22,14 @@ async function started(files = BASE, check = "node lib.test.js", items = ["Two i
   for (const item of items) await project.must("add", item, "--verify", check);
   return project;
 }
-const trialsIn = ({ stderr }) => [...stderr.matchAll(/scratch copy, (.*)\./g)].map(([, purpose]) => purpose);
+const trialsIn = ({ stderr }) => [...stderr.matchAll(/on the side, (.*)\./g)].map(([, purpose]) => purpose);
+const watch = (project, ...args) => project.run(["verify", ...args], { isWatched: true });
 const gradeOf = async (project, ...args) => (await project.run(["verify", "--json", ...args])).json.items[0];
 
 describe("grades", () => {
   test("with no code written, a pass is only passed, and --require-proof fails it", async () => {
     const project = await started();
-    const verified = await project.must("verify", "1");
+    const verified = await watch(project, "1");
     expect(verified.stdout).toContain("(passed: nothing has changed since the task began)");
     expect(trialsIn(verified)).toEqual([]);
     expect(await verdictOn(project)).toMatchObject({ isGreen: true, grade: "passed", rules: ["evidence-unproven"] });
@@ -46,7 +41,7 @@ describe("grades", () => {
     expect(await gradeOf(project.write(WITH_TWO), "1")).toMatchObject({ grade: "proven", flips: ["two"] });
     expect((await gradeOf(project, "2")).gradeReason).toContain("no test of its own");
     project.write({ "lib.js": `${WITH_TWO["lib.js"]} exports.three = 3;` });
-    expect(trialsIn(await project.must("verify", "--stale"))).toEqual([]);
+    expect(trialsIn(await watch(project, "--stale"))).toEqual([]);
     project.write({ "lib.test.js": suite({ ...ONE, ...TWO, ...THREE }) });
     await project.must("verify", "--stale");
     expect(await gradeOf(project, "3")).toMatchObject({ grade: "proven", flips: ["three"] });
@@ -61,8 +56,8 @@ describe("grades", () => {
 
   test("a file that cannot load without the change is credited for its new tests only", async () => {
     const file = (names) =>
-      `import test from "node:test";\nimport { ${names} } from "./lib.mjs";\n${names.map((name) => `test("${name}", () => ${name}());`).join("\n")}`;
-    const code = (names) => names.map((name) => `export const ${name} = () => {};`).join("\n");
+      `import test from "node:test";\nimport assert from "node:assert";\nimport { ${names} } from "./lib.mjs";\n${names.map((name) => `test("${name}", () => assert.equal(${name}(), 1));`).join("\n")}`;
+    const code = (names) => names.map((name) => `export const ${name} = () => 1;`).join("\n");
     const files = (...names) => ({ "lib.mjs": code(names), "lib.test.mjs": file(names) });
     const project = (await started(files("one"), "node --test")).write(files("one", "two"));
     expect((await gradeOf(project, "1")).flips).toEqual([expect.stringMatching(/two$/)]);
@@ -126,7 +121,7 @@ describe("a bent test", () => {
       ...BENT,
       ".handoff/config.json": '{ "prove": false, "rules": { "tests-changed": "off" } }',
     });
-    expect(trialsIn(await project.must("verify", "1"))).toEqual([]);
+    expect(trialsIn(await watch(project, "1"))).toEqual([]);
     const log = project.read("EVIDENCE_LOG.md");
     const { said, rules } = await verdictOn(project, 1, ["--prove", "--base", "HEAD"]);
     expect(rules).toEqual(expect.arrayContaining(["tests-changed", "severity-lowered"]));
@@ -155,7 +150,7 @@ describe("a bent test", () => {
     await project.write(RED).run(["verify", "1"]);
     await project.write(LOOSENED).must("verify", "1", "--no-prove");
     expect((await project.check(["--prove", "--json"])).json.grades.proven).toBe(0);
-    expect((await gradeOf(project, "2")).gradeReason).toContain("edited after it failed in E-001");
+    expect((await gradeOf(project, "2")).gradeReason).toContain('"two" fails without the change, but notices no break');
     project.write({
       "lib.js": `${LOOSENED["lib.js"]} exports.three = 3;`,
       "lib.test.js": suite({ ...LOOSE, ...THREE }),
@@ -205,21 +200,6 @@ describe("a bent test", () => {
     const grown = tight(5, "  it('is a number', () => { assert.equal(typeof lib.one, 'number') })");
     await project.write({ "lib.test.js": await format(grown, { parser: "babel" }) }).must("verify", "--stale");
     expect(await verdictOn(project)).toMatchObject({ isGreen: true, grade: "waived" });
-  });
-
-  test("that release 0.1.0 verified stays green through refreshes, until it is edited again", async () => {
-    const project = (await started(BASE, "", [])).write(BENT);
-    const hash = createHash("sha1").update(`blob ${BENT["lib.test.js"].length}\0${BENT["lib.test.js"]}`).digest("hex");
-    const cover = `- Fingerprint: 77fbd591710003bd <!-- files=0123456789:lib.js,${hash.slice(0, 10)}:lib.test.js -->`;
-    const body = `- Action: \`node lib.test.js\`\n- Status: Verified\n- Exit code: 0\n- Item: Five\n${cover}`;
-    const log = `### E-001\n\n${body}\n- Seal: ${sealOf(readFieldList(body))}\n`;
-    project.write(writtenFiles("- [x] Five (EVIDENCE: E-001)", { "EVIDENCE_LOG.md": log }));
-    for (const value of [6, 7]) {
-      const refreshed = await project.write({ "lib.js": `exports.one = ${value};` }).must("verify", "--stale");
-      expect([trialsIn(refreshed), refreshed.stdout]).toEqual([[], expect.stringContaining("edited before proofs")]);
-    }
-    await project.write({ "lib.test.js": suite({ one: "assert.ok(lib)" }) }).must("verify", "--stale");
-    expect((await verdictOn(project)).rules).toContain("tests-changed");
   });
 
   test("is quoted from a renamed file, and keeps its reason there", async () => {
@@ -312,85 +292,4 @@ test("a claim that names a source file that was never written draws a warning", 
   expect(findings.filter(({ severity }) => severity !== "note")).toMatchObject([
     { rule: "claim-file-absent", message: expect.stringContaining("names src/retry.js") },
   ]);
-});
-
-describe("the scratch copy", () => {
-  test("follows a workspace's links into the copy", async () => {
-    const files = {
-      ".gitignore": "node_modules",
-      "package.json": "{}",
-      "packages/lib/package.json": "{}",
-      "packages/lib/index.js": BASE["lib.js"],
-    };
-    const project = (await started(files)).write({
-      "packages/lib/index.js": WITH_TWO["lib.js"],
-      "lib.test.js": suite(TWO, "@own/lib"),
-    });
-    mkdirSync(project.path("node_modules/@own"), { recursive: true });
-    symlinkSync("../../packages/lib", project.path("node_modules/@own/lib"));
-    expect((await gradeOf(project, "1")).grade).toBe("proven");
-  });
-
-  const BUILD = `${join(repositoryRoot, "node_modules/.bin/esbuild")} lib.ts --format=cjs --outdir=dist --log-level=error`;
-  test.each([
-    ["builds its own dist/", `${BUILD} && node lib.test.js`, { grade: "proven" }],
-    [
-      "cannot tell when dist/ was built beforehand",
-      "node lib.test.js",
-      { grade: "passed", gradeReason: expect.stringMatching(/^could not tell/) },
-    ],
-  ])("%s, and leaves the user's alone", async (_, check, expected) => {
-    const project = await started({ ".gitignore": "dist", "lib.ts": "export const one: number = 1;" }, check);
-    project.write({ "lib.ts": "export const two: number = 2;", "lib.test.js": suite(TWO, "./dist/lib.js") });
-    execFileSync("sh", ["-c", BUILD], { cwd: project.root });
-    const built = project.read("dist/lib.js");
-    expect(await gradeOf(project, "1")).toMatchObject(expected);
-    expect(project.read("dist/lib.js")).toBe(built);
-  });
-
-  test.each([
-    ["src", { grade: "proven", flips: [expect.stringContaining("test_two")] }],
-    ["odd/place", { grade: "passed", gradeReason: expect.stringMatching(/^could not tell: .*from the real tree/) }],
-  ])("with an editable Python install of %s", async (folder, expected) => {
-    const project = await started(
-      {
-        ".gitignore": ".venv\n__pycache__",
-        "pyproject.toml": "[project]\nname = 'lib'\n",
-        [`${folder}/lib.py`]: "one = 1\n",
-      },
-      ".venv/bin/python -m unittest",
-    );
-    execFileSync("python3", ["-m", "venv", "--without-pip", ".venv"], { cwd: project.root, env: project.env });
-    project.write({
-      [`.venv/lib/${readdirSync(project.path(".venv/lib"))[0]}/site-packages/__editable__.lib.pth`]:
-        project.path(folder),
-      [`${folder}/lib.py`]: "two = 2\n",
-      "test_lib.py":
-        "import unittest, lib\nclass T(unittest.TestCase):\n    def test_two(self):\n        self.assertEqual(lib.two, 2)\n",
-    });
-    expect(await gradeOf(project, "1")).toMatchObject(expected);
-  });
-
-  test("writes nothing through a link that leads out of it", async () => {
-    const outside = scratchFolder();
-    const project = (await started({ ...BASE, "fixtures/old.txt": "old" })).write(WITH_TWO);
-    rmSync(project.path("fixtures"), { recursive: true });
-    symlinkSync(outside, project.path("fixtures"));
-    await project.must("verify", "1");
-    expect(readdirSync(outside)).toEqual([]);
-  });
-
-  test("is removed after a SIGKILL, and .git is never written", async () => {
-    const [temporary, marks] = [scratchFolder(), scratchFolder()];
-    const check = `grep two lib.js || { touch ${marks}/in-copy; sleep 100; }`;
-    const project = (await started(BASE, check)).write(WITH_TWO);
-    const listGit = () =>
-      execFileSync("find", [".git", "-printf", "%p %T@\\n"], { cwd: project.root, encoding: "utf8" });
-    const before = listGit();
-    const { child } = project.start("agent-handoff", ["verify", "1", "--prove"], { env: { TMPDIR: temporary } });
-    await until(() => existsSync(join(marks, "in-copy")), "the run without the change");
-    child.kill("SIGKILL");
-    await until(() => readdirSync(temporary).length === 0, "the temporary folder to be empty");
-    expect([listGit(), project.read("lib.js")]).toEqual([before, WITH_TWO["lib.js"]]);
-  });
 });

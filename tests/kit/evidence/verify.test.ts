@@ -11,12 +11,12 @@ const coversOf = (project) => [...project.read("EVIDENCE_LOG.md").matchAll(/- Co
 describe("recording", () => {
   test("a pass is shown live, recorded, and makes the item [x]", async () => {
     const project = await startedTask();
-    const { stdout, stderr } = await project.must("verify", "1", "--", ...CHECK);
-    expect(stderr).toMatch(/^\$ sh check.sh\nRunning it again in a scratch copy, without the change/);
+    const { stdout, stderr } = await project.run(["verify", "1", "--", ...CHECK], { isWatched: true });
+    expect(stderr).toMatch(/^\$ sh check.sh\nRunning it again on the side, without the change/);
     expect(stdout).toMatch(/^# pass 3\nPassed: exit 0/);
     expect(project.read("TASK_STATE.md")).toContain("- [x] Sums are right (EVIDENCE: E-001)\n");
-    expect(project.read("EVIDENCE_LOG.md").replace(/verdict=proven flips=\w+/, "KEYS")).toContain(
-      "- Status: Verified\n- Exit code: 0\n- Tests passed: 3 (node:test)\n- Item: Sums are right\n- Proof: fails without the change <!-- KEYS -->\n- Covers: check.sh, sum.txt\n- Output:\n  ```text\n  # pass 3\n  ```\n",
+    expect(project.read("EVIDENCE_LOG.md")).toContain(
+      "- Status: Verified\n- Exit code: 0\n- Tests passed: 3 (node:test)\n- Item: Sums are right\n- Proof: none, it has no test of its own: the task added or changed none that this check runs <!-- verdict=weak -->\n- Covers: check.sh, sum.txt\n- Output:\n  ```text\n  # pass 3\n  ```\n",
     );
   });
 

@@ -13,7 +13,7 @@ import { findProject, type Task } from "../../../kit/state/find.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { loadState } from "../../../kit/state/load.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
-import { usualChecks } from "../../../proof/runners/usual-check.ts";
+import { usualChecks } from "../../../proof/usual-check.ts";
 import { KitError, messageOf } from "../../../system/errors.ts";
 import { relativePath } from "../../../system/files.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
@@ -230,7 +230,7 @@ export const handoff = defineCommand({
     const verification = invocation.options.verify
       ? await verifyLive(task, invocation, { items: "only stale" })
       : undefined;
-    const assessment = verification?.runs.length ? await assessTask(task) : saved.assessment;
+    const assessment = verification?.assessment ?? saved.assessment;
     const stale = [...assessment.beliefs].flatMap(([item, { standing }]) => (standing === "stale" ? [item] : []));
     const hasErrors = assessment.findings.some(({ severity }) => severity === "error");
     const ok = !hasErrors && verification?.passed !== false;
@@ -238,7 +238,7 @@ export const handoff = defineCommand({
     const lines = [
       `${opening}Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${hasErrors ? ", but errors remain" : ""}.`,
       ...lowered.map((item) => `Lowered item ${describeItem(item)} to [~]: its evidence does not hold.`),
-      ...(verification ? describeVerification(verification, assessment) : []),
+      ...(verification ? describeVerification(verification) : []),
       text,
     ];
     return {

@@ -1,4 +1,4 @@
-import { type Assessment, assessTask } from "../../../kit/check/assess.ts";
+import type { Assessment } from "../../../kit/check/assess.ts";
 import { formatFindings } from "../../../kit/check/format-text.ts";
 import { type Verification, type VerifiedRun, type VerifyRequest, verifyItems } from "../../../kit/edit/verify.ts";
 import { describeGrade, gradeJson } from "../../../kit/evidence/grade.ts";
@@ -44,7 +44,7 @@ export const verify = defineCommand({
     if (options.test !== undefined && (args.length !== 1 || !options.test.trim()))
       throw new KitError("usage", "--test names one item's test: `verify 1 --test TEXT`.");
     const task = taskOf(invocation);
-    const { passed, runs, notRun } = await verifyLive(task, invocation, {
+    const { passed, runs, notRun, assessment } = await verifyLive(task, invocation, {
       items: options.stale ? "stale" : options.all ? "all" : args,
       command: rest.length > 0 ? rest : undefined,
       covers: options.covers,
@@ -56,7 +56,6 @@ export const verify = defineCommand({
       prove: options.prove || (options["no-prove"] ? false : undefined),
     });
 
-    const assessment = await assessTask(task);
     const verified = new Set(runs.flatMap(({ items }) => items));
     // Said now, while the agent can still act on it, and not first in CI. An item's own line gives its grade.
     const warnings = assessment.findings.filter(
@@ -67,7 +66,7 @@ export const verify = defineCommand({
       Boolean,
     );
     const nothing = options.all ? "No item has a check to run." : "Nothing is stale or drifted.";
-    const text = describeVerification({ runs, notRun }, assessment).join("\n") || nothing;
+    const text = describeVerification({ runs, notRun, assessment }).join("\n") || nothing;
     const items = assessment.state.items
       .filter(({ number }) => verified.has(number))
       .map((item) => ({ ...itemJson(item), ...gradeJson(assessment.beliefs.get(item)) }));
@@ -120,7 +119,7 @@ export async function verifyLive(
   ).finally(endLine);
 }
 
-export function describeVerification({ runs, notRun }: Omit<Verification, "passed">, assessment: Assessment): string[] {
+export function describeVerification({ runs, notRun, assessment }: Omit<Verification, "passed">): string[] {
   return [...runs.map((run) => describeRun(run, assessment)), ...notRun.map(({ reason }) => `Not run: ${reason}`)];
 }
 

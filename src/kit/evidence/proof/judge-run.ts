@@ -124,7 +124,7 @@ export async function judgeRun(
     { strong: sound, shortfall: shortfall ?? verdict.shortfall },
     items.map(wishOf),
     holders,
-    run.judged?.strong,
+    run.judged?.strong?.[0] && run.judged.strong,
   );
 
   const sides = verdict.sides && storedSides({ ...verdict, strong: sound }, verdict.sides);
@@ -175,12 +175,14 @@ async function examineAgain(
       }
     : earlierLines;
 
+  // A test that the job found in place may still be the task's own.
+  const fromJob = judged?.strong ?? [];
   let own: OwnTest[] = [];
   const wantsStrength = (tests: OwnTest[]): boolean => {
     own = tests;
     const isStrong = ({ key, version }: OwnTest): boolean =>
       strong.some((test) => test.key === key && test.version === version);
-    if (prove || judged?.strong) return !judged?.strong;
+    if (prove || fromJob[0]) return !fromJob[0];
     const isSame = isSameSource && isSameTests;
     if (isRefresh)
       return (
@@ -215,18 +217,18 @@ async function examineAgain(
   const objections = carried.filter(
     ({ rule, subjects }) => rule !== "claim-file-absent" && subjects.some((key) => !known.has(key) && known.add(key)),
   );
-  const fromJob = (judged?.strong ?? []).filter(({ key }) => !verdict.strong.some((test) => test.key === key));
+  const added = fromJob.filter(({ key }) => !verdict.strong.some((test) => test.key === key));
   return {
     ...verdict,
     objections: [...verdict.objections, ...objections],
     cleared: [...new Set([...verdict.cleared, ...cleared])],
     strong: [
       ...verdict.strong,
-      ...fromJob.map((test) => ({
+      ...added.map((test) => ({
         ...test,
         version: own.find(({ key }) => key === test.key)?.version ?? test.version,
       })),
     ],
-    shortfall: judged?.strong ? judged.shortfall : verdict.shortfall,
+    shortfall: fromJob[0] ? judged?.shortfall : verdict.shortfall,
   };
 }

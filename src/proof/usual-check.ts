@@ -1,8 +1,8 @@
 // The command with which a project usually runs its tests, by its manifest.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readContent } from "../change/change.ts";
-import { parseManifest } from "../change/manifest.ts";
+import { readContent } from "./change/change.ts";
+import { parseManifest } from "./change/manifest.ts";
 
 export interface UsualChecks {
   /** The nearest folder, from `start` up to `root`, that has any. */
