@@ -1,5 +1,5 @@
 // Hosts change their formats often, so a field that is missing or of an unexpected type reads as empty.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 
 export type Fields = Record<string, unknown>;
 
@@ -74,7 +74,8 @@ export function parseFields(json: string): Fields | undefined {
 /** Empty if the file is absent, unreadable or no JSON object. */
 export function readFields(path: string): Fields {
   try {
-    return parseFields(readFileSync(path, "utf8")) ?? {};
+    // Asking first is quicker than an error, which counts in a hook.
+    return (existsSync(path) && parseFields(readFileSync(path, "utf8"))) || {};
   } catch {
     return {};
   }

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, sep } from "node:path";
 import { isFolder } from "../../system/files.ts";
 import { mayStartIn } from "./lines.ts";
@@ -16,7 +16,7 @@ export function filesBelow(folder: string, depth: number): string[] {
       else if (levels > 0 && entry.name !== "node_modules") visit(path, levels - 1);
     }
   };
-  visit(folder, depth);
+  if (existsSync(folder)) visit(folder, depth);
   return files;
 }
 
