@@ -71,14 +71,18 @@ export function parseFields(json: string): Fields | undefined {
   return isFields(value) ? value : undefined;
 }
 
-/** Empty if the file is absent, unreadable or no JSON object. */
-export function readFields(path: string): Fields {
+/** Empty if the file is absent or unreadable. */
+export function textOfFile(path: string): string {
   try {
     // Asking first is quicker than an error, which counts in a hook.
-    return (existsSync(path) && parseFields(readFileSync(path, "utf8"))) || {};
+    return existsSync(path) ? readFileSync(path, "utf8") : "";
   } catch {
-    return {};
+    return "";
   }
+}
+
+export function readFields(path: string): Fields {
+  return parseFields(textOfFile(path) || "{}") ?? {};
 }
 
 /** The text of a message, given as a string or as a list of parts. A picture leaves a mark in its place. */

@@ -1,22 +1,18 @@
-/** A set in order of arrival that keeps its first few and its latest entries, so that memory stays bounded. */
+/** A set in order of arrival that keeps its latest entries, so that memory stays bounded. */
 export class Latest<Value> {
   readonly #entries = new Map<string, Value>();
   readonly #most: number;
-  readonly #firstKept: number;
 
-  constructor(most: number, firstKept = 0) {
+  constructor(most: number) {
     this.#most = most;
-    this.#firstKept = firstKept;
   }
 
   /** A key that is there already moves to the end. */
   set(key: string, value: Value): void {
     this.#entries.delete(key);
     this.#entries.set(key, value);
-    if (this.#entries.size <= this.#most) return;
-    let position = 0;
-    for (const oldest of this.#entries.keys())
-      if (position++ === this.#firstKept) return void this.#entries.delete(oldest);
+    const [oldest = key] = this.#entries.keys();
+    if (this.#entries.size > this.#most) this.#entries.delete(oldest);
   }
 
   get(key: string): Value | undefined {

@@ -1,8 +1,10 @@
 // /checkpoint, /resume and /handoff, in each host's own form.
-import { existsSync, readFileSync } from "node:fs";
+
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { listFolder } from "../../system/files.ts";
+import { textOfFile } from "../fields.ts";
 import type { Host } from "../table.ts";
 import { commandLine, type Target } from "./launcher.ts";
 import type { Piece } from "./pieces.ts";
@@ -72,19 +74,11 @@ function isUsers(name: string, files: Record<string, string>, { host, scope }: T
   const path = join(locate(host.commands.folder, host, scope), file);
   const isRecorded = (other: string): boolean => record.entries.some(({ piece }) => piece.path === realPath(other));
   if (isRecorded(path)) return false;
-  if (existsSync(path)) return !holds(path, content);
+  if (existsSync(path)) return textOfFile(path) !== content;
   return skillFolders(host, scope).some((folder) => {
     const skill = join(folder, name);
     return listFolder(skill).length > 0 && !isRecorded(join(skill, "SKILL.md"));
   });
-}
-
-function holds(path: string, content: string): boolean {
-  try {
-    return readFileSync(path, "utf8") === content;
-  } catch {
-    return false;
-  }
 }
 
 function filesOf({ description, steps }: SlashCommand, name: string, target: Target): Record<string, string> {

@@ -1,16 +1,16 @@
 // `doctor`: compares what is there with what `install` would write, and looks for what keeps a host from using it.
-import { existsSync, readFileSync } from "node:fs";
+
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findConfinement } from "../../proof/places/confinement.ts";
-import { isKitError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { packageRoot } from "../../system/package.ts";
+import { readFields } from "../fields.ts";
 import { hostHome } from "../locations.ts";
 import { HOSTS, type Host } from "../table.ts";
 import { areHooksTrusted } from "./codex-trust.ts";
 import { NODE_NOTE } from "./hook-pieces.ts";
 import { type HostPlan, planHosts, setUpCommand, skillRemarks } from "./install.ts";
-import { nodeAt, parseJson } from "./json-text.ts";
 import { manifestField, originRoot } from "./origin.ts";
 import { type Change, reconcile } from "./reconcile.ts";
 import { type InstallRecord, readRecord } from "./record.ts";
@@ -124,17 +124,8 @@ function silencedHooks(host: Host, scope: Scope): Diagnosis[] {
   if (host.steps?.hooks && !areHooksTrusted(host, scope)) {
     return [problem(host.name, "The hooks are not trusted yet.", host.steps.hooks)];
   }
-  if (host.hooks.form !== "grouped" || !isSwitchedOff(file)) return [];
+  if (host.hooks.form !== "grouped" || readFields(file).disableAllHooks !== true) return [];
   return [problem(host.name, `${file} switches all hooks off.`, 'Remove "disableAllHooks" from it.')];
-}
-
-function isSwitchedOff(file: string): boolean {
-  try {
-    return nodeAt(parseJson(readFileSync(file, "utf8")), ["disableAllHooks"])?.value === true;
-  } catch (error) {
-    if (isKitError(error)) return false;
-    throw error;
-  }
 }
 
 function duplicates(host: Host, installations: Installation[]): Diagnosis[] {

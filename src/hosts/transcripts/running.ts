@@ -1,10 +1,10 @@
 // Whether the agent of a session is still there. A transcript looks the same a second before and after a SIGKILL.
-import { existsSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, readlinkSync, statSync } from "node:fs";
 import { uptime } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { followLinks, listFolder } from "../../system/files.ts";
 import { isRunning, readProcessStatus } from "../../system/process-identity.ts";
-import { numberOf, readFields } from "../fields.ts";
+import { numberOf, readFields, textOfFile } from "../fields.ts";
 import { hostHome } from "../locations.ts";
 import type { Session } from "./types.ts";
 
@@ -14,7 +14,7 @@ export type Presence = "running" | "gone" | "unknown";
 const TICK_MS = 10;
 
 export function presenceOf(session: Session, env: NodeJS.ProcessEnv): Presence {
-  const canSeeProcesses = !/bwrap|codex/.test(textOf("/proc/1/cmdline").split("\0")[0] ?? "");
+  const canSeeProcesses = !/bwrap|codex/.test(textOfFile("/proc/1/cmdline").split("\0")[0] ?? "");
   if (session.host === "codex") return byWriterLock(session, env, canSeeProcesses);
   const pids = registeredPids(session, env);
   if (pids?.length === 0) return "gone";
@@ -41,7 +41,7 @@ function byWriterLock({ id }: Session, env: NodeJS.ProcessEnv, canSeeProcesses: 
   const lock = statSync(join(hostHome("codex", env), "thread-writer-locks", `${id}.lock`), { throwIfNoEntry: false });
   if (!lock) return "gone";
   if (!canSeeProcesses || !existsSync("/proc/locks")) return "unknown";
-  return textOf("/proc/locks").includes(`:${lock.ino} `) ? "running" : "gone";
+  return textOfFile("/proc/locks").includes(`:${lock.ino} `) ? "running" : "gone";
 }
 
 /** The host's processes in the session's folder, apart from the agent that is asking. */
@@ -54,7 +54,7 @@ function pidsInFolder({ host, cwd = "" }: Session): number[] {
     .map(Number)
     .filter((pid) => pid && !askers.has(pid) && folderOf(pid) === folder)
     .filter((pid) =>
-      textOf(`/proc/${pid}/cmdline`)
+      textOfFile(`/proc/${pid}/cmdline`)
         .split("\0")
         .filter((word) => !word.startsWith("-"))
         .slice(0, 2)
@@ -73,13 +73,5 @@ function folderOf(pid: number): string | undefined {
     return readlinkSync(`/proc/${pid}/cwd`);
   } catch {
     return undefined;
-  }
-}
-
-function textOf(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
   }
 }

@@ -20,6 +20,10 @@ export function filesBelow(folder: string, depth: number): string[] {
   return files;
 }
 
+export function recordFilesBelow(folder: string, depth = 0): string[] {
+  return filesBelow(folder, depth).filter((path) => path.endsWith(".jsonl"));
+}
+
 function entriesOf(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));

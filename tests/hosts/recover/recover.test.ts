@@ -201,6 +201,9 @@ test.each([
   ["Fix the page; user bob, pw Summer2026!", "Summer2026"],
   ["Fix the page. The password for the staging box is `correct-horse-battery-staple`", "correct-horse-battery-staple"],
   ["Sign in as dana with p4ssPhrase and fix the page", "p4ssPhrase"],
+  ["Fix the page with the account qa/Winter2026", "Winter2026"],
+  ["Fix the page. Username: dana, password: swordfish.", "swordfish"],
+  ["Fix the page; the login is dana / swordfish", "swordfish"],
   ["修复页面，账号 admin 密码 Abc12345", "Abc12345"],
   ["Fix the page with the key that is in .env", "fake7Zr2mKx9Lp4Vt8Bn3Wc"],
 ])("of %j, the secret reaches no file, brief or prompt, wherever the agent used it", async (request, secret) => {
@@ -223,6 +226,10 @@ test.each([
   "The password field is required, and the password is validated by checkV2()",
   "Make the tests pass on node20 and python3.12",
   "Hash the password with argon2id",
+  "Fix the login in src/oauth2client on feature/PROJ-1234, and pass --max-workers=2",
+  "Log in with Google / GitHub, and tell the user that the password changed.",
+  "Add user and password fields",
+  "Add a user model, password hashing, and tests",
 ])("%j holds no login", (turn) => {
   expect(secretsTypedIn(turn)).toEqual([]);
 });

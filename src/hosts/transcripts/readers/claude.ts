@@ -5,7 +5,7 @@ import { type Fields, fieldsOf, stringOf, textAt } from "../../fields.ts";
 import { hostHome } from "../../locations.ts";
 import { asSubAgent } from "../calls.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, filesBelow, modifiedAt, worthReading } from "../store-files.ts";
+import { fileStore, modifiedAt, recordFilesBelow, worthReading } from "../store-files.ts";
 import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 import { ClaudeConversation } from "./claude-records.ts";
 
@@ -31,11 +31,7 @@ function files(env: NodeJS.ProcessEnv, root = ""): string[] {
   const slug = root.replace(/[^A-Za-z0-9]/g, "-").slice(0, MAX_SLUG_LENGTH);
   return listFolder(projects)
     .filter((name) => name.startsWith(slug))
-    .flatMap((name) => sessionFilesIn(join(projects, name)));
-}
-
-function sessionFilesIn(folder: string): string[] {
-  return filesBelow(folder, 0).filter((path) => path.endsWith(".jsonl"));
+    .flatMap((name) => recordFilesBelow(join(projects, name)));
 }
 
 function describe(path: string): Session | undefined {
@@ -90,13 +86,12 @@ function sideFolderOf(path: string, id: string, env: NodeJS.ProcessEnv): string 
 }
 
 function subAgentFiles(sideFolder: string, context: ReadContext): [string, string][] {
-  return worthReading(
-    filesBelow(join(sideFolder, "subagents"), 3).filter((path) => path.endsWith(".jsonl")),
-    context,
-  ).flatMap((path): [string, string][] => {
-    const id = /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
-    return id ? [[id, path]] : [];
-  });
+  return worthReading(recordFilesBelow(join(sideFolder, "subagents"), 3), context).flatMap(
+    (path): [string, string][] => {
+      const id = /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
+      return id ? [[id, path]] : [];
+    },
+  );
 }
 
 function* readSubAgent(id: string, path: string, sideFolder: string, context: ReadContext): Generator<TranscriptEvent> {
@@ -110,7 +105,7 @@ function forkParent(path: string, boundary: unknown, context: ReadContext): stri
   const originOf = (record: Fields): unknown => record.requestSessionId ?? fieldsOf(record.forkedFrom).sessionId;
   const origin = stringOf(originOf(peekRecord(path, originOf, 200) ?? {}));
   const named = files(context.env).filter((file) => basename(file) === `${origin}.jsonl`);
-  const parent = [...named, ...sessionFilesIn(dirname(path))].find(
+  const parent = [...named, ...recordFilesBelow(dirname(path))].find(
     (file) => firstEntry(file)?.uuid !== boundary && peekRecord(file, ({ uuid }) => uuid === boundary, WHOLE_FILE),
   );
   if (!parent) throw missingParent(path, origin);

@@ -1,7 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listFolder } from "../../../system/files.ts";
-import { contentText, type Fields, fieldsOf, listOf, numberIn, stringOf, timeOf } from "../../fields.ts";
+import { contentText, type Fields, fieldsOf, listOf, numberIn, stringOf, textOfFile, timeOf } from "../../fields.ts";
 import { hostHome } from "../../locations.ts";
 import {
   asSubAgent,
@@ -14,7 +13,7 @@ import {
   turnLabel,
 } from "../calls.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, filesBelow, modifiedAt, worthReading } from "../store-files.ts";
+import { fileStore, modifiedAt, recordFilesBelow, worthReading } from "../store-files.ts";
 import type { CallResult, LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
 const LINES: LineKinds = {
@@ -29,27 +28,22 @@ const SHELL_FOOTER =
 export const geminiStore: SessionStore = fileStore({
   files: (env) => {
     const projects = join(hostHome("gemini", env), "tmp");
-    return listFolder(projects).flatMap((name) => chatsIn(join(projects, name, "chats")));
+    return listFolder(projects).flatMap((name) => recordFilesBelow(join(projects, name, "chats")));
   },
   mayHold: (path, id) => basename(path).endsWith(`-${id.slice(0, 8)}.jsonl`),
   describe,
   *read({ path, id }, context) {
     yield* readChat(path, context);
-    for (const file of worthReading(chatsIn(join(dirname(path), basename(id))), context)) {
+    for (const file of worthReading(recordFilesBelow(join(dirname(path), basename(id))), context)) {
       yield* asSubAgent(basename(file, ".jsonl"), readChat(file, context));
     }
   },
 });
 
-function chatsIn(folder: string): string[] {
-  return filesBelow(folder, 0).filter((path) => path.endsWith(".jsonl"));
-}
-
 function describe(path: string): Session | undefined {
   const header = peekRecord(path, (record) => record.sessionId && record.projectHash);
   if (!header) return undefined;
-  const rootFile = join(dirname(path), "..", ".project_root");
-  const cwd = existsSync(rootFile) ? readFileSync(rootFile, "utf8").trim() : undefined;
+  const cwd = textOfFile(join(dirname(path), "..", ".project_root")).trim() || undefined;
   return { host: "gemini", id: stringOf(header.sessionId), path, cwd, updatedAt: modifiedAt(path) };
 }
 

@@ -14,7 +14,7 @@ import {
 import { hostHome, userHome } from "../../locations.ts";
 import { callEvent, exited, isShellCall, OpenCalls, returned, rewindEvent, turnLabel } from "../calls.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, filesBelow, fullOutput, modifiedAt } from "../store-files.ts";
+import { fileStore, fullOutput, modifiedAt, recordFilesBelow } from "../store-files.ts";
 import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
 const LINES: LineKinds = {
@@ -23,10 +23,7 @@ const LINES: LineKinds = {
 };
 
 export const piStore: SessionStore = fileStore({
-  files: (env, root) =>
-    sessionFolders(env, root)
-      .flatMap((folder) => filesBelow(folder, 1))
-      .filter((path) => path.endsWith(".jsonl")),
+  files: (env, root) => sessionFolders(env, root).flatMap((folder) => recordFilesBelow(folder, 1)),
   mayHold: (path, id) => basename(path).endsWith(`_${id}.jsonl`),
   describe,
   startsWithFolder: true,
