@@ -2,26 +2,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "hono";
 import { streamSSE } from "hono/streaming";
-import { z } from "zod";
+import { listEvents } from "../backend/agents/operations.ts";
 import type { Backend } from "../backend/operations/backend.ts";
-import { type Caller, defineOperation } from "../backend/operations/operation.ts";
-import { type AuditEvent, listEvents } from "../backend/store/events.ts";
+import type { Caller } from "../backend/operations/operation.ts";
 import { KitError } from "../system/errors.ts";
 
 const POLL_MS = 200;
 const BATCH = 1000;
 /** Proxies close a connection that stays silent. */
 const KEEP_ALIVE_MS = 15_000;
-
-/** An operation so that, being read-only, it creates no store. */
-const readEvents = defineOperation({
-  name: "read_events",
-  description: "The events after one, or else the latest.",
-  readOnly: true,
-  input: z.object({ after: z.number().optional(), limit: z.number() }),
-  output: z.array(z.custom<AuditEvent>()),
-  run: async (context, filter) => listEvents(await context.store(), filter),
-});
 
 export async function streamEvents(
   c: Context,
@@ -33,7 +22,7 @@ export async function streamEvents(
   if (after !== undefined && !/^\d{1,15}$/.test(after)) {
     throw new KitError("invalid_input", "after and Last-Event-ID take an event's seq, which is a whole number.");
   }
-  const [latest] = await backend.call(caller, readEvents, { limit: 1 });
+  const [latest] = await backend.call(caller, listEvents, { limit: 1 });
   let cursor = Math.min(Number(after ?? Number.POSITIVE_INFINITY), latest?.seq ?? 0);
   return streamSSE(c, async (stream) => {
     for (let greetedAt = 0; !stream.aborted && !closing.aborted; await sleep(POLL_MS)) {
@@ -42,7 +31,7 @@ export async function streamEvents(
         greetedAt = Date.now();
       }
       // While the store is away there is nothing to tell. The cursor loses nothing by it.
-      const events = await backend.call(caller, readEvents, { after: cursor, limit: BATCH }).catch(() => []);
+      const events = await backend.call(caller, listEvents, { after: cursor, limit: BATCH }).catch(() => []);
       for (const event of events) {
         cursor = event.seq;
         await stream.writeSSE({ id: String(cursor), data: JSON.stringify(event) });

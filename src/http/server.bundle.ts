@@ -1,8 +1,10 @@
+import { once } from "node:events";
 import type { CreateMcpEndpoint } from "../backend/operations/mcp-endpoint.ts";
 import { exitCodeOf, toKitError } from "../system/errors.ts";
 import { isLoopback } from "../system/network.ts";
 import { writeOutput } from "../system/output.ts";
 import { packageVersion } from "../system/package.ts";
+import { catchingInterrupts } from "../system/run-command.ts";
 import { printable } from "../system/text.ts";
 import { startServer } from "./listen.ts";
 import { HELP, readSettings } from "./settings.ts";
@@ -30,7 +32,7 @@ async function serve(argv: string[], loadMcp: LoadMcp): Promise<void> {
   // Git inherits this process's variables, and passes them to the project's hooks.
   delete process.env.API_TOKEN;
   const server = await startServer(settings, (...args) => loadMcp().createMcpEndpoint(...args), report);
-  const told = stopSignal();
+  const told = catchingInterrupts((signal) => once(signal, "abort"), { once: true, signals: ["SIGINT", "SIGTERM"] });
   process.stdout.write(`API server listening on ${server.url}\n`);
   report(`Projects: ${settings.allowedFolders.join(", ")}\nStore: ${server.store}`);
   if (!settings.token) report("No API_TOKEN is set, so any program or user on this machine can start jobs as you.");
@@ -39,17 +41,6 @@ async function serve(argv: string[], loadMcp: LoadMcp): Promise<void> {
   await told;
   report("Shutting down. Running jobs go on.");
   await server.close();
-}
-
-/** Only the first signal is caught, so that a second one ends the process at once. */
-function stopSignal(): Promise<void> {
-  return new Promise((settle) => {
-    const stop = (): void => {
-      process.off("SIGINT", stop).off("SIGTERM", stop);
-      settle();
-    };
-    process.on("SIGINT", stop).on("SIGTERM", stop);
-  });
 }
 
 function report(line: string): void {

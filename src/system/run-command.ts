@@ -157,15 +157,22 @@ export class Tail {
   }
 }
 
-/** Runs `work` with a signal that aborts on Ctrl-C or a polite kill, instead of this process dying. */
-export async function catchingInterrupts<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+/**
+ * Runs `work` with a signal that aborts on Ctrl-C or a polite kill, instead of this process dying. With `once`, a second
+ * one ends the process as usual.
+ */
+export async function catchingInterrupts<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+  { once = false, signals = ["SIGINT", "SIGTERM", "SIGHUP"] } = {},
+): Promise<Result> {
   const controller = new AbortController();
-  const abort = (): void => controller.abort();
-  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-  for (const name of signals) process.on(name, abort);
-  try {
-    return await work(controller.signal);
-  } finally {
+  const stopCatching = (): void => {
     for (const name of signals) process.off(name, abort);
-  }
+  };
+  const abort = (): void => {
+    if (once) stopCatching();
+    controller.abort();
+  };
+  for (const name of signals) process.on(name, abort);
+  return work(controller.signal).finally(stopCatching);
 }

@@ -1,52 +1,15 @@
-// The page in real Chromium. `npm run screenshot` also saves what the last tests see.
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { findProgram } from "../../src/system/find-program.ts";
+import { describe, expect, test } from "vitest";
 import { ID, submitted } from "../backend/changesets/change-set.ts";
 import { jobProject } from "../support/jobs.ts";
 import { gitProject, until } from "../support/scratch.ts";
 import { serve, spawnServer } from "../support/server.ts";
+import { isSkipped, panel, save, shows, useBrowser } from "./browser.ts";
 import { busyProject, QUESTION } from "./busy-project.ts";
-
-const { CHROMIUM, AGENT_HANDOFF_REQUIRE_CHROMIUM, SCREENSHOTS } = process.env;
-const executablePath = CHROMIUM || findProgram(["chromium", "chromium-browser"], process.env);
-const isSkipped = !executablePath && !AGENT_HANDOFF_REQUIRE_CHROMIUM;
-if (isSkipped)
-  process.stderr.write("Skipping the page's tests: no Chromium (apt-get install chromium, or set CHROMIUM).\n");
 
 const HTML = '<img src=x onerror="document.title=1"><b>bold</b>';
 
 describe.skipIf(isSkipped)("the page", () => {
-  let browser = null;
-  beforeAll(async () => {
-    if (!executablePath) throw new Error("Chromium is required here, and is not on the PATH.");
-    const args = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-    browser = await chromium.launch({ executablePath, args });
-  });
-  afterAll(() => browser?.close());
-
-  /** Every test also shows that the page throws nothing, loads once, and asks no other host for anything. */
-  async function open({ url }, tabs = undefined) {
-    const context = tabs ?? (await browser.newContext({ viewport: { width: 1200, height: 720 } }));
-    const page = await context.newPage();
-    page.setDefaultTimeout(60_000);
-    const faults = [];
-    let loads = 0;
-    page.on("load", () => loads++);
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
-    page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
-    onTestFinished(async () => {
-      await page.context().close();
-      expect({ faults, loads }).toEqual({ faults: [], loads: 1 });
-    });
-    await page.goto(url);
-    return page;
-  }
-
-  const panel = (page, name) => page.getByRole("region", { name, exact: true });
-  const shows = (where, text) => where.getByText(text).first().waitFor();
-  const save = (page, name) => SCREENSHOTS && page.screenshot({ path: `${SCREENSHOTS}/${name}.png`, fullPage: true });
+  const open = useBrowser();
 
   test.each([undefined, "s3cret"])(
     "with the token %s, a job's status changes live and an answer by keyboard resumes it",
@@ -94,7 +57,7 @@ describe.skipIf(isSkipped)("the page", () => {
     const server = await serve(gitProject());
     const page = await open(server);
     const hints = {
-      Questions: "ask",
+      "Needs you": "ask",
       Task: "init",
       Jobs: "job run",
       Handoffs: "handoff create",
@@ -117,20 +80,19 @@ describe.skipIf(isSkipped)("the page", () => {
     expect(await panel(page, "Task").locator(".badge").allTextContents()).toEqual([
       "proven",
       "stale",
-      "failing",
+      "held",
       "attested",
       "assumed",
     ]);
     expect(await panel(page, "Task").locator(".number").allTextContents()).toEqual(["1", "2", "3", "4", "5"]);
     await shows(item("Totals by month"), /failed: node --test test\/totals\.js · exit 1/);
-    const run = panel(page, "Run");
-    await shows(run, "1 of 2 verified, 1 for you");
-    const held = run.getByRole("listitem").first();
-    expect(await held.textContent()).toMatch(/^3Totals by monthneeds you.*tests-changed.*job apply/s);
+    await shows(panel(page, "Task"), "2 of 5 verified (1 proven, 1 attested); 1 stale, 1 failing, 1 assumed");
+    const held = panel(page, "Needs you").locator(".need", { hasText: "is held" });
+    expect(await held.textContent()).toMatch(/^Item 3 "Totals by month"is held.*tests-changed.*job apply.*run 3/s);
     await shows(panel(page, "Handoffs"), "planner → reviewer");
     await shows(panel(page, "Workers"), "web-specialist");
     await shows(panel(page, "ChangeSets"), "Add rate limiting");
-    await shows(panel(page, "Questions"), "Half to even");
+    await shows(panel(page, "Needs you"), "Half to even");
     await panel(page, "Jobs").locator("summary").first().waitFor();
     await save(page, "light");
 
@@ -156,14 +118,14 @@ describe.skipIf(isSkipped)("the page", () => {
 
     await project.must("job", "apply", /hnd_\w{12}/.exec(await held.textContent())[0], "--why", "December has 29 rows");
     await shows(item("Totals by month"), /Waived in D-\d+: “December has 29 rows”.*tests-changed/);
-    await shows(run, "2 of 2 verified");
+    await held.waitFor({ state: "detached" });
     await project.must("verify", "2");
-    await shows(item("Dates in"), "Not proven: ");
+    await shows(panel(page, "Task").locator(".morning"), /^Item 2: /);
     await save(page, "waived");
   }, 400_000);
 
   const connection = (page, text) => shows(page.locator("header"), text);
-  const openRow = (page, text) => page.locator("summary", { hasText: text }).click();
+  const openRow = (page, text) => page.locator("summary", { hasText: text }).first().click();
   const ask = async (project, questions, ...args) =>
     (await project.run(["ask", ...args], { input: JSON.stringify({ questions }) })).stdout.trim();
   const send = (page) => page.getByRole("button", { name: "Send answer" }).first().click();
@@ -172,12 +134,16 @@ describe.skipIf(isSkipped)("the page", () => {
     const { project, finish } = jobProject({ "limit.txt": "none\n" }, [{ write: "a.js", content: "let a;\n" }]);
     const { work } = await submitted(project);
     const { jobId } = await finish("--worktree");
+    await ask(project, QUESTION.questions);
     const server = await serve(project);
     const page = await open(server);
     await shows(page, "Do the work");
     await shows(page, "add rate limiting");
+    await page.getByLabel("Half up").check();
     await server.close();
     await connection(page, "reconnecting");
+    await send(page);
+    await shows(page, "No answer came");
     for (const title of ["Do the work", "add rate limiting"]) await openRow(page, title);
     await shows(panel(page, "Jobs"), "cannot be reached");
     await shows(panel(page, "ChangeSets"), "cannot be reached");
@@ -198,7 +164,7 @@ describe.skipIf(isSkipped)("the page", () => {
     const project = gitProject();
     const server = await spawnServer(project);
     const pages = [await open(server)];
-    while (pages.length < 7) pages.push(await open(server, pages[0].context()));
+    while (pages.length < 7) pages.push(await open(server, { tabs: pages[0].context() }));
     await project.must("job", "run", "Seen by all", "--agent", "claude", "--pool");
     for (const page of pages) await shows(page, "Seen by all");
     server.child.kill("SIGSTOP");
@@ -260,7 +226,7 @@ describe.skipIf(isSkipped)("the page", () => {
     const clean = project.read(decisions);
     project.write({ [decisions]: `${clean}\n<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n` });
     await page.getByRole("button", { name: "Record in export" }).click();
-    await shows(panel(page, "Questions").getByRole("alert"), /conflict/);
+    await shows(panel(page, "Needs you").getByRole("alert"), /conflict/);
     expect(await page.locator(".receipt").textContent()).toBe("");
     project.write({ [decisions]: clean });
     await shows(page, "Nobody is waiting");

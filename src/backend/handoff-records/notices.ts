@@ -1,13 +1,12 @@
 // Light on purpose: `resume` and the start hook call this, and load the backend only if there is a store.
 import { ownJobId } from "../agents/identity.ts";
-import { locateStore, type Place, storeExists } from "../store/location.ts";
+import { locateStore, type Place, type StoreLocation, storeExists } from "../store/location.ts";
 
 /** Lines about the handoffs, questions, jobs and review comments that wait. Never throws: the brief matters more than they do. */
 export async function waitingNotices(place: Place): Promise<string[]> {
   try {
-    const location = locateStore(place);
-    // A job's agent has been given its work, and with a server the local store is not the one in use.
-    if (ownJobId(place.env) || place.env.AGENT_HANDOFF_URL || !storeExists(location)) return [];
+    const location = localStore(place);
+    if (!location) return [];
     const { readNotices } = await import("./notices.bundle.ts");
     return await readNotices(location, place);
   } catch {
@@ -15,4 +14,10 @@ export async function waitingNotices(place: Place): Promise<string[]> {
       "The store could not be read, so waiting handoffs and questions are unknown. See `agent-handoff questions`.",
     ];
   }
+}
+
+/** A job's agent has been given its work, and with a server the local store is not the one in use. */
+export function localStore(place: Place): StoreLocation | undefined {
+  const location = locateStore(place);
+  return ownJobId(place.env) || place.env.AGENT_HANDOFF_URL || !storeExists(location) ? undefined : location;
 }

@@ -4,7 +4,7 @@ import { FINAL } from "../changesets/lifecycle.ts";
 import { getChangeSet } from "../changesets/table.ts";
 import type { Job } from "../jobs/job.ts";
 import { resultOf } from "../jobs/views.ts";
-import { currentView } from "../run/operations.ts";
+import { viewNow } from "../run/operations.ts";
 import { isRunning, selectRuns } from "../run/record.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Store } from "../store/store.ts";
@@ -29,7 +29,7 @@ export async function splitRuns(sql: Sql, before: string): Promise<{ over: strin
   const wanted = new Map<string, string>();
   for (const run of runs) {
     const isLatest = runs.find(({ place }) => place === run.place) === run;
-    const isOpen = isRunning(run) || (isLatest && (await currentView(run)).status !== "completed");
+    const isOpen = isRunning(run) || (isLatest && (await viewNow(sql, run)).status !== "completed");
     if (!isOpen && (run.finishedAt ?? run.startedAt) < before) over.push(run.id);
     for (const { state, jobId, earlier } of isOpen ? run.items : []) {
       for (const id of state === "verified" ? [] : [jobId, earlier?.jobId]) if (id) wanted.set(id, run.id);

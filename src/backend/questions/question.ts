@@ -56,6 +56,7 @@ export const questionView = z.object({
   summary: z.string(),
   asker: text,
   jobId: text,
+  task: text,
   item: text,
   createdAt: z.string(),
   questions: z.array(promptSchema),

@@ -3,8 +3,9 @@ import { z } from "zod";
 import { assessTask } from "../../kit/check/assess.ts";
 import { findStateFiles } from "../bridge/state-files.ts";
 import { defineOperation } from "../operations/operation.ts";
-import { reconcile } from "./plan.ts";
-import { isRunning, type Run, type RunView, runView, selectRuns, viewOf } from "./record.ts";
+import type { Sql } from "../store/sql.ts";
+import { currentView } from "./current.ts";
+import { type Run, type RunView, runView, selectRuns, viewOf } from "./record.ts";
 
 export const listRuns = defineOperation({
   name: "list_runs",
@@ -13,29 +14,20 @@ export const listRuns = defineOperation({
   input: z.strictObject({ limit: z.int().min(1).max(100).default(10) }),
   output: z.array(runView),
   async run(context, { limit }) {
-    const runs = await selectRuns(await context.store(), limit);
+    const store = await context.store();
+    const runs = await selectRuns(store, limit);
     const isLatest = (run: Run): boolean => runs.find(({ place }) => place === run.place) === run;
-    return Promise.all(runs.map((run) => (isLatest(run) ? currentView(run) : viewOf(run))));
+    return Promise.all(runs.map((run) => (isLatest(run) ? viewNow(store, run) : viewOf(run))));
   },
 });
 
-/** With what a person has settled since the run ended. */
-export async function currentView(run: Run): Promise<RunView> {
-  const view = viewOf(run);
-  if (view.status === "completed" || isRunning(run) || !run.place.startsWith(`${hostname()}:`)) return view;
+export async function viewNow(sql: Sql, run: Run): Promise<RunView> {
+  if (!run.place.startsWith(`${hostname()}:`)) return viewOf(run);
   try {
     const task = findStateFiles(run.root, run.task);
-    if (!task) return view;
-    const open = reconcile(
-      run.items.filter(({ state }) => state !== "verified"),
-      await assessTask(task),
-    );
-    const items = run.items.flatMap((item) =>
-      item.state === "verified" ? item : open.filter(({ claim }) => claim === item.claim),
-    );
-    return viewOf({ ...run, items });
+    return await currentView(sql, run, task && (await assessTask(task)));
   } catch {
     // `check-state` says what is wrong with the files. The run's own account still stands.
-    return view;
+    return viewOf(run);
   }
 }

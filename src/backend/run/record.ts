@@ -25,11 +25,13 @@ export const runSettings = z.strictObject({
 
 /**
  * `asking`: its job waits for a person. `limited`: it waits for an agent's limit to reset. `held`: its work is done, and
- * kept out of the tree until a person decides. `skipped`: it could not be started.
+ * kept out of the tree until a person decides. `skipped`: it could not be started. The last two are never stored.
+ * `finished`: its job has ended, and no run is there to take the work in. `stale`: the code has changed since it was verified.
  */
 const ITEM_STATES = [
   ...["pending", "working", "asking", "limited", "applying"],
   ...["verified", "held", "failed", "skipped"],
+  ...["finished", "stale"],
 ] as const;
 
 const itemView = z.object({
@@ -124,7 +126,7 @@ export function isRunning({ holder }: Run): boolean {
 export function viewOf(run: Run): RunView {
   const { items, finishedAt } = run;
   const verified = items.filter(({ state }) => state === "verified").length;
-  const ending = verified === items.length ? "completed" : "incomplete";
+  const ending = items.every(({ state }) => state === "verified" || state === "stale") ? "completed" : "incomplete";
   return runView.parse({
     ...run,
     runId: run.id,

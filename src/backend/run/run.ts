@@ -29,6 +29,7 @@ import { SPARES } from "../worktrees/copies.ts";
 import { type Furnishing, planFurnishing } from "../worktrees/furnish.ts";
 import { headCommit, pathForWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { commitFiles } from "./commit.ts";
+import { withRefusals } from "./current.ts";
 import { earlierChecks } from "./earlier-checks.ts";
 import { verifyOnStage } from "./land.ts";
 import { commandFor, planItems, reconcile } from "./plan.ts";
@@ -105,6 +106,7 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   }
   const chosen =
     request.items.length > 0 ? request.items.map((item) => findItem(state, item).claim) : inherited?.chosen;
+  const before = last && (await withRefusals(await context.store(), last, request.items.length > 0 ? chosen : []));
   const run: Run = {
     ...(interrupted ?? { id: randomId("run_"), startedAt: new Date().toISOString(), costUsd: 0 }),
     task: taskLabel(task),
@@ -115,7 +117,7 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
     outages: Object.fromEntries(Object.entries(interrupted?.outages ?? {}).filter(([, { fault }]) => !fault)),
     settings,
     chosen,
-    items: planItems(assessment, chosen, last),
+    items: planItems(assessment, chosen, before),
   };
   const setUp = setUpOf(state);
   const guards = earlierChecks(state);

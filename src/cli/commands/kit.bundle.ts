@@ -6,6 +6,7 @@ import { mergeFile } from "./kit/merge-file.ts";
 import { report } from "./kit/report.ts";
 import { checkpoint, decide, finish, handoff, init, note } from "./kit/task.ts";
 import { verify } from "./kit/verify.ts";
+import { withRuns } from "./report-runs.ts";
 
 export const commands: Command[] = [
   init,
@@ -19,7 +20,7 @@ export const commands: Command[] = [
   note,
   checkpoint,
   handoff,
-  report,
+  withRuns(report),
   finish,
   mergeFile,
 ];

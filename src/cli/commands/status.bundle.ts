@@ -8,16 +8,15 @@ import { defineBackendCommand } from "./backend-command.ts";
 import { changeSetTable, changeSetText } from "./changesets-text.ts";
 import { jobTable } from "./jobs-text.ts";
 import { lines } from "./layout.ts";
-import { runLine } from "./run-text.ts";
 
 /** Together they fill about one screen. */
-const MOST = { needs: 5, jobs: 4, changeSets: 3 };
+const MOST = { needs: 5, lines: 6, jobs: 4, changeSets: 3 };
 
 const status = defineBackendCommand({
   name: "status",
   usage: "[ID]",
   details: "ID is a ChangeSet's. --json alone lists the ChangeSets; --all --json gives everything.",
-  options: { all: { help: "Cut no list short" } },
+  options: { all: { help: "Cut no list or line short" } },
   async run({ args: [id], options: { all, json }, call }) {
     if (id !== undefined) {
       const changeSet = await call(showChangeSet, { id });
@@ -29,29 +28,52 @@ const status = defineBackendCommand({
   },
 });
 
-function overviewText({ needsPerson, tasks, runs, jobs, changeSets }: Overview, all: boolean): string {
-  const section = <Row>(rows: Row[], most: number, render: (shown: Row[]) => string): string | false => {
+function overviewText({ needsPerson, tasks, runs, morning, jobs, changeSets }: Overview, all: boolean): string {
+  const some = <Row>(rows: Row[], most: number, render: (shown: Row[]) => string): string | false => {
     const shown = all ? rows : rows.slice(0, most);
     const more = rows.length - shown.length;
     return rows.length > 0 && lines(render(shown), more > 0 && `and ${more} more: agent-handoff status --all`);
   };
-  const needs = section(needsPerson, MOST.needs, (shown) =>
+  const short = (line: string, most = 110): string => oneLine(line, all ? undefined : most);
+  const needs = some(needsPerson, MOST.needs, (shown) =>
     lines(
       "Needs you:",
-      ...shown.flatMap(({ summary, command }) => [`- ${oneLine(summary, all ? 2000 : 230)}`, `    ${command}`]),
+      ...shown.map(({ task, summary, command, retry }) =>
+        lines(
+          // What a person is to accept, they must see whole.
+          `- ${tasks.length > 1 && task ? `[${task}] ` : ""}${retry ? oneLine(summary) : short(summary, 320)}`,
+          `    ${retry ? "accept: " : ""}${command}`,
+          retry && `    refuse and retry: ${retry}`,
+        ),
+      ),
     ),
   );
-  const taskLines = tasks.map((task) => {
+  const taskParts = tasks.map((task) => {
     const run = runs.find(({ task: name }) => name === task.name);
-    const title = `Task${tasks.length > 1 ? ` ${task.name}` : ""}: ${oneLine(task.goal ?? "", 100)}`;
-    return lines(title, formatSummary(task), run && `Run: ${runLine(run)}`);
+    const open =
+      run?.items.filter(({ state }) => ["working", "applying", "asking", "limited", "skipped"].includes(state)) ?? [];
+    const sections = morning.filter(({ task: name }) => name === task.name);
+    return lines(
+      `Task${tasks.length > 1 ? ` ${task.name}` : ""}: ${short(task.goal ?? "")}`,
+      formatSummary(task),
+      run && `Run: ${run.runId} is ${run.status}${open.map(({ number, state }) => `; ${number} ${state}`).join("")}.`,
+      ...sections.map(({ title, lines: [first = "", ...rest] }) =>
+        rest.length === 0
+          ? `${title}: ${short(first)}`
+          : some([first, ...rest], MOST.lines, (shown) =>
+              lines(`${title}:`, ...shown.map((line) => `  ${short(line)}`)),
+            ),
+      ),
+    );
   });
-  const unfinishedFirst = jobs.toSorted((a, b) => Number(isFinished(a)) - Number(isFinished(b)));
+  // A run's jobs have been told of as its items.
+  const others = jobs.filter(({ origin }) => all || !origin?.startsWith("run"));
+  const unfinishedFirst = others.toSorted((a, b) => Number(isFinished(a)) - Number(isFinished(b)));
   return [
     needs || "Nothing needs you.",
-    lines(...taskLines) || 'No task here. Start one: agent-handoff init --goal "TEXT"',
-    section(unfinishedFirst, MOST.jobs, jobTable),
-    section(changeSets, MOST.changeSets, changeSetTable),
+    ...(tasks.length > 0 ? taskParts : ['No task here. Start one: agent-handoff init --goal "TEXT"']),
+    some(unfinishedFirst, MOST.jobs, jobTable),
+    some(changeSets, MOST.changeSets, changeSetTable),
   ]
     .filter(Boolean)
     .join("\n\n");

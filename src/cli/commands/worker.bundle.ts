@@ -3,12 +3,11 @@ import { listWorkers } from "../../backend/pool/operations.ts";
 import { openWorkshop, performJob } from "../../backend/pool/worker-job.ts";
 import { serveJobs } from "../../backend/pool/worker-loop.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
-import { columns } from "../../system/columns.ts";
-import { oneLine, printable } from "../../system/text.ts";
+import { catchingInterrupts } from "../../system/run-command.ts";
+import { printable } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
-
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+import { table } from "./layout.ts";
 
 const worker = defineBackendCommand({
   name: "worker",
@@ -27,7 +26,7 @@ const worker = defineBackendCommand({
     const { agent, rights = "edit", json } = options;
     const workshop = openWorkshop(io, agent, rights);
     const say = (line: string): void => io.stderr(`${printable(line)}\n`);
-    const summary = await untilSignalled((stop) =>
+    const serve = (stop: AbortSignal): ReturnType<typeof serveJobs> =>
       serveJobs({
         call,
         stop,
@@ -42,40 +41,28 @@ const worker = defineBackendCommand({
           if (!json) io.stdout(`${printable(workerId)}\n`);
           say(`Taking jobs for ${agent} in ${workshop.clone}.`);
         },
-      }),
-    );
+      });
+    const summary = await catchingInterrupts(serve, { once: true });
     const { completed, failed, dropped } = summary;
     const remarks = json ? [] : [`Stopped: ${completed} completed, ${failed} failed, ${dropped} dropped.`];
     return { json: summary, text: "", remarks };
   },
 });
 
-/** The first signal asks `work` to stop. A second one ends the process as usual. */
-async function untilSignalled<Result>(work: (stop: AbortSignal) => Promise<Result>): Promise<Result> {
-  const stopping = new AbortController();
-  const stop = (): void => {
-    for (const signal of STOP_SIGNALS) process.off(signal, stop);
-    stopping.abort();
-  };
-  for (const signal of STOP_SIGNALS) process.on(signal, stop);
-  try {
-    return await work(stopping.signal);
-  } finally {
-    stop();
-  }
-}
-
 const workers = defineBackendCommand({
   name: "workers",
   options: {},
   async run({ call }) {
     const list = await call(listWorkers, {});
-    if (list.total === 0)
-      return { json: list, text: "No workers. Start one with `agent-handoff worker --agent HOST`." };
-    const rows = list.workers.map(({ id, name, status, currentJobId = "", capabilities }) =>
-      [id, name, status, currentJobId, capabilities.join(", ")].map((cell) => oneLine(cell, 60)),
-    );
-    return { json: list, text: columns([["Worker", "Name", "Status", "Job", "Capabilities"], ...rows], "") };
+    const rows = list.workers.map(({ id, name, status, currentJobId = "", capabilities }) => [
+      id,
+      name,
+      status,
+      currentJobId,
+      capabilities.join(", "),
+    ]);
+    const none = "No workers. Start one with `agent-handoff worker --agent HOST`.";
+    return { json: list, text: table(["WORKER", "NAME", "STATUS", "JOB", "CAPABILITIES"], rows, none) };
   },
 });
 

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import type { changeSetDiff, listChangeSets, reviewChangeSet } from "../../backend/changesets/operations.ts";
+import type { ChangeSetView } from "../../backend/changesets/model.ts";
+import type { changeSetDiff, reviewChangeSet } from "../../backend/changesets/operations.ts";
 import { Diff } from "./diff.tsx";
-import { type Pace, useOperation } from "./hooks.ts";
+import { type Loaded, type Pace, useOperation } from "./hooks.ts";
 import { ago, Badge, Lines, Panel, Problem, Row, type Tone } from "./parts.tsx";
 
 const TONES: Record<string, Tone> = {
@@ -19,17 +20,12 @@ const GIT_PACE: Pace = { soonestMs: 1500, latestMs: 4000 };
 /** With a pull request, each review also counts against GitHub's rate limit. */
 const GITHUB_PACE: Pace = { soonestMs: 10_000, latestMs: 30_000 };
 
-export function ChangeSets(): VNode {
-  const loaded = useOperation<typeof listChangeSets>("list_change_sets", { active: true });
+export function ChangeSets({ loaded }: { loaded: Loaded<ChangeSetView[]> }): VNode {
   return (
     <Panel
       title="ChangeSets"
       loaded={loaded}
-      empty={
-        <>
-          None is active. Start a branch with its own task: <code>agent-handoff new "…"</code>
-        </>
-      }
+      empty='None is active. Start a branch with its own task: `agent-handoff new "…"`'
     >
       {(changeSets) => (
         <ul class="rows">

@@ -1,7 +1,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Operation } from "../../backend/operations/operation.ts";
-import { type InputOf, messageOf, type OutputOf, pause, Session } from "./session.ts";
+import { type InputOf, messageOf, type OutputOf, pause, Session, UNREACHABLE } from "./session.ts";
 
 export const SessionContext = createContext(new Session(""));
 
@@ -76,7 +76,8 @@ export function useAction(): Action {
     if (state.isBusy) return;
     setState({ isBusy: true });
     const error = await work(session).then(() => undefined, messageOf);
-    setState({ isBusy: false, error });
+    // This stays after the server is back, so it must still be true then.
+    setState({ isBusy: false, error: error === UNREACHABLE ? "No answer came to that. Try again." : error });
     session.announceChange();
   }
   return { ...state, run };

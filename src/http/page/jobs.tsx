@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { jobChange } from "../../backend/jobs/apply.ts";
 import type { checkStatus, getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
 import type { StatusView } from "../../backend/jobs/views.ts";
+import type { Need } from "../../backend/status/needs.ts";
 import { Diff } from "./diff.tsx";
 import { type Loaded, UNTIL_LOADED, useAction, useLoaded, useOperation } from "./hooks.ts";
 import { ago, Badge, duration, Lines, Output, Panel, Problem, Row } from "./parts.tsx";
@@ -12,18 +13,14 @@ const MOST_JOBS = 10_000;
 const LOG_TAIL = 100_000;
 const VERIFICATION_TONES = { verified: "good", failed: "bad", unverified: "quiet" } as const;
 
-export function Jobs(): VNode {
+export function Jobs({ needs }: { needs: Need[] }): VNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const { data, error } = useJobs(limit);
   return (
     <Panel
       title="Jobs"
       loaded={{ data: data?.jobs, error }}
-      empty={
-        <>
-          No jobs yet. Hand work over with <code>agent-handoff job run "…" --agent codex</code>
-        </>
-      }
+      empty='No jobs yet. Hand work over with `agent-handoff job run "…" --agent codex`'
       footer={
         data?.hasMore && (
           <button type="button" onClick={() => setLimit(limit * 3)}>
@@ -35,7 +32,7 @@ export function Jobs(): VNode {
       {(jobs) => (
         <ul class="rows">
           {jobs.map((job) => (
-            <JobRow key={job.jobId} job={job} />
+            <JobRow key={job.jobId} job={job} need={needs.find(({ jobId }) => jobId === job.jobId)} />
           ))}
         </ul>
       )}
@@ -67,7 +64,7 @@ function isUnfinished({ status }: StatusView): boolean {
   return status === "queued" || status === "running";
 }
 
-function JobRow({ job }: { job: StatusView }): VNode {
+function JobRow({ job, need }: { job: StatusView; need: Need | undefined }): VNode {
   const { jobId, title, agent, agentUrl, transport, durationMs, createdAt } = job;
   const facts = [
     agent ?? agentUrl,
@@ -77,7 +74,7 @@ function JobRow({ job }: { job: StatusView }): VNode {
     !!durationMs && durationMs >= 1000 && duration(durationMs),
   ];
   return (
-    <Row title={title} facts={facts} badge={<JobBadge job={job} />}>
+    <Row title={title} facts={facts} badge={need ? <Badge tone="warn">{need.state}</Badge> : <JobBadge job={job} />}>
       <Problem text={job.error ?? job.heldUp} />
       {isUnfinished(job) ? <Cancel jobId={jobId} /> : <Result jobId={jobId} />}
       <Log jobId={jobId} />
@@ -113,17 +110,8 @@ function Result({ jobId }: { jobId: string }): VNode {
   return (
     <>
       <Problem text={error} />
-      <Lines label="Needs a reason" lines={result?.objections?.map(({ rule, message }) => `${rule}: ${message}`)} />
-      {result?.needsApply && result.status === "completed" && (
-        <p>
-          Not in your files yet:{" "}
-          <code>
-            agent-handoff job apply {jobId}
-            {result.objections?.[0] && " --why TEXT"}
-          </code>
-        </p>
-      )}
-      {result?.needsApply && result.status !== "completed" && <p>Its unfinished work is not in your files.</p>}
+      <Lines label="Needs a reason" lines={result?.objections?.map(({ message }) => message)} />
+      {result?.needsApply && <p>Not in your files{result.status === "completed" ? " yet." : ": it is unfinished."}</p>}
       <Output label="Reply">{result?.output}</Output>
       {result?.checks?.map(({ id, command, passed, grade, output }) => (
         <Output
@@ -139,7 +127,7 @@ function Result({ jobId }: { jobId: string }): VNode {
   );
 }
 
-function Change({ jobId }: { jobId: string }): VNode {
+export function Change({ jobId }: { jobId: string }): VNode {
   const { data, error } = useOperation<typeof jobChange>("job_change", { jobId }, UNTIL_LOADED);
   const patch = useMemo(
     () => new TextDecoder().decode(Uint8Array.from(atob(data?.patchBase64 ?? ""), (byte) => byte.charCodeAt(0))),

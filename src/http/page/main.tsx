@@ -1,13 +1,11 @@
 import { render, type VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { listQuestions } from "../../backend/questions/operations.ts";
 import type { projectStatus } from "../../backend/status/overview.ts";
 import { ChangeSets } from "./change-sets.tsx";
 import { SessionContext, useOperation } from "./hooks.ts";
 import { Jobs } from "./jobs.tsx";
+import { Needs } from "./needs.tsx";
 import { Badge, Problem } from "./parts.tsx";
-import { Questions } from "./questions.tsx";
-import { Runs } from "./runs.tsx";
 import { type Connection, Session } from "./session.ts";
 import { Tasks } from "./tasks.tsx";
 import { Handoffs, Workers } from "./team.tsx";
@@ -47,10 +45,9 @@ function Page(): VNode | null {
 
 function Overview({ badge }: { badge: VNode }): VNode {
   // Each load runs git, so it keeps a slower pace than the store's lists.
-  const overview = useOperation<typeof projectStatus>("status", {}, { soonestMs: 1500, latestMs: 5000 });
-  const questions = useOperation<typeof listQuestions>("list_questions", {});
-  const project = overview.data?.project;
-  const waiting = questions.data?.length;
+  const loaded = useOperation<typeof projectStatus>("status", {}, { soonestMs: 1000, latestMs: 4000 });
+  const { project, needsPerson = [], changeSets } = loaded.data ?? {};
+  const waiting = needsPerson.length;
   useEffect(() => {
     document.title = `${waiting ? `(${waiting}) ` : ""}${project ? `${project} · ` : ""}agent-handoff`;
   }, [project, waiting]);
@@ -63,15 +60,14 @@ function Overview({ badge }: { badge: VNode }): VNode {
         <span role="status">{badge}</span>
       </header>
       <main class="overview">
+        <Needs loaded={loaded} />
         <div>
-          <Questions loaded={questions} />
-          <Tasks loaded={{ data: overview.data?.tasks, error: overview.error }} />
+          <Tasks loaded={loaded} />
         </div>
         <div>
-          <Runs />
-          <Jobs />
+          <Jobs needs={needsPerson} />
           <Handoffs />
-          <ChangeSets />
+          <ChangeSets loaded={{ data: changeSets, error: loaded.error }} />
           <Workers />
         </div>
       </main>

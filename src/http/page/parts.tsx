@@ -1,5 +1,5 @@
 // The pieces that every panel is made of. Users' text only ever becomes a text node.
-import type { ComponentChildren, VNode } from "preact";
+import { type ComponentChildren, h, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Loaded } from "./hooks.ts";
 import { UNREACHABLE } from "./session.ts";
@@ -10,37 +10,41 @@ interface PanelProps<Data> {
   title: string;
   loaded: Loaded<Data[]>;
   /** What would put something here. */
-  empty: ComponentChildren;
+  empty: string;
   children(data: Data[]): ComponentChildren;
   footer?: ComponentChildren;
 }
 
 export function Panel<Data>({ title, loaded: { data, error }, empty, children, footer }: PanelProps<Data>): VNode {
-  const id = title.toLowerCase();
+  const id = title.toLowerCase().replace(" ", "-");
   return (
     <section class="panel" id={id} aria-labelledby={`${id}-title`}>
       <h2 id={`${id}-title`}>{title}</h2>
       <Problem text={error === UNREACHABLE ? undefined : error} />
       {!data && !error && <p class="empty">Loading…</p>}
-      {data && (data.length > 0 ? children(data) : <p class="empty">{empty}</p>)}
+      {data && (data.length > 0 ? children(data) : <Words as="p" class="empty" text={empty} />)}
       {footer}
     </section>
   );
 }
 
 export function Problem({ text }: { text: string | undefined }): VNode | null {
-  return text ? (
-    <p class="problem" role="alert">
-      <Words text={text} />
-    </p>
-  ) : null;
+  return text ? <Words as="p" class="problem" role="alert" text={text} /> : null;
+}
+
+interface WordsProps {
+  text: string;
+  as?: "span" | "p" | "li";
+  class?: string;
+  role?: "alert";
 }
 
 /** Messages and items put commands between backticks. */
-export function Words({ text }: { text: string }): VNode {
-  return (
-    <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</>
-  );
+export function Words({ text, as = "span", ...attributes }: WordsProps): VNode {
+  const parts = text
+    .split(/`([^`\n]+)`/)
+    .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
+  return h(as, attributes, parts) as VNode;
 }
 
 export function Badge({ tone, children }: { tone: Tone; children: string }): VNode {
@@ -51,13 +55,13 @@ interface HeadlineProps {
   title: string;
   /** Those that are not there are left out. */
   facts: (string | false | null | undefined)[];
-  badge: VNode;
+  badge?: VNode;
 }
 
 export function Headline({ title, facts, badge }: HeadlineProps): VNode {
   return (
     <span class="headline">
-      <span class="title">{title}</span>
+      <Words class="title" text={title} />
       {badge}
       <span class="facts">{facts.filter(Boolean).join(" · ")}</span>
     </span>
@@ -97,9 +101,7 @@ export function Lines({ label, lines }: { label: string; lines: string[] | undef
       <h4>{label}</h4>
       <ul class="lines">
         {lines.map((line) => (
-          <li key={line}>
-            <Words text={line} />
-          </li>
+          <Words as="li" key={line} text={line} />
         ))}
       </ul>
     </>

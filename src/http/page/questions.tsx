@@ -1,66 +1,27 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
 import type { answerQuestion, recordAnswerIn } from "../../backend/questions/operations.ts";
 import type { Option, Prompt } from "../../backend/questions/payload.ts";
 import type { QuestionView } from "../../backend/questions/question.ts";
-import { type Loaded, useAction } from "./hooks.ts";
-import { ago, Badge, Headline, Panel, Problem, Words } from "./parts.tsx";
-
-export function Questions({ loaded }: { loaded: Loaded<QuestionView[]> }): VNode {
-  const [answered, setAnswered] = useState<QuestionView>();
-  const receiptLine = useRef<HTMLParagraphElement>(null);
-  function confirm(question: QuestionView): void {
-    setAnswered(question);
-    // The form is about to go, and would take the keyboard's place with it.
-    receiptLine.current?.focus();
-  }
-  return (
-    <Panel
-      title="Questions"
-      loaded={loaded}
-      empty={
-        <>
-          Nobody is waiting for you. What an agent asks with <code>agent-handoff ask</code> appears here as a form.
-        </>
-      }
-      footer={
-        <p class={`receipt ${answered?.notes?.length ? "warn" : "good"}`} role="status" tabIndex={-1} ref={receiptLine}>
-          {answered && !answered.isStuck && <Words text={receiptOf(answered)} />}
-        </p>
-      }
-    >
-      {(questions) =>
-        questions.map((question) => {
-          const View = question.status === "open" ? QuestionForm : StuckAnswer;
-          return <View key={question.id} question={question} onAnswered={confirm} />;
-        })
-      }
-    </Panel>
-  );
-}
-
-function receiptOf({ summary, decision, delegatedTo = [], notes = [] }: QuestionView): string {
-  const started = delegatedTo.map((id) => `Started ${id}.`);
-  return [`Answered: ${summary}`, decision && `Recorded as ${decision}.`, ...started, ...notes]
-    .filter(Boolean)
-    .join("\n");
-}
+import { useAction } from "./hooks.ts";
+import { ago, Badge, Headline, Problem } from "./parts.tsx";
 
 interface FormProps {
   question: QuestionView;
+  /** Its task, where there are several. */
+  task: string | undefined;
   onAnswered(question: QuestionView): void;
 }
 
 /** It stays, also after a reload, until all that the answer should cause has happened. */
-function StuckAnswer({ question, onAnswered }: FormProps): VNode {
+export function StuckAnswer({ question, task: named, onAnswered }: FormProps): VNode {
   const { id, summary, asker, jobId, decision, notes = [], tasks = [] } = question;
   const action = useAction();
   const recordIn = (task: string): Promise<void> =>
     action.run(async (session) => onAnswered(await session.call<typeof recordAnswerIn>("record_answer", { id, task })));
   const badge = <Badge tone="bad">{decision ? "answered, but stuck" : "answered, but not recorded"}</Badge>;
   return (
-    <article class="question">
-      <Headline title={summary} facts={[asker, jobId, id]} badge={badge} />
+    <article class="need">
+      <Headline title={summary} facts={[named, asker, jobId, id]} badge={badge} />
       <Problem text={action.error ?? notes.join(" ")} />
       <div class="actions">
         {tasks.map((task) => (
@@ -74,7 +35,7 @@ function StuckAnswer({ question, onAnswered }: FormProps): VNode {
 }
 
 /** The fields are left to the browser, so that a refresh of the list never touches what is being typed. */
-function QuestionForm({ question, onAnswered }: FormProps): VNode {
+export function QuestionForm({ question, task, onAnswered }: FormProps): VNode {
   const { id, summary, asker, jobId, item, createdAt, questions: prompts } = question;
   const action = useAction();
   function submit(event: SubmitEvent & { currentTarget: HTMLFormElement }): void {
@@ -89,8 +50,12 @@ function QuestionForm({ question, onAnswered }: FormProps): VNode {
     );
   }
   return (
-    <form class="question" onSubmit={submit} aria-label={summary}>
-      <Headline title={summary} facts={[asker, jobId, ago(createdAt)]} badge={<Badge tone="warn">needs you</Badge>} />
+    <form class="need" onSubmit={submit} aria-label={summary}>
+      <Headline
+        title={summary}
+        facts={[task, asker, jobId, ago(createdAt)]}
+        badge={<Badge tone="warn">needs your answer</Badge>}
+      />
       {item && <p class="facts">Settles the assumption: {item}</p>}
       {prompts.map((prompt, index) => (
         <PromptFields key={prompt.question} prompt={prompt} index={index} />

@@ -1,86 +1,101 @@
 import type { VNode } from "preact";
+import type { RunView } from "../../backend/run/record.ts";
+import type { Overview } from "../../backend/status/overview.ts";
 import type { EntryView, TaskDetail } from "../../backend/status/task-detail.ts";
 import type { Loaded } from "./hooks.ts";
-import { ago, Badge, Panel, type Tone, Words } from "./parts.tsx";
+import { ago, Badge, Lines, Panel, Problem, type Tone, Words } from "./parts.tsx";
 
 type Item = TaskDetail["items"][number];
+type RunItem = RunView["items"][number];
 
-const MARKERS: Record<Item["marker"], string> = {
-  verified: "[x]",
-  completed: "[~]",
-  pending: "[ ]",
-  assumption: "[?]",
-  other: "[·]",
-};
+const MARKERS = { verified: "[x]", completed: "[~]", pending: "[ ]", assumption: "[?]", other: "[·]" };
 
-export const STATUS_TONES: Record<Item["status"], Tone> = {
+/** Any other is a warning. */
+const TONES: Partial<Record<Item["status"] | RunItem["state"], Tone>> = {
   proven: "good",
   passed: "quiet",
-  attested: "busy",
-  waived: "warn",
-  stale: "warn",
-  unsupported: "bad",
-  reported: "warn",
-  failing: "bad",
-  written: "warn",
   pending: "quiet",
-  assumed: "warn",
+  limited: "quiet",
+  skipped: "quiet",
+  attested: "busy",
+  working: "busy",
+  applying: "busy",
+  unsupported: "bad",
+  failing: "bad",
+  failed: "bad",
   unknown: "bad",
 };
 
-export function Tasks({ loaded }: { loaded: Loaded<TaskDetail[]> }): VNode {
+export function Tasks({ loaded: { data, error } }: { loaded: Loaded<Overview> }): VNode {
   return (
     <Panel
       title="Task"
-      loaded={loaded}
-      empty={
-        <>
-          No task yet. Start one with <code>agent-handoff init --goal "…"</code>
-        </>
-      }
+      loaded={{ data: data?.tasks, error }}
+      empty='No task yet. Start one with `agent-handoff init --goal "…"`'
     >
-      {(tasks) => tasks.map((task) => <Task key={task.name} task={task} isNamed={tasks.length > 1} />)}
+      {(tasks) => data && tasks.map((task) => <Task key={task.name} task={task} overview={data} />)}
     </Panel>
   );
 }
 
-function Task({ task, isNamed }: { task: TaskDetail; isNamed: boolean }): VNode {
-  const { name, goal, nextStep, summary, progress, blockers, items, problems } = task;
+function Task({ task, overview: { tasks, runs, morning } }: { task: TaskDetail; overview: Overview }): VNode {
+  const { name, goal, nextStep, summary, progress, items, problems } = task;
+  const run = runs.find((each) => each.task === name);
   return (
     <article class="task">
       <h3>{goal ?? name}</h3>
       <p class="facts">
-        {isNamed && `${name} · `}
+        {tasks.length > 1 && `${name} · `}
         {summary}
         {items.length < progress.total && ` · the first ${items.length} are shown`}
       </p>
+      {run && (
+        <p class="facts">
+          Run {run.runId} is {run.status} · {run.agents.join(", ")} · {ago(run.startedAt)}
+        </p>
+      )}
       {problems.map(({ problem }) => (
-        <p class="problem" key={problem}>
-          <Words text={problem} />
-        </p>
-      ))}
-      <ol class="rows">
-        {items.map((item) => (
-          <ItemRow key={item.number} item={item} />
-        ))}
-      </ol>
-      {blockers.map((blocker) => (
-        <p class="next" key={blocker}>
-          <strong>Blocked</strong> {blocker}
-        </p>
+        <Problem key={problem} text={problem} />
       ))}
       {nextStep && (
         <p class="next">
           <strong>Next</strong> <Words text={nextStep} />
         </p>
       )}
+      <div class="morning">
+        {morning.map(
+          ({ task: owner, title, lines }) => owner === name && <Lines key={title} label={title} lines={lines} />,
+        )}
+      </div>
+      <ol class="rows">
+        {items.map((item) => (
+          <ItemRow key={item.number} item={item} attempt={run?.items.find(({ number }) => number === item.number)} />
+        ))}
+      </ol>
     </article>
   );
 }
 
-function ItemRow({ item }: { item: Item }): VNode {
-  const { number, marker, text, status, verify, entries, problems } = item;
-  const tone = STATUS_TONES[status];
+/** An `[x]` goes by how it stands on this code, whatever a run said. An open item goes by what the run is doing with it. */
+function ItemRow({ item, attempt }: { item: Item; attempt: RunItem | undefined }): VNode {
+  const { number, marker, text, status, standing, verify, entries, problems, waivers = [] } = item;
+  const inRun = marker !== "verified" && status !== "assumed" && attempt?.state !== "pending" ? attempt : undefined;
+  const label = inRun?.state ?? status;
+  const tone = TONES[label] ?? "warn";
+  const warnings = [
+    ...waivers.map(
+      ({ rule, message, reason, decision }) =>
+        `Waived${decision ? ` in ${decision}` : ""}: “${reason}” It cleared ${rule}: ${message}`,
+    ),
+    ...problems.map(({ problem }) => problem),
+  ];
+  const facts = [
+    describeProof(item),
+    standing === "drifted" && "Files that it does not cover have changed since.",
+    standing === "unchecked" && "Outside git, its age is unknown.",
+    attempt?.jobId && [attempt.agent, attempt.jobId].filter(Boolean).join(" · "),
+    (label === "limited" || label === "skipped") && inRun?.reason,
+  ];
   return (
     <li class="item">
       <span class="marker">
@@ -90,11 +105,12 @@ function ItemRow({ item }: { item: Item }): VNode {
         </span>
       </span>
       <div class="headline">
-        <span class="title">
-          <Words text={text} />
-        </span>
-        <Badge tone={tone}>{status}</Badge>
-        <Grade item={item} />
+        <Words class="title" text={text} />
+        <Badge tone={tone}>{label}</Badge>
+        {warnings.map((line) => (
+          <Words key={line} class="facts warn" text={line} />
+        ))}
+        {facts.map((line) => line && <Words key={line} class="facts" text={line} />)}
         {entries.map((entry) => (
           <EvidenceLine key={entry.id} entry={entry} />
         ))}
@@ -103,44 +119,16 @@ function ItemRow({ item }: { item: Item }): VNode {
             To verify: <code>{verify}</code>
           </span>
         )}
-        {problems.map(({ problem }) => (
-          <span class="facts warn" key={problem}>
-            <Words text={problem} />
-          </span>
-        ))}
       </div>
     </li>
   );
 }
 
-function Grade({
-  item: { grade, standing, gradeReason, flips = [], flipCount = 0, waivers = [] },
-}: {
-  item: Item;
-}): VNode {
+/** Why an item only passed is said above the list. */
+function describeProof({ status, gradeReason, flips = [], flipCount = 0 }: Item): string | false {
   const tests = [...flips, ...(flipCount > flips.length ? [`and ${flipCount - flips.length} more`] : [])].join(", ");
-  const words = {
-    proven: `Fails without the change${tests ? `: ${tests}` : ""}`,
-    passed: `Not proven: ${gradeReason}`,
-    attested: `Not run: ${gradeReason}`,
-    waived: undefined,
-  };
-  const line = standing !== "stale" && grade && words[grade];
-  return (
-    <>
-      {waivers.map(({ rule, message, reason, decision }) => (
-        <span class="facts warn" key={`${rule} ${message}`}>
-          Waived{decision && ` in ${decision}`}: “{reason}” <Words text={`It cleared ${rule}: ${message}`} />
-        </span>
-      ))}
-      {line && (
-        <span class="facts">
-          <Words text={line} />
-        </span>
-      )}
-      {standing === "drifted" && <span class="facts">Files that it does not cover have changed since.</span>}
-    </>
-  );
+  if (status === "proven") return `Fails without the change${tests ? `: ${tests}` : ""}`;
+  return status === "attested" && `Not run: ${gradeReason}`;
 }
 
 function EvidenceLine({ entry }: { entry: EntryView }): VNode {

@@ -19,15 +19,7 @@ function withRecentPast<Entry>(entries: Entry[], isCurrent: (entry: Entry) => bo
 export function Handoffs(): VNode {
   const loaded = useOperation<typeof listHandoffRecords>("list_handoffs", { all: true });
   return (
-    <Panel
-      title="Handoffs"
-      loaded={loaded}
-      empty={
-        <>
-          None yet. Pass a task on with <code>agent-handoff handoff create</code>
-        </>
-      }
-    >
+    <Panel title="Handoffs" loaded={loaded} empty="None yet. Pass a task on with `agent-handoff handoff create`">
       {(handoffs) => (
         <ul class="rows">
           {withRecentPast(handoffs, ({ status }) => status === "open").map((handoff) => (
@@ -73,11 +65,7 @@ export function Workers(): VNode {
     <Panel
       title="Workers"
       loaded={{ data: workers, error }}
-      empty={
-        <>
-          None has joined. Start one with <code>agent-handoff worker --agent claude</code>
-        </>
-      }
+      empty="None has joined. Start one with `agent-handoff worker --agent claude`"
     >
       {(shown) => (
         <ul class="rows">

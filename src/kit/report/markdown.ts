@@ -168,6 +168,8 @@ function text(words: string, maxLength = 600): string {
   );
 }
 
+export { text as asText };
+
 function code(words: string): string {
   return escapeCode(oneLine(words, 200));
 }

@@ -23,7 +23,7 @@ test.each([[[]], [["--pool"]]])("a bent test stays out of the tree until a perso
   expect(project.read("double.test.js")).toBe(LIBRARY["double.test.js"]);
   expect(notices()[0]).toMatch(/^needs-person Item 1 .* job apply hnd_\w+ --why TEXT$/);
   expect((await project.must("status")).stdout).toMatch(
-    /^Needs you:\n- Item 1 "doubles" is held.*\n +agent-handoff job apply/,
+    /^Needs you:\n- Item 1 "doubles" is held.*\n +accept: agent-handoff job apply/,
   );
   expect([(await run(...flags)).json.items[0].state, agent.runs().length]).toEqual(["held", 1]);
 

@@ -23,9 +23,10 @@ test("${name}", () => {
 }
 
 /** `items` gives each claim its check, or its arguments of `add`. A claim `x` with none is done by writing `x.txt`. */
-export async function planProject({ files = {}, items, script = [], init = [] }) {
+export async function planProject({ files = {}, items, script = [], init = [], env = {} }) {
   const byDefault = Object.keys(items).map((claim) => ({ when: claim, steps: [write(`${claim}.txt`)] }));
   const world = jobProject({ "README.md": "# Project\n", ...files }, [...script, ...byDefault]);
+  Object.assign(world.project.env, env);
   const { project } = world;
   const notices = join(project.home, "notices");
   project.env.AGENT_HANDOFF_NOTIFY = `echo "$AGENT_HANDOFF_EVENT $AGENT_HANDOFF_MESSAGE | $AGENT_HANDOFF_COMMAND" >> notices`;

@@ -1,0 +1,51 @@
+// What `report` gets from the store: the same as `status`, less what the kit's own report has said.
+import { createBackend } from "../../backend/assembly.ts";
+import { type Overview, projectStatus } from "../../backend/status/overview.ts";
+import type { Place } from "../../backend/store/location.ts";
+import { escapeCode } from "../../kit/markdown/escape.ts";
+import { asText } from "../../kit/report/markdown.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { CommandOutput } from "../frame/command.ts";
+import { lines } from "./layout.ts";
+
+export async function addRuns(report: CommandOutput, names: string[], { cwd, env }: Place): Promise<CommandOutput> {
+  const place = { cwd, env };
+  const backend = createBackend(place);
+  try {
+    const overview = await backend.call({ ...place, surface: "cli" }, projectStatus, {});
+    const isNew = ({ task, isInFiles }: { task?: string; isInFiles?: boolean }): boolean =>
+      !isInFiles && task !== undefined && names.includes(task);
+    const added = { needsPerson: overview.needsPerson.filter(isNew), morning: overview.morning.filter(isNew) };
+    return {
+      ...report,
+      json: { ...Object(report.json), ...added },
+      text: insert(report.text, added, names.length > 1),
+    };
+  } catch (error) {
+    const remark = `The runs are left out, since the store could not be read. ${messageOf(error)}`;
+    return { ...report, remarks: [...(report.remarks ?? []), remark] };
+  } finally {
+    await backend.close();
+  }
+}
+
+function insert(
+  markdown: string,
+  { needsPerson, morning }: Pick<Overview, "needsPerson" | "morning">,
+  isNamed: boolean,
+): string {
+  const where = (task = ""): string => (isNamed ? `${escapeCode(task)} ` : "");
+  const needs = needsPerson.map(({ task, summary, command, retry }) =>
+    lines(
+      `- ${where(task)}${asText(summary, summary.length)}`,
+      `  - ${retry ? "Accept: " : ""}${escapeCode(command)}`,
+      retry && `  - Refuse and retry: ${escapeCode(retry)}`,
+    ),
+  );
+  const sections = morning.map(
+    ({ task, title, lines: all }) =>
+      `### ${where(task)}${title}\n\n${lines(...all.map((line) => `- ${asText(line)}`))}`,
+  );
+  const [head, ...rest] = markdown.split(/\n\n(?=### )/);
+  return [head, needs[0] && `### Needs you\n\n${lines(...needs)}`, ...rest, ...sections].filter(Boolean).join("\n\n");
+}

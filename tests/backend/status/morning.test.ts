@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { jobProject } from "../../support/jobs.ts";
+import { until } from "../../support/scratch.ts";
+import { serve } from "../../support/server.ts";
+import { verifiedTask } from "../../support/tasks.ts";
+import { LIBRARY } from "../run/plan-project.ts";
+import { BEND, nightProject, obey, runUntilAsked } from "./night.ts";
+
+test("status and report tell the same of a night, and what a person settles stays settled", async () => {
+  const items = { doubles: "node --test double.test.js", follows: ["--after", "doubles"], quits: [], depends: [] };
+  const { project, run, status } = await nightProject(items);
+  await run("--attempts", "1", "--parallel", "3");
+  const { needsPerson, morning } = await status();
+  expect(needsPerson).toMatchObject([
+    {
+      id: "1",
+      state: "is held",
+      retry: "agent-handoff run 1 --agent claude",
+      detail: expect.stringMatching(/8\);` became .*4\);`/),
+    },
+    { id: "3", state: "failed", detail: expect.stringContaining("I could not do this.") },
+  ]);
+  expect(morning.map(({ title }) => title)).toEqual(
+    expect.arrayContaining(["New dependencies", "Closing words", "Cost"]),
+  );
+
+  const screen = (await project.must("status")).stdout;
+  const report = (await project.must("report")).stdout.replaceAll("\\", "");
+  expect(screen.split("\n").length).toBeLessThanOrEqual(24);
+  const told = morning.flatMap(({ lines, isInFiles }) => (isInFiles ? [] : lines));
+  for (const text of [
+    ...needsPerson.flatMap(({ summary, command, retry = "" }) => [summary, command, retry]),
+    ...told,
+  ]) {
+    expect(screen).toContain(text);
+    expect(report).toContain(text);
+  }
+  expect(report.match(/^### .*/m)[0]).toBe("### Needs you");
+
+  await obey(project, needsPerson[0].command);
+  const [, goOn] = (await status()).needsPerson;
+  expect(goOn).toMatchObject({ kind: "run", detail: "Item 2: ready to start." });
+  await run("follows");
+  expect((await status()).needsPerson).toMatchObject([{ id: "3", state: "failed" }]);
+
+  project.write({ "follows.txt": "changed\n" });
+  const now = await status();
+  expect(now.runs[0].items.find(({ claim }) => claim === "follows")).toMatchObject({ state: "stale" });
+  expect(now.tasks[0].items[1].status).toBe("stale");
+
+  await project.must("finish", "--abandon");
+  await project.must("init", "--goal", "The next task");
+  expect(await status()).toMatchObject({ needsPerson: [], runs: [], morning: [] });
+  expect((await (await serve(project)).operation("list_runs")).body[0].counts.needsPerson).toBe(0);
+});
+
+test("a job that is cancelled after --until leaves a failed item, whose command tries it again", async () => {
+  const night = await nightProject({ asks: [] });
+  const { project, status, agent } = night;
+  await (await runUntilAsked(night))();
+  await project.must("job", "cancel", (await status()).jobs[0].jobId);
+  const { needsPerson } = await status();
+  expect(needsPerson).toMatchObject([{ kind: "item", state: "failed", command: "agent-handoff run 1 --agent claude" }]);
+  await (await runUntilAsked(night, "1"))();
+  expect(agent.runs()).toHaveLength(2);
+});
+
+test("a held item is tried again by its command, also if its run was interrupted", async () => {
+  const { project, status, states, agent } = await nightProject({ doubles: "node --test double.test.js", asks: [] });
+  const { child, result } = project.start("agent-handoff", ["run", "--agent", "claude"]);
+  await until(async () => (await states()).join() === "held,asking");
+  child.kill("SIGKILL");
+  await result;
+  const { needsPerson } = await status();
+  await project.must("job", "cancel", (await status()).jobs[0].jobId);
+  await obey(project, needsPerson.find(({ retry }) => retry).retry);
+  expect(agent.runs().map(({ prompt }) => prompt.split("\n")[0])).toEqual(["doubles", "asks", "doubles"]);
+});
+
+test("a job of its own that needs a waiver has both commands, and goes once it is tried again", async () => {
+  const mend = { run: "sed -i 's/(n) => n;/(n) => n * 2;/' math.js" };
+  const { project, finish, wait } = jobProject(LIBRARY, [BEND], [mend]);
+  const needs = async () => (await project.must("status", "--all", "--json")).json.needsPerson;
+  await finish("--worktree", "--check", "node --test double.test.js");
+  const [held] = await needs();
+  expect(held).toMatchObject({ state: "needs a waiver", command: expect.stringContaining("--why TEXT") });
+  const { jobId } = await wait((await obey(project, held.retry)).stdout.trim());
+  expect(await needs()).toMatchObject([{ id: jobId, state: "has a change to apply" }]);
+});
+
+test("report makes no store, and says so if it cannot read the one that is there", async () => {
+  const project = await verifiedTask();
+  await project.must("report");
+  expect(existsSync(project.path(".handoff/local/handoff.db"))).toBe(false);
+  project.write({ ".handoff/local/handoff.db": "This is no database, though it is long enough to be taken for one." });
+  expect(await project.run(["report"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("1 of 2 verified"),
+    stderr: expect.stringContaining("The runs are left out"),
+  });
+});
