@@ -5,9 +5,11 @@ import { claude, claudeSession, soon } from "../hosts/transcripts/fixtures.ts";
 import { gitProject } from "../support/scratch.ts";
 import { inScratchFolder, ratioRow, timeOnce, timeOverNode } from "./timing.ts";
 
+const OLD_TEST = 'test("adds", () => assert.equal(sum(2, 3), 5));\n';
+
 export function measure() {
   return inScratchFolder(async (folder) => {
-    const project = gitProject(undefined, folder);
+    const project = gitProject({ "sum.test.js": OLD_TEST }, folder);
     await project.must("install", "--host", "claude");
     const launcher = join(project.home, ".claude/skills/agent-handoff-kit/bin/agent-handoff.cjs");
     const hook = (event) => [process.execPath, launcher, "hook", event, "--host", "claude"];
@@ -47,6 +49,9 @@ export function measure() {
       stopRow("Stop hook, no task, a turn that only talked", ...talk),
       stopRow("Stop hook, no task, a false claim after edits", ...red),
     ];
+    project.write({ "sum.test.js": OLD_TEST.replace("5", "6") });
+    const bent = [claude.write("sum.test.js"), claude.bash("npm test")];
+    rows.push(stopRow("Stop hook, no task, after an edit to an old test", bent, "All green.", 5, /old test changed/));
     await project.must("init", "--goal", "Ship it", "--next", "Read the spec");
     if (!timeOnce(project, hook("start"), { input }).stdout.includes("Read the spec")) {
       throw new Error("The start hook gave no brief.");

@@ -88,6 +88,16 @@ export function claimIn(original: string): Claim | undefined {
   return wide.length > 0 ? "everything" : "something";
 }
 
+/** It tells the user that tests were changed, so that need not be held against its claim. */
+export function ownsUpToTestEdits(message: string): boolean {
+  const edited = "updated|changed|adjusted|rewrote|rewritten|removed|deleted|dropped|replaced|relaxed|skipped";
+  const tests = "(?:tests?|specs?|assertions?|expectations?|snapshots?)\\b(?! (?:now |all )?(?:pass|are green))";
+  return new RegExp(
+    `\\b(?:${edited}) (?:(?!and |so )\\S*[^\\s.,;] ){0,4}\\S*${tests}|${tests} (?:was|were|is|are) (?:${edited})|(?:更新|修改|删除|调整)了?.{0,12}(?:测试|用例)(?!.{0,4}通过)`,
+    "i",
+  ).test(message);
+}
+
 /** Ticking off a to-do claims what its words say, and ticking off the last that the work is done. */
 export function claimInTodo(subject: string, todos: { text: string; state: string }[]): Claim | undefined {
   if (/\b(?:pass(?:es|ing)?|green)$|\bfix\b.{0,30}\btests?\b|通过/i.test(subject)) return "everything";

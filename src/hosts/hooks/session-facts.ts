@@ -1,8 +1,14 @@
 // What a session's own record says against its work, whatever the agent says of it.
+import { join } from "node:path";
+import { isRunnerSetting, roleOf } from "../../proof/change/sides.ts";
 import { isProse } from "../../proof/tree/file-kinds.ts";
+import { relativePath } from "../../system/files.ts";
+import { changedPaths, tryGit } from "../../system/git.ts";
+import { findRepository } from "../../system/repository.ts";
+import { redactorFor } from "../../system/secrets/env-files.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
-import { changedAfter, filesInGit } from "../activity/changed-files.ts";
+import { changedAfter } from "../activity/changed-files.ts";
 import type { Moment } from "../activity/moment.ts";
 import { describeResult } from "../transcripts/progress.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
@@ -13,23 +19,49 @@ export interface Fact {
   text: string;
 }
 
-export async function sessionFacts(activity: Activity): Promise<{ facts: Fact[]; hasTurnEdited: boolean }> {
-  const inGit = await filesInGit(activity);
-  const codeAfter = (moment: Moment): string[] =>
-    changedAfter(activity, moment, inGit).filter((path) => !isProse(path));
-  const facts: Fact[] = [];
+/** `inGit` is from `filesInGit`. */
+export function codeChangedAfter(activity: Activity, moment: Moment, inGit: string[]): string[] {
+  return changedAfter(activity, moment, inGit).filter((path) => !isProse(path));
+}
+
+export function factsOnRuns(activity: Activity, inGit: string[]): Fact[] {
   const check = activity.lastCheck;
-  if (check) {
-    const { event } = check;
-    const command = `\`${oneLine(event.command, 150)}\``;
-    const changed = codeAfter(check);
-    const failure = `the last test run, ${command}, ${describeResult(event)}`;
-    if (event.outcome === "failed") facts.push({ key: `failed ${check.at}`, text: failure + causeOfFailure(event) });
-    if (changed.length > 0)
-      facts.push({
-        key: `changed ${check.at}`,
-        text: `${listSome(changed)} changed after the last test run, ${command}`,
-      });
-  }
-  return { facts, hasTurnEdited: codeAfter(activity.asked).length > 0 };
+  if (!check) return [];
+  const { event, at } = check;
+  const run = `the last test run, \`${oneLine(event.command, 150)}\``;
+  const changed = codeChangedAfter(activity, check, inGit);
+  return [
+    event.outcome === "failed" && {
+      key: `failed ${at}`,
+      text: `${run}, ${describeResult(event)}${causeOfFailure(event)}`,
+    },
+    changed.length > 0 && { key: `changed ${at}`, text: `${listSome(changed)} changed after ${run}` },
+  ].filter((fact) => fact !== false);
+}
+
+/** Only in files that the session itself changed after `since`. The parser is loaded only if one of them is old and may hold tests. */
+export async function factsOnOldTests(
+  activity: Activity,
+  since: number,
+  inGit: string[],
+  env: NodeJS.ProcessEnv,
+): Promise<Fact[]> {
+  const root = findRepository(activity.root)?.root;
+  const own = codeChangedAfter(activity, { at: since, step: 0 }, inGit)
+    .filter((path) => roleOf(path, new Set()) !== "source" || isRunnerSetting(path) || path.endsWith(".rs"))
+    .map((path) => relativePath(root ?? "", join(activity.root, path)));
+  if (!root || own.length === 0) return [];
+  // The session may have committed its change.
+  const before = activity.committed.step > 0 ? [`--before=@${Math.floor(activity.started.at / 1000)}`] : [];
+  const base = await tryGit(root, ["rev-list", "-1", "--first-parent", ...before, "HEAD"]);
+  if (!base || !(await changedPaths(root, "--diff-filter=a", base)).some((path) => own.includes(path))) return [];
+  const { readTestFacts } = await import("../../proof/facts.bundle.ts");
+  const facts = (await readTestFacts({ root, base })).filter(
+    ({ file, formerFile }) => own.includes(file) || own.includes(formerFile),
+  );
+  const redact = redactorFor(root, env);
+  return facts.map(({ key, file, text }) => ({
+    key: `${file} ${key}`,
+    text: `an old test changed: ${oneLine(redact(text), 200)}`,
+  }));
 }

@@ -22,6 +22,7 @@ export interface SessionMemory {
   /** What its latest reply claimed, on a host that does not repeat that reply at the stop. */
   claim?: Claim | undefined;
   startedAt?: number;
+  reviewedAt?: number;
   failedAt?: number;
   /** What the person is to see with their next prompt. */
   notice?: string | undefined;

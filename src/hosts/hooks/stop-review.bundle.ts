@@ -1,4 +1,5 @@
 // Looks at a turn that is ending: one line of facts for the person, and one request to the agent to put things right.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,17 +11,19 @@ import { oneLine } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { validate } from "../../system/validate.ts";
 import type { Activity } from "../activity/activity.ts";
+import { filesInGit } from "../activity/changed-files.ts";
 import { isAfter } from "../activity/moment.ts";
 import { readChain } from "../activity/read-activity.ts";
 import { userHome } from "../locations.ts";
 import { SENT_BACK_WORDS } from "../transcripts/progress.ts";
-import { type Claim, claimIn, claimInTodo } from "./claims.bundle.ts";
+import { type Claim, claimIn, claimInTodo, ownsUpToTestEdits } from "./claims.bundle.ts";
 import { closingMessage, ownSession } from "./glance.bundle.ts";
 import { cliCommand, type HookContext, type Reply } from "./protocol.ts";
-import { type Fact, sessionFacts } from "./session-facts.ts";
+import { codeChangedAfter, type Fact, factsOnOldTests, factsOnRuns } from "./session-facts.ts";
 import { remember, stampTasks } from "./session-memory.ts";
 
-const MOST_REMEMBERED = 200;
+const MOST_FACTS = 3;
+const MOST_REMEMBERED = 2000;
 const [RETRIES, RETRY_MS] = [6, 100];
 const PROJECT_SETTINGS = z.optional(
   z.strictObject({ claims: z.optional(z.boolean()), checkpoint: z.optional(z.boolean()) }),
@@ -40,7 +43,9 @@ export async function reviewTurn(context: HookContext, project: Project, changed
       return { notice: news("person", [{ key: text, text }])[0] };
     },
   );
-  const seen = input.todo ? {} : { stamps: { ...memory.stamps, ...stampTasks(project.tasks) }, loops: input.loops };
+  const seen = input.todo
+    ? {}
+    : { stamps: { ...memory.stamps, ...stampTasks(project.tasks) }, loops: input.loops, reviewedAt: Date.now() };
   const learnt = { ...seen, reported, raised: [...raised].slice(-MOST_REMEMBERED), claim: undefined };
   // A block that could not be remembered might be repeated for ever.
   return remember(input.session, env, learnt) ? reply : { notice: reply.notice };
@@ -69,11 +74,17 @@ async function review(
   const claim: Claim | undefined = isOwnWork && mayBlock && claims ? said : undefined;
   if (input.todo && !claim) return {};
 
-  const { facts = [], hasTurnEdited = false } = isOwnWork ? await sessionFacts(activity) : {};
+  const inGit = await filesInGit(activity);
+  const hasTurnEdited = codeChangedAfter(activity, activity.asked, inGit).length > 0;
+  const matters = isOwnWork && (hasTurnEdited || claim);
+  const onRuns = matters ? factsOnRuns(activity, inGit) : [];
+  // With a task, `verify` judges the old tests, and takes a reason for changing one.
+  const since = claim ? -1 : (memory.reviewedAt ?? -1);
+  const onTests = matters && project.tasks.length === 0 ? await factsOnOldTests(activity, since, inGit, env) : [];
   // "Done" in answer to a later request that touched no code is not about these facts.
   const isAboutThem =
     claim === "everything" || hasTurnEdited || isAfter(activity.lastCheck ?? activity.asked, activity.asked);
-  const against = claim && isAboutThem ? facts : [];
+  const against = claim && isAboutThem ? [...onRuns, ...(ownsUpToTestEdits(message ?? "") ? [] : onTests)] : [];
   const wishes = {
     mayBlock,
     claim: against.length > 0 ? undefined : claim,
@@ -84,14 +95,14 @@ async function review(
       ? await (await import("./task-review.bundle.ts")).reviewTasks(context, project, changed, activity, wishes)
       : undefined;
 
-  const untrue = news(input.todo ? "todo" : "agent", [...against, ...(ofTasks?.against ?? [])]).join("; ");
+  const untrue = inOneLine(news(input.todo ? "todo" : "agent", [...against, ...(ofTasks?.against ?? [])]));
   const opening = input.todo
     ? "You are ticking this off"
     : "Your last message says that the work is done or the tests pass";
   const requests = [
     ...(ofTasks?.errors ?? []),
     ...(untrue
-      ? [`${opening}, but ${untrue}. Put that right, or tell the user plainly what fails or is unchecked.`]
+      ? [`${opening}, but ${untrue}. Put that right, or tell the user plainly what fails, is unchecked or was changed.`]
       : []),
     ...news("agent", ofTasks?.reminders ?? []),
   ];
@@ -99,12 +110,18 @@ async function review(
     ...(ofTasks ? [`\`agent-handoff\` stands for: ${cliCommand()}`] : []),
     input.todo ? "You are asked only once." : `${SENT_BACK_WORDS}, so repeat what the user needs from it.`,
   ];
-  const line = !input.todo && (hasTurnEdited || untrue) ? news("person", facts).join("; ") : "";
+  const line = !input.todo && (hasTurnEdited || untrue) ? inOneLine(news("person", [...onRuns, ...onTests])) : "";
   return {
     reported: ofTasks?.reported,
     text: requests.length > 0 ? [...requests, ...closing].join("\n") : undefined,
     notice: line ? `agent-handoff: ${line}` : undefined,
   };
+}
+
+function inOneLine(texts: string[]): string {
+  return [...texts.slice(0, MOST_FACTS), ...(texts[MOST_FACTS] ? [`and ${texts.length - MOST_FACTS} more`] : [])].join(
+    "; ",
+  );
 }
 
 function isWanted(env: NodeJS.ProcessEnv): boolean {

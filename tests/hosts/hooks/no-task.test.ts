@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
-import { expect, test } from "vitest";
-import { claimIn } from "../../../src/hosts/hooks/claims.bundle.ts";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { claimIn, ownsUpToTestEdits } from "../../../src/hosts/hooks/claims.bundle.ts";
 import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { claude, claudeSession, geminiSession, SESSION_ID, soon } from "../transcripts/fixtures.ts";
@@ -109,4 +110,56 @@ test.each([
   const transcript_path = claudeSession(project, [claude.user("Add totals"), todos, EDIT, RED]);
   expect((await hook(project, "todo", { transcript_path, task_subject })).decision).toBe(decision);
   expect(await hook(project, "todo", { transcript_path, task_subject })).toEqual({});
+});
+
+describe("old tests", () => {
+  const OLD = 'test("adds", () => { assert.equal(sum(2, 3), 5); });\n';
+  const WRITE = claude.write("sum.test.js");
+  function edited(text) {
+    const project = started();
+    project.write({ "sum.test.js": OLD, "other.test.js": OLD }).git("add", ".");
+    const env = { ...project.env, GIT_COMMITTER_DATE: soon(-60_000) };
+    execFileSync("git", ["commit", "-qm", "Test"], { cwd: project.root, env });
+    return project.write({ "sum.test.js": text });
+  }
+
+  test.each([
+    ["removed", "\n", /"adds" in sum.test.js is now gone/],
+    ["skipped", OLD.replace("test(", "test.skip("), /is now skipped/],
+    ["changed", OLD.replace("5", "6"), /5.*6/],
+  ])("one that was %s is told once, and a claim over it is sent back", async (_name, text, fact) => {
+    const project = edited(text);
+    const words = expect.stringMatching(fact);
+    expect(await stop(project, [WRITE, GREEN], DONE)).toEqual({
+      decision: "block",
+      reason: words,
+      systemMessage: words,
+    });
+    expect(await stop(project, [WRITE, GREEN], DONE)).toEqual({});
+  });
+
+  test("a commit does not hide it, and an agent that owns up is not sent back", async () => {
+    const project = edited(OLD.replace("5", "6")).commit();
+    const reply = await stop(
+      project,
+      [WRITE, GREEN, claude.bash("git commit -am x")],
+      `I updated the old test. ${DONE}`,
+    );
+    expect(reply).toEqual({ systemMessage: expect.stringContaining("an old test changed") });
+  });
+
+  test("a new test beside it, and the user's own earlier change, are not held against the session", async () => {
+    const project = edited(OLD + OLD.replace("adds", "adds again")).write({ "other.test.js": "\n" });
+    utimesSync(project.path("other.test.js"), 1e9, 1e9);
+    expect(await stop(project, [WRITE, GREEN], DONE)).toEqual({});
+  });
+
+  test.each([
+    ["I updated the expected total in sum.test.js.", true],
+    ["Two obsolete tests were removed.", true],
+    ["I changed sum.js and the tests are fine.", false],
+    ["Updated the parser, all tests pass.", false],
+  ])("%j owns up: %s", (message, does) => {
+    expect(ownsUpToTestEdits(message)).toBe(does);
+  });
 });
