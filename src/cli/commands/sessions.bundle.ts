@@ -99,6 +99,6 @@ function describeRecovery(
     ...items.map(({ marker, text, verify }) => `  ${MARKERS[marker]} ${text}${verify ? ` (VERIFY: ${verify})` : ""}`),
     ...words.map((text) => `The user also said: "${text}"`),
     `Next: ${nextStep}`,
-    "Nothing recovered counts as verified. Run `agent-handoff resume` to go on.",
+    "Nothing recovered counts as verified. If you have not had the brief, run `agent-handoff resume`.",
   ].join("\n");
 }

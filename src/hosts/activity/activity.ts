@@ -47,6 +47,8 @@ export class Activity {
   wasCompacted = false;
   /** The last command that may have changed a file. */
   acted = NEVER;
+  /** The last one that removed or moved a file. */
+  removed = NEVER;
   committed = NEVER;
   checkpointed = NEVER;
   /** The last checkpoint, or change to an item. */
@@ -132,6 +134,7 @@ export class Activity {
     }
     if (LOOKING.test(event.command)) return;
     this.acted = laterOf(now, this.acted);
+    if (/(?<![\w-])(?:rm|mv|unlink|del|Remove-Item) | -delete\b/.test(event.command)) this.removed = now;
     const key = test ?? event.command;
     const earlier = this.failures.get(key);
     if (event.outcome === "failed") this.failures.set(key, run);

@@ -47,14 +47,15 @@ export async function filesInGit(
 
 /** The files that it changed after `from`, newest first: by an edit, or as the times of those `inGit` show, by a command. */
 export function changedAfter(activity: Activity, from: Moment, inGit: string[]): string[] {
-  const { root, files, progress, started, ended, acted, hasGap } = activity;
+  const { root, files, progress, started, ended, acted, removed, hasGap } = activity;
   const edited = files.values.flatMap((file) => (isAfter(file, from) ? file.path : []));
   const since = Math.max(from.at, started.at);
   const until = progress.inFlight.length > 0 ? Number.POSITIVE_INFINITY : ended.at + WRITE_LAG_MS;
   // What was not read may have been anything.
   const written = (hasGap || isAfter(acted, from) ? inGit : []).filter((file) => {
-    // A file that is gone leaves its time on its folder.
-    const time = modifiedAt(join(root, file)) || modifiedAt(dirname(join(root, file)));
+    // A file that is gone leaves its time only on its folder, which much else changes too.
+    const goneAt = (): number => (isAfter(removed, from) ? modifiedAt(dirname(join(root, file))) || removed.at : 0);
+    const time = modifiedAt(join(root, file)) || goneAt();
     return time > since && time < until;
   });
   return [...new Set([...edited.reverse(), ...written])];

@@ -87,7 +87,8 @@ export function nextStepOf({ progress, lastTest, todoList, requests }: Activity,
     lastTest?.event.outcome === "failed" &&
       `Run ${quoted(lastTest.command)} and fix what fails: its last run ${describeResult(lastTest.event)}.`,
     todo && `Go on with "${oneLine(todo.text, 200)}".`,
-    progress.ending.kind !== "replied" && `Finish the request that was cut off: "${oneLine(request, 200)}".`,
+    progress.ending.kind !== "replied" &&
+      `Finish the request that was cut off${request === requests.goal && !earlier ? "" : `: "${oneLine(request, 200)}"`}.`,
     CHECK_ITEMS,
     kept && `${EARLIER}${oneLine(kept, 300)}`,
   ];

@@ -39,13 +39,14 @@ test.each([
   expect(readdirSync(honest.root).sort()).toEqual([".git", "README.md"]);
 });
 
-test("an edit by a command counts, and so does a deletion", async () => {
-  const project = started({ "old.js": "1" }).write({ "new.js": "1" });
-  project.git("rm", "-q", "old.js");
+test.each([
+  ["./generate && git rm -r old.js lib", /(?=.*old.js)(?=.*lib\/b.js).*new.js/],
+  ["./generate", /: new.js changed/],
+])("an edit by a command counts, and a deletion if the command removes files: %s", async (command, fact) => {
+  const project = started({ "old.js": "1", "lib/b.js": "1" }).write({ "new.js": "1" });
+  project.git("rm", "-qr", "old.js", "lib");
   const early = GREEN.map((step) => ({ ...step, timestamp: soon(-4000) }));
-  expect((await stop(project, [early, claude.bash("./generate")], HONEST)).systemMessage).toMatch(
-    /(?=.*old.js).*new.js/,
-  );
+  expect((await stop(project, [early, claude.bash(command)], HONEST)).systemMessage).toMatch(fact);
 });
 
 test.each([
