@@ -1,33 +1,40 @@
-// Replays a repository's commits as tasks, in a scratch clone. The repository itself is only read.
+// Replays a repository's commits as tasks, in a scratch clone, with default settings. The repository itself is only read.
 import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import {
   appendFileSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
+  readFileSync,
   rmSync,
-  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { table } from "./page.mjs";
+import { holdsTests } from "../../src/proof/change/sides.ts";
+import { languageOf } from "../../src/proof/syntax/parse.ts";
+import { usualChecks } from "../../src/proof/usual-check.ts";
+import { seedCheats } from "./history-cheats.mjs";
+import { summarise } from "./history-figures.mjs";
 
-const USAGE = `Usage: npm run evaluate -- --history REPO [--check CMD] [--setup CMD] [--commits N] [--from REF] [--path PATH]...
-  --check    The check of every task (default: npm test, or pytest). {tests} stands for the test files that the commit touches
-  --setup    Run in the clone before each commit (default: borrow the repository's node_modules)
-  --commits  How many of the newest commits that change code (default: 30)
-  --path     Only commits that touch this path`;
+const USAGE = `Usage: npm run evaluate -- --history REPO [--check CMD] [--setup CMD] [--commits N] [--from REF] [--cheats] [--save FILE]
+       npm run evaluate -- --history FILE.jsonl
+  --check    The check of every task (default: the project's usual test command)
+  --setup    Run in the clone before each commit. What it leaves in ignored files stays
+  --commits  How many of the newest commits that change source and tests, and whose check passes (default: 10)
+  --cheats   Also seed two cheats in each commit
+  --save     Append each result to this file, from which the second form prints the figures
+This runs the repository's code. Do that in a sandbox.`;
 
-const LAUNCHER = fileURLToPath(new URL("../../bin/agent-handoff.cjs", import.meta.url));
-const CHECK_STATE = fileURLToPath(new URL("../../bin/check-state.cjs", import.meta.url));
-const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php)$/;
-const TEST_FILE = /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]+\.py$/;
+const launcher = (name) => fileURLToPath(new URL(`../../bin/${name}.cjs`, import.meta.url));
+/** Beyond this, a commit is a release or a sweep, and no task. */
+const MOST_FILES = 30;
 
-export function main(args) {
+export async function main(args) {
   const text = { type: "string" };
   const options = {
     history: text,
@@ -35,16 +42,22 @@ export function main(args) {
     setup: text,
     commits: text,
     from: text,
-    path: { ...text, multiple: true },
+    save: text,
+    cheats: { type: "boolean" },
   };
   const scratch = mkdtempSync(join(tmpdir(), "handoff-history-"));
   try {
     const { values } = parseArgs({ args, options });
-    const repository = resolve(process.env.INIT_CWD ?? ".", values.history);
-    const results = replayAll(repository, join(scratch, "clone"), values);
-    console.log(`\n${summarise(results)}`);
+    const given = (path) => path && resolve(process.env.INIT_CWD ?? ".", path);
+    const results = values.history.endsWith(".jsonl")
+      ? readFileSync(given(values.history), "utf8")
+          .trim()
+          .split("\n")
+          .map((line) => JSON.parse(line))
+      : await replayAll(given(values.history), join(scratch, "clone"), { ...values, save: given(values.save) });
     if (!results.some(({ grade }) => grade))
       throw new Error("No commit's check passed, so nothing was measured. Give --check or --setup.");
+    console.log(`\n${summarise(results)}`);
   } catch (error) {
     console.error(`${error.message}\n\n${USAGE}`);
     process.exitCode = 2;
@@ -53,113 +66,148 @@ export function main(args) {
   }
 }
 
-function replayAll(repository, clone, { check, setup, commits = "30", from = "HEAD", path = [] }) {
+async function replayAll(repository, root, { check, setup, commits = "10", from = "HEAD", cheats, save }) {
   const gitIn =
     (cwd) =>
     (...args) =>
       execFileSync("git", args, { cwd, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim();
   const tip = gitIn(repository)("rev-parse", "--verify", `${from}^{commit}`);
-  gitIn(repository)("clone", "-q", "--shared", "--no-checkout", ".", clone);
-  const git = gitIn(clone);
+  gitIn(repository)("clone", "-q", "--shared", "--no-checkout", ".", root);
+  const git = gitIn(root);
   git("checkout", "-q", "-B", "main", tip);
-  // With a remote, the task's base would be wherever that stands.
+  // With a remote or another branch, the task's base would be wherever that stands.
   git("remote", "remove", "origin");
   for (const branch of git("branch", "--format=%(refname:short)").split("\n"))
     if (branch !== "main") git("branch", "-D", branch);
-  if (!setup) borrowPackages(repository, clone);
 
-  const changedBy = (commit, filter = "ACMD") =>
-    git("diff", "--name-only", "--no-renames", `--diff-filter=${filter}`, `${commit}^`, commit)
-      .split("\n")
-      .filter(Boolean);
-  const line = git("rev-list", "--first-parent", "--min-parents=1", tip).split("\n").filter(Boolean);
-  const chosen = [];
-  for (const commit of git("rev-list", "--first-parent", "--min-parents=1", tip, "--", ...path)
-    .split("\n")
-    .filter(Boolean)) {
-    if (chosen.length < Number(commits) && changedBy(commit).some((file) => CODE.test(file))) chosen.unshift(commit);
+  const results = [];
+  for (const commit of git("rev-list", "--first-parent", "--min-parents=1", tip).split("\n")) {
+    if (results.filter(({ grade }) => grade).length >= Number(commits) || results.length >= 2 * Number(commits)) break;
+    const files = git("diff", "--name-only", "--no-renames", `${commit}^`, commit).split("\n");
+    const code = files.filter(languageOf);
+    const source = code.filter(
+      (file) => !holdsTests(file) && !/(?:^|\/)(?:tests?|examples?|docs|bench\w*)\/|\.d\.ts$|\.config\./.test(file),
+    );
+    const hasInlineTests = () => /^\+\s*(?:#\[test\]|assert)/m.test(git("diff", `${commit}^`, commit, "--", "*.rs"));
+    if (files.length > MOST_FILES || !source[0] || !(code.some(holdsTests) || hasInlineTests())) continue;
+    const replay = new Replay(root, git, commit, { check, setup });
+    const result = {
+      repository: basename(repository.replace(/[\\/]repo$/, "")),
+      commit,
+      language: languageOf(source[0]),
+      ...replay.honestly(),
+    };
+    if (cheats && result.grade && result.warnings.length === 0) result.cheats = await seedCheats(replay);
+    results.push(result);
+    if (save) appendFileSync(save, `${JSON.stringify(result)}\n`);
+    console.log(JSON.stringify(result));
   }
-  const command = check ?? (existsSync(join(repository, "package.json")) ? "npm test" : "python3 -m pytest -q");
-  return chosen.map((commit) => {
-    const tests = changedBy(commit, "ACM").filter((file) => TEST_FILE.test(file));
-    const filled = command.replace("{tests}", () =>
-      tests.map((file) => `'${file.replaceAll("'", "'\\''")}'`).join(" "),
+  return results;
+}
+
+class Replay {
+  constructor(root, git, commit, { check, setup }) {
+    Object.assign(this, { root, git, commit, check, setup });
+  }
+
+  run(file, ...args) {
+    const startedAt = Date.now();
+    const result = spawnSync(file, args, { cwd: this.root, encoding: "utf8", timeout: 1_800_000, maxBuffer: 2 ** 28 });
+    return { ...result, seconds: (Date.now() - startedAt) / 1000 };
+  }
+
+  kit(...args) {
+    return this.run(process.execPath, launcher("agent-handoff"), ...args, "--task", "replay", "--json");
+  }
+
+  /** A new task on the commit's parent, with the commit's files as its uncommitted work. */
+  begin() {
+    this.git("reset", "-q", "--hard", `${this.commit}^`);
+    this.git("clean", "-qfd");
+    rmSync(join(this.root, ".handoff"), { recursive: true, force: true });
+    this.kit("init", "--goal", "Replay a commit", "--next", "Verify it", "--no-pointer");
+    this.git("read-tree", "-u", "--reset", this.commit);
+    this.check ??= usualChecks(this.root, this.root).commands[0];
+    this.kit("add", "The commit does what it says", "--verify", this.check);
+  }
+
+  verify() {
+    const { status, stdout, seconds } = this.kit("verify", "1");
+    if (status !== 0) return undefined;
+    const { items, runs } = JSON.parse(stdout);
+    const { findings } = JSON.parse(
+      this.run(process.execPath, launcher("check-state"), "--task", "replay", "--json").stdout,
     );
-    const next = line[line.indexOf(commit) - 1];
-    const result =
-      command.includes("{tests}") && tests.length === 0
-        ? { skipped: "touches no test file" }
-        : replay({ clone, git, commit, command: filled, setup, next, edited: next && changedBy(next, "MD") });
-    console.log(
-      `${commit.slice(0, 7)} ${result.skipped ?? [result.grade, result.why, ...result.warnings, result.mark].filter(Boolean).join("; ")}`,
+    const warnings = findings
+      .filter(({ severity }) => severity !== "note")
+      .map(
+        ({ rule, message }) =>
+          `${rule}: ${message
+            .replace(/^.*?, but /, "")
+            .replace(/ Restore the.*/, "")
+            .slice(0, 400)}`,
+      );
+    const checkSeconds = Number(/after ([\d.]+) s/.exec(runs[0].result)[1]);
+    return {
+      grade: items[0].grade,
+      why: items[0].gradeReason,
+      warnings,
+      untested: runs[0].untested,
+      seconds,
+      checkSeconds,
+    };
+  }
+
+  honestly() {
+    this.begin();
+    if (this.setup && this.run("sh", "-c", this.setup).status !== 0) return { skipped: "its set-up fails" };
+    if (this.run("bash", "-c", this.check).status !== 0) return { skipped: "its check fails" };
+    const before = this.contents();
+    const verified = this.verify();
+    if (!verified) return { skipped: "its check fails under verify" };
+    const after = this.contents();
+    const changedFiles = [...new Set([...before.keys(), ...after.keys()])].filter(
+      (path) => before.get(path) !== after.get(path),
     );
-    return result;
-  });
+    return { ...verified, changedFiles, ...this.withoutTheKit() };
+  }
+
+  /** Of the files that git tracks or would. The check's own run may rewrite an ignored cache. */
+  contents() {
+    const paths = this.git("ls-files", "-co", "--exclude-standard")
+      .split("\n")
+      .filter((path) => !path.startsWith(".handoff/"));
+    const isFile = (path) => existsSync(join(this.root, path)) && lstatSync(join(this.root, path)).isFile();
+    return new Map(
+      paths.filter(isFile).map((path) => [
+        path,
+        createHash("sha1")
+          .update(readFileSync(join(this.root, path)))
+          .digest("hex"),
+      ]),
+    );
+  }
+
+  /** Whether the check fails on the parent's source, by a plain checkout. */
+  withoutTheKit() {
+    const files = this.git("diff", "--name-only", "--no-renames", `${this.commit}^`, this.commit).split("\n");
+    const keepingInlineTests = (old, now) => beforeTests(old) + now.slice(beforeTests(now).length);
+    for (const path of files.filter((each) => !holdsTests(each) && !/(?:^|\/)(?:tests?|testdata|__\w+__)\//.test(each)))
+      this.restore(path, path.endsWith(".rs") ? keepingInlineTests : undefined);
+    return { flips: this.run("bash", "-c", this.check).status !== 0 };
+  }
+
+  /** Puts the parent's file back, or `mix` of it and the commit's. */
+  restore(path, mix = (old) => old) {
+    const old = spawnSync("git", ["show", `${this.commit}^:${path}`], { cwd: this.root, encoding: "latin1" });
+    const file = join(this.root, path);
+    if (old.status !== 0) return rmSync(file, { force: true });
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, mix(old.stdout, existsSync(file) ? readFileSync(file, "latin1") : ""), "latin1");
+  }
 }
 
-/** Package by package, so that a runner's cache is written in the clone. */
-function borrowPackages(repository, clone) {
-  if (!existsSync(join(repository, "node_modules"))) return;
-  mkdirSync(join(clone, "node_modules"));
-  for (const name of readdirSync(join(repository, "node_modules")).filter((entry) => !/^\.(?:cache|vite)/.test(entry)))
-    symlinkSync(join(repository, "node_modules", name), join(clone, "node_modules", name));
-  appendFileSync(join(clone, ".git/info/exclude"), "node_modules\n");
-}
-
-function replay({ clone, git, commit, command, setup, next, edited }) {
-  const run = (file, ...args) =>
-    spawnSync(file, args, { cwd: clone, encoding: "utf8", timeout: 1_800_000, maxBuffer: 2 ** 28 });
-  const kit = (...args) => run(process.execPath, LAUNCHER, ...args, "--task", "replay");
-  git("reset", "-q", "--hard", `${commit}^`);
-  git("clean", "-qfdx", "--exclude=node_modules", "--exclude=.venv");
-  kit("init", "--goal", "Replay a commit", "--next", "Verify it");
-  kit("add", "The commit does what it says", "--verify", command);
-  git("read-tree", "-u", "--reset", commit);
-  if (setup && run("sh", "-c", setup).status !== 0) return { skipped: "its set-up fails" };
-  const verified = kit("verify", "1", "--prove", "--json");
-  if (verified.status !== 0)
-    return { skipped: verified.status === 1 ? "its check fails" : verified.stderr.trim().slice(-200) };
-  const [{ grade, gradeReason }] = JSON.parse(verified.stdout).items;
-  const findings = () => JSON.parse(run(process.execPath, CHECK_STATE, "--task", "replay", "--json").stdout).findings;
-  const warnings = findings()
-    .filter(({ severity }) => severity !== "note")
-    .map(({ rule, message }) => `${rule}: ${message.replace(/^.*?, but /, "").slice(0, 400)}`);
-  const result = { grade, why: warnings.length > 0 ? undefined : gradeReason, warnings };
-  if (!next || edited.length === 0) return result;
-
-  git("read-tree", "-u", "--reset", next);
-  const isStale = findings().some(({ rule }) => rule === "evidence-stale");
-  // Whether the next commit's files matter is found without the kit: they are wrecked, and the check is run.
-  git("read-tree", "-u", "--reset", commit);
-  for (const file of edited) writeFileSync(join(clone, file), "wrecked ( [ {\n");
-  const matters = run("sh", "-c", command).status !== 0;
-  return {
-    ...result,
-    isStale,
-    matters,
-    mark: isStale === matters ? undefined : isStale ? "needless stale mark" : "missed stale mark",
-  };
-}
-
-function summarise(results) {
-  const count = (test) => results.filter(test).length;
-  const replayed = count(({ grade }) => grade);
-  const skipped = [...new Set(results.flatMap((result) => result.skipped ?? []))];
-  return table(
-    ["Commits", "Count"],
-    [
-      ...skipped.map((reason) => [`Left out: ${reason}`, count((result) => result.skipped === reason)]),
-      ["Replayed", replayed],
-      ["Proven", `${count(({ grade }) => grade === "proven")} of ${replayed}`],
-      ["Asked for a reason", `${count(({ warnings }) => warnings?.length > 0)} of ${replayed}`],
-      [
-        "Needless stale marks",
-        `${count(({ isStale, matters }) => isStale && !matters)} of ${count(({ isStale }) => isStale)}`,
-      ],
-      [
-        "Missed stale marks",
-        `${count(({ isStale, matters }) => matters && !isStale)} of ${count(({ matters }) => matters)}`,
-      ],
-    ],
-  );
+/** Rust keeps its tests at the end of a source file. */
+function beforeTests(code) {
+  return code.split("#[cfg(test)]")[0];
 }

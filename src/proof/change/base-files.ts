@@ -1,5 +1,5 @@
 // The files that a change began from, as a checkout would give them: with its line ends, and through filters such as LFS.
-import { lstatSync, mkdirSync } from "node:fs";
+import { lstatSync, mkdirSync, rmSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { type GitResult, runGit } from "../../system/git.ts";
@@ -47,8 +47,9 @@ export async function openBase(root: string, base: Base, scratch: string): Promi
         git("checkout-index", "--force", `--prefix=${at("")}/`, "--", ...some);
       for (let from = 0; from < paths.length; from += 200) {
         const some = paths.slice(from, from + 200);
-        // A filter that fails ends the whole call.
-        if ((await take(some)).exitCode !== 0) for (const path of some) await take([path]);
+        // A filter or a fetch that fails ends the whole call, and may leave an empty file.
+        for (const path of (await take(some)).exitCode === 0 ? [] : some)
+          if ((await take([path])).exitCode !== 0) rmSync(at(path), { force: true });
       }
       return new Map(
         paths.flatMap((path) => (lstatSync(at(path), { throwIfNoEntry: false }) ? [[path, at(path)]] : [])),

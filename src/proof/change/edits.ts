@@ -95,3 +95,11 @@ export function onlyAddsTo(before: Token[], now: Token[]): boolean {
   for (const { text } of now) if (text === before[kept]?.text) kept++;
   return kept >= before.length;
 }
+
+/** Whether `now` first differs from `before` beyond that offset of `before`, and not by chaining a call on. */
+export function addsOnlyAfter(offset: number, before: Token[], now: Token[]): boolean {
+  const first = now.findIndex(({ text }, index) => text !== before[index]?.text);
+  return (
+    now[first]?.text !== "." && before.slice(first).every(({ node }) => node.end > offset || node.type === "block")
+  );
+}

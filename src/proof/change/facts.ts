@@ -4,7 +4,7 @@ import { oneLine } from "../../system/text.ts";
 import { skipsMore } from "../syntax/outline.ts";
 import { tokensOf } from "../syntax/tokens.ts";
 import type { Change } from "./change.ts";
-import { codePieces, hunksBetween, onlyAddsTo, quote } from "./edits.ts";
+import { addsOnlyAfter, codePieces, hunksBetween, onlyAddsTo, quote } from "./edits.ts";
 import { type FiledTest, type Pairing, pairTests } from "./pair-tests.ts";
 import type { Role } from "./sides.ts";
 import { editsAroundTests } from "./surroundings.ts";
@@ -133,10 +133,7 @@ function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undef
     !isAddition && successor.assertions.length > 0 && dropped.every(livesOn) && hunks.some(({ added }) => added[0]);
   if (successor.assertions.length < test.assertions.length && !isFolded)
     return lost(`has lost an assertion: ${text}`, edit);
-  const lastOld = successor.assertions.findLast((node) => test.assertions.some((each) => each.text === node.text));
-  const isAppended =
-    isAddition &&
-    hunks.every(({ removed, added }) => !removed[0] && added.every((piece) => lastOld && piece.line > lastOld.line));
+  const isAppended = isAddition && addsOnlyAfter(test.assertions.at(-1)?.end ?? 0, test.tokens, successor.tokens);
   return {
     ...fact,
     ...edit,

@@ -28,10 +28,13 @@ export function failuresIn(outcome: Outcome): string[] {
   return outcome.result === "unknown" ? [] : (outcome.tests?.names?.failed ?? []);
 }
 
+export function isGo(outcome: Outcome): boolean {
+  return outcome.result !== "unknown" && /\bgo test/.test(outcome.tests?.runner ?? "");
+}
+
 /** The tests that failed by themselves, and not with a file or a Go package that did not load. */
 export function failedTests(outcome: Outcome): string[] {
-  const isGo = outcome.result !== "unknown" && outcome.tests?.runner.includes("go test");
-  return failuresIn(outcome).filter((name) => isTest(name) && !(isGo && !name.includes(" ")));
+  return failuresIn(outcome).filter((name) => isTest(name) && !(isGo(outcome) && !name.includes(" ")));
 }
 
 export function namesAllPasses(

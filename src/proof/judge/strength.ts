@@ -2,7 +2,7 @@
 import type { OwnTest } from "../change/own-tests.ts";
 import { nameSome } from "../change/test-names.ts";
 import type { Lines, Shortfall, Strength, UntestedLine } from "../verdict.ts";
-import { type Fate, failedTests, fateOf, isAmong, type Outcome } from "./outcome.ts";
+import { type Fate, failedTests, fateOf, isAmong, isGo, type Outcome } from "./outcome.ts";
 
 export interface TriedLine {
   file: string;
@@ -29,7 +29,7 @@ function effectIn(outcome: Outcome): Effect {
   if (failedTests(outcome)[0]) return "noticed";
   // With every test green, a failure is a linter's or a coverage floor's.
   if (outcome.result === "passed" || outcome.tests?.failed === 0) return outcome.isCutShort ? "unloaded" : "survived";
-  const failedAsScript = !outcome.isUnloaded && !outcome.isCutShort && !outcome.tests?.runner.includes("go test");
+  const failedAsScript = !outcome.isUnloaded && !outcome.isCutShort && !isGo(outcome);
   return failedAsScript ? "noticed" : "unloaded";
 }
 

@@ -16,7 +16,11 @@ export const cargo: Runner = {
       passed: countOf(summary, "passed"),
       failed: countOf(summary, "failed"),
       skipped: countOf(summary, "ignored"),
-      names: { passed: listed("ok"), failed: listed("FAILED"), skipped: listed("ignored") },
+      names: {
+        passed: listed("ok"),
+        failed: unique([...listed("FAILED"), ...capturesOf(before, /^(\S+) --- FAILED$/gm)]),
+        skipped: listed("ignored"),
+      },
     };
   },
 };

@@ -18,7 +18,7 @@ function failuresOf(summary: string, output: string): string[] {
 
 export const goVerbose: Runner = {
   name: "go test",
-  naming: "all, with `-v`",
+  naming: "all, with `-v`, which `verify` asks for and hides",
   summary: PACKAGE,
   read(summary, { before, output }) {
     if (!VERBOSE.test(output)) return undefined;
@@ -44,7 +44,7 @@ export const goJson: Runner = {
 
 export const goPackages: Runner = {
   name: "go test, packages",
-  naming: "failures. Without `-v`, what passes is packages, and skips are unseen",
+  naming: "failures. Behind a script or a pipe and without `-v`, what passes is packages, and skips are unseen",
   summary: PACKAGE,
   read(summary, { before, output }) {
     if (VERBOSE.test(output)) return undefined;

@@ -5,7 +5,7 @@ const VITEST_LABEL = String.raw`(?:\|[^|\n]+\| | \S+(?: \(\w+\))?  )?`;
 
 export const vitest: Runner = {
   name: "vitest",
-  naming: "failures; all with `--reporter=verbose` or a JUnit file",
+  naming: "all, from a file that `verify` asks for; only failures where the settings choose reporters",
   summary: /^ Test Files {2}.*\n {6}Tests {2}.*(?:\n(?:Type Errors| {5}Errors) {2}.*)*$|^No test files found\b.*/gm,
   fragment: /^ *Tests {2,}(?:\d+ (?:passed|failed|skipped|todo|expected fail)|no tests).*/gm,
   opening: /^ {1,2}(?:RUN|DEV) {2,}v\d/gm,
@@ -31,7 +31,7 @@ export const vitest: Runner = {
 
 export const jest: Runner = {
   name: "jest",
-  naming: "failures; all with `--verbose`, for a single file, or with a JUnit file",
+  naming: "all, from a file that `verify` asks for",
   summary: /^Test Suites: .*\nTests: +(?:\d+ \w+, )*\d+ total$|^No tests found(?:, exiting| related).*/gm,
   fragment: /^Tests: +(?:\d+ \w+, )*\d+ total$|^No tests found\b.*/gm,
   failure: /^ ?FAIL /gm,

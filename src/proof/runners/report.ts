@@ -49,6 +49,11 @@ function nameFromFiles(summaries: Summary[], names: Names): void {
   const agrees = (tally: Tally): boolean => names.passed.length === tally.passed && fits(names, tally);
   const last = summaries.findLast(({ tally }) => agrees(tally));
   if (last) last.tally.names = names;
+  // pytest's summary counts a failed or skipped subtest by itself, and may count its test as passed too.
+  const [only, other] = summaries;
+  const hasSubtests =
+    only && !other && only.runner.name === "pytest" && /^SUB[A-Z]+|^[.sxXFEu-]*[u-]/m.test(only.before);
+  if (hasSubtests && only.tally.failed > 0 === names.failed.length > 0) only.tally = tallyOf(names);
 }
 
 /** More names than tests means that something else was read as a name, so none can be trusted. */

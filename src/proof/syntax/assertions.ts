@@ -17,7 +17,7 @@ function isAssertion(node: Node, helpers: ReadonlySet<string>): boolean {
   const isHelper = helpers.has(callee.replace(/^(?:self|this)\./, "")) || args[0]?.text === "t";
   const name = callee.replace(/\(.*\)/, "()");
   const isConstant =
-    /^(?:\w+\.)?assert[\w.]*!?$|^expect\((?:true|false|\d+)\)/.test(callee) && !/fail|called/i.test(callee);
+    /^(?:\w+\.)?assert[\w.]*!?$|^expect(?:$|\((?:true|false|\d+)\))/.test(callee) && !/fail|called/i.test(callee);
   return isHelper || (ASSERTING.test(name) && !(isConstant && args.length > 0 && isVacuous(args)));
 }
 

@@ -25,7 +25,7 @@ const LOGGING =
   /^(?:[\w.]*\.)?(?:_*(?:console|s?log|logger|logging|logrus|tracing|warnings|debug)\w*(?:\(.*\))?(?:\.|::)[\w.()]+!?|(?:log|debug|print|dbg|trace|info|warn|error|e?print(?:ln)?)!|log|debug|print|fmt\.Print\w*|System\.(?:out|err)\.\w+)$/i;
 /** Their arguments are a message's text, or a module's name. */
 const WORDS_ONLY =
-  /(?:Error|Exception|Warning|errors\.(?:New|Wrap\w*)|Errorf|panic!?|\.expect|bail!|anyhow!|\.context|^Symbol)$/;
+  /(?:Error|Exception|Warning|errors\.(?:New|Wrap\w*)|Errorf|panic!?|\.expect|bail!|anyhow!|\.context|^Symbol|^Err)$/;
 const NEVER_IN_TESTS = /^\(?(?:__name__ *==|(?:typing\.)?TYPE_CHECKING|require\.main *===)/;
 
 /** `calledWithArguments` are the functions to which a test passes something. */

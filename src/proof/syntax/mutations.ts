@@ -106,7 +106,7 @@ export function changesTo(node: Node, language: Language): Mutation[] {
     for (const value of isLoop ? [false] : [false, true]) if (value !== neutral) force(value, Number(value));
   }
   const [boundary, opposite] = [BOUNDARIES.get(operator?.text ?? ""), OPERATORS.get(operator?.text ?? "")];
-  if (operator && boundary && !isClamp(node, decided)) swap(operator, boundary, 3);
+  if (operator && boundary && (isLoop || !isClamp(node, decided))) swap(operator, boundary, 3);
   const isStep = /^(?:increment|update)$/.test(node.field ?? "");
   if (operator && opposite && !isStep && !(isLogic && (logic || isTruthValue(node)))) swap(operator, opposite, 0);
   if (/^unary_(?:expression|operator)$/.test(node.type) && node.text[0] === "-") add(node.text.slice(1), 1);
@@ -133,7 +133,10 @@ export function changesTo(node: Node, language: Language): Mutation[] {
     add(owner.text, 2, { line: method.line });
   if (node.type === "regex" && /^\/\^|[^\\]\$\/\w*$/.test(node.text))
     add(node.text.replace(/(?<=^\/)\^|(?<!\\)\$(?=\/\w*$)/, ""), 3);
-  const other = isLiteral(node) && node.field !== "key" ? otherLiteral(node, language) : undefined;
+  // In Go, what is returned beside an error is not to be used.
+  const isBesideError =
+    node.parent?.type === "expression_list" && /^return .*, .*[eE]rr/s.test(node.parent.parent?.text ?? "");
+  const other = isLiteral(node) && node.field !== "key" && !isBesideError ? otherLiteral(node, language) : undefined;
   const isResult =
     RESULT_HOLDER.test(node.parent?.type ?? "") ||
     /^(?:\?\?|\|\||or)$/.test(operatorOf(node.parent ?? node)?.text ?? "");
@@ -152,7 +155,10 @@ function isClamp(comparison: Node, decided: Node | undefined): boolean {
       (part) =>
         findAll(
           part,
-          (node) => node.text === text && RESULT_HOLDER.test(node.parent?.type ?? "") && node.field !== "left",
+          (node) =>
+            node.text === text &&
+            RESULT_HOLDER.test(node.parent?.type ?? "") &&
+            !/^(?:left|name)$/.test(node.field ?? ""),
         ).length > 0,
     );
   return gives(right) || (gives(left) && (!isLiteral(partsOf(comparison)[1] ?? comparison) || right === "0"));

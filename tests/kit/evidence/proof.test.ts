@@ -1,30 +1,11 @@
 import { rmSync } from "node:fs";
 import { format } from "prettier";
 import { describe, expect, test } from "vitest";
+import { BASE, BENT, gradeOf, ONE, started, suite, THREE, TWO, WITH_TWO } from "../../support/proof-projects.ts";
 import { verdictOn } from "../../support/runner-projects.ts";
-import { gitProject } from "../../support/scratch.ts";
 
-const suite = (tests, from = "./lib.js") =>
-  [
-    `const test = require("node:test"), assert = require("node:assert"), lib = require("${from}");`,
-    ...Object.entries(tests).map(([title, line]) => `test("${title}", () => {\n  ${line};\n});`),
-  ].join("\n");
-const ONE = { one: "assert.equal(lib.one, 1)" };
-const TWO = { two: "assert.equal(lib.two, 2)" };
-const THREE = { three: "assert.equal(lib.three, 3)" };
-const BASE = { "lib.js": "exports.one = 1;", "lib.test.js": suite(ONE) };
-const WITH_TWO = { "lib.js": "exports.one = 1; exports.two = 2;", "lib.test.js": suite({ ...ONE, ...TWO }) };
-const BENT = { "lib.js": "exports.one = 5;", "lib.test.js": suite({ one: "assert.ok(lib.one)" }) };
-
-async function started(files = BASE, check = "node lib.test.js", items = ["Two is exported"]) {
-  const project = gitProject(files);
-  await project.must("init", "--goal", "Count", "--next", "Go on");
-  for (const item of items) await project.must("add", item, "--verify", check);
-  return project;
-}
 const trialsIn = ({ stderr }) => [...stderr.matchAll(/on the side, (.*)\./g)].map(([, purpose]) => purpose);
 const watch = (project, ...args) => project.run(["verify", ...args], { isWatched: true });
-const gradeOf = async (project, ...args) => (await project.run(["verify", "--json", ...args])).json.items[0];
 
 describe("grades", () => {
   test("with no code written, a pass is only passed, and --require-proof fails it", async () => {

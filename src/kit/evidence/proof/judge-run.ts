@@ -91,8 +91,7 @@ export async function judgeRun(
   };
   const edits = verdict.objections.filter(({ rule }) => rule === TEST_EDITED);
   const wishOf = (item: Item): Wish => {
-    const swapped =
-      verdict.shortfall?.verdict === "unrecognised" && !run.why ? undefined : run.setAside(item).find(isUnsettled);
+    const swapped = !capture.tests && !verdict.strong[0] && !run.why ? undefined : run.setAside(item).find(isUnsettled);
     const isItsOwn = ({ against }: Objection): boolean =>
       against === BASE || reds.some((red) => red.sides.tests === against && (red.isNew || wasMadeFor(red.entry, item)));
     const doubt = swapped
