@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readSettings } from "../../src/http/settings.ts";
 import { startA2aAgent } from "../backend/a2a/sdk-agents.ts";
-import { claude, claudeSession } from "../hosts/transcripts/fixtures.ts";
+import { claude, claudeSession, SESSION_ID } from "../hosts/transcripts/fixtures.ts";
 import { jobProject } from "../support/jobs.ts";
 import { connectMcp } from "../support/mcp.ts";
 import { repositoryRoot, startProgram, until } from "../support/scratch.ts";
@@ -30,7 +30,7 @@ const CANNOT_RUN = [
 
 /** Code with its test, under a name of its own each time. `npm test -- WORD` runs all the tests. */
 const WORK = `n=$(ls | wc -l)$$; echo 'module.exports = 1' > part$n.js
-echo "require('node:test')('reads part $n', () => require('./part$n.js'))" > part$n.test.js`;
+echo "require('node:test')('reads part $n', () => require('node:assert').equal(require('./part$n.js'), 1))" > part$n.test.js`;
 const WORKER = [{ run: WORK }, { say: "Written.\n\nVERDICT: approve" }];
 const TASK = `agent-handoff init --goal Import --check "npm test"\n`;
 
@@ -95,6 +95,7 @@ const EXAMPLES = {
   async "docs/sessions.md"(page) {
     const project = exampleProject();
     claudeSession(project, [claude.user("Read quoted fields"), claude.bash("npm test")]);
+    Object.assign(project.env, { CLAUDECODE: "1", CLAUDE_CODE_SESSION_ID: SESSION_ID });
     await runShell(project, read(page));
     expect(project.read("TASK_STATE.md")).toContain("Read quoted fields");
   },
@@ -153,7 +154,10 @@ const EXAMPLES = {
   },
   async "docs/changesets.md"(page) {
     const [byHand, carried] = blocksIn(read(page), "sh").map((code) => `\`\`\`sh\n${code}\`\`\``);
-    const edit = (script) => script.replace(/^agent-handoff approve \S+/m, "$& --yes");
+    const edit = (script) =>
+      script
+        .replace(/^agent-handoff approve \S+/m, "$& --yes")
+        .replace("PATH", `"$(git worktree list --porcelain | sed -n 's/^worktree //p' | tail -1)"`);
     expect(await runShell(exampleProject(), byHand, { edit })).toContain("merged");
     const project = exampleProject(WORKER, [{ say: "VERDICT: approve" }]);
     const work = project.at((await project.must("new", "add rate limiting", "--json")).json.worktree_path);

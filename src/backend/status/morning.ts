@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Assessment } from "../../kit/check/assess.ts";
 import type { TaskView } from "../../kit/check/task-view.ts";
+import { linesOfTask } from "../../kit/rules/line-untested.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
@@ -22,7 +23,7 @@ export const sectionView = z.object({
 
 export type Section = z.output<typeof sectionView>;
 
-export async function morningOf(sql: Sql, view: TaskView, { findings }: Assessment, runs: Run[]): Promise<Section[]> {
+export async function morningOf(sql: Sql, view: TaskView, { supports }: Assessment, runs: Run[]): Promise<Section[]> {
   const ids = runs.map(({ id }) => id);
   const jobs = ids.length > 0 ? await selectJobs(sql, `WHERE origin IN (${placeholders(ids.length)})`, ids) : [];
   const attempts = new Map(lastAttempts(runs).map((attempt) => [attempt.claim, attempt]));
@@ -40,7 +41,8 @@ export async function morningOf(sql: Sql, view: TaskView, { findings }: Assessme
     const same = passed.filter(({ gradeReason }) => gradeReason === why);
     return `${same.length > 1 ? "Items" : "Item"} ${same.map(({ number }) => number).join(", ")}: ${why}`;
   });
-  const untested = findings.filter(({ rule }) => rule === "line-untested").map(({ problem }) => problem);
+  const { untested: lines = [] } = linesOfTask({ supports, reruns: new Map() }) ?? {};
+  const untested = lines.map(({ file, line, change }) => `${file}:${line} passes with \`${change}\``);
   const dependencies = worked.map(({ label, isInTree, job, installs = [] }) => {
     const names = job.result?.newDependencies;
     const install = installs.length > 0 ? `. Run \`${installs.join(" && ")}\`` : "";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
-import { until } from "../../support/scratch.ts";
+import { gitProject, until } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
 import { verifiedTask } from "../../support/tasks.ts";
 import { LIBRARY } from "../run/plan-project.ts";
@@ -87,6 +87,15 @@ test("a job of its own that needs a waiver has both commands, and goes once it i
   expect(held).toMatchObject({ state: "needs a waiver", command: expect.stringContaining("--why TEXT") });
   const { jobId } = await wait((await obey(project, held.retry)).stdout.trim());
   expect(await needs()).toMatchObject([{ id: jobId, state: "has a change to apply" }]);
+});
+
+test("status names the lines that no test holds", async () => {
+  const project = gitProject(LIBRARY);
+  await project.must("init", "--goal", "Double");
+  await project.must("add", "Doubles");
+  project.replace("math.js", "(n) => n;\n", "(n) => n * 2;\nexports.isSmall = (n) => n < 3;\n");
+  await project.must("verify", "1", "--prove", "--unconfined", "--", "node", "--test", "double.test.js");
+  expect((await project.must("status")).stdout).toMatch(/^Untested lines:\s+math\.js:3 passes with `.+ → .+`$/m);
 });
 
 test("report makes no store, and says so if it cannot read the one that is there", async () => {
