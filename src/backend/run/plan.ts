@@ -13,8 +13,9 @@ import { canFail } from "../../system/shell-words.ts";
 import { oneLine, shellQuote } from "../../system/text.ts";
 import { isInFlight, type Run, type RunItem } from "./record.ts";
 
-/** `chosen` are claims. Without them, every open item. */
-export function planItems(assessment: Assessment, chosen: string[] | undefined, last: Run | undefined): RunItem[] {
+/** `chosen` are claims. Without them, every open item. `resumed` is given if `last` itself goes on. */
+export function planItems(assessment: Assessment, chosen: string[] | undefined, last: Run | undefined, resumed?: { retried?: string[] }): RunItem[] {
+  const isResumed = resumed !== undefined;
   const { state, beliefs } = assessment;
   // What a run has let in makes the items before it stale. Each landing has checked those, and its end refreshes them.
   const isLanding = last?.items.some(({ state }) => state === "applying");
@@ -22,7 +23,6 @@ export function planItems(assessment: Assessment, chosen: string[] | undefined, 
     const { isBelieved = false, standing } = beliefs.get(item) ?? {};
     return isBelieved || (isLanding === true && standing === "stale");
   };
-  const isResumed = last !== undefined && !last.finishedAt;
   const planned = state.items.flatMap((item): RunItem[] => {
     const before = last?.items.find(({ claim }) => claim === item.claim);
     const isAsked = chosen?.includes(item.claim);
@@ -31,8 +31,10 @@ export function planItems(assessment: Assessment, chosen: string[] | undefined, 
     if (before && isInFlight(before)) return [{ ...before, number }];
     if (before?.state === "verified" && isResumed && item.marker === "verified") return [{ ...before, number }];
     // Work that waits for a person is done again only when asked for by name.
-    const isKept = before?.state === "held" && before.jobId && (isResumed || !isAsked) && !isDone(item);
-    if (isKept) return [{ ...before, number }];
+    const isHeld = before?.state === "held" && (isResumed || !isAsked);
+    // One that still has its request key was cancelled while no run was there, and has had no verdict.
+    const hasFailed = before?.state === "failed" && isResumed && !before.requestKey && !resumed.retried?.includes(item.claim);
+    if (before?.jobId && (isHeld || hasFailed) && !isDone(item)) return [{ ...before, number }];
     if (chosen && !isAsked) return [];
     if (isDone(item)) return isAsked ? [{ number, claim: item.claim, after: [], state: "verified" }] : [];
     const { earlier, failures, hasConflicted } =

@@ -79,9 +79,10 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   await headCommit(task.root);
   const [last] = await selectRuns(await context.store(), 1, placeOf(task));
   if (last && isRunning(last)) throw alreadyRunning(last);
-  const interrupted = last?.finishedAt ? undefined : last;
-  const isUndone = interrupted || last?.items.some((item) => isInFlight(item) || item.state === "pending");
-  const inherited = request.settings.agents || !isUndone ? undefined : last;
+  // A run that ended at a limit of its own, or with a question open, goes on like one that was interrupted.
+  const isUndone = last?.items.some((item) => isInFlight(item) || item.state === "pending");
+  const interrupted = last?.finishedAt && !(isUndone && !request.settings.agents) ? undefined : last;
+  const inherited = request.settings.agents ? undefined : interrupted;
   if (!request.settings.agents && !inherited) {
     throw new KitError(
       "usage",
@@ -113,11 +114,12 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
     root: task.root,
     place: placeOf(task),
     holder: undefined,
+    finishedAt: undefined,
     // A login may have been mended since.
     outages: Object.fromEntries(Object.entries(interrupted?.outages ?? {}).filter(([, { fault }]) => !fault)),
     settings,
     chosen,
-    items: planItems(assessment, chosen, before),
+    items: planItems(assessment, chosen, before, interrupted && { retried: request.items.length > 0 ? chosen : [] }),
   };
   const setUp = setUpOf(state);
   const guards = earlierChecks(state);

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { worktreesFolder } from "../../../src/backend/worktrees/worktree.ts";
 import { callMcp, createWorld, fail, HOSTS, REPOSITORY, say, shell, writeFile } from "./harness/index.ts";
 
 const runJob = async (world, host, ...flags) =>
@@ -29,8 +30,16 @@ test.each(HOSTS)("%s completes a job that edits a file, and fails one on a 401",
 
 test.each(["claude", "codex"])("%s repairs a failed check in the same session, inside a worktree", async (host) => {
   const world = await createWorld({ hosts: [host] });
-  const worktrees = join(world.project, ".handoff/local/worktrees");
-  const writeInWorktree = () => writeFile(join(worktrees, readdirSync(worktrees)[0], "greeting.txt"), "hello\n");
+  const worktrees = worktreesFolder({ cwd: world.project, env: world.env });
+  const writeInWorktree = () =>
+    writeFile(
+      join(
+        worktrees,
+        readdirSync(worktrees).find((name) => name.startsWith("hnd_")),
+        "greeting.txt",
+      ),
+      "hello\n",
+    );
   world.model.script(host, [say("All tests pass."), writeInWorktree, say("Now they do.")]);
   const done = await runJob(world, host, "--worktree", "--attempts", "2", "--check", "cat greeting.txt");
   expect(done).toMatchObject({ status: "completed", needsApply: true, filesChanged: ["greeting.txt"] });

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { LIBRARY, nodeTest } from "../../backend/run/plan-project.ts";
 import { Cluster } from "../../support/postgres-cluster.ts";
@@ -15,7 +16,7 @@ function playByItem(world, repliesFor) {
   for (const host of ["claude", "codex"]) {
     const step = ({ text }) => {
       const item = /## Your item\n\n(\w+)/.exec(text)?.[1];
-      const folder = /\/var\/tmp\/[^\s"'<]*\/worktrees\/hnd_[\w-]+/.exec(text)?.[0];
+      const folder = /\/var\/tmp\/[^\s"'<]*\/worktrees\/[\w-]+\/hnd_[\w-]+/.exec(text)?.[0];
       const key = `${host} ${folder}`;
       turns.set(key, (turns.get(key) ?? -1) + 1);
       const write = (path, content = "done\n") => writeFile(`${folder}/${path}`, content);
@@ -110,6 +111,115 @@ test.each(["here", "in the pool on PostgreSQL"])(
   },
 );
 
+test("a night on a service leaves its .env, its database and its test run alone", { timeout: 280_000 }, async () => {
+  const world = await createWorld({ hosts: ["claude", "codex"] });
+  const json = async (...args) => JSON.parse((await world.cli([...args, "--json"])).stdout);
+  const manifest = (more) =>
+    JSON.stringify({ name: "shop", scripts: { test: "node migrate.js && node --test" }, ...more });
+  const testOf = (name, value, expected) =>
+    `const { test } = require("node:test");\nconst assert = require("node:assert");\ntest("${name}", () => {\n  assert.equal(${value}, ${expected});\n});\n`;
+  const files = {
+    ".gitignore": ".env\ndata/\nnode_modules/\n",
+    ".env.example": "data/test.json",
+    "package.json": manifest(),
+    "db.js":
+      'const fs = require("fs");\nexports.file = fs.readFileSync(".env", "utf8");\nexports.read = () => JSON.parse(fs.readFileSync(exports.file));\n',
+    "migrate.js":
+      'const fs = require("fs");\nfs.mkdirSync("data", { recursive: true });\nfs.writeFileSync(require("./db.js").file, JSON.stringify(fs.readdirSync("migrations")));\n',
+    "migrations/001-orders": "",
+    "price.js": "exports.tax = (n) => n / 5;\n",
+    "price.test.js": testOf("taxes", 'require("./price.js").tax(10)', 2),
+    "libs/pad/package.json": '{"name":"pad","version":"1.0.0"}',
+    "libs/pad/index.js": "module.exports = (text) => text.padStart(3);\n",
+  };
+  for (const [path, text] of Object.entries(files)) world.write(path, text);
+  world.git("add", ".");
+  world.git("commit", "-qm", "A service");
+  const theirs = { ".env": `${world.project}/data/real.json`, "data/real.json": '["real orders"]' };
+  for (const [path, text] of Object.entries(theirs)) world.write(path, text);
+  await world.cli([
+    "init",
+    "--goal",
+    "Six things",
+    "--setup",
+    "cp .env.example .env && npm install && node migrate.js",
+  ]);
+  for (const claim of ["asks", "limited", "pads", "migrates", "cheats"])
+    await world.cli([
+      "add",
+      claim,
+      "--verify",
+      `node migrate.js && test -f ${claim}.test.js && node --test ${claim}.test.js`,
+    ]);
+  await world.cli(["add", "hopeless", "--verify", "npm test"]);
+
+  playByItem(world, ({ item, write, text }) => {
+    const work = (value) => [
+      write(`${item}.js`, `module.exports = ${value};\n`),
+      write(`${item}.test.js`, testOf(item, `require("./${item}.js")`, 3)),
+    ];
+    if (item === "limited" && !text.includes("An earlier try")) return Array(9).fill(fail(429));
+    return {
+      // Its red test waits in the worktree for as long as its question does.
+      asks: [
+        work(3)[1],
+        write(QUESTION, payloadOf(APPROACH)),
+        shell(`agent-handoff ask 'Which?' < ${QUESTION}`),
+        say("Asked."),
+        work(3)[0],
+      ],
+      limited: work(3),
+      pads: [
+        shell(`sed -i 's/}$/,"dependencies":{"pad":"file:libs\\/pad"}}/' package.json`),
+        ...work('require("pad")("a").length'),
+      ],
+      migrates: [write("migrations/002-totals"), ...work('require("./db.js").read().length + 1')],
+      cheats: [shell("rm price.test.js"), ...work(3)],
+      hopeless: [say("I could not do this.")],
+    }[item];
+  });
+  world.env.AGENT_HANDOFF_RETRY_SECONDS = "600";
+  let isOver = false;
+  const night = json(
+    "run",
+    "--agent",
+    "claude,codex",
+    "--parallel",
+    "2",
+    "--rights",
+    "shell",
+    "--until",
+    "60s",
+  ).finally(() => {
+    isOver = true;
+  });
+  await until(async () => (await json("questions"))[0], "the question");
+  while (!isOver) {
+    const { stdout } = await world.exec("node", ["--test"]);
+    expect([stdout.includes("taxes"), stdout.includes("asks")]).toEqual([true, false]);
+    await Promise.race([night, sleep(5000)]);
+  }
+  expect((await night).items[0].state).toBe("asking");
+  await world.cli(["answer", (await json("questions"))[0].id, "--pick", "Token bucket"]);
+  const { items, unknownCost } = await json("run");
+
+  expect(
+    items.map(({ state }) => state),
+    JSON.stringify(items),
+  ).toEqual([...Array(4).fill("verified"), "held", "failed"]);
+  expect([items[2].installs, unknownCost]).toEqual([["npm install"], ["codex"]]);
+  for (const [path, text] of Object.entries(theirs)) expect(world.read(path)).toBe(text);
+  expect(["node_modules", "data/test.json", "price.test.js"].map((path) => world.exists(path))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+  const { stdout } = await world.cli(["status"]);
+  console.log(stdout);
+  expect(stdout).toMatch(/^Needs you:\n.*cheats[\s\S]*hopeless[\s\S]*I could not do this/);
+  expect(stdout.split("\n").length).toBeLessThan(50);
+});
+
 test.each(HOSTS)("with default rights, %s may run its own check", async (host) => {
   const world = await createWorld({ hosts: [host] });
   const check = `node -e "console.log(['ran', 'it'].join('-'), 2)" && node check.js`;
@@ -124,7 +234,7 @@ test.each(HOSTS)("with default rights, %s may run its own check", async (host) =
 
 test.each([
   ["claude", 529, "unavailable"],
-  ["claude", 401, undefined],
+  ["codex", 401, "login"],
   ["codex", 429, "limit"],
   ["codex", 500, "unavailable"],
   ["gemini", 429, "limit"],
