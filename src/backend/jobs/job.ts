@@ -81,6 +81,8 @@ export interface JobSpec {
   settings?: Pick<Settings, "prove" | "trace" | "rules"> & { unconfined?: boolean | undefined };
   /** It goes on from an earlier job's work, which is stored as its own patch. */
   hasBegun?: boolean;
+  /** Its sender has a try left, which it may spend as one more turn on lines that no test holds. */
+  hasSpareTry?: boolean;
   /** Its set-up and checks have been tried in a fresh worktree already. */
   isTried?: boolean;
   /** Another agent can take over after a limit or an outage. */
@@ -119,6 +121,8 @@ export interface JobProgress {
   gaveUpPlace?: boolean;
   /** Turns that were given to repair failed checks, or after a limit or an outage. */
   repairs?: number;
+  /** Its agent has had its one turn for the lines that no test holds. */
+  wasToldOfLines?: boolean;
   /** The identity of the agent's process, so that it can be ended without its supervisor. */
   agentProcess?: string;
   /** The names of the variables that the agent's login may have come from. */

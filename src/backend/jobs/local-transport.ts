@@ -21,11 +21,11 @@ import { refusalNotes, strayNotes, withCostOf } from "./facts.ts";
 import type { Job, NewJob, WakeUp } from "./job.ts";
 import { loginIn, obstacleIn, withheldKeyAdvice } from "./login.ts";
 import { appendLog } from "./logs.ts";
-import { allowedCommands, buildPrompt, GO_ON_PROMPT, repairPrompt } from "./prompt.ts";
+import { allowedCommands, buildPrompt, GO_ON_PROMPT, repairPrompt, untestedPrompt } from "./prompt.ts";
 import { type AgentRun, runAgent } from "./run-agent.ts";
 import { storeVariables } from "./start-supervisor.ts";
 import { strayEdits } from "./stray-edits.ts";
-import { saveAttachment } from "./table.ts";
+import { readAttachment, saveAttachment } from "./table.ts";
 import { openWindow, requireTmux } from "./tmux.ts";
 import type { JobEnd } from "./transitions.ts";
 import { awaitsLogin, passOnQuestion, waitForReset } from "./turn-end.ts";
@@ -127,6 +127,8 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
   let message = isFirstTurn ? buildPrompt(supervision.job) : undefined;
   let turn: AgentRun | undefined;
   let wakeUp: WakeUp | undefined;
+  // Work that has passed is not lost to a turn that was only meant to improve it.
+  let passed: JobEnd | undefined;
   for (;;) {
     if (message !== undefined) {
       turn = await takeTurn(supervision, message);
@@ -140,7 +142,7 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
     message = wakeUp?.message;
     if (message !== undefined) continue;
 
-    const { repairs = 0, sessionId } = supervision.job.progress;
+    const { repairs = 0, sessionId, wasToldOfLines } = supervision.job.progress;
     const mayRepair = sessionId !== undefined && repairs + 1 < spec.attempts;
     if (
       turn?.outage &&
@@ -172,12 +174,22 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
       report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
     });
     const failures = failuresOf(verdict.checks);
-    if (failures.length === 0 || signal.aborted || !mayRepair || verdict.lack) {
+    const end = endOf(supervision.job, turn, change, verdict);
+    const isVerified = verdict.verification === "verified";
+    if (passed && !isVerified && !signal.aborted) {
       await tidyUp(supervision.job, change);
-      return endOf(supervision.job, turn, change, verdict);
+      return passed;
     }
-    await supervision.save({ repairs: repairs + 1 });
-    message = repairPrompt(failures);
+    const mayImprove = isVerified && !wasToldOfLines && (mayRepair || spec.hasSpareTry);
+    if (mayImprove) message = untestedPrompt(verdict.checks);
+    else if (mayRepair && failures.length > 0 && !verdict.lack) message = repairPrompt(failures);
+    if (message === undefined || signal.aborted) {
+      await tidyUp(supervision.job, change);
+      return end;
+    }
+    if (mayImprove && spec.worktree)
+      passed = { ...end, patch: await readAttachment(supervision.store, supervision.job.id, "patch") };
+    await supervision.save({ repairs: repairs + 1, wasToldOfLines: wasToldOfLines || mayImprove });
   }
 }
 

@@ -1,6 +1,8 @@
 import { renderContext } from "../bridge/render-context.ts";
 import type { CheckResult, Criterion, Job, JobSpec } from "./job.ts";
 
+const MOST_LINES = 30;
+
 /** Everything that the receiver is told, on any transport. The sender's words come first, unchanged. */
 export function buildPrompt({ spec }: Pick<Job, "spec">): string {
   return [
@@ -34,6 +36,19 @@ export function repairPrompt(failures: CheckResult[]): string {
       ({ command, exitCode, output }) => `$ ${command}\n${output.trim()}\n(exit code ${exitCode ?? "none"})`,
     ),
     "Fix the cause and leave the checks as they are. They will be run again.",
+  ].join("\n\n");
+}
+
+/** Undefined if the tests hold every line that was tried. */
+export function untestedPrompt(checks: CheckResult[]): string | undefined {
+  const found = checks.flatMap(({ untested = [] }) =>
+    untested.map(({ file, line, change }) => `- ${file}:${line}: ${change}`),
+  );
+  if (found.length === 0) return undefined;
+  return [
+    "Your checks pass, but they still pass when any one of these changed lines is made wrong:",
+    [...new Set(found)].slice(0, MOST_LINES).join("\n"),
+    "Add tests that would notice, or remove code that is not needed. If a line cannot be tested, say why and leave it.",
   ].join("\n\n");
 }
 

@@ -101,5 +101,5 @@ function stateIn(project: string): Map<string, Buffer> {
 function copyMemory(from: string, to: string): void {
   localFolder(to);
   if (isFolder(join(from, MEMORY)))
-    cpSync(join(from, MEMORY), join(to, MEMORY), { recursive: true, force: false, preserveTimestamps: true });
+    cpSync(join(from, MEMORY), join(to, MEMORY), { recursive: true, preserveTimestamps: true });
 }

@@ -22,7 +22,8 @@ import { insertJob } from "./transitions.ts";
 const MOST_DEPTH = 3;
 
 /** What only code can add to a job. */
-export interface JobExtras extends Pick<JobSpec, "instructions" | "commands" | "setUp" | "givesUpEarly" | "isTried"> {
+export interface JobExtras
+  extends Pick<JobSpec, "instructions" | "commands" | "setUp" | "givesUpEarly" | "isTried" | "hasSpareTry"> {
   /** Has a worktree begin with the sender's files as they are now, and with this patch on top as the job's own work. */
   start?: Buffer;
   /** Makes the extra runs of its checks in a plain copy. */

@@ -14,7 +14,12 @@ import { oneLine, shellQuote } from "../../system/text.ts";
 import { isInFlight, type Run, type RunItem } from "./record.ts";
 
 /** `chosen` are claims. Without them, every open item. `resumed` is given if `last` itself goes on. */
-export function planItems(assessment: Assessment, chosen: string[] | undefined, last: Run | undefined, resumed?: { retried?: string[] }): RunItem[] {
+export function planItems(
+  assessment: Assessment,
+  chosen: string[] | undefined,
+  last: Run | undefined,
+  resumed?: { retried?: string[] },
+): RunItem[] {
   const isResumed = resumed !== undefined;
   const { state, beliefs } = assessment;
   // What a run has let in makes the items before it stale. Each landing has checked those, and its end refreshes them.
@@ -33,7 +38,8 @@ export function planItems(assessment: Assessment, chosen: string[] | undefined, 
     // Work that waits for a person is done again only when asked for by name.
     const isHeld = before?.state === "held" && (isResumed || !isAsked);
     // One that still has its request key was cancelled while no run was there, and has had no verdict.
-    const hasFailed = before?.state === "failed" && isResumed && !before.requestKey && !resumed.retried?.includes(item.claim);
+    const hasFailed =
+      before?.state === "failed" && isResumed && !before.requestKey && !resumed.retried?.includes(item.claim);
     if (before?.jobId && (isHeld || hasFailed) && !isDone(item)) return [{ ...before, number }];
     if (chosen && !isAsked) return [];
     if (isDone(item)) return isAsked ? [{ number, claim: item.claim, after: [], state: "verified" }] : [];

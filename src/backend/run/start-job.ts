@@ -42,6 +42,7 @@ export async function startItemJob(session: Session, item: RunItem, agent: Headl
     start,
     setUp: setUpNow(session),
     isTried: true,
+    hasSpareTry: (item.failures ?? 0) + 1 < run.settings.attempts,
     unconfined,
     givesUpEarly: agents.length > 1,
   };

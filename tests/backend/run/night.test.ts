@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { describeTime } from "../../../src/backend/jobs/outage.ts";
 import { until } from "../../support/scratch.ts";
-import { ASK, planProject, write } from "./plan-project.ts";
+import { ASK, nodeTest, planProject, write } from "./plan-project.ts";
 
 test("a check that needs an ignored file stops the run before any agent, until the setting copies it", async () => {
   const { project, agent, run } = await planProject({
@@ -41,7 +41,7 @@ test("no command runs in the user's tree, a new dependency is installed elsewher
   expect([has("node_modules"), has("package-lock.json"), worktrees()]).toEqual([false, true, []]);
   const checked = await project.check(["--strict"]);
   expect(checked.code, checked.stdout).toBe(0);
-  expect(project.git("log", "--format=%b", "--grep=^later$")).toMatch(/^Check: .*later\.txt \(E\d+\)\nProof: passed/);
+  expect(project.git("log", "--format=%b", "--grep=^later$")).toMatch(/^Check: .*later\.txt \(E-\d+\)\nProof: passed/);
 });
 
 test("an agent that gives up is quoted and not paid again, and its edits outside the worktree are named", async () => {
@@ -103,3 +103,31 @@ test("a reset on another day shows its date", () => {
     "07:00:00 on Sun Jan 06 2030",
   ]);
 });
+
+test.each([
+  [
+    "adds a test",
+    write(
+      "sign.test.js",
+      `${nodeTest("signs", "sign(1)", 1)}test("below", () => assert.equal(require("./math.js").sign(-1), -1));\n`,
+    ),
+    true,
+  ],
+  ["breaks the work", write("math.js", ""), false],
+])(
+  "an agent is told once of its untested lines, and the item is verified if it then %s",
+  async (_, step, isImproved) => {
+    const code = "exports.sign = (n) => {\n  if (n > 0) return 1;\n  return -1;\n};\n";
+    const { project, agent, run } = await planProject({
+      files: { "math.js": "exports.sign = () => 0;\n" },
+      items: { signs: "node --test sign.test.js" },
+      script: [
+        { when: "signs", steps: [write("math.js", code), write("sign.test.js", nodeTest("signs", "sign(1)", 1))] },
+        { when: "Your checks pass", steps: [step] },
+      ],
+    });
+    expect((await run("--unconfined")).code).toBe(0);
+    expect(agent.runs().map(({ prompt }) => prompt.includes("- math.js:3"))).toEqual([false, true]);
+    expect([project.read("math.js"), project.read("sign.test.js").includes("below")]).toEqual([code, isImproved]);
+  },
+);
