@@ -1,6 +1,9 @@
 import { spawn } from "node:child_process";
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { devNull, tmpdir } from "node:os";
+import { join } from "node:path";
 import { KitError, messageOf } from "./errors.ts";
+import { uniqueToken } from "./files.ts";
 import { programToStart } from "./find-program.ts";
 
 export interface GitResult {
@@ -12,7 +15,6 @@ export interface GitResult {
 
 export interface GitOptions {
   env?: NodeJS.ProcessEnv;
-  /** Never for kit commands: inside Codex's sandbox a child does not see the end of its input. */
   input?: string | Uint8Array;
   /** Leaves `stderr` empty, which saves setting up a pipe. */
   isQuiet?: boolean;
@@ -26,7 +28,7 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
   const env: NodeJS.ProcessEnv = { ...process.env, GIT_OPTIONAL_LOCKS: "0", LC_ALL: "C" };
   for (const name of HOOK_VARIABLES) delete env[name];
   return new Promise((settle) => {
-    const stdin = options.input === undefined ? "ignore" : "pipe";
+    const stdin = options.input === undefined ? "ignore" : inputFile(options.input);
     const child = spawn(programToStart("git"), args, {
       windowsHide: true,
       cwd,
@@ -37,13 +39,23 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
     const stderr: Buffer[] = [];
     child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr?.on("data", (chunk: Buffer) => stderr.push(chunk));
-    // If git stops reading early, its exit code says why.
-    child.stdin?.on("error", () => {}).end(options.input);
+    if (stdin !== "ignore") closeSync(stdin);
     child.on("error", (error) => settle({ exitCode: -1, stdout: Buffer.alloc(0), stderr: messageOf(error) }));
     child.on("close", (exitCode) =>
       settle({ exitCode: exitCode ?? 1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
     );
   });
+}
+
+/** Not a pipe: inside Codex's sandbox, a child never sees the end of one. */
+function inputFile(input: string | Uint8Array): number {
+  const path = join(tmpdir(), `agent-handoff-${uniqueToken()}.input`);
+  try {
+    writeFileSync(path, input, { flag: "wx", mode: 0o600 });
+    return openSync(path, "r");
+  } finally {
+    rmSync(path, { force: true });
+  }
 }
 
 /** Git's output without its last line end. A failure throws, with git's own words. */

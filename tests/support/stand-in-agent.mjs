@@ -121,6 +121,10 @@ const ACTIONS = {
     while (existsSync(folder)) await sleep(200);
     process.exit(1);
   },
+  linger() {
+    format.end(turn, usage);
+    return ACTIONS.hang({});
+  },
   fail({ fail }) {
     turn.error = fail;
   },

@@ -1,4 +1,5 @@
 // The registered agents. Their credentials leave this table only through `peerAt`.
+
 import { chmodSync, existsSync } from "node:fs";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
@@ -6,6 +7,7 @@ import { isHeaderValue } from "../../system/network.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
 import type { StoreLocation } from "../store/location.ts";
 import type { Sql } from "../store/sql.ts";
+import { insertRow } from "../store/sql.ts";
 import { fetchCard } from "./card.ts";
 import { agentUrlOf, type Peer } from "./peer.ts";
 import { isSealed, seal, unseal } from "./sealing.ts";
@@ -40,10 +42,11 @@ export const registerAgent = defineOperation({
     const stored = authenticated ? await seal(JSON.stringify(headers), url, context.env) : NO_HEADERS;
     await sealClearOnes(context);
     await store.transaction(async (transaction) => {
-      await transaction.query(
-        `INSERT INTO a2a_agents (url, name, description, skills, headers) VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT (url) DO UPDATE SET name = $2, description = $3, skills = $4, headers = $5`,
-        [url, name, description ?? null, JSON.stringify(skills), stored],
+      await insertRow(
+        transaction,
+        "a2a_agents",
+        { url, name, description, skills: JSON.stringify(skills), headers: stored },
+        "url",
       );
       await transaction.record({ type: "agent_registered", subject: url, data: { agentUrl: url, authenticated } });
     });

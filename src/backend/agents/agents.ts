@@ -1,10 +1,12 @@
 // The members of a team. A name says who acts; it is not a credential.
+
 import { ulid } from "ulid";
 import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Caller, Context } from "../operations/operation.ts";
 import type { Sql } from "../store/sql.ts";
+import { insertRow } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import { claimedName } from "./identity.ts";
 
@@ -44,11 +46,7 @@ export async function registerAgent(transaction: Transaction, name: string, role
   const [known] = await transaction.query<Agent>("SELECT * FROM team_agents WHERE name = $1", [name]);
   if (known && (role === undefined || role === known.role)) return known;
   const agent = { id: ulid(), name, created_at: new Date().toISOString(), ...known, role: role ?? null };
-  await transaction.query(
-    `INSERT INTO team_agents (id, name, role, created_at) VALUES ($1, $2, $3, $4)
-     ON CONFLICT (id) DO UPDATE SET role = excluded.role`,
-    [agent.id, name, agent.role, agent.created_at],
-  );
+  await insertRow(transaction, "team_agents", agent, "id");
   await transaction.record({ type: known ? "agent.updated" : "agent.registered", subject: name, data: { role } });
   return agent;
 }

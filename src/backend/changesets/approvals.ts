@@ -1,8 +1,9 @@
 // Who approved which commit, and the requests that wait for a person.
+
 import { randomUUID } from "node:crypto";
 import type { Sql } from "../store/sql.ts";
+import { insertRow, updateRow } from "../store/sql.ts";
 import type { Approval, ChangeSet } from "./model.ts";
-import { insertInto } from "./table.ts";
 
 export function approvalsOf(sql: Sql, id: string): Promise<Approval[]> {
   return sql.query<Approval>("SELECT * FROM change_set_approvals WHERE change_set_id = $1 ORDER BY seq DESC", [id]);
@@ -18,7 +19,7 @@ export function requestApproval(
   trigger: Approval["trigger"],
   commit: string,
 ): Promise<Approval> {
-  return insertInto<Approval>(sql, "change_set_approvals", {
+  return insertRow<Approval>(sql, "change_set_approvals", {
     id: randomUUID(),
     change_set_id: id,
     trigger,
@@ -37,9 +38,6 @@ export async function decideApproval(
   { id }: Approval,
   { decision, actor, reason }: { decision: NonNullable<Approval["decision"]>; actor?: string; reason?: string },
 ): Promise<void> {
-  await sql.query(
-    `UPDATE change_set_approvals SET decision = $2, decided_by = $3, reason = $4, decided_at = $5
-     WHERE id = $1 AND decision IS NULL`,
-    [id, decision, actor ?? null, reason ?? null, new Date().toISOString()],
-  );
+  const decided = { decision, decided_by: actor, reason, decided_at: new Date().toISOString() };
+  await updateRow(sql, "change_set_approvals", { id, decision: null }, decided);
 }

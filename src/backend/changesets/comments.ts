@@ -4,11 +4,12 @@ import { oneLine } from "../../system/text.ts";
 import { ownJobId } from "../agents/identity.ts";
 import { defineOperation } from "../operations/operation.ts";
 import type { Sql } from "../store/sql.ts";
+import { insertRow, updateRow } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import { actorOf } from "./access.ts";
 import { FINAL, refusal } from "./lifecycle.ts";
 import { commentView, idInput, nameInput, proseInput, type ReviewComment, SEVERITIES } from "./model.ts";
-import { getChangeSet, insertInto, nextNumber } from "./table.ts";
+import { getChangeSet, nextNumber } from "./table.ts";
 
 const commentInput = z.strictObject({
   body: proseInput.trim().min(1),
@@ -35,7 +36,7 @@ export async function insertComment(
   const id = `cmt_${await nextNumber(transaction, "comments")}`;
   const data = { commentId: id, severity };
   await transaction.record({ type: "changeset_commented", subject: changeSetId, actor: authorAgent, data });
-  return insertInto<ReviewComment>(transaction, "change_set_comments", {
+  return insertRow<ReviewComment>(transaction, "change_set_comments", {
     id,
     change_set_id: changeSetId,
     author_agent: authorAgent ?? null,
@@ -120,11 +121,7 @@ export async function markResolved(
   commentId: string,
   actor?: string,
 ): Promise<void> {
-  const changed = await transaction.query(
-    `UPDATE change_set_comments SET resolved = 1, resolved_by = $3, resolved_at = $4
-     WHERE change_set_id = $1 AND id = $2 AND resolved = 0 RETURNING id`,
-    [id, commentId, actor ?? null, new Date().toISOString()],
-  );
-  if (changed.length > 0)
+  const resolved = { resolved: 1, resolved_by: actor, resolved_at: new Date().toISOString() };
+  if (await updateRow(transaction, "change_set_comments", { change_set_id: id, id: commentId, resolved: 0 }, resolved))
     await transaction.record({ type: "changeset_comment_resolved", subject: id, actor, data: { commentId } });
 }

@@ -12,12 +12,13 @@ import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import type { Context } from "../operations/operation.ts";
+import { insertRow } from "../store/sql.ts";
 import { furnish } from "../worktrees/furnish.ts";
 import { headCommit, pathForWorktree, removeWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { requireTip, tipOf, withRepositoryLock } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { checklistOf, specPath } from "./spec.ts";
-import { insertInto, nextNumber } from "./table.ts";
+import { nextNumber } from "./table.ts";
 
 export interface NewChangeSet {
   title: string;
@@ -79,7 +80,7 @@ export async function createChangeSet(context: Context, wanted: NewChangeSet): P
       await startTask(changeSet);
       return await store.transaction(async (transaction) => {
         await transaction.record({ type: "changeset_created", subject: id, data: { branch, target } });
-        return insertInto(transaction, "change_sets", changeSet);
+        return insertRow(transaction, "change_sets", changeSet);
       });
     } catch (error) {
       await removeWorktree(worktree);

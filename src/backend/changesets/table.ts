@@ -1,24 +1,10 @@
 import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
-import { placeholders, type Sql, type SqlValue } from "../store/sql.ts";
+import { type Sql, updateRow } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import { statusAfter, type Trigger } from "./lifecycle.ts";
 import type { ChangeSet } from "./model.ts";
-
-type Table = "change_sets" | "change_set_comments" | "change_set_approvals";
-
-/** The row's keys are our own column names. */
-export async function insertInto<Row extends Record<keyof Row, SqlValue>>(
-  sql: Sql,
-  table: Table,
-  row: Row,
-): Promise<Row> {
-  const columns = Object.keys(row).map((column) => `"${column}"`);
-  const values = Object.values<SqlValue>(row);
-  await sql.query(`INSERT INTO ${table} (${columns.join(", ")}) VALUES (${placeholders(columns.length)})`, values);
-  return row;
-}
 
 /** Six digits, never given twice and always above `floor`. */
 export async function nextNumber(sql: Sql, name: string, floor = 0): Promise<string> {
@@ -49,13 +35,12 @@ export async function tryUpdate(
   before: ChangeSet,
   change: Partial<ChangeSet>,
 ): Promise<ChangeSet | undefined> {
-  const entries = Object.entries({ ...change, updated_at: new Date().toISOString() });
-  const [after] = await sql.query<ChangeSet>(
-    `UPDATE change_sets SET ${entries.map(([column], index) => `${column} = $${index + 3}`).join(", ")}
-     WHERE id = $1 AND status = $2 RETURNING *`,
-    [before.id, before.status, ...entries.map(([, value]) => value ?? null)],
+  return updateRow(
+    sql,
+    "change_sets",
+    { id: before.id, status: before.status },
+    { ...change, updated_at: new Date().toISOString() },
   );
-  return after;
 }
 
 export interface Change {

@@ -5,6 +5,7 @@ import { oneLine } from "../../system/text.ts";
 import { actingField, allAgents, changeTeam, knownActor, requireActor } from "../agents/agents.ts";
 import { nextNumber } from "../agents/display-id.ts";
 import { defineOperation } from "../operations/operation.ts";
+import { insertRow } from "../store/sql.ts";
 import { getTeamTask, noteField } from "../team-tasks/operations.ts";
 import { currentTeamTask, readTeamTask } from "../team-tasks/table.ts";
 import { applyMove, MOVES } from "../team-tasks/transitions.ts";
@@ -48,22 +49,20 @@ export const createHandoffRecord = defineOperation({
     return changeTeam(context, async (transaction) => {
       const actor = await requireActor(transaction, context, input.agent);
       const id = ulid();
-      await transaction.query(
-        `INSERT INTO handoffs (id, number, task_id, source_agent_id, target_agent_id, target_role, summary, carried,
-                               status, created_at, updated_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'open', $9, $9)`,
-        [
-          id,
-          await nextNumber(transaction, "handoffs"),
-          found.id,
-          actor.id,
-          route.target_agent_id,
-          route.target_role,
-          input.summary ?? null,
-          JSON.stringify(carried),
-          new Date().toISOString(),
-        ],
-      );
+      const now = new Date().toISOString();
+      await insertRow(transaction, "handoffs", {
+        id,
+        number: await nextNumber(transaction, "handoffs"),
+        task_id: found.id,
+        source_agent_id: actor.id,
+        target_agent_id: route.target_agent_id,
+        target_role: route.target_role,
+        summary: input.summary,
+        carried: JSON.stringify(carried),
+        status: "open",
+        created_at: now,
+        updated_at: now,
+      });
       const handoff = await readHandoff(transaction, id);
       const data = {
         task: handoff.task,

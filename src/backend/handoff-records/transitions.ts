@@ -6,6 +6,7 @@
 import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import type { Agent } from "../agents/agents.ts";
+import { updateRow } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import type { HandoffRecord } from "./record.ts";
 import { reaches } from "./routing.ts";
@@ -49,10 +50,7 @@ async function save(
 ): Promise<HandoffRecord> {
   const { id, status, decided_by, reason } = handoff;
   const updated_at = new Date().toISOString();
-  await transaction.query(
-    "UPDATE handoffs SET status = $2, decided_by = $3, reason = $4, updated_at = $5 WHERE id = $1",
-    [id, status, decided_by, reason, updated_at],
-  );
+  await updateRow(transaction, "handoffs", { id }, { status, decided_by, reason, updated_at });
   await transaction.record({
     type: `handoff.${status}`,
     subject: handoff.display_id,

@@ -2,7 +2,7 @@
 
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import { placeholders, type Sql, type SqlValue, write } from "../store/sql.ts";
+import { insertRow, placeholders, type Sql, type SqlValue, write } from "../store/sql.ts";
 import type { JobPatch } from "../worktrees/merge.ts";
 import type { Job } from "./job.ts";
 
@@ -47,7 +47,7 @@ export async function getJob(sql: Sql, id: string): Promise<Job> {
 }
 
 /** False if its request key is taken. */
-export async function insertRow(sql: Sql, job: Job): Promise<boolean> {
+export async function insertJobRow(sql: Sql, job: Job): Promise<boolean> {
   const rows = await sql.query(
     `INSERT INTO jobs (${Object.values(COLUMNS).join(", ")}) VALUES (${placeholders(FIELDS.length)})
      ON CONFLICT (request_key) WHERE request_key IS NOT NULL DO NOTHING RETURNING id`,
@@ -57,7 +57,7 @@ export async function insertRow(sql: Sql, job: Job): Promise<boolean> {
 }
 
 /** A field that is present but undefined is cleared. A finished job's row is never written. */
-export async function updateRow(sql: Sql, id: string, change: Partial<Job>): Promise<void> {
+export async function updateJobRow(sql: Sql, id: string, change: Partial<Job>): Promise<void> {
   const fields = FIELDS.filter((field) => field in change);
   if (fields.length === 0) return;
   await write(
@@ -70,11 +70,7 @@ export async function updateRow(sql: Sql, id: string, change: Partial<Job>): Pro
 
 /** Bytes that belong to a job and must reach other machines. "patch" is the change that it made. */
 export async function saveAttachment(sql: Sql, jobId: string, name: string, content: Buffer): Promise<void> {
-  await sql.query(
-    `INSERT INTO job_attachments (job_id, name, base64) VALUES ($1, $2, $3)
-     ON CONFLICT (job_id, name) DO UPDATE SET base64 = excluded.base64`,
-    [jobId, name, content.toString("base64")],
-  );
+  await insertRow(sql, "job_attachments", { job_id: jobId, name, base64: content.toString("base64") }, "job_id, name");
 }
 
 export async function readAttachment(sql: Sql, jobId: string, name: string): Promise<Buffer | undefined> {

@@ -8,7 +8,7 @@ import { oneLine } from "../../system/text.ts";
 import type { Transaction } from "../store/store.ts";
 import { jobListeners } from "./extensions.ts";
 import { isFinished, type Job, type JobProgress, type JobResult, type NewJob } from "./job.ts";
-import { getJob, insertRow, saveAttachment, selectJobs, updateRow } from "./table.ts";
+import { getJob, insertJobRow, saveAttachment, selectJobs, updateJobRow } from "./table.ts";
 
 /** Proof of holding a job. A `Job` that came from a claim will do. */
 export interface Hold {
@@ -34,7 +34,7 @@ export function leaseUntil(ms: number): string {
 
 /** If its request key is taken, this gives the earlier job: compare the ids. */
 export async function insertJob(transaction: Transaction, { attachments = {}, ...job }: NewJob): Promise<Job> {
-  if (!(await insertRow(transaction, job))) {
+  if (!(await insertJobRow(transaction, job))) {
     const [earlier] = await selectJobs(transaction, "WHERE request_key = $1", [job.requestKey ?? null]);
     return earlier ?? getJob(transaction, job.id);
   }
@@ -55,7 +55,7 @@ export async function changeJob(
   const [job] = await selectJobs(transaction, `WHERE id = $1 ${transaction.dialect.forUpdate}`, [id]);
   const change = job && !isFinished(job) ? decide(job) : undefined;
   if (!job || !change) return undefined;
-  await updateRow(transaction, id, change);
+  await updateJobRow(transaction, id, change);
   return { ...job, ...change };
 }
 

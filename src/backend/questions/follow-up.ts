@@ -1,5 +1,6 @@
 // What an answer causes outside the store. Each step can be repeated without effect, so whoever next looks at the
 // question finishes what a killed process left.
+
 import { hostname } from "node:os";
 import { messageOf } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
@@ -7,6 +8,7 @@ import { type Delegation, startDelegation } from "../delegation/delegate.ts";
 import { getJob } from "../jobs/table.ts";
 import { tendJob } from "../jobs/tend.ts";
 import type { Context } from "../operations/operation.ts";
+import { updateRow } from "../store/sql.ts";
 import { type Option, pickedOptions } from "./payload.ts";
 import type { FollowUp, Question } from "./question.ts";
 import { recordAnswer } from "./record.ts";
@@ -55,10 +57,7 @@ export async function followUp(context: Context, question: Question): Promise<Qu
     return { ...question, followUp: { ...done, isStuck: true, notes: [...(done.notes ?? []), ...failures] } };
   }
   const store = await context.store();
-  await store.query("UPDATE questions SET follow_up = $2 WHERE id = $1 AND follow_up IS NULL", [
-    id,
-    JSON.stringify(done),
-  ]);
+  await updateRow(store, "questions", { id, follow_up: null }, { follow_up: JSON.stringify(done) });
   return readQuestion(store, id);
 }
 

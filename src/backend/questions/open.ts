@@ -6,6 +6,7 @@ import { getJob } from "../jobs/table.ts";
 import { markWaiting } from "../jobs/transitions.ts";
 import type { Caller } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
+import { insertRow } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import type { Asked, Question } from "./question.ts";
 
@@ -29,13 +30,13 @@ export async function openQuestion(
   const { status, createdAt } = question;
   if (jobId !== undefined && !(await markWaiting(transaction, jobId, id)))
     throw cannotWait(await getJob(transaction, jobId));
-  await transaction.query("INSERT INTO questions (id, status, job_id, created_at, asked) VALUES ($1, $2, $3, $4, $5)", [
+  await insertRow(transaction, "questions", {
     id,
     status,
-    jobId ?? null,
-    createdAt,
-    JSON.stringify(asked),
-  ]);
+    job_id: jobId,
+    created_at: createdAt,
+    asked: JSON.stringify(asked),
+  });
   await transaction.record({ type: "question.opened", subject: id, actor: asked.asker, data: { jobId } });
   return question;
 }

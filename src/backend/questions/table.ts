@@ -1,6 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import type { Sql, SqlValue } from "../store/sql.ts";
+import { updateRow } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import { answerText } from "./payload.ts";
 import type { Question, QuestionStatus } from "./question.ts";
@@ -49,10 +50,7 @@ export async function advance(
   to: keyof typeof STATUS_BEFORE,
   actor?: string,
 ): Promise<boolean> {
-  const [row] = await transaction.query<Pick<Row, "job_id">>(
-    "UPDATE questions SET status = $2 WHERE id = $1 AND status = $3 RETURNING job_id",
-    [id, to, STATUS_BEFORE[to]],
-  );
+  const row = await updateRow<Row>(transaction, "questions", { id, status: STATUS_BEFORE[to] }, { status: to });
   if (row)
     await transaction.record({ type: `question.${to}`, subject: id, actor, data: { jobId: row.job_id ?? undefined } });
   return row !== undefined;

@@ -56,3 +56,46 @@ export function placeholders(count: number, after = 0): string {
 export function storable(value: SqlValue): SqlValue {
   return typeof value === "string" ? value.replaceAll("\0", "\ufffd") : value;
 }
+
+/** A row's keys are our own column names, never anything from outside. */
+export type Row = Record<string, SqlValue | undefined>;
+
+/** With `key`, a row that has the same values in those columns is overwritten. */
+export async function insertRow<Given extends Partial<Record<keyof Given, SqlValue>>>(
+  sql: Sql,
+  table: string,
+  row: Given,
+  key?: string,
+): Promise<Given> {
+  const columns = Object.keys(row).map((column) => `"${column}"`);
+  const overwrite = key
+    ? `ON CONFLICT (${key}) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`).join(", ")}`
+    : "";
+  const values = Object.values<SqlValue | undefined>(row).map((value) => value ?? null);
+  await sql.query(
+    `INSERT INTO ${table} (${columns.join(", ")}) VALUES (${placeholders(columns.length)}) ${overwrite}`,
+    values,
+  );
+  return row;
+}
+
+/** Gives the changed row, or undefined if none matches `where`. A column that is undefined in `change` stays as it is. */
+export async function updateRow<Changed>(
+  sql: Sql,
+  table: string,
+  where: Row,
+  change: Row,
+): Promise<Changed | undefined> {
+  const values: SqlValue[] = [];
+  const equal = ([column, value]: [string, SqlValue | undefined]): string =>
+    `"${column}" = $${values.push(value ?? null)}`;
+  const set = Object.entries(change)
+    .filter(([, value]) => value !== undefined)
+    .map(equal);
+  const conditions = Object.entries(where).map((entry) => (entry[1] === null ? `"${entry[0]}" IS NULL` : equal(entry)));
+  const [changed] = await sql.query<Changed>(
+    `UPDATE ${table} SET ${set.join(", ")} WHERE ${conditions.join(" AND ")} RETURNING *`,
+    values,
+  );
+  return changed;
+}

@@ -4,6 +4,7 @@ import { KitError } from "../../system/errors.ts";
 import { actingField, allAgents, changeTeam, knownActor, requireActor, requireAgent } from "../agents/agents.ts";
 import { nextNumber } from "../agents/display-id.ts";
 import { defineOperation } from "../operations/operation.ts";
+import { insertRow } from "../store/sql.ts";
 import { linkTeamTasks, unlinkTeamTasks } from "./dependencies.ts";
 import { currentTeamTask, readTeamTask, selectTeamTasks, updateTeamTask } from "./table.ts";
 import {
@@ -42,19 +43,18 @@ export const createTeamTask = defineOperation({
     changeTeam(context, async (transaction) => {
       const actor = await knownActor(transaction, context, input.agent);
       const id = ulid();
-      await transaction.query(
-        `INSERT INTO team_tasks (id, number, title, description, status, priority, state_files, created_at, updated_at)
-         VALUES ($1, $2, $3, $4, 'ready', $5, $6, $7, $7)`,
-        [
-          id,
-          await nextNumber(transaction, "team_tasks"),
-          input.title,
-          input.description ?? null,
-          priorityOf(input.priority) ?? "normal",
-          input.stateFiles ?? null,
-          new Date().toISOString(),
-        ],
-      );
+      const now = new Date().toISOString();
+      await insertRow(transaction, "team_tasks", {
+        id,
+        number: await nextNumber(transaction, "team_tasks"),
+        title: input.title,
+        description: input.description,
+        status: "ready",
+        priority: priorityOf(input.priority) ?? "normal",
+        state_files: input.stateFiles,
+        created_at: now,
+        updated_at: now,
+      });
       const task = await readTeamTask(transaction, id);
       for (const other of input.dependsOn)
         await linkTeamTasks(transaction, task, await readTeamTask(transaction, other), "strong");

@@ -4,6 +4,7 @@ import type { Agent } from "../agents/agents.ts";
 import { displayId, whereReference } from "../agents/display-id.ts";
 import type { Caller } from "../operations/operation.ts";
 import type { Sql, SqlValue } from "../store/sql.ts";
+import { updateRow } from "../store/sql.ts";
 import { type Dependency, TASK_PREFIX, type TeamTask } from "./team-task.ts";
 
 type Row = Omit<TeamTask, "display_id" | "dependencies"> & { number: number };
@@ -57,12 +58,6 @@ export async function currentTeamTask(sql: Sql, caller: Caller, actor?: Agent, g
 }
 
 export async function updateTeamTask(sql: Sql, id: string, change: TeamTaskChange): Promise<TeamTask> {
-  const fields = Object.entries({ ...change, updated_at: new Date().toISOString() }).filter(
-    ([, value]) => value !== undefined,
-  );
-  await sql.query(
-    `UPDATE team_tasks SET ${fields.map(([column], index) => `${column} = $${index + 2}`).join(", ")} WHERE id = $1`,
-    [id, ...fields.map(([, value]) => value)],
-  );
+  await updateRow(sql, "team_tasks", { id }, { ...change, updated_at: new Date().toISOString() });
   return readTeamTask(sql, id);
 }

@@ -1,4 +1,5 @@
 // The record of a run. The workflow's own code runs in the caller's process, never in a server.
+
 import { z } from "zod";
 import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
@@ -9,6 +10,7 @@ import { selectJobs } from "../jobs/table.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
+import { insertRow, updateRow } from "../store/sql.ts";
 
 const count = z.int().min(1).optional();
 
@@ -33,6 +35,7 @@ export type EarlierJob = z.output<typeof earlierJob>;
 
 interface RunRow {
   id: string;
+  file: string;
   settings: string;
   holder: string | null;
 }
@@ -56,10 +59,11 @@ export const startWorkflowRun = defineOperation({
       const before: RunSettings = JSON.parse(earlier?.settings ?? "{}");
       const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
       const settings = { ...before, ...stated, args: { ...before.args, ...given.args } };
-      await transaction.query(
-        `INSERT INTO workflow_runs (id, file, settings, holder) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (id) DO UPDATE SET settings = excluded.settings, holder = excluded.holder`,
-        [runId, file, JSON.stringify(settings), holder],
+      await insertRow(
+        transaction,
+        "workflow_runs",
+        { id: runId, file: earlier?.file ?? file, settings: JSON.stringify(settings), holder },
+        "id",
       );
       const type = earlier ? "workflow_resumed" : "workflow_started";
       await transaction.record({ type, subject: runId, data: { file } });
@@ -80,11 +84,7 @@ export const endWorkflowRun = defineOperation({
   output: z.object({}),
   async run(context, { runId, holder, outcome, tokensUsed }) {
     await (await context.store()).transaction(async (transaction) => {
-      const freed = await transaction.query(
-        "UPDATE workflow_runs SET holder = NULL WHERE id = $1 AND holder = $2 RETURNING id",
-        [runId, holder],
-      );
-      if (freed.length > 0) {
+      if (await updateRow(transaction, "workflow_runs", { id: runId, holder }, { holder: null })) {
         await transaction.record({ type: `workflow_${outcome}`, subject: runId, data: { tokensUsed } });
       }
     });
@@ -94,7 +94,7 @@ export const endWorkflowRun = defineOperation({
 
 async function resumableRun(sql: Sql, file: string, wanted: string | true): Promise<RunRow> {
   const [run] = await sql.query<RunRow>(
-    `SELECT id, settings, holder FROM workflow_runs WHERE ${wanted === true ? "file" : "id"} = $1
+    `SELECT id, file, settings, holder FROM workflow_runs WHERE ${wanted === true ? "file" : "id"} = $1
      ORDER BY seq DESC LIMIT 1 ${sql.dialect.forUpdate}`,
     [wanted === true ? file : wanted],
   );

@@ -1,5 +1,6 @@
 import { createBackend } from "../../backend/assembly.ts";
 import type { Call, Caller, Context } from "../../backend/operations/operation.ts";
+import { KitError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
 import {
   type Command,
@@ -24,6 +25,8 @@ interface BackendAccess {
 
 interface BackendCommandSpec<Specs extends OptionSpecs> extends Pick<Command, "name" | "usage" | "details"> {
   options: Specs;
+  /** It works on this machine's files, so no server can do it. */
+  isLocal?: true;
   run(invocation: Invocation<OptionValues<Specs>> & BackendAccess): Promise<CommandOutput>;
 }
 
@@ -40,6 +43,12 @@ export function defineBackendCommand<const Specs extends OptionSpecs>(spec: Back
       const { cwd, env, stderr } = invocation.io;
       const here: Caller = { surface: "cli", cwd, env, notify: (line) => stderr(`${printable(line)}\n`) };
       const server = findServer(invocation.options as { url?: string; token?: string }, env);
+      if (server && spec.isLocal) {
+        throw new KitError(
+          "usage",
+          `${spec.name} works on this machine's files, so it cannot go through ${server.url}. Run it where the server is, or add --url "".`,
+        );
+      }
       const backend = createBackend(here);
       const call: Call = (operation, input, signal) => {
         const caller = { ...here, signal };

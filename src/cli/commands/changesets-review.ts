@@ -117,6 +117,7 @@ const requestChanges = defineBackendCommand({
 
 const carry = defineBackendCommand({
   name: "changeset carry",
+  isLocal: true,
   usage: "<ID>",
   details:
     "The work is committed on the ChangeSet's branch, and the reviewer's comments go back until it approves. Exits 0 if\n" +
@@ -130,13 +131,7 @@ const carry = defineBackendCommand({
     rights: { value: "LEVEL", choices: RIGHTS, help: "What the implementer may do; default: edit" },
     timeout: { value: "S", number: true, help: "Seconds that each job's agent may work (default: 1800)" },
   },
-  async run({
-    args: [id = ""],
-    options: { agent, reviewer, check, verify, rounds, rights, timeout },
-    call,
-    serverUrl,
-  }) {
-    if (serverUrl) throw new KitError("usage", "carry works where the repository is. Run it there, without --url.");
+  async run({ args: [id = ""], options: { agent, reviewer, check, verify, rounds, rights, timeout }, call }) {
     const timeoutMs = timeout && Math.round(timeout * 1000);
     const carried = await call(carryChangeSet, { id, agent, reviewer, check, verify, rounds, rights, timeoutMs });
     const { error, obstacles } = carried;

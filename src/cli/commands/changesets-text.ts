@@ -3,7 +3,7 @@ import type { ChangeSetView, Moved, Review, ReviewComment } from "../../backend/
 import { columns } from "../../system/columns.ts";
 import { oneLine } from "../../system/text.ts";
 import type { CommandOutput } from "../frame/command.ts";
-import { lines } from "./layout.ts";
+import { fields, lines } from "./layout.ts";
 
 export function changeSetTable(changeSets: ChangeSetView[]): string {
   const rows = changeSets.map(({ id, status, source_branch, title }) => [
@@ -17,18 +17,18 @@ export function changeSetTable(changeSets: ChangeSetView[]): string {
 
 export function changeSetText(changeSet: ChangeSetView): string {
   const next = nextStep(changeSet);
-  const fields: [string, string | null | undefined][] = [
-    ["Branch", `${changeSet.source_branch} into ${changeSet.target_branch}`],
-    ["Worktree", next && changeSet.worktree_path],
-    ["Task", changeSet.task_name],
-    ["Approved", changeSet.approved_commit?.slice(0, 12)],
-    ["Merged", changeSet.merged_at],
-    ["Issue", changeSet.github_issue_url],
-    ["Pull request", changeSet.github_pr_url],
-    ["Description", oneLine(changeSet.description, 300)],
-    ["Next", next],
-  ];
-  return lines(heading(changeSet), columns(fields.flatMap(([name, value]) => (value ? [[`${name}:`, value]] : []))));
+  const facts = fields({
+    Branch: `${changeSet.source_branch} into ${changeSet.target_branch}`,
+    Worktree: next && changeSet.worktree_path,
+    Task: changeSet.task_name,
+    Approved: changeSet.approved_commit?.slice(0, 12),
+    Merged: changeSet.merged_at,
+    Issue: changeSet.github_issue_url,
+    "Pull request": changeSet.github_pr_url,
+    Description: oneLine(changeSet.description, 300),
+    Next: next,
+  });
+  return lines(heading(changeSet), facts.replace(/^/gm, "  "));
 }
 
 export function reviewText(review: Review): string {

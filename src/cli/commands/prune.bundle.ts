@@ -1,5 +1,4 @@
 import { prune } from "../../backend/prune/operations.ts";
-import { KitError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
@@ -9,14 +8,14 @@ const MOST_LISTED = 50;
 
 const pruneCommand = defineBackendCommand({
   name: "prune",
+  isLocal: true,
   details: "It keeps whatever is unfinished or exists nowhere else, and says why. State files are never touched.",
   options: {
     "older-than": { value: "DAYS", number: true, help: "Only what ended longer ago than this (default: 30)" },
     "dry-run": { help: "Show what would go, and remove nothing" },
     force: { help: "Also changes that were never applied, and worktrees that hold some" },
   },
-  async run({ options: { "older-than": olderThanDays, "dry-run": dryRun, force }, call, serverUrl }) {
-    if (serverUrl) throw new KitError("usage", "prune works on this machine. Run it on the server's, without --url.");
+  async run({ options: { "older-than": olderThanDays, "dry-run": dryRun, force }, call }) {
     const pruned = await call(prune, { olderThanDays, dryRun, force });
     const { removed, kept } = pruned;
     const counts = [...new Set(removed.map(({ kind }) => kind))].map((kind) =>

@@ -13,6 +13,7 @@ import { endText, planText } from "./run-text.ts";
 
 const run = defineBackendCommand({
   name: "run",
+  isLocal: true,
   usage: "[ITEM...]",
   details:
     "Each open item that has a check goes to an agent in a worktree, and enters your tree only if its check passes\n" +
@@ -36,13 +37,7 @@ const run = defineBackendCommand({
     "dry-run": { help: "Only print the plan" },
     ...TASK_OPTION,
   },
-  async run({ args: items, options, io, call, serverUrl, contextFor }) {
-    if (serverUrl) {
-      throw new KitError(
-        "usage",
-        `A run changes this working tree, so it cannot go through ${serverUrl}. Run it where the server is, or add --url "".`,
-      );
-    }
+  async run({ args: items, options, io, call, contextFor }) {
     const settings = {
       agents: agentsOf(options.agent),
       parallel: options.parallel,

@@ -147,3 +147,8 @@ test("an unknown id is an error for every command, and looking creates no store"
     expect([code, stderr]).toEqual([2, expect.stringContaining("There is no job hnd_nope")]);
   }
 });
+
+test("an agent that has ended its turn and does not exit is finished, not timed out", async () => {
+  const { finish } = jobProject(undefined, [{ say: "Done." }, { linger: true }]);
+  expect(await finish("--timeout", "3")).toMatchObject({ status: "completed", output: "Done." });
+});

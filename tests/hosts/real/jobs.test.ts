@@ -97,3 +97,14 @@ test("in Codex's sandbox `job run` points to MCP at once, and over MCP the same 
   expect(run.requests[1].latest).toMatch(/no network.*handoff_task/);
   expect(world.read("TASK_STATE.md")).toContain("- [x] Totals by month (EVIDENCE: E-001)");
 });
+
+test("`job apply` works in Codex's sandbox, where neither .git nor the home folder can be written", async () => {
+  const world = await worldWithItem(["claude", "codex"]);
+  world.addProgram("agent-handoff", ["node", join(REPOSITORY, "bin/agent-handoff.cjs")]);
+  world.model.script("claude", [shell("echo 42 > total.txt"), say("Totals added.")]);
+  const { jobId } = await runJob(world, "claude", "--worktree", "--item", "1");
+  const run = await world.run("codex", "Apply it", {
+    steps: [shell(`agent-handoff job apply ${jobId}`), say("Done.")],
+  });
+  expect(world.read("TASK_STATE.md"), run.requests[1].latest).toContain("- [x] Totals by month");
+});

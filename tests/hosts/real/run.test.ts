@@ -215,7 +215,6 @@ test("a night on a service leaves its .env, its database and its test run alone"
     true,
   ]);
   const { stdout } = await world.cli(["status"]);
-  console.log(stdout);
   expect(stdout).toMatch(/^Needs you:\n.*cheats[\s\S]*hopeless[\s\S]*I could not do this/);
   expect(stdout.split("\n").length).toBeLessThan(50);
 });
