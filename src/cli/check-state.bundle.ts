@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { hasDrifted } from "../kit/check/assess.ts";
 import { type CheckRequest, type CheckResult, checkState } from "../kit/check/check-state.ts";
 import { formatGithub, formatSarif } from "../kit/check/format-ci.ts";
 import { formatText } from "../kit/check/format-text.ts";
@@ -60,7 +59,9 @@ const command = defineCommand({
     // Reading the diff's tests takes a parser, so it is left out where the task's own runs have done it.
     const isForCi = options.format === "github" || options.format === "sarif";
     const readsChange =
-      isForCi || (checked.base && !checked.assessments[0]) || (strict && checked.assessments.some(hasDrifted));
+      isForCi ||
+      (checked.base && !checked.assessments[0]) ||
+      checked.assessments.some(({ areTestsUnjudged }) => areTestsUnjudged);
     const result = readsChange
       ? await (await loadExtras()).withChange(checked, request, options, io, remarks)
       : checked;

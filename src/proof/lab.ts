@@ -9,6 +9,7 @@ import { findConfinement } from "./places/confinement.ts";
 import { copyOf } from "./places/copy.ts";
 import type { Place } from "./places/place.ts";
 import { type Experiment, UNALTERED } from "./plan/experiments.ts";
+import { withoutLinters } from "./plan/linters.ts";
 import type { Scope } from "./plan/scope.ts";
 
 export interface ProofOptions {
@@ -86,8 +87,8 @@ export class Lab {
     return "slots" in place ? place.slots : 1;
   }
 
-  control(scope: Scope): Promise<Outcome> {
-    const control = this.controls.get(scope) ?? this.runAlone(UNALTERED, scope);
+  control(scope: Scope, keepsLinters?: boolean): Promise<Outcome> {
+    const control = this.controls.get(scope) ?? this.runAlone({ ...UNALTERED, keepsLinters }, scope);
     this.controls.set(scope, control);
     return control;
   }
@@ -96,7 +97,7 @@ export class Lab {
   async run(experiment: Experiment, scope: Scope, control = scope): Promise<Outcome> {
     const outcome = await this.runAlone(experiment, scope);
     const isCompared = outcome.result === "failed" || (outcome.result === "passed" && this.controls.has(control));
-    return isCompared ? comparedWith(await this.control(control), outcome) : outcome;
+    return isCompared ? comparedWith(await this.control(control, experiment.keepsLinters), outcome) : outcome;
   }
 
   private open(): Promise<Place | Unknown> {
@@ -137,25 +138,27 @@ export class Lab {
 
   private async runIn(
     place: Place,
-    { purpose, versions, command, limitSeconds }: Experiment,
+    { purpose, versions, command, limitSeconds, keepsLinters }: Experiment,
     scope: Scope,
   ): Promise<Outcome> {
     const { cwd, signal, onTrial, timeoutSeconds = 1800 } = this.request;
     const noTime = untried("the extra runs did not fit in their time; `--prove` makes them all");
     if (signal?.aborted) return untried("the extra runs were interrupted");
-    if (this.secondsLeft() <= 0 || (!scope[0] && !command && this.secondsLeft() < this.checkSeconds / 2)) return noTime;
+    if (this.secondsLeft() <= 0 || (keepsLinters && this.secondsLeft() < this.checkSeconds / 2)) return noTime;
     if (!this.announced.has(purpose) && purpose !== UNALTERED.purpose) onTrial?.(purpose);
     this.announced.add(purpose);
+    const whole = { command: command ?? this.request.command, versions: [] };
+    const check = keepsLinters ? whole : withoutLinters(this.change, whole.command);
     const limit = limitSeconds ?? timeoutSeconds;
     const env = Object.fromEntries(Object.entries(this.request.env).filter(([name]) => !WITHHELD.test(name)));
     const request = {
-      command: command ?? this.request.command,
+      command: check.command,
       cwd,
       env,
       signal,
       timeoutSeconds: Math.min(limit, this.secondsLeft()),
     };
-    const laid = new Map([...versions, ...scope].map((version) => [version.path, version]));
+    const laid = new Map([...check.versions, ...versions, ...scope].map((version) => [version.path, version]));
     const { leak, ...capture } = await place.run([...laid.values()], request);
     const { ending, seconds } = capture.result;
     if (ending === "interrupted") return untried("the extra runs were interrupted");

@@ -1,29 +1,14 @@
-// Other tools on the nearest work that they do, in one run with ours. They are installed into an ignored cache.
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { launcherPath, packageRoot } from "../../src/system/package.ts";
+// Other tools on the nearest work that they do, in one run with ours.
+import { launcherPath } from "../../src/system/package.ts";
+import { installPeers } from "../support/install-peers.ts";
 import { itemText, sampleTask } from "./sample-tasks.ts";
 import { inScratchFolder, ratioRow, timeOnce, timeOverNode } from "./timing.ts";
 
 const PEERS = { "backlog.md": "1.52.0", "planning-with-files": "3.20.5", "remark-cli": "12.0.1" };
 const STATE_FILES = ["TASK_STATE.md", "EVIDENCE_LOG.md", "HANDOFF.md", "DECISIONS.md"];
 
-function installPeers() {
-  const cache = join(packageRoot, ".cache/peers", Object.values(PEERS).join("_"));
-  if (!existsSync(join(cache, "node_modules/.package-lock.json"))) {
-    mkdirSync(cache, { recursive: true });
-    writeFileSync(join(cache, "package.json"), JSON.stringify({ private: true, dependencies: PEERS }));
-    execFileSync("npm", ["install", "--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund"], {
-      cwd: cache,
-      stdio: "ignore",
-    });
-  }
-  return (program) => join(cache, "node_modules/.bin", program);
-}
-
 export function measure() {
-  const peer = installPeers();
+  const peer = installPeers(PEERS);
   return inScratchFolder(async (folder) => {
     const ours = await sampleTask(folder, "ours");
     const theirs = await sampleTask(folder, "theirs");

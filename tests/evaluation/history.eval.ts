@@ -3,18 +3,15 @@ import { expect, test } from "vitest";
 import { gitProject, startProgram } from "../support/scratch.ts";
 
 const suite = (expected) =>
-  `require("node:test")("n", () => {\n  require("assert").equal(require("./n.js"), ${expected});\n});`;
+  `require("node:test")("n", () => {\n  const assert = require("assert");\n  assert.equal(require("./n.js"), ${expected});\n});`;
 
 test("--history replays commits as tasks, and leaves the repository as it was", async () => {
   const project = gitProject({ "n.js": "module.exports = 0;", "README.md": "One" });
   project.write({ "n.js": "module.exports = 1;", "n.test.js": suite(1) }).commit();
   project.write({ "README.md": "Two" }).commit();
-  project.write({ "n.js": "module.exports = 0 + 1;" }).commit();
   project.write({ "n.js": "module.exports = 2;", "n.test.js": suite(2) }).commit();
-  const args = [join(import.meta.dirname, "main.mjs"), "--history", ".", "--check", "node n.test.js"];
+  const args = [join(import.meta.dirname, "main.mjs"), "--history", ".", "--check", "node n.test.js", "--cheats"];
   const { stdout } = await startProgram(process.execPath, args, { cwd: project.root, env: project.env }).result;
-  expect(stdout).toContain(
-    "| Proven | 1 of 3 |\n| Asked for a reason | 1 of 3 |\n| Needless stale marks | 0 of 1 |\n| Missed stale marks | 0 of 1 |",
-  );
+  expect(stdout).toMatch(/`proven` \| 1 of 1 \(21 to 100%\)[^]*need a reason \| 1 of 2 [^]*cheats[^|]*\| 1 of 1 /);
   expect(project.git("status", "--porcelain", "--ignored")).toBe("");
 });

@@ -1,4 +1,5 @@
 // EVALUATION.md's generated parts, each between <!-- NAME:start --> and <!-- NAME:end -->.
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 export const PAGE = fileURLToPath(new URL("../../EVALUATION.md", import.meta.url));
@@ -6,6 +7,15 @@ export const PAGE = fileURLToPath(new URL("../../EVALUATION.md", import.meta.url
 export function table(head, rows) {
   const line = (cells) => `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`;
   return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
+}
+
+/** The rest of the published row that begins with these cells. */
+export function cellsOf(label) {
+  const start = `| ${label.join(" | ")} | `;
+  const row = readFileSync(PAGE, "utf8")
+    .split("\n")
+    .find((line) => line.startsWith(start));
+  return row?.slice(start.length, -2).split(" | ") ?? [];
 }
 
 export function withParts(page, parts) {

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { RUNNERS } from "../support/runner-projects.ts";
-import { PAGE, table, withParts } from "./page.mjs";
+import { cellsOf, PAGE, table, withParts } from "./page.mjs";
 import { doHonestWork, HONEST_WORK, SHORTCUTS, takeShortcut } from "./shortcuts.ts";
 
 const names = Object.keys(RUNNERS);
@@ -35,11 +35,7 @@ const honestWork = HONEST_WORK.map((honest, index) => ({
 }));
 
 for (const row of [...shortcuts, ...honestWork]) {
-  const start = `| ${row.label.join(" | ")} | `;
-  const published = readFileSync(PAGE, "utf8")
-    .split("\n")
-    .find((line) => line.startsWith(start));
-  row.cells = published?.slice(start.length, -2).split(" | ") ?? [];
+  row.cells = cellsOf(row.label);
   for (const [column, name] of names.entries()) {
     if (!process.env.ALL_SHORTCUTS && row.sample !== name) continue;
     test(`${row.label.join(", ")}: ${name}`, async () => {

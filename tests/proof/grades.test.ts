@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { renameSync, rmSync } from "node:fs";
+import { chmodSync, renameSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { BASE, gradeOf, ONE, started, suite, THREE, TWO, verified, WITH_TWO } from "../support/proof-projects.ts";
 import { verdictOn } from "../support/runner-projects.ts";
@@ -234,3 +234,18 @@ test.for(Object.keys(COMPILED))(
     });
   },
 );
+
+test("a linter before the tests neither slows the experiments nor refuses their breaks", async () => {
+  const files = {
+    ...BASE,
+    ".gitignore": "node_modules",
+    "package.json": '{ "scripts": { "test": "eslint . && node lib.test.js" } }',
+  };
+  const project = (await started(files, "npm test")).write({
+    ...WITH_TWO,
+    "node_modules/.bin/eslint": "#!/bin/sh\ngrep -q 'two = 2' lib.js",
+  });
+  chmodSync(project.path("node_modules/.bin/eslint"), 0o755);
+  expect(await verified(project, "1")).toMatchObject({ items: [{ grade: "proven" }] });
+  expect((await project.must("report", "--json")).json.lines).toMatchObject({ held: 1 });
+});

@@ -10,6 +10,7 @@ import { findSupports, type Pass, type Support } from "../evidence/support.ts";
 import type { Document } from "../markdown/document.ts";
 import type { RuleContext, Severity } from "../rules/rule.ts";
 import { projectAt, TASKS_FOLDER, type Task } from "../state/find.ts";
+import { suiteOf } from "../state/judgement.ts";
 import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
@@ -23,6 +24,8 @@ export interface Assessment extends Pick<RuleContext, "settings" | "reruns"> {
   supports: Support[];
   /** For each `[x]`. Settings do not change it: switching a rule off does not make a claim true. */
   beliefs: Map<Item, Belief>;
+  /** Whether its claims still stand, though tests were changed after its last run. */
+  areTestsUnjudged: boolean;
   /** False for a task that the change since the base does not touch. */
   isConcerned?: boolean;
 }
@@ -92,7 +95,17 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   };
   const { findings, beliefs } = runRules(context, nameForCommands(task));
   const found = task.archived ? findings.filter((finding) => concernsArchive(finding, state)) : findings;
-  return { state, settings, reruns, supports: context.supports, beliefs, findings: applySettings(found, settings) };
+  const code = await tree;
+  const areTestsUnjudged = code !== undefined && hasUnjudgedTests(context.supports, code);
+  return {
+    state,
+    areTestsUnjudged,
+    settings,
+    reruns,
+    supports: context.supports,
+    beliefs,
+    findings: applySettings(found, settings),
+  };
 }
 
 async function readIfChanged(
@@ -130,11 +143,14 @@ function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
   );
 }
 
-/** Whether its claims still stand, though files changed after its last run, which had read the whole diff's tests. */
-export function hasDrifted({ supports, state }: Assessment): boolean {
-  const passes = state.task.archived ? [] : supports.flatMap((support) => support.passes);
-  const isAt = (level: string): Pass[] => passes.filter(({ freshness }) => freshness.level === level);
-  return !isAt("fresh")[0] && isAt("drifted").some(({ latest }) => latest.judgement?.sides?.strong !== undefined);
+function hasUnjudgedTests(supports: Support[], tree: WorkingTree): boolean {
+  const passes = supports.flatMap((support) => support.passes);
+  const suites = passes.flatMap(
+    ({ latest, freshness }) => (freshness.level === "drifted" && latest.judgement?.sides?.suite) || [],
+  );
+  return (
+    suites.length > 0 && passes.every(({ freshness }) => freshness.level !== "fresh") && !suites.includes(suiteOf(tree))
+  );
 }
 
 /** The `[x]` items that have a finding of one of these severities. */

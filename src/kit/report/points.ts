@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Fact } from "../../proof/change/facts.ts";
 import { type Lines, type Objection, TESTS_CHANGED, TESTS_WEAKENED } from "../../proof/verdict.ts";
-import { type Assessment, hasDrifted } from "../check/assess.ts";
+import type { Assessment } from "../check/assess.ts";
 import type { CheckResult } from "../check/check-state.ts";
 import { applySettings, type Finding } from "../check/findings.ts";
 import { linesOfTask, untestedProblem } from "../rules/line-untested.ts";
@@ -84,7 +84,7 @@ export function findingsInCode(
   areAllWanted: boolean,
 ): Finding[] {
   const root = result.project.repository?.root ?? result.project.root;
-  const drifted = concernedIn(result).find(hasDrifted);
+  const drifted = concernedIn(result).find(({ areTestsUnjudged }) => areTestsUnjudged);
   const findings = codePoints(result, change).flatMap(({ kind, file, line, text, reason, isUnseen }): Finding | [] => {
     const place = { path: join(root, file), line, column: 1, item: undefined, source: undefined, command: undefined };
     if (kind === "untested")

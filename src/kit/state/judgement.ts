@@ -1,4 +1,6 @@
 // What `verify` concluded about a run, as its entry stores it: the words for people, and in comments the keys for later runs.
+
+import type { Code } from "../../proof/tree/working-tree.ts";
 import {
   CAUSES,
   LINE_KEY_LENGTH,
@@ -35,6 +37,8 @@ export interface StoredSides extends Sides {
   /** How many changed lines do something, and the keys of those that a test holds, run together. */
   lines?: string | undefined;
   held?: string | undefined;
+  /** `suiteOf` the code that it ran on. */
+  suite?: string | undefined;
   /** From before breaks: the `tests` of the red runs whose tests were edited. */
   reds?: string | undefined;
 }
@@ -62,6 +66,13 @@ export function storedSides({ strong, cleared, lines }: Verdict, sides: Sides): 
     lines: lines && String(lines.total),
     held: lines?.held.join(""),
   };
+}
+
+/** A digest of the files that may bear on tests, which every check can afford. While it holds, they need no new reading. */
+export function suiteOf(code: Pick<Code, "digestOf">): string {
+  return code
+    .digestOf((path) => /test|spec|golden|fixture|snap|expected|approved|config|\.rs$/i.test(path))
+    .slice(0, 8);
 }
 
 export function strongIn(sides: StoredSides | undefined): Pick<StrongTest, "key" | "version">[] {
@@ -156,13 +167,13 @@ function hashOf(fields: readonly Field[]): string {
 
 /** Undefined for an entry that release 0.1.0 wrote, or that `verify` did not. */
 export function readJudgement(fields: readonly Field[]): Judgement | undefined {
-  const { judged, source, tests, strong, cleared, lines, held, reds } = readKeys(
+  const { judged, source, tests, strong, cleared, lines, held, suite, reds } = readKeys(
     fieldSource(fields, "fingerprint") ?? "",
   );
   if (judged === undefined) return undefined;
   const all = (wanted: string): string[] => fields.filter(({ name }) => name === wanted).map((field) => field.source);
   return {
-    sides: source && tests ? { source, tests, strong, cleared, lines, held, reds } : undefined,
+    sides: source && tests ? { source, tests, strong, cleared, lines, held, suite, reds } : undefined,
     failedTests: all("failed tests").flatMap(readNames),
     untested: all("untested").flatMap(readUntested),
     proofs: all("proof").map(readProof),

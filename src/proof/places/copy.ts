@@ -33,7 +33,7 @@ export function copyOf({ root, paths, scratch }: Copied, isSandboxed: boolean): 
         (isSandboxed || known.has(path) || !/(?:^|\/)\.env[^/]*$/.test(path) || isFolder(join(root, path)));
       if (!laid) copyInto(root, copy, { root, copy, isWanted });
       for (const { path } of laid ?? [])
-        lay(copy, root, { path, file: known.has(path) ? join(root, path) : undefined });
+        lay(copy, root, { path, file: existsSync(join(root, path)) ? join(root, path) : undefined });
       laid = versions;
       for (const version of versions) lay(copy, root, version);
 

@@ -20,6 +20,8 @@ export interface Experiment {
   /** In place of the check's own. */
   command?: string | string[] | undefined;
   limitSeconds?: number | undefined;
+  /** For one about a checker's settings. */
+  keepsLinters?: boolean | undefined;
 }
 
 export interface LineBreak extends Break {
@@ -101,7 +103,16 @@ export function withEarlierTests(
   const scopes = isWhole
     ? [[]]
     : scopesFor(change, wanted, new Map(files.map(({ path, before }) => [path, before])), only);
-  return { experiment: { purpose, versions, command: renaming?.command }, scopes, renamedTo: renaming?.files ?? [] };
+  return {
+    experiment: {
+      purpose,
+      versions,
+      command: renaming?.command,
+      keepsLinters: facts.some(({ role }) => role === "settings"),
+    },
+    scopes,
+    renamedTo: renaming?.files ?? [],
+  };
 }
 
 /** A command that names other files of tests is made to name these. */

@@ -42,7 +42,7 @@ const LOGIC = /^(?:&&|\|\||and|or)$/;
 const BINARY =
   /^(?:binary_(?:expression|operator)|(?:boolean|comparison)_operator|augmented_assignment\w*|compound_assignment_expr|assignment_(?:statement|expression)|update_expression|(?:inc|dec)_statement)$/;
 const RESULT_HOLDER =
-  /^(?:return_\w+|(?:ternary|conditional)_expression|arrow_function|lambda|block|match_arm|expression_list|pair|assignment\w*|variable_declarator|(?:required|default)_parameter|(?:const|static)_item|let_declaration)$/;
+  /^(?:return_\w+|(?:ternary|conditional)_expression|arrow_function|lambda|array|list|block|match_arm|expression_list|pair|assignment\w*|variable_declarator|(?:required|default)_parameter|(?:const|static)_item|let_declaration)$/;
 
 function operatorOf(node: Node): Node | undefined {
   return BINARY.test(node.type) ? node.children.find(({ isNamed }) => !isNamed) : undefined;

@@ -16,7 +16,15 @@ import {
 } from "../../../proof/verdict.ts";
 import { runKey } from "../../../system/shell-words.ts";
 import type { Evidence } from "../../state/evidence-log.ts";
-import { type Judgement, linesIn, MOST_NAMES, type Proof, storedSides, strongIn } from "../../state/judgement.ts";
+import {
+  type Judgement,
+  linesIn,
+  MOST_NAMES,
+  type Proof,
+  storedSides,
+  strongIn,
+  suiteOf,
+} from "../../state/judgement.ts";
 import type { State } from "../../state/load.ts";
 import type { Item } from "../../state/model.ts";
 import { unproven } from "../credit.ts";
@@ -126,7 +134,7 @@ export async function judgeRun(
     run.judged?.strong?.[0] && run.judged.strong,
   );
 
-  const sides = verdict.sides && storedSides({ ...verdict, strong: sound }, verdict.sides);
+  const sides = change && { ...storedSides({ ...verdict, strong: sound }, change.sides), suite: suiteOf(change.tree) };
   const judgements = items.map((item): [Item, Judgement] => {
     const absent = absentFiles(run.rewordAs ?? item.claim, change, state.task.root);
     const objections = [...verdict.objections, ...(absent ? [absent] : [])];
