@@ -24,7 +24,7 @@ const CANNOT_RUN = [
   [/^(herdr |agent-handoff install --herdr)/, "needs Herdr; tests/hosts/herdr has a stand-in"],
   [/^agent-handoff (transfer --to|answer +#)/, "needs a terminal; tests/hosts/real and tests/cli have one"],
   [/^npm (ci|install)/, "needs the network"],
-  [/^node bin\/agent-handoff.cjs demo/, "tests/e2e/docs.test.ts runs it"],
+  [/^git clone REPO/, "a clone's first run needs the network; tests/install has one"],
   [/^(cd your-project|agent-handoff-server)/, "never ends, so the test starts the server itself"],
 ];
 
@@ -73,7 +73,8 @@ function runModule(project, page, before, after) {
 
 const EXAMPLES = {
   async "README.md"(page) {
-    expect(await runShell(exampleProject(), read(page))).toContain("**proven**");
+    const edit = (script) => script.replace("~/agent-handoff-kit", repositoryRoot);
+    expect(await runShell(exampleProject(), read(page), { edit })).toMatch(/What the tests show[\s\S]*\*\*proven\*\*/);
   },
   async "docs/guide.md"(page) {
     for (const heading of read(page).match(/(?<=^## ).*/gm))

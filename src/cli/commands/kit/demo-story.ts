@@ -1,4 +1,4 @@
-// What `demo` plays: a shortcut caught, a cut-off session resumed, and the reviewer's report.
+// What `demo` plays: an untested line, a shortcut caught, a cut-off session resumed, and the reviewer's report.
 
 export interface Scene {
   caption: string;
@@ -23,19 +23,21 @@ export const PROJECT = {
 
 export const STORY: Scene[] = [
   {
-    caption: "An agent starts a task.",
-    commands: [
-      ["agent-handoff", "init", "--goal", "Finish the cart", "--next", "Add coupons", "--check", "node --test"],
-      ["agent-handoff", "add", "Coupons apply", "Totals are rounded"],
-    ],
-  },
-  {
-    caption: "It writes coupons and their test. That test fails without the change, so the item is proven.",
+    caption: "On any branch, with no task. An agent has written coupons, and tested half of them.",
     edits: [
-      ["cart.js", "\n", "\nexports.coupon = (total) => total - 1;\n"],
+      ["cart.js", "\n", "\nexports.coupon = (total) => (total > 100 ? total / 2 : total - 1);\n"],
       ["cart.test.js", "});\n", '});\ntest("takes a coupon", () => {\n  assert.equal(cart.coupon(5), 4);\n});\n'],
     ],
-    commands: [["agent-handoff", "verify", "1"]],
+    commands: [["agent-handoff", "report", "--prove", "--check", "node --test"]],
+  },
+  {
+    caption: "It starts a task, and tests the rest. The test fails without the change, so the item is proven.",
+    edits: [["cart.test.js", "cart.coupon(5), 4", "cart.coupon(100) + cart.coupon(200), 199"]],
+    commands: [
+      ["agent-handoff", "init", "--goal", "Finish the cart", "--next", "Round totals", "--check", "node --test"],
+      ["agent-handoff", "add", "Coupons apply", "Totals are rounded"],
+      ["agent-handoff", "verify", "1"],
+    ],
   },
   {
     caption: "1. A shortcut. Rounding breaks an old test, so the agent loosens it, and the run is green.",

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import picocolors from "picocolors";
+import { findConfinement } from "../../../proof/places/confinement.ts";
 import { KitError } from "../../../system/errors.ts";
 import { git } from "../../../system/git.ts";
 import { launcherPath } from "../../../system/package.ts";
@@ -10,9 +11,6 @@ import { withScratchFolder } from "../../../system/scratch-folder.ts";
 import { shellJoin } from "../../../system/text.ts";
 import { defineCommand } from "../../frame/command.ts";
 import { PROJECT, type Scene, STORY, transcriptOf } from "./demo-story.ts";
-
-/** From the announced check to the runner's last line. */
-const RUNNER_OUTPUT = /(?<=^\$ node --test\n)[\s\S]*?^(?:#|ℹ) duration_ms .*\n/m;
 
 export const demo = defineCommand({
   name: "demo",
@@ -30,6 +28,8 @@ export const demo = defineCommand({
       );
       const env = { ...Object.fromEntries(inherited), CLAUDE_CONFIG_DIR: claudeHome };
       await startProject(cwd);
+      // The story's own code can do no harm.
+      const flags = (await findConfinement(env)).way ? [] : ["--unconfined"];
       for (const scene of STORY) {
         show(`${colors.cyan(`# ${scene.caption}`)}\n`);
         setScene(scene, cwd, claudeHome);
@@ -38,11 +38,16 @@ export const demo = defineCommand({
           const command = shellJoin(words);
           show(`${colors.bold(`$ ${command}`)}\n`);
           const { exitCode, tail } = await runCommand({
-            command: [process.execPath, launcherPath(program), ...args],
+            command: [
+              process.execPath,
+              launcherPath(program),
+              ...args,
+              ...(/verify|--prove/.test(command) ? flags : []),
+            ],
             cwd,
             env,
           });
-          show(tail.replace(RUNNER_OUTPUT, "…\n"));
+          show(tail);
           steps.push({ command, exitCode, output: tail });
           const expected = (words === scene.commands.at(-1) && scene.exitCode) || 0;
           if (exitCode !== expected)
@@ -54,7 +59,7 @@ export const demo = defineCommand({
         show("\n");
       }
     });
-    return { json: { steps }, text: "To start in your own project: agent-handoff init --goal TEXT --check COMMAND" };
+    return { json: { steps }, text: "On a branch of your own project: agent-handoff report --prove" };
   },
 });
 
