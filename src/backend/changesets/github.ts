@@ -31,11 +31,22 @@ export function parseGitHubUrl(url: string, env: NodeJS.ProcessEnv): (GitHubRepo
   return isKnown && owner && repo && !/^\.+$/.test(repo) ? { host, owner, repo, rest } : undefined;
 }
 
+/** GitHub runs these hosts itself, each for one company. */
+const isTenant = (host: string): boolean => host.endsWith(".ghe.com");
+
+function tokenVariables(host: string): string[] {
+  return host === PUBLIC_HOST || isTenant(host)
+    ? ["GH_TOKEN", "GITHUB_TOKEN"]
+    : ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
+}
+
 /** The variables and their order are those of `gh`, whose own login is the last resort. */
 export function findToken({ host }: GitHubRepository, env: NodeJS.ProcessEnv): string | undefined {
   const gh = findProgram(["gh"], env);
   const token =
-    (host === PUBLIC_HOST ? env.GH_TOKEN || env.GITHUB_TOKEN : env.GH_ENTERPRISE_TOKEN) ||
+    tokenVariables(host)
+      .map((name) => env[name])
+      .find(Boolean) ||
     (gh &&
       spawnSync(gh, ["auth", "token", "--hostname", host], {
         env,
@@ -47,7 +58,7 @@ export function findToken({ host }: GitHubRepository, env: NodeJS.ProcessEnv): s
 }
 
 export function loginAdvice({ host }: GitHubRepository): string {
-  return `${host === PUBLIC_HOST ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"}, or run \`gh auth login\``;
+  return `${tokenVariables(host)[0]}, or run \`gh auth login\``;
 }
 
 /** Runs requests for one repository. `subject` names what they are about, for the errors. */
@@ -57,7 +68,8 @@ export async function askGitHub<Result>(
   subject: string,
   work: (client: Client) => Promise<Result>,
 ): Promise<Result> {
-  const usual = repository.host === PUBLIC_HOST ? "https://api.github.com" : `https://${repository.host}/api/v3`;
+  const { host } = repository;
+  const usual = host === PUBLIC_HOST || isTenant(host) ? `https://api.${host}` : `https://${host}/api/v3`;
   const baseUrl = parseHttpUrl(env.GITHUB_API_URL || usual, "GITHUB_API_URL").href.replace(/\/$/, "");
   const token = findToken(repository, env);
   const headers = { "user-agent": "agent-handoff-kit", ...(token && { authorization: `Bearer ${token}` }) };
