@@ -42,7 +42,10 @@ export function isCode({ value, before, after }: Candidate): boolean {
   const isCallOrIndex =
     /^[&*@!]?[A-Za-z_][\w$]*(?:(?:\??\.|::|->)#?[\w$]+)*!?(?:<[\w, ]*>)?(?:\((?:[^()]*\)(?![A-Za-z\d!@#$%^&])|[^()]*\(|$)|\\?\[[^\]]*\](?![A-Za-z\d]))/;
   const isMember = /^[&*]?[A-Za-z_]+(?:(?:\??\.|::|->)#?[A-Za-z_]+\d?)+[.!}\]]?$/;
-  if (isCallOrIndex.test(rest) || isMember.test(value) || /^==?[A-Za-z_.]+$/.test(value)) return true;
+  // A search names only the start of a call, or has a pattern where the value would be.
+  const isSearch =
+    /^[A-Za-z_][\w.:]*(?:\\{0,2}[([](?:["'`]|\.[*+]|\\{1,2}[)\]])|\\{1,2}[(.[]|\.[*+])|^(?:\.[*+]|\\[sSw])/.test(rest);
+  if (isSearch || isCallOrIndex.test(rest) || isMember.test(value) || /^==?[A-Za-z_.]+$/.test(value)) return true;
   if (!/^[&*@]?[A-Za-z_]+[.}]?$/.test(value)) return false;
   const isArgument = /\w\([^()]*$|\{[^{}]*$/.test(before) && /^(?:[,)]| ?\})/.test(value.endsWith("}") ? "}" : after);
   const isStatement = /(?:\b(?:const|let|var|val|self|this)[ .]|@)\w+ ?= ?$/.test(before);
