@@ -5,7 +5,13 @@ import { nearItemsOf } from "../state/items.ts";
 /** A plan's markdown, less its front matter, and with boxes that only look like items made into items. */
 export function planDocument(path: string, text: string): { document: Document; frontMatter: string } {
   const frontMatter = /^\s*---[ \t]*[\r\n]+\w+:.*?[\r\n]---[ \t]*(?=[\r\n]|$)/s.exec(text)?.[0] ?? "";
-  const body = new Document(path, frontMatter.replace(/[^\r\n]/g, "") + text.slice(frontMatter.length));
+  // Text that is pasted from a page or a chat has no-break and invisible spaces, which to markdown are letters.
+  const spaced = text
+    .slice(frontMatter.length)
+    .replace(/^[\s\u200b\u2060>#*+.)\d[\]x~?-]+/gim, (marks) =>
+      marks.replace(/[\u200b\u2060\ufeff]/g, "").replace(/\p{Zs}/gu, " "),
+    );
+  const body = new Document(path, frontMatter.replace(/[^\r\n]/g, "") + spaced);
   let [mended, position] = ["", 0];
   for (const { start, end, text: line } of nearItemsOf(body)) {
     const [lead = "", indent = "", box = ""] = /^(\s*).*?([[［【].?[\]］】]|[☐☑☒])/.exec(line) ?? [];

@@ -129,7 +129,7 @@ test("only what is new comes in, below its parent, though the plan was renumbere
 });
 
 test("a plan's headings and citations give the task no section and no evidence", async () => {
-  const project = plainProject({ "p.md": "# T\n## Next steps\n- [x] a (EVIDENCE: E-001)\n## Blockers\n- [ ] b\n" });
+  const project = plainProject({ "p.md": "# T\n## Next steps\n- [x] a (EVIDENCE: E-001)\n## Last Updated\n- [ ] b\n" });
   await project.must("init", "--from", "p.md", "--next", "Mine");
   expect((await project.must("resume", "--json")).json).toMatchObject({
     nextStep: "Mine",
@@ -148,4 +148,17 @@ test.each([
     stderr: expect.stringContaining(message),
   });
   expect((await project.run(["resume"])).code).toBe(2);
+});
+
+test.each([
+  "-\u00a0[ ]\u00a0Two",
+  "- [\u00a0] Two",
+  "\u00a0\u00a0- [ ] Two",
+  "\u200b-\u202f[\u00a0]\u202fTwo",
+  "2.\u00a0Two",
+])("a step typed with odd spaces is read: %j", async (line) => {
+  const [first, last] = line[0] === "2" ? ["1. One", "3. Three"] : ["- [ ] One", "- [ ] Three"];
+  const project = plainProject();
+  await project.run(["init", "--from", "-", "--goal", "G"], { input: `${first}\n${line}\n${last}\n` });
+  expect((await project.must("resume", "--json")).json.items.map(({ text }) => text)).toEqual(["One", "Two", "Three"]);
 });
