@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isFolder } from "./files.ts";
+import { programToStart } from "./find-program.ts";
 
 export interface Repository {
   /** The top of this working tree. */
@@ -35,10 +36,18 @@ export function mainWorktreeOf({ root, commonFolder }: Repository): string {
 }
 
 /** Undefined on a detached HEAD. */
-export function currentBranch({ gitFolder }: Repository): string | undefined {
+export function currentBranch({ root, gitFolder }: Repository): string | undefined {
   const branch = /^ref: refs\/heads\/(.+)/.exec(readLine(join(gitFolder, "HEAD")) ?? "")?.[1];
-  // Repositories that keep their refs in a reftable have this stand-in here.
-  return branch === ".invalid" ? undefined : branch;
+  if (branch !== ".invalid") return branch;
+  // Repositories that keep their refs in a reftable have this stand-in here, and only git can read the table.
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const args = ["--git-dir", gitFolder, "branch", "--show-current"];
+  const { stdout } = spawnSync(programToStart("git"), args, {
+    cwd: root,
+    stdio: ["ignore", "pipe", "ignore"],
+    windowsHide: true,
+  });
+  return stdout?.toString().trim() || undefined;
 }
 
 /** False also where only git could tell, as with packed refs. */
