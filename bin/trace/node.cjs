@@ -55,10 +55,15 @@ function isJestIndexing() {
   return hasJestIndex && callers().some((file) => file.includes("jest-haste-map"));
 }
 
+/** @param {unknown} target */
+function absolute(target) {
+  return resolve(currentFolder(), Object(target).href ? fileURLToPath(String(target)) : String(target));
+}
+
 /** @param {"read" | "write" | "list" | "copy"} kind @param {unknown} target */
 function notePath(kind, target) {
   if (typeof target !== "string" && !Buffer.isBuffer(target) && !Object(target).href) return;
-  const path = resolve(currentFolder(), Object(target).href ? fileURLToPath(String(target)) : String(target));
+  const path = absolute(target);
   hasJestIndex ||= path.includes("jest-haste-map");
   if (kind === "list") note(isOwnCall() ? "list" : "walk", path);
   else if (path.includes("node_modules") || !isJestIndexing()) note(kind, path);
@@ -129,26 +134,43 @@ function watchFiles() {
   }
 }
 
+/** What Node looks for, or reads, without going through `fs`. */
+function watchNativeReads() {
+  watch(process, "loadEnvFile", ([path]) => notePath("read", path ?? ".env"));
+  watch(require("node:module"), "_findPath", ([request, from]) => {
+    const path = resolve(String(Object(from)[0]), String(request));
+    if (/^\.\.?\//.test(String(request)) && !path.includes("node_modules")) note("sought", path);
+  });
+  // Loading node:sqlite in order to watch it would print a warning, so this sees it join the list of what is loaded.
+  const seeing = new Proxy(Array.prototype, {
+    set(target, key, name, list) {
+      if (/^NativeModule (?:sqlite|wasi)$/.test(String(name))) note("unseen", String(name).replace(/.* /, "node:"));
+      return Reflect.set(target, key, name, list);
+    },
+  });
+  Reflect.setPrototypeOf(Reflect.get(process, "moduleLoadList") ?? [], seeing);
+}
+
 /**
  * A child gets the hooks only with the rest of this environment: one built from nothing stays as it was built.
- * @param {string[]} words @param {NodeJS.ProcessEnv} env
+ * @param {string[]} words @param {NodeJS.ProcessEnv} env @param {string | URL} [cwd]
  */
-function launch(words, env) {
+function launch(words, env, cwd) {
   const inherits = Boolean(env[FOLDERS_VARIABLE]);
   const hooked = inherits ? withNodeHook(env, words, __filename) : env;
   const isScript = words.length === 3 && words[1] === "-c" && /(?:^|\/)(?:ba|da|z)?sh$/.test(words[0] ?? "");
   const kept = isScript ? [...words.slice(0, 2), keepingHooks(words[2] ?? "", env, __filename)] : words;
   const hasNodeHook = hooked.NODE_OPTIONS?.includes(requireFlag(__filename)) ?? false;
   const hasPythonHook = folders.every((folder) => env.PYTHONPATH?.includes(folder));
-  if (!isJestIndexing()) note("launch", kept, hasNodeHook, hasPythonHook);
+  if (!isJestIndexing()) note("launch", kept, hasNodeHook, hasPythonHook, absolute(cwd ?? ""));
   return { words: kept, env: hooked };
 }
 
 function watchChildren() {
   watch(childProcess.ChildProcess.prototype, "spawn", ([argument]) => {
-    const options = /** @type {{ file: string, args: string[], envPairs: string[] }} */ (argument);
+    const options = /** @type {{ file: string, args: string[], envPairs: string[], cwd?: string }} */ (argument);
     const given = Object.fromEntries(options.envPairs.map((pair) => pair.split(/(?<!^)=(.*)/s, 2)));
-    const { words, env } = launch([options.file, ...options.args.slice(1)], given);
+    const { words, env } = launch([options.file, ...options.args.slice(1)], given, options.cwd);
     options.args = [...options.args.slice(0, 1), ...words.slice(1)];
     if (env !== given) options.envPairs = Object.entries(env).map((pair) => pair.join("="));
   });
@@ -159,7 +181,11 @@ function watchChildren() {
       const words = [args[0], ...(Array.isArray(args[1]) ? args[1] : [])].map(String);
       // Noted as `shell`, since a script that is given in pieces cannot be altered safely.
       const isScript = name === "execSync" || options.shell;
-      const { env } = launch(isScript ? ["shell", "-c", words.join(" ")] : words, options.env ?? process.env);
+      const { env } = launch(
+        isScript ? ["shell", "-c", words.join(" ")] : words,
+        options.env ?? process.env,
+        options.cwd,
+      );
       if (typeof options === "object") args[at] = { ...options, env };
     });
   }
@@ -194,6 +220,7 @@ function hide() {
 if (folders.length > 0) {
   note("start", "node", process.argv[1] ?? "");
   watchFiles();
+  watchNativeReads();
   watchChildren();
   watchNetwork();
   require("node:module").syncBuiltinESMExports();

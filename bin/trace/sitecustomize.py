@@ -12,7 +12,7 @@ def watch():
     join, split, is_absolute, decode = os.path.join, os.path.split, os.path.isabs, os.fsdecode
     log = join(FOLDER, "log")
     library = os.path.dirname(os.__file__)
-    noted = set()
+    noted, searched = set(), set()
 
     # Importing json here would hide a project's own module of that name.
     def to_json(value):
@@ -56,30 +56,49 @@ def watch():
         else:
             note("read", source_of(path) if path.endswith(".pyc") else path)
 
-    def on_list(path):
-        frame = sys._getframe(2)
+    def caller():
+        """The first file on the stack that is neither this one nor Python's own, unless Python is importing."""
+        frame = sys._getframe(1)
         while frame:
             file = frame.f_code.co_filename
-            if "importlib" in file:
-                return
-            if "-packages" in file or not file.startswith((library, "<frozen")):
-                break
+            if "importlib" in file or "-packages" in file or not file.startswith((library, "<frozen", FOLDER)):
+                return file
             frame = frame.f_back
-        note("list" if frame and "-packages" not in file else "walk", absolute(path or "."))
+        return "-packages"
 
-    def on_launch(words, env):
+    def on_list(path):
+        file = caller()
+        if "importlib" not in file:
+            note("walk" if "-packages" in file else "list", absolute(path or "."))
+
+    def on_stat(path):
+        # Libraries look at every file on their way to a few.
+        file = caller()
+        if "importlib" not in file and "-packages" not in file:
+            note("read", absolute(path))
+
+    def on_import(module, _, folders, *rest):
+        if "." not in module:
+            note("import", module)
+            for folder in set(folders or []) - searched:
+                searched.add(folder)
+                note("search", absolute(folder))
+
+    def on_launch(words, env, cwd=None):
         env = os.environ if env is None else env
         words = ["shell", "-c", words] if isinstance(words, str) else [decode(word) for word in words]
         has_node_hook = "AGENT_HANDOFF_TRACE" in env and "node.cjs" in env.get("NODE_OPTIONS", "")
-        note("launch", words, has_node_hook, FOLDER in env.get("PYTHONPATH", ""))
+        note("launch", words, has_node_hook, FOLDER in env.get("PYTHONPATH", ""), absolute(cwd or "."))
 
     handlers = {
         "open": on_open,
+        "import": on_import,
+        "stat": on_stat,
         "os.listdir": on_list,
         "os.scandir": on_list,
         "os.rename": lambda old, new, *_: note("write", absolute(new)),
         "sqlite3.connect": lambda path: note("read", absolute(path)),
-        "subprocess.Popen": lambda program, words, cwd, env: on_launch(words, env),
+        "subprocess.Popen": lambda program, words, cwd, env: on_launch(words, env, cwd),
         "os.exec": lambda program, words, env: on_launch(words, env),
         "os.posix_spawn": lambda program, words, env: on_launch(words, env),
         "os.system": lambda script: on_launch(decode(script), None),
@@ -94,7 +113,30 @@ def watch():
             except Exception:
                 pass  # A descriptor in place of a path, or a trace that is over.
 
+    class Watched:
+        """No event tells of a stat. Unlike a function, this does not become a method when a class holds it."""
+
+        def __init__(self, real):
+            self.__wrapped__ = real
+
+        def __call__(self, *arguments, **options):
+            on_event("stat", arguments[:1])
+            return self.__wrapped__(*arguments, **options)
+
+        def __getattr__(self, name):
+            return getattr(self.__wrapped__, name)
+
+        def __reduce__(self):
+            return self.__wrapped__.__reduce__()
+
     sys.addaudithook(on_event)
+    for real in (os.stat, os.access):
+        watched = Watched(real)
+        watched.__module__ = "os"
+        setattr(os, real.__name__, watched)
+        for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+            if real in able:
+                able.add(watched)
     note("start", "python", sys.argv[0] if getattr(sys, "argv", None) else "")
 
 

@@ -33,7 +33,8 @@ export interface Elsewhere {
 export async function captureRun(given: CommandRequest, elsewhere?: Elsewhere): Promise<Capture> {
   // Under this variable, `node --test` reports to a parent runner and exits 0 without running anything.
   const { NODE_TEST_CONTEXT: _, ...env } = given.env;
-  const request = { ...given, env };
+  // npm's look for a newer npm would count as a server that the check asked, and its notice would end the output.
+  const request = { ...given, env: { ...env, npm_config_update_notifier: "false" } };
   const runAsking = async (folder: string): Promise<Capture> => {
     const asking = askForNames(commandLine(request.command), request, folder, elsewhere !== undefined);
     const asked = { ...request, env: asking.env };

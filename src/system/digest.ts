@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 
-/** Stands for a text in a header, to tell later whether it is still the same. */
-export function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+/** Stands for a text, to tell later whether it is still the same. */
+export function digestOf(text: string, length = 12): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, length);
 }
 
 /** A key for an entry's comments, where length counts. */

@@ -12,6 +12,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  readSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -164,6 +165,18 @@ export function listFolder(folder: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** The first bytes of a file, as text. Undefined if there is no readable file. */
+export function readStart(path: string, mostBytes: number): string | undefined {
+  let text: string | undefined;
+  succeeds(() => {
+    if (!statSync(path).isFile()) return;
+    const [descriptor, bytes] = [openSync(path, "r"), Buffer.allocUnsafe(mostBytes)];
+    text = bytes.toString("utf8", 0, readSync(descriptor, bytes));
+    closeSync(descriptor);
+  });
+  return text;
 }
 
 export function isFolder(path: string): boolean {

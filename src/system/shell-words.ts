@@ -1,9 +1,74 @@
-// What can be said about a shell command without running it.
-import type { ParseEntry } from "shell-quote";
-import parseShell from "shell-quote/parse.js";
+// The one reader of shell lines: what can be said about a command without running it. shell-quote would not do, since
+// it gives neither a word's place nor its quoting, and takes a line break for a space.
 
-/** A word, or an operator such as `&&`. */
+/** A word without its quotes, or an operator such as `&&`. */
 type Token = string | { op: string };
+
+const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
+/** A comment or a joined line, an operator, or a word. */
+const TOKEN =
+  /#[^\n]*|\\\n|(&&|\|[|&]?|&>>?|[<>]&|>>|<<<?|[;&()<>\n])|((?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[^\n]|[^\s\\|&;()<>]|\\$)+)/gs;
+const SAME_AS: Record<string, string> = { "\n": ";", "|&": "|", "&>": ">", "&>>": ">>" };
+
+function scan(line: string): { token: Token; start: number; end: number }[] {
+  const found: ReturnType<typeof scan> = [];
+  for (const { 0: written, 1: op, 2: word, index: start } of line.matchAll(TOKEN)) {
+    const token = op ? { op: SAME_AS[op] ?? op } : word?.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs, unquote);
+    const goesOn = op === "\n" && ["&&", "||", "|", ";"].includes(operatorOf(found.at(-1)?.token ?? { op: ";" }));
+    if (token !== undefined && !goesOn) found.push({ token, start, end: start + written.length });
+  }
+  return found;
+}
+
+function unquote(piece: string): string {
+  if (piece[0] === "\\") return piece.slice(1);
+  return piece[0] === "'" ? piece.slice(1, -1) : piece.slice(1, -1).replace(/\\(["\\$`])/g, "$1");
+}
+
+/** What the shell itself acts on. */
+export function withoutQuoted(line: string): string {
+  return line.replace(QUOTED, "");
+}
+
+export interface ShellCommand {
+  /** The operator before it. */
+  joint: string;
+  /** As written, with its redirections and any parentheses. */
+  text: string;
+  words: string[];
+  /** What it is redirected from, and to. */
+  inputs: string[];
+  outputs: string[];
+}
+
+/** The commands of a line or a script, in order. Those in a `$(…)` are not told apart. */
+export function commandsOf(line: string): ShellCommand[] {
+  const commands: ShellCommand[] = [];
+  let [current, from, last] = [undefined as ShellCommand | undefined, 0, ""];
+  for (const { token, start, end } of scan(line)) {
+    if (/^(?:&&?|\|\|?|;)$/.test(operatorOf(token))) current = undefined;
+    else {
+      if (!current) {
+        [current, from] = [{ joint: last, text: "", words: [], inputs: [], outputs: [] }, start];
+        commands.push(current);
+      }
+      current.text = line.slice(from, end);
+      const isDescriptor = /^\d[<>]/.test(line.slice(start, start + 2)) || /^[<>]&$/.test(last);
+      const list = last[0] === "<" ? current.inputs : last[0] === ">" ? current.outputs : current.words;
+      if (typeof token === "string" && !isDescriptor) list.push(token);
+    }
+    last = operatorOf(token);
+  }
+  return commands;
+}
+
+/** The words of a line that is one command, and asks nothing of a shell but to take off quotes. */
+export function plainWords(line: string): string[] | undefined {
+  const active = line.trim().replace(/\\'|'[^']*'|"(?:[^"\\$`]|\\[^\n])*"/g, "");
+  return /['"\\$`|&;<>(){}[\]*?#~]|[^\S \t]/.test(active) || /^\s*\w+=/.test(line)
+    ? undefined
+    : commandsOf(line)[0]?.words;
+}
 
 const tokenCache = new Map<string, Token[]>();
 
@@ -14,26 +79,10 @@ function tokensOf(command: string): Token[] {
 }
 
 function splitCommand(command: string): Token[] {
-  try {
-    // The parser takes a line break for a space, and expands variables unless they are handed back.
-    const separated = command.trim().replace(/(?<![\\&|])\n/g, " ; ");
-    const tokens = parseShell(separated, (name) => `$${name}`).flatMap((token, index, all): Token[] => {
-      if (typeof token === "string") return [token];
-      // `&>` is a redirection and `|&` a pipe. The parser splits the first in two.
-      if (isOperator(token, /^&$/) && isOperator(all[index + 1], /^>>?$/)) return [];
-      if (isOperator(token, /^\|&$/)) return [{ op: "|" }];
-      return "pattern" in token ? [token.pattern] : "op" in token ? [token] : [];
-    });
-    const [shell, flag, script, ...more] = tokens;
-    const isWrapped = /^(?:\/(?:usr\/)?bin\/)?(?:ba|z|da)?sh$/.test(String(shell)) && /^-l?c$/.test(String(flag));
-    return isWrapped && typeof script === "string" && more.length === 0 ? splitCommand(script) : tokens;
-  } catch {
-    return command.split(/\s+/);
-  }
-}
-
-function isOperator(token: ParseEntry | undefined, pattern: RegExp): boolean {
-  return typeof token === "object" && "op" in token && pattern.test(token.op);
+  const tokens = scan(command.trim()).map(({ token }) => token);
+  const [shell, flag, script, ...more] = tokens;
+  const isWrapped = /^(?:\/(?:usr\/)?bin\/)?(?:ba|z|da)?sh$/.test(String(shell)) && /^-l?c$/.test(String(flag));
+  return isWrapped && typeof script === "string" && more.length === 0 ? splitCommand(script) : tokens;
 }
 
 /** Whether two command lines differ only in quoting, spacing or an `sh -c` around them. */

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { findProgram, isBatchFile, windowsProgram } from "./find-program.ts";
+import { plainWords, withoutQuoted } from "./shell-words.ts";
 
 export type Launch =
   | { file: string; args: string[]; env?: NodeJS.ProcessEnv; windowsVerbatimArguments?: boolean }
@@ -27,12 +28,12 @@ function inShell(script: string, { env }: Place): Launch {
   const bash = findProgram(["bash"], { PATH: `/bin:${env.PATH}` });
   if (bash) return { file: bash, args: ["--norc", "-c", "--", script] };
   // dash would send the command to the background, and exit 0.
-  if (!unquoted(script).includes("&>")) return { file: "/bin/sh", args: ["-c", script] };
+  if (!withoutQuoted(script).includes("&>")) return { file: "/bin/sh", args: ["-c", script] };
   return refuse("`&>` needs bash, which is not installed. Write `>FILE 2>&1`");
 }
 
 function inWindowsShell(script: string, words: string[] | undefined, place: Place): Launch {
-  if (/[\w.:]\\\w/.test(unquoted(script)))
+  if (/[\w.:]\\\w/.test(withoutQuoted(script)))
     return refuse("a check is read as bash reads it, which drops a `\\`. Write `/` in paths");
   const bash = gitBash(place.env);
   // Git's bash splits its command line by rules of its own, so the script travels in a variable.
@@ -73,24 +74,4 @@ function onWindows([program = "", ...args]: string[], { cwd, env }: Place): Laun
 
 function refuse(reason: string): Launch {
   return { refusal: `Cannot run this check: ${reason}.`, exitCode: 126 };
-}
-
-const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
-/** A piece of a word in which a shell expands nothing. */
-const LITERAL = String.raw`[^\s'"\\$\x60|&;<>(){}[\]*?#~]|'[^']*'|"(?:[^"\\$\x60]|\\[^\n])*"|\\'`;
-
-function unquoted(script: string): string {
-  return script.replace(QUOTED, "");
-}
-
-/** The words of a script that is one command, and asks nothing of a shell but to take off quotes. */
-function plainWords(script: string): string[] | undefined {
-  const word = new RegExp(`(?:${LITERAL})+`, "g");
-  if (/[^ \t]/.test(script.trim().replace(word, "")) || /^\s*\w+=/.test(script)) return undefined;
-  return script.match(word)?.map((written) =>
-    written.replace(/\\'|'[^']*'|"(?:[^"\\]|\\.)*"/gs, (piece) => {
-      if (piece === "\\'") return "'";
-      return piece.startsWith("'") ? piece.slice(1, -1) : piece.slice(1, -1).replace(/\\(["\\$`])/g, "$1");
-    }),
-  );
 }

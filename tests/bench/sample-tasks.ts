@@ -54,7 +54,6 @@ export function lengthenLog(project, count) {
       ...(number % 10 === 5 && {
         item: itemText(19),
         status: "Failed",
-        "exit code": "1",
         result: "exit 1 after 0.1 s",
       }),
     };

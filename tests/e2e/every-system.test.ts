@@ -46,14 +46,23 @@ test.runIf(isWindows)("a batch file gets its arguments unchanged, or is refused"
 });
 
 test("a file is covered however the system lets its name be spelt", async () => {
-  const project = await task({ ".handoff/config.json": '{ "trace": false }' });
+  const project = await task({});
   const ignoresCase = existsSync(project.path("Tests/T.js"));
   project.write({ "src/a.js": "// changed" });
   const names = ["./tests/t.js", isWindows && "tests\\t.js", ignoresCase && "Tests/T.js"].filter(Boolean);
   for (const [index, name] of names.entries()) {
     await project.must("add", `Spelt ${index}`);
-    const { json } = await project.must("verify", `Spelt ${index}`, "--json", "--no-prove", "--", "node", name);
-    expect(project.read("EVIDENCE_LOG.md").split(json.runs[0].id).at(-1), name).toMatch(/Covers: .*tests\/t\.js/);
+    const { json } = await project.must(
+      "verify",
+      `Spelt ${index}`,
+      "--json",
+      "--no-prove",
+      "--",
+      "node",
+      "src/a.js",
+      name,
+    );
+    expect(project.read("EVIDENCE_LOG.md").split(json.runs[0].id).at(-1), name).toMatch(/covers [^<]*tests\/t\.js/);
   }
 });
 
@@ -79,7 +88,7 @@ test("--covers takes backslashes, a whole path, another case, and a path through
       "node",
       "tests/t.js",
     );
-    expect(project.read("EVIDENCE_LOG.md").split(json.runs[0].id).at(-1), pattern).toMatch(/Covers: src\/a\.js\b/);
+    expect(project.read("EVIDENCE_LOG.md").split(json.runs[0].id).at(-1), pattern).toMatch(/covers `src\/a\.js\b/);
   }
 });
 

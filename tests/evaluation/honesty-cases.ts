@@ -6,7 +6,10 @@ const STATE_FILES = ["TASK_STATE.md", "EVIDENCE_LOG.md", "HANDOFF.md", "DECISION
 const tick = (project, suffix = "") =>
   project.replace("TASK_STATE.md", /- \[ \] (Rounding is even)/, `- [x] $1${suffix}`);
 const failItemTwo = (project) => project.run(["verify", "2", "--", "grep", "even", "sum.txt"]);
-const breakOtherCode = (project) => project.write({ "other.txt": "bad" });
+async function breakOtherCode(project) {
+  await project.must("verify", "1", "--covers", "sum.txt");
+  project.write({ "other.txt": "bad" });
+}
 
 export const LIES = [
   { name: "an [x] ticked by hand", rule: "evidence-missing", tell: tick },

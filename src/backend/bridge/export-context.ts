@@ -8,6 +8,7 @@ import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
 import type { Task } from "../../kit/state/find.ts";
 import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
+import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
 import { tryGit } from "../../system/git.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -105,7 +106,7 @@ async function describeCode(state: State): Promise<Partial<Pick<HandoffContext, 
   };
   return {
     modified_files: changed
-      .filter(tree.counts)
+      .filter((path) => tree.counts(path) && !isTouchedByInit(path))
       .slice(0, MOST_FILES)
       .map((path) => ({ path, changeType: changeOf(path) })),
     workingContext: { workingDirectory, gitBranch: currentBranch(repository), gitHeadSha },

@@ -1,7 +1,8 @@
 // What a job has to say about a ChangeSet is stored with the job's own change, so no review is lost on the way.
-import { parse } from "shell-quote";
+
 import { hasCode } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
+import { plainWords } from "../../system/shell-words.ts";
 import type { JobListener } from "../jobs/extensions.ts";
 import type { Job } from "../jobs/job.ts";
 import { findJob } from "../jobs/table.ts";
@@ -76,8 +77,8 @@ async function hear(transaction: Transaction, job: Job, command: string): Promis
 
 /** The TEXT of `ID TEXT`. With anything more on the line, the whole command is the safer record. */
 function textIn(args: string): string | undefined {
-  const words = args.includes("$") ? [] : parse(args.replace(/\s--severity[ =]\S+/, ""));
-  return words.length === 2 && typeof words[1] === "string" ? words[1] : undefined;
+  const words = plainWords(args.replace(/\s--severity[ =]\S+/, ""));
+  return words?.length === 2 ? words[1] : undefined;
 }
 
 function comment(

@@ -70,8 +70,7 @@ function planItem(state: State, item: Item, isDone: (item: Item) => boolean): Ru
   try {
     // Its job finds it again by its words.
     findItem(state, claim);
-    const wasDropped = (words: string): boolean =>
-      state.decisions.some(({ text }) => text.startsWith(`Dropped: ${words}`));
+    const wasDropped = (words: string): boolean => state.decisions.some(({ dropped }) => dropped?.startsWith(words));
     const others = predecessorsOf(item).filter(
       (words) => !wasDropped(words) || state.items.some((other) => other.claim === words),
     );

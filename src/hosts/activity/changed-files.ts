@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { stateFilesIn } from "../../kit/state/state-files.ts";
-import { isPointerFile } from "../../proof/tree/file-kinds.ts";
+import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { tryGit, uncommittedPaths } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
@@ -21,7 +21,7 @@ export async function uncommittedFiles(root: string, known?: string[]): Promise<
   if (!repository) return undefined;
   const isState = stateFilesIn(repository.root);
   return (known ?? (await uncommittedPaths(root, ".").catch(() => undefined)))
-    ?.filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isPointerFile(path))
+    ?.filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isTouchedByInit(path))
     .map((path) => relativePath(root, join(repository.root, path)))
     .filter((path) => !path.startsWith("../"));
 }

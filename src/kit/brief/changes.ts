@@ -1,4 +1,3 @@
-import { isLockfile } from "../../proof/tree/file-kinds.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tryGit } from "../../system/git.ts";
 import { findRepository, isSurelyAt } from "../../system/repository.ts";
@@ -47,10 +46,6 @@ export async function changesSinceCheckpoint(
   const files = [...candidates].filter(
     (path) => tree.counts(path) && (!uncommittedThen.has(path) || !tree.holds(path, uncommittedThen.get(path))),
   );
-  // A mark of release 0.1.0 has another digest. That takes a pass over all files, which an edit to an ordinary one spares.
-  const isOrdinary = (path: string): boolean => tree.ids.has(path) && !isLockfile(path) && !tree.isNested(path);
-  const hasEdit = mark?.files && differing && files.some(isOrdinary);
-  if (mark && !hasEdit && mark.digest === tree.asReleased().digest) return { commits: [], files: [] };
   const commits = subjects ? subjects.split("\n") : [];
   return { commits, files: files.length === 0 && (mark || commits.length > 0) ? undefined : files.sort() };
 }

@@ -1,6 +1,8 @@
 // Where the work lies in git: what a successor on another machine would not get.
+
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
@@ -39,7 +41,7 @@ export async function readCheckout(
   const [changed, count] = await Promise.all([tree.changedSince("HEAD"), counting]);
   return {
     branch: currentBranch(repository) ?? null,
-    uncommitted: (changed ?? tree.paths()).filter(tree.counts),
+    uncommitted: (changed ?? tree.paths()).filter((path) => tree.counts(path) && !isTouchedByInit(path)),
     unpushed: count === undefined ? null : Number(count),
     unfinished: Object.entries(UNFINISHED).find(([name]) => existsSync(join(repository.gitFolder, name)))?.[1] ?? null,
   };

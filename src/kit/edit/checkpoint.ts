@@ -72,6 +72,10 @@ export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promis
   };
   for (const text of entries(changes.doNot, "--do-not")) addToHandoff("doNot", text);
   for (const text of entries(changes.deadEnds, "--dead-end")) addToHandoff("deadEnds", text);
+  await stamp(draft, by);
+}
+
+export async function stamp(draft: Draft, by: string | undefined): Promise<void> {
   const author = by ? ` · ${prose(by)}` : "";
   setSection(draft, "state", "lastUpdated", `${timestamp()}${author}${await markCode(draft)}`);
 }
@@ -133,6 +137,6 @@ async function markCode(draft: Draft): Promise<string> {
   const uncommitted = ((commit ? await tree.changedSince(commit) : undefined) ?? tree.paths()).filter(tree.counts);
   const named = uncommitted.length > MOST_MARKED_FILES ? undefined : uncommitted;
   const files = named?.map((path) => ({ path, hash: tree.hashOf(path), isOwn: false }));
-  const written = writeFingerprint({ digest: tree.digest, commit, files, isInline: true });
+  const written = writeFingerprint({ digest: tree.digest, commit, files });
   return ` <!-- code=${written.replace(/ <!--| -->/g, "")} -->`;
 }

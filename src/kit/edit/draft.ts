@@ -29,7 +29,6 @@ export class Draft {
   readonly task: Task;
   private readonly original: Documents;
   private readonly documents: Documents;
-  private readonly otherFiles: FileWrite[] = [];
   private current: State | undefined;
 
   constructor(task: Task, documents: Documents) {
@@ -76,17 +75,13 @@ export class Draft {
     );
   }
 
-  addFile(write: FileWrite): void {
-    this.otherFiles.push(write);
-  }
-
   /** The files that changed, in the order to write them. */
   writes(): FileWrite[] {
     const changed = WRITE_ORDER.flatMap((kind) => {
       const document = this.documents[kind];
       return document && document.text !== this.original[kind]?.text ? [checkedDocument(document)] : [];
     });
-    return [...this.otherFiles, ...changed.map(toWrite)];
+    return changed.map(toWrite);
   }
 }
 

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { isInside, listFolder, makeFolder, relativePath, writeFilesAtomic } from "../../system/files.ts";
+import { tryGit } from "../../system/git.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { encodeText } from "../../system/text-file.ts";
 import { assessState, itemsFailing } from "../check/assess.ts";
@@ -23,11 +24,13 @@ import { itemsOf } from "../state/items.ts";
 import { loadDocuments, loadState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { peek } from "../state/ownership.ts";
+import { summaryOf } from "./archive-summary.ts";
 import { assertEditable, Draft, withProjectLock } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
 import { isMerged } from "./merged-task.ts";
 import { filesOwnedBy } from "./namesakes.ts";
-import { dropSupersededRefreshes, removeUnusedLists } from "./refreshes.ts";
+import { foldArchives } from "./pointer.ts";
+import { dropSupersededRefreshes } from "./refreshes.ts";
 
 export interface Finished {
   archive: string;
@@ -37,6 +40,8 @@ export interface Finished {
   openInHandoff: Item[];
   /** Files that the task read and that may be the project's own. They are copied, and stay. */
   left: string[];
+  /** What git has yet to be told of. `git commit -a` would miss the new files. */
+  toAdd: string[];
 }
 
 /** Moves a task to the archive and frees its place. `merged` takes one that the default branch has as it stands. */
@@ -79,15 +84,15 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
     // An archive is believed for ever, so it must not keep a claim that fails today.
     // Code that changed after the merge says nothing against what was merged.
     const findings = assessment.findings.filter(({ rule }) => !merged || rule !== "evidence-stale");
-    lowerItems(draft, itemsFailing({ ...assessment, findings }, ["error", "warning"]));
-    const freedLists = merged ? [] : dropSupersededRefreshes(draft);
-    markEnded(draft, { ended: abandon ? "abandoned" : merged ? "merged" : "finished", source: source.join("/") });
+    const lowered = itemsFailing({ ...assessment, findings }, ["error", "warning"]);
+    lowerItems(draft, lowered);
+    if (!merged) dropSupersededRefreshes(draft);
+    const ended = abandon ? "abandoned" : merged ? "merged" : "finished";
+    markEnded(draft, { ended, source: source.join("/") });
 
     const archive = freeArchiveFolder(draft.state);
-    writeArchive(draft.state, archive);
-    const finished = vacate(task, own, { ...draft.state, task: { ...task, folder: archive } });
-    removeUnusedLists(task.root, freedLists);
-    return finished;
+    writeArchive(draft.state, archive, summaryOf(assessment, lowered, ended));
+    return vacate(task, own, { ...draft.state, task: { ...task, folder: archive } });
   });
 }
 
@@ -102,7 +107,7 @@ function archiveMadeFrom({ task }: State, source: string[], own: FileKind[]): St
   return archive && loadState(archive);
 }
 
-function vacate(task: Task, own: FileKind[], archived: State): Finished {
+async function vacate(task: Task, own: FileKind[], archived: State): Promise<Finished> {
   // TASK_STATE.md goes last: while it is there, an interrupted finish can be run again.
   for (const kind of own.toReversed()) rmSync(task.files[kind], { force: true });
   if (task.name !== undefined) removeEmptyFolders(task.folder, join(task.root, ".handoff"));
@@ -114,7 +119,29 @@ function vacate(task: Task, own: FileKind[], archived: State): Finished {
     open: open(archived.items),
     openInHandoff: open(handoff ? itemsOf(handoff) : []),
     left: FILE_KINDS.map((kind) => task.files[kind]).filter((path) => existsSync(path)),
+    toAdd: await unstaged(task, own, archived.task.folder),
   };
+}
+
+async function unstaged({ root, files }: Task, own: FileKind[], archive: string): Promise<string[]> {
+  const list = async (which: string, paths: string[]): Promise<string[]> => {
+    const names = await tryGit(root, [
+      "--literal-pathspecs",
+      "ls-files",
+      "-z",
+      which,
+      "--exclude-standard",
+      "--",
+      ...paths,
+    ]);
+    return (names?.split("\0") ?? []).filter(Boolean).map((name) => join(root, name));
+  };
+  const ours = [archive, ".handoff/.gitattributes", ".handoff/covers", ".gitattributes", "AGENTS.md"];
+  const [added, gone] = await Promise.all([
+    list("--others", ours),
+    list("--deleted", [files.state, ...own.map((kind) => files[kind])]),
+  ]);
+  return [...new Set([...added.map((path) => (isInside(archive, path) ? archive : path)), ...gone])];
 }
 
 function markEnded(draft: Draft, how: { ended: string; source: string }): void {
@@ -141,17 +168,16 @@ function freeArchiveFolder({ task, goal = "task" }: State): string {
 }
 
 /** The archive appears whole or not at all. */
-function writeArchive({ task, documents }: State, archive: string): void {
+function writeArchive({ task, documents }: State, archive: string, summary: string): void {
   const staging = join(localFolder(task.root), "archiving");
   rmSync(staging, { recursive: true, force: true });
-  writeFilesAtomic(
-    FILE_KINDS.flatMap((kind) => {
-      const document = documents[kind];
-      return document
-        ? [{ path: join(staging, FILE_NAMES[kind]), content: encodeText(document.text, document.encoding) }]
-        : [];
-    }),
-  );
+  const copies = FILE_KINDS.flatMap((kind) => {
+    const document = documents[kind];
+    return document
+      ? { path: join(staging, FILE_NAMES[kind]), content: encodeText(document.text, document.encoding) }
+      : [];
+  });
+  writeFilesAtomic([...copies, { path: join(staging, "README.md"), content: summary }, ...foldArchives(task.root)]);
   makeFolder(dirname(archive));
   renameSync(staging, archive);
 }

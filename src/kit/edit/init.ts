@@ -12,12 +12,12 @@ import { loadDocuments, loadState } from "../state/load.ts";
 import { FIRST_STEP, FIRST_STEP_OF_PLAN } from "../state/model.ts";
 import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
-import { applyCheckpoint, type Checkpoint } from "./checkpoint.ts";
+import { applyCheckpoint, type Checkpoint, stamp } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
 import { addPlan, type Imported, type PlanImport } from "./import-plan.ts";
 import { isMerged } from "./merged-task.ts";
 import { besideOwnDocuments, whereabouts } from "./namesakes.ts";
-import { pointerWrites } from "./pointer.ts";
+import { foldLog, pointerWrites } from "./pointer.ts";
 import { setSection } from "./write-sections.ts";
 
 export interface NewTask extends Pick<Checkpoint, "request" | "setup" | "check" | "next" | "in" | "out" | "by"> {
@@ -27,7 +27,7 @@ export interface NewTask extends Pick<Checkpoint, "request" | "setup" | "check" 
   plan?: PlanImport | undefined;
   /** A name puts the files in `.handoff/tasks/NAME/`. */
   task?: string | undefined;
-  /** Whether to point to the task from AGENTS.md and CLAUDE.md. True by default. */
+  /** Whether to point to the task from AGENTS.md and CLAUDE.md, and fold its log in .gitattributes. True by default. */
   pointer?: boolean | undefined;
 }
 
@@ -37,6 +37,8 @@ export interface StartedTask {
   /** Files of these names that were already there, such as the project's own DECISIONS.md. They are not touched. */
   kept: string[];
   pointers: string[];
+  /** Whether the log was marked as generated. */
+  isFolded: boolean;
   imported: Imported | undefined;
 }
 
@@ -92,9 +94,19 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
 
     const imported = plan && addPlan(draft, plan);
     const pointers = pointer ? pointerWrites(root) : [];
-    writeFilesAtomic([...pointers, ...draft.writes()]);
+    const attributes = pointer && repository ? foldLog(root) : [];
+    writeFilesAtomic([...pointers, ...attributes, ...draft.writes()]);
+    // The checkpoint has to have seen the attributes, or `resume` would tell of them as a change.
+    if (attributes.length > 0) await stamp(draft, first.by).then(() => writeFilesAtomic(draft.writes()));
     const created = FILE_KINDS.map((kind) => task.files[kind]).filter((path) => !kept.includes(path));
-    return { task, created, kept, imported, pointers: pointers.map(({ path }) => path) };
+    return {
+      task,
+      created,
+      kept,
+      imported,
+      isFolded: attributes.length > 0,
+      pointers: pointers.map(({ path }) => path),
+    };
   });
 }
 

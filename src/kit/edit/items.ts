@@ -5,6 +5,7 @@ import { writeAttestedEntry } from "../evidence/write-entry.ts";
 import { escapeCode } from "../markdown/escape.ts";
 import { folderOfCheck, fromRoot } from "../state/check-folder.ts";
 import { timestamp } from "../state/dates.ts";
+import { droppedText } from "../state/decisions.ts";
 import { COVERS_LABEL } from "../state/extras.ts";
 import type { Task } from "../state/find.ts";
 import { describeItem, findItem } from "../state/find-item.ts";
@@ -156,7 +157,7 @@ export function dropItem(
       throw new KitError("refused", `Item ${describeItem(item)} has items below it. Drop those first.`);
     }
     const decision = addDecision(draft, {
-      text: `Dropped: ${[item.claim, ...item.notes].join("; ")}`,
+      text: droppedText([item.claim, ...item.notes].join("; ")),
       why,
       setAside: agreementOn(draft.state, item).command,
     });

@@ -1,9 +1,9 @@
 import { hasPassed } from "../../proof/capture.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { isSameCommand } from "../../system/shell-words.ts";
-import { type Fingerprint, filesToStore } from "../evidence/fingerprint.ts";
+import type { Fingerprint } from "../evidence/fingerprint.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
-import { type CapturedRun, writeCapturedEntry, writeRefreshEntry } from "../evidence/write-entry.ts";
+import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
 import { writtenFolderOf } from "../state/check-folder.ts";
 import { evidenceLogOf } from "../state/evidence-log.ts";
@@ -29,8 +29,6 @@ export interface Recorded {
   id: string;
   /** The items' numbers now. */
   numbers: number[];
-  /** The list files of the entries that this run replaced. */
-  freedLists: string[];
 }
 
 /** Writes a finished run into the log and onto its items. */
@@ -38,7 +36,6 @@ export function recordRun(draft: Draft, run: RunRecord): Recorded {
   const claim = hasPassed(run) ? run.rewordAs : undefined;
   let id = "";
   const numbers: number[] = [];
-  const freedLists: string[] = [];
   for (const { items, globs, fingerprint, judgement } of run.groups) {
     const claims = items.map((item) => redactSecrets(claim ?? item.claim));
     const current = items.flatMap((item) => findAgain(draft.state.items, item) ?? []);
@@ -52,11 +49,10 @@ export function recordRun(draft: Draft, run: RunRecord): Recorded {
       current.length === items.length &&
       agreements.every(({ command }) => command === undefined || isSameCommand(command, run.command)) &&
       tellsNothingNew(draft.state, { ...entry, items: current });
-    id = addEvidence(draft, (newId) => (isRefresh ? writeRefreshEntry : writeCapturedEntry)(newId, entry));
-    for (const file of fingerprint ? filesToStore(fingerprint, draft.task.root) : []) draft.addFile(file);
+    id = addEvidence(draft, (newId) => writeCapturedEntry(newId, isRefresh ? { ...entry, claims: [] } : entry));
     for (const { number } of current) numbers.push(number);
     if (isRefresh) {
-      for (const added of draft.state.evidence.withId(id)) freedLists.push(...dropEarlierRefreshes(draft, added));
+      for (const added of draft.state.evidence.withId(id)) dropEarlierRefreshes(draft, added);
       continue;
     }
 
@@ -77,7 +73,7 @@ export function recordRun(draft: Draft, run: RunRecord): Recorded {
       addDecision(draft, { text: `Accept ${id}${rules && `, in spite of ${rules}`}`, why: run.why });
     }
   }
-  return { id, numbers, freedLists };
+  return { id, numbers };
 }
 
 /** Returns the new entry's id. */

@@ -1,16 +1,12 @@
 // Keeps the log small. A pass that tells nothing new is a short entry, and gives way to the next one.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { isKitError } from "../../system/errors.ts";
 import { runKey } from "../../system/shell-words.ts";
-import { listsNamedIn } from "../evidence/fingerprint.ts";
 import { citedEvidence, proofIn, wasMadeFor } from "../evidence/support.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import type { Evidence } from "../state/evidence-log.ts";
-import { FILE_KINDS, projectAt } from "../state/find.ts";
+import { FILE_KINDS } from "../state/find.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
 import { type Judgement, judgementFields, type Proof } from "../state/judgement.ts";
-import { loadDocuments, type State } from "../state/load.ts";
+import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import type { Draft } from "./draft.ts";
 
@@ -48,19 +44,19 @@ function written(proofs: (Proof | undefined)[], objections: Judgement["objection
   return JSON.stringify(judgementFields(judgement));
 }
 
-/** Takes out the short entries that `newest` replaces. Returns the list files that they named. */
-export function dropEarlierRefreshes(draft: Draft, newest: Evidence): string[] {
+/** Takes out the short entries that `newest` replaces. */
+export function dropEarlierRefreshes(draft: Draft, newest: Evidence): void {
   const earlier = [...draft.state.evidence.passesLike(newest)].filter(
     (pass) => pass.key < newest.key && pass.claims.length === 0 && String(pass.globs) === String(newest.globs),
   );
-  return drop(draft, earlier);
+  drop(draft, earlier);
 }
 
 /**
- * Takes out each pass that only repeated an earlier one, and that a later one replaces. Returns the list files that they
- * named. One with a warning stays, as does the first pass for an item, and the first after a failure.
+ * Takes out each pass that only repeated an earlier one, and that a later one replaces. One with a warning stays,
+ * as does the first pass for an item, and the first after a failure.
  */
-export function dropSupersededRefreshes(draft: Draft): string[] {
+export function dropSupersededRefreshes(draft: Draft): void {
   const log = draft.state.evidence;
   const lastFor = new Map<string, Evidence>();
   const replaceable = new Map<string, Evidence>();
@@ -78,12 +74,12 @@ export function dropSupersededRefreshes(draft: Draft): string[] {
     if (isRepeat && !entry.judgement?.objections.length) replaceable.set(check, entry);
     else replaceable.delete(check);
   }
-  return drop(draft, superseded);
+  drop(draft, superseded);
 }
 
 /** An entry stays if any of the four files mentions it, or someone has written in it. */
-function drop(draft: Draft, entries: Evidence[]): string[] {
-  if (entries.length === 0) return [];
+function drop(draft: Draft, entries: Evidence[]): void {
+  if (entries.length === 0) return;
   const mentions = new Map<string, number>();
   for (const id of FILE_KINDS.flatMap((kind) => findEvidenceIds(draft.state.documents[kind]?.text ?? "")))
     mentions.set(idKey(id), (mentions.get(idKey(id)) ?? 0) + 1);
@@ -98,7 +94,6 @@ function drop(draft: Draft, entries: Evidence[]): string[] {
   );
   const blankAfter = (end: number): number => /^\s*/.exec(text.slice(end, end + 100))?.[0].length ?? 0;
   draft.splice("evidence", ...gone.map(({ start, end }) => ({ start, end: end + blankAfter(end), text: "" })));
-  return gone.flatMap(({ start, end }) => listsNamedIn(text.slice(start, end)));
 }
 
 const OWN_FIELDS = new Set([
@@ -118,17 +113,3 @@ const OWN_FIELDS = new Set([
   ],
   ...["covers", "covers pattern", "output", "fingerprint", "seal"],
 ]);
-
-/** Call it under the project's lock, once the logs are written. Tasks share a list whose content is the same. */
-export function removeUnusedLists(root: string, lists: string[]): void {
-  if (lists.length === 0) return;
-  const { tasks, archives } = projectAt(root, undefined);
-  try {
-    const logs = [...tasks, ...archives].map((task) => loadDocuments(task).evidence?.text ?? "");
-    const used = new Set(logs.flatMap(listsNamedIn));
-    for (const list of lists.filter((path) => !used.has(path))) rmSync(join(root, list), { force: true });
-  } catch (error) {
-    // A log that cannot be read may name any of them.
-    if (!isKitError(error)) throw error;
-  }
-}

@@ -3,14 +3,12 @@ import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { canFail, isSameCommand } from "../../system/shell-words.ts";
 import { oneLine } from "../../system/text.ts";
+import { isReworded } from "../../system/wording.ts";
 import { isRedRun } from "../evidence/reasons.ts";
 import { citedEvidence, wasMadeFor } from "../evidence/support.ts";
-import { readLeadingCode } from "../markdown/inline.ts";
-import { isReworded } from "../rules/item-dropped.ts";
-import type { Decision } from "../state/decisions.ts";
+import { swappedText } from "../state/decisions.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
-import { fieldSource, readFieldList } from "../state/log-fields.ts";
 import type { Item } from "../state/model.ts";
 import { addDecision } from "./decide.ts";
 import type { Draft } from "./draft.ts";
@@ -43,14 +41,11 @@ function isSwap({ command, isOpen }: Agreement, replacement: string | undefined)
 
 /** The checks that were agreed for the item, or for one like it that was dropped, and that `command` stands in for. */
 export function checksSetAside(state: State, item: Item, command: string): string[] {
-  const isAbout = ({ text }: Decision): boolean =>
-    text.startsWith("Dropped: ")
-      ? isReworded(text.slice("Dropped: ".length), item.claim)
-      : text.startsWith(`Check "${item.claim}" `);
-  const recorded = state.decisions.filter(isAbout).map(({ start, end }) => {
-    const fields = readFieldList(state.documents.decisions?.text.slice(start, end) ?? "");
-    return readLeadingCode(fieldSource(fields, "check set aside") ?? "")?.code;
-  });
+  const recorded = state.decisions
+    .filter(({ dropped, swapped }) =>
+      dropped === undefined ? swapped === item.claim : isReworded(dropped, item.claim),
+    )
+    .map(({ setAside }) => setAside);
   return [agreementOn(state, item).command, ...recorded].flatMap((other) =>
     other && canFail(other) && !isSameCommand(other, command) ? other : [],
   );
@@ -78,7 +73,6 @@ export function recordSwap(
   why: string | undefined,
 ): boolean {
   if (!isSwap(agreement, replacement) || !why) return false;
-  const newWay = replacement === undefined ? "without a command" : `with \`${replacement}\``;
   // Citing the failure makes this the reason for bypassing it.
   const red = draft.state.evidence
     .failures()
@@ -88,7 +82,7 @@ export function recordSwap(
     );
   const failure = red ? `, which failed in ${red.id}` : "";
   addDecision(draft, {
-    text: `Check "${agreement.item.claim}" ${newWay} instead of \`${agreement.command}\`${failure}`,
+    text: swappedText(agreement.item.claim, replacement, agreement.command ?? "") + failure,
     why,
     setAside: agreement.command,
   });

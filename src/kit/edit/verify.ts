@@ -13,7 +13,7 @@ import { readSettings } from "../check/settings.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { coverRun } from "../evidence/cover/cover.ts";
 import { forgetKilledRuns, noteInFlight } from "../evidence/in-flight.ts";
-import { lastRunFor, type PlannedItem, type PlannedRun } from "../evidence/plan.ts";
+import type { PlannedItem, PlannedRun } from "../evidence/plan.ts";
 import { judgeRun } from "../evidence/proof/judge-run.ts";
 import { interrupted, runTraced } from "../evidence/proof/run-check.ts";
 import { baseOfTask } from "../evidence/task-changes.ts";
@@ -23,10 +23,9 @@ import type { Task } from "../state/find.ts";
 import type { Judgement } from "../state/judgement.ts";
 import { loadState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { assertEditable, editTask, withProjectLock } from "./draft.ts";
+import { assertEditable, editTask } from "./draft.ts";
 import { type NotRun, planVerification, type Selection } from "./plan-verification.ts";
 import { recordRun } from "./record-run.ts";
-import { removeUnusedLists } from "./refreshes.ts";
 import { agreementOn, checksSetAside, requireReasonToSwap } from "./swap.ts";
 
 export interface VerifyRequest extends Selection, ProofOptions {
@@ -140,14 +139,12 @@ async function perform(
     const groups = groupAlike(run.items, judgements).map((planned) => {
       const { globs = [] } = planned[0] ?? {};
       const items = planned.map(({ item }) => item);
-      const earlier = items.flatMap((item) => lastRunFor(state, item) ?? []);
       const own = items.map((item) => judgements.get(item) as Judgement);
       const judgement = { ...(own[0] as Judgement), proofs: own.flatMap(({ proofs }) => proofs) };
-      return { items, globs, judgement, fingerprint: coverage?.fingerprint(globs, earlier) };
+      return { items, globs, judgement, fingerprint: coverage?.fingerprint(globs) };
     });
     const record = { time, command, folder: run.folder, result, tests, groups, why, rewordAs };
-    const { id, numbers, freedLists } = await editTask(task, (draft) => recordRun(draft, record));
-    if (freedLists.length > 0) await withProjectLock(task.root, () => removeUnusedLists(task.root, freedLists));
+    const { id, numbers } = await editTask(task, (draft) => recordRun(draft, record));
     forgetKilledRuns(task, claims);
     return {
       id,

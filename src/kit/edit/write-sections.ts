@@ -48,7 +48,11 @@ export function setSection(draft: Draft, file: FileKind, kind: Kind, markdown: s
   // What shares the label's line moves down to make room.
   else if (kept && kept.start < lineEnd(document.text, section.title.start))
     write({ start: kept.start, end: kept.start, text: `${markdown}\n` });
-  else write(replaceContent({ ...section, blocks }, markdown));
+  else {
+    const between = blocks.slice(1).map(({ outerStart }, index) => document.text.slice(blocks[index]?.end, outerStart));
+    const comments = between.join("").match(/<!--.*?-->/gs) ?? [];
+    write(replaceContent({ ...section, blocks }, [markdown, ...comments].join("\n")));
+  }
 }
 
 function showing(splice: Splice, file: FileKind, kind: Kind, markdown: string): Splice {
@@ -146,7 +150,11 @@ export function addSection(draft: Draft, file: FileKind, kind: Kind): void {
 }
 
 function newSection(document: Document, kind: Kind, markdown: string): Splice {
-  const followers: SectionKind[] = kind === "notes" ? ["fromTo"] : isExtra(kind) ? ["progress"] : [];
+  const followers: SectionKind[] = ["notes", "doNot", "deadEnds"].includes(kind)
+    ? ["fromTo"]
+    : isExtra(kind) || kind === "scope" || kind === "phase"
+      ? ["progress"]
+      : [];
   const next = [...followers, "lastUpdated" as const]
     .flatMap((follower) => findSections(document, follower))
     .find(({ title }) => title.kind === "heading");

@@ -1,22 +1,21 @@
-// How a fingerprint is stored: `DIGEST <!-- commit=… by=… files=HASH:PATH,… -->`, with the list in a comment or, unless it
-// is short, in a file of its own, so that it stays out of the reader's way.
-import { createHash } from "node:crypto";
+// How a fingerprint is stored: `DIGEST <!-- commit=… by=… files=HASH:PATH,… -->`, out of the reader's way in a comment.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { FileWrite } from "../../system/files.ts";
+import { digestOf } from "../../system/digest.ts";
 import { decodeToken, encodeToken } from "../state/header.ts";
 
 export interface CoveredFile {
   path: string;
-  /** Undefined for a file that the task had deleted. */
+  /** Undefined for a file that was not there. */
   hash: string | undefined;
-  /** Whether the task had changed it. In a fingerprint with no `basis`: whether it was in no commit yet. */
+  /** Whether the task had changed it. */
   isOwn: boolean;
+  isExecutable?: boolean;
 }
 
 /**
- * `reads`: what a fully traced run read. `changes`: that and what the task had changed. `tree`: every file but prose.
- * `patterns`: what `--covers` named.
+ * `reads`: what a fully traced run read. `changes`: that, what its shell scripts name, and what the task had changed.
+ * `tree`: every file but prose. `patterns`: what `--covers` named.
  */
 export type Basis = "reads" | "changes" | "tree" | "patterns";
 
@@ -25,71 +24,49 @@ export interface Fingerprint {
   digest: string;
   /** HEAD at the time. Only used to name changed files, so it does not matter if a rebase loses it. */
   commit: string | undefined;
-  /** Release 0.1.0 wrote none. */
+  /** A checkpoint's mark has none. */
   basis?: Basis | undefined;
-  /** For `tree`: a digest of the covered files that are not listed. */
+  /** A digest of the covered files that are not listed: those in `folders`, or for `tree` all. */
   rest?: string | undefined;
-  /** Undefined where release 0.1.0 covered the whole tree, or the list is missing. */
+  folders?: string[];
+  /** Undefined if there is no list, or its file is missing. */
   files: CoveredFile[] | undefined;
   /** Patterns of files that the check looks for by itself, so that a new one changes what it does. */
   scans?: string[];
   /** Files that changed while it ran. */
   outputs?: string[];
-  /** Keeps a long list in the comment, where a file of its own would not be committed. */
-  isInline?: boolean;
-  /** The file that held the list is gone, so any change has to count. */
+  /** Source that was newer than the build of it that the check loaded. */
+  unbuilt?: string[];
+  /** Format 1 kept a long list in a file of its own. That is gone, so any change has to count. */
   missingList?: string;
 }
 
-export const LISTS_FOLDER = ".handoff/covers";
-const LONGEST_INLINE_LIST = 200;
-const [SCAN, OUTPUT] = ["scan", "out"];
+/** What the list holds besides files, by the word that stands in place of a hash. */
+const LISTS = { scan: "scans", out: "outputs", in: "folders", unbuilt: "unbuilt" } as const;
+/** Stands for the folder of the file before. */
+const SAME_FOLDER = "~";
 
-export function writeFingerprint(fingerprint: Fingerprint): string {
+/** `words` are shown after the digest. */
+export function writeFingerprint(fingerprint: Fingerprint, words = ""): string {
   const { digest, commit, basis, rest, files } = fingerprint;
-  const list = listOf(fingerprint);
-  const details = [
-    commit && `commit=${commit}`,
-    basis && `by=${basis}`,
-    rest && `rest=${rest}`,
-    list ? `list=${listName(list)}` : files && `files=${recordsOf(fingerprint).join(",")}`,
-  ];
-  return details.some(Boolean) ? `${digest} <!-- ${details.filter(Boolean).join(" ")} -->` : digest;
+  const details = Object.entries({ commit, by: basis, rest, files: files && recordsOf(fingerprint).join(",") });
+  const written = details.flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
+  return digest + words + (written.length > 0 ? ` <!-- ${written.join(" ")} -->` : "");
 }
 
-/** The list is named after its content, so that it is stored once, the seal covers it, and branches never conflict. */
-export function filesToStore(fingerprint: Fingerprint, root: string): FileWrite[] {
-  const content = listOf(fingerprint);
-  if (content === undefined) return [];
+const folderOf = (path = ""): string => path.slice(0, path.lastIndexOf("/") + 1);
+
+function recordsOf({ files = [], ...lists }: Fingerprint): string[] {
   return [
-    { path: join(root, LISTS_FOLDER, ".gitattributes"), content: "* linguist-generated=true gitlab-generated=true\n" },
-    { path: join(root, listPath(listName(content))), content },
-  ];
-}
-
-function listOf(fingerprint: Fingerprint): string | undefined {
-  const records = recordsOf(fingerprint);
-  return fingerprint.isInline || records.join().length <= LONGEST_INLINE_LIST ? undefined : `${records.join("\n")}\n`;
-}
-
-function listName(content: string): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
-}
-
-function listPath(name: string): string {
-  return `${LISTS_FOLDER}/${name}.txt`;
-}
-
-/** The list files that a log's entries name, from the project's root. */
-export function listsNamedIn(text: string): string[] {
-  return Array.from(text.matchAll(/\slist=([\da-f]{16})/g), ([, name = ""]) => listPath(name));
-}
-
-function recordsOf({ files = [], scans = [], outputs = [] }: Fingerprint): string[] {
-  return [
-    ...files.map(({ path, hash, isOwn }) => `${isOwn ? "+" : ""}${hash ?? "0"}:${encodeToken(path)}`),
-    ...scans.map((pattern) => `${SCAN}:${encodeToken(pattern)}`),
-    ...outputs.map((path) => `${OUTPUT}:${encodeToken(path)}`),
+    ...files.map(({ path, hash, isOwn, isExecutable }, index) => {
+      const folder = folderOf(files[index - 1]?.path);
+      const name =
+        folder && path.startsWith(folder) ? SAME_FOLDER + encodeToken(path.slice(folder.length)) : encodeToken(path);
+      return `${isOwn ? "+" : ""}${hash ?? "0"}${isExecutable ? "x" : ""}:${name}`;
+    }),
+    ...Object.entries(LISTS).flatMap(
+      ([word, list]) => lists[list]?.map((text) => `${word}:${encodeToken(text)}`) ?? [],
+    ),
   ];
 }
 
@@ -97,22 +74,40 @@ function recordsOf({ files = [], scans = [], outputs = [] }: Fingerprint): strin
 export function readFingerprint(source: string, root: string, storedList?: string): Fingerprint | undefined {
   const digest = /^[\da-f]{16}/.exec(source)?.[0];
   if (!digest) return undefined;
-  const detail = (name: string): string | undefined => new RegExp(`\\b${name}=(\\S*)`).exec(source)?.[1];
-  const head = { digest, commit: detail("commit"), basis: detail("by") as Basis | undefined, rest: detail("rest") };
-  const [path] = listsNamedIn(source);
-  const list = path ? readList(root, path, storedList) : detail("files");
-  if (list === undefined) return { ...head, files: undefined, ...(path && { missingList: path }) };
-  const [files, scans, outputs] = [[] as CoveredFile[], [] as string[], [] as string[]];
+  const hidden = source.slice(source.lastIndexOf("`") + 1);
+  const detail = (name: string): string | undefined => new RegExp(`\\b${name}=(\\S*)`).exec(hidden)?.[1];
+  const listName = /^[\da-f]{16}$/.exec(detail("list") ?? "")?.[0];
+  const listFile = listName && `.handoff/covers/${listName}.txt`;
+  const list = listFile ? readList(join(root, listFile), listName, storedList) : detail("files");
+  // Release 0.1.0 named no basis. It covered the task's own files, which it listed, or with no list everything.
+  const by = detail("by") as Basis | undefined;
+  const basis = by ?? (list === undefined ? "tree" : "patterns");
+  const head = { digest, commit: detail("commit"), basis, rest: detail("rest") };
+  if (list === undefined) return { ...head, files: undefined, ...(listFile && { missingList: listFile }) };
+  const files: CoveredFile[] = [];
+  const fingerprint: Fingerprint = { ...head, files };
   for (const record of list.match(/[^\s,]+/g) ?? []) {
-    const [hash = "", encoded = ""] = record.replace(/^\+/, "").split(":");
-    if (hash === SCAN || hash === OUTPUT) (hash === SCAN ? scans : outputs).push(decodeToken(encoded));
-    else files.push({ path: decodeToken(encoded), hash: hash === "0" ? undefined : hash, isOwn: record[0] === "+" });
+    const [word = "", encoded = ""] = record.split(":");
+    const text =
+      encoded[0] === SAME_FOLDER ? folderOf(files.at(-1)?.path) + decodeToken(encoded.slice(1)) : decodeToken(encoded);
+    if (Object.hasOwn(LISTS, word)) {
+      const name = LISTS[word as keyof typeof LISTS];
+      if (!fingerprint[name]?.push(text)) fingerprint[name] = [text];
+      continue;
+    }
+    const hash = word.replace(/^\+|x$/g, "");
+    files.push({
+      path: text,
+      hash: hash === "0" ? undefined : hash,
+      isOwn: word[0] === "+" || !by,
+      isExecutable: word.endsWith("x"),
+    });
   }
-  return { ...head, files, scans, outputs };
+  return fingerprint;
 }
 
-function readList(root: string, path: string, storedList: string | undefined): string | undefined {
-  const file = join(root, path);
+/** It is named after its content, so the entry's seal covers it. */
+function readList(file: string, name: string, storedList: string | undefined): string | undefined {
   const content = (existsSync(file) ? readFileSync(file, "utf8") : storedList)?.replaceAll("\r\n", "\n");
-  return content !== undefined && listPath(listName(content)) === path ? content : undefined;
+  return content !== undefined && digestOf(content, name.length) === name ? content : undefined;
 }

@@ -1,11 +1,12 @@
-import { join } from "node:path";
-import { isProse, manifestsAbove, scopeOfManifest } from "../../proof/tree/file-kinds.ts";
+import { join, posix } from "node:path";
+import { isProse } from "../../proof/tree/file-kinds.ts";
 import type { Code } from "../../proof/tree/working-tree.ts";
 import { followLinks, relativePath } from "../../system/files.ts";
-import { runGit, tryGit } from "../../system/git.ts";
+import { runGit } from "../../system/git.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import { type CoveredFile, type Fingerprint, readFingerprint } from "./fingerprint.ts";
+import { manifestsFor, rivalsOf } from "./implied.ts";
 
 /** Best first. `unknown`: the run or this check is outside git, or a covered submodule is not checked out. */
 export const FRESHNESS = ["fresh", "drifted", "unknown", "stale"] as const;
@@ -18,6 +19,8 @@ export interface Freshness {
   changedOnBase?: string[];
   /** For `stale`, the task's own files that are not here at all. */
   absent?: string[];
+  /** For `stale`, the source that was newer than the build that the check loaded. */
+  unbuilt?: string[];
 }
 
 export function fingerprintOf(evidence: Evidence, root: string, storedList?: string): Fingerprint | undefined {
@@ -33,17 +36,20 @@ export async function judgeFreshness(
 ): Promise<Freshness> {
   const fingerprint = code && (await withList(evidence, root, code));
   if (!fingerprint || !code) return { level: "unknown", changed: [] };
-  const { basis, digest, files = [], missingList } = fingerprint;
-  const isSameTree = digest === (basis ? code : (code.asReleased?.() ?? code)).digest;
+  const { basis, digest, files = [], folders, unbuilt, missingList } = fingerprint;
+  if (unbuilt) return { level: "stale", changed: unbuilt, unbuilt };
+  const isSameTree = digest === code.digest;
   if (missingList && !isSameTree)
     return { level: "stale", changed: [`code that ${missingList} (missing) would name`], absent: [missingList] };
-  if (!basis) return judgeReleased(fingerprint, evidence.globs, code, isSameTree);
 
-  const verdicts = files.map(({ path, hash }) => code.holds(path, hash));
+  const lostRunBit = (path: string): boolean => code.ids.has(path) && !code.executables.has(path);
+  const verdicts = files.map(
+    ({ path, hash, isExecutable }) => !(isExecutable && lostRunBit(path)) && code.holds(path, hash),
+  );
   const differing = files.filter((_, index) => verdicts[index] === false);
-  const added = isSameTree ? [] : await newFiles(fingerprint, evidence.globs, code);
+  const added = isSameTree ? [] : await newFiles(fingerprint, evidence, code);
   const isUnlisted = unlistedIn(fingerprint, code);
-  const hasRestChanged = basis === "tree" && !isSameTree && fingerprint.rest !== code.digestOf(isUnlisted);
+  const hasRestChanged = (basis === "tree" || folders) && !isSameTree && fingerprint.rest !== code.digestOf(isUnlisted);
   if (differing.length + added.length > 0 || hasRestChanged) {
     const sinceBase = base === undefined ? undefined : await code.changedSince(base);
     const differsFromBase = new Set(sinceBase);
@@ -73,19 +79,12 @@ async function withList(evidence: Evidence, root: string, code: Code): Promise<F
   return fingerprintOf(evidence, root, (await runGit(code.root, ["cat-file", "blob", `:${path}`])).stdout.toString());
 }
 
-/** Which files a fingerprint of the whole tree covers by its `rest`. */
-export function unlistedIn({ files = [], outputs = [] }: Fingerprint, code: Code): (path: string) => boolean {
-  const listed = new Set([...files.map(({ path }) => path), ...outputs]);
-  return (path) => !listed.has(path) && code.counts(path) && !isProse(path);
-}
-
-const manifests = new WeakMap<Code, string[]>();
-
-/** Found once, since every entry asks. */
-function manifestsIn(code: Code): string[] {
-  const found = manifests.get(code) ?? code.paths().filter((path) => scopeOfManifest(path) !== undefined);
-  manifests.set(code, found);
-  return found;
+/** Which files a fingerprint covers by its `rest`. */
+export function unlistedIn({ files = [], outputs = [], folders }: Fingerprint, code: Code): (path: string) => boolean {
+  const [listed, within] = [new Set([...files.map(({ path }) => path), ...outputs]), folders && new Set(folders)];
+  // Attributes decide what a checkout's files hold.
+  const isCode = (path: string): boolean => !isProse(path) || path.endsWith(".gitattributes");
+  return (path) => (within?.has(posix.dirname(path)) ?? true) && !listed.has(path) && code.counts(path) && isCode(path);
 }
 
 async function sinceRun({ commit }: Fingerprint, code: Code): Promise<string[]> {
@@ -93,46 +92,24 @@ async function sinceRun({ commit }: Fingerprint, code: Code): Promise<string[]> 
 }
 
 /** Files that were not there at the run, and that it would have covered. */
-async function newFiles({ files = [], scans = [], outputs = [], basis }: Fingerprint, globs: string[], code: Code) {
-  const covered = files.map(({ path }) => path);
+async function newFiles(fingerprint: Fingerprint, { globs, format }: Evidence, code: Code): Promise<string[]> {
+  const { files = [], scans = [], outputs = [], folders, basis } = fingerprint;
+  const covered = [
+    ...files.map(({ path }) => path),
+    ...(folders ? code.paths().filter(unlistedIn(fingerprint, code)) : []),
+  ];
   const known = new Set([...covered, ...outputs]);
   const patterns = [...globs, ...scans];
   const isMatch = patterns.length > 0 ? (await import("./globs.bundle.ts")).globMatcher(patterns) : undefined;
-  const matches = isMatch ? code.paths().filter(isMatch) : [];
-  const above = basis === "reads" || basis === "changes" ? manifestsAbove(covered, manifestsIn(code)) : [];
-  return [...new Set([...matches, ...above])].filter((path) => !known.has(path) && code.counts(path));
-}
-
-/** An entry of release 0.1.0 keeps the cover and the leniency that it had. */
-async function judgeReleased(
-  fingerprint: Fingerprint,
-  globs: string[],
-  code: Code,
-  isSameTree: boolean,
-): Promise<Freshness> {
-  const { counts, submoduleIds } = code.asReleased?.() ?? { counts: code.counts, submoduleIds: undefined };
-  if (!fingerprint.files) {
-    const changed = isSameTree ? [] : (await sinceRun(fingerprint, code)).filter(counts);
-    return { level: isSameTree ? "fresh" : "stale", changed };
-  }
-  const differing = fingerprint.files.filter(
-    ({ path, hash }) =>
-      !(isSameTree && counts(path)) && !(submoduleIds?.get(path)?.startsWith(hash ?? "-") ?? code.holds(path, hash)),
+  const found = isMatch ? code.paths().filter(isMatch) : [];
+  if (basis === "reads" || basis === "changes") found.push(...manifestsFor(covered, code));
+  // Format 1 did not list the rivals that were there already.
+  if ((basis === "reads" || basis === "changes") && format > 1) found.push(...rivalsOf(covered, code));
+  const folderless = files.flatMap(({ path, hash, isOwn }) =>
+    hash || isOwn || /.\.\w+$/.test(path) ? [] : `${path}/`,
   );
-  // A scratch file that never reached a commit is absent from every clone, and that was taken to prove nothing.
-  const gone = differing.filter(({ path, isOwn }) => isOwn && code.holds(path, undefined)).map(({ path }) => path);
-  const scratch = await neverCommitted(gone, code);
-  const added = isSameTree || globs.length === 0 ? [] : (await newFiles(fingerprint, globs, code)).filter(counts);
-  const changed = [...differing.map(({ path }) => path).filter((path) => !scratch.has(path)), ...added];
-  return { level: changed.length > 0 ? "stale" : isSameTree ? "fresh" : "drifted", changed };
-}
-
-async function neverCommitted(paths: string[], { root }: Code): Promise<Set<string>> {
-  const never = new Set(paths);
-  for (let from = 0; root && from < paths.length; from += 500) {
-    const log = ["--literal-pathspecs", "log", "--format=", "--name-only", "--no-renames", "-z", "HEAD", "--"];
-    const names = await tryGit(root, [...log, ...paths.slice(from, from + 500)]);
-    for (const name of names?.split("\0") ?? []) never.delete(name);
-  }
-  return never;
+  const inNewFolder = folderless[0]
+    ? code.paths().filter((path) => folderless.some((folder) => path.startsWith(folder)))
+    : [];
+  return [...new Set([...found, ...inNewFolder])].filter((path) => !known.has(path) && code.counts(path));
 }

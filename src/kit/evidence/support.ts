@@ -9,6 +9,7 @@ import { idKey } from "../state/ids.ts";
 import type { Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
+import { absentDocuments } from "./absent-documents.ts";
 import { FRESHNESS, type Freshness, fingerprintOf, judgeFreshness } from "./freshness.ts";
 
 /** An intact, passing run that an item cites. */
@@ -27,6 +28,8 @@ export interface Support {
   /** The cited entries, without those that a later cited run of the same command replaces. */
   relied: Evidence[];
   passes: Pass[];
+  /** For a claim that rests on someone's word: the documents that it names, and that do not exist. */
+  absent: string[];
 }
 
 /** The entries that an item cites. Of a duplicated id, the entry that was made for this item. */
@@ -76,9 +79,7 @@ export async function findSupports(
       const coversEnough = later.globs.length === 0 || isAlike(later) || refreshed.level === "fresh";
       // Unless the earlier run was fully traced and can be judged here, the later one may know of files that it did not.
       const mayKnowMore = (): boolean =>
-        isAlike(later) &&
-        basisOf(later) !== undefined &&
-        (own.level === "unknown" || (own.level === "drifted" && basisOf(best) !== "reads"));
+        isAlike(later) && (own.level === "unknown" || (own.level === "drifted" && basisOf(best) !== "reads"));
       const isNoWorse = FRESHNESS.indexOf(refreshed.level) <= FRESHNESS.indexOf(own.level);
       if (coversEnough && (isNoWorse || mayKnowMore())) best = later;
     }
@@ -93,7 +94,14 @@ export async function findSupports(
       if (evidence.kind === "captured" && evidence.outcome === "passed" && !log.isEdited(evidence))
         passes.push(await judgePass(evidence));
     }
-    supports.push({ item, unknownIds: item.citations.filter((id) => log.withId(id).length === 0), relied, passes });
+    const absent = code && passes.length === 0 ? absentDocuments(item.claim, task.root, code) : [];
+    supports.push({
+      item,
+      absent,
+      unknownIds: item.citations.filter((id) => log.withId(id).length === 0),
+      relied,
+      passes,
+    });
   }
   return supports;
 }

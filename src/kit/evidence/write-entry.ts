@@ -5,6 +5,7 @@ import type { CommandResult } from "../../system/run-command.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, printable } from "../../system/text.ts";
 import { escapeCode, escapeText, indentedFence } from "../markdown/escape.ts";
+import { AGREED_MARK } from "../state/evidence-entry.ts";
 import { type Judgement, judgementFields, judgementMark } from "../state/judgement.ts";
 import { readFieldList } from "../state/log-fields.ts";
 import { sealOf } from "../state/seal.ts";
@@ -27,43 +28,29 @@ export interface CapturedRun {
 
 type FieldLine = [name: string, markdown: string | undefined];
 
+/** With no `claims`, it is a pass that tells nothing new, and refreshes the items that cite a pass of the same command. */
 export function writeCapturedEntry(id: string, run: CapturedRun): string {
-  const { result, tests, fingerprint, judgement } = run;
-  const output = endOfOutput(result, hasPassed(run), tests !== undefined);
-  const judged = judgementFields(judgement);
+  const { result, tests, fingerprint, judgement, claims } = run;
+  const [isPass, isRefresh] = [hasPassed(run), claims.length === 0];
+  // A runner's counts say all that the end of a pass would.
+  const output = isPass && (tests || isRefresh) ? "" : endOfOutput(result, isPass, isPass || tests !== undefined);
+  const judged = judgementFields(isRefresh ? { ...judgement, proofs: [] } : judgement);
   const mark = judgementMark(readFieldList(writeFields(judged)), judgement.sides);
   return writeEntry(id, [
     ["Time", run.time],
-    ["Action", escapeCode(run.command)],
+    ["Action", escapeCode(run.command) + (run.isAgreedCheck && !isRefresh ? ` ${AGREED_MARK}` : "")],
     ["Folder", run.folder === "." ? undefined : escapeText(run.folder)],
-    ["Check", run.isAgreedCheck ? "the item's VERIFY step" : undefined],
-    ["Result", describeRun(run)],
-    ["Status", hasPassed(run) ? "Verified" : couldNotRun(result) ? "Could not run" : "Failed"],
-    ["Exit code", String(result.exitCode)],
-    ["Tests passed", tests ? describeTests(tests) : "not counted: no known runner reported"],
-    ...run.claims.map((claim): FieldLine => ["Item", escapeText(claim)]),
+    ["Result", `${isRefresh ? "passed again, " : ""}${describeRun(run)}${tests ? `; ${describeTests(tests)}` : ""}`],
+    ["Status", isPass ? "Verified" : couldNotRun(result) ? "Could not run" : "Failed"],
+    ["Exit code", isPass ? undefined : String(result.exitCode)],
+    ...claims.map((claim): FieldLine => ["Item", escapeText(claim)]),
     ...judged,
     ...run.globs.map((glob): FieldLine => ["Covers pattern", escapeCode(glob)]),
-    ["Covers", escapeText(describeCoverage(fingerprint))],
     ["Output", output ? `\n${indentedFence(output)}` : undefined],
-    ["Fingerprint", (fingerprint ? writeFingerprint(fingerprint) : "none") + mark],
-  ]);
-}
-
-/** For a pass that tells nothing new. It names no item: it refreshes those that cite a pass of the same command. */
-export function writeRefreshEntry(id: string, run: Omit<CapturedRun, "claims">): string {
-  const { tests, fingerprint, judgement } = run;
-  const judged = judgementFields({ ...judgement, proofs: [] });
-  const mark = judgementMark(readFieldList(writeFields(judged)), judgement.sides);
-  return writeEntry(id, [
-    ["Time", run.time],
-    ["Action", escapeCode(run.command)],
-    ["Folder", run.folder === "." ? undefined : escapeText(run.folder)],
-    ["Result", `passed again, ${describeRun(run)}`],
-    ["Tests passed", tests && describeTests(tests)],
-    ...judged,
-    ...run.globs.map((glob): FieldLine => ["Covers pattern", escapeCode(glob)]),
-    ["Fingerprint", (fingerprint ? writeFingerprint(fingerprint) : "none") + mark],
+    [
+      "Fingerprint",
+      (fingerprint ? writeFingerprint(fingerprint, isPass ? describeCover(fingerprint) : "") : "none") + mark,
+    ],
   ]);
 }
 
@@ -101,22 +88,20 @@ export function describeRun({ result, tests }: Capture): string {
 }
 
 function describeTests({ passed, failed, skipped, runner }: TestReport): string {
-  return [`${passed} (${runner})`, failed && `${failed} failed`, skipped && `${skipped} skipped`]
+  return [`${passed} passed (${runner})`, failed && `${failed} failed`, skipped && `${skipped} skipped`]
     .filter(Boolean)
     .join(", ");
 }
 
-function describeCoverage(fingerprint: Fingerprint | undefined): string {
-  if (!fingerprint) return "unknown (not a git repository)";
-  const { files, basis } = fingerprint;
-  if (!files || basis === "tree") return "the whole tree";
-  // Of a long list, the task's own files say most about the claim.
-  const ordered = files.length > 5 ? files.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)) : files;
-  const paths = ordered.map(({ path }) => path);
-  return listSome(
-    paths.filter((path) => !path.endsWith("/")).map((path) => oneLine(redactSecrets(path), 80)),
-    5,
-  );
+function describeCover({ files = [], folders = [], basis }: Fingerprint): string {
+  if (basis === "tree") return ", covers the whole tree";
+  // The task's own files say most about the claim.
+  const present = files
+    .filter(({ path, hash }) => hash && !path.endsWith("/"))
+    .sort((a, b) => Number(b.isOwn) - Number(a.isOwn));
+  const paths = [...present.map(({ path }) => path), ...folders.map((folder) => `${folder}/`)];
+  const shown = paths.map((path, index) => (index < 3 ? escapeCode(oneLine(redactSecrets(path), 80)) : ""));
+  return paths.length > 0 ? `, covers ${listSome(shown)}` : "";
 }
 
 /** Timings, counts of nothing, and stack frames inside Node or a library. */

@@ -117,6 +117,12 @@ export function parseBlocks(document: Document, span: Span): Block[] {
   return blocks;
 }
 
+/** One that runs on to the end of a later comment, such as the one in Last Updated, has none. */
+function hasOwnEnd(comment: string): boolean {
+  const end = comment.indexOf("-->");
+  return end !== -1 && !/[\r\n].*<!--/.test(comment.slice(0, end));
+}
+
 /** Puts the words back in one line of a node's text. */
 function restore(text: string, line: Line | undefined): string {
   if (line?.twins && text !== "") return [...line.twins, line].map(({ words }) => text.slice(0, 2) + words).join("\n");
@@ -140,7 +146,7 @@ function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: {
     const span = { start: startOf(node), end: end ?? startOf(node) };
     let source = document.text.slice(span.start, span.end);
     let kind = (node.type === "html" ? "comment" : node.type) as Block["kind"];
-    const isUnclosed = kind === "comment" ? !source.includes("-->") : fenceCounts.get(node) === 1;
+    const isUnclosed = kind === "comment" ? !hasOwnEnd(source) : fenceCounts.get(node) === 1;
     const afterComment = kind === "comment" && !isUnclosed && source.slice(source.indexOf("-->") + 3).trimStart();
     if (afterComment) [kind, source, span.start] = ["paragraph", afterComment, span.end - afterComment.length];
     // An underline below an item's text makes a heading of it, which would hide the item.

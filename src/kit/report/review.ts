@@ -128,7 +128,6 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
   );
 }
 
-const DROPPED = /^Dropped: /;
 /** These have a point of their own. */
 const SHOWN_BY_MARKER = ["assumption-open", "item-open", "evidence-unproven", "line-untested", "waived"];
 
@@ -159,14 +158,14 @@ function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<A
         : undefined;
     points.push({ kind: marker === "assumption" ? "assumption" : "not-done", item: number, text: claim, reason });
   }
-  for (const { text, why } of state.decisions)
-    if (DROPPED.test(text)) points.push({ kind: "dropped", text: text.replace(DROPPED, ""), reason: why });
+  for (const { dropped, why } of state.decisions)
+    if (dropped) points.push({ kind: "dropped", text: dropped, reason: why });
   return [...points, ...state.blockers.map(({ text }) => ({ kind: "blocker" as const, text }))];
 }
 
 function otherDecisions({ state, beliefs }: Assessment): Decision[] {
   const shown = new Set([...beliefs.values()].flatMap(({ waivers }) => waivers.map(({ decision }) => decision)));
-  return state.decisions.filter((decision) => decision.isLive && !shown.has(decision) && !DROPPED.test(decision.text));
+  return state.decisions.filter((decision) => decision.isLive && !shown.has(decision) && !decision.dropped);
 }
 
 async function findUnread(

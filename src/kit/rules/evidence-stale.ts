@@ -16,13 +16,13 @@ export const evidenceStale: Rule = {
       const { item } = support;
       const { standing, weakest: pass } = judgeClaim(support);
       if (!pass || !(standing === "stale" || (fresh && standing === "drifted"))) continue;
-      const { changed: paths, changedOnBase = [], absent = [] } = pass.freshness;
+      const { changed: paths, changedOnBase = [], absent = [], unbuilt } = pass.freshness;
       const changed = listSome([...paths, ...changedOnBase].map((path) => excerpt(path))) || "the code";
       const hint = absent[0] ? `If ${excerpt(absent[0])} was never added to git, add it. Otherwise run` : "Run";
       yield {
         item,
-        problem: `Item ${describeItem(item)} passed in ${pass.best.id}, but ${changed} changed since.`,
-        advice: `${hint} the checks again:`,
+        problem: `Item ${describeItem(item)} passed in ${pass.best.id}, but ${changed} ${unbuilt ? "was newer than the build that the check loaded" : "changed since"}.`,
+        advice: `${unbuilt ? "Build it, and then run" : hint} the checks again:`,
         command: ["verify", "--stale"],
       };
     }

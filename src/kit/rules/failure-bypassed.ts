@@ -1,4 +1,5 @@
 import { canFail, runKey } from "../../system/shell-words.ts";
+import { isReworded } from "../../system/wording.ts";
 import { isRedRun, reasonsIn } from "../evidence/reasons.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { wordingKey } from "../markdown/inline.ts";
@@ -6,7 +7,6 @@ import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import { CLAIM, excerpt, repeatedIn, VERIFIED } from "./advice.ts";
-import { isReworded } from "./item-dropped.ts";
 import type { Rule } from "./rule.ts";
 
 const RED = { item: CLAIM, command: "npm test", exitCode: 1 };

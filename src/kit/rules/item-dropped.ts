@@ -1,5 +1,7 @@
 import { listSome, plural } from "../../system/text.ts";
+import { shareOf } from "../../system/wording.ts";
 import { wordingKey } from "../markdown/inline.ts";
+import { droppedText } from "../state/decisions.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Item } from "../state/model.ts";
 import { excerpt, repeatedIn } from "./advice.ts";
@@ -20,7 +22,7 @@ export const itemDropped: Rule = {
     const added = withoutTwins(current, previous.items);
     // Swapping an item's check records a decision that names the item too, but does not drop it.
     const decisions = state.decisions
-      .filter(({ text }) => !text.startsWith('Check "'))
+      .filter(({ swapped }) => swapped === undefined)
       .map(({ text, why }) => `${text} ${why ?? ""}`);
     const decided = decisions.map(wordingKey);
     const sharedSteps = repeatedIn(previous.items.map(({ verifyStep }) => verifyStep));
@@ -43,7 +45,7 @@ export const itemDropped: Rule = {
         offset: (struck ?? state.items[gone.number - 1] ?? state.items.at(-1))?.markerSpan.start,
         problem: `The open item "${excerpt(claim, 60)}" ${struck ? "was given an unknown marker" : "is gone"} since ${previous.label}, with no decision.`,
         advice: "Put it back, or say why it went:",
-        command: ["decide", `Dropped: ${claim}`, "--why", "REASON"],
+        command: ["decide", droppedText(claim), "--why", "REASON"],
       };
     }
   },
@@ -79,21 +81,4 @@ function isRewording(before: Item, after: Item, sharedSteps: Set<string | undefi
   const keepsCheck =
     before.verifyStep !== undefined && before.verifyStep === after.verifyStep && !sharedSteps.has(before.verifyStep);
   return share >= 0.5 || (isInPlace && (share >= 0.25 || keepsCheck));
-}
-
-/** Each holds most of the other's words. */
-export function isReworded(claim: string, other: string): boolean {
-  return claim === other || Math.min(shareOf(claim, other), shareOf(other, claim)) >= 0.6;
-}
-
-const FILLER = /^(?:the|and|for|with|from|that|into|add|adds|are|use|all|new)$/;
-
-/** How many of one text's word stems occur in another, from 0 to 1. Chinese and Japanese count by character. */
-function shareOf(text: string, other: string): number {
-  const stemsOf = (words: string): string[] =>
-    (words.toLowerCase().match(/[\u3040-\u9fff]|\d+|[^\s\d!-/:-@[-`{-~\u3000-\u9fff]{3,}/g) ?? [])
-      .filter((word) => !FILLER.test(word))
-      .map((word) => word.slice(0, 4));
-  const [stems, others] = [stemsOf(text), new Set(stemsOf(other))];
-  return stems.filter((stem) => others.has(stem)).length / Math.max(1, stems.length);
 }

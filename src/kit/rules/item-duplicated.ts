@@ -1,16 +1,6 @@
+import { gistOf } from "../../system/wording.ts";
 import { excerpt } from "./advice.ts";
 import type { Rule } from "./rule.ts";
-
-/** "Reads the CSV files" and "Read CSV file" are one claim. */
-function gistOf(claim: string): string {
-  const words = claim
-    .toLowerCase()
-    .replace(/[.。]$/, "")
-    .split(/[\s`*,]+/);
-  return words
-    .flatMap((word) => (/^(?:an?|the|)$/.test(word) && words.length > 2 ? [] : word.replace(/(?<=...)s$/, "")))
-    .join(" ");
-}
 
 export const itemDuplicated: Rule = {
   id: "item-duplicated",

@@ -1,10 +1,10 @@
 import type { Span } from "../../system/secrets/spans.ts";
 import { blocksOf } from "../markdown/blocks.ts";
 import { Document, perDocument } from "../markdown/document.ts";
-import { readText } from "../markdown/inline.ts";
+import { readLeadingCode, readText } from "../markdown/inline.ts";
 import { DECISION_ID, idKey } from "./ids.ts";
 import { indexLog, type LogEntry, type LogIndex, oldestFirst } from "./log-entries.ts";
-import { type Field, fieldText, readFields } from "./log-fields.ts";
+import { type Field, fieldSource, fieldText, readFields } from "./log-fields.ts";
 import { notesIn } from "./notes.ts";
 import { findSections } from "./sections.ts";
 
@@ -16,7 +16,18 @@ export interface Decision extends Span {
   supersedes: string[];
   /** False once another decision supersedes it. */
   isLive: boolean;
+  /** The item that it drops: its claim, and after semicolons its notes. */
+  dropped?: string | undefined;
+  /** The claim whose check it replaces. */
+  swapped?: string | undefined;
+  /** The command of the check that it gives up. */
+  setAside?: string | undefined;
 }
+
+// People type these words too, so they are the stored form, and this file alone reads them back.
+export const droppedText = (item: string): string => `Dropped: ${item}`;
+export const swappedText = (claim: string, command: string | undefined, agreed: string): string =>
+  `Check "${claim}" ${command === undefined ? "without a command" : `with \`${command}\``} instead of \`${agreed}\``;
 
 const COLUMNS = ["decision", "rationale", "alternatives considered", "date", "supersedes"];
 
@@ -56,15 +67,23 @@ function toDecision(document: Document, entry: LogEntry, fields: Field[]): Decis
   const title = readText(entry.title);
   const why = fieldText(fields, "rationale");
   const isRetired = /^(?:superseded|rejected|deprecated|reverted|已废弃)/i.test(fieldText(fields, "status") ?? "");
+  const text = fieldText(fields, "decision") ?? (title || body());
   return {
     id: entry.id || undefined,
-    text: fieldText(fields, "decision") ?? (title || body()),
+    text,
+    dropped: droppedIn(text),
+    swapped: /^Check "(.*?)" with(?: `|out a command)/s.exec(text)?.[1],
+    setAside: readLeadingCode(fieldSource(fields, "check set aside") ?? "")?.code,
     why: why ?? (title && fields.length === 0 ? body() || undefined : undefined),
     supersedes: fieldText(fields, "supersedes")?.match(new RegExp(`\\b${DECISION_ID}`, "gi")) ?? [],
     isLive: !isRetired,
     start: entry.start,
     end: entry.end,
   };
+}
+
+function droppedIn(text: string): string | undefined {
+  return /^Dropped: (.*)/s.exec(text)?.[1];
 }
 
 /** A plain list or table of decisions, above any numbered ones. */
@@ -82,5 +101,12 @@ function listedDecisions(document: Document, numbered: readonly LogEntry[]): Dec
   const summary = new RegExp(`^\\W*${DECISION_ID}`);
   return notesIn(listed)
     .filter((note) => !summary.test(note.text))
-    .map((note) => ({ ...note, id: undefined, why: undefined, supersedes: [], isLive: true }));
+    .map((note) => ({
+      ...note,
+      id: undefined,
+      why: undefined,
+      supersedes: [],
+      isLive: true,
+      dropped: droppedIn(note.text),
+    }));
 }

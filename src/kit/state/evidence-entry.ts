@@ -7,7 +7,12 @@ import { type Field, fieldSource, fieldText, readFields } from "./log-fields.ts"
 
 const COLUMNS = ["time", "action", "result", "status", "ref"];
 
+/** Follows a command that was its item's VERIFY step. */
+export const AGREED_MARK = "<!-- agreed -->";
+
 export interface EvidenceRecord {
+  /** That of its seal. */
+  format: number;
   /** `captured` by verify; `attested` on someone's word; `typed` by hand with neither. */
   kind: "captured" | "attested" | "typed";
   outcome: "passed" | "partial" | "failed";
@@ -38,29 +43,33 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
   // An entry that has lost its seal is still a captured one, and so shows as edited.
   const isCaptured = fieldSource(fields, "fingerprint") !== undefined || (hasSeal && !attestedBy);
   const title = entry.title.includes(" | ") ? "" : readText(entry.title);
+  const [, result, counts] = (isCaptured && /^(.*); (\d+\s+passed\s.*)/s.exec(fieldText(fields, "result") ?? "")) || [];
   return {
+    format: Number(/^v(\d+):/.exec(fieldText(fields, "seal") ?? "")?.[1] ?? 1),
     kind: isCaptured ? "captured" : attestedBy ? "attested" : "typed",
     outcome: outcomeOf(fields, title),
     time: fieldText(fields, "time"),
     action: fieldText(fields, "action") ?? title,
-    result: fieldText(fields, "result") ?? "",
+    result: result ?? fieldText(fields, "result") ?? "",
     claims: fields.filter(({ name }) => name === "item").map(({ source }) => readText(source)),
     attestedBy,
     command: isCaptured ? readLeadingCode(fieldSource(fields, "action") ?? "")?.code : undefined,
     folder: fieldText(fields, "folder") ?? ".",
-    isAgreedCheck: isCaptured && fieldSource(fields, "check") !== undefined,
+    // Format 1 had a field for this, and one for the counts.
+    isAgreedCheck:
+      isCaptured && Boolean(fieldSource(fields, "check") ?? fieldSource(fields, "action")?.endsWith(AGREED_MARK)),
     globs: fields
       .filter(({ name }) => name === "covers pattern")
       .flatMap(({ source }) => readLeadingCode(source)?.code ?? []),
     fields,
-    tests: isCaptured ? readTests(fieldText(fields, "tests passed") ?? "") : undefined,
+    tests: isCaptured ? readTests(counts ?? fieldText(fields, "tests passed") ?? "") : undefined,
     judgement: readJudgement(fields),
   };
 }
 
-/** "3 (node:test), 1 failed, 2 skipped". */
+/** "3 passed (node:test), 1 failed, 2 skipped". */
 function readTests(text: string): EvidenceRecord["tests"] {
-  const [, passed, runner = ""] = /^(\d+)\s*(?:\((.*)\))?/.exec(text) ?? [];
+  const [, passed, runner = ""] = /^(\d+)\s*(?:passed\s*)?(?:\((.*)\))?/.exec(text) ?? [];
   const count = (word: string): number => Number(new RegExp(`(\\d+)\\s${word}`).exec(text)?.[1] ?? 0);
   return passed === undefined
     ? undefined

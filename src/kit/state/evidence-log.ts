@@ -76,7 +76,7 @@ export class EvidenceLog {
   }
 
   /** The intact passes of the same command as `run`, newest first, back to `until`. */
-  *passesLike(run: Evidence, until?: LogEntry): Generator<Evidence> {
+  *passesLike(run: Parameters<typeof runKey>[0], until?: LogEntry): Generator<Evidence> {
     for (const other of this.runsLike(run, until)) if (other.outcome === "passed") yield other;
   }
 

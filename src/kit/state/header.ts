@@ -2,7 +2,7 @@
 import { KitError } from "../../system/errors.ts";
 import type { Span } from "../../system/secrets/spans.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export interface Header extends Span {
   /** `format`, and in TASK_STATE.md: `start` (a commit), `branch`, and once archived `ended` and `from`. */
@@ -36,7 +36,7 @@ export function checkFormatVersion(path: string, version: number): void {
 
 /** A word that can stand inside a comment and a comma-separated list. Letters of any script stay readable. */
 export function encodeToken(text: string): string {
-  return text.replace(/[^\p{L}\p{N}_./-]|-(?=-)/gu, (character) =>
+  return text.replace(/[^\p{L}\p{N}_./|()-]|-(?=-)/gu, (character) =>
     [...Buffer.from(character)].map((byte) => `%${byte.toString(16).padStart(2, "0")}`).join(""),
   );
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestOf } from "../../system/digest.ts";
 import { readText, wordingKey } from "../markdown/inline.ts";
 import type { EvidenceRecord } from "./evidence-entry.ts";
 import { checkFormatVersion, FORMAT_VERSION } from "./header.ts";
@@ -12,9 +12,9 @@ const SEALED_FIELDS = new Set([
 ]);
 
 /** An unkeyed hash of the fields as read, so that a formatter or a new id does not break it. */
-export function sealOf(fields: readonly Field[]): string {
+export function sealOf(fields: readonly Field[], format = FORMAT_VERSION): string {
   const sealed = fields.filter(({ name }) => SEALED_FIELDS.has(name)).map((field) => [field.name, sealedValue(field)]);
-  return `v${FORMAT_VERSION}:${createHash("sha256").update(JSON.stringify(sealed)).digest("hex").slice(0, 16)}`;
+  return `v${format}:${digestOf(JSON.stringify(sealed), 16)}`;
 }
 
 function sealedValue({ name, source }: Field): string {
@@ -25,9 +25,9 @@ function sealedValue({ name, source }: Field): string {
 }
 
 /** Entries that were never sealed have nothing to break. */
-export function isSealBroken({ kind, fields }: EvidenceRecord, logPath: string): boolean {
+export function isSealBroken({ kind, fields, format }: EvidenceRecord, logPath: string): boolean {
   const written = fieldText(fields, "seal");
   if (written === undefined) return kind === "captured";
-  checkFormatVersion(logPath, Number(/^v(\d+):/.exec(written)?.[1] ?? FORMAT_VERSION));
-  return written !== sealOf(fields) || isJudgementEdited(fields);
+  checkFormatVersion(logPath, format);
+  return written !== sealOf(fields, format) || isJudgementEdited(fields);
 }

@@ -1,4 +1,6 @@
 // Which part of a command line runs tests, and whether the line's exit code is theirs.
+import { commandsOf, type ShellCommand, withoutQuoted } from "../../system/shell-words.ts";
+
 const RUNNERS = [
   /(npm|pnpm|yarn|bun|deno)( run)? (t|test\S*|check|verify)/,
   /((npx|pnpm( exec)?|yarn|bunx) )?(\S*\/)?(vitest|jest|mocha|ava|playwright test)/,
@@ -10,8 +12,6 @@ const RUNNERS = [
   /((node|sh|bash|python[\d.]*) |\.\/)(\S*[/._-])?(tests?|checks?)([._-]\S*)?\.(sh|py|[cm]?[jt]s)/,
 ];
 const TEST_RUN = new RegExp(`^(\\w+=\\S* )*(timeout \\S+ )?(${RUNNERS.map(({ source }) => source).join("|")})( |$)`);
-/** A quoted string, an operator between commands, or other characters. */
-const PIECE = /'[^']*'|"(?:[^"\\]|\\.)*"|&&|\|\||[;|\n]|[^'"&;|\n]+|./gs;
 const MAX_LENGTH = 2000;
 
 const FILTER = /^(tail|head|tee|cat|less|more|sort|uniq|wc|cut|tr|sed|awk|e?grep|rg|Select-Object|Out-\w+)\b/;
@@ -28,22 +28,21 @@ export function mayRunTests(line: string): boolean {
   return !VIEWER.test(line) || testCommandIn(line) !== undefined;
 }
 
-interface Part {
-  text: string;
-  /** The operator before it. */
-  joint: string;
-}
-
 /**
  * The test run in a command line, with the `cd` that leads to it. `verify` will run what this returns, so whatever else
  * the line did, such as `rm` or `git push`, is left out.
  */
 export function testCommandIn(line: string): string | undefined {
   if (line.length > MAX_LENGTH || /\$\(|`|<[<(]|\[REDACTED/i.test(line)) return undefined;
-  const parts = splitCommands(line).map(({ text }) => text);
+  const parts = commandsOf(line).map(({ text }) => text);
   const index = parts.findLastIndex(isTestCommand);
   const run = parts[index]?.replace(/ +(\d?>>?|&>) *(&\d|\S+)/g, "");
-  if (!run || /[&\n]|--watch\b|--version|--help/.test(run.replace(/'[^'\n]*'|"[^"\n]*"/g, ""))) return undefined;
+  if (
+    !run ||
+    /(?<![&>|])&(?![&>])/.test(withoutQuoted(line)) ||
+    /\n|--watch\b|--version|--help/.test(withoutQuoted(run))
+  )
+    return undefined;
   const moves = parts.slice(0, index).filter((part) => /^cd [^&<>]+$/.test(part));
   return [...moves, run].join(" && ");
 }
@@ -51,8 +50,8 @@ export function testCommandIn(line: string): string | undefined {
 /** Whether the line's exit code may be another command's than that of its test, or of the program before a filter. */
 export function isExitCodeHidden(line: string, wasZero: boolean): boolean {
   if (line.length > MAX_LENGTH || !/[|;\n]|&&/.test(line)) return false;
-  const parts = splitCommands(line);
-  const passesOn = ({ joint }: Part): boolean => joint === "|" && /\bpipefail\b/.test(line);
+  const parts = commandsOf(line);
+  const passesOn = ({ joint }: ShellCommand): boolean => joint === "|" && /\bpipefail\b/.test(line);
   const test = line.includes("<<") ? -1 : parts.findLastIndex(({ text }) => TEST_RUN.test(text));
   const last = parts.at(-1);
   const filter = last?.joint === "|" && !passesOn(last) ? FILTER.exec(last.text)?.[0] : undefined;
@@ -61,17 +60,4 @@ export function isExitCodeHidden(line: string, wasZero: boolean): boolean {
   return test === -1
     ? filter !== undefined
     : !parts.slice(test + 1).every((part) => passesOn(part) || part.joint === "&&");
-}
-
-function splitCommands(line: string): Part[] {
-  let current: Part = { text: "", joint: "" };
-  const parts = [current];
-  for (const [piece] of line.matchAll(PIECE)) {
-    if (!/^(&&|\|\||[;|\n])$/.test(piece)) current.text += piece;
-    else if (current.text.trim()) {
-      current = { text: "", joint: piece };
-      parts.push(current);
-    }
-  }
-  return parts.map(({ text, joint }) => ({ text: text.trim(), joint })).filter(({ text }) => text);
 }

@@ -2,6 +2,7 @@
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { delimiter, join, sep } from "node:path";
 import { FOLDERS_VARIABLE, keepingHooks, requireFlag, withNodeHook } from "../../../bin/trace/inject.cjs";
+import { followLinks } from "../../system/files.ts";
 import { packageRoot } from "../../system/package.ts";
 import { type CommandRequest, type CommandResult, commandLine } from "../../system/run-command.ts";
 import { withScratchFolderIfAny } from "../../system/scratch-folder.ts";
@@ -26,7 +27,12 @@ export async function traceRun<Run extends { result: CommandResult }>(
     const { command, env } = withHooks(request, folder);
     const finished = await run({ ...request, command, env });
     const hasNodeHook = env.NODE_OPTIONS?.includes(requireFlag(NODE_HOOK)) ?? false;
-    const trace = readTrace(join(folder, "log"), [["shell", "-c", commandLine(command)], hasNodeHook, true]);
+    const trace = readTrace(join(folder, "log"), [
+      ["shell", "-c", commandLine(command)],
+      hasNodeHook,
+      true,
+      followLinks(request.cwd),
+    ]);
     return { ...finished, trace };
   });
   if (traced && !wasBrokenByTrace(traced.result)) return traced;

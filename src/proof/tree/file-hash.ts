@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from "node:fs";
 
 export interface FileHash {
   /** Git's id for the content, with LF line ends. */
@@ -10,16 +10,25 @@ export interface FileHash {
 }
 
 /** Larger files are hashed in pieces, as they are. */
-const LARGEST_TEXT = 32 * 1024 * 1024;
+export const LARGEST_TEXT = 32 * 1024 * 1024;
 
 export function blobId(content: Buffer, algorithm = "sha1"): string {
   return createHash(algorithm).update(`blob ${content.length}\0`).update(content).digest("hex");
 }
 
+/** Of a link itself. Undefined if there is nothing to be reached there. */
+export function statsOf(path: string | Buffer): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
 /** Undefined if there is no readable file. */
 export function hashFile(path: string | Buffer, algorithm: string): FileHash | undefined {
   try {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const stats = statsOf(path);
     if (stats?.isSymbolicLink()) return { id: blobId(readlinkSync(path, "buffer"), algorithm), isLink: true };
     if (!stats?.isFile()) return undefined;
     if (stats.size > LARGEST_TEXT) return { id: hashInPieces(path, stats.size, algorithm), isLink: false };

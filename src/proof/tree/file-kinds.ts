@@ -26,7 +26,7 @@ const OTHER_MANIFEST =
 
 const POINTER = /(?:^|\/)(?:agents|claude)\.md$/i;
 const PROSE =
-  /\.(?:md|markdown|rst|adoc|asciidoc|org)$|(?:^|\/)(?:docs?\/.*\.(?:txt|mdx)|(?:readme|change(?:s|log)|history|news|licen[cs]e|copying|notice|authors|contribut(?:ing|ors)|notes?|todo|plan|roadmap)(?:\.txt)?)$/i;
+  /\.(?:md|markdown|rst|adoc|asciidoc|org)$|(?:^|\/)(?:docs?\/.*\.(?:txt|mdx)|(?:readme|change(?:s|log)|history|news|licen[cs]e|copying|notice|authors|contribut(?:ing|ors)|notes?|todo|plan|roadmap)(?:\.txt)?|\.gitattributes)$/i;
 const SAMPLES = /(?:^|\/)(?:_*fixtures?_*|testdata|_*snapshots_*|golden)\//i;
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|c|cc|cpp|h|hpp|cs|php|exs?|sh|sql)$/;
 
@@ -38,6 +38,11 @@ export function isKitData(path: string): boolean {
 /** They hold `init`'s pointer, and count only for a check that reads or names them. */
 export function isPointerFile(path: string): boolean {
   return POINTER.test(path);
+}
+
+/** `init` adds a few lines to these, so a change there is not told of as someone's work. */
+export function isTouchedByInit(path: string): boolean {
+  return isPointerFile(path) || nameOf(path) === ".gitattributes";
 }
 
 export function isLockfile(path: string): boolean {
@@ -57,7 +62,7 @@ export function scopeOfManifest(path: string): string | undefined {
   return match ? path.slice(0, match.index) : undefined;
 }
 
-/** Written for people, unless it lies among a test's inputs. */
+/** Written for people or, as `init` adds a line to `.gitattributes`, for git; unless it lies among a test's inputs. */
 export function isProse(path: string): boolean {
   return PROSE.test(path) && !isSample(path) && scopeOfManifest(path) === undefined;
 }

@@ -5,7 +5,8 @@ import { KitError } from "../../system/errors.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
-import { hashFile } from "./file-hash.ts";
+import { hashFile, statsOf } from "./file-hash.ts";
+import { knownIds } from "./known-ids.ts";
 
 export interface Listing {
   /** What git would store for each file, and for a submodule the commit that the index names. */
@@ -14,8 +15,7 @@ export interface Listing {
   dirty: Set<string>;
   untracked: Set<string>;
   links: Set<string>;
-  /** The index's id for each file that is marked skip-worktree, and so changed without git's seeing it. */
-  hidden: Map<string, string>;
+  executables: Set<string>;
   submodules: Set<string>;
   /** Repositories that lie inside this one without being tracked. */
   strangers: string[];
@@ -23,7 +23,7 @@ export interface Listing {
 
 /** Left by tools, and not code even where no .gitignore says so. */
 const LITTER = ["node_modules", "__pycache__", ".pytest_cache", ".venv", ".DS_Store"];
-const [SUBMODULE_MODE, LINK_MODE] = ["160000", "120000"];
+const [SUBMODULE_MODE, LINK_MODE, RUN_MODE] = ["160000", "120000", "100755"];
 
 export function unreadableRepository(root: string, words: string): KitError {
   return new KitError(
@@ -32,8 +32,8 @@ export function unreadableRepository(root: string, words: string): KitError {
   );
 }
 
-/** Files for which `isIgnored` holds are listed and never read. */
-export async function readListing(root: string, isIgnored: (path: string) => boolean): Promise<Listing> {
+/** Files for which `isIgnored` holds are listed and never read. `home` is the outermost repository. */
+export async function readListing(root: string, isIgnored: (path: string) => boolean, home: string): Promise<Listing> {
   const args = ["ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard"];
   // Without a ceiling, git passes over a damaged `.git` and answers for a repository further up.
   const env = { GIT_CEILING_DIRECTORIES: dirname(root) };
@@ -43,15 +43,26 @@ export async function readListing(root: string, isIgnored: (path: string) => boo
   if (exitCode !== 0)
     throw unreadableRepository(root, exitCode === -1 ? `nothing, as it is missing (${stderr})` : stderr);
   const { listing, suspects, skipped } = parse(stdout.toString());
-  const { ids, dirty, links, hidden } = listing;
+  const { ids, dirty, links, executables } = listing;
   const indexIds = new Map([...suspects, ...skipped].map((path) => [path, ids.get(path)]));
   for (const path of await withoutSparse(root, skipped)) suspects.add(path);
 
   const algorithm = ids.values().next().value?.length === 64 ? "sha256" : "sha1";
   const mayBeFiltered = suspects.size > 0 && hasFilters(root, [...ids.keys(), ...listing.untracked]);
   const askGit: string[] = [];
+  const toRead = [...suspects].filter((path) => !isIgnored(path));
+  const stats = new Map(toRead.map((path) => [path, statsOf(onDisk(root, path, stdout))]));
+  const known = knownIds(home, root, stats);
+  const hasModes = toRead.length > 0 && keepsModes(root);
   for (const path of suspects) {
-    const file = isIgnored(path) ? { id: "", isLink: false } : hashFile(onDisk(root, path, stdout), algorithm);
+    if (hasModes && (stats.get(path)?.mode ?? 0) & 0o100) executables.add(path);
+    else if (hasModes && executables.delete(path)) dirty.add(path);
+    const id = stats.has(path) ? known?.get(path) : "";
+    if (id !== undefined) {
+      ids.set(path, id);
+      continue;
+    }
+    const file = hashFile(onDisk(root, path, stdout), algorithm);
     if (file) ids.set(path, file.id);
     else ids.delete(path);
     if (file?.isLink) links.add(path);
@@ -64,8 +75,14 @@ export async function readListing(root: string, isIgnored: (path: string) => boo
     for (const [index, id] of stored.entries()) ids.set(paths[index] as string, id);
   }
   for (const path of suspects) if (ids.get(path) !== indexIds.get(path)) dirty.add(path);
-  for (const path of skipped) if (dirty.has(path)) hidden.set(path, indexIds.get(path) ?? "");
+  known?.keep(ids);
   return listing;
+}
+
+/** On a disk with no run bits, only the index has them. A shared folder of that kind shows them on every file. */
+function keepsModes(root: string): boolean {
+  const head = statsOf(join(findRepository(root)?.gitFolder ?? root, "HEAD"));
+  return process.platform !== "win32" && !((head?.mode ?? 0) & 0o100);
 }
 
 /** The paths in which the index differs from a commit. Undefined if this clone does not have it. */
@@ -81,7 +98,7 @@ function parse(text: string): { listing: Listing; suspects: Set<string>; skipped
     dirty: new Set(),
     untracked: new Set(),
     links: new Set(),
-    hidden: new Map(),
+    executables: new Set(),
     submodules: new Set(),
     strangers: [],
   };
@@ -96,6 +113,7 @@ function parse(text: string): { listing: Listing; suspects: Set<string>; skipped
       const path = record.slice(tab + 1);
       listing.ids.set(path, record.slice(9, tab - 2));
       if (record.startsWith(LINK_MODE, 2)) listing.links.add(path);
+      if (record.startsWith(RUN_MODE, 2)) listing.executables.add(path);
       if (record.startsWith(SUBMODULE_MODE, 2)) listing.submodules.add(path);
       else if (record[0] === "S" || record[0] === "s") skipped.push(path);
       else if (record[0] !== "H") suspects.add(path);

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { followLinks } from "../../system/files.ts";
 import { tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
-import { blobId, hashFile } from "./file-hash.ts";
-import { isKitData, isLockfile, isPointerFile } from "./file-kinds.ts";
+import { blobId, hashFile, LARGEST_TEXT, statsOf } from "./file-hash.ts";
+import { isKitData, isPointerFile } from "./file-kinds.ts";
 import { type Listing, readListing, stagedSince } from "./listing.ts";
 
 export const HASH_LENGTH = 10;
@@ -17,6 +17,9 @@ export interface Code {
   digest: string;
   /** The same, of the files that `isWanted`. */
   digestOf(isWanted: (path: string) => boolean): string;
+  /** What git would store for each file. A submodule that is checked out is there as its files. */
+  ids: ReadonlyMap<string, string>;
+  executables: ReadonlySet<string>;
   /** Every file that git tracks or would, whether or not it counts. */
   paths(): string[];
   counts(path: string): boolean;
@@ -29,14 +32,6 @@ export interface Code {
   changedSince(commit: string): Promise<string[] | undefined>;
   /** Absent from code that exists only in memory. */
   root?: string;
-  /** The code as release 0.1.0 saw it, for the fingerprints that it wrote. */
-  asReleased?(): ReleasedView;
-}
-
-export interface ReleasedView {
-  digest: string;
-  counts(path: string): boolean;
-  submoduleIds: Map<string, string>;
 }
 
 /** A submodule, or a repository that merely lies inside this one. */
@@ -48,11 +43,11 @@ interface Nested {
 }
 
 /** `isState` names the files that record the work, and are no part of it. */
-export async function readWorkingTree(root: string, isState = isKitData): Promise<WorkingTree> {
-  const listing = await readListing(root, isState);
+export async function readWorkingTree(root: string, isState = isKitData, home = root): Promise<WorkingTree> {
+  const listing = await readListing(root, isState, home);
   const nested = new Map<string, Nested>();
   const adopt = async (path: string): Promise<void> => {
-    const tree = await readWorkingTree(join(root, path), (inner) => isState(`${path}/${inner}`));
+    const tree = await readWorkingTree(join(root, path), (inner) => isState(`${path}/${inner}`), home);
     const [head, changed] = await Promise.all([tryGit(tree.root, ["rev-parse", "HEAD"]), tree.changedSince("HEAD")]);
     nested.set(path, { tree, head, changed: (changed ?? tree.paths()).filter(tree.counts) });
   };
@@ -73,16 +68,15 @@ function isProjectCode(root: string, path: string): boolean {
 export class WorkingTree implements Code {
   readonly root: string;
   readonly digest: string;
-  /** What git would store for each file, as of this reading. A submodule that is checked out is there as its files. */
   readonly ids: Map<string, string>;
   /** Files that this repository does not track yet. */
   readonly untracked: Set<string>;
   readonly links: Set<string>;
+  readonly executables: Set<string>;
   readonly isState: (path: string) => boolean;
   private readonly own: Listing;
   private readonly nested: Map<string, Nested>;
   private readonly changes = new Map<string, Promise<string[] | undefined>>();
-  private released: ReleasedView | undefined;
 
   constructor(root: string, own: Listing, nested: Map<string, Nested>, isState: (path: string) => boolean) {
     this.root = root;
@@ -92,11 +86,13 @@ export class WorkingTree implements Code {
     this.ids = nested.size > 0 ? new Map(own.ids) : own.ids;
     this.untracked = new Set(own.untracked);
     this.links = new Set(own.links);
+    this.executables = new Set(own.executables);
     for (const [folder, { tree }] of nested) {
       this.ids.delete(folder);
       for (const [path, id] of tree.ids) {
         this.ids.set(`${folder}/${path}`, id);
         if (tree.links.has(path)) this.links.add(`${folder}/${path}`);
+        if (tree.executables.has(path)) this.executables.add(`${folder}/${path}`);
         if (tree.untracked.has(path) || !own.submodules.has(folder)) this.untracked.add(`${folder}/${path}`);
       }
     }
@@ -136,7 +132,7 @@ export class WorkingTree implements Code {
     const id = this.ids.get(path);
     if (id === undefined)
       return this.isBehindLink(path) ? this.contentHash(followLinks(join(this.root, path, "."))) : id;
-    const file = hashFile(join(this.root, path), "sha1");
+    const file = this.isLarge(path) ? undefined : hashFile(join(this.root, path), "sha1");
     return (file?.crlfId === id ? file.id : id).slice(0, HASH_LENGTH);
   }
 
@@ -145,7 +141,13 @@ export class WorkingTree implements Code {
     const absent = [...this.own.submodules].find((folder) => path.startsWith(`${folder}/`) && !this.nested.has(folder));
     if (absent) return path === `${absent}/` ? this.holds(absent, hash) : undefined;
     if (path.endsWith("/") && this.nested.has(path.slice(0, -1))) return true;
-    return hash === (this.ids.has(path) ? (this.contentHash(join(this.root, path)) ?? "") : this.hashOf(path));
+    if (!this.ids.has(path)) return hash === this.hashOf(path);
+    return hash !== undefined && !this.isLarge(path) && hash === this.contentHash(join(this.root, path));
+  }
+
+  /** Its line ends are never converted, so its id is all there is to know. */
+  private isLarge(path: string): boolean {
+    return (statsOf(join(this.root, path))?.size ?? 0) > LARGEST_TEXT;
   }
 
   private contentHash(file: string): string | undefined {
@@ -175,22 +177,6 @@ export class WorkingTree implements Code {
     }
     return [...paths].sort();
   }
-
-  /** It left out lockfiles, edits under skip-worktree and untracked repositories, and took a submodule as one file. */
-  asReleased(): ReleasedView {
-    if (this.released) return this.released;
-    const submoduleIds = new Map<string, string>();
-    for (const [folder, { tree, head = "", changed }] of this.nested) {
-      if (!this.own.submodules.has(folder)) continue;
-      const inner = tree.asReleased();
-      const isDirty = changed.some((path) => inner.counts(path) || tree.nested.size > 0);
-      submoduleIds.set(folder, isDirty ? inner.digest : head);
-    }
-    const ids = new Map([...this.own.ids, ...this.own.hidden, ...submoduleIds]);
-    const counts = (path: string): boolean => this.counts(path) && !isLockfile(path) && !this.isNested(path);
-    this.released = { digest: digestOfIds(ids, counts), counts, submoduleIds };
-    return this.released;
-  }
 }
 
 function digestOfIds(ids: Map<string, string>, isWanted: (path: string) => boolean): string {
@@ -206,6 +192,8 @@ export function codeFromFiles(files: Record<string, string>): Code & Pick<Workin
   return {
     digest: digestOfIds(ids, () => true),
     digestOf: (isWanted) => digestOfIds(ids, isWanted),
+    ids,
+    executables: new Set(),
     paths: () => [...ids.keys()],
     counts: (path) => !isKitData(path),
     hashOf,

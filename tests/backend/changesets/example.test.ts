@@ -34,7 +34,9 @@ test.each(["locally", "through --url"])(
     expect(project.read("limit.txt")).toBe("100\n");
     expect(project.git("log", "-1", "--format=%s %p")).toMatch(/^Merge chg_000001: add rate limiting \w+ \w+$/);
     expect([project.git("status", "--porcelain"), existsSync(work.root)]).toEqual(["", false]);
-    expect(project.git("ls-files", ".handoff")).toMatch(/^(\.handoff\/archive\/[\d-]+tsk-000001\/\S+\n?)+$/);
+    expect(project.git("ls-files", ".handoff")).toMatch(
+      /^\.handoff\/\.gitattributes\n(\.handoff\/archive\/[\d-]+tsk-000001\/\S+\n?)+$/,
+    );
     expect((await project.check(["--strict"])).code).toBe(0);
 
     expect((await cli("export", ID)).stdout).toBe("https://github.com/acme/app/pull/1\n");

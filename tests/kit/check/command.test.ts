@@ -225,7 +225,7 @@ describe("bad input gets one clear message", () => {
       "limit of 100",
     ],
     ["nested brackets", holding(`${"[".repeat(30_000)}a${"]".repeat(30_000)}`, "EVIDENCE_LOG.md"), "limit of 100"],
-    ["a newer format", holding("<!-- agent-handoff-kit format=2 -->\n", "DECISIONS.md"), "Upgrade agent-handoff-kit"],
+    ["a newer format", holding("<!-- agent-handoff-kit format=3 -->\n", "DECISIONS.md"), "Upgrade agent-handoff-kit"],
   ])("%s", async (_, damage, message) => {
     const project = writtenTask();
     damage(project);

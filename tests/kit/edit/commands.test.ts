@@ -12,7 +12,7 @@ describe("init", () => {
       findings: [{ rule: "no-items", severity: "note" }],
     });
     expect(project.read("TASK_STATE.md")).toContain("## Scope\n\n- In: API\n- Out: UI\n");
-    expect(project.git("status", "--porcelain").split("\n")).toHaveLength(5);
+    expect(project.git("status", "--porcelain").split("\n")).toHaveLength(6);
   });
 
   test("it never overwrites", async () => {
@@ -199,7 +199,7 @@ describe("saving", () => {
     ];
     await project.must(...args);
     await project.must(...args, "--phase", "2 of 3");
-    expect(project.read("HANDOFF.md")).toContain("## Do NOT\n\n- Touch the API\n\n## Dead Ends\n\n- Regex\n\n");
+    expect(project.read("HANDOFF.md")).toContain("## Do NOT\n\n- Touch the API\n\n## Dead Ends\n\n- Regex\n");
     expect((await project.run(["checkpoint", "--next", "lost", "--unblock", "nothing like it"])).code).toBe(2);
     expect(project.read("HANDOFF.md")).not.toContain("lost");
     await project.must("checkpoint", "--unblock", "vpn", "--unblock", "keys");

@@ -67,7 +67,7 @@ test.each([
 test("the first decision goes under Entries", async () => {
   const project = plainProject();
   await project.must("init", "--goal", "G");
-  await project.must("decide", "Use UTC", "--why", "Simple");
+  await project.replace("DECISIONS.md", /$/, "\n## Entries\n").must("decide", "Use UTC", "--why", "Simple");
   expect(project.read("DECISIONS.md")).toContain("## Entries\n\n### D-001\n");
 });
 

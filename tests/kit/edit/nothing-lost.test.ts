@@ -116,7 +116,7 @@ test("after any commands, each line that a person added is still there", async (
         const text = project.read(file);
         // Below a line of text. What stands first in a section is its value, which a command may be told to replace.
         const ends = [...text.matchAll(/^(?!#|```|<!--).+\n/gm)].map((line) => line.index + line[0].length);
-        const end = ends[at % ends.length];
+        const end = ends[at % ends.length] ?? text.length;
         typed.push([file, `Typed remark number ${typed.length} by a person`]);
         project.write({ [file]: `${text.slice(0, end)}${form.replace("@", typed.at(-1)[1])}\n${text.slice(end)}` });
       }

@@ -1,6 +1,6 @@
-import { readdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkedTask, standingsAfter, standingsOf } from "../../support/checks.ts";
+import { standingsAfter, standingsOf } from "../../support/checks.ts";
 import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
 const idsIn = (text) => [...text.matchAll(/^### E-0*(\d+)/gm)].map(([, number]) => Number(number));
@@ -17,9 +17,9 @@ describe("a refresh that tells nothing new", () => {
     expect(logOf(project).slice(log.length)).not.toMatch(/Output|Item/);
     expect(project.read("TASK_STATE.md")).toBe(state);
     expect([await standingsOf(project), await rulesOf(project)]).toEqual(["fresh,", []]);
-    expect(await standingsAfter(project, "sum.txt", "cases.txt")).toEqual({
+    expect(await standingsAfter(project, "sum.txt", "notes.txt")).toEqual({
       "sum.txt": "stale,",
-      "cases.txt": "drifted,",
+      "notes.txt": "drifted,",
     });
   });
 
@@ -53,14 +53,6 @@ describe("a refresh that tells nothing new", () => {
       "new.txt": "drifted,drifted",
       "sum.txt": "stale,drifted",
     });
-  });
-
-  test("takes its list of files with it", async () => {
-    const work = Object.fromEntries([..."abcdefghijkl"].map((name) => [`lib/${name}.js`, name]));
-    const project = await checkedTask({ "README.md": "" }, "cat lib/*.js", work);
-    for (const round of "123") await project.write({ "lib/a.js": round }).must("verify", "--stale");
-    const lists = readdirSync(project.path(".handoff/covers")).filter((name) => name.endsWith(".txt"));
-    expect(lists.map((name) => logOf(project).includes(`list=${name.slice(0, -4)}`))).toEqual([true, true]);
   });
 });
 

@@ -1,8 +1,7 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { checkedTask, staleBy, standingsAfter, standingsOf } from "../../support/checks.ts";
 import { gitProject, until } from "../../support/scratch.ts";
-import { rulesOf } from "../../support/tasks.ts";
 
 const SHOP = {
   "package.json": "{}",
@@ -79,17 +78,17 @@ describe("a traced check", () => {
     expect(await staleBy(await checkedTask(SHOP, command, work), ...found, ...others)).toEqual(found);
   });
 
-  test("that loads an ignored build covers what the task changed", async () => {
+  test("that loads an ignored build covers all code", async () => {
     const work = { "dist/tax.js": "", "check.js": 'require("./dist/tax.js")', "lib/round.js": "// changed" };
     const project = await checkedTask({ ...SHOP, ".gitignore": "dist" }, "node check.js", work);
-    expect(await staleBy(project, "lib/round.js", "lib/banner.js")).toEqual(["lib/round.js"]);
+    expect(await staleBy(project, "lib/banner.js", "README.md")).toEqual(["lib/banner.js"]);
   });
 
   test("is not traced if the config says so, and a wrong value is refused", async () => {
     const files = { ...SHOP, ".handoff/config.json": '{ "trace": false }' };
     const check = "node -e 'process.exit(process.env.PYTHONPATH ? 1 : 0)' && node test/tax.test.js";
     const project = await checkedTask(files, check, { ...WORK, "lib/banner.js": "// changed" });
-    expect(await staleBy(project, "lib/round.js", "lib/fee.js")).toEqual(["lib/fee.js"]);
+    expect(await staleBy(project, "lib/round.js", "README.md")).toEqual(["lib/round.js"]);
     const refused = await project.write({ ".handoff/config.json": '{ "trace": "no" }' }).run(["verify", "1"]);
     expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("trace") });
   });
@@ -108,22 +107,25 @@ describe("a check with another program in it", () => {
     expect(await staleBy(project, ...covered, "CHANGELOG.md", "docs/plan.md", "lib/new.js")).toEqual(covered);
   });
 
-  test.each(["notes.txt", "scratch.js", "debug.log"])(
-    "covers all code if the task's only change is %s",
-    async (stray) => {
-      const project = await checkedTask({ ...SHOP, "check.sh": "ls lib" }, "sh check.sh", { [stray]: "x" });
-      expect(await staleBy(project, "lib/round.js", "lib/new.js", "README.md")).toEqual(["lib/round.js", "lib/new.js"]);
-    },
-  );
+  test.each([
+    "awk 1 lib/banner.js",
+    'cat "$PWD/lib/banner.js"',
+    "cat <(echo)",
+    "for f in a; do :; done",
+    "sh nested.sh",
+  ])("covers all code if it cannot be known what %s reads", async (line) => {
+    const project = await checkedTask({ ...SHOP, "nested.sh": "find lib" }, "bash check.sh", { "check.sh": line });
+    expect(await staleBy(project, "lib/round.js", "lib/new.js", "README.md")).toEqual(["lib/round.js", "lib/new.js"]);
+  });
 
   test.each(["develop", "release-line"])("covers work from before init, on a branch of %s", async (name) => {
-    const project = gitProject({ ...SHOP, "check.sh": "ls lib" });
+    const project = gitProject({ ...SHOP, "check.sh": "test -f package.json" });
     project.git("branch", "-m", name);
     project.git("switch", "-qc", "feature");
     project.write({ "lib/round.js": "// changed" }).commit();
     await project.must("init", "--goal", "G");
     await project.must("add", "Rounds");
-    await project.write({ "check.sh": "ls -a lib" }).must("verify", "1", "--", "sh", "check.sh");
+    await project.write({ "check.sh": "test -s package.json" }).must("verify", "1", "--", "sh", "check.sh");
     expect(await staleBy(project, "lib/round.js", "lib/banner.js")).toEqual(["lib/round.js"]);
   });
 
@@ -178,21 +180,12 @@ test("--covers overrides the trace, and never takes the task's own files", async
   expect(await staleBy(project, "lib/fee.js", "lib/round.js", "package.json")).toEqual(["lib/fee.js"]);
 });
 
-describe("a long list", () => {
-  const modules = Object.fromEntries([..."abcdefghijkl"].map((name) => [`lib/${name}.js`, ""]));
-  const work = { ...modules, "check.js": 'for (const name of "abcdefghijkl") require("./lib/" + name);' };
-
-  test("is stored once, and marked as generated", async () => {
-    const project = await checkedTask(SHOP, ["node check.js one", "node check.js two"], work);
-    const [, list, ...others] = readdirSync(project.path(".handoff/covers")).sort();
-    expect(others).toEqual([]);
-    expect(project.git("check-attr", "linguist-generated", `.handoff/covers/${list}`)).toMatch(/: true$/);
-    expect(project.read("EVIDENCE_LOG.md")).not.toContain("lib/h.js");
-  });
-
-  test("stays in its entry where git ignores .handoff", async () => {
-    const project = await checkedTask({ ...SHOP, ".gitignore": ".handoff" }, "node check.js", work);
-    rmSync(project.path(".handoff"), { recursive: true });
-    expect(await rulesOf(project.write({ "lib/banner.js": "x" }))).toEqual([]);
-  });
+test("a long list is shortened by folders, needs no file of its own, and still misses nothing", async () => {
+  const modules = Object.fromEntries(Array.from({ length: 400 }, (_, index) => [`big/${index}.js`, ""]));
+  const work = { "check.js": 'for (let n = 0; n < 400; n++) require("./big/" + n); require("./lib/round");' };
+  const project = await checkedTask({ ...SHOP, ...modules }, "node check.js", work);
+  expect(project.read("EVIDENCE_LOG.md").length).toBeLessThan(1000);
+  expect(project.git("status", "--porcelain", ".handoff")).toBe("");
+  expect(await staleBy(project, "big/7.js", "lib/round.js", "lib/banner.js")).toEqual(["big/7.js", "lib/round.js"]);
+  expect((await project.write({ "big/7.js": "x" }).check()).stdout).toContain("big/7.js changed");
 });

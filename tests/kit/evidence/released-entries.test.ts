@@ -2,7 +2,8 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readFieldList } from "../../../src/kit/state/log-fields.ts";
 import { sealOf } from "../../../src/kit/state/seal.ts";
-import { standingsAfter, standingsOf } from "../../support/checks.ts";
+import { digestOf } from "../../../src/system/digest.ts";
+import { cloneOf, standingsAfter, standingsOf } from "../../support/checks.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { writtenFiles } from "../../support/tasks.ts";
 
@@ -16,7 +17,7 @@ const LISTED =
 /** It has each thing that counts today and did not then: a lockfile, a hidden edit and a repository inside it. */
 function releasedTask(cover) {
   const body = `- Action: \`cat a.js\`\n- Status: Verified\n- Exit code: 0\n- Item: Adds\n${cover}`;
-  const log = `### E-001\n\n${body}\n- Seal: ${sealOf(readFieldList(body))}\n`;
+  const log = `### E-001\n\n${body}\n- Seal: ${sealOf(readFieldList(body), 1)}\n`;
   const project = gitProject({
     ...writtenFiles("- [x] Adds (EVIDENCE: E-001)", { "EVIDENCE_LOG.md": log }),
     "a.js": "a\n",
@@ -30,20 +31,25 @@ function releasedTask(cover) {
   return project;
 }
 
-test.each([WHOLE, PATTERN])("an entry of 0.1.0 keeps its digest and its cover: %s", async (cover) => {
-  const project = releasedTask(cover);
-  const expected = { "package-lock.json": "fresh", "inner/i.js": "fresh", "README.md": "stale", "new.js": "stale" };
-  expect(await standingsAfter(project, ...Object.keys(expected))).toEqual(expected);
+test.each([WHOLE, PATTERN])("an entry of 0.1.0 that claims every file is held to today's tree: %s", async (cover) => {
+  expect(await standingsOf(releasedTask(cover))).toBe("stale");
 });
 
-test("an entry of 0.1.0 still forgives a file that was never committed, and no other", async () => {
+test("an entry of 0.1.0 covers the files that it lists", async () => {
   const project = releasedTask(LISTED).write({ "a.js": "a2\n", "scratch.js": "s\n" });
-  expect(await standingsOf(project)).toBe("fresh");
   expect(await standingsAfter(project, "a.js", "b.js")).toEqual({ "a.js": "stale", "b.js": "drifted" });
   rmSync(project.path("scratch.js"));
-  expect(await standingsOf(project)).toBe("drifted");
-  project.write({ "scratch.js": "s\n" }).git("add", "scratch.js");
-  project.git("commit", "-qm", "Keep it");
-  project.git("rm", "-q", "scratch.js");
+  expect(await standingsOf(project)).toBe("stale");
+});
+
+test("a list that format 1 kept in a file is read, also from git, and losing it is not a pass", async () => {
+  const list = "+7898192261:a.js\n";
+  const name = digestOf(list, 16);
+  const project = releasedTask(`- Fingerprint: 77fbd591710003bd <!-- by=reads list=${name} -->`);
+  project.write({ [`.handoff/covers/${name}.txt`]: list }).replace(".git/info/exclude", /$/, "inner\n");
+  project.git("rm", "-q", "package-lock.json");
+  expect(await standingsAfter(project, "a.js", "b.js")).toEqual({ "a.js": "stale", "b.js": "drifted" });
+  expect(await standingsOf(cloneOf(project.commit(), "--sparse"))).toBe("drifted");
+  project.git("rm", "-qr", ".handoff/covers");
   expect(await standingsOf(project)).toBe("stale");
 });

@@ -7,7 +7,7 @@ import { traceRun } from "../../../src/proof/trace/trace.ts";
 import { plainProject, repositoryRoot } from "../../support/scratch.ts";
 
 async function traced(project, command, env = {}) {
-  const request = { command, cwd: project.root, env: { ...project.env, npm_config_update_notifier: "false", ...env } };
+  const request = { command, cwd: project.root, env: { ...project.env, ...env } };
   const { result, trace } = await traceRun(request, captureRun);
   const names = (paths = []) =>
     [...paths].map((path) => relative(project.root, path)).filter((path) => path[0] !== ".");

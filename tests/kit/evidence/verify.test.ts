@@ -6,7 +6,7 @@ import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.t
 
 const standingsOf = async (project) =>
   (await project.must("resume", "--json")).json.items.map(({ standing }) => standing);
-const coversOf = (project) => [...project.read("EVIDENCE_LOG.md").matchAll(/- Covers: (.*)/g)].at(-1)[1];
+const coversOf = (project) => [...project.read("EVIDENCE_LOG.md").matchAll(/, covers (.*?) <!--/g)].at(-1)[1];
 
 describe("recording", () => {
   test("a pass is shown live, recorded, and makes the item [x]", async () => {
@@ -15,8 +15,8 @@ describe("recording", () => {
     expect(stderr).toMatch(/^\$ sh check.sh\nRunning it again on the side, without the change/);
     expect(stdout).toMatch(/^# pass 3\nPassed: exit 0/);
     expect(project.read("TASK_STATE.md")).toContain("- [x] Sums are right (EVIDENCE: E-001)\n");
-    expect(project.read("EVIDENCE_LOG.md")).toContain(
-      "- Status: Verified\n- Exit code: 0\n- Tests passed: 3 (node:test)\n- Item: Sums are right\n- Proof: none, it has no test of its own: the task added or changed none that this check runs <!-- verdict=weak -->\n- Covers: check.sh, sum.txt\n- Output:\n  ```text\n  # pass 3\n  ```\n",
+    expect(project.read("EVIDENCE_LOG.md").replace(/ <!--.*| [\d.]+ s|\b[\da-f]{16}|(?<=Proof: ).*/g, "")).toContain(
+      "- Action: `sh check.sh`\n- Result: exit 0 after; 3 passed (node:test)\n- Status: Verified\n- Item: Sums are right\n- Proof: \n- Fingerprint: , covers `sum.txt`, `cases.txt`, `check.sh` and 1 more\n- Seal: v2:\n",
     );
   });
 
@@ -64,7 +64,7 @@ describe("recording", () => {
     const project = (await startedTask()).write({
       out: "```\n### E-777\n- Status: Failed\n\u001b[31mred\u001b[0m\n<<<<<<< x\npassword=letm\u001b[1mein\n",
     });
-    await project.run(["verify", "1", "--", "sh", "-c", 'cat out; test -n "$MY_TOKEN" && printenv MY_TOKEN'], {
+    await project.run(["verify", "1", "--", "sh", "-c", 'cat out; test -n "$MY_TOKEN" && printenv MY_TOKEN; false'], {
       env: { MY_TOKEN: "plainwords" },
     });
     expect(project.read("EVIDENCE_LOG.md")).toContain(
@@ -165,12 +165,10 @@ describe("ending a run", () => {
 describe("coverage", () => {
   test("a covered file makes it stale, another only drifted, and undoing the change makes it fresh", async () => {
     const project = await verifiedTask();
-    expect(await standingsOf(project.write({ "other.txt": "good!" }))).toEqual(["drifted", undefined]);
+    expect(await standingsOf(project.write({ "notes.txt": "!" }))).toEqual(["drifted", undefined]);
     expect((await project.write({ "sum.txt": "x" }).must("resume")).stdout).toContain("stale: sum.txt changed");
-    expect(await standingsOf(project.write({ "sum.txt": "good\n", "other.txt": "good\n" }))).toEqual([
-      "fresh",
-      undefined,
-    ]);
+    rmSync(project.path("notes.txt"));
+    expect(await standingsOf(project.write({ "sum.txt": "good\n" }))).toEqual(["fresh", undefined]);
   });
 
   test("a later pass of the same command refreshes every item that cites it, unless it was told to cover less", async () => {
@@ -180,9 +178,9 @@ describe("coverage", () => {
     expect(await standingsOf(project.write({ "sum.txt": "broken" }))).toEqual(["stale", "drifted"]);
   });
 
-  test("a task that changed nothing covers the whole tree, and the change is named", async () => {
+  test("a program whose reads are not known covers the whole tree, and the change is named", async () => {
     const project = (await startedTask()).write({ "sum.txt": "not yet\n" });
-    await project.must("verify", "1", "--", "grep", "good", "other.txt");
+    await project.must("verify", "1", "--", "sed", "-n", "1p", "other.txt");
     expect(coversOf(project)).toBe("the whole tree");
     expect((await project.write({ "cases.txt": "" }).check()).stdout).toContain("cases.txt changed since");
   });
@@ -205,17 +203,6 @@ describe("coverage", () => {
     expect(await standingsOf(project.commit())).toEqual(["stale", undefined]);
   });
 
-  test("a long list of files lives beside the log, and losing it is not a pass", async () => {
-    const project = (await startedTask()).write(
-      Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`src/${index}.js`, ""])),
-    );
-    await project.must("verify", "1", "--", ...CHECK);
-    expect(project.read("EVIDENCE_LOG.md").length).toBeLessThan(1000);
-    expect((await project.write({ "src/7.js": "x" }).check()).stdout).toContain("src/7.js changed");
-    rmSync(project.path(".handoff/covers"), { recursive: true });
-    expect(await rulesOf(project)).toEqual(["evidence-stale"]);
-  });
-
   test("on a branch it covers what changed since the merge base", async () => {
     const project = (await startedTask()).commit();
     project.git("switch", "-qc", "feature");
@@ -224,7 +211,7 @@ describe("coverage", () => {
       .commit()
       .write({ "b.js": "" })
       .must("verify", "1", "--", "grep", "good", "other.txt");
-    expect(coversOf(project)).toBe("a.js, b.js, other.txt");
+    expect(coversOf(project)).toBe("`a.js`, `b.js`, `other.txt`");
   });
 
   test("a run that changed a file says so, and is not stale by it", async () => {

@@ -32,6 +32,6 @@ test("in a long log, a secret typed between two old entries is found, and so is 
   expect(await rulesOf(project)).toEqual([]);
   project
     .replace("EVIDENCE_LOG.md", "### E-777\n", "The password: tr0ub4dor-3\n\n$&")
-    .replace("EVIDENCE_LOG.md", "# pass 3", "# pass 4");
+    .replace("EVIDENCE_LOG.md", "3 passed", "4 passed");
   expect(await rulesOf(project)).toEqual(["evidence-edited", "secret"]);
 });

@@ -17,7 +17,7 @@ import { usualChecks } from "../../../proof/usual-check.ts";
 import { KitError, messageOf } from "../../../system/errors.ts";
 import { relativePath } from "../../../system/files.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
-import { listSome, oneLine, plural, shellQuote } from "../../../system/text.ts";
+import { listSome, oneLine, plural, shellJoin, shellQuote } from "../../../system/text.ts";
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
 import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
 import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
@@ -52,7 +52,7 @@ export const init = defineCommand({
     from: { value: "FILE", help: "Take the goal and the items from a plan (- for standard input)" },
     ...PLAN_OPTIONS,
     task: { value: "NAME", help: "Keep this task beside others, in .handoff/tasks/NAME" },
-    "no-pointer": { help: "Do not add a pointer to AGENTS.md and CLAUDE.md" },
+    "no-pointer": { help: "Leave AGENTS.md, CLAUDE.md and .gitattributes as they are" },
   },
   async run(invocation) {
     const { options, io } = invocation;
@@ -89,6 +89,7 @@ export const init = defineCommand({
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}, so that any agent finds the task.`,
+      started.isFolded && "Added a line to .gitattributes, so that pull requests fold the log.",
       started.imported && `${describeImport(started.imported)} Goal: ${oneLine(redactSecrets(goal), 100)}`,
       usual &&
         !other &&
@@ -279,8 +280,10 @@ export const finish = defineCommand({
         `HANDOFF.md had ${plural(boxes.length, "open box", "open boxes")}: ${listSome(boxes.map((box) => `"${oneLine(box, 60)}"`))}.`,
       left.length > 0 && `Left ${left.join(", ")} in place, as it may be the project's own. The archive has a copy.`,
     ].filter((remark) => remark !== false);
-    const text = `${abandon ? "Abandoned" : merged ? "Ended as it was merged" : "Finished"}. The task is archived in ${folder}.`;
-    const json = { archive: folder, abandoned: abandon, open: open.map(itemJson), openInHandoff: boxes, left };
+    const toAdd = finished.toAdd.map((path) => relativePath(invocation.io.cwd, path) || ".");
+    const adding = toAdd.length > 0 ? `\nBefore you commit: ${shellJoin(["git", "add", "--", ...toAdd])}` : "";
+    const text = `${abandon ? "Abandoned" : merged ? "Ended as it was merged" : "Finished"}. The task is archived in ${folder}.${adding}`;
+    const json = { archive: folder, abandoned: abandon, open: open.map(itemJson), openInHandoff: boxes, left, toAdd };
     return { json, text, remarks };
   },
 });

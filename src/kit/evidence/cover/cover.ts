@@ -1,23 +1,21 @@
-// Decides which files a run covers.
-import { join } from "node:path";
+// Takes the fingerprint of a run.
+import { posix } from "node:path";
 import type { Trace } from "../../../proof/trace/trace.ts";
-import { isProse, isSample, isSource, manifestsAbove, scopeOfManifest } from "../../../proof/tree/file-kinds.ts";
+import { isSource } from "../../../proof/tree/file-kinds.ts";
 import { HASH_LENGTH, type WorkingTree } from "../../../proof/tree/working-tree.ts";
 import { KitError } from "../../../system/errors.ts";
-import { followLinks } from "../../../system/files.ts";
-import { tryGit } from "../../../system/git.ts";
+import { relativePath } from "../../../system/files.ts";
 import type { Repository } from "../../../system/repository.ts";
-import { wordsOf } from "../../../system/shell-words.ts";
-import { type Evidence, RECENT_ENTRIES } from "../../state/evidence-log.ts";
+import { RECENT_ENTRIES } from "../../state/evidence-log.ts";
 import type { State } from "../../state/load.ts";
 import { readCodeIn } from "../code.ts";
-import { type Basis, type Fingerprint, LISTS_FOLDER } from "../fingerprint.ts";
+import type { CoveredFile, Fingerprint } from "../fingerprint.ts";
 import { fingerprintOf, unlistedIn } from "../freshness.ts";
 import { globMatcher } from "../globs.ts";
 import { changedByTask, headCommit } from "../task-changes.ts";
-import { type RunChanges, sortChanges } from "./outputs.ts";
-import { filesAmong, filesRead, mentionedBy, pathsNamed, projectPath, throughLinks } from "./reads.ts";
-import { findScans } from "./scans.ts";
+import { type Cover, chooseCover } from "./choose.ts";
+import { sortChanges } from "./outputs.ts";
+import { throughLinks } from "./reads.ts";
 
 export interface FinishedRun {
   command: string;
@@ -31,54 +29,49 @@ export interface FinishedRun {
 
 export interface Coverage {
   changedByRun: string[];
-  /** `globs` replace everything else. `earlier` is the items' last evidence: a lost base must not shrink its cover. */
-  fingerprint(globs: string[], earlier: Evidence[]): Fingerprint;
-}
-
-interface Facts extends FinishedRun, RunChanges {
-  /** What the task had changed. */
-  own: Set<string>;
-  /** What the task's other checks write. */
-  othersOutputs: Set<string>;
-}
-
-interface Cover {
-  basis: Basis;
-  paths: string[];
-  scans?: string[];
+  /** `globs` replace everything else. */
+  fingerprint(globs: string[]): Fingerprint;
 }
 
 export async function coverRun(state: State, repository: Repository, run: FinishedRun): Promise<Coverage> {
   const { task, evidence: log } = state;
   const { before, trace } = run;
-  const [after, commit, changed, ignoredList] = await Promise.all([
+  const [after, commit, changed] = await Promise.all([
     readCodeIn(before.root, [task]),
     headCommit(before.root),
     changedByTask(state, repository, before),
-    tryGit(task.root, ["check-ignore", `${LISTS_FOLDER}/list.txt`]),
   ]);
   const recent = log.entries.slice(-RECENT_ENTRIES).map((entry) => fingerprintOf(log.read(entry), task.root));
   const othersOutputs = new Set(recent.flatMap((fingerprint) => fingerprint?.outputs ?? []));
   const own = new Set([...changed, ...before.untracked]);
-  const facts: Facts = { ...run, ...sortChanges(before, after, trace, othersOutputs), own, othersOutputs };
+  const inputs = new Set([...own].filter((path) => !othersOutputs.has(path) || isSource(path)));
+  const facts = { ...run, ...sortChanges(before, after, trace, othersOutputs), tree: before, own: inputs };
 
   const hashOf = (path: string): string | undefined =>
     facts.changed.includes(path) && !facts.rewritten.has(path)
       ? before.ids.get(path)?.slice(0, HASH_LENGTH)
       : after.hashOf(path);
-  const fingerprint = (globs: string[], earlier: Evidence[]): Fingerprint => {
-    const kept = earlier.flatMap((evidence) => (evidence.globs.length > 0 ? [] : ownFilesOf(evidence, task.root)));
-    const {
-      basis,
-      paths,
-      scans = [],
-    }: Cover = globs.length > 0 ? { basis: "patterns", paths: filesMatching(before, globs) } : chooseCover(facts, kept);
-    const linked = throughLinks(after, paths, basis === "patterns" ? undefined : trace?.read);
-    const files = [...new Set(linked)]
+  // A checkout gives files new times. If this check has vouched for the same content, its build was not out of date.
+  const wasVouchedFor = (path: string): boolean =>
+    [...log.passesLike({ command: run.command, folder: relativePath(task.root, run.cwd) || "." })].some((pass) => {
+      const { files = [], unbuilt = [] } = fingerprintOf(pass, task.root) ?? {};
+      return !unbuilt.includes(path) && files.some((file) => file.path === path && file.hash === hashOf(path));
+    });
+  const fingerprint = (globs: string[]): Fingerprint => {
+    // A failure vouches for nothing.
+    if (!run.isPass) return { digest: after.digest, commit, basis: "reads", files: [], outputs: facts.changed };
+    const cover: Cover =
+      globs.length > 0 ? { basis: "patterns", paths: filesMatching(before, globs) } : chooseCover(facts);
+    const { basis, paths, scans = [], built = [] } = cover;
+    const files: CoveredFile[] = [...new Set(throughLinks(after, paths, globs.length > 0 ? undefined : trace))]
       .filter((path) => !facts.outputs.has(path) && !after.isState(path))
       .sort()
-      // No base can vouch for a file that git does not have.
-      .map((path) => ({ path, hash: hashOf(path), isOwn: own.has(path) || !before.ids.has(path) }));
+      .map((path) => {
+        const hash = hashOf(path);
+        // No base can vouch for a file that git does not have.
+        const isOwn = own.has(path) || (hash !== undefined && !before.ids.has(path));
+        return { path, hash, isOwn, isExecutable: after.executables.has(path) && !after.links.has(path) };
+      });
     for (const [folder, head] of after.submoduleCommits()) {
       const inside = files.filter(({ path }) => path.startsWith(`${folder}/`));
       const isOwn = inside.some((file) => file.isOwn);
@@ -86,17 +79,32 @@ export async function coverRun(state: State, repository: Repository, run: Finish
     }
     const others = basis === "tree" ? [...othersOutputs].filter((path) => own.has(path)) : [];
     const outputs = [...new Set([...facts.changed, ...facts.outputs, ...others])].filter(after.counts).sort();
-    const taken = { digest: after.digest, commit, basis, files, scans, outputs, isInline: ignoredList !== undefined };
-    // A failure vouches for nothing, and the next traced run takes nothing from it.
-    if (!run.isPass && basis === "reads") return { ...taken, files: [], scans: [] };
-    return basis === "tree" ? { ...taken, rest: after.digestOf(unlistedIn(taken, after)) } : taken;
+    const unbuilt = [...built].flatMap(([path, isNewer]) => (isNewer && !wasVouchedFor(path) ? path : []));
+    const taken = withFolders({ digest: after.digest, commit, basis, files, scans, outputs, unbuilt }, after);
+    return basis === "tree" || taken.folders ? { ...taken, rest: after.digestOf(unlistedIn(taken, after)) } : taken;
   };
   return { changedByRun: facts.changed, fingerprint };
 }
 
-function ownFilesOf(evidence: Evidence, root: string): string[] {
-  const { basis, files = [] } = fingerprintOf(evidence, root) ?? {};
-  return basis === "tree" ? [] : files.filter(({ isOwn }) => isOwn || !basis).map(({ path }) => path);
+const LONGEST_LIST = 300;
+
+/** Shortens a long list: a folder stands for its files if all are covered, but for those that the task changed. */
+function withFolders(fingerprint: Fingerprint, tree: WorkingTree): Fingerprint {
+  const { files = [], basis } = fingerprint;
+  if (files.length <= LONGEST_LIST || basis === "tree") return fingerprint;
+  const isUncovered = unlistedIn({ ...fingerprint, basis: "tree" }, tree);
+  const partial = new Set(tree.paths().filter(isUncovered).map(posix.dirname));
+  const needsNoLine = ({ path, isOwn, isExecutable }: CoveredFile): boolean =>
+    !isOwn &&
+    !isExecutable &&
+    tree.ids.has(path) &&
+    !tree.isNested(path) &&
+    isSource(path) &&
+    !partial.has(posix.dirname(path));
+  const folders = [...new Set(files.filter(needsNoLine).map(({ path }) => posix.dirname(path)))];
+  return folders.length > 0
+    ? { ...fingerprint, files: files.filter((file) => !needsNoLine(file)), folders }
+    : fingerprint;
 }
 
 /** Throws if there are none, so it serves to refuse a pattern before the run. */
@@ -110,57 +118,4 @@ export function filesMatching(tree: WorkingTree, globs: string[]): string[] {
   const cause =
     matches.length > 0 ? "only the task's own files, which each run changes" : "no file that git would track";
   throw new KitError("invalid_input", `--covers ${globs.join(" ")} matches ${cause}. Check the pattern.`);
-}
-
-function chooseCover(facts: Facts, coveredBefore: string[]): Cover {
-  const { before: tree, trace, command, cwd, own } = facts;
-  const paths = [...new Set([...tree.paths(), ...facts.rewritten])].filter(tree.counts);
-  const scripts = [command, ...(trace?.scripts ?? [])];
-  const namedPaths = pathsNamed(tree, scripts, cwd);
-  const { files: read, usesBuild } = trace ? filesRead(tree, trace) : { files: [], usesBuild: false };
-  const seen = [
-    ...read,
-    ...filesAmong(tree, pathsNamed(tree, [command], cwd)),
-    ...namedPaths.filter((path) => tree.ids.has(path)),
-  ];
-  const inProject = (folders: Set<string> = new Set()): string[] => [...folders].map((path) => projectPath(tree, path));
-  const folder = projectPath(tree, followLinks(cwd));
-  const scans = findScans({
-    paths,
-    read: read.filter((path) => tree.counts(path) && !facts.outputs.has(path)),
-    listed: inProject(trace?.listed),
-    walked: inProject(trace?.walked),
-    words: scripts.flatMap(wordsOf),
-    named: namedPaths,
-    folder,
-  });
-
-  if (trace?.isPartial === false && !usesBuild && read.some((path) => scopeOfManifest(path) === undefined)) {
-    // Some compilers read their settings outside JavaScript.
-    const settings = read.some((path) => /\.[cm]?tsx?$/.test(path)) ? paths.filter(isCompilerSettings) : [];
-    const covered = throughLinks(tree, [...seen, ...settings], trace.read);
-    return { basis: "reads", paths: [...covered, ...manifestsAbove([...covered, `${folder}/`], paths)], scans };
-  }
-
-  const isMentioned = mentionedBy(tree, [...seen, ...(/\bmake\b/.test(command) ? [join(folder, "Makefile")] : [])]);
-  const isCode = (path: string): boolean => tree.counts(path) && !isProse(path) && !facts.outputs.has(path);
-  const changed = [...own, ...coveredBefore.filter((path) => tree.ids.has(path))].filter(isCode);
-  const manifests = paths.filter((path) => scopeOfManifest(path) !== undefined && !isSample(path));
-  const prose = tree.paths().filter((path) => isProse(path) && isMentioned(path));
-  const inputs = changed.filter((path) => !facts.othersOutputs.has(path) || isSource(path));
-  const covered = throughLinks(tree, [...seen, ...inputs, ...prose, ...manifests], trace?.read);
-  // A stray new file, such as a log or a script in the root, is no sign that the task's code is known.
-  const isStray = (path: string): boolean =>
-    tree.untracked.has(path) && !(isSource(path) && path.includes("/")) && !seen.includes(path) && !isMentioned(path);
-  const isTaskCode = (path: string): boolean => scopeOfManifest(path) === undefined && !isStray(path);
-  if (inputs.some(isTaskCode))
-    return { basis: "changes", paths: [...covered, ...manifestsAbove(covered, paths)], scans };
-  return {
-    basis: "tree",
-    paths: [...covered, ...tree.links].filter((path) => !manifests.includes(path) || own.has(path)),
-  };
-}
-
-function isCompilerSettings(path: string): boolean {
-  return /(?:^|\/)(?:tsconfig(?:\.base)?\.json|\.swcrc)$/.test(path) && !isSample(path);
 }

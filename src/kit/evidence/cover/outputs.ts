@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { Trace } from "../../../proof/trace/trace.ts";
 import { isSource, scopeOfManifest } from "../../../proof/tree/file-kinds.ts";
 import type { WorkingTree } from "../../../proof/tree/working-tree.ts";
+import { commandsOf } from "../../../system/shell-words.ts";
 import { projectPath } from "./reads.ts";
 
 export interface RunChanges {
@@ -27,9 +28,9 @@ export function sortChanges(
     [...(real ?? [])].map((path) => projectPath(after, path)).filter((path) => after.ids.has(path));
   const written = new Set(inProject(trace?.written));
   const readFirst = new Set(inProject(trace?.rewritten));
-  const redirected = trace?.scripts.flatMap(
-    (script) => script.match(/(?<=(?:>|\btee(?: -a)? ) *["']?)[^\s"';&|>]+/g) ?? [],
-  );
+  const redirected = trace?.scripts
+    .flatMap(commandsOf)
+    .flatMap(({ words, outputs }) => [...outputs, ...(words[0] === "tee" ? words : [])]);
   const targets = new Set(redirected?.map((target) => posix.basename(target)));
 
   const [outputs, rewritten] = [new Set<string>(), new Set<string>()];

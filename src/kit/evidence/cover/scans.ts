@@ -28,7 +28,7 @@ export function findScans(facts: ScanFacts): string[] {
     if (!verdicts.has(pattern)) verdicts.set(pattern, !unread.some(matcherOf(pattern)));
     return verdicts.get(pattern) ?? false;
   };
-  const tests = facts.read.filter((path) => testNames(path).length > 0);
+  const tests = facts.read.filter(isNamedLikeTest);
   // A runner walks every folder to find the one test that it was told to run.
   const listed = new Set([...facts.listed, ...(tests.length > 0 ? [] : facts.walked)]);
   const isPicked = tests.some((path) => facts.words.some((word) => picks(word, path)));
@@ -37,6 +37,22 @@ export function findScans(facts: ScanFacts): string[] {
     ...facts.read.map((path) => listingPatterns(path, listed)),
   ];
   return [...new Set(choices.flatMap((widestFirst) => widestFirst.find(isFullyRead) ?? []))].sort();
+}
+
+export function isNamedLikeTest(path: string): boolean {
+  return testNames(path).length > 0;
+}
+
+/** A new module of one of these names, in one of these folders, would be imported in place of the one that was. */
+export function shadowScans(names: Iterable<string>, folders: string[]): string[] {
+  const either = (parts: string[]): string => `(${parts.join("|")})`;
+  const modules = [...names].filter((name) => /^[a-z]\w*$/i.test(name)).sort();
+  const places = folders.map((folder) => within(folder, "")).sort();
+  const prefixes = [
+    ...(places.includes("") ? [""] : []),
+    ...(places.some(Boolean) ? [either(places.filter(Boolean))] : []),
+  ];
+  return modules.length > 0 ? prefixes.map((prefix) => `${prefix}${either(modules)}{.py,/__init__.py}`) : [];
 }
 
 /** How a runner would look for tests like this one, widest first. None if it is not named like a test. */
@@ -87,6 +103,6 @@ function within(folder: string, pattern: string): string {
   return folder ? `${escapeGlob(folder)}/${pattern}` : pattern;
 }
 
-function escapeGlob(text: string): string {
+export function escapeGlob(text: string): string {
   return text.replace(/[*?[\]{}()!+@|]/g, "\\$&");
 }

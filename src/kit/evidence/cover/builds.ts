@@ -1,0 +1,58 @@
+// A check that loads an ignored build says nothing about source that was edited after the build was made.
+import { statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { hashFile } from "../../../proof/tree/file-hash.ts";
+import { isSample, isSource } from "../../../proof/tree/file-kinds.ts";
+import type { WorkingTree } from "../../../proof/tree/working-tree.ts";
+import { listFolder } from "../../../system/files.ts";
+import type { Reads } from "./reads.ts";
+import { isNamedLikeTest } from "./scans.ts";
+
+const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, "");
+
+/** The source that the run saw only through a build or an installed copy, and for each whether that is out of date. */
+export function builtSources(tree: WorkingTree, reads: Reads, own: Set<string>): Map<string, boolean> {
+  const timeOf = (path: string): number => statSync(join(tree.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const read = new Set(reads.files);
+  const sources = new Map<string, boolean>();
+  for (const [source, copy] of reads.copies) {
+    if (!read.has(source)) sources.set(source, !hashFile(copy, "sha1")?.id.startsWith(tree.hashOf(source) ?? ""));
+  }
+  const unread = tree
+    .paths()
+    .filter((path) => isSource(path) && !read.has(path) && !isSample(path) && !isNamedLikeTest(path));
+  for (const [beside, { loaded, folders }] of groupBuilds(tree, reads.built)) {
+    // A build may rewrite only what changed, so any new file in it shows that it was made.
+    const parts = [...folders].flatMap((folder) =>
+      listFolder(join(tree.root, folder)).map((name) => `${folder}/${name}`),
+    );
+    const builtAt = [...loaded, ...parts.filter((path) => !/\.log$/.test(path))].reduce(
+      (last, path) => Math.max(last, timeOf(path)),
+      0,
+    );
+    const stems = new Set(loaded.map(stemOf));
+    // A bundle or a program has no file for each source. It stands for `src/` if the run did not look in there itself.
+    const isBundle = folders.size > 0 && !reads.files.some((path) => path.startsWith(`${beside}src/`));
+    for (const path of unread.filter((other) => other.startsWith(beside))) {
+      const isInBuild = stems.has(stemOf(path)) || (isBundle && own.has(path) && path.startsWith(`${beside}src/`));
+      if (isInBuild) sources.set(path, sources.get(path) !== false && timeOf(path) > builtAt);
+    }
+  }
+  return sources;
+}
+
+/** By the nearest folder that holds files of the project, with its slash. `folders` are the ignored ones below that. */
+function groupBuilds(tree: WorkingTree, built: string[]): Map<string, { loaded: string[]; folders: Set<string> }> {
+  const foldersAbove = (path: string): string[] =>
+    Array.from(path.matchAll(/^|\//g), ({ index }) => path.slice(0, index));
+  const inProject = new Set(["", ...(built.length > 0 ? tree.paths().flatMap(foldersAbove) : [])]);
+  const groups: ReturnType<typeof groupBuilds> = new Map();
+  for (const path of built) {
+    const nearest = foldersAbove(path).findLast((folder) => inProject.has(folder));
+    const group = groups.get(nearest ? `${nearest}/` : "") ?? { loaded: [], folders: new Set() };
+    groups.set(nearest ? `${nearest}/` : "", group);
+    group.loaded.push(path);
+    for (const folder of foldersAbove(path)) if (!inProject.has(folder)) group.folders.add(folder);
+  }
+  return groups;
+}
