@@ -1,6 +1,7 @@
 // The command with which a project usually runs its tests, by its manifest.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { findProgram } from "../system/find-program.ts";
 import { readContent } from "./change/change.ts";
 import { parseManifest } from "./change/manifest.ts";
 
@@ -10,17 +11,17 @@ export interface UsualChecks {
   commands: string[];
 }
 
-export function usualChecks(start: string, root: string): UsualChecks {
-  const commands = commandsIn(start, root);
+export function usualChecks(start: string, root: string, env: NodeJS.ProcessEnv): UsualChecks {
+  const commands = commandsIn(start, root, env);
   return commands[0] || start === root || dirname(start) === start
     ? { folder: start, commands }
-    : usualChecks(dirname(start), root);
+    : usualChecks(dirname(start), root, env);
 }
 
-function commandsIn(folder: string, root: string): string[] {
+function commandsIn(folder: string, root: string, env: NodeJS.ProcessEnv): string[] {
   const has = (name: string): boolean => existsSync(join(folder, name));
   const firstOf = (choices: Record<string, string>, usual: string): string =>
-    Object.entries(choices).find(([file]) => has(file) || existsSync(join(root, file)))?.[1] ?? usual;
+    Object.entries(choices).find(([file, command]) => (has(file) || existsSync(join(root, file))) && findProgram(command.split(" ", 1), env))?.[1] ?? usual;
   const scripts = parseManifest("package.json", readContent(join(folder, "package.json")).text)?.scripts;
   const script = String(Object(scripts).test ?? "no test specified");
   const isPython = [

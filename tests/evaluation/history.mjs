@@ -127,7 +127,7 @@ class Replay {
     rmSync(join(this.root, ".handoff"), { recursive: true, force: true });
     this.kit("init", "--goal", "Replay a commit", "--next", "Verify it", "--no-pointer");
     this.git("read-tree", "-u", "--reset", this.commit);
-    this.check ??= usualChecks(this.root, this.root).commands[0];
+    this.check ??= usualChecks(this.root, this.root, process.env).commands[0];
     this.kit("add", "The commit does what it says", "--verify", this.check);
   }
 

@@ -80,7 +80,7 @@ async function findBase({ base, assessments: [first] }: CheckResult, repository:
 function chooseCheck(
   { assessments, project }: CheckResult,
   { root }: Repository,
-  { check, cwd }: ProveRequest,
+  { check, cwd, env }: ProveRequest,
 ): { command: string; cwd: string } {
   if (check !== undefined) return { command: check, cwd };
   const own = assessments.flatMap(({ state, beliefs }) =>
@@ -88,7 +88,7 @@ function chooseCheck(
       ? state.defaultCheck
       : state.items.flatMap((item) => item.verifyCommand ?? beliefs.get(item)?.weakest?.cited.command ?? []),
   );
-  const { folder, commands } = own[0] ? { folder: project.root, commands: [...new Set(own)] } : usualChecks(cwd, root);
+  const { folder, commands } = own[0] ? { folder: project.root, commands: [...new Set(own)] } : usualChecks(cwd, root, env);
   const [command, other] = commands;
   if (command && !other) return { command, cwd: folder };
   const found = other

@@ -84,7 +84,7 @@ export const init = defineCommand({
     const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) =>
       paths.map((path) => relativePath(io.cwd, path)),
     );
-    const [usual, other] = check ? [] : usualChecks(started.task.root, started.task.root).commands;
+    const [usual, other] = check ? [] : usualChecks(started.task.root, started.task.root, io.env).commands;
     const lines = [
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
