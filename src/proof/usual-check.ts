@@ -21,7 +21,9 @@ export function usualChecks(start: string, root: string, env: NodeJS.ProcessEnv)
 function commandsIn(folder: string, root: string, env: NodeJS.ProcessEnv): string[] {
   const has = (name: string): boolean => existsSync(join(folder, name));
   const firstOf = (choices: Record<string, string>, usual: string): string =>
-    Object.entries(choices).find(([file, command]) => (has(file) || existsSync(join(root, file))) && findProgram(command.split(" ", 1), env))?.[1] ?? usual;
+    Object.entries(choices).find(
+      ([file, command]) => (has(file) || existsSync(join(root, file))) && findProgram(command.split(" ", 1), env),
+    )?.[1] ?? usual;
   const scripts = parseManifest("package.json", readContent(join(folder, "package.json")).text)?.scripts;
   const script = String(Object(scripts).test ?? "no test specified");
   const isPython = [

@@ -89,7 +89,7 @@ test("where a check's reads are not known, the report says so, and names changed
     "lib.js": "exports.one = 1; exports.two = 2;",
     "lib.test.js": suite(check("one", 1), check("two", 2)),
   });
-  await project.must("verify", "1");
+  await project.must("verify", "1", "--no-prove");
   expect((await project.must("report")).stdout).toContain(
     "is known to have read\n\n- `lib.js`\n\nThe reads of `node lib.test.js` were not traced",
   );

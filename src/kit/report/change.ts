@@ -88,7 +88,9 @@ function chooseCheck(
       ? state.defaultCheck
       : state.items.flatMap((item) => item.verifyCommand ?? beliefs.get(item)?.weakest?.cited.command ?? []),
   );
-  const { folder, commands } = own[0] ? { folder: project.root, commands: [...new Set(own)] } : usualChecks(cwd, root, env);
+  const { folder, commands } = own[0]
+    ? { folder: project.root, commands: [...new Set(own)] }
+    : usualChecks(cwd, root, env);
   const [command, other] = commands;
   if (command && !other) return { command, cwd: folder };
   const found = other

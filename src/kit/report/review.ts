@@ -1,6 +1,7 @@
 // What a reviewer needs to know of a change's tasks, as plain data. It runs no command.
 
 import { holdsTests } from "../../proof/change/sides.ts";
+import { languageOf } from "../../proof/syntax/parse.ts";
 import { isSource } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -121,7 +122,7 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
     decisions: assessments.flatMap((each) =>
       otherDecisions(each).map(({ id, text, why }) => ({ task: nameOf(each), id: id ?? null, text, why: why ?? null })),
     ),
-    ...(await findUnread(result, assessments)),
+    ...(await findUnread(result, assessments, lines !== undefined)),
   };
   return JSON.parse(JSON.stringify(review), (_key, value: unknown) =>
     typeof value === "string" ? redactSecrets(value) : value,
@@ -171,6 +172,7 @@ function otherDecisions({ state, beliefs }: Assessment): Decision[] {
 async function findUnread(
   { project, base }: CheckResult,
   assessments: Assessment[],
+  areLinesKnown: boolean,
 ): Promise<Pick<Review, "unreadFiles" | "untracedChecks">> {
   const [read, untraced, changed] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const { repository } = project;
@@ -186,8 +188,10 @@ async function findUnread(
       else untraced.add(best.command ?? "");
     }
   }
-  // An untraced check most likely ran the changed tests, and naming them would bury the source.
-  const isInDoubt = (path: string): boolean => !read.has(path) && (untraced.size === 0 || !holdsTests(path));
+  // An untraced check most likely ran the changed tests, and naming them would bury the source. Breaks tell
+  // more of a file than a trace would have.
+  const isKnown = (path: string): boolean => holdsTests(path) || (areLinesKnown && languageOf(path) !== undefined);
+  const isInDoubt = (path: string): boolean => !read.has(path) && (untraced.size === 0 || !isKnown(path));
   const unreadFiles = [...changed].filter((path) => isSource(path) && tree.ids.has(path) && isInDoubt(path)).sort();
   return { unreadFiles, untracedChecks: unreadFiles.length > 0 ? [...untraced] : [] };
 }
