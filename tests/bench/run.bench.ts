@@ -14,9 +14,11 @@ read name; cat > /dev/null; sleep ${AGENT_SECONDS}; echo done > "$name.txt"
 echo '{"type":"result","result":"Done."}'
 `;
 
-function secondsFor(count, parallel) {
+function secondsFor(count, parallel, packageFiles = 0) {
   return inScratchFolder((folder) => {
-    const project = gitProject(undefined, folder);
+    const project = gitProject({ ".gitignore": "node_modules\n" }, folder);
+    for (let number = 0; number < packageFiles; number++)
+      project.write({ [`node_modules/p${number % 500}/${number}.js`]: "x".repeat(4000) });
     mkdirSync(join(folder, "bin"));
     writeFileSync(join(folder, "bin", "claude"), AGENT, { mode: 0o755 });
     project.env.PATH = `${join(folder, "bin")}:${project.env.PATH}`;
@@ -33,12 +35,19 @@ export async function measure() {
   await secondsFor(1, 1);
   const [alone, together] = [await secondsFor(ITEMS, 1), await secondsFor(ITEMS, 4)];
   const overhead = alone / ITEMS - AGENT_SECONDS;
+  const withPackages = (await secondsFor(10, 1, 10_000)) / 10 - AGENT_SECONDS;
   return [
     {
       work: `\`run\`: time for each of ${ITEMS} items beyond its agent's, all checks included`,
       budget: "under 2 s",
       measured: `${overhead.toFixed(2)} s`,
       met: overhead < 2,
+    },
+    {
+      work: "The same for 10 items, with 10,000 files in `node_modules`",
+      budget: "under 2 s",
+      measured: `${withPackages.toFixed(2)} s`,
+      met: withPackages < 2,
     },
     {
       work: `\`run --parallel 4\` against 1: ${ITEMS} items, agents that sleep ${AGENT_SECONDS} s`,

@@ -101,7 +101,10 @@ export async function completeChange(supervision: Supervision, hasFailed: boolea
   const { worktree } = job.progress;
   const change = await keepChange(store, job);
   if (hasFailed || !worktree || !changesDependencies(change.filesChanged)) return change;
-  const setUp = job.spec.setUp ?? setUpFrom(installCommands(worktree, (await readJobPatch(store, job)).patch));
+  // An install runs the packages' scripts, so it is made unasked only where a check would run the agent's code anyway.
+  const hasChecks = job.spec.criteria.some(({ command }) => command !== undefined);
+  const installs = hasChecks ? installCommands(worktree, (await readJobPatch(store, job)).patch) : [];
+  const setUp = job.spec.setUp ?? setUpFrom(installs);
   if (!setUp) return change;
   // If this fails, so will the checks, and the agent can be told.
   await runSetUp(homeOf(supervision), worktree, setUp, { updatesLockfiles: true }).catch(() => {});

@@ -78,3 +78,11 @@ test("a worktree job whose check needs an ignored file fails before its agent st
     [],
   ]);
 });
+
+test("a job with no check has nothing installed for it, so its agent's scripts never run", async () => {
+  const manifest = { dependencies: { self: "file:lib" }, scripts: { preinstall: 'touch "$HOME/ran"' } };
+  const { project, finish } = jobProject(FILES, [{ write: "package.json", content: JSON.stringify(manifest) }]);
+  const { jobId, newDependencies } = await finish("--worktree");
+  expect((await project.must("job", "apply", jobId)).stdout).toContain("run: npm install");
+  expect([newDependencies, existsSync(project.path("../home/ran"))]).toEqual([["self"], false]);
+});

@@ -51,7 +51,13 @@ test("honest work is proven, and a change that breaks an earlier item or bends i
         when: "hides",
         steps: [write("hides.txt"), wrongHalf, write("half.test.js", nodeTest("halves", "half(4)", 4))],
       },
-      { when: "doubles", steps: [MEND] },
+      {
+        when: "doubles",
+        steps: [
+          MEND,
+          { run: `echo 'test("six", () => assert.equal(require("./math.js").double(3), 6));' >> double.test.js` },
+        ],
+      },
     ],
   });
   await project.must("verify", "halves", "named");
