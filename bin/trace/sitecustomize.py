@@ -10,6 +10,7 @@ def watch():
     # Taken now, since tests replace these with fakes.
     open_log, write, close, current_folder = os.open, os.write, os.close, os.getcwd
     join, split, is_absolute, decode = os.path.join, os.path.split, os.path.isabs, os.fsdecode
+    exists = os.path.lexists
     log = join(FOLDER, "log")
     library = os.path.dirname(os.__file__)
     noted, searched = set(), set()
@@ -48,7 +49,8 @@ def watch():
         return join(folder, name.split("." + sys.implementation.cache_tag)[0] + ".py")
 
     def on_open(path, mode, flags):
-        if path == log:
+        # The event leaves out a `dir_fd`, from which shutil opens names that mean nothing in the current folder.
+        if path == log or (mode is None and not flags & os.O_CREAT and not is_absolute(path) and not exists(path)):
             return
         path = absolute(path)
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND) or "w" in (mode or ""):
@@ -120,7 +122,8 @@ def watch():
             self.__wrapped__ = real
 
         def __call__(self, *arguments, **options):
-            on_event("stat", arguments[:1])
+            if options.get("dir_fd") is None:
+                on_event("stat", arguments[:1])
             return self.__wrapped__(*arguments, **options)
 
         def __getattr__(self, name):

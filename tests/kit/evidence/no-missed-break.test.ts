@@ -161,3 +161,8 @@ test("the id of a large untracked file is kept, until the file is touched", asyn
   project.write({ [kept]: "[1" });
   expect([await idNow(), project.git("status", "--porcelain")]).toEqual([id, "?? data.bin"]);
 });
+
+test("a name that Python opens from another folder's descriptor is no file of the project", async () => {
+  const script = 'import os, shutil\nos.makedirs("../scratch/docs")\nshutil.rmtree("../scratch")';
+  expect(await staleBy(await checkedTask({ ...BASE, "t.py": script }, "python3 t.py"), "docs/a.txt")).toEqual([]);
+});

@@ -61,7 +61,10 @@ export function filesMissed(tree: WorkingTree, { missing, named, written }: Trac
       .filter((path) => isInside(root, path) && !written.has(path) && !statsOf(dirname(path))?.isFile())
       .map((path) => projectPath(tree, path, root))
       .filter(
-        (path) => !found.has(path) && !INSTALLED.test(path) && !/(?:^|\/)(?:\.git|__pycache__)(?:\/|$)/.test(path),
+        (path) =>
+          !found.has(path) &&
+          !INSTALLED.test(path) &&
+          !/(?:^|\/)(?:\.git(?:\/|$)|__pycache__|\.?pytest.cache)/.test(path),
       )
       // A word that was taken for a file's name may be anything.
       .filter((path) => /^[\p{L}\p{N}_./@ -]{1,200}$/u.test(path) && findSecrets(path).length === 0)
