@@ -85,7 +85,7 @@ async function scriptedTask(folder, name, config) {
 }
 
 function bytesShown(project) {
-  const kit = ["*_STATE.md", "*_LOG.md", "*HANDOFF.md", "*DECISIONS.md", "AGENTS.md", ".handoff"];
+  const kit = ["*_STATE.md", "*_LOG.md", "*HANDOFF.md", "*DECISIONS.md", "AGENTS.md", ".gitattributes", ".handoff"];
   const added = project.git("diff", "--name-only", "main", "HEAD", "--", ...kit).split("\n");
   const shown = added.filter((path) => !project.git("check-attr", "linguist-generated", path).endsWith("true"));
   return shown.reduce((sum, path) => sum + Buffer.byteLength(project.read(path)), 0);
@@ -136,12 +136,13 @@ export function measure() {
             `Needless stale marks${label}`,
             marked.filter(({ fails }) => !fails),
             marked,
+            side ? undefined : 15,
           ),
           shareRow(
             `Missed stale marks${label}`,
             failing.filter(({ marks }) => !marks[side]),
             failing,
-            side ? undefined : 0,
+            0,
           ),
         ];
       }),
