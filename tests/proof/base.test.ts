@@ -23,6 +23,13 @@ describe("the task's own change", () => {
     expect((await gradeOf(await started(project), "1")).grade).toBe("proven");
   });
 
+  test.each(["main", "first"])("takes in what it committed on %s before a new branch was made", async (branch) => {
+    const project = gitProject(BASE);
+    project.git("switch", "-qC", branch);
+    (await started(project)).write(WITH_TWO).commit().git("switch", "-qc", "work");
+    expect((await gradeOf(project, "1")).grade).toBe("proven");
+  });
+
   test.each([
     ["before its own commits", false],
     ["on top of its own commits", true],

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, renameSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { reportOn } from "../../src/proof/runners/report.ts";
 import { BASE, gradeOf, ONE, started, suite, THREE, TWO, verified, WITH_TWO } from "../support/proof-projects.ts";
 import { verdictOn } from "../support/runner-projects.ts";
 import { gitProject, repositoryRoot } from "../support/scratch.ts";
@@ -24,6 +25,11 @@ describe("one test proves one item", () => {
     expect([(await verdictOn(project, 1)).grade, await gradesOf(project, "--prove")]).toEqual(["passed", 1]);
   });
 
+  test("a test that is named after an item not yet verified is kept for it", async () => {
+    const project = (await started(BASE, "node lib.test.js", ["Two is exported", "CSV is written"])).write(WITH_TWO);
+    expect((await gradeOf(project, "2")).gradeReason).toContain("verify 2 --test");
+  });
+
   test("an item whose check runs one test gets it, and the earlier item the other", async () => {
     const project = await started(BASE, "node --test", ["A works"]);
     await project.must("add", "B works", "--verify", "node a.test.js");
@@ -43,6 +49,52 @@ test("a proof is made again when its test is edited, and lost when another item'
     .write({ ...ALL, "lib.test.js": suite({ ...ONE, two: "lib.two.toFixed()", ...THREE }) })
     .must("verify", "2");
   expect(await verdictOn(project, 1)).toMatchObject({ standing: "fresh", grade: "passed" });
+});
+
+test.each([
+  ["its type", 'assert.equal(typeof lib.text(2), "string")', "passed"],
+  ["that it is truthy", "assert.ok(lib.text(2))", "proven"],
+  ["its source", 'assert.ok(require("fs").readFileSync("lib.js", "utf8").includes("String(n)"))', "passed"],
+])("a test that checks only %s does not hold a line", async (_, text, grade) => {
+  const project = (await started()).write({
+    "lib.js": "exports.one = 1;\nexports.text = (n) => String(n);",
+    "lib.test.js": suite({ ...ONE, text }),
+  });
+  expect(await verified(project, "1")).toMatchObject({ items: [{ grade }], runs: [{ untested: [{ line: 2 }] }] });
+});
+
+test("a new test that ends the run green weakens the old ones", async () => {
+  const project = (await started()).write({
+    ...WITH_TWO,
+    "lib.test.js": suite({ ...TWO, end: "process.exit(0)", ...ONE }),
+  });
+  await project.run(["verify", "1"]);
+  expect((await verdictOn(project)).rules).toContain("tests-weakened");
+});
+
+test("assertions may move into a helper that tests share", async () => {
+  const project = (await started()).write({
+    ...WITH_TWO,
+    "test/same.js": 'exports.same = (a, b) => require("assert").equal(a, b);',
+    "lib.test.js": `const { same } = require("./test/same.js");\n${WITH_TWO["lib.test.js"].replaceAll("assert.equal(", "same(")}`,
+  });
+  await project.must("verify", "1");
+  expect(await verdictOn(project)).toMatchObject({ grade: "proven", rules: [] });
+});
+
+test.each([
+  [
+    "a new row is a test",
+    "exports.one = 1;\nexports.two = 2;",
+    '{ "one": 1, "two": 2 }',
+    { grade: "proven", rules: [] },
+  ],
+  ["an edited row is a changed test", "exports.one = 5;", '{ "one": 5 }', { rules: ["tests-changed"] }],
+])("in data that only tests read, wherever it lies, %s", async (_, code, rows, verdict) => {
+  const table = `for (const [name, value] of Object.entries(require("./data/rows.json"))) test("has " + name, () => assert.equal(lib[name], value));`;
+  const project = await started({ ...BASE, "lib.test.js": `${suite({})}\n${table}`, "data/rows.json": '{ "one": 1 }' });
+  await project.write({ "lib.js": code, "data/rows.json": rows }).run(["verify", "1"]);
+  expect(await verdictOn(project)).toMatchObject(verdict);
 });
 
 test("a new name for a file proves nothing", async () => {
@@ -85,7 +137,7 @@ test("old tests folded into a table draw no warning, and are shown", async () =>
 
 test("an edit outside one item's check is cleared by another's, and a test deleted after the last run is seen", async () => {
   const project = await started(
-    { ...BASE, "README.md": "Two", "old.test.js": suite({ old: ONE.one }) },
+    { ...BASE, "README.md": "Two", "old.test.js": suite({ old: "assert.notEqual(lib.one, 9)" }) },
     "grep Two README.md",
     ["Two is documented"],
   );
@@ -234,6 +286,11 @@ test.for(Object.keys(COMPILED))(
     });
   },
 );
+
+test("a failure that Go's TestMain turns into ok is a failure", () => {
+  const output = "=== RUN   TestTax\n--- FAIL: TestTax (0.00s)\nFAIL\nok  \texample.com/cart\t0.002s\n";
+  expect(reportOn([output], [], { command: "go test -v", cwd: "." })).toMatchObject({ failed: 1 });
+});
 
 test("a linter before the tests neither slows the experiments nor refuses their breaks", async () => {
   const files = {

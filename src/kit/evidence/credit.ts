@@ -33,14 +33,16 @@ function stemsOf(text: string): string[] {
   return words.map((word) => word.replace(/(?<=...)e?s$/, "").slice(0, 4)).filter((stem) => !FILLER.test(stem));
 }
 
+/** How many words the name of a test has in common with a claim. */
+export function likenessOf({ claim }: Item, name = ""): number {
+  const stems = new Set(stemsOf(claim));
+  return new Set(stemsOf(name).filter((stem) => stems.has(stem))).size;
+}
+
 /** Each claimant that is left out maps to undefined. Wording only decides between items that want the same test. */
 export function matchTests(claimants: Claimant[]): Map<Item, string | undefined> {
   const ranked = claimants.map((claimant) => {
-    const stems = new Set(stemsOf(claimant.item.claim));
-    const scored = claimant.tests.map(({ key, name = "" }) => ({
-      key,
-      score: new Set(stemsOf(name).filter((stem) => stems.has(stem))).size,
-    }));
+    const scored = claimant.tests.map(({ key, name }) => ({ key, score: likenessOf(claimant.item, name) }));
     const keys = scored.sort((a, b) => b.score - a.score).map(({ key }) => key);
     return { ...claimant, keys, score: scored[0]?.score ?? 0 };
   });

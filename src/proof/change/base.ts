@@ -57,12 +57,38 @@ export async function forkPoint(repository: Repository, start?: string): Promise
   const trunks = others.filter((ref) => [trunkName, ...INTEGRATION_NAMES].includes(nameOf(ref)));
   const base = await tryGit(root, ["merge-base", "HEAD", ...trunks]);
   if (!branch || !base) return base === (await tryGit(root, ["rev-parse", "HEAD"])) ? undefined : base;
-  const lower = others.length > trunks.length ? await lowerBranches(root, branch, base, start) : [];
+  if (!start && others.length === trunks.length) return base;
+  const reflog = await readReflog(root, `refs/heads/${branch}`);
+  const inherited = await inheritedWork(root, reflog, start);
+  if (start && inherited[0] && (await isAncestor(root, inherited[0], base))) return start;
+  const own = new Set([...madeIn(reflog), ...inherited]);
+  const lower = others.length > trunks.length ? await lowerBranches(root, { branch, reflog, own }, base, start) : [];
   return lower[0] ? tryGit(root, ["merge-base", "HEAD", ...trunks, ...lower]) : base;
 }
 
+/** What was committed here between `start` and the making of the branch, oldest first. A new branch does not disown it. */
+async function inheritedWork(root: string, reflog: ReflogEntry[], start: string | undefined): Promise<string[]> {
+  const created = reflog.at(-1)?.commit;
+  if (!start || !created || created.startsWith(start)) return [];
+  const commits = await linesOf(
+    root,
+    "rev-list",
+    "--reverse",
+    "--first-parent",
+    "--ancestry-path",
+    `${start}..${created}`,
+  );
+  const made = commits[0] ? madeIn(await readReflog(root, "HEAD")) : new Set();
+  return commits.filter((commit) => made.has(commit));
+}
+
 /** The branches that this one is stacked on. A backup of it, or one stacked on it, shares commits that were made here. */
-async function lowerBranches(root: string, branch: string, base: string, start: string | undefined): Promise<string[]> {
+async function lowerBranches(
+  root: string,
+  { branch, reflog, own }: { branch: string; reflog: ReflogEntry[]; own: Set<string> },
+  base: string,
+  start: string | undefined,
+): Promise<string[]> {
   const commits = await linesOf(root, "rev-list", "--first-parent", `${base}..HEAD`);
   const oldest = commits.at(-1);
   if (!oldest) return [];
@@ -75,11 +101,10 @@ async function lowerBranches(root: string, branch: string, base: string, start: 
     "refs/heads",
     "refs/remotes",
   );
-  const reflog = await readReflog(root, `refs/heads/${branch}`);
   const isLocal =
     /^branch: Created from /.test(reflog.at(-1)?.action ?? "") && !reflog.at(-1)?.action.endsWith(`/${branch}`);
   const isOwn = (commit: string, index: number): boolean =>
-    madeIn(reflog).has(commit) || (start !== undefined && index < commits.findIndex((each) => each.startsWith(start)));
+    own.has(commit) || (start !== undefined && index < commits.findIndex((each) => each.startsWith(start)));
   const earliestOwn = commits.findLastIndex(isOwn);
   const lower: string[] = [];
   for (const [ref = "", tip] of sharing.map((line) => line.split(" ")).slice(0, MOST_LOWER_BRANCHES)) {
@@ -87,8 +112,7 @@ async function lowerBranches(root: string, branch: string, base: string, start: 
     const shared = await tryGit(root, ["merge-base", "HEAD", ref]);
     const place = commits.indexOf(shared ?? "");
     const isBelow = isLocal || (place !== 0 && (shared === tip || RELEASE_NAME.test(nameOf(ref))));
-    if (isBelow && (place === -1 ? isLocal && !madeIn(reflog).has(shared ?? "") && !start : place > earliestOwn))
-      lower.push(ref);
+    if (isBelow && (place === -1 ? isLocal && !own.has(shared ?? "") && !start : place > earliestOwn)) lower.push(ref);
   }
   return lower;
 }

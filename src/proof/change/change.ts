@@ -14,6 +14,7 @@ import type { Sides } from "../verdict.ts";
 import type { Base } from "./base.ts";
 import { type BaseFiles, openBase } from "./base-files.ts";
 import { isManifest, type Parts, parseManifest, scriptsBehind, splitManifest, withNewScripts } from "./manifest.ts";
+import { dataOfTests, sharedHelpers } from "./shared-by-tests.ts";
 import { isNameInDoubt, type Role, roleOf } from "./sides.ts";
 
 /** A file, or one side of a file that has both. With neither `text` nor `file`, it could not be had. */
@@ -141,10 +142,12 @@ async function readChange(
           ];
     files.push(...sideOf("source", "source"), ...sideOf("tests", isManifest(path) ? "settings" : "cases"));
   }
-  const [source, tests] = [
+  for (const file of await dataOfTests(files, root)) file.role = "expected";
+  const [source, ofTests] = [
     files.filter(({ role }) => role === "source"),
-    await outlined(files.filter(({ role }) => role !== "source")),
+    files.filter(({ role }) => role !== "source"),
   ];
+  const tests = await outlined(ofTests, await sharedHelpers(ofTests, tree, (path) => readNow(path)?.text));
   const keyOf = ({ path, now }: FileChange): string => (now?.file ? tree.ids.get(path) : now?.text) ?? "";
   const sides = {
     source: shortKey(...source.flatMap((file) => [file.path, keyOf(file)])),
@@ -168,11 +171,11 @@ export function readContent(file: string | undefined): Content {
   }
 }
 
-export async function outlined(files: FileChange[]): Promise<FileChange[]> {
+export async function outlined(files: FileChange[], helpers: string[] = []): Promise<FileChange[]> {
   for (const { path, role, before, now } of files) {
     for (const content of role === "expected" ? [] : [before, now]) {
       const syntax = content?.text !== undefined && !content.outline && (await parse(path, content.text));
-      if (syntax) content.outline = outlineOf(syntax);
+      if (syntax) content.outline = outlineOf(syntax, helpers);
     }
   }
   return files.map((file) =>

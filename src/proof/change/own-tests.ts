@@ -1,16 +1,17 @@
 // The tests that a change added or changed. Only these can prove it.
 import { shortKey } from "../../system/digest.ts";
 import { joinName } from "../runners/runner.ts";
+import { checksOnlyType } from "../syntax/assertions.ts";
 import { keyOf } from "../syntax/tokens.ts";
 import type { StrongTest } from "../verdict.ts";
 import { type Change, type FileChange, linesOf } from "./change.ts";
 import { type FiledTest, pairTests } from "./pair-tests.ts";
 import { stemOf } from "./sides.ts";
 import { nameOf } from "./surroundings.ts";
-import { isNameOf, isTest, ownTitleOf, type TestRef } from "./test-names.ts";
+import { isNameOf, isTest, ownTitleOf, type TestRef, titleOf } from "./test-names.ts";
 
 export interface OwnTest extends TestRef, StrongTest {
-  /** False if it was parsed, and nothing in it can fail but a crash. */
+  /** False if it was parsed, and nothing in it can fail but a crash or a value of the wrong type. */
   asserts: boolean;
   /** Whether its file is new and holds source too, so that it is not there at all without the change. */
   comesWithSource?: boolean;
@@ -24,6 +25,10 @@ export interface OwnTests {
   looseVersion: string;
   /** The changed files that those may be in, or be made from. */
   looseFiles: string[];
+}
+
+function wordsIn(text: string): string[] {
+  return text.match(/\w+/g) ?? [];
 }
 
 export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "mixed">): OwnTests {
@@ -88,7 +93,7 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
         name: joinName(...groups, title),
         key: keyFor(title),
         version: versionOf(code),
-        asserts: assertions.length > 0,
+        asserts: !assertions.every(checksOnlyType),
         comesWithSource: mixed.has(path) && !before,
       }));
   });
@@ -118,8 +123,12 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
       .filter((name) => isTest(name) && !declared.some((test) => isNameOf(name, test)))
       .flatMap((name) => {
         const title = ownTitleOf(name);
-        const isFrom = ({ role, path, added }: (typeof additions)[number]): boolean =>
+        const isFrom = ({ role, path, added, before }: (typeof additions)[number]): boolean =>
           added.includes(title.split(/[.:]/).at(-1) || title) ||
+          (role === "expected" &&
+            wordsIn(titleOf(name)).some(
+              (word) => wordsIn(added).includes(word) && before?.text?.includes(word) === false,
+            )) ||
           (role === "expected" && stemOf(path).length > 2 && name.includes(stemOf(path)));
         return additions.some(isFrom) ? whole("", name, name) : [];
       });

@@ -66,7 +66,7 @@ export function standingOf(test: OwnTest, trials: StrengthTrials): Standing {
 
 const WEAKNESSES: [Standing, string][] = [
   ["notices-nothing", "notices no break in the changed lines"],
-  ["asserts-nothing", "asserts nothing"],
+  ["asserts-nothing", "asserts nothing about a value"],
   ["only-unloaded", "only because its file does not load, and no changed line can be broken"],
 ];
 

@@ -55,8 +55,14 @@ export function withoutChange(change: Change): Experiment {
 
 export function withBreaks(change: Change, breaks: LineBreak[]): Experiment {
   const versions = change.source.flatMap(({ path, now }) => {
-    const splices = breaks.flatMap(({ line, splice }) => (line.file === path ? splice : []));
-    return splices[0] ? versionOf(change, path, "source", { text: applySplices(now?.text ?? "", splices) }) : [];
+    const [own, text] = [breaks.filter(({ line }) => line.file === path), now?.text ?? ""];
+    // The lines stay as comments, so that a test which only searches the source for them notices nothing.
+    const kept = own.map(({ line }) => `\n${path.endsWith(".py") ? "#" : "//"} ${text.split("\n")[line.line - 1]}\n`);
+    const broken = applySplices(
+      text,
+      own.map(({ splice }) => splice),
+    );
+    return own[0] ? versionOf(change, path, "source", { text: broken + kept.join("") }) : [];
   });
   return { purpose: "with changed lines broken, one at a time", versions };
 }

@@ -9,9 +9,9 @@ function listed(verdict: string, summary: string, output: string): string[] {
   return tests.map((test) => joinName(owner, test));
 }
 
-/** A package that failed with no failed test did not build, or crashed. */
+/** A package that failed with no failed test did not build, or crashed. A `TestMain` can turn a FAIL into "ok". */
 function failuresOf(summary: string, output: string): string[] {
-  if (!summary.startsWith("FAIL")) return [];
+  if (!summary.startsWith("FAIL") && !/\nFAIL\s*$/.test(output)) return [];
   const tests = listed("FAIL", summary, output);
   return tests.length > 0 ? tests : summary.split(/\s+/).slice(1, 2);
 }

@@ -5,20 +5,38 @@ import { isLiteral } from "./tokens.ts";
 const ASSERTING =
   /assert|expect|should|verify|ensure|check|raises|warns|snapshot|equal|\b(?:get|find)(?:All)?By|^(?:t|b|tb|c|require|is|tap)\.(?!Run|Log|Helper|Parallel|Clean|Temp|Set|skip|todo|mock|test|diagnostic|after|before)|(?:^|\.)(?:fail|panic!?|unreachable!|unwrap(?:_err)?|ok|throws|rejects|exit)$/i;
 const CHECKING_STATEMENT = /^(?:(?:assert|throw|raise)_statement|try_expression)$/;
+const TYPE_CHECK =
+  /\(typeof |toBeTypeOf\(|Array\.isArray\(|toBeInstanceOf\((?:Array|Object|Function)\)|^assert type\(|(?:isinstance|assertIsInstance)\(.*, (?:str|int|float|bool|list|dict|tuple)\)/;
 const RETURN = /^return_(?:statement|expression)$/;
 
-/** `helpers` are functions of the same file that assert. Go's are known by being handed `t`. */
+/** `helpers` are the tests' own functions that assert. Go's are known by being handed `t`. */
 function isAssertion(node: Node, helpers: ReadonlySet<string>): boolean {
   if (CHECKING_STATEMENT.test(node.type))
     return !(node.type === "assert_statement" && isVacuous(partsOf(node).slice(0, 1)));
   const callee = calleeOf(node);
   if (callee === undefined) return false;
   const args = partsOf(node.children.at(-1));
-  const isHelper = helpers.has(callee.replace(/^(?:self|this)\./, "")) || args[0]?.text === "t";
+  if (endsRunGreen(node)) return false;
+  const isHelper =
+    helpers.has(callee.replace(/^(?:self|this|\w*(?:[hH]elper|[uU]til|[sS]upport)s?)\./, "")) || args[0]?.text === "t";
   const name = callee.replace(/\(.*\)/, "()");
   const isConstant =
     /^(?:\w+\.)?assert[\w.]*!?$|^expect(?:$|\((?:true|false|\d+)\))/.test(callee) && !/fail|called/i.test(callee);
   return isHelper || (ASSERTING.test(name) && !(isConstant && args.length > 0 && isVacuous(args)));
+}
+
+/** No test after it runs, and the runner takes that for a pass. Go's refuses it by itself. */
+export function endsRunGreen(node: Node): boolean {
+  return (
+    /^(?:process(?:\.|::)exit|std::process::exit|os\._exit|System\.exit)$/.test(calleeOf(node) ?? "") &&
+    /\(0?\)$/.test(node.text)
+  );
+}
+
+/** Any value of the right type passes it. */
+export function checksOnlyType(assertion: Node): boolean {
+  const { text } = [assertion, ...ancestorsOf(assertion)].find(({ type }) => /_statement$/.test(type)) ?? assertion;
+  return TYPE_CHECK.test(text) && !/&&| and |=>.*=>/.test(text);
 }
 
 function isVacuous(args: Node[]): boolean {
@@ -76,11 +94,13 @@ export function earlyReturnsIn(body: Node, helpers: ReadonlySet<string>): number
 }
 
 /** The names of a file's functions that assert. */
-export function helpersIn(root: Node): Set<string> {
-  const helpers = new Set<string>();
+export function helpersIn(root: Node, known: Iterable<string> = []): Set<string> {
+  const helpers = new Set(known);
   const visit = (node: Node): void => {
-    const name = isFunction(node) ? (child(node, "name") ?? child(node.parent, "name"))?.text : undefined;
-    if (name && assertionsIn(node, helpers).length > 0) helpers.add(name);
+    const name = isFunction(node)
+      ? (child(node, "name") ?? child(node.parent, "name", "left", "key"))?.text
+      : undefined;
+    if (name && assertionsIn(node, helpers).length > 0) helpers.add(name.replace(/.*\./, ""));
     node.children.forEach(visit);
   };
   visit(root);

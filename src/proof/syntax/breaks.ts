@@ -48,10 +48,11 @@ export function breaksIn(
   return [...lines].flatMap((line) => {
     const own = mutations.filter((each) => each.line === line).sort((a, b) => a.subtlety - b.subtlety);
     const telling = own.filter(({ isIncidental }) => !isIncidental);
+    const resorts = lastResorts.filter((each) => each.line === line);
     // The last resort also serves where the others do not compile.
     const chosen = [
       ...(telling[0] ? telling : own.slice(0, 1)).slice(0, MOST_BREAKS_A_LINE),
-      ...lastResorts.filter((each) => each.line === line).slice(0, telling[0] ? 0 : 1),
+      ...resorts.filter(({ node }) => !telling[0] && node === resorts[0]?.node),
     ];
     const flaw = flaws.get(line);
     return chosen[0] || flaw ? { line, flaw, breaks: flaw ? [] : chosen.map(toBreak) } : [];

@@ -239,6 +239,8 @@ export function lastResortFor(node: Node, language: Language): Mutation[] {
   if ((isReturned || isKept) && language !== "go" && !isWiring(node) && !/^(?:Ok\(\(\)\)|null)$/.test(text)) {
     const declared = language === "java" ? child(owner, "type")?.type : undefined;
     const isFailure = language === "rust" && /^(?:Ok|Err)\(/.test(text);
+    // A test that only asks for something truthy notices the first, and not the second.
+    if (isScript && isReturned) return [...put(NOTHING[language]), ...put('"x"')];
     return put(
       isFailure
         ? "unimplemented!()"

@@ -1,5 +1,5 @@
 // A file's tests, and the statements around them that they rest on.
-import { assertionsIn, earlyReturnsIn, helpersIn } from "./assertions.ts";
+import { assertionsIn, earlyReturnsIn, endsRunGreen, helpersIn } from "./assertions.ts";
 import { attributesOf, type Declaration, declarationReader, type Skipping, skipCallsIn } from "./declarations.ts";
 import { ancestorsOf, findAll, isFunction, type Node, partsOf, type Splice, type Syntax } from "./parse.ts";
 import { type Token, tokensOf } from "./tokens.ts";
@@ -51,9 +51,10 @@ function mostOf(...all: Skipping[]): Skipping {
   return all.reduce((most, each) => (skipsMore(each, most) ? each : most));
 }
 
-export function outlineOf({ language, root, faults }: Syntax): Outline {
+/** `shared` are the functions of other files that assert. */
+export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<string> = []): Outline {
   const read = declarationReader(language, root);
-  const helpers = helpersIn(root);
+  const helpers = helpersIn(root, shared);
   const outline: Outline = { tests: [], scaffolding: [], faults };
   const chosen = new Set<DeclaredTest>();
   // Only JavaScript declares tests inside other code.
@@ -134,7 +135,7 @@ export function outlineOf({ language, root, faults }: Syntax): Outline {
 
   readBlock(
     root.children.filter(({ isNamed }) => isNamed),
-    { groups: [], tokens: [], skipping: "never", isOnly: false },
+    { groups: [], tokens: [], skipping: findAll(root, endsRunGreen)[0] ? "sometimes" : "never", isOnly: false },
   );
   for (const test of outline.tests) test.isShutOut = chosen.size > 0 && !chosen.has(test);
   return outline;

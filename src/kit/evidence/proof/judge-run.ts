@@ -4,7 +4,8 @@ import type { Change } from "../../../proof/change/change.ts";
 import { type Fact, factsOf } from "../../../proof/change/facts.ts";
 import type { OwnTest } from "../../../proof/change/own-tests.ts";
 import { isTest, subjectOf } from "../../../proof/change/test-names.ts";
-import { examine, type Pass } from "../../../proof/examine.ts";
+import { examine } from "../../../proof/examine.ts";
+import type { Pass } from "../../../proof/request.ts";
 import {
   BASE,
   ELSEWHERE,

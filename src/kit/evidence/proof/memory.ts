@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { FileChange } from "../../../proof/change/change.ts";
-import type { TestFiles } from "../../../proof/examine.ts";
+import type { TestFiles } from "../../../proof/request.ts";
 import type { Names } from "../../../proof/runners/runner.ts";
 import { listFolder, writeFileAtomic } from "../../../system/files.ts";
 import { localFolder } from "../../state/find.ts";

@@ -1,7 +1,7 @@
 // Reads from the log what a command's earlier runs found.
 
 import { isTest } from "../../../proof/change/test-names.ts";
-import type { Past } from "../../../proof/examine.ts";
+import type { Past } from "../../../proof/request.ts";
 import type { TestReport } from "../../../proof/runners/runner.ts";
 import { type Sides, TEST_EDITED, TESTS_CHANGED } from "../../../proof/verdict.ts";
 import { shortKey } from "../../../system/digest.ts";

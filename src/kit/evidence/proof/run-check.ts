@@ -2,8 +2,9 @@
 import { type Capture, captureRun, hasPassed } from "../../../proof/capture.ts";
 import type { Base } from "../../../proof/change/base.ts";
 import { withChange } from "../../../proof/change/change.ts";
-import { examine, type Past } from "../../../proof/examine.ts";
+import { examine } from "../../../proof/examine.ts";
 import type { ProofOptions } from "../../../proof/lab.ts";
+import type { Past } from "../../../proof/request.ts";
 import { type Trace, traceRun } from "../../../proof/trace/trace.ts";
 import type { Verdict } from "../../../proof/verdict.ts";
 import type { CommandRequest } from "../../../system/run-command.ts";

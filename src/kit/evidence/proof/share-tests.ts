@@ -4,7 +4,7 @@ import type { Strength, StrongTest } from "../../../proof/verdict.ts";
 import { oneLine } from "../../../system/text.ts";
 import { MOST_NAMES, type Proof } from "../../state/judgement.ts";
 import type { Item } from "../../state/model.ts";
-import { type Claimant, LOST, matchTests, proofOf, testsOf, unproven } from "../credit.ts";
+import { type Claimant, LOST, likenessOf, matchTests, proofOf, testsOf, unproven } from "../credit.ts";
 
 export interface Wish {
   item: Item;
@@ -51,6 +51,13 @@ export function shareTests(
           : (shortfall ?? LOST);
     if (settled || !tests[0]) proofs.set(item, settled ?? unproven(cause));
     else asking.push({ item, tests, isNamed, turn: test !== undefined ? "0" : kept[0] ? `1 ${item.number}` : "2" });
+  }
+  // An item that is not verified yet keeps a test that is named after it from one that it is not named after.
+  for (const { item, held } of strong.length < wishes.length + holders.length ? holders : []) {
+    const isIts = ({ name }: StrongTest): boolean =>
+      likenessOf(item, name) > 0 && asking.every((other) => likenessOf(other.item, name) === 0 && other.turn === "2");
+    const tests = held ? [] : strong.filter(isIts);
+    if (tests[0]) claimants.push({ item, tests, turn: "3" });
   }
   const matched = matchTests([...claimants, ...asking]);
   for (const claimant of asking) {
