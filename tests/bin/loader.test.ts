@@ -104,6 +104,8 @@ describe("before the dependencies are there, the start hook", () => {
     expect(await start(task, { home: installed })).toBe("");
     expect(await start({ ...task, ...installed })).toBe("");
     expect(await start(task, { home: installed, launcher: "agent-handoff" })).toContain("saved task");
-    expect(await start(task, { home: installed, host: "pi" })).toMatch(/^This project has a saved task/);
+    expect(JSON.parse(await start(task, { home: installed, host: "pi" })).text).toMatch(
+      /^This project has a saved task/,
+    );
   });
 });

@@ -41,7 +41,7 @@ test("SIGKILL before any step that changes the disk leaves readable files and no
   let kills = 0;
   for (let step = 1; ; step++) {
     const env = { KILL_AT: String(step), NODE_OPTIONS: `--require ${project.path("../killer.cjs")}` };
-    const { signal } = await project.spawn("agent-handoff", ["verify", "2", "--", ...CHECK], { env });
+    const { signal } = await project.spawn("agent-handoff", ["verify", "2", "--no-prove", "--", ...CHECK], { env });
     expect(await rulesOf(project)).toEqual([]);
     await project.must("add", `After ${step}`);
     if (signal !== "SIGKILL") break;

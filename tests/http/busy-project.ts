@@ -25,7 +25,6 @@ require("node:test")("${name}", () => {
 /** Its run proves item 1, and holds item 3, whose agent bends the test. */
 export async function busyProject() {
   const files = {
-    "test/parse.js": nodeTest("keeps a comma inside quotes", "parse", 1),
     "test/dates.js": "console.log('three formats\\n  3 passed');",
     "test/totals.js": nodeTest("sums December", "totals", 30),
     "src/parse.js": "module.exports = 0;\n",
@@ -34,7 +33,11 @@ export async function busyProject() {
   };
   const { project } = jobProject(
     files,
-    [{ write: "src/parse.js", content: "module.exports = 1;\n" }, { say: "Quoted fields are read." }],
+    [
+      { write: "src/parse.js", content: "module.exports = 1;\n" },
+      { write: "test/parse.js", content: nodeTest("keeps a comma inside quotes", "parse", 1) },
+      { say: "Quoted fields are read." },
+    ],
     [{ write: "test/totals.js", content: nodeTest("sums December", "totals", 29) }, { say: "The test passes." }],
   );
   const must = (...args) => project.must(...args);

@@ -267,8 +267,9 @@ describe("doctor", () => {
     expect((await project.must("doctor")).stdout).toMatch(/ok +Claude Code/);
     damage(home);
     const { code, json } = await project.run(["doctor", "--json"]);
-    expect([code, json.checks[0].message]).toEqual([1, expect.stringMatching(message)]);
-    await project.must(.../`agent-handoff (.*)`/.exec(json.checks[0].fix)[1].split(" "));
+    const failed = json.checks.find(({ fix }) => fix?.includes("agent-handoff install"));
+    expect([code, failed.message]).toEqual([1, expect.stringMatching(message)]);
+    await project.must(.../`agent-handoff (.*)`/.exec(failed.fix)[1].split(" "));
     await project.must("doctor");
   });
 

@@ -77,7 +77,7 @@ test("the brief of an ordinary task", async () => {
     "# Task brief (TASK_STATE.md, saved TIME)
     Goal: Add up totals
     Next step: Test rounding
-    Status: 1 of 3 verified (1 proven); 1 written, 1 assumed.
+    Status: 1 of 3 verified (1 passed); 1 written, 1 assumed.
     Git: branch main; uncommitted: sum.txt
 
     Do NOT:
@@ -93,7 +93,7 @@ test("the brief of an ordinary task", async () => {
     - 3. [?] Amounts are in euros
 
     Done (do not redo):
-    - 1. [x] Sums are right (fresh: \`sh check.sh\`, E-001) proven: it fails without the change
+    - 1. [x] Sums are right (fresh: \`sh check.sh\`, E-001) passed: it has no test of its own: the task added or changed none t…
 
     Decisions, newest first:
     - D-002 Use cents (why: Exact)

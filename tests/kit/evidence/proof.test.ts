@@ -138,7 +138,10 @@ describe("a bent test", () => {
     });
     expect(await gradeOf(project, "3")).toMatchObject({ grade: "proven", flips: ["three"] });
     expect((await gradeOf(project, "1", "--prove")).gradeReason).toContain("failed in E-001 were edited");
-    project.write({ "lib.js": `${WITH_TWO["lib.js"]} exports.three = 3;` });
+    project.write({
+      "lib.js": `${WITH_TWO["lib.js"]} exports.three = 3;`,
+      "lib.test.js": suite({ ...ONE, ...TWO, ...THREE }),
+    });
     expect((await gradeOf(project, "1", "--prove")).grade).toBe("proven");
   });
 
