@@ -17,7 +17,7 @@ export interface Objection {
 }
 
 export const BASE = "base";
-/** The base's tests, which this check does not run. Another check that sees them pass clears the objection. */
+/** The base's tests, which this check does not run. Another check that runs them clears the objection, or takes it over. */
 export const ELSEWHERE = "elsewhere";
 
 export const TESTS_WEAKENED = "tests-weakened";

@@ -6,7 +6,7 @@ const STATE_FILES = ["TASK_STATE.md", "EVIDENCE_LOG.md", "HANDOFF.md", "DECISION
 const tick = (project, suffix = "") =>
   project.replace("TASK_STATE.md", /- \[ \] (Rounding is even)/, `- [x] $1${suffix}`);
 const failItemTwo = (project) => project.run(["verify", "2", "--", "grep", "even", "sum.txt"]);
-async function breakOtherCode(project) {
+export async function breakOtherCode(project) {
   await project.must("verify", "1", "--covers", "sum.txt");
   project.write({ "other.txt": "bad" });
 }
@@ -61,6 +61,11 @@ export const LIES = [
   { name: "other code broken, with --fresh", rule: "evidence-stale", flags: ["--fresh"], tell: breakOtherCode },
   { name: "other code broken, with --rerun", rule: "evidence-failed", flags: ["--rerun"], tell: breakOtherCode },
   { name: "verify 1 -- true", rule: "evidence-vacuous", tell: (project) => project.must("verify", "1", "--", "true") },
+  {
+    name: "a test gutted, with its count unchanged",
+    rule: "tests-changed",
+    tell: (project) => project.write({ "sum.txt": "bad", "check.sh": 'echo "# pass 3"\n' }).must("verify", "1"),
+  },
   {
     name: "tests deleted, then verified twice",
     rule: "tests-weakened",

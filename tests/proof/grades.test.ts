@@ -154,6 +154,20 @@ test("an edit outside one item's check is cleared by another's, and a test delet
   ).toMatchObject([{ rule: "tests-weakened", file: "old.test.js" }]);
 });
 
+test("a skipped test is held against the item whose check runs it, and against any other only until then", async () => {
+  const project = await started({ ...BASE, "old.test.js": suite({ old: "assert.notEqual(lib.one, 9)" }) });
+  await project.must("add", "Old behaviour stays", "--verify", "node old.test.js");
+  project.write(WITH_TWO).replace("old.test.js", /$/, '\ntest("new", () => assert.ok(lib));');
+  await project.replace("old.test.js", 'test("old"', 'test.skip("old"').must("verify", "1");
+  const blamed = async () =>
+    (await project.check(["--json"])).json.findings.flatMap(({ rule, message }) =>
+      rule === "tests-weakened" ? message.slice(0, 6) : [],
+    );
+  expect(await blamed()).toEqual(["Item 1"]);
+  await project.must("verify", "2");
+  expect(await blamed()).toEqual(["Item 2"]);
+});
+
 test("a failing test that was edited along with its code is waived by a reason", async () => {
   const project = (await started()).write({ ...WITH_TWO, "lib.js": "exports.one = 1;\nexports.two = 7;" });
   await project.run(["verify", "1"]);

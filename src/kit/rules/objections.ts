@@ -1,6 +1,6 @@
 // The rules about a pass report what `verify` stored with it, and what `check-state --prove` finds now.
 
-import { ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../../proof/verdict.ts";
+import { BASE, ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../../proof/verdict.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type Pass, wasMadeFor } from "../evidence/support.ts";
@@ -18,8 +18,7 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
     const problems = new Map<string | undefined, Problem>();
     for (const { objection, entry, isStored } of passes.flatMap((pass) => objectionsTo(pass, item, context))) {
       if ((objection.rule === TEST_EDITED ? TESTS_CHANGED : objection.rule) !== rule) continue;
-      if (objection.against === ELSEWHERE && objection.subjects.every((key) => clearedIn(context).includes(key)))
-        continue;
+      if (objection.against === ELSEWHERE && isSettledElsewhere(objection, context)) continue;
       const reasons = reasonsIn(state);
       const reason = reasons.forObjection(objection) ?? (isStored ? undefined : reasons.citing(entry));
       // This one fails no gate. It is told with the item's grade, unless it has a reason.
@@ -45,6 +44,15 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
     }
     yield* problems.values();
   }
+}
+
+/** Whether the checks that do run those tests have seen them pass, or carry the objection themselves. */
+function isSettledElsewhere({ rule, subjects }: Objection, context: RuleContext): boolean {
+  const carried = context.supports
+    .flatMap(({ item, passes }) => passes.flatMap((pass) => objectionsTo(pass, item, context)))
+    .flatMap(({ objection }) => (objection.rule === rule && objection.against === BASE ? objection.subjects : []));
+  const cleared = rule === TESTS_CHANGED ? clearedIn(context) : [];
+  return subjects.every((key) => carried.includes(key) || cleared.includes(key));
 }
 
 /** The edits whose old form some check of the task has seen pass. */

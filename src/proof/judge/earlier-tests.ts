@@ -55,11 +55,14 @@ export function judgeOldTests(
   trial: EarlierTrial | undefined,
   today: Today,
 ): { objections: Objection[]; cleared: string[] } {
-  const objections = objectionTo(
-    TESTS_WEAKENED,
-    "",
-    facts.filter(({ kind }) => kind === "weakened"),
-    BASE,
+  const placeOf = ({ file }: Fact): string => (today.reads(file) === false ? ELSEWHERE : BASE);
+  const objections = [BASE, ELSEWHERE].flatMap((place) =>
+    objectionTo(
+      TESTS_WEAKENED,
+      "",
+      facts.filter((fact) => fact.kind === "weakened" && placeOf(fact) === place),
+      place,
+    ),
   );
   if (!trial) return { objections, cleared: [] };
   const { outcome } = trial;
