@@ -40,6 +40,14 @@ describe("one test proves one item", () => {
   });
 });
 
+test("one call lists the untested lines once, after every check has had its turn", async () => {
+  const project = await started(BASE, "node lib.test.js");
+  await project.must("add", "Three is exported", "--verify", "node three.test.js");
+  await project.must("add", "Two is named", "--verify", "grep two lib.js");
+  project.write({ ...WITH_TWO, "lib.js": `${ALL["lib.js"]}\nexports.four = 4;`, "three.test.js": suite(THREE) });
+  expect((await project.must("verify", "--all")).stdout.match(/lib\.js:\d: .*/g)).toEqual(["lib.js:4: 4 → 5"]);
+});
+
 test("a proof is made again when its test is edited, and lost when another item's run finds it gutted", async () => {
   const project = (await started(BASE, "node lib.test.js", ["Two is exported", "Three is exported"])).write(WITH_TWO);
   await project.must("verify", "1");

@@ -89,6 +89,8 @@ export async function verifyItems(task: Task, given: VerifyRequest): Promise<Ver
     runs.push(done);
   }
   const passed = isComplete && runs.length === planned.length && runs.every((run) => run.passed);
+  // Each pass knows what the checks before it hold, so only the last one knows what none does.
+  for (const run of runs.filter(({ passed }) => passed).slice(0, -1)) run.untested = [];
   return { passed, runs, notRun, assessment: await assessTask(task) };
 }
 
