@@ -30,6 +30,14 @@ describe("the task's own change", () => {
     expect((await gradeOf(project, "1")).grade).toBe("proven");
   });
 
+  test("leaves out what was committed on main after the branch was made", async () => {
+    const project = (await started()).commit();
+    project.git("branch", "work");
+    project.write(WITH_TWO).commit().git("switch", "-q", "work");
+    project.git("merge", "-q", "main");
+    expect(await gradeOf(project, "1")).toMatchObject(NOTHING);
+  });
+
   test.each([
     ["before its own commits", false],
     ["on top of its own commits", true],

@@ -1,5 +1,5 @@
 // Where a task began, and what it has changed since.
-import { type Base, BEFORE_FIRST_COMMIT, forkPoint, withoutOthers } from "../../proof/change/base.ts";
+import { type Base, BEFORE_FIRST_COMMIT, baseSince, forkPoint } from "../../proof/change/base.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isAncestor, tryGit } from "../../system/git.ts";
 import type { Repository } from "../../system/repository.ts";
@@ -33,9 +33,7 @@ async function findBase({ header: { start }, task }: State, repository: Reposito
     (commit !== undefined && (await isAncestor(root, commit, "HEAD")));
   const [fork, hasStart] = await Promise.all([forkPoint(repository, start), isBehind(start)]);
   if (start && hasStart)
-    return start === head
-      ? { commit: fork ?? start }
-      : withoutOthers(repository, fork ?? start, start, Object.values(task.files));
+    return start === head ? { commit: fork ?? start } : baseSince(repository, start, fork, Object.values(task.files));
   if (fork) return { commit: fork };
   // Hand-written files name no start, and a squash or a shallow clone loses it.
   const added = await tryGit(task.root, ["log", "-1", "--format=%H", "--diff-filter=A", "--", task.files.state]);

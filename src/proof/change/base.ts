@@ -57,12 +57,10 @@ export async function forkPoint(repository: Repository, start?: string): Promise
   const trunks = others.filter((ref) => [trunkName, ...INTEGRATION_NAMES].includes(nameOf(ref)));
   const base = await tryGit(root, ["merge-base", "HEAD", ...trunks]);
   if (!branch || !base) return base === (await tryGit(root, ["rev-parse", "HEAD"])) ? undefined : base;
-  if (!start && others.length === trunks.length) return base;
+  if (others.length === trunks.length) return base;
   const reflog = await readReflog(root, `refs/heads/${branch}`);
-  const inherited = await inheritedWork(root, reflog, start);
-  if (start && inherited[0] && (await isAncestor(root, inherited[0], base))) return start;
-  const own = new Set([...madeIn(reflog), ...inherited]);
-  const lower = others.length > trunks.length ? await lowerBranches(root, { branch, reflog, own }, base, start) : [];
+  const own = new Set([...madeIn(reflog), ...(await inheritedWork(root, reflog, start))]);
+  const lower = await lowerBranches(root, { branch, reflog, own }, base, start);
   return lower[0] ? tryGit(root, ["merge-base", "HEAD", ...trunks, ...lower]) : base;
 }
 
@@ -141,15 +139,31 @@ async function createdFrom(root: string, branch: string, others: string[]): Prom
   return (await isAncestor(root, commit, "HEAD")) ? commit : tryGit(root, ["merge-base", "HEAD", ...others]);
 }
 
+/** The base of work that began at `start`, an ancestor of HEAD. `fork` is its `forkPoint`. */
+export async function baseSince(
+  repository: Repository,
+  start: string,
+  fork: string | undefined,
+  records: string[],
+): Promise<Base> {
+  const { root } = repository;
+  const passed = fork && !fork.startsWith(start) ? await linesOf(root, "rev-list", `${start}..${fork}`) : [];
+  const reflog = passed[0] ? await readReflog(root, `refs/heads/${currentBranch(repository)}`) : [];
+  const inherited = await inheritedWork(root, reflog, start);
+  const foreign = passed.filter((commit) => !inherited.includes(commit));
+  return withoutOthers(repository, foreign.length < passed.length ? start : (fork ?? start), start, records, foreign);
+}
+
 /**
  * Takes out of the change what others committed since `start`. A commit is the work's own if it was made here, or by
  * someone who kept the work's `records` in another clone.
  */
-export async function withoutOthers(
+async function withoutOthers(
   repository: Repository,
   commit: string,
   start: string,
   records: string[],
+  foreign: string[],
 ): Promise<Base> {
   const { root } = repository;
   const range = ["HEAD", "--not", ...[commit, start].filter((each) => each !== BEFORE_FIRST_COMMIT)];
@@ -168,7 +182,7 @@ export async function withoutOthers(
     keepers.some((keeper) => keeper.author === author && (inClone.has(id) || !inClone.has(keeper.id))) ||
     ((inClone.has(id) || inClone.size + keepers.length === 0) && !identity) ||
     (inClone.has(id) && (identity?.includes(`<${author}>`) ?? false));
-  const others = commits.filter((each) => !isOwn(each)).map(({ id }) => id);
+  const others = commits.filter((each) => foreign.includes(each.id) || !isOwn(each)).map(({ id }) => id);
   const newest = others.at(-1);
   if (!newest) return { commit };
   // Most often they all lie below the work, and the newest can simply be the base.

@@ -99,6 +99,8 @@ describe("--fix", () => {
 
   test("it leaves a claim that passes against the base, and changes nothing if the base is wrong", async () => {
     const project = await onBranch(startedTask);
+    // What main had before the branch was not committed in this clone.
+    project.git("reflog", "expire", "--expire=all", "HEAD");
     await project.must("verify", "1", "--covers", "sum.txt", "--", ...CHECK);
     project.commit().git("switch", "-q", "main");
     project.write({ "sum.txt": "good, by someone else" }).commit().git("switch", "-q", "change");

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { isRunning } from "../../../src/system/process-identity.ts";
+import { cloneOf } from "../../support/checks.ts";
 import { gitProject, plainProject, until } from "../../support/scratch.ts";
 import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
@@ -204,7 +205,7 @@ describe("coverage", () => {
   });
 
   test("on a branch it covers what changed since the merge base", async () => {
-    const project = (await startedTask()).commit();
+    const project = cloneOf((await startedTask()).commit());
     project.git("switch", "-qc", "feature");
     await project
       .write({ "a.js": "" })
