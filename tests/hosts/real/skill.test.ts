@@ -81,7 +81,7 @@ test("inside Codex's sandbox, verify records the real output and exit code, and 
   expect(requests.slice(1).map(({ latest }) => /^ended with (\d)/m.exec(latest)?.[1])).toEqual(["1", "0", "0", "0"]);
   const [, failed, passed] = world.read("EVIDENCE_LOG.md").split(/^### E-00[12]/m);
   expect(failed).toMatch(/Exit\D*1[\s\S]*fail 1/i);
-  expect(passed).toMatch(/Exit\D*0[\s\S]*pass 1/i);
+  expect(passed).toMatch(/Result: exit 0.*; 1 passed/);
   expect(passed).toMatch(/covers `a\.test\.mjs`, `walrus[\s\S]*by=reads/);
   expect(world.read("TASK_STATE.md")).toMatch(/- \[x\] Parser.*E-002/);
   expect(requests[3].latest).toContain(NEXT_STEP);
