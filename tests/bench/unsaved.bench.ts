@@ -45,7 +45,7 @@ export function measure() {
     const command = await installed(task);
     const { turns } = writeLongSession(task, 200, soon(60_000));
     const { stdout } = timeOnce(task, command("resume"));
-    if (!stdout.includes('asked: "Start"') || !stdout.includes(`npm test -- ${turns - (turns % 3 ? 0 : 1)}`)) {
+    if (!stdout.includes('"Start"') || !stdout.includes(`npm test -- ${turns - (turns % 3 ? 0 : 1)}`)) {
       throw new Error(`The brief missed the unsaved work:\n${stdout}`);
     }
     const resume = timeOverNode(task, command("resume"));

@@ -7,6 +7,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -170,8 +171,9 @@ function entriesOf(folder: string): Dirent[] {
 function copyBeside(from: string, to: string, isWanted: boolean): void {
   try {
     const stats = lstatSync(from);
-    if (stats.isSymbolicLink() || (stats.isFile() && (isWanted || stats.size <= LARGEST_COPY)))
-      cpSync(from, to, { preserveTimestamps: true, verbatimSymlinks: true });
+    // From Node 22 on, `cpSync` refuses a link to a folder, such as /bin.
+    if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+    else if (stats.isFile() && (isWanted || stats.size <= LARGEST_COPY)) cpSync(from, to, { preserveTimestamps: true });
   } catch {
     // It is gone, or is not the user's to read.
   }
