@@ -71,7 +71,10 @@ describe.runIf(process.platform === "linux")("old source that tries to do harm",
     expect(damage()).toEqual([]);
   });
 
-  test.runIf(process.getuid() === 0)("does none as an ordinary user, from an installed skill folder", async () => {
+  // That user gets a copy of Node, which must be one file.
+  const canBeAnother = process.getuid() === 0 && !process.config.variables.node_shared;
+
+  test.runIf(canBeAnother)("does none as an ordinary user, from an installed skill folder", async () => {
     const { project, parent, damage } = await harmfulPast();
     project.at("../skill").write(skillFiles());
     execFileSync("sh", ["-c", `mkdir bin tmp && cp "$0" bin/node && chown -R 65534:65534 .`, process.execPath], {

@@ -256,7 +256,7 @@ describe("a failure", () => {
   });
 
   test("that a pipe hides still fails verify", async () => {
-    const project = (await started(BASE, "node lib.test.js | grep '^#'")).write({ "lib.js": "" });
+    const project = (await started(BASE, "node lib.test.js | grep -e '^#' -e '^ℹ'")).write({ "lib.js": "" });
     expect((await project.run(["verify", "1", "--json"])).json).toMatchObject({
       passed: false,
       runs: [{ exitCode: 0, passed: false }],
