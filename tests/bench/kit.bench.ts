@@ -41,7 +41,7 @@ export function measure() {
     const small = await sampleTask(folder, "small", { items: 6 });
     rows.push(
       limitRow("Brief for a six-item task", Buffer.byteLength(timeOnce(small, RESUME).stdout), 1500, " bytes"),
-      limitRow("`SKILL.md`", statSync(join(packageRoot, "SKILL.md")).size, 5000, " bytes"),
+      limitRow("`SKILL.md`", statSync(join(packageRoot, "SKILL.md")).size, 3500, " bytes"),
       ...hugeOutput(small),
       hugePlan(small),
     );
