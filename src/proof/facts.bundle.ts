@@ -1,11 +1,36 @@
-// The facts about a change's tests, for callers that run nothing.
-import { withChange } from "./change/change.ts";
+// The facts about a few files of tests, for a hook that has no time to read the whole change.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { runGit } from "../system/git.ts";
+import { type FileChange, outlined, readContent, sidesOf } from "./change/change.ts";
 import { type Fact, factsOf } from "./change/facts.ts";
-import { readWorkingTree } from "./tree/working-tree.ts";
+import { parse } from "./syntax/parse.ts";
 
-/** The old tests that were removed, skipped or changed since a commit. None if this clone does not have it. */
-export async function readTestFacts({ root, base }: { root: string; base: string }): Promise<Fact[]> {
-  const request = { tree: await readWorkingTree(root), base: { commit: base } };
-  const facts = await withChange(request, async (change) => (change ? factsOf(change) : []));
+const NONE: ReadonlySet<string> = new Set();
+
+/** The old tests in `paths` that were removed, skipped or changed since a commit. `changed` are its files that differ now. */
+export async function readTestFacts(root: string, base: string, paths: string[], changed: string[]): Promise<Fact[]> {
+  const readSides = async (path: string): Promise<FileChange[]> => {
+    const now = existsSync(join(root, path)) ? readContent(join(root, path)) : undefined;
+    const isReadable = changed.includes(path) && (!now || now.text !== undefined);
+    // The grammar loads while git works.
+    const [shown] = await Promise.all([
+      isReadable && runGit(root, ["cat-file", "--filters", `${base}:${path}`]),
+      parse(path, ""),
+    ]);
+    const before =
+      shown && shown.exitCode === 0
+        ? { text: String(shown.stdout) }
+        : changed.includes(path)
+          ? { file: path }
+          : undefined;
+    return before || now ? (await sidesOf({ path, before, now }, NONE, NONE)).sides : [];
+  };
+  const files: FileChange[] = [];
+  for (const path of paths) files.push(...(await readSides(path)));
+  const source = changed
+    .filter((path) => !existsSync(join(root, path)))
+    .map((path): FileChange => ({ path, role: "source", before: {}, now: undefined }));
+  const facts = factsOf({ tests: await outlined(files.filter(({ role }) => role !== "source")), source });
   return facts.filter(({ kind }) => kind === "weakened" || kind === "changed");
 }

@@ -47,16 +47,23 @@ export async function factsOnOldTests(
   env: NodeJS.ProcessEnv,
 ): Promise<Fact[]> {
   const root = findRepository(activity.root)?.root;
-  const own = codeChangedAfter(activity, { at: since, step: 0 }, inGit)
-    .filter((path) => roleOf(path, new Set()) !== "source" || isRunnerSetting(path) || path.endsWith(".rs"))
-    .map((path) => relativePath(root ?? "", join(activity.root, path)));
+  const mayHoldTests = (path: string): boolean =>
+    roleOf(path, new Set()) !== "source" || isRunnerSetting(path) || path.endsWith(".rs");
+  const testsAmong = (paths: string[]): string[] =>
+    paths.filter(mayHoldTests).map((path) => relativePath(root ?? "", join(activity.root, path)));
+  const own = testsAmong(codeChangedAfter(activity, { at: since, step: 0 }, inGit));
   if (!root || own.length === 0) return [];
   // The session may have committed its change.
   const before = activity.committed.step > 0 ? [`--before=@${Math.floor(activity.started.at / 1000)}`] : [];
-  const base = await tryGit(root, ["rev-list", "-1", "--first-parent", ...before, "HEAD"]);
-  if (!base || !(await changedPaths(root, "--diff-filter=a", base)).some((path) => own.includes(path))) return [];
+  const base = before[0] ? await tryGit(root, ["rev-list", "-1", "--first-parent", ...before, "HEAD"]) : "HEAD";
+  // Before the first commit, no test is old.
+  const old = base ? await changedPaths(root, "--diff-filter=a", base).catch(() => []) : [];
+  if (!base || !old.some((path) => own.includes(path))) return [];
+  // A test may have moved to any of these.
+  const others = testsAmong([...inGit, ...codeChangedAfter(activity, { at: 0, step: 0 }, inGit)]);
+  const paths = [...new Set([...own, ...old.filter(mayHoldTests), ...others])];
   const { readTestFacts } = await import("../../proof/facts.bundle.ts");
-  const facts = (await readTestFacts({ root, base })).filter(
+  const facts = (await readTestFacts(root, base, paths, old)).filter(
     ({ file, formerFile }) => own.includes(file) || own.includes(formerFile),
   );
   const redact = redactorFor(root, env);

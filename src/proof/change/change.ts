@@ -119,28 +119,9 @@ async function readChange(
   const files: FileChange[] = [];
   const mixed = new Map<string, Parts>();
   for (const path of differing.filter(isInput)) {
-    const [before, now] = [readBefore(path), readNow(path)];
-    // Git may store a file otherwise than it once did, as when its line ends were never normalised.
-    if (before?.text !== undefined && before.text === now?.text) continue;
-    const role = await roleByContent(path, named, before, now);
-    const [then, today] = role === "source" ? await splitBoth(path, before, now, scripts) : [];
-    if (!then || !today) {
-      files.push({ path, role, before, now });
-      continue;
-    }
-    if (now) mixed.set(path, today);
-    const sideOf = (side: keyof Parts, role: Role): FileChange[] =>
-      then[side].trim() === today[side].trim()
-        ? []
-        : [
-            {
-              path,
-              role,
-              before: before || isManifest(path) ? { text: then[side] } : undefined,
-              now: now && { text: today[side] },
-            },
-          ];
-    files.push(...sideOf("source", "source"), ...sideOf("tests", isManifest(path) ? "settings" : "cases"));
+    const { sides, parts } = await sidesOf({ path, before: readBefore(path), now: readNow(path) }, named, scripts);
+    files.push(...sides);
+    if (parts) mixed.set(path, parts);
   }
   for (const file of await dataOfTests(files, root)) file.role = "expected";
   const [source, ofTests] = [
@@ -159,6 +140,34 @@ async function readChange(
     ),
   };
   return { tree, root, folder, base, scratch, tests, source, mixed, nested, sides, named };
+}
+
+/** A changed file, or each changed side of one that has both. Then `parts` are today's two. */
+export async function sidesOf(
+  { path, before, now }: Omit<FileChange, "role">,
+  named: ReadonlySet<string>,
+  scripts: ReadonlySet<string>,
+): Promise<{ sides: FileChange[]; parts?: Parts | undefined }> {
+  // Git may store a file otherwise than it once did, as when its line ends were never normalised.
+  if (before?.text !== undefined && before.text === now?.text) return { sides: [] };
+  const role = await roleByContent(path, named, before, now);
+  const [then, today] = role === "source" ? await splitBoth(path, before, now, scripts) : [];
+  if (!then || !today) return { sides: [{ path, role, before, now }] };
+  const sideOf = (side: keyof Parts, role: Role): FileChange[] =>
+    then[side].trim() === today[side].trim()
+      ? []
+      : [
+          {
+            path,
+            role,
+            before: before || isManifest(path) ? { text: then[side] } : undefined,
+            now: now && { text: today[side] },
+          },
+        ];
+  return {
+    sides: [...sideOf("source", "source"), ...sideOf("tests", isManifest(path) ? "settings" : "cases")],
+    parts: now && today,
+  };
 }
 
 export function readContent(file: string | undefined): Content {
