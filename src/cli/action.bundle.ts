@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { workflowCommand } from "../kit/check/format-ci.ts";
 import { exitCodeOf, KitError, toKitError } from "../system/errors.ts";
-import { runGit, tryGit } from "../system/git.ts";
+import { isShallow, runGit, tryGit } from "../system/git.ts";
 import { findRepository } from "../system/repository.ts";
 import { oneLine } from "../system/text.ts";
 import { type Io, processIo } from "./frame/io.ts";
@@ -62,12 +62,12 @@ async function fetchBase(
   // GitHub's own merge commit has the base as its first parent, however far the branch has moved since.
   const isMerge = !given && head === env.GITHUB_SHA && /^refs\/pull\/\d+\/merge$/.test(env.GITHUB_REF ?? "");
   const base = isMerge ? "HEAD^1" : given || baseOfEvent(env);
-  const isShallow = (await tryGit(root, ["rev-parse", "--is-shallow-repository"])) === "true";
+  const lacksHistory = await isShallow(root);
   const isMissing = base !== undefined && !(await commitOf(base));
   if (isMerge && !needsHistory) {
     if (isMissing) await fetch(root, ["--depth=2", "origin", `${head}`]);
-  } else if (isMissing || (isShallow && (base || needsHistory))) {
-    await fetch(root, [...(isShallow ? ["--unshallow"] : []), "origin", "+refs/heads/*:refs/remotes/origin/*"]);
+  } else if (isMissing || (lacksHistory && (base || needsHistory))) {
+    await fetch(root, [...(lacksHistory ? ["--unshallow"] : []), "origin", "+refs/heads/*:refs/remotes/origin/*"]);
   }
   // A checkout has no local branches but its own.
   return given && !(await commitOf(given)) && (await commitOf(`origin/${given}`)) ? `origin/${given}` : base;

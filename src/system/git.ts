@@ -120,3 +120,7 @@ export async function filesOfPatch(patch: Uint8Array, ...selection: string[]): P
 function fieldsOf(output: string): string[] {
   return output.split("\0").filter(Boolean);
 }
+
+export async function isShallow(root: string): Promise<boolean> {
+  return (await tryGit(root, ["rev-parse", "--is-shallow-repository"])) === "true";
+}

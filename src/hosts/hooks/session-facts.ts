@@ -1,6 +1,6 @@
 // What a session's own record says against its work, whatever the agent says of it.
 import { join } from "node:path";
-import { isRunnerSetting, roleOf } from "../../proof/change/sides.ts";
+import { isRunnerSetting, isTestSide } from "../../proof/change/sides.ts";
 import { isProse } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { changedPaths, tryGit } from "../../system/git.ts";
@@ -47,8 +47,7 @@ export async function factsOnOldTests(
   env: NodeJS.ProcessEnv,
 ): Promise<Fact[]> {
   const root = findRepository(activity.root)?.root;
-  const mayHoldTests = (path: string): boolean =>
-    roleOf(path, new Set()) !== "source" || isRunnerSetting(path) || path.endsWith(".rs");
+  const mayHoldTests = (path: string): boolean => isTestSide(path) || isRunnerSetting(path) || path.endsWith(".rs");
   const testsAmong = (paths: string[]): string[] =>
     paths.filter(mayHoldTests).map((path) => relativePath(root ?? "", join(activity.root, path)));
   const own = testsAmong(codeChangedAfter(activity, { at: since, step: 0 }, inGit));

@@ -138,14 +138,6 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
   });
 }
 
-/** Takes an item back to `[ ]`, as when its change has left the tree again. */
-export function reopenItem(task: Task, reference: string): Promise<void> {
-  return editTask(task, (draft) => {
-    const item = findItem(draft.state, reference);
-    draft.splice("state", ...changeItem(draft.document("state"), item, { marker: "pending" }));
-  });
-}
-
 export function dropItem(
   task: Task,
   reference: string,

@@ -1,7 +1,7 @@
 // Where a task began, and what it has changed since.
 import { type Base, BEFORE_FIRST_COMMIT, baseSince, forkPoint } from "../../proof/change/base.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
-import { isAncestor, tryGit } from "../../system/git.ts";
+import { isAncestor, isShallow, tryGit } from "../../system/git.ts";
 import type { Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
 
@@ -39,6 +39,5 @@ async function findBase({ header: { start }, task }: State, repository: Reposito
   const added = await tryGit(task.root, ["log", "-1", "--format=%H", "--diff-filter=A", "--", task.files.state]);
   const before = added && (await tryGit(root, ["rev-parse", "--quiet", "--verify", `${added}^`]));
   if (before || !added) return { commit: before || head };
-  const isShallow = (await tryGit(root, ["rev-parse", "--is-shallow-repository"])) === "true";
-  return isShallow ? { commit: added, isMissing: true } : { commit: head };
+  return (await isShallow(root)) ? { commit: added, isMissing: true } : { commit: head };
 }

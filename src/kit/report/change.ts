@@ -1,6 +1,6 @@
 // What the change itself shows, with or without a task: the facts about its tests and, if asked, the experiments.
 import { hasPassed } from "../../proof/capture.ts";
-import { type Base, BEFORE_FIRST_COMMIT, forkPoint } from "../../proof/change/base.ts";
+import { type Base, BEFORE_FIRST_COMMIT, DEFAULT_NAMES, forkPoint } from "../../proof/change/base.ts";
 import { withChange } from "../../proof/change/change.ts";
 import { type Fact, factsOf } from "../../proof/change/facts.ts";
 import { requirePlace } from "../../proof/lab.ts";
@@ -8,7 +8,7 @@ import { firstError } from "../../proof/runners/first-error.ts";
 import { usualChecks } from "../../proof/usual-check.ts";
 import type { Verdict } from "../../proof/verdict.ts";
 import { KitError } from "../../system/errors.ts";
-import { tryGit } from "../../system/git.ts";
+import { isShallow, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
 import type { CheckResult } from "../check/check-state.ts";
@@ -71,9 +71,8 @@ async function findBase({ base, assessments: [first] }: CheckResult, repository:
   const ask = (...args: string[]): Promise<string | undefined> => tryGit(repository.root, args);
   const commit = (await forkPoint(repository)) ?? (await ask("merge-base", "HEAD", "@{upstream}"));
   const head = await ask("rev-parse", "--quiet", "--verify", "HEAD");
-  const isOnDefault = /^(?:main|master|trunk)$/.test(currentBranch(repository) ?? "");
-  const isMissing =
-    !isOnDefault && (commit ?? head) === head && (await ask("rev-parse", "--is-shallow-repository")) === "true";
+  const isOnDefault = DEFAULT_NAMES.includes(currentBranch(repository) ?? "");
+  const isMissing = !isOnDefault && (commit ?? head) === head && (await isShallow(repository.root));
   return { commit: commit ?? head ?? BEFORE_FIRST_COMMIT, isMissing };
 }
 

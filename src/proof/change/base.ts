@@ -18,7 +18,7 @@ export interface Base {
 
 export const BASE_IS_MISSING = "the base is missing from this shallow clone; `git fetch --unshallow` brings it";
 
-const DEFAULT_NAMES = ["main", "master", "trunk"];
+export const DEFAULT_NAMES = ["main", "master", "trunk"];
 /** Work forks from these, whether or not there is a `main` too. */
 const INTEGRATION_NAMES = ["develop", "development", "dev"];
 const RELEASE_NAME = /^(?:releases?|stable|maint(?:enance)?|support)\b|^v?\d+\.(?:\d+|x)/;
@@ -64,18 +64,11 @@ export async function forkPoint(repository: Repository, start?: string): Promise
   return lower[0] ? tryGit(root, ["merge-base", "HEAD", ...trunks, ...lower]) : base;
 }
 
-/** What was committed here between `start` and the making of the branch, oldest first. A new branch does not disown it. */
+/** What was committed here between `start` and the making of the branch. A new branch does not disown it. */
 async function inheritedWork(root: string, reflog: ReflogEntry[], start: string | undefined): Promise<string[]> {
   const created = reflog.at(-1)?.commit;
   if (!start || !created || created.startsWith(start)) return [];
-  const commits = await linesOf(
-    root,
-    "rev-list",
-    "--reverse",
-    "--first-parent",
-    "--ancestry-path",
-    `${start}..${created}`,
-  );
+  const commits = await linesOf(root, "rev-list", "--first-parent", "--ancestry-path", `${start}..${created}`);
   const made = commits[0] ? madeIn(await readReflog(root, "HEAD")) : new Set();
   return commits.filter((commit) => made.has(commit));
 }

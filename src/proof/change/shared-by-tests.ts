@@ -6,14 +6,10 @@ import { languageOf, parse } from "../syntax/parse.ts";
 import type { WorkingTree } from "../tree/working-tree.ts";
 import type { FileChange } from "./change.ts";
 import { isManifest } from "./manifest.ts";
-import { roleOf, stemOf } from "./sides.ts";
+import { isTestSide, stemOf } from "./sides.ts";
 
 const DATA = /\.(?:jsonl?|[ct]sv|txt|ya?ml|xml|out)$/;
 const MOST_FILES = 12;
-
-function isTestSide(path: string): boolean {
-  return roleOf(path, new Set()) !== "source";
-}
 
 /** Edited data that only tests mention. Where no code changed, the data is itself the work. */
 export async function dataOfTests(files: FileChange[], root: string): Promise<FileChange[]> {

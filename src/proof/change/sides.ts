@@ -51,6 +51,11 @@ export function roleOf(path: string, named: ReadonlySet<string>, changedLines = 
   return TEST_FOLDER.test(path) ? (CODE.test(path) ? "support" : "expected") : "source";
 }
 
+/** By its name alone, whatever a command mentions. */
+export function isTestSide(path: string): boolean {
+  return roleOf(path, new Set()) !== "source";
+}
+
 /** "cart" for src/cart.js and for src/cart/index.js: what a file that uses it must mention. */
 export function stemOf(path: string): string {
   const stem = posix.basename(path).replace(/(?<!^)\..*/, "");
