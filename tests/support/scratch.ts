@@ -10,8 +10,19 @@ export const repositoryRoot = resolve(import.meta.dirname, "../..");
 /** An empty folder that is removed when the current test ends. */
 export function scratchFolder() {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "handoff-test-")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => until(() => isRemoved(folder), `${folder} to stay empty`));
   return folder;
+}
+
+/** A supervisor that was only starting when its job was cancelled still writes. `maxRetries` would not list the folder anew. */
+function isRemoved(folder) {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+    return true;
+  } catch (error) {
+    if (["ENOTEMPTY", "EBUSY"].includes(error.code)) return false;
+    throw error;
+  }
 }
 
 /** Waits until `probe` returns something truthy, and returns that. */
