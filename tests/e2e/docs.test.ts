@@ -56,16 +56,23 @@ test("SKILL.md follows the Agent Skills specification, within its budget", () =>
   expect(Buffer.byteLength(read("SKILL.md"))).toBeLessThanOrEqual(3500);
 });
 
-test("every link between pages leads to a file", () => {
+test("every link between pages leads to a file, and to a heading that it has", () => {
   const inFolder = (folder) =>
     readdirSync(join(repositoryRoot, folder)).flatMap((name) => (name.endsWith(".md") ? [join(folder, name)] : []));
-  const broken = [".", "docs", "references"]
-    .flatMap(inFolder)
-    .flatMap((page) =>
-      [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].flatMap(([, target]) =>
-        existsSync(join(repositoryRoot, dirname(page), target)) ? [] : [`${page}: ${target}`],
-      ),
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
     );
+  const broken = [".", "docs", "references"].flatMap(inFolder).flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      const isThere = existsSync(join(repositoryRoot, target)) && (!anchor || anchorsOf(target).includes(anchor));
+      return isThere ? [] : [`${page}: ${link}`];
+    }),
+  );
   expect(broken).toEqual([]);
 });
 

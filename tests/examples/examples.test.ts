@@ -77,7 +77,7 @@ const EXAMPLES = {
     expect(await runShell(exampleProject(), read(page), { edit })).toMatch(/What the tests show[\s\S]*\*\*proven\*\*/);
   },
   async "docs/guide.md"(page) {
-    for (const heading of read(page).match(/(?<=^## ).*/gm))
+    for (const heading of ["With one agent", "Gating pull requests", "With many agents"])
       expect(await runShell(exampleProject(), sectionOf(page, heading)), heading).toContain(
         "1 of 1 verified (1 proven)",
       );
@@ -115,7 +115,7 @@ const EXAMPLES = {
     const project = exampleProject();
     const edit = (script) =>
       script.replace(/^agent-handoff context import /m, "mkdir ../other; cd ../other; $&../project/");
-    await runShell(project, read(page), { before: TASK, edit });
+    expect(await runShell(project, read(page), { before: TASK, edit })).toMatch(/nothing/i);
     expect(project.read("TASK_STATE.md")).toContain("[x] Totals by month");
     expect(project.read("../other/TASK_STATE.md")).toContain("Totals by month");
     expect(await runModule(project, page, "", "console.log(payload)")).toMatch(/^\S{40,}\n$/);
@@ -130,23 +130,16 @@ const EXAMPLES = {
         .replace(" [ORIGIN]", "");
     expect(await runShell(project, read(page), { edit })).toMatch(/Which limiter[\s\S]*hoff-|Which limiter[\s\S]*hnd_/);
   },
-  async "docs/pool.md"(page) {
-    const project = exampleProject();
-    const edit = (script) => script.replace(/^agent-handoff worker .*/m, "$& --until-empty");
-    await runShell(project, read(page), { before: `${TASK}agent-handoff add "Has an index" "Is quick"\n`, edit });
-    expect(project.read("TASK_STATE.md")).toContain("[x] Is quick");
-  },
-  async "docs/a2a.md"(page) {
+  async "docs/remote.md"(page) {
     const project = exampleProject();
     project.env.RESEARCH_TOKEN = "tok_remote_123";
     const { url, messages } = await startA2aAgent("1.0", { reply: "Prices fell", token: project.env.RESEARCH_TOKEN });
-    const edit = (script) => script.replaceAll("https://research.example.com", url);
-    await runShell(project, read(page), { edit });
+    const edit = (script) =>
+      script.replace(/^agent-handoff worker .*/m, "$& --until-empty").replaceAll("https://research.example.com", url);
+    await runShell(project, read(page), { before: `${TASK}agent-handoff add "Has an index" "Is quick"\n`, edit });
+    expect(project.read("TASK_STATE.md")).toContain("[x] Is quick");
     expect(messages).toMatchObject([{ text: expect.stringContaining("Q4 compute prices") }]);
     expect(await runModule(project, page, 'const secret = "shared";', "console.log(payload)")).toBe("payload\n");
-  },
-  async "docs/store.md"(page) {
-    expect(await runShell(exampleProject(), read(page))).toMatch(/nothing/i);
   },
   async "docs/teams.md"(page) {
     expect(await runShell(exampleProject(), read(page))).toContain(

@@ -1,4 +1,4 @@
-// agent-handoff's signed envelope. It shows that a holder of the shared secret made it, and no more: see docs/a2a.md.
+// agent-handoff's signed envelope. It shows that a holder of the shared secret made it, and no more (docs/remote.md).
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
 import { isSpiffeId, SPIFFE_ID_ADVICE } from "./spiffe-id.ts";
