@@ -57,7 +57,9 @@ const recoverCommand = defineCommand({
     const remarks = new Set<string>();
     const { pickers, ...context } = await surroundings(io, remarks);
     const result = await recover({ ...context, pickSession: pickers?.pickSession, from, session, task, isDryRun });
-    return { json: { dryRun: isDryRun, ...result }, text: describeRecovery(result, isDryRun), remarks: [...remarks] };
+    // The brief that tells of unsaved work names its session, and has just quoted the user.
+    const text = describeRecovery(result, { isDryRun, quotesUser: isDryRun || session === undefined });
+    return { json: { dryRun: isDryRun, ...result }, text, remarks: [...remarks] };
   },
 });
 
@@ -87,18 +89,24 @@ function describeTransfer({ source, target = "", place, transcript, paste, reply
 }
 
 function describeRecovery(
-  { source, action, folder, goal, items, nextStep, words = [] }: Recovery,
-  isDryRun: boolean,
+  { source, action, folder, alsoChanged = [], goal, items, nextStep, words = [], deadEnds = [] }: Recovery,
+  { isDryRun, quotesUser }: { isDryRun: boolean; quotesUser: boolean },
 ): string {
   const session = `${agentKind(source.host).name} session ${source.id}`;
   if (action === "unchanged") return `Nothing has happened in ${session} since the last checkpoint.`;
   const verbs = { created: ["Drafted", "Would draft"], updated: ["Updated", "Would update"] };
   return [
     `${verbs[action][isDryRun ? 1 : 0]} the state files in ${folder} from ${session}.`,
-    ...(goal ? [`Goal: ${goal}`] : []),
+    alsoChanged.length > 0 && `Added lines about those files to ${alsoChanged.join(" and ")}.`,
+    quotesUser && goal && `Goal: ${goal}`,
     ...items.map(({ marker, text, verify }) => `  ${MARKERS[marker]} ${text}${verify ? ` (VERIFY: ${verify})` : ""}`),
-    ...words.map((text) => `The user also said: "${text}"`),
+    ...(quotesUser ? words : []).map((text) => `The user also said: "${text}"`),
+    ...deadEnds.map((text) => `A dead end: "${text}"`),
     `Next: ${nextStep}`,
-    "Nothing recovered counts as verified. If you have not had the brief, run `agent-handoff resume`.",
-  ].join("\n");
+    quotesUser
+      ? "Nothing recovered counts as verified. `agent-handoff resume` gives the whole brief."
+      : "The user's words are saved too. If you have read them whole under UNSAVED WORK, go on without `resume` or the files.",
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

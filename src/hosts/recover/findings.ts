@@ -10,14 +10,14 @@ import { MOST_QUOTED } from "../unsaved/sections.ts";
 
 const MOST_FILES = 12;
 const LONGEST_GOAL = 600;
-const EARLIER = "The step noted before was: ";
-const CHECK_ITEMS = "Check the recovered items against `git diff`, then verify them.";
 
 export interface RecoveredItem {
   marker: "pending" | "completed" | "assumption";
   text: string;
   /** A test command that the session ran. */
   verify?: string | undefined;
+  /** It stands for edits, so it may be new work though an item of the same words is verified. */
+  isOfEdits?: boolean;
 }
 
 /** The agent's own to-dos, or without any, one item for all its edits. */
@@ -26,8 +26,8 @@ export function workOf(activity: Activity, isNew: (fact: Moment) => boolean, edi
   const todos = activity.todoList.todos.filter((todo) => todo.state === "open" || isNew(todo));
   if (todos.length > 0 || edited.length === 0)
     return todos.map(({ text, state }) => ({ marker: state === "done" ? "completed" : "pending", text, verify }));
-  const text = `Edits to ${listSome(edited, MOST_FILES)} for "${oneLine(activity.requests.goal, 100)}"`;
-  return [{ marker: "completed", text, verify }];
+  const text = `Edits to ${listSome(edited, MOST_FILES)} for "${oneLine(activity.requests.goal, 60)}"`;
+  return [{ marker: "completed", text, verify, isOfEdits: true }];
 }
 
 /** `unexplained` are uncommitted files that no recorded edit touched: a command's work, or someone else's. */
@@ -74,14 +74,12 @@ export function wordsOf({ requests }: Activity): string[] {
   return fewest(others, MOST_QUOTED).map(({ text }) => bothEnds(text, 800));
 }
 
-/** `earlier` is the next step of the last checkpoint. */
+/** `earlier` is the next step that someone last chose. It ends the new one. */
 export function nextStepOf({ progress, lastTest, todoList, requests }: Activity, earlier: string | undefined): string {
   const [inFlight] = progress.inFlight;
   const todo = todoList.todos.find(({ state }) => state === "open");
   // A turn that asks for no change is a remark on the work, and not what is left to finish.
   const request = requests.turns.findLast(({ text }) => asksForChange(text))?.text ?? requests.goal;
-  // Of a step that `recover` wrote, only what it carried over is still worth keeping.
-  const kept = earlier?.includes("Check the recovered items") ? earlier.split(EARLIER)[1] : earlier;
   const steps = [
     inFlight && `Find out what ${quoted(inFlight)} did, since it never returned.`,
     lastTest?.event.outcome === "failed" &&
@@ -89,8 +87,8 @@ export function nextStepOf({ progress, lastTest, todoList, requests }: Activity,
     todo && `Go on with "${oneLine(todo.text, 200)}".`,
     progress.ending.kind !== "replied" &&
       `Finish the request that was cut off${request === requests.goal && !earlier ? "" : `: "${oneLine(request, 200)}"`}.`,
-    CHECK_ITEMS,
-    kept && `${EARLIER}${oneLine(kept, 300)}`,
+    "Check and verify the recovered items.",
+    earlier && `The step noted before was: ${earlier}`,
   ];
   return steps.filter(Boolean).join(" ");
 }

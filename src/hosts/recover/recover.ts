@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { editTask } from "../../kit/edit/draft.ts";
 import { initTask } from "../../kit/edit/init.ts";
 import { findProject, TASKS_FOLDER, type Task } from "../../kit/state/find.ts";
@@ -21,7 +21,7 @@ import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { readNote, saveNote } from "../unsaved/notes.ts";
 import { type Found, goalOf, itemsOf, nextStepOf, type RecoveredItem, wordsOf } from "./findings.ts";
-import { newHistory, writeRecovery } from "./write-recovery.ts";
+import { chosenStep, newHistory, writeRecovery } from "./write-recovery.ts";
 
 interface RecoverRequest extends SessionChoice {
   task?: string;
@@ -33,6 +33,8 @@ export interface Recovery extends Found {
   action: "created" | "updated" | "unchanged";
   /** Of the state files. */
   folder: string;
+  /** The project's own files that starting the task added lines to. */
+  alsoChanged?: string[];
 }
 
 /** Drafts the state files from a session and from git, or adds what happened since the last checkpoint. */
@@ -60,29 +62,37 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
   activity.summary ||= note?.summary ?? "";
   const unexplained = await unexplainedFiles(root, activity, since);
   const items = itemsOf(activity, isNew, unexplained).filter((item) => !state || isNews(item, state));
-  const nextStep = nextStepOf(activity, state?.nextStep);
+  const carried = state && chosenStep(state);
+  const nextStep = nextStepOf(activity, carried);
   const goal = state?.goal ? undefined : goalOf(activity);
   const deadEnds = activity.deadEnds.values.filter(isNew).map(({ text }) => text);
   const found = { goal, items, nextStep, words: wordsOf(activity), deadEnds };
   // The clock of the machine that wrote the session may have run ahead.
   if (state && items.length === 0 && newHistory(state, activity, isNew).length === 0) return unchanged;
+  const alsoChanged: string[] = [];
   if (!isDryRun) {
     await step("write the state files", async () => {
-      const task = existing ?? (await initTask({ cwd, goal: goal ?? "", task: name })).task;
-      await editTask(task, (draft) => writeRecovery(draft, source, activity, isNew, found));
+      let task = existing;
+      if (!task) {
+        const started = await initTask({ cwd, goal: goal ?? "", task: name });
+        alsoChanged.push(
+          ...started.pointers.map((path) => basename(path)),
+          ...(started.isFolded ? [".gitattributes"] : []),
+        );
+        task = started.task;
+      }
+      await editTask(task, (draft) => writeRecovery(draft, source, activity, isNew, { ...found, carried }));
       if (note?.passedOver) saveNote(root, { ...note, passedOver: undefined });
     });
   }
-  return { source, action: existing ? "updated" : "created", folder, ...found };
+  return { source, action: existing ? "updated" : "created", folder, alsoChanged, ...found };
 }
 
 /** An item that is there already is news only if it was pending and has now been written. */
-function isNews({ text, marker }: RecoveredItem, { items }: State): boolean {
+function isNews({ text, marker, isOfEdits }: RecoveredItem, { items }: State): boolean {
   const same = items.find(({ claim }) => claim === text);
   return (
-    !same ||
-    (same.marker === "pending" && marker === "completed") ||
-    (same.marker === "verified" && text.startsWith("Edits to "))
+    !same || (same.marker === "pending" && marker === "completed") || (same.marker === "verified" && isOfEdits === true)
   );
 }
 

@@ -2,8 +2,10 @@ import { applyCheckpoint, type Checkpoint } from "../../kit/edit/checkpoint.ts";
 import type { Draft } from "../../kit/edit/draft.ts";
 import { appendItem } from "../../kit/edit/items.ts";
 import { changeItem, commandStep, manualStep } from "../../kit/edit/write-items.ts";
-import { prose } from "../../kit/edit/write-sections.ts";
+import { prose, setHeader } from "../../kit/edit/write-sections.ts";
 import type { State } from "../../kit/state/load.ts";
+import { digestOf } from "../../system/digest.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { bounded, listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import type { Moment } from "../activity/moment.ts";
@@ -35,16 +37,24 @@ export async function writeRecovery(
   source: Session,
   activity: Activity,
   isNew: (fact: Moment) => boolean,
-  found: Found,
+  found: Found & { carried: string | undefined },
 ): Promise<void> {
   const label = `${agentKind(source.host).name} session ${source.id}, which ${describeEnding(activity.progress.ending)}`;
   await writeFound(draft, activity, found, { phase: `Recovered from ${label}.`, by: "agent-handoff recover" });
+  setHeader(draft, { drafted: digestOf(draft.state.nextStep ?? ""), carried: found.carried?.length.toString() });
   const { text } = draft.document("handoff");
   const lines = newHistory(draft.state, activity, isNew);
   if (lines.length === 0) return;
   const intro = prose(`From the transcript of ${label}. None of this is evidence.`);
   const section = `\n\n## Recovered Session\n\n${intro}\n\n${lines.join("\n")}\n`;
   draft.splice("handoff", { start: text.trimEnd().length, end: text.length, text: section });
+}
+
+/** The next step, or if `recover` drafted it, the end that it carried over from the step before. */
+export function chosenStep({ nextStep, header: { drafted, carried } }: State): string | undefined {
+  if (!nextStep) return undefined;
+  if (drafted !== digestOf(nextStep)) return oneLine(redactSecrets(nextStep), 300);
+  return carried && nextStep.slice(-Number(carried));
 }
 
 function writeItem(draft: Draft, item: RecoveredItem): void {

@@ -25,7 +25,7 @@ export function unsavedSections(
     unsaved.hasTranscript
       ? `\`agent-handoff recover --session ${shellQuote(oneLine(id, 80))}\` saves it; \`transfer --dry-run\` in place of \`recover\` gives the whole conversation.`
       : "Its transcript was not found, so see `git diff` for the rest.",
-    ...(hasGap ? ["It is long, so only its start and its end were read for this."] : []),
+    ...(hasGap ? ["It is long, so only its start and its end were read for this. Run `resume` after `recover`."] : []),
   ];
   const todos = unsaved.account.todos.filter((text) => !isSaved(text));
   if (todos.length > MOST_TODOS) todos.push(`and ${todos.splice(MOST_TODOS).length} more`);

@@ -78,11 +78,14 @@ export function briefSections({
   );
   const { decisions, isOrdered } = newestDecisions(state);
   const isDone = isComplete(view.progress);
+  // A goal that ends by quoting the request's start gets all of it, so that it is not read twice.
+  const [, lead, start] = /^([^"]*)"(.+)…"$/.exec(state.goal ?? "") ?? [];
+  const goalWithRequest = start && state.request?.startsWith(start) ? `${lead}"${state.request}"` : undefined;
 
   return [
-    inline(0, "Goal:", "goal", "state", [state.goal ?? "(none is written)"]),
+    inline(0, "Goal:", "goal", "state", [goalWithRequest ?? state.goal ?? "(none is written)"]),
     inline(0, "Next step:", "next step", "handoff", [view.nextStep ?? (isDone ? "none" : "(none is written)")]),
-    inline(1, "The user asked:", "request", "state", [state.request]),
+    inline(1, "The user asked:", "request", "state", [goalWithRequest ? undefined : state.request]),
     inline(1, "Status:", "status", "state", [
       `${view.summary}.${isDone ? " Unless the next step says otherwise, only `agent-handoff finish` is left." : ""}`,
     ]),
@@ -205,7 +208,7 @@ function describeDone({ item, passes, relied }: Support, belief: Belief | undefi
       ? `attested by ${word?.attestedBy}, ${word?.id}`
       : `only reported, ${word?.id}`;
   // A waiver has a section of its own, further up.
-  const grade = belief?.grade === "waived" ? " waived" : run && belief ? ` ${describeGrade(belief, 2, 60)}` : "";
+  const grade = belief?.grade === "waived" ? " waived" : run && belief ? ` ${describeGrade(belief, 2)}` : "";
   return `${item.number}. [x] ${item.claim} (${basis})${grade}`;
 }
 

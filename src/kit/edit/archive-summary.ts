@@ -16,7 +16,7 @@ export function summaryOf({ state, supports, beliefs }: Assessment, lowered: Ite
     const marker = item.marker === "other" ? "pending" : lowered.includes(item) ? "completed" : item.marker;
     const command = commands.get(item);
     const grounds = belief
-      ? ` (${command ? `${escapeCode(redactSecrets(command))}, ` : ""}${prose(describeGrade(belief, 2, 120))})`
+      ? ` (${command ? `${escapeCode(redactSecrets(command))}, ` : ""}${prose(describeGrade(belief, 2))})`
       : "";
     return `${MARKERS[marker]} ${prose(item.claim)}${grounds}`;
   };

@@ -14,7 +14,7 @@ import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { removeEntry } from "./remove-entry.ts";
 import { commandStep } from "./write-items.ts";
-import { addBullet, prose, setSection, visibleEntry } from "./write-sections.ts";
+import { addBullet, prose, setHeader, setSection, visibleEntry } from "./write-sections.ts";
 
 export interface Checkpoint {
   goal?: string | undefined;
@@ -100,9 +100,8 @@ export function setNextStep(draft: Draft, markdown: string): void {
   if (inState && (!inHandoff || isCopy)) setSection(draft, "state", "nextStep", markdown);
   if (inHandoff || !inState) setSection(draft, "handoff", "nextStep", markdown);
   // A different one stays, and the brief must know that it is the older.
-  const [other, header] = [sectionText(inState), readHeader(draft.document("state").text)];
-  if (other && inHandoff && !isCopy && header)
-    draft.splice("state", { ...header, text: writeHeader({ ...header.values, overruled: digestOf(other) }) });
+  const other = sectionText(inState);
+  if (other && inHandoff && !isCopy) setHeader(draft, { overruled: digestOf(other) });
 }
 
 /** Last Updated is about to change, and it is all that says how old a blocker with no date is. */

@@ -10,6 +10,7 @@ import { escapeProse } from "../state/annotations.ts";
 import { findDate } from "../state/dates.ts";
 import { EXTRA_HEADINGS, type ExtraKind, findExtras, type Part } from "../state/extras.ts";
 import type { FileKind } from "../state/find.ts";
+import { readHeader, writeHeader } from "../state/header.ts";
 import type { LogIndex } from "../state/log-entries.ts";
 import { saysNothing, saysResolved } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
@@ -196,4 +197,10 @@ export function addLogEntry(draft: Draft, file: FileKind, { entries, sections }:
   const needsHome = !last && !home && sections.some(({ kind }) => kind === "legend");
   const before = offset === document.text.length ? undefined : offset;
   draft.splice(file, insertBlock(document, before, needsHome ? `## Entries\n\n${markdown}` : markdown));
+}
+
+/** Adds to the values in TASK_STATE.md's header. A hand-written file has none, and gets none. */
+export function setHeader(draft: Draft, values: Record<string, string | undefined>): void {
+  const header = readHeader(draft.document("state").text);
+  if (header) draft.splice("state", { ...header, text: writeHeader({ ...header.values, ...values }) });
 }

@@ -59,10 +59,10 @@ export function gradeClaim(
 }
 
 /** "proven by "adds", "rounds"", or "passed: it passes without the change too". Users' text in it is not yet redacted. */
-export function describeGrade({ grade, why, proof, waivers }: Grading, mostFlips = 3, longestWhy = 400): string {
+export function describeGrade({ grade, why, proof, waivers }: Grading, mostFlips = 3): string {
   if (grade === "waived")
     return `waived: ${[...new Set(waivers.map(({ rule, decision }) => `${rule}, ${reasonIn(decision)}`))].join("; ")}`;
-  if (grade !== "proven") return grade === null ? "no grade" : `${grade}: ${oneLine(why ?? "", longestWhy)}`;
+  if (grade !== "proven") return grade === null ? "no grade" : `${grade}: ${oneLine(why ?? "", 400)}`;
   const names = (proof?.flips ?? [])
     .slice(0, mostFlips)
     .map((name) => `"${oneLine(splitName(name).title || name, 60)}"`);

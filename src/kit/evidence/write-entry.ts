@@ -105,7 +105,7 @@ function describeCover({ files = [], folders = [], basis }: Fingerprint): string
 }
 
 /** Timings, counts of nothing, and stack frames inside Node or a library. */
-const RUNNER_FILLER =
+export const RUNNER_FILLER =
   /^\s*(?:---|\.\.\.|1\.\.\d+|[#ℹ] (?:suites|cancelled|skipped|todo) 0|(?:[#ℹ] )?duration_ms.*|failureType: .*|stack: \|-|.*(?:\bnode:|node_modules).*:\d+:\d+\)?)$/;
 
 /**

@@ -111,7 +111,9 @@ function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undef
     return lost(successor.skipping === "always" ? "is now skipped" : "may now be skipped");
   if (successor.isShutOut) return lost("is now shut out by `.only`");
   if (test.code === successor.code)
-    return test.file === successor.file ? undefined : lost("was moved there", { kind: "harmless" });
+    return test.file === successor.file
+      ? undefined
+      : { ...fact, kind: "harmless", text: `${named(test)} was moved from ${test.file} to ${successor.file}` };
 
   const hunks = hunksBetween(codePieces(test.tokens), codePieces(successor.tokens));
   const { text, line = fact.line } = quote(hunks);

@@ -274,3 +274,30 @@ describe.each(["checkpoint", "handoff"])("`%s` with no task", (command) => {
     expect(await project.run([command, "--task", "typo", "--goal", "Other"])).toMatchObject({ code: 2 });
   });
 });
+
+test("after the brief, `recover` repeats none of the user's words, and names all that it wrote", async () => {
+  const project = gitProject();
+  const steps = [
+    claude.user("Add totals"),
+    claude.write("a.js"),
+    claude.reply("I tried floats, but they lose a cent."),
+  ];
+  claudeSession(project, [...steps, claude.user("Cents only"), claude.rateLimit()]);
+  const { stdout } = await project.must("recover", "--session", SESSION_ID);
+  expect(stdout).toMatch(/AGENTS\.md and \.gitattributes.*I tried floats/s);
+  expect(stdout).not.toContain("Cents only");
+  expect(project.read("HANDOFF.md")).toContain("Cents only");
+});
+
+test("a second recovery carries on the step that someone chose, and not the first recovery's own", async () => {
+  const project = gitProject();
+  await project.must("init", "--goal", "Totals", "--next", "Write *the* `docs`");
+  const steps = [claude.user("Start")];
+  for (const file of ["a.js", "b.js", "c.js"]) {
+    steps.push(...claude.write(file));
+    claudeSession(project, steps, { timestamp: soon(3_600_000) });
+    await project.must("recover");
+  }
+  const { nextStep } = loadState(selectTask({ cwd: project.root }));
+  expect(nextStep).toMatch(/^Finish [^.]*\. Check [^.]*\. The step noted before was: Write \*the\* `docs`$/);
+});

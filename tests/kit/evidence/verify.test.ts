@@ -30,6 +30,18 @@ describe("recording", () => {
     expect(project.read("TASK_STATE.md")).toContain("- [x] Sums are right (EVIDENCE: E-003)\n");
   });
 
+  test("an agent is shown a red run's failures and counts, and a person all of it", async () => {
+    const cases = `const test = require("node:test");
+      for (const name of ["one", "two"]) test("green " + name, () => {});
+      test("red", () => require("node:assert").equal(41, 42));`;
+    const project = (await startedTask()).write({ "a.test.cjs": cases });
+    const verify = ["verify", "1", "--", "node", "--test", "a.test.cjs"];
+    const { stdout } = await project.run(verify);
+    expect(stdout).toMatch(/^(?=.*41 == 42)(?=.*a\.test\.cjs:3)(?=.*pass 2).*prints all.*FAILED/s);
+    expect(stdout).not.toMatch(/green|node:internal/);
+    expect((await project.run(verify, { isWatched: true })).stdout).toContain("green two");
+  });
+
   test("a missing program is a failure with its cause, and an item with no command is bad usage", async () => {
     const project = await startedTask();
     expect(await project.run(["verify", "1"])).toMatchObject({

@@ -2,11 +2,12 @@ import type { Assessment } from "../../../kit/check/assess.ts";
 import { formatFindings } from "../../../kit/check/format-text.ts";
 import { type Verification, type VerifiedRun, type VerifyRequest, verifyItems } from "../../../kit/edit/verify.ts";
 import { describeGrade, gradeJson } from "../../../kit/evidence/grade.ts";
+import { RUNNER_FILLER } from "../../../kit/evidence/write-entry.ts";
 import type { Task } from "../../../kit/state/find.ts";
 import { KitError } from "../../../system/errors.ts";
 import { catchingInterrupts, Tail } from "../../../system/run-command.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
-import { listSome, oneLine, plural } from "../../../system/text.ts";
+import { listSome, oneLine, plural, printable } from "../../../system/text.ts";
 import { announceCommand, announceTrial, UNCONFINED_OPTION } from "../../frame/announce.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
 import type { Io } from "../../frame/io.ts";
@@ -112,11 +113,23 @@ export async function verifyLive(
       },
       onOutput: (chunk) => (isWatched ? showNow(chunk) : held.add(chunk)),
       onEnd: ({ passed, tests, output }) => {
-        if (!isWatched) showNow(Buffer.from(passed ? (tests ? "" : output) : held.text()));
+        if (!isWatched)
+          showNow(Buffer.from(passed ? (tests ? "" : output) : tests?.failed ? failuresIn(held.text()) : held.text()));
         held = new Tail(MOST_HELD_BYTES);
       },
     }),
   ).finally(endLine);
+}
+
+const PASSING_TEST =
+  /^\s*(?:ok \d+ |# Subtest: |TAP version |[✓✔√] |=== (?:RUN|PAUSE|CONT) |--- PASS: |PASS |test .* \.\.\. ok$|\S+::.* PASSED\b)/;
+
+/** A red run without its passing tests, its timings and the stack frames of libraries. */
+function failuresIn(output: string): string {
+  const lines = output.split("\n").filter((line) => line.trim());
+  const kept = lines.filter((line) => ![PASSING_TEST, RUNNER_FILLER].some((noise) => noise.test(printable(line))));
+  if (lines.length - kept.length < 5) return output;
+  return `${kept.join("\n")}\n[Without passing tests and library frames. The command by itself prints all.]\n`;
 }
 
 export function describeVerification({ runs, notRun, assessment }: Omit<Verification, "passed">): string[] {
