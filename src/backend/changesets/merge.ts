@@ -9,6 +9,7 @@ import { changedPaths, git, isAncestor, runGit, tryGit, uncommittedPaths } from 
 import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
 import { installAdvice, installCommands } from "../worktrees/dependencies.ts";
+import { irreplaceableFiles } from "../worktrees/loose-files.ts";
 import { inScratchFolder, patchBetween } from "../worktrees/snapshot.ts";
 import { committed, withWorktree } from "../worktrees/worktree.ts";
 import { asCaller, checkoutOf, requireTip } from "./branches.ts";
@@ -107,6 +108,8 @@ export async function retireWorktree({ cwd }: Context, changeSet: ChangeSet): Pr
   if (isInside(followLinks(path), followLinks(cwd))) return kept("you are in it");
   const ignored = await tryGit(path, ["ls-files", "--others", "--ignored", "--exclude-standard", "--", ".handoff"]);
   if (ignored?.split("\n").some((file) => isTaskFile(changeSet, file))) return kept("git ignores its task's files");
+  const own = await irreplaceableFiles(path).catch(() => []);
+  if (own.length > 0) return kept(`it holds ${listSome(own, 5)}, which git ignores`);
   return (await runGit(repository, ["worktree", "remove", path])).exitCode === 0
     ? []
     : kept("it holds changes or submodules");

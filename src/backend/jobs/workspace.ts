@@ -7,7 +7,7 @@ import { findRepository } from "../../system/repository.ts";
 import type { Store } from "../store/store.ts";
 import { type Move, moved } from "../worktrees/copies.ts";
 import { installCommands } from "../worktrees/dependencies.ts";
-import { environmentIn, furnish } from "../worktrees/furnish.ts";
+import { environmentIn, furnish, submoduleEdits } from "../worktrees/furnish.ts";
 import {
   applyPatch,
   discardSnapshots,
@@ -135,7 +135,7 @@ async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
     };
   }
   await outlastingOutage(() => saveAttachment(store, job.id, "patch", patch));
-  const notes = worktree || patch.length === 0 ? [] : await overlapNotes(store, job);
+  const notes = worktree || patch.length === 0 ? await editsLeftOut(job) : await overlapNotes(store, job);
   return { ...change, needsApply: worktree !== undefined && patch.length > 0, notes };
 }
 
@@ -151,7 +151,13 @@ export async function closeWorkspace(store: Store, job: Job): Promise<void> {
 export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeReport): Promise<void> {
   discardSnapshots(job.spec.folder);
   const { worktree } = job.progress;
-  if (worktree && (needsApply || filesChanged?.length === 0)) await removeWorktree(worktree);
+  const isStored = needsApply || filesChanged?.length === 0;
+  if (worktree && isStored && (await editsLeftOut(job)).length === 0) await removeWorktree(worktree);
+}
+
+async function editsLeftOut(job: Job): Promise<string[]> {
+  const move = moveOf(job);
+  return move ? submoduleEdits(move) : [];
 }
 
 async function overlapNotes(store: Store, job: Job): Promise<string[]> {

@@ -14,7 +14,7 @@ import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { runSetUp } from "../jobs/set-up.ts";
 import type { Call } from "../operations/operation.ts";
 import { locateStore, type Place } from "../store/location.ts";
-import { environmentIn, furnish } from "../worktrees/furnish.ts";
+import { environmentIn, furnish, submoduleEdits } from "../worktrees/furnish.ts";
 import { applyPatch, discardSnapshots, patchSince, takeSnapshot } from "../worktrees/snapshot.ts";
 import {
   committed,
@@ -91,8 +91,10 @@ export async function performJob(
     });
     const report = reportOf(workshop, job, run);
     const patch = await patchSince(worktree, scratch, baseline);
-    if (patch.length <= MOST_PATCH_BYTES) return { ...report, patchBase64: patch.toString("base64") };
-    keepsWorktree = true;
+    const leftOut = await submoduleEdits({ root: clone, worktree });
+    keepsWorktree = leftOut.length > 0 || patch.length > MOST_PATCH_BYTES;
+    if (patch.length <= MOST_PATCH_BYTES)
+      return { ...report, notes: [...(report.notes ?? []), ...leftOut], patchBase64: patch.toString("base64") };
     const error = `The patch is over the limit of 5 MB. The files are in ${worktree} on ${hostname()}.`;
     return { ...report, status: "failed", error, question: undefined };
   } finally {

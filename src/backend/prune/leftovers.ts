@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { listFolder } from "../../system/files.ts";
 import { tryGit, uncommittedPaths } from "../../system/git.ts";
 import type { StoreLocation } from "../store/location.ts";
+import { irreplaceableFiles } from "../worktrees/loose-files.ts";
 
 export interface Leftover {
   path: string;
@@ -37,12 +38,12 @@ export function wasTouchedSince(path: string, time: string): boolean {
   );
 }
 
-/** Edits, or commits that no branch has. If git cannot tell, it may. */
+/** Edits, ignored files of its own, or commits that no branch has. If git cannot tell, it may. */
 export async function mayHoldWork(worktree: string): Promise<boolean> {
   if (!existsSync(join(worktree, ".git"))) return listFolder(worktree).length > 0;
   const changed = await uncommittedPaths(worktree).catch(() => undefined);
   const holder = await tryGit(worktree, ["for-each-ref", "--count=1", "--contains", "HEAD"]);
-  return changed?.length !== 0 || !holder;
+  return changed?.length !== 0 || !holder || (await irreplaceableFiles(worktree)).length > 0;
 }
 
 /** Links are not followed. */

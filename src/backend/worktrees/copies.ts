@@ -52,6 +52,14 @@ export function copiesIn(worktree: string): string[] {
   return existsSync(record) ? readFileSync(record, "utf8").split("\0").filter(Boolean) : [];
 }
 
+/** A copy keeps its original's time, which is before that of the record. */
+export function isUntouchedCopy(worktree: string, path: string): boolean {
+  return (
+    copiesIn(worktree).includes(path) &&
+    lstatSync(join(worktree, path)).mtimeMs <= lstatSync(recordOf(worktree)).mtimeMs
+  );
+}
+
 export function keepSpares(worktree: string): void {
   for (const path of copiesIn(worktree)) {
     const copy = join(worktree, path);

@@ -1,12 +1,14 @@
 // What a worktree needs besides the files that git checks out: submodules, installed packages, and what the user asks for.
 import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join, posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { readConfigSection } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { relativePath } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
+import { listSome } from "../../system/text.ts";
 import { copyInto, type Move, moved } from "./copies.ts";
 import { looseFiles } from "./loose-files.ts";
 import { committed, createWorktree, uncommittedWork } from "./worktree.ts";
@@ -58,6 +60,27 @@ export async function furnish(cwd: string, worktree: string, isCommitted = false
     await furnish(theirs, ours, isCommitted);
   }
   copyInto({ root, worktree }, (await planFurnishing(cwd, isCommitted)).copied);
+}
+
+/** No patch holds an edit inside a submodule, so a worktree that has one must stay. Gives a note if it has. */
+export async function submoduleEdits(move: Move): Promise<string[]> {
+  const edited = await editedSubmodules(move);
+  return edited.length > 0
+    ? [`Edits inside a submodule are no part of the patch. They are kept in ${listSome(edited, 3)}.`]
+    : [];
+}
+
+async function editedSubmodules({ root, worktree }: Move): Promise<string[]> {
+  const edited: string[] = [];
+  for (const { path, commit } of await submodulesOf(worktree)) {
+    const [theirs, ours] = [join(root, path), join(worktree, path)];
+    if (findRepository(ours)?.root !== ours) continue;
+    const left = await uncommittedWork(ours);
+    const known = [committed(commit), await uncommittedWork(theirs).catch(() => undefined)];
+    const isKnown = known.some((state) => isDeepStrictEqual(state, left));
+    edited.push(...(isKnown ? await editedSubmodules({ root: theirs, worktree: ours }) : [ours]));
+  }
+  return edited;
 }
 
 async function submodulesOf(worktree: string): Promise<{ path: string; commit: string }[]> {

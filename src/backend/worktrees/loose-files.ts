@@ -2,9 +2,12 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join, posix } from "node:path";
 import { readStatus } from "../../system/git.ts";
+import { isUntouchedCopy } from "./copies.ts";
 
 const MOST_STORED_BYTES = 1024 * 1024;
 const PACKAGES = /(?:^|\/)(?:node_modules|vendor(?:\/bundle)?|\.yarn(?:\/(?:cache|unplugged))?|\.pnp\.[\w.]+|Pods)$/;
+const GENERATED =
+  /(?:^|\/)(?:dist|build|out|target|coverage|__pycache__|\.(?:\w*cache|coverage|next|turbo|gradle|tox|DS_Store))$|\.(?:py[co]|o|class|log|tsbuildinfo|egg-info)$/;
 const OURS = /(?:^|\/)\.(?:handoff|logs)(?:\/|$)/;
 
 /** From the top of the working tree. */
@@ -32,6 +35,13 @@ export async function looseFiles(root: string, mostBytes = MOST_STORED_BYTES): P
     else if ((lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0) > mostBytes) loose.large.push(path);
   }
   return loose;
+}
+
+/** Ignored files, such as a `.env` or a database, that no install or build would make again. Git removes them unasked. */
+export async function irreplaceableFiles(worktree: string): Promise<string[]> {
+  return (await looseFiles(worktree)).ignored.filter(
+    (path) => !GENERATED.test(path) && !isUntouchedCopy(worktree, path),
+  );
 }
 
 /** One that names the user's own services, and no sample of one. */

@@ -173,3 +173,21 @@ test("a new that fails leaves no branch, worktree or record", async () => {
   await refused(outside, ["new", "Limits"], /not in a git repository/, 2);
   expect([existsSync(outside.path(".handoff")), readdirSync(outside.home)]).toEqual([false, []]);
 });
+
+test("an ignored file that was made or edited in the worktree outlasts abandon and prune; builds and copies do not", async () => {
+  const config = JSON.stringify({ copyToWorktrees: [".env"] });
+  const project = gitProject({ ".gitignore": ".env\ndata/\ndist/\n", ".handoff/config.json": config });
+  project.write({ ".env": "KEY=mine\n" });
+  const abandonWith = async (files) => {
+    const { id, worktree_path } = (await project.must("new", "Try it", "--json")).json;
+    project.at(worktree_path).write(files).commit();
+    const { stderr } = await project.must("abandon", id);
+    await project.must("prune", "--older-than", "0");
+    return [stderr, existsSync(worktree_path)];
+  };
+  expect(await abandonWith({ "dist/a.js": "" })).toEqual([expect.not.stringContaining("kept"), false]);
+  expect(await abandonWith({ ".env": "KEY=new\n", "data/dev.db": "rows" })).toEqual([
+    expect.stringContaining("it holds .env, data, which git ignores"),
+    true,
+  ]);
+});

@@ -139,3 +139,22 @@ test("prune keeps a run and the job that it holds until the item is settled, eve
   expect((await project.must("status", "--all", "--json")).stdout).not.toContain(runId);
   expect(await listed(project)).toEqual([]);
 });
+
+test.each(["--worktree", "--pool"])(
+  "a %s job's worktree stays if it edited a submodule, and only then",
+  async (flag) => {
+    const { project, start, wait, worktrees } = jobProject(undefined, [EDIT], [{ run: "echo edited > lib/index.js" }]);
+    const library = gitProject({ "index.js": "committed" });
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, "lib");
+    project.commit().write({ "lib/index.js": "the user's" });
+    const runJob = async () => {
+      const id = await start(flag);
+      if (flag === "--pool") await project.must("worker", "--agent", "claude", "--max-jobs", "1");
+      return wait(id);
+    };
+    await runJob();
+    expect(worktrees()).toEqual([]);
+    expect((await runJob()).notes).toContainEqual(expect.stringContaining("Edits inside a submodule"));
+    expect(project.at(worktrees()[0]).read("lib/index.js")).toBe("edited\n");
+  },
+);
