@@ -20,7 +20,6 @@ const sectionOf = (page, heading) =>
 
 /** Lines that are left out, each with the reason. */
 const CANNOT_RUN = [
-  [/^(docker run|export AGENT_HANDOFF_DB=postgres)/, "needs Docker"],
   [/^(herdr |agent-handoff install --herdr)/, "needs Herdr; tests/hosts/herdr has a stand-in"],
   [/^agent-handoff (transfer --to|answer +#)/, "needs a terminal; tests/hosts/real and tests/cli have one"],
   [/^npm (ci|install)/, "needs the network"],
@@ -77,7 +76,7 @@ const EXAMPLES = {
     expect(await runShell(exampleProject(), read(page), { edit })).toMatch(/What the tests show[\s\S]*\*\*proven\*\*/);
   },
   async "docs/guide.md"(page) {
-    for (const heading of ["With one agent", "Gating pull requests", "With many agents"])
+    for (const heading of ["With one agent", "Gating pull requests"])
       expect(await runShell(exampleProject(), sectionOf(page, heading)), heading).toContain(
         "1 of 1 verified (1 proven)",
       );

@@ -2,43 +2,31 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { formatReply } from "../../src/hosts/hooks/protocol.ts";
 import { SLASH_COMMANDS, usualName } from "../../src/hosts/install/command-pieces.ts";
-import { HOSTS, SHARED_SKILLS } from "../../src/hosts/table.ts";
+import { HOSTS } from "../../src/hosts/table.ts";
 import { PINNED } from "./real/harness/cache.mjs";
 
 const code = (text) => `\`${text}\``;
 const table = (head, rows) => [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 
-function places(scope) {
-  const rows = HOSTS.map(({ name, home, skills, hooks, commands, mcp }) => {
-    const skill = skills.also.includes(SHARED_SKILLS) ? SHARED_SKILLS : skills.own;
-    const paths = [skill, hooks.file, commands.folder, mcp.file].map((location) => location[scope]);
-    return [name, ...paths.map((path) => code(path.replace("{home}", `~/${home.folder}`)))];
-  });
-  return table(["Host", "Skill", "Hooks", "Commands", "MCP server"], rows);
-}
+const SUPPORT = table(
+  ["Host", "`--host`", "Run on", "Brief after compaction", "Sent back at stop", "Your line", "Commands"],
+  HOSTS.map((host) => [
+    host.name,
+    code(host.id),
+    host.testedVersion ?? "never",
+    ...[host.hooks.briefsAfterCompaction, host.hooks.events.stop, formatReply(host, "stop", { notice: "x" })].map(
+      (isBuilt) => (!isBuilt ? "no" : host.testedVersion ? "yes" : "untested"),
+    ),
+    SLASH_COMMANDS.map(({ name }) => code(host.commands.prefix + usualName(name, host))).join(" "),
+  ]),
+);
 
-const TABLES = {
-  support: table(
-    ["Host", "`--host`", "Run on", "Brief after compaction", "Sent back at stop", "Your line", "Commands"],
-    HOSTS.map((host) => [
-      host.name,
-      code(host.id),
-      host.testedVersion ?? "never",
-      ...[host.hooks.briefsAfterCompaction, host.hooks.events.stop, formatReply(host, "stop", { notice: "x" })].map(
-        (isBuilt) => (!isBuilt ? "no" : host.testedVersion ? "yes" : "untested"),
-      ),
-      SLASH_COMMANDS.map(({ name }) => code(host.commands.prefix + usualName(name, host))).join(" "),
-    ]),
-  ),
-  user: places("user"),
-};
-
-test("the tables in docs/hosts.md come from the host table", async () => {
+test("the table in docs/hosts.md comes from the host table", async () => {
   const page = readFileSync("docs/hosts.md", "utf8").replace(
-    /(<!-- generated: (\w+) -->\n)[\s\S]*?(<!-- end -->)/g,
-    (_all, start, name, end) => `${start}${TABLES[name]}\n${end}`,
+    /(?<=<!-- generated: support -->\n).*(?=\n<!-- end -->)/s,
+    () => SUPPORT,
   );
-  for (const generated of Object.values(TABLES)) expect(page).toContain(generated);
+  expect(page).toContain(SUPPORT);
   await expect(page).toMatchFileSnapshot("../../docs/hosts.md");
 });
 

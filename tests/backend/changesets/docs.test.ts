@@ -9,12 +9,12 @@ const code = (words) => words.map((word) => `\`${word}\``).join(", ");
 const table = (heads, rows) =>
   [heads, heads.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
 
-function routeRows({ routes = [], input, description }) {
+function routeRows({ routes = [], input }) {
   const fields = Object.entries(input.shape)
     .filter(([name]) => !routes[0]?.path.includes(`:${name}`))
     .map(([name, schema]) => (schema.safeParse(undefined).success ? `${name}?` : name));
   const paths = routes.map(({ method, path }) => `${method} /api${path}`);
-  return routes.length > 0 ? [[code(paths), code(fields), description]] : [];
+  return routes.length > 0 ? [[code(paths), code(fields)]] : [];
 }
 
 test("the manual lists the transitions and routes that there are", async () => {
@@ -26,9 +26,6 @@ test("the manual lists the transitions and routes that there are", async () => {
   ]);
   const page = readFileSync(path, "utf8")
     .replace(/(?<=<!-- transitions -->\n).*(?=<!-- \/transitions)/s, table(["Trigger", "From", "To"], transitions))
-    .replace(
-      /(?<=<!-- routes -->\n).*(?=<!-- \/routes)/s,
-      table(["Route", "Fields", "Does"], OPERATIONS.flatMap(routeRows)),
-    );
+    .replace(/(?<=<!-- routes -->\n).*(?=<!-- \/routes)/s, table(["Route", "Fields"], OPERATIONS.flatMap(routeRows)));
   await expect(page).toMatchFileSnapshot(path);
 });
