@@ -1,5 +1,5 @@
 // The parts of check-state that an ordinary check should not have to load.
-import { type CheckRequest, type CheckResult, checkState, findAllTasks } from "../kit/check/check-state.ts";
+import { activeTasksOf, type CheckRequest, type CheckResult, checkState } from "../kit/check/check-state.ts";
 import { selfcheck } from "../kit/check/examples.ts";
 import { explainRule } from "../kit/check/explain.ts";
 import { rerunner } from "../kit/check/rerun.ts";
@@ -27,11 +27,10 @@ export async function runSelfcheck(): Promise<CommandOutput> {
 }
 
 export async function fixAll(request: CheckRequest): Promise<string[]> {
-  const { strict, fresh } = request;
   const remarks: string[] = [];
-  const { tasks, base } = await findAllTasks(request);
-  for (const task of tasks) {
-    const { done, left } = await fixTask(task, { strict, fresh, base });
+  const checked = await checkState(request);
+  for (const { state } of activeTasksOf(checked)) {
+    const { done, left } = await fixTask(state.task, { ...request, base: checked.base });
     remarks.push(...done.map((fix) => `Fixed: ${fix}.`), ...left.map((doubt) => `Not fixed: ${doubt}.`));
   }
   return remarks;

@@ -1,5 +1,6 @@
 import { agentKind } from "../../hosts/agent-kinds.ts";
 import { type Recovery, recover } from "../../hosts/recover/recover.ts";
+import type { ReadContext } from "../../hosts/transcripts/types.ts";
 import { type Pickers, type Transfer, transfer } from "../../hosts/transfer/transfer.ts";
 import { MARKERS } from "../../kit/state/model.ts";
 import { KitError } from "../../system/errors.ts";
@@ -65,14 +66,10 @@ const recoverCommand = defineCommand({
 
 export const commands: Command[] = [transferCommand, recoverCommand];
 
-interface Surroundings {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  pickers?: Pickers;
-  remark(text: string): void;
-}
-
-async function surroundings({ cwd, env, isInteractive }: Io, remarks: Set<string>): Promise<Surroundings> {
+async function surroundings(
+  { cwd, env, isInteractive }: Io,
+  remarks: Set<string>,
+): Promise<ReadContext & { pickers?: Pickers }> {
   const pickers = isInteractive() ? await import("../../hosts/transfer/pickers.bundle.ts") : undefined;
   return { cwd, env, pickers, remark: (text) => remarks.add(text) };
 }

@@ -36,18 +36,9 @@ export type PieceOf<Kind extends Piece["kind"]> = Extract<Piece, { kind: Kind }>
 
 /** Equal for two versions of the same piece. */
 export function identityOf(piece: Piece): string {
-  switch (piece.kind) {
-    case "file":
-      return piece.path;
-    case "json-member":
-      return JSON.stringify([piece.path, piece.at]);
-    case "json-item":
-      return JSON.stringify([piece.path, piece.at, piece.signature]);
-    case "toml":
-      return JSON.stringify([piece.path, piece.table ?? piece.text]);
-    case "lines":
-      return JSON.stringify([piece.path, piece.text]);
-  }
+  if (piece.kind === "file") return piece.path;
+  const place = "at" in piece ? piece.at : (piece.kind === "toml" && piece.table) || piece.text;
+  return JSON.stringify([piece.path, place, piece.kind === "json-item" && piece.signature]);
 }
 
 /** Compares as JSON does, whatever the order of keys and the prototypes that a parser gave. */

@@ -14,6 +14,7 @@ export interface Launch extends LaunchRequest {
 export interface Adapter {
   /** Hosts give other text a meaning of its own: a new session, the latest one, or a file. */
   sessionIdPattern: RegExp;
+  editTools: readonly string[];
   /** Past this the host refuses the prompt or cuts it short. */
   promptLimit?: { size: number; unit: "characters" | "bytes" };
   /** `env` holds changes only; `undefined` removes a variable. */

@@ -1,11 +1,9 @@
 import { countAt, field, itemsAt, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
 import { ownCommands } from "./ask-command.ts";
-import { describeCall, type RunState } from "./run-state.ts";
+import type { RunState } from "./run-state.ts";
 import type { Outage, Rights, Usage } from "./types.ts";
 import { addUsage } from "./usage.ts";
-
-const EDIT_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
 const RIGHTS_ARGS: Record<Rights, string[]> = {
   edit: ["--permission-mode=acceptEdits"],
@@ -61,7 +59,7 @@ function readBlock(block: unknown, run: RunState): void {
   const type = textAt(block, "type");
   if (type === "text") run.setReply(textAt(block, "text"));
   if (type === "tool_use") {
-    run.openCall(textAt(block, "id"), describeCall(textAt(block, "name"), field(block, "input"), EDIT_TOOLS));
+    run.openCall(textAt(block, "id"), textAt(block, "name"), field(block, "input"));
   }
 }
 
@@ -87,7 +85,7 @@ function readResult(result: unknown, run: RunState): void {
   run.finished = true;
   run.usage = usageOf(result);
   for (const denial of itemsAt(result, "permission_denials")) {
-    run.refused(describeCall(textAt(denial, "tool_name"), field(denial, "tool_input"), EDIT_TOOLS));
+    run.refused(run.call(textAt(denial, "tool_name"), field(denial, "tool_input")));
   }
   const text = textAt(result, "result");
   // `subtype` stays "success" after an API error.
@@ -101,6 +99,7 @@ function readResult(result: unknown, run: RunState): void {
 
 export const claude: Adapter = {
   sessionIdPattern: UUID,
+  editTools: ["Write", "Edit", "MultiEdit", "NotebookEdit"],
   reportsRunningTotal: true,
 
   plan: ({ rights, model, writable, resume, commands, isReviewer, givesUpEarly, env }) => ({

@@ -1,15 +1,15 @@
 import { countAt, field, itemsAt, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
-import { describeCall, type RunState } from "./run-state.ts";
+import type { RunState } from "./run-state.ts";
 
 const PATCH_TOOL = "apply_patch";
 
 function readItem(item: unknown, run: RunState): void {
   const type = textAt(item, "type");
   if (type === "agent_message") run.setReply(textAt(item, "text"));
-  if (type === "command_execution") run.succeeded(describeCall(type, item, []));
+  if (type === "command_execution") run.succeeded(run.call(type, item));
   if (type !== "file_change") return;
-  const calls = itemsAt(item, "changes").map((change) => describeCall(PATCH_TOOL, change, [PATCH_TOOL]));
+  const calls = itemsAt(item, "changes").map((change) => run.call(PATCH_TOOL, change));
   if (textAt(item, "status") === "completed") for (const call of calls) run.succeeded(call);
   else run.refused(calls[0] ?? { label: PATCH_TOOL, isEdit: true });
 }
@@ -17,6 +17,7 @@ function readItem(item: unknown, run: RunState): void {
 export const codex: Adapter = {
   sessionIdPattern: UUID,
   promptLimit: { size: 1_048_576, unit: "characters" },
+  editTools: [PATCH_TOOL],
   reportsRunningTotal: true,
 
   plan: ({ rights, model, writable, resume }) => ({

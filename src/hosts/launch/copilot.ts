@@ -3,11 +3,9 @@ import { join } from "node:path";
 import { countAt, field, itemsAt, parseJson, textAt } from "../fields.ts";
 import { type Adapter, option, UUID } from "./adapter.ts";
 import { askPlugin } from "./copilot-plugin.ts";
-import { describeCall, type RunState } from "./run-state.ts";
+import type { RunState } from "./run-state.ts";
 import type { Rights, Usage } from "./types.ts";
 import { addUsage } from "./usage.ts";
-
-const EDIT_TOOLS = ["create", "edit", "apply_patch"];
 
 const RIGHTS_ARGS: Record<Rights, string[]> = {
   edit: ["--allow-tool=write"],
@@ -23,6 +21,7 @@ function readToolResult(data: unknown, run: RunState): void {
 
 export const copilot: Adapter = {
   sessionIdPattern: UUID,
+  editTools: ["create", "edit", "apply_patch"],
   reportsRunningTotal: true,
 
   plan(launch) {
@@ -57,10 +56,7 @@ export const copilot: Adapter = {
         run.setReply(textAt(data, "content"));
         break;
       case "tool.execution_start":
-        run.openCall(
-          textAt(data, "toolCallId"),
-          describeCall(textAt(data, "toolName"), field(data, "arguments"), EDIT_TOOLS),
-        );
+        run.openCall(textAt(data, "toolCallId"), textAt(data, "toolName"), field(data, "arguments"));
         break;
       case "tool.execution_complete":
         readToolResult(data, run);

@@ -4,10 +4,9 @@ import { KitError } from "../../system/errors.ts";
 import { countAt, field, textAt } from "../fields.ts";
 import { type Adapter, type Launch, option, UUID } from "./adapter.ts";
 import { ownCommands } from "./ask-command.ts";
-import { describeCall, type RunState } from "./run-state.ts";
+import type { RunState } from "./run-state.ts";
 import type { LaunchPlan } from "./types.ts";
 
-const EDIT_TOOLS = ["write_file", "replace"];
 const REFUSAL = /policy_violation|tool_not_registered|path_not_in_workspace|Path not in workspace/;
 
 /** At the lowest priority, so that the user's own rules win. */
@@ -56,6 +55,7 @@ function readResult(event: unknown, run: RunState): void {
 export const gemini: Adapter = {
   sessionIdPattern: UUID,
   promptLimit: { size: 8 * 1024 * 1024, unit: "bytes" },
+  editTools: ["write_file", "replace"],
   reportsRunningTotal: false,
 
   plan(launch) {
@@ -90,10 +90,7 @@ export const gemini: Adapter = {
       case "tool_use":
         run.apiFault = undefined;
         run.setReply("");
-        run.openCall(
-          textAt(event, "tool_id"),
-          describeCall(textAt(event, "tool_name"), field(event, "parameters"), EDIT_TOOLS),
-        );
+        run.openCall(textAt(event, "tool_id"), textAt(event, "tool_name"), field(event, "parameters"));
         break;
       case "tool_result":
         readToolResult(event, run);

@@ -2,10 +2,9 @@ import { join } from "node:path";
 import { countAt, field, textAt } from "../fields.ts";
 import { type Adapter, type Launch, option } from "./adapter.ts";
 import { ownCommands } from "./ask-command.ts";
-import { describeCall, type RunState } from "./run-state.ts";
+import type { RunState } from "./run-state.ts";
 import { addUsage } from "./usage.ts";
 
-const EDIT_TOOLS = ["write", "edit", "multiedit", "patch", "apply_patch"];
 const REFUSAL = /rule which prevents you|rejected permission/;
 
 /** opencode allows nearly everything unless told otherwise. The last rule that matches wins. */
@@ -23,7 +22,7 @@ function readToolUse(part: unknown, run: RunState): void {
   // A call of a tool that a rule has removed arrives as a successful call of the tool "invalid".
   const isRemoved = textAt(part, "tool") === "invalid" && /unavailable tool/.test(textAt(part, "state.input.error"));
   const tool = textAt(part, isRemoved ? "state.input.tool" : "tool");
-  const call = describeCall(tool, field(part, "state.input"), EDIT_TOOLS);
+  const call = run.call(tool, field(part, "state.input"));
   if (isRemoved || REFUSAL.test(textAt(part, "state.error"))) run.refused(call);
   else if (textAt(part, "state.status") === "completed") run.succeeded(call);
 }
@@ -51,6 +50,7 @@ function describeError(error: unknown): string {
 
 export const opencode: Adapter = {
   sessionIdPattern: /^ses_\w+$/,
+  editTools: ["write", "edit", "multiedit", "patch", "apply_patch"],
   reportsRunningTotal: false,
 
   plan: (launch) => ({

@@ -2,10 +2,8 @@ import { join } from "node:path";
 import { countAt, field, itemsAt, textAt } from "../fields.ts";
 import { type Adapter, UUID } from "./adapter.ts";
 import { guardSource, REFUSAL_PREFIX } from "./pi-guard.ts";
-import { describeCall, type RunState } from "./run-state.ts";
+import type { RunState } from "./run-state.ts";
 import { addUsage } from "./usage.ts";
-
-const EDIT_TOOLS = ["write", "edit"];
 
 function readAssistantMessage(message: unknown, run: RunState): void {
   const stopReason = textAt(message, "stopReason");
@@ -32,6 +30,7 @@ function readToolResult(event: unknown, run: RunState): void {
 
 export const pi: Adapter = {
   sessionIdPattern: UUID,
+  editTools: ["write", "edit"],
   reportsRunningTotal: false,
 
   plan(launch) {
@@ -60,10 +59,7 @@ export const pi: Adapter = {
         if (textAt(event, "message.role") === "assistant") readAssistantMessage(field(event, "message"), run);
         break;
       case "tool_execution_start":
-        run.openCall(
-          textAt(event, "toolCallId"),
-          describeCall(textAt(event, "toolName"), field(event, "args"), EDIT_TOOLS),
-        );
+        run.openCall(textAt(event, "toolCallId"), textAt(event, "toolName"), field(event, "args"));
         break;
       case "tool_execution_end":
         readToolResult(event, run);

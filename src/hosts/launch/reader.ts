@@ -27,7 +27,7 @@ function failureOf(host: HeadlessHost, run: RunState, end: ProcessEnd, stderrTai
 /** After a resume, pass as `earlier` the sum of the session's earlier runs, to get the usage of this run alone. */
 export function createOutputReader(host: HeadlessHost, { earlier }: { earlier?: Usage } = {}): OutputReader {
   const adapter = ADAPTERS[host];
-  const run = new RunState();
+  const run = new RunState(adapter.editTools);
   let stderrTail = "";
   const events = new LineSplitter(MAX_EVENT_LENGTH, (line) => {
     if (line.startsWith("{")) adapter.onEvent(parseJson(line), run);

@@ -9,6 +9,7 @@ const MAX_TARGETS = 1000;
 const MAX_TARGET_LENGTH = 4000;
 const MAX_LABEL_LENGTH = 200;
 const MAX_MESSAGE_LENGTH = 100_000;
+const TARGET_FIELDS = ["file_path", "filePath", "notebook_path", "path", "command"];
 /** In a command's place, so that a search for these words is not taken for one. */
 const TO_A_PERSON =
   /(?:^|[|;&(\n])\s*(?:npx +|node +)?(?:\S*\/)?agent-handoff(?:\.cjs)? +(?:changeset +)?(?:ask|comment|request-changes)\b(?! +(?:--help|-h)\b)/;
@@ -21,21 +22,6 @@ export interface ToolCall {
   isCommand?: boolean;
   /** The whole call, if it is one that speaks to a person. */
   message?: string;
-}
-
-/** Names a call by its tool and its file or command, whichever of the hosts' field names holds that. */
-export function describeCall(tool: string, input: unknown, editTools: readonly string[]): ToolCall {
-  const target = ["file_path", "filePath", "notebook_path", "path", "command"].map((key) => textAt(input, key));
-  const whole = /agent.handoff.{1,2}ask$/.test(tool)
-    ? `agent-handoff ask ${JSON.stringify(input)}`
-    : textAt(input, "command");
-  return {
-    message: TO_A_PERSON.test(whole) ? whole.slice(0, MAX_MESSAGE_LENGTH) : undefined,
-    label: oneLine(`${tool} ${target.find(Boolean) ?? ""}`, MAX_LABEL_LENGTH),
-    isEdit: editTools.includes(tool),
-    target: target.find(Boolean)?.slice(0, MAX_TARGET_LENGTH),
-    isCommand: textAt(input, "command") !== "",
-  };
 }
 
 /** What a run has shown so far. Nothing here grows with the length of the run. */
@@ -62,6 +48,25 @@ export class RunState {
   #reply = "";
   #replyIsCut = false;
   readonly #openCalls = new Map<string, ToolCall>();
+  readonly #editTools: readonly string[];
+
+  constructor(editTools: readonly string[]) {
+    this.#editTools = editTools;
+  }
+
+  /** Names a call by its tool and its file or command, whichever of the hosts' field names holds that. */
+  call(tool: string, input: unknown): ToolCall {
+    const target = TARGET_FIELDS.map((key) => textAt(input, key)).find(Boolean);
+    const command = textAt(input, "command");
+    const whole = /agent.handoff.{1,2}ask$/.test(tool) ? `agent-handoff ask ${JSON.stringify(input)}` : command;
+    return {
+      message: TO_A_PERSON.test(whole) ? whole.slice(0, MAX_MESSAGE_LENGTH) : undefined,
+      label: oneLine(`${tool} ${target ?? ""}`, MAX_LABEL_LENGTH),
+      isEdit: this.#editTools.includes(tool),
+      target: target?.slice(0, MAX_TARGET_LENGTH),
+      isCommand: command !== "",
+    };
+  }
 
   get reply(): string {
     return this.#replyIsCut ? `${this.#reply}\n[reply cut after ${MAX_REPLY_LENGTH} characters]` : this.#reply;
@@ -80,7 +85,8 @@ export class RunState {
   }
 
   /** For hosts whose result events name the call only by id. */
-  openCall(id: string, call: ToolCall): void {
+  openCall(id: string, tool: string, input: unknown): void {
+    const call = this.call(tool, input);
     if (this.#openCalls.size >= MAX_OPEN_CALLS) this.#openCalls.delete(this.#openCalls.keys().next().value ?? "");
     this.#openCalls.set(id, call);
     // A command that fails may have written something first.

@@ -1,9 +1,8 @@
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
-import { REDACTED } from "../../system/secrets/redact.ts";
+import { REDACTED, secretsTypedIn } from "../../system/secrets/redact.ts";
 import { printable } from "../../system/text.ts";
-import { secretsTypedIn } from "./logins.ts";
 import { SENT_BACK_WORDS, TAKEOVER_WORDS } from "./progress.ts";
 import { storeOf } from "./stores.ts";
 import { withTrueOutcome } from "./test-results.ts";

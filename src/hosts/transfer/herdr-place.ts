@@ -2,8 +2,7 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { uniqueToken } from "../../system/files.ts";
 import { askHerdr, type HerdrAnswer, herdr, resultOf } from "../panes/herdr-client.ts";
-import type { Layout } from "../panes/herdr-panes.ts";
-import { createPane } from "../panes/herdr-panes.ts";
+import { createPane, type Layout } from "../panes/herdr-panes.ts";
 import type { Place } from "./places.ts";
 import type { Target } from "./targets.ts";
 

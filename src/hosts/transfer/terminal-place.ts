@@ -1,11 +1,9 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { KitError, reasonOf } from "../../system/errors.ts";
 import { writeFileAtomic } from "../../system/files.ts";
 import { isBatchFile } from "../../system/find-program.ts";
+import { withScratchFolder } from "../../system/scratch-folder.ts";
 import {
   createOutputReader,
   type HeadlessHost,
@@ -13,7 +11,8 @@ import {
   planLaunch,
   withoutParentSession,
 } from "../launch/index.ts";
-import type { Place } from "./places.ts";
+import type { Handover } from "./handover.ts";
+import type { Opened, Place } from "./places.ts";
 import { planStart, type Target } from "./targets.ts";
 
 /** The agent takes over this terminal until it ends. */
@@ -37,33 +36,28 @@ export function headlessPlace(env: NodeJS.ProcessEnv): Place {
     id: "headless",
     label: "a run without a terminal",
     check: hostOf,
-    async open(target, { prompt, cwd, root }) {
-      const host = hostOf(target);
-      const scratch = mkdtempSync(join(env.TMPDIR || tmpdir(), "agent-handoff-"));
-      try {
-        const { args, stdin, files, reportFile, ...plan } = planLaunch(host, {
-          prompt,
-          cwd,
-          env,
-          scratch,
-          writable: [root],
-        });
-        for (const [path, content] of Object.entries(files)) writeFileAtomic(path, content);
-        const reader = createOutputReader(host);
-        const child = start(target, args, cwd, plan.env, "pipe");
-        child.stdout?.on("data", (chunk: Buffer) => reader.stdout(chunk));
-        child.stderr?.on("data", (chunk: Buffer) => reader.stderr(chunk));
-        // If it stops reading early, its output says why.
-        child.stdin?.on("error", () => {}).end(stdin);
-        const end = await ended(child);
-        const report = reportFile && existsSync(reportFile) ? readFileSync(reportFile, "utf8") : undefined;
-        const { reply, reason } = reader.finish({ ...end, report });
-        return { reply, failure: reason };
-      } finally {
-        rmSync(scratch, { recursive: true, force: true });
-      }
-    },
+    open: (target, handover) => withScratchFolder("transfer-", (scratch) => runTurn(target, handover, env, scratch)),
   };
+}
+
+async function runTurn(
+  target: Target,
+  { prompt, cwd, root }: Handover,
+  env: NodeJS.ProcessEnv,
+  scratch: string,
+): Promise<Opened> {
+  const host = hostOf(target);
+  const plan = planLaunch(host, { prompt, cwd, env, scratch, writable: [root] });
+  for (const [path, content] of Object.entries(plan.files)) writeFileAtomic(path, content);
+  const reader = createOutputReader(host);
+  const child = start(target, plan.args, cwd, plan.env, "pipe");
+  child.stdout?.on("data", reader.stdout);
+  child.stderr?.on("data", reader.stderr);
+  // If it stops reading early, its output says why.
+  child.stdin?.on("error", () => {}).end(plan.stdin);
+  // The report holds only the usage, which a transfer does not show.
+  const { reply, reason } = reader.finish(await ended(child));
+  return { reply, failure: reason };
 }
 
 function hostOf({ kind }: Target): HeadlessHost {

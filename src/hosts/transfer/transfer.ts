@@ -3,10 +3,10 @@ import { plural, shellJoin } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
 import type { Layout } from "../panes/herdr-panes.ts";
 import { callersIn } from "../transcripts/callers.ts";
-import { chooseSession } from "../transcripts/choose-session.ts";
+import { chooseSession, type SessionChoice } from "../transcripts/choose-session.ts";
 import { step } from "../transcripts/step.ts";
 import { hasReader } from "../transcripts/stores.ts";
-import type { ReadContext, Session } from "../transcripts/types.ts";
+import type { Session } from "../transcripts/types.ts";
 import { type Handover, type HandoverOptions, prepareHandover } from "./handover.ts";
 import { isInMultiplexer, type Opened, type Place, placeBeside } from "./places.ts";
 import { installedTargets, noTargetNamed, type Target, targetNamed } from "./targets.ts";
@@ -14,14 +14,9 @@ import { headlessPlace, terminalPlace } from "./terminal-place.ts";
 
 export type Pickers = typeof import("./pickers.bundle.ts");
 
-interface TransferRequest extends ReadContext, Pick<HandoverOptions, "reopen"> {
-  from?: string;
-  /** An id or a path. */
-  session?: string;
+interface TransferRequest extends HandoverOptions, SessionChoice {
   to?: string;
   layout?: Layout;
-  task?: string;
-  isDryRun: boolean;
   /** Present when there is a terminal. */
   pickers?: Pickers;
 }

@@ -1,6 +1,6 @@
 // What people wrote in TASK_STATE.md and HANDOFF.md that no other part of the brief reads.
 
-import { type Span, spanAt } from "../../system/secrets/spans.ts";
+import { mergeOverlaps, type Span, spanAt } from "../../system/secrets/spans.ts";
 import { type Block, blocksOf } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
@@ -59,7 +59,6 @@ function isShown({ text, end }: Line, shown: Span[]): boolean {
   return spanAt(shown, end - 1) !== undefined || DIRECTIONS.test(text);
 }
 
-/** In order, and not overlapping. */
 function shownSpans(state: State, file: "state" | "handoff", document: Document): Span[] {
   const isState = file === "state";
   const parts = [
@@ -80,11 +79,5 @@ function shownSpans(state: State, file: "state" | "handoff", document: Document)
       .slice(0, 1),
     ...linesIn("fromTo").filter(({ text }) => /^\W*(?:from|to)\W*[:：]/i.test(text)),
   ];
-  const merged: Span[] = [];
-  for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
-    const last = merged.at(-1);
-    if (last && start < last.end) last.end = Math.max(last.end, end);
-    else merged.push({ start, end });
-  }
-  return merged;
+  return mergeOverlaps(spans);
 }

@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import { firstError } from "../../proof/runners/first-error.ts";
 import { relativePath } from "../../system/files.ts";
+import { groupBy } from "../../system/group-by.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import type { Assessment } from "../check/assess.ts";
@@ -65,8 +66,8 @@ export function briefSections({
   const believed = supports.filter(({ item }) => isVerified(statusOfItem(item, assessment)));
   const hasDrifted = view.items.some(({ standing }) => standing === "drifted");
   const describe = (support: Support): string => describeDone(support, beliefs.get(support.item));
-  const reasons = new Map<Item | undefined, string[]>();
-  for (const { item, rule } of findings) reasons.set(item, [...(reasons.get(item)?.slice(0, 2) ?? []), rule]);
+  const byItem = groupBy(findings, ({ item }) => item);
+  const rulesAgainst = (item: Item): string => listSome(byItem.get(item)?.map(({ rule }) => rule) ?? ["unsupported"]);
   const otherErrors = findings.filter(
     ({ severity, item, rule }) =>
       (severity === "error" && !item) || rule === "item-dropped" || rule === "section-repeated",
@@ -108,9 +109,7 @@ export function briefSections({
       "Ticked but NOT verified (treat as [~]):",
       "failing [x]",
       "state",
-      having("unsupported").map(
-        ({ item }) => `${item.number}. ${item.claim} (${reasons.get(item)?.join(", ") ?? "unsupported"})`,
-      ),
+      having("unsupported").map(({ item }) => `${item.number}. ${item.claim} (${rulesAgainst(item)})`),
     ),
     section(
       1,

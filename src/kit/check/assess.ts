@@ -14,7 +14,7 @@ import { suiteOf } from "../state/judgement.ts";
 import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
-import { applySettings, type Finding, runRules } from "./findings.ts";
+import { applySettings, type Finding, noReruns, runRules } from "./findings.ts";
 import { type Base, HEAD, nameInGit, previousItems, readAt, settingsAt } from "./history.ts";
 import { readSettings } from "./settings.ts";
 
@@ -30,6 +30,8 @@ export interface Assessment extends Pick<RuleContext, "settings" | "reruns"> {
   isConcerned?: boolean;
 }
 
+export type Rerunner = (supports: Support[], state: State, base?: string) => Promise<ReturnType<typeof noReruns>>;
+
 export interface AssessOptions {
   fresh?: boolean | undefined;
   /** What the change is to be merged into. Without it, dropped items are looked for against HEAD. */
@@ -41,13 +43,7 @@ export interface AssessOptions {
   /** Texts to use in place of those on disk. */
   unsaved?: Documents | undefined;
   /** Runs the cited commands again. */
-  rerun?:
-    | ((
-        supports: Support[],
-        state: State,
-        base: string | undefined,
-      ) => Promise<Pick<RuleContext, "reruns" | "reproved">>)
-    | undefined;
+  rerun?: Rerunner | undefined;
   required?: RuleContext["required"] | undefined;
 }
 
@@ -74,38 +70,18 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   const before =
     inSamePlace ??
     (repository && readAt(repository, base, state.header.from ? join(task.root, state.header.from) : task.files.state));
-  const supports = await findSupports(state, await tree, options.base?.commit);
+  const recorded = await findSupports(state, await tree, options.base?.commit);
   // A change cannot excuse itself.
   const settings = repository && options.base ? await settingsAt(repository, base, task.root) : ownSettings;
   const previous = previousItems(state, await before, base);
-  const { reruns, reproved } = (await options.rerun?.(supports, state, options.base?.commit)) ?? {
-    reruns: new Map(),
-    reproved: new Map(),
-  };
-  const context = {
-    state,
-    supports: withReruns(supports, reruns),
-    settings,
-    now: Date.now(),
-    fresh,
-    previous,
-    reruns,
-    reproved,
-    required,
-  };
+  const { reruns, reproved } = (await options.rerun?.(recorded, state, options.base?.commit)) ?? noReruns();
+  const supports = withReruns(recorded, reruns);
+  const context = { state, supports, settings, now: Date.now(), fresh, previous, reruns, reproved, required };
   const { findings, beliefs } = runRules(context, nameForCommands(task));
   const found = task.archived ? findings.filter((finding) => concernsArchive(finding, state)) : findings;
   const code = await tree;
-  const areTestsUnjudged = code !== undefined && hasUnjudgedTests(context.supports, code);
-  return {
-    state,
-    areTestsUnjudged,
-    settings,
-    reruns,
-    supports: context.supports,
-    beliefs,
-    findings: applySettings(found, settings),
-  };
+  const areTestsUnjudged = code !== undefined && hasUnjudgedTests(supports, code);
+  return { state, areTestsUnjudged, settings, reruns, supports, beliefs, findings: applySettings(found, settings) };
 }
 
 async function readIfChanged(

@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isFolder, isInside, relativePath } from "../../system/files.ts";
-import { shellQuote } from "../../system/text.ts";
+import { oneLine, shellQuote } from "../../system/text.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import type { Document } from "../markdown/document.ts";
 import { FILE_KINDS, findProject, type Project, type Task } from "../state/find.ts";
@@ -14,7 +14,7 @@ import { type Assessment, type AssessOptions, assessTask } from "./assess.ts";
 import { findDeletedTasks } from "./deleted-tasks.ts";
 import { applySettings, type Finding, runProjectRules } from "./findings.ts";
 import { requireChecked } from "./given-path.ts";
-import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt, unknownBaseError } from "./history.ts";
+import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt } from "./history.ts";
 import { findInnerProjects } from "./inner-projects.ts";
 import { readSettings } from "./settings.ts";
 
@@ -53,7 +53,17 @@ interface Targets {
 export async function checkState(request: CheckRequest): Promise<CheckResult> {
   const { outer, tree, findInner, start } = findTargets(request);
   const { project } = outer;
-  const { base, wantedBase } = await findBase(request, project, tree);
+  const wantedBase = request.base ?? baseFromEnvironment(request.env ?? {});
+  const base = wantedBase === undefined ? undefined : await resolveBase(project.repository, wantedBase);
+  if (request.base !== undefined && !base) {
+    // If git cannot read the repository, that is the cause to name.
+    await tree;
+    const advice = "Fetch it, or check its name.";
+    throw new KitError(
+      "not_found",
+      `--base ${oneLine(request.base, 60)} is not a commit in this repository. ${advice}`,
+    );
+  }
 
   const assessments = await assessAll(outer, request, base, tree);
   const inner = await findInner();
@@ -95,28 +105,6 @@ export function isOk(findings: Finding[], strict: boolean | undefined): boolean 
   return !findings.some(({ severity }) => severity === "error" || (severity === "warning" && strict));
 }
 
-/** The active tasks that a check of `request.path` takes in, and the base that it compares them with. */
-export async function findAllTasks(request: CheckRequest): Promise<{ tasks: Task[]; base: Base | undefined }> {
-  const { outer, tree, findInner } = findTargets(request);
-  const { base } = await findBase(request, outer.project, tree);
-  return { tasks: [outer, ...(await findInner())].flatMap(({ tasks }) => tasks), base };
-}
-
-async function findBase(
-  request: CheckRequest,
-  { repository }: Project,
-  tree: Promise<WorkingTree> | undefined,
-): Promise<{ base: Base | undefined; wantedBase: string | undefined }> {
-  const wantedBase = request.base ?? baseFromEnvironment(request.env ?? {});
-  const base = wantedBase === undefined ? undefined : await resolveBase(repository, wantedBase);
-  if (request.base !== undefined && !base) {
-    // If git cannot read the repository, that is the cause to name.
-    await tree;
-    throw unknownBaseError(request.base);
-  }
-  return { base, wantedBase };
-}
-
 async function assessAll(
   { tasks, archives }: Targets,
   request: CheckRequest,
@@ -127,14 +115,13 @@ async function assessAll(
   const assessments: Assessment[] = [];
   for (const task of [...tasks, ...archives.filter((archive) => request.withArchives || isTouched?.(archive))]) {
     const isConcerned = !base || !isTouched || isTouched(task);
-    const options = {
-      fresh: request.fresh,
-      required: request.required,
+    const assessment = await assessTask(task, {
+      ...request,
       base,
       tree,
       rerun: isConcerned ? request.rerun : undefined,
-    };
-    const assessment = await assessTask(task, { ...options, unsaved: unsavedOf(task, request.unsaved) });
+      unsaved: unsavedOf(task, request.unsaved),
+    });
     if (!isConcerned) assessment.findings = assessment.findings.map((finding) => ({ ...finding, severity: "note" }));
     assessments.push({ ...assessment, isConcerned });
   }

@@ -9,7 +9,7 @@ import { FILE_KINDS, type FileKind, taskIn } from "../state/find.ts";
 import { writeHeader } from "../state/header.ts";
 import { itemsOf } from "../state/items.ts";
 import { type Documents, readState } from "../state/load.ts";
-import { runProjectRules, runRules } from "./findings.ts";
+import { noReruns, runProjectRules, runRules } from "./findings.ts";
 import { DEFAULT_SETTINGS } from "./settings.ts";
 
 const CODE_AT_RUNS = { "parser.js": "v1" };
@@ -35,21 +35,10 @@ export async function checkExample(example: Example): Promise<string[]> {
     ? { items: itemsOf(new Document("", stateFile(example.progressBefore))), label: "HEAD" }
     : undefined;
   const settings = { ...DEFAULT_SETTINGS, rules: example.severities ?? {} };
+  const required = { done: example.requireDone };
+  const context = { state, supports, settings, previous, required, now: Date.now(), fresh: false, ...noReruns() };
   const findings = [
-    ...runRules(
-      {
-        state,
-        supports,
-        settings,
-        previous,
-        now: Date.now(),
-        fresh: false,
-        reruns: new Map(),
-        reproved: new Map(),
-        required: { done: example.requireDone },
-      },
-      undefined,
-    ).findings,
+    ...runRules(context, undefined).findings,
     ...runProjectRules(task.root, { settings, baseSettings: DEFAULT_SETTINGS, missingBase: example.missingBase }),
   ];
   return [...new Set(findings.map(({ rule }) => rule))];

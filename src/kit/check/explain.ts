@@ -14,33 +14,22 @@ export function explainRule({ id, severity, summary, reason, good, bad }: Rule):
 }
 
 function describeExample(example: Example): string {
-  const {
-    progress,
-    progressBefore,
-    files = {},
-    runs = [],
-    editLog,
-    typedEvidence,
-    decisions,
-    code,
-    severities,
-    missingBase,
-  } = example;
+  const { files = {}, runs = [], editLog, code, severities, missingBase } = example;
   const inFile = (label: string, text: string | null | undefined): string[] => {
     if (text === null) return [`(${label} is missing)`];
     return text === undefined ? [] : [`(${label})`, ...text.split("\n").filter(Boolean)];
   };
   const lines = [
-    ...inFile("TASK_STATE.md before", progressBefore),
-    ...inFile("TASK_STATE.md", progress),
+    ...inFile("TASK_STATE.md before", example.progressBefore),
+    ...inFile("TASK_STATE.md", example.progress),
     ...FILE_KINDS.flatMap((kind) => inFile(FILE_NAMES[kind], files[kind])),
     ...runs.map(({ item, command, exitCode = 0, outsideGit, unproven, objection }, index) => {
       const details = [`exit ${exitCode}`, outsideGit && "outside git", unproven, objection?.text];
       return `(E-00${index + 1} ran \`${command}\` for "${item}": ${details.filter(Boolean).join(", ")})`;
     }),
     ...(editLog ? [`(in the log, "${editLog[0]}" was then changed to "${editLog[1]}")`] : []),
-    ...inFile("typed into EVIDENCE_LOG.md", typedEvidence),
-    ...inFile("DECISIONS.md", decisions),
+    ...inFile("typed into EVIDENCE_LOG.md", example.typedEvidence),
+    ...inFile("DECISIONS.md", example.decisions),
     ...(code
       ? [
           `(the run covered parser.js; since then ${code["parser.js"] === "v1" ? "only another file" : "that file"} changed)`,

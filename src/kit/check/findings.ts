@@ -1,14 +1,14 @@
 // Runs the rules, and turns what they report into findings with a place and a severity.
 import { join } from "node:path";
 import { findRepository } from "../../system/repository.ts";
-import { shellQuote } from "../../system/text.ts";
+import { shellJoin } from "../../system/text.ts";
 import { CONFIG_FILE } from "../config.ts";
 import { type Belief, judgeClaim } from "../evidence/belief.ts";
 import { creditItems } from "../evidence/credit.ts";
 import type { Waiver } from "../evidence/grade.ts";
 import type { Document } from "../markdown/document.ts";
 import { RULES } from "../rules/all.ts";
-import type { Problem, ProjectContext, Rule, RuleContext, Settings, Severity } from "../rules/rule.ts";
+import type { Problem, ProjectContext, Rule, RuleContext, Settings, Severity, Word } from "../rules/rule.ts";
 import { FILE_NAMES } from "../state/find.ts";
 import { referenceTo } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
@@ -24,12 +24,16 @@ export interface Finding {
   problem: string;
   advice: string;
   /** The whole command line that the advice leads into. */
-  command: string | undefined;
-  item: Item | undefined;
+  command?: string | undefined;
+  item?: Item | undefined;
   /** A flag asked for it, so no setting lowers it. */
   isRequired?: boolean | undefined;
   /** For showing the source line. Undefined if the file is missing. */
-  source: { document: Document; offset: number } | undefined;
+  source?: { document: Document; offset: number } | undefined;
+}
+
+export function noReruns(): Pick<RuleContext, "reruns" | "reproved"> {
+  return { reruns: new Map(), reproved: new Map() };
 }
 
 /** With the rules' own severities. `taskName` goes into the printed commands. */
@@ -42,7 +46,7 @@ export function runRules(
   const waivers = new Map<Item | undefined, Waiver[]>();
   const report = ({ id, severity }: Rule, problem: Problem): void => {
     const level = problem.isRequired ? "error" : problem.isOnlyNote ? "note" : severity;
-    findings.push({ ...place(context.state, id, level, problem, taskName), isRequired: problem.isRequired });
+    findings.push({ rule: id, severity: level, ...place(context.state, problem, taskName) });
   };
   for (const rule of RULES) {
     for (const found of rule.check?.(context) ?? []) {
@@ -71,39 +75,25 @@ const ABOUT_ARCHIVE = {
   command: undefined,
 };
 
-function place(state: State, rule: string, severity: Severity, found: Problem, taskName: string | undefined): Finding {
-  const { problem, item, file = "state" } = found;
+function place(state: State, found: Problem, taskName: string | undefined): Omit<Finding, "rule" | "severity"> {
+  const { problem, item, isRequired, at, file = "state" } = found;
   // No command reaches an archive, and its item's number would name an item of the active task.
-  const { advice, command } = state.task.archived && found.command ? ABOUT_ARCHIVE : found;
+  const { advice, command: words } = state.task.archived && found.command ? ABOUT_ARCHIVE : found;
+  const command = words && commandLineFor(words, state.items, taskName);
+  const said = { problem, advice, command, item, isRequired };
+  const { root, files } = state.task;
+  if (at) return { ...said, path: join(findRepository(root)?.root ?? root, at.file), line: at.line, column: 1 };
   const document = state.documents[file];
   const offset = found.offset ?? (found.file ? undefined : item?.markerSpan.start);
-  const { line, column } = document && offset !== undefined ? document.positionAt(offset) : { line: 1, column: 1 };
-  const source = document && offset !== undefined ? { document, offset } : undefined;
-  const path = state.task.files[file];
-  const nameItem = (word: string, index: number): string =>
-    item && index === 1 && word === String(item.number) ? referenceTo(state.items, item) : word;
-  return {
-    rule,
-    severity,
-    path,
-    line,
-    column,
-    problem,
-    advice,
-    command: command && commandLineFor(command.map(nameItem), taskName),
-    item,
-    source,
-    ...(found.at && {
-      path: join(findRepository(state.task.root)?.root ?? state.task.root, found.at.file),
-      line: found.at.line,
-    }),
-  };
+  if (!document || offset === undefined) return { ...said, path: files[file], line: 1, column: 1 };
+  return { ...said, path: files[file], ...document.positionAt(offset), source: { document, offset } };
 }
 
-function commandLineFor(words: string[], taskName: string | undefined): string {
-  const cut = words.includes("--") ? words.indexOf("--") : words.length;
-  const task = taskName === undefined ? [] : ["--task", taskName];
-  return ["agent-handoff", ...words.slice(0, cut), ...task, ...words.slice(cut)].map(shellQuote).join(" ");
+function commandLineFor(given: Word[], items: Item[], taskName: string | undefined): string {
+  const words = given.map((word) => (typeof word === "string" ? word : referenceTo(items, word)));
+  if (taskName !== undefined)
+    words.splice(words.includes("--") ? words.indexOf("--") : words.length, 0, "--task", taskName);
+  return shellJoin(["agent-handoff", ...words]);
 }
 
 export function runProjectRules(
@@ -115,18 +105,7 @@ export function runProjectRules(
   return RULES.flatMap(({ id, severity, checkProject }) =>
     [...(checkProject?.({ ...context, defaults }) ?? [])].map(({ problem, advice, file, path: own }) => {
       const path = own ?? (file ? stateFile : join(root, CONFIG_FILE));
-      return {
-        rule: id,
-        severity,
-        path,
-        line: 1,
-        column: 1,
-        problem,
-        advice,
-        command: undefined,
-        item: undefined,
-        source: undefined,
-      };
+      return { rule: id, severity, path, line: 1, column: 1, problem, advice };
     }),
   );
 }

@@ -1,5 +1,5 @@
 // Output for code hosts. Both want paths from the repository's root.
-import { createHash } from "node:crypto";
+import { digestOf } from "../../system/digest.ts";
 import { packageVersion } from "../../system/package.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
@@ -54,7 +54,7 @@ export function formatSarif(result: CheckResult): string {
     const artifactLocation = { uri: file.split("/").map(encodeURIComponent).join("/") };
     // By the words and not the place, so that an alert survives edits around it. A secret could be guessed from its hash.
     const words = rule === "secret" ? "" : redactSecrets(oneLine(finding.item?.claim ?? lineText));
-    const hash = createHash("sha256").update(`${rule}\0${file}\0${words}`).digest("hex").slice(0, 16);
+    const hash = digestOf(`${rule}\0${file}\0${words}`, 16);
     occurrences.set(hash, (occurrences.get(hash) ?? 0) + 1);
     return {
       ruleId: rule,

@@ -1,4 +1,5 @@
 import { relativePath } from "../../system/files.ts";
+import { groupBy } from "../../system/group-by.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural, printable } from "../../system/text.ts";
 import type { Severity } from "../rules/rule.ts";
@@ -7,7 +8,7 @@ import { activeTasksOf, type CheckResult } from "./check-state.ts";
 import type { Finding } from "./findings.ts";
 import { describeProgress, progressOf, summariseTask, type TaskSummary } from "./task-view.ts";
 
-export interface TextOptions {
+interface TextOptions {
   /** Paths are shown from here. */
   cwd: string;
   colors?: Colors | undefined;
@@ -30,15 +31,15 @@ export function formatText(result: CheckResult, options: TextOptions): string {
 export function formatFindings(findings: Finding[], { cwd, colors = PLAIN }: TextOptions): string {
   const sorted = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const groups = groupBy(sorted, ({ severity, rule }) => `${severity} ${rule}`);
-  return groups.map((group) => formatGroup(group, cwd, colors)).join("\n\n");
+  return Array.from(groups.values(), (group) => formatGroup(group, cwd, colors)).join("\n\n");
 }
 
 function formatGroup(group: Finding[], cwd: string, colors: Colors): string {
   // Items that share a check share its findings, which are said once.
-  const alike = groupBy(group, ({ item, problem, path }, index) =>
-    item ? `${path} ${problem.replace(describeItem(item), "")}` : String(index),
+  const alike = groupBy(group, (finding) =>
+    finding.item ? `${finding.path} ${finding.problem.replace(describeItem(finding.item), "")}` : finding,
   );
-  const [[first, ...twins] = [], ...repeats] = alike;
+  const [[first, ...twins] = [], ...repeats] = alike.values();
   if (!first) return "";
   const placeOf = ({ path, line, column }: Finding): string =>
     `${printable(relativePath(cwd, path))}:${line}:${column}`;
@@ -66,15 +67,6 @@ function formatGroup(group: Finding[], cwd: string, colors: Colors): string {
 function describeTwins(twins: Finding[]): string {
   const items = twins.flatMap(({ item }) => (item ? describeItem(item) : []));
   return `The same for ${twins.length > 1 ? "items" : "item"} ${listSome(items, MOST_REPEATS_SHOWN)}.`;
-}
-
-function groupBy<Value>(values: Value[], keyOf: (value: Value, index: number) => string): Value[][] {
-  const groups = new Map<string, Value[]>();
-  for (const [index, value] of values.entries()) {
-    const key = keyOf(value, index);
-    if (!groups.get(key)?.push(value)) groups.set(key, [value]);
-  }
-  return [...groups.values()];
 }
 
 function summarise(result: CheckResult, colors: Colors): string {

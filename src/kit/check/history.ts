@@ -1,6 +1,6 @@
 // What the state files and the settings were at an earlier commit.
 import { basename, dirname, join } from "node:path";
-import { isKitError, KitError } from "../../system/errors.ts";
+import { isKitError } from "../../system/errors.ts";
 import { followLinks, relativePath } from "../../system/files.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import type { Repository } from "../../system/repository.ts";
@@ -34,18 +34,10 @@ export function baseFromEnvironment(env: NodeJS.ProcessEnv): string | undefined 
 
 /** Where the change left `ref`; `ref` itself in a clone too shallow to tell. Undefined if there is no such commit. */
 export async function resolveBase(repository: Repository | undefined, ref: string): Promise<Base | undefined> {
-  const tip =
-    repository &&
-    (await tryGit(repository.root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`]));
+  const question = ["rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`];
+  const tip = repository && (await tryGit(repository.root, question));
   if (!repository || !tip) return undefined;
   return { commit: (await tryGit(repository.root, ["merge-base", tip, "HEAD"])) ?? tip, label: oneLine(ref, 60) };
-}
-
-export function unknownBaseError(ref: string): KitError {
-  return new KitError(
-    "not_found",
-    `--base ${oneLine(ref, 60)} is not a commit in this repository. Fetch it, or check its name.`,
-  );
 }
 
 /** Undefined if the file was absent or unreadable then: an old fault must not fail today's check. */

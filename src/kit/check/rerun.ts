@@ -19,7 +19,7 @@ import type { Evidence } from "../state/evidence-log.ts";
 import type { Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import type { AssessOptions } from "./assess.ts";
+import type { Rerunner } from "./assess.ts";
 import { readSettings } from "./settings.ts";
 
 export interface RerunOptions extends ProofOptions {
@@ -35,7 +35,7 @@ export interface RerunOptions extends ProofOptions {
 const NO_GIT = unproven({ verdict: "unknown", why: "could not tell: the extra runs need git" });
 
 /** Replays each cited command once, however many items or tasks cite it. */
-export function rerunner(options: RerunOptions): NonNullable<AssessOptions["rerun"]> {
+export function rerunner(options: RerunOptions): Rerunner {
   const replays = new Map<string, Rerun>();
   return async (supports, state, givenBase) => {
     const repository = options.prove && supports[0] ? findRepository(state.task.root) : undefined;

@@ -17,19 +17,14 @@ export function settingsFrom(config: RawConfig, path: string): Settings {
   if ([config.rules, config.blockerMaxAgeDays, config.prove, config.trace].every((value) => value === undefined))
     return DEFAULT_SETTINGS;
   const schema = z.object({
-    rules: z.optional(z.record(z.string(), z.enum(["error", "warning", "note", "off"]))),
+    rules: z._default(z.record(z.string(), z.enum(["error", "warning", "note", "off"])), {}),
     prove: z.optional(z.boolean()),
     trace: z.optional(z.boolean()),
-    blockerMaxAgeDays: z.optional(z.number().check(z.nonnegative())),
+    blockerMaxAgeDays: z._default(z.number().check(z.nonnegative()), DEFAULT_SETTINGS.blockerMaxAgeDays),
   });
-  const {
-    rules = {},
-    prove,
-    trace,
-    blockerMaxAgeDays = DEFAULT_SETTINGS.blockerMaxAgeDays,
-  } = validate(schema, config, path);
-  for (const id of Object.keys(rules)) findRule(id, ` in ${path}`);
-  return { rules, prove, trace, blockerMaxAgeDays };
+  const settings = validate(schema, config, path);
+  for (const id of Object.keys(settings.rules)) findRule(id, ` in ${path}`);
+  return settings;
 }
 
 export function findRule(id: string, place = ""): Rule {

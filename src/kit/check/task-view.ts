@@ -1,4 +1,5 @@
 // The one view of a task. Every surface prints it, so that none has counts or a next step of its own.
+import { groupBy } from "../../system/group-by.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import type { Standing } from "../evidence/belief.ts";
 import { GRADES, type GradeJson, gradeJson } from "../evidence/grade.ts";
@@ -97,15 +98,16 @@ export function summariseTask(assessment: Assessment): TaskSummary {
   };
 }
 
+/** An item's status says already that it is open. */
+export function needsMending({ severity, rule }: Finding): boolean {
+  return severity !== "note" && rule !== "assumption-open" && rule !== "item-open";
+}
+
 export function viewTask(assessment: Assessment): TaskView {
   const { state, beliefs, findings } = assessment;
-  const problems = new Map<Item | undefined, ProblemView[]>();
-  for (const { item, severity, rule, problem, command } of findings) {
-    // An item's status says already that it is open.
-    if (severity === "note" || rule === "assumption-open" || rule === "item-open") continue;
-    if (!problems.has(item)) problems.set(item, []);
-    problems.get(item)?.push({ rule, problem: redactSecrets(problem), command });
-  }
+  const byItem = groupBy(findings.filter(needsMending), ({ item }) => item);
+  const problemsOf = (item?: Item): ProblemView[] =>
+    (byItem.get(item) ?? []).map(({ rule, problem, command }) => ({ rule, problem: redactSecrets(problem), command }));
   const viewItem = (item: Item): ItemView => {
     const belief = beliefs.get(item);
     return {
@@ -119,14 +121,14 @@ export function viewTask(assessment: Assessment): TaskView {
       verify: safe(item.verifyCommand ?? item.verifyStep),
       command: safe(belief?.weakest?.cited.command ?? item.verifyCommand),
       evidence: item.citations,
-      problems: problems.get(item) ?? [],
+      problems: problemsOf(item),
     };
   };
   return {
     ...summariseTask(assessment),
     items: state.items.map(viewItem),
     blockers: openBlockers(state).map((text) => redactSecrets(text)),
-    problems: problems.get(undefined) ?? [],
+    problems: problemsOf(),
   };
 }
 

@@ -54,19 +54,12 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
   return withProjectLock(root, async () => {
     const existing = projectAt(root, repository).tasks.find((task) => task.name?.toLowerCase() === name?.toLowerCase());
     if (existing && existsSync(existing.files.state)) {
-      if (await isMerged(loadState(existing))) {
-        const finish = `agent-handoff finish --merged${projectAt(root, repository).tasks.length > 1 ? ` --task ${name ?? UNNAMED_TASK}` : ""}`;
-        throw new KitError(
-          "refused",
-          `${existing.files.state} already holds a task, and init never overwrites. The default branch has that task too. ` +
-            `If it is over, archive it as it stood with \`${finish}\`. If not, go on with \`agent-handoff resume\`, or start another beside it with --task NAME.`,
-        );
-      }
-      throw new KitError(
-        "refused",
-        `${existing.files.state} already holds a task, and init never overwrites. Continue it with \`agent-handoff resume\`, ` +
-          "end it with `agent-handoff finish`, or start another beside it with --task NAME.",
-      );
+      const which = projectAt(root, repository).tasks.length > 1 ? ` --task ${name ?? UNNAMED_TASK}` : "";
+      const ways = (await isMerged(loadState(existing)))
+        ? `The default branch has that task too. If it is over, archive it as it stood with \`agent-handoff finish --merged${which}\`. If not, go on with \`agent-handoff resume\``
+        : "Continue it with `agent-handoff resume`, end it with `agent-handoff finish`";
+      const cause = `${existing.files.state} already holds a task, and init never overwrites.`;
+      throw new KitError("refused", `${cause} ${ways}, or start another beside it with --task NAME.`);
     }
     const wantedPlace =
       existing ?? taskIn(name ? join(root, TASKS_FOLDER, name) : root, { name, root, archived: false });

@@ -4,6 +4,7 @@ import { type Change, withChange } from "../../proof/change/change.ts";
 import { type ProofOptions, requirePlace } from "../../proof/lab.ts";
 import type { TestReport } from "../../proof/runners/runner.ts";
 import type { UntestedLine, Verdict } from "../../proof/verdict.ts";
+import { groupBy } from "../../system/group-by.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
@@ -13,7 +14,7 @@ import { readSettings } from "../check/settings.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { coverRun } from "../evidence/cover/cover.ts";
 import { forgetKilledRuns, noteInFlight } from "../evidence/in-flight.ts";
-import type { PlannedItem, PlannedRun } from "../evidence/plan.ts";
+import type { PlannedRun } from "../evidence/plan.ts";
 import { judgeRun } from "../evidence/proof/judge-run.ts";
 import { interrupted, runTraced } from "../evidence/proof/run-check.ts";
 import { baseOfTask } from "../evidence/task-changes.ts";
@@ -22,7 +23,6 @@ import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
 import type { Judgement } from "../state/judgement.ts";
 import { loadState, type State } from "../state/load.ts";
-import type { Item } from "../state/model.ts";
 import { assertEditable, editTask } from "./draft.ts";
 import { type NotRun, planVerification, type Selection } from "./plan-verification.ts";
 import { recordRun } from "./record-run.ts";
@@ -138,7 +138,9 @@ async function perform(
     const capture = signal?.aborted ? interrupted(own) : own;
     const { judgements, remarks } = capture === own ? judged : await judge(undefined, capture);
     const { result, tests } = capture;
-    const groups = groupAlike(run.items, judgements).map((planned) => {
+    // Items share an entry if they cover the same files and draw the same objections.
+    const alike = groupBy(run.items, ({ globs, item }) => JSON.stringify([globs, judgements.get(item)?.objections]));
+    const groups = Array.from(alike.values(), (planned) => {
       const { globs = [] } = planned[0] ?? {};
       const items = planned.map(({ item }) => item);
       const own = items.map((item) => judgements.get(item) as Judgement);
@@ -164,14 +166,4 @@ async function perform(
   } finally {
     forget();
   }
-}
-
-/** Items share an entry if they cover the same files and draw the same objections. */
-function groupAlike(items: PlannedItem[], judgements: Map<Item, Judgement>): PlannedItem[][] {
-  const groups = new Map<string, PlannedItem[]>();
-  for (const planned of items) {
-    const key = JSON.stringify([planned.globs, judgements.get(planned.item)?.objections]);
-    if (!groups.get(key)?.push(planned)) groups.set(key, [planned]);
-  }
-  return [...groups.values()];
 }

@@ -24,7 +24,15 @@ export interface ChangeReview {
   base: string | undefined;
   changedFiles: number;
   facts: Fact[];
-  proof?: { check: string; passed: boolean; result: string; verdict: Verdict | undefined } | undefined;
+  proof?: ChangeProof | undefined;
+  verdict?: Verdict | undefined;
+}
+
+export interface ChangeProof extends Pick<Verdict, "flips" | "oldFailures"> {
+  check: string;
+  passed: boolean;
+  result: string;
+  why: string | null;
 }
 
 export interface ProveRequest extends RerunOptions {
@@ -61,7 +69,9 @@ export async function reviewChange(result: CheckResult, prove?: ProveRequest): P
   for (const remark of verdict?.remarks ?? []) prove.onRemark(remark);
   const passed = hasPassed(capture);
   const outcome = [describeRun(capture), !passed && firstError(capture.result.tail)].filter(Boolean).join(": ");
-  return { ...review, proof: { check: redact(command), passed, result: outcome, verdict } };
+  const { flips = [], oldFailures = [], shortfall } = verdict ?? {};
+  const proof = { check: redact(command), passed, result: outcome, flips, oldFailures, why: shortfall?.why ?? null };
+  return { ...review, proof, verdict };
 }
 
 /** With no task: where the branch began. On the default branch, what has not been pushed, or else not committed. */

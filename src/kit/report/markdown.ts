@@ -4,27 +4,12 @@ import { listSome, oneLine, plural } from "../../system/text.ts";
 import { describeProgress } from "../check/task-view.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
 import { maskLiterals } from "../markdown/inline.ts";
-import type { Attention, Review, ReviewedItem } from "./review.ts";
+import { type Attention, LABELS, type Review, type ReviewedItem } from "./review.ts";
 
 /** With the lengths below, this keeps the report inside the megabyte of a job summary. */
 const MOST_LINES = 100;
 /** Of each kind of point in the code, the rest are folded. */
 const MOST_UNFOLDED = 6;
-
-const LABELS: Record<Attention["kind"], string> = {
-  weakened: "Test weakened",
-  finding: "Fails the gate",
-  waiver: "Waived",
-  changed: "Test changed",
-  skipped: "New test skipped",
-  untested: "No test holds",
-  unproven: "Only passed",
-  attestation: "Attested",
-  assumption: "Assumed",
-  dropped: "Dropped",
-  "not-done": "Not done",
-  blocker: "Blocked",
-};
 
 export function formatReview(review: Review): string {
   const { tasks, attention, items, decisions, unreadFiles, untracedChecks } = review;

@@ -32,12 +32,12 @@ export function concernedIn({ assessments }: CheckResult): Assessment[] {
 }
 
 export function linesOf(result: CheckResult, change: ChangeReview | undefined): Lines | undefined {
-  return change?.proof?.verdict?.lines ?? concernedIn(result).map(linesOfTask).find(Boolean);
+  return change?.verdict?.lines ?? concernedIn(result).map(linesOfTask).find(Boolean);
 }
 
 export function codePoints(result: CheckResult, change: ChangeReview | undefined): CodePoint[] {
   const tasks = concernedIn(result);
-  const { verdict } = change?.proof ?? {};
+  const verdict = change?.verdict;
   const cleared = new Set(verdict ? verdict.cleared : tasks.flatMap(clearedIn));
   const objections: Objection[] = [
     ...tasks.flatMap(({ supports }) =>
@@ -86,7 +86,7 @@ export function findingsInCode(
   const root = result.project.repository?.root ?? result.project.root;
   const drifted = concernedIn(result).find(({ areTestsUnjudged }) => areTestsUnjudged);
   const findings = codePoints(result, change).flatMap(({ kind, file, line, text, reason, isUnseen }): Finding | [] => {
-    const place = { path: join(root, file), line, column: 1, item: undefined, source: undefined, command: undefined };
+    const place = { path: join(root, file), line, column: 1 };
     if (kind === "untested")
       return change?.proof ? { ...place, ...untestedProblem(text), rule: "line-untested", severity: "note" } : [];
     const rule = kind === "changed" ? TESTS_CHANGED : TESTS_WEAKENED;

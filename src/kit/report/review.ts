@@ -7,36 +7,44 @@ import { relativePath } from "../../system/files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import type { Assessment } from "../check/assess.ts";
 import type { CheckResult } from "../check/check-state.ts";
-import { type ItemView, type Progress, progressOf, type TaskSummary, viewTask } from "../check/task-view.ts";
+import {
+  type ItemView,
+  needsMending,
+  type Progress,
+  progressOf,
+  type TaskSummary,
+  viewTask,
+} from "../check/task-view.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { fingerprintOf } from "../evidence/freshness.ts";
 import { changedByTask } from "../evidence/task-changes.ts";
 import type { Decision } from "../state/decisions.ts";
 import { taskLabel } from "../state/select.ts";
-import type { ChangeReview } from "./change.ts";
+import type { ChangeProof, ChangeReview } from "./change.ts";
 import { codePoints, concernedIn, linesOf } from "./points.ts";
 
 export type ReviewedItem = ItemView & { task: string };
 
-/** In the order in which they are shown. */
-const KINDS = [
-  "weakened",
-  "finding",
-  "waiver",
-  "changed",
-  "skipped",
-  "untested",
-  "unproven",
-  "attestation",
-  "assumption",
-  "dropped",
-  "not-done",
-  "blocker",
-] as const;
+/** The kinds of point, in the order in which they are shown. */
+export const LABELS = {
+  weakened: "Test weakened",
+  finding: "Fails the gate",
+  waiver: "Waived",
+  changed: "Test changed",
+  skipped: "New test skipped",
+  untested: "No test holds",
+  unproven: "Only passed",
+  attestation: "Attested",
+  assumption: "Assumed",
+  dropped: "Dropped",
+  "not-done": "Not done",
+  blocker: "Blocked",
+};
+const KINDS = Object.keys(LABELS);
 
 export interface Attention {
   task: string;
-  kind: (typeof KINDS)[number];
+  kind: keyof typeof LABELS;
   item?: number | undefined;
   /** From the repository's root. */
   file?: string | undefined;
@@ -59,14 +67,7 @@ export interface Review {
   /** Of the changed lines that do something. Null until some have been broken. */
   lines: { total: number; held: number; untested: number } | null;
   /** With `--prove`. */
-  proof: {
-    check: string;
-    passed: boolean;
-    result: string;
-    flips: string[];
-    oldFailures: string[];
-    why: string | null;
-  } | null;
+  proof: ChangeProof | null;
   items: ReviewedItem[];
   decisions: { task: string; id: string | null; text: string; why: string | null }[];
   /** Changed source files that no passing check is known to have read. Null outside git. */
@@ -100,19 +101,10 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
     else attention.push({ task: "", ...point });
   }
   const lines = linesOf(result, change);
-  const { verdict, ...proof } = change?.proof ?? {};
   const review: Review = {
     change: change ? { base: change.base ?? null, files: change.changedFiles } : null,
     lines: lines ? { total: lines.total, held: lines.held.length, untested: lines.untested.length } : null,
-    proof:
-      "check" in proof
-        ? {
-            ...proof,
-            flips: verdict?.flips ?? [],
-            oldFailures: verdict?.oldFailures ?? [],
-            why: verdict?.shortfall?.why ?? null,
-          }
-        : null,
+    proof: change?.proof ?? null,
     ok: result.findings.every(({ severity }) => severity === "note"),
     goal: tasks[0]?.goal ?? null,
     tasks,
@@ -130,13 +122,12 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
 }
 
 /** These have a point of their own. */
-const SHOWN_BY_MARKER = ["assumption-open", "item-open", "evidence-unproven", "line-untested", "waived"];
+const SHOWN_APART = ["evidence-unproven", "line-untested", "waived"];
 
 function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<Attention, "task">[] {
   const points: Omit<Attention, "task">[] = [];
-  for (const { rule, severity, problem, item } of findings) {
-    if (severity !== "note" && !SHOWN_BY_MARKER.includes(rule))
-      points.push({ kind: "finding", item: item?.number, text: `${rule}: ${problem}` });
+  for (const { rule, problem, item } of findings.filter(needsMending)) {
+    if (!SHOWN_APART.includes(rule)) points.push({ kind: "finding", item: item?.number, text: `${rule}: ${problem}` });
   }
   for (const { item, relied } of supports) {
     const { waivers = [], standing, grade, why } = beliefs.get(item) ?? {};

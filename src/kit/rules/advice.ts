@@ -5,16 +5,16 @@ import { oneLine } from "../../system/text.ts";
 import { lastRunFor } from "../evidence/plan.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import type { Example } from "./rule.ts";
+import type { Example, Word } from "./rule.ts";
 
 /** The command that verifies an item, asking for the check itself only if none is known. */
-export function verifyCommandFor(state: State, item: Item): string[] {
+export function verifyCommandFor(state: State, item: Item): Word[] {
   const isKnown = item.verifyCommand ?? lastRunFor(state, item);
-  return ["verify", String(item.number), ...(isKnown ? [] : ["--", "COMMAND"])];
+  return ["verify", item, ...(isKnown ? [] : ["--", "COMMAND"])];
 }
 
-export function attestCommandFor(item: Item): string[] {
-  return ["attest", String(item.number), "--note", "TEXT"];
+export function attestCommandFor(item: Item): Word[] {
+  return ["attest", item, "--note", "TEXT"];
 }
 
 /** Text from the files, made safe and short enough for a message. */

@@ -21,7 +21,7 @@ export const assumptionOpen: Rule = {
         item,
         problem: `Item ${describeItem(item)} is an open assumption.`,
         advice: item.verifyCommand ? "Run its check:" : "Verify it, drop it, or record who confirmed it:",
-        command: [...(item.verifyCommand ? ["verify", String(item.number)] : attestCommandFor(item)), ...rewording],
+        command: [...(item.verifyCommand ? ["verify", item] : attestCommandFor(item)), ...rewording],
       };
     }
   },

@@ -18,7 +18,6 @@ export const blockerStale: Rule = {
       const days = Math.floor((now - (since ?? now)) / DAY_MS);
       if (days <= settings.blockerMaxAgeDays) continue;
       yield {
-        file: "state",
         offset: start,
         problem: `The blocker "${excerpt(text, 60)}" is ${days} days old.`,
         advice: "If it still holds, give it today's date. If not, remove it:",

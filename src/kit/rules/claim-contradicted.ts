@@ -35,13 +35,12 @@ export const claimContradicted: Rule = {
       const citations = item.annotations.filter(({ kind, isBracketed }) => kind === "evidence" && isBracketed);
       const doubt = inClaim ?? findDoubt(item.inlineEvidence ?? citations.map(({ source }) => source).join(". "));
       if (!doubt) continue;
-      const [verb = "", number = "", ...check] =
-        relied.at(-1)?.kind === "attested" ? attestCommandFor(item) : verifyCommandFor(state, item);
+      const command = relied.at(-1)?.kind === "attested" ? attestCommandFor(item) : verifyCommandFor(state, item);
       yield {
         item,
         problem: `Item ${describeItem(item)} is marked [x] but says "${doubt}".`,
         advice: "If that is still true, lower it to [~]. If not, verify it under a true wording:",
-        command: [verb, number, ...(inClaim ? ["--as", "TEXT"] : []), ...check],
+        command: inClaim ? command.toSpliced(2, 0, "--as", "TEXT") : command,
       };
     }
   },

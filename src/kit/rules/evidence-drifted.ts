@@ -18,7 +18,6 @@ export const evidenceDrifted: Rule = {
     const names = listSome([...new Set(onBase)].map((path) => excerpt(path)));
     const rest = names ? `, and the base brought a new version of ${names}` : "; the covered files did not";
     yield {
-      file: "state",
       offset: drifted[0].item.markerSpan.start,
       problem: `Other code changed since ${plural(drifted.length, "item")} passed${rest}.`,
       advice: "To be sure, run the checks again:",

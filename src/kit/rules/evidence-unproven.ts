@@ -22,7 +22,7 @@ export const evidenceUnproven: Rule = {
         advice: wasTried
           ? "Unless it changes no behaviour, give it a test that fails when its code is absent or wrong."
           : "To find out:",
-        command: wasTried ? undefined : ["verify", String(item.number), "--prove"],
+        command: wasTried ? undefined : ["verify", item, "--prove"],
         isRequired: required.proof,
       };
     }

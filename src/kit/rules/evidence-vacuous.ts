@@ -19,7 +19,7 @@ export const evidenceVacuous: Rule = {
         item,
         problem: `Item ${describeItem(item)} rests on \`${excerpt(vacuous.command)}\`, which cannot fail.`,
         advice: "Run a command that fails when the claim is false:",
-        command: ["verify", String(item.number), "--", "COMMAND"],
+        command: ["verify", item, "--", "COMMAND"],
       };
     }
   },

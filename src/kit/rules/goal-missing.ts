@@ -17,7 +17,6 @@ export const goalMissing: Rule = {
       /^(?:Goal|Objective|Current objective|Mission|目标|Цель)$/.test(name),
     );
     yield {
-      file: "state",
       offset: section?.title.outerStart,
       problem: section
         ? "The goal is empty or still a placeholder."

@@ -41,7 +41,6 @@ export const itemDropped: Rule = {
       );
       const claim = excerpt(gone.claim, 300);
       yield {
-        file: "state",
         offset: (struck ?? state.items[gone.number - 1] ?? state.items.at(-1))?.markerSpan.start,
         problem: `The open item "${excerpt(claim, 60)}" ${struck ? "was given an unknown marker" : "is gone"} since ${previous.label}, with no decision.`,
         advice: "Put it back, or say why it went:",

@@ -13,7 +13,8 @@ export const itemDuplicated: Rule = {
     const firsts = new Map<string, number>();
     const reported = new Set<string>();
     const parents: number[] = [];
-    for (const { claim, depth, number, start } of items) {
+    for (const item of items) {
+      const { claim, depth, number, start } = item;
       parents[depth] = number;
       const key = `${parents[depth - 1]} ${gistOf(claim)}`;
       const first = firsts.get(key);
@@ -21,11 +22,10 @@ export const itemDuplicated: Rule = {
       else if (!reported.has(key)) {
         reported.add(key);
         yield {
-          file: "state",
           offset: start,
           problem: `Item ${number}, "${excerpt(claim, 60)}", is a duplicate of item ${first}.`,
           advice: "Reword it if it is not. Otherwise drop one of them:",
-          command: ["drop", String(number), "--why", `Same as item ${first}`],
+          command: ["drop", item, "--why", `Same as item ${first}`],
         };
       }
     }

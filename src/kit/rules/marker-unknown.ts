@@ -18,12 +18,11 @@ export const markerUnknown: Rule = {
         item,
         problem: `Item ${describeItem(item)} has the unknown marker ${written}.`,
         advice: "Use [ ], [~] or [?]. If the item is cancelled:",
-        command: ["drop", String(item.number), "--why", "REASON"],
+        command: ["drop", item, "--why", "REASON"],
       };
     }
     for (const { text, start } of documents.state ? nearItemsOf(documents.state) : []) {
       yield {
-        file: "state",
         offset: start,
         problem: `${excerpt(text)} looks like an item, but is not one, so it is neither counted nor checked.`,
         advice: 'Start the line with a hyphen, a space and a marker, as in "- [ ] text".',

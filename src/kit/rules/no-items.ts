@@ -12,7 +12,6 @@ export const noItems: Rule = {
     if (items.length > 0 || !documents.state) return;
     const progress = findSections(documents.state, "progress")[0];
     yield {
-      file: "state",
       offset: progress?.title.outerStart,
       isOnlyNote: header.format !== undefined && progress?.blocks.length === 0,
       problem: "There are no items, so nothing was verified.",

@@ -38,7 +38,7 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
         item,
         problem: `Item ${describeItem(item)} passed \`${excerpt(entry.command)}\`${isStored ? ` in ${entry.id}` : ""}, but ${excerpt(objection.text, 900)}.`,
         advice,
-        command: ["verify", String(item.number), ...(isStored ? [] : ["--prove"]), "--why", "REASON"],
+        command: ["verify", item, ...(isStored ? [] : ["--prove"]), "--why", "REASON"],
         waiver: reason?.decision,
       });
     }

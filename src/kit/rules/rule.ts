@@ -65,15 +65,19 @@ export interface DeletedTask {
   since: string;
 }
 
+/** An item is printed as whatever names it on a command line. */
+export type Word = string | Item;
+
 export interface Problem {
   /** What is wrong. */
   problem: string;
   /** What to do. It leads into `command`, if there is one. */
   advice: string;
   /** The words after `agent-handoff`. Capitals stand for what only the user knows. */
-  command?: string[] | undefined;
+  command?: Word[] | undefined;
   /** The item at fault. The place is then its marker, unless `file` is given. */
   item?: Item | undefined;
+  /** TASK_STATE.md by default. */
   file?: FileKind | undefined;
   offset?: number | undefined;
   /** A place in the code instead, from the repository's root. */

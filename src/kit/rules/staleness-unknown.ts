@@ -19,7 +19,6 @@ export const stalenessUnknown: Rule = {
       ? `${excerpt(unreachable)} is in a submodule that is not checked out`
       : "that needs a repository that git can read";
     yield {
-      file: "state",
       offset: unknown[0].item.markerSpan.start,
       problem: `Staleness is unknown for ${plural(unknown.length, "item")}: ${cause}.`,
       advice: "`check-state --rerun` runs the commands again.",

@@ -20,7 +20,7 @@ export const verificationStepMissing: Rule = {
         item,
         problem: `Item ${describeItem(item)} is written but does not say how to verify it.`,
         advice: "Give it a check:",
-        command: ["done", String(item.number), "--verify", "COMMAND"],
+        command: ["done", item, "--verify", "COMMAND"],
       };
     }
   },

@@ -1,5 +1,6 @@
 // Our own list, since secretlint's recommended rules take as long to load and run as Node takes to start, and look
 // at neither names nor labels, which is how most secrets reach a log.
+import { LOGINS } from "./logins.ts";
 import { secrecyOf } from "./names.ts";
 import {
   type Candidate,
@@ -9,18 +10,10 @@ import {
   looksGenerated,
   looksLikePassword,
   looksRandom,
+  type SecretPattern,
+  VALUE,
 } from "./values.ts";
 
-export interface SecretPattern {
-  kind: string;
-  /** Every match holds one of these, in any case. */
-  hint: string;
-  /** The secret is the group named `value`, or else the whole match. */
-  pattern: RegExp;
-  accepts?: (candidate: Candidate, name: string) => boolean;
-}
-
-const VALUE = "(?:\\*\\*)?[ \\t]*(?:\\\\?[\"'`])?(?<value>[^\\s\"'`<>,;，；。()（）]{4,500})";
 const PASSWORD_LABEL = "(?:passw(?:or)?d|passphrase|_pwd|db_pass|密码|密碼|口令|пароль)";
 const KEY_LABEL = "(?:secret|token|(?:api|access|secret|private)[ _-]?key|密钥|密鑰|令牌)";
 const ASSIGNS = "(?:\\*\\*|\\\\?[\"'`])?[ \\t]?(?:[:=：]|是|为| is )";
@@ -105,26 +98,7 @@ export const SECRET_PATTERNS: SecretPattern[] = [
     pattern: new RegExp(`(?:${PASSWORD_LABEL}${ASSIGNS}|--password )${VALUE}`, "dgi"),
     accepts: (candidate) => looksLikePassword(candidate) && !isCode(candidate),
   },
-  {
-    kind: "a password",
-    hint: "passw|passp",
-    // As it is said in chat: "user ada, password Tr0ub4dor" or "the password for staging is Tr0ub4dor".
-    pattern: new RegExp(
-      `\\b(?:password|passphrase)(?: (?:for|of|on) (?:\\S+ ){1,4}?is:?| to| was| -)? ${VALUE}`,
-      "dgi",
-    ),
-    accepts: isTypedPassword,
-  },
-  {
-    kind: "a password",
-    hint: "log ?in|sign.?in|cred|account",
-    // "Log in as ada@example.com / Tr0ub4dor", "credentials are ada:Tr0ub4dor", "sign in with ada and Tr0ub4dor".
-    pattern: new RegExp(
-      `\\b(?:log ?in|sign[ -]?in|cred(?:ential)?s|account)\\b(?:(?: \\S+){0,4}? (?:as|with|is|are|using)\\b|(?: \\w+){0,3}:)? [\\w.+@"'\`-]{2,80}(?: ?/ ?|:| and |, (?:pw|pass) | (?:pw|pass) )${VALUE}`,
-      "dgi",
-    ),
-    accepts: isTypedPassword,
-  },
+  ...LOGINS,
   {
     kind: "a key or token",
     hint: "secret|token|key|密|令牌",
@@ -142,15 +116,6 @@ export const SECRET_PATTERNS: SecretPattern[] = [
     accepts: isNamedSecret,
   },
 ];
-
-/** With no sign of an assignment, a name or a version must not pass for one: "password v2-hashing", "login/OAuth2". */
-function isTypedPassword(candidate: Candidate): boolean {
-  const word = candidate.value.replace(/[.?]$/, "");
-  const isName =
-    /[/=]|\.[a-z]|^[\d.:-]+$|^[a-z\d]+(?:[-_][a-z]+\d?)+$|^(?:oauth|sha|base|utf|md|rfc|http|ipv|auth|win|node|python|bcrypt|e2e|i18n)[\w-]*$/i;
-  const isMixed = /[a-z]/i.test(word) && /\d|[!@#%^&*]./.test(word);
-  return word.length >= 7 && isMixed && !isName.test(word) && looksLikePassword(candidate) && !isCode(candidate);
-}
 
 /** Stricter than the labels above, since `key`, `pass` and `auth` name much else. */
 function isNamedSecret(candidate: Candidate, name: string): boolean {

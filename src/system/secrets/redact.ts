@@ -1,7 +1,8 @@
+import { isNoWord, loginsInChat } from "./logins.ts";
 import { secrecyOf } from "./names.ts";
 import { SECRET_PATTERNS } from "./patterns.ts";
-import { lineEnd, lineStart, type Span } from "./spans.ts";
-import { type Candidate, isBase64Key, looksGenerated, looksRandom, STAND_IN } from "./values.ts";
+import { lineEnd, lineStart, mergeOverlaps, type Span } from "./spans.ts";
+import { type Candidate, isBase64Key, looksGenerated, looksRandom, type SecretPattern, STAND_IN } from "./values.ts";
 
 export const REDACTED = "[REDACTED]";
 
@@ -12,7 +13,10 @@ export interface Secret extends Span {
 
 /** One pass for these is far quicker than one pass for each pattern. */
 const HINT = new RegExp(SECRET_PATTERNS.map(({ hint }) => hint).join("|"), "gi");
-const PATTERNS = SECRET_PATTERNS.map((entry) => ({ ...entry, hint: new RegExp(entry.hint, "i") }));
+const withHints = (patterns: SecretPattern[]) =>
+  patterns.map((entry) => ({ ...entry, hint: new RegExp(entry.hint, "i") }));
+const PATTERNS = withHints(SECRET_PATTERNS);
+let chatPatterns: typeof PATTERNS | undefined;
 /** How far from a value its context is read, so that a long line costs no more for each match. */
 const CONTEXT = 200;
 
@@ -41,9 +45,20 @@ export function findSecrets(text: string): Secret[] {
   return mergeOverlaps(found);
 }
 
-function findInLine(line: string, offset: number): Secret[] {
+/** The secrets in a user's turn. Their agent goes on to use them where no label stands beside them. */
+export function secretsTypedIn(turn: string): string[] {
+  chatPatterns ??= withHints(loginsInChat());
+  const valueAt = ({ start, end }: Span): string => turn.slice(start, end);
+  const values = [
+    ...findSecrets(turn).map(valueAt).filter(isNoWord),
+    ...findInLine(turn, 0, chatPatterns).map(valueAt),
+  ];
+  return values.filter((value) => value.length >= 6);
+}
+
+function findInLine(line: string, offset: number, patterns = PATTERNS): Secret[] {
   const found: Secret[] = [];
-  for (const { kind, hint, pattern, accepts } of PATTERNS) {
+  for (const { kind, hint, pattern, accepts } of patterns) {
     if (!hint.test(line)) continue;
     for (let match = pattern.exec(line); match; match = pattern.exec(line)) {
       const [start, end] = match.indices?.groups?.value ?? [match.index, pattern.lastIndex];
@@ -64,16 +79,6 @@ function restOfValue({ before, after }: Candidate): number {
   const quote = /[:=] ?\\?(["'])$/.exec(before)?.[1];
   const rest = quote ? new RegExp(`^[^${quote}\`]{0,80}?(?=\\\\?${quote})`) : /^(?:[()][\w!#$%^&*+-]+)*/;
   return rest.exec(after)?.[0].length ?? 0;
-}
-
-function mergeOverlaps(secrets: Secret[]): Secret[] {
-  const merged: Secret[] = [];
-  for (const secret of secrets.sort((a, b) => a.start - b.start)) {
-    const last = merged.at(-1);
-    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
-    else merged.push(secret);
-  }
-  return merged;
 }
 
 /** The secrets that these variables hold, longest first. */

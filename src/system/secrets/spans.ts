@@ -43,3 +43,14 @@ export function lastIndexAtOrBefore<Entry, Key>(
   }
   return low - 1;
 }
+
+/** In order, and not overlapping. The first of several that overlap grows to cover them. */
+export function mergeOverlaps<Kind extends Span>(spans: Kind[]): Kind[] {
+  const merged: Kind[] = [];
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else merged.push({ ...span });
+  }
+  return merged;
+}

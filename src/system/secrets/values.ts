@@ -7,6 +7,17 @@ export interface Candidate {
   after: string;
 }
 
+export interface SecretPattern {
+  kind: string;
+  /** Every match holds one of these, in any case. */
+  hint: string;
+  /** The secret is the group named `value`, or else the whole match. */
+  pattern: RegExp;
+  accepts?: (candidate: Candidate, name: string) => boolean;
+}
+
+export const VALUE = "(?:\\*\\*)?[ \\t]*(?:\\\\?[\"'`])?(?<value>[^\\s\"'`<>,;，；。()（）]{4,500})";
+
 export function isNotFiller(value: string): boolean {
   return !/REDACTED|REPLACE|CHANGE[_-]?(?:ME|THIS)|PLACEHOLDER|YOUR[_-]|[_-]HERE$|x{6}$|\*{3}|\\\*\\\*|\.{3}|…/i.test(
     value,

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { secretsTypedIn } from "../../../src/hosts/transcripts/logins.ts";
 import { loadState } from "../../../src/kit/state/load.ts";
 import { selectTask } from "../../../src/kit/state/select.ts";
+import { secretsTypedIn } from "../../../src/system/secrets/redact.ts";
 import { gitProject, plainProject } from "../../support/scratch.ts";
 import { claude, claudeSession, OTHER_ID, SESSION_ID, soon } from "../transcripts/fixtures.ts";
 

@@ -1,7 +1,7 @@
 import { type Assessment, assessTask } from "../../../kit/check/assess.ts";
 import { formatFindings, formatSummary } from "../../../kit/check/format-text.ts";
 import { reportFinding } from "../../../kit/check/report.ts";
-import { summariseTask } from "../../../kit/check/task-view.ts";
+import { needsMending, summariseTask } from "../../../kit/check/task-view.ts";
 import { type Checkpoint, checkpoint as saveCheckpoint } from "../../../kit/edit/checkpoint.ts";
 import { recordDecision } from "../../../kit/edit/decide.ts";
 import { finishTask } from "../../../kit/edit/finish.ts";
@@ -56,7 +56,7 @@ export const init = defineCommand({
   },
   async run(invocation) {
     const { options, io } = invocation;
-    const { from, request, setup, check, next, out, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
+    const { from, check, task: name = io.env.AGENT_HANDOFF_TASK || undefined } = options;
     const plan = from === undefined ? undefined : await loadPlan(from, io, rootForNewTask(io.cwd));
     const goal =
       options.goal ??
@@ -66,20 +66,8 @@ export const init = defineCommand({
       throw new KitError("usage", "Missing --goal TEXT, or --from FILE. See `agent-handoff init --help`.");
     const { lookBeforeInit } = await import("../../../hosts/unsaved/before-init.bundle.ts");
     const keepCutOffWork = await lookBeforeInit(io.cwd, io.env);
-    const started = await initTask({
-      plan,
-      cwd: io.cwd,
-      goal,
-      request,
-      setup,
-      check,
-      next,
-      in: options.in,
-      out,
-      task: name,
-      pointer: !options["no-pointer"],
-      by: authorOf(io.env),
-    });
+    const [pointer, by] = [!options["no-pointer"], authorOf(io.env)];
+    const started = await initTask({ ...options, plan, cwd: io.cwd, goal, task: name, pointer, by });
     const unsaved = keepCutOffWork(started.task, loadState(started.task).lastUpdated ?? "");
     const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) =>
       paths.map((path) => relativePath(io.cwd, path)),
@@ -122,13 +110,7 @@ export const decide = defineCommand({
     ...TASK_OPTION,
   },
   async run(invocation) {
-    const { why, alternatives, supersedes } = invocation.options;
-    const { id } = await recordDecision(taskOf(invocation), {
-      text: invocation.args[0] ?? "",
-      why,
-      alternatives,
-      supersedes,
-    });
+    const { id } = await recordDecision(taskOf(invocation), { ...invocation.options, text: invocation.args[0] ?? "" });
     return { json: { id }, text: `Recorded ${id}.`, remarks: redactionRemarks(invocation) };
   },
 });
@@ -145,29 +127,14 @@ export const note = defineCommand({
 });
 
 function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>): Checkpoint {
-  const { goal, request, setup, check, next, phase, out, unblock, remove } = options;
-  return {
-    goal,
-    check,
-    request,
-    setup,
-    remove,
-    next,
-    phase,
-    in: options.in,
-    out,
-    unblock,
-    blockers: options.blocker,
-    deadEnds: options["dead-end"],
-    doNot: options["do-not"],
-    by: authorOf(io.env),
-  };
+  const { blocker: blockers, "dead-end": deadEnds, "do-not": doNot } = options;
+  return { ...options, blockers, deadEnds, doNot, by: authorOf(io.env) };
 }
 
 function summarise(assessment: Assessment, cwd: string): { json: object; text: string } {
   const { state, findings } = assessment;
   const summary = summariseTask(assessment);
-  const toMend = findings.filter(({ severity, rule }) => severity !== "note" && rule !== "assumption-open");
+  const toMend = findings.filter(needsMending);
   return {
     json: {
       counts: countMarkers(state.items),
