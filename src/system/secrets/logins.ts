@@ -7,9 +7,17 @@ const FOLDER = "(?:src|lib|apps?|tests?|packages|api|pages|routes|components|doc
 const NAME = "[\\w.@+-]{1,80}";
 const WORD =
   "[\"'`]?(?<value>[^\\s\"'`，。；、（）]{5,99}[^\\s\"'`，。；、（）.,;:!?)])[.,;:!?)]*(?![^\\s\"'`，。；、（）])";
+const SCHEME = "oauth|saml|argon|sha|pbkdf|base|utf|http|auth|ipv";
 /** A file, a place in one, a call, an address, a version or a well-known scheme. */
-const TECHNICAL =
-  /\.[a-z]{1,5}(?::\d+)*$|[(/]|^[\d.:-]+[.:-]\d+$|^v\d+(?:$|[.-])|^(?:oauth|saml|argon|sha|pbkdf|base|utf|md|rfc|http|auth|ipv|win|node|python|bcrypt|e(?=2e)|i(?=18n))-?\d+(?:\w{0,3}$|[-_.])/i;
+const TECHNICAL = new RegExp(
+  `\\.[a-z]{1,5}(?::\\d+)*$|[(/]|^[\\d.:-]+[.:-]\\d+$|^v\\d+(?:$|[.-])|^(?:${SCHEME})\\d+\\w{0,2}$`,
+  "i",
+);
+/** Whatever might be a name in code: "password reset2fa-flow". */
+const MAY_BE_NAME = new RegExp(
+  `=|\\.[a-z]|^[a-z\\d]+(?:[-_][a-z]+\\d?)+$|^(?:${SCHEME}|md|rfc|win|node|python|bcrypt|e2e|i18n)[\\w-]*$`,
+  "i",
+);
 
 /** Letters alone may be a word, which must not be taken out wherever it stands. */
 export function isNoWord(value: string): boolean {
@@ -20,10 +28,9 @@ const isAnyValue = ({ value }: Candidate): boolean => isLiteral(value) && !TECHN
 const isLikely = (candidate: Candidate): boolean =>
   isAnyValue(candidate) && isNoWord(candidate.value) && !/^[a-z]+-\d+$/i.test(candidate.value);
 
-/** A name must not pass for a password: "password reset2fa-flow". */
 function isSure(candidate: Candidate): boolean {
   const word = candidate.value.replace(/[.?]$/, "");
-  const isName = TECHNICAL.test(word) || /=|\.[a-z]|^[a-z\d]+(?:[-_][a-z]+\d?)+$/i.test(word);
+  const isName = TECHNICAL.test(word) || MAY_BE_NAME.test(word);
   const isMixed = /[a-z]/i.test(word) && /\d|[!@#%^&*]./.test(word);
   return word.length >= 7 && isMixed && !isName && looksLikePassword(candidate) && !isCode(candidate);
 }
