@@ -13,7 +13,7 @@ const {
 } = require("./builds.cjs");
 
 /** Native code and optional peers, which are loaded from `node_modules` when first needed. */
-const EXTERNAL_PACKAGES = ["libsql", "pg", "pg-boss"];
+const EXTERNAL_PACKAGES = ["libsql", "pg"];
 
 /**
  * @param {string} name

@@ -1,16 +1,18 @@
 /**
  * The pool's claims on both engines, beside pg-boss alone with its default settings. All is durable, as in real use.
- * Our store prepares its statements, pg-boss's among them; pg-boss alone does not.
+ * Our store prepares its statements; pg-boss does not.
  */
 import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createBackend } from "../../src/backend/assembly.ts";
 import { sendJob } from "../../src/backend/jobs/operations.ts";
-import { ticketOf } from "../../src/backend/pool/boss-delivery.ts";
 import { pullJob, registerWorker, submitResult } from "../../src/backend/pool/operations.ts";
+import { installPeers } from "../support/install-peers.ts";
 import { Cluster } from "../support/postgres-cluster.ts";
 
+const PEERS = { "pg-boss": "12.40.0" };
 const AT_ONCE = 8;
 const ROUNDS = 7;
 const CLAIMS_PER_ROUND = 400;
@@ -30,23 +32,13 @@ async function ourSide(folder, address) {
   return {
     /** Copies of one real job, since queueing is not what is measured. */
     async fill(count) {
-      const rows = await store.query(
+      await store.query(
         `WITH RECURSIVE numbers (n) AS (SELECT ${made + 1} UNION ALL SELECT n + 1 FROM numbers WHERE n < ${made + count})
          INSERT INTO jobs (id, status, transport, queue, attempt, created_at, progress, spec)
-         SELECT 'hnd_' || n, 'queued', transport, queue, 0, created_at, '{}', spec FROM numbers, jobs WHERE id = $1
-         RETURNING id, queue`,
+         SELECT 'hnd_' || n, 'queued', transport, queue, 0, created_at, '{}', spec FROM numbers, jobs WHERE id = $1`,
         [model],
       );
       made += count;
-      for (let start = 0; start < count; start += 500) {
-        const batch = rows.slice(start, start + 500);
-        const tickets = batch.map(({ id }) => ({
-          id: ticketOf({ id, progress: {} }).id,
-          data: { jobId: id },
-          heartbeatSeconds: 60,
-        }));
-        await store.withBoss?.((boss) => boss.insert(rows[0].queue, tickets));
-      }
     },
     worker: async () => (await call(registerWorker, { name: "bench" })).workerId,
     async claim(workerId) {
@@ -60,7 +52,7 @@ async function ourSide(folder, address) {
 }
 
 async function bareSide(address) {
-  const { PgBoss } = await import("pg-boss");
+  const { PgBoss } = createRequire(installPeers(PEERS)("pg-boss"))("pg-boss");
   const boss = await new PgBoss({ connectionString: address, supervise: false, schedule: false }).start();
   await boss.createQueue("bench", { heartbeatSeconds: 60 });
   return {

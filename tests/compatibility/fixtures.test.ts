@@ -9,6 +9,7 @@ import { getJob } from "../../src/backend/jobs/table.ts";
 import { ensureIgnoredFolder } from "../../src/system/files.ts";
 import { liveness } from "../../src/system/process-identity.ts";
 import { openSqlite } from "../../src/system/sqlite.ts";
+import { poolOf } from "../backend/pool/pool-helpers.ts";
 import { describeWithPostgres, newDatabase } from "../support/postgres.ts";
 import { plainProject, scratchFolder, until } from "../support/scratch.ts";
 import { installStandIn } from "../support/stand-in.ts";
@@ -37,6 +38,17 @@ async function restoreWithSqlite(version) {
   database.exec(`BEGIN; ${read("schema.sqlite.sql")} ${read("rows.sql")} COMMIT;`);
   database.close();
   return { project, expected, ...(await testBackend({ cwd: project.root, env: project.env })) };
+}
+
+async function restoreWithPostgres(version, moreRows = "") {
+  const url = await newDatabase({ isBlank: true });
+  const { project, read, expected } = restore(version);
+  const client = new pg.Client(url);
+  await client.connect();
+  const statements = `${read("schema.postgres.sql")} ${read("rows.sql")} ${moreRows}`;
+  await client.query(`CREATE SCHEMA agent_handoff; SET search_path = agent_handoff; ${statements}`);
+  await client.end();
+  return { expected, ...(await testBackend({ cwd: project.root, env: { ...project.env, AGENT_HANDOFF_DB: url } })) };
 }
 
 async function expectEveryRecord(context, { answers }) {
@@ -105,15 +117,30 @@ describe.each(readdirSync(FIXTURES))("what version %s wrote", (version) => {
 
   describeWithPostgres("on PostgreSQL", () => {
     test("its tables give back every record", async () => {
-      const url = await newDatabase({ isBlank: true });
-      const { project, read, expected } = restore(version);
-      const client = new pg.Client(url);
-      await client.connect();
-      const statements = `${read("schema.postgres.sql")} ${read("rows.sql")}`;
-      await client.query(`CREATE SCHEMA agent_handoff; SET search_path = agent_handoff; ${statements}`);
-      await client.end();
-      const { context } = await testBackend({ cwd: project.root, env: { ...project.env, AGENT_HANDOFF_DB: url } });
+      const { context, expected } = await restoreWithPostgres(version);
       await expectEveryRecord(context, expected);
+    });
+
+    test("its pool jobs carry on, whether they were queued, leased or lost", async () => {
+      // Two more of its queued job, as its claims left them: one with a live worker, and one with a dead one.
+      const leased = (id, until) => `
+        INSERT INTO jobs (id, status, transport, queue, attempt, holder, lease_expires_at, created_at, started_at, progress, spec)
+        SELECT 'hnd_${id}', 'running', transport, queue, 1, 'wkr_${id}', '${until}', created_at, '${now}', progress, spec
+        FROM jobs WHERE status = 'queued' AND transport = 'pool';
+        INSERT INTO workers (id, name, capabilities, job_id, claims, heartbeats, last_heartbeat_at)
+        VALUES ('wkr_${id}', '${id}', '["database"]', 'hnd_${id}', 1, 1, '${now}');`;
+      const now = new Date().toISOString();
+      const rows =
+        leased("live", new Date(Date.now() + 600_000).toISOString()) + leased("dead", "2020-01-01T00:00:00.000Z");
+      const pool = poolOf(await restoreWithPostgres(version, rows));
+      vi.useRealTimers();
+      expect(await pool.beat("wkr_live")).toMatchObject({ currentJobId: "hnd_live" });
+      await pool.submit("wkr_live", "hnd_live", { attempt: 1 });
+      expect((await pool.status("hnd_live")).status).toBe("completed");
+      const [first, second] = [await pool.join("database"), await pool.join("database")];
+      expect(await pool.pull(first)).toMatchObject({ attempt: 1, requiredCapabilities: ["database"] });
+      expect(await pool.pull(second)).toMatchObject({ attempt: 2, jobId: "hnd_dead" });
+      expect((await pool.pull("wkr_live")).available).toBe(false);
     });
   });
 });

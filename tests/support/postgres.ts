@@ -24,7 +24,6 @@ export async function sharedCluster() {
     await cluster.query(`CREATE DATABASE ${TEMPLATE}`);
     const env = { HOME: cluster.folder, AGENT_HANDOFF_DB: cluster.url(TEMPLATE) };
     const store = await openStore({ cwd: cluster.folder, env }, SCHEMAS);
-    await store.withBoss(async () => {});
     await store.close();
     writeFileSync(ready, "");
   });

@@ -8,7 +8,7 @@ import { claimedName } from "../agents/identity.ts";
 import type { JobSpec } from "../jobs/job.ts";
 import type { Place, StoreLocation } from "../store/location.ts";
 import { SCHEMA } from "../store/postgres-driver.ts";
-import { loadPg } from "../store/postgres-packages.ts";
+import { loadPg } from "../store/postgres-package.ts";
 
 const MOST_LISTED = 3;
 const PATIENCE_MS = 500;

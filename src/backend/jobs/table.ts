@@ -87,7 +87,7 @@ function cellOf(job: Partial<Job>, field: keyof Job): SqlValue {
   return typeof value === "object" ? JSON.stringify(value) : value;
 }
 
-export function jobOf(row: Record<string, SqlValue>): Job {
+function jobOf(row: Record<string, SqlValue>): Job {
   const job: Partial<Record<keyof Job, unknown>> = {};
   for (const field of FIELDS) {
     const cell = row[COLUMNS[field]] ?? null;

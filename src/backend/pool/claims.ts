@@ -1,16 +1,14 @@
 // A worker takes a job, keeps it with heartbeats, and finishes it or gives it back.
 import { KitError } from "../../system/errors.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
-import { findJob, getJob, jobOf, saveAttachment } from "../jobs/table.ts";
-import { changeJob, finishJobIf, leaseUntil, recordJobEvent, renewLease, requeueJob } from "../jobs/transitions.ts";
-import type { SqlValue } from "../store/sql.ts";
+import { getJob, saveAttachment, selectJobs, updateJobRow } from "../jobs/table.ts";
+import { changeJob, finishJobIf, isHeld, recordJobEvent } from "../jobs/transitions.ts";
 import type { Store, Transaction } from "../store/store.ts";
-import { deliveryOf, type Offer } from "./delivery.ts";
-import { endDueAttempts, endExpiredLeases, isDue, loseWorker, silenceOf } from "./leases.ts";
+import { endDueAttempts, endExpiredLeases, isDue, leaseFrom, loseWorker, storeTime } from "./leases.ts";
 import { queuesFor } from "./queues.ts";
 import type { Change } from "./report.ts";
 import { endFrom, type WorkReport } from "./report.ts";
-import { isPast, leaseMsOf } from "./terms.ts";
+import { isPast } from "./terms.ts";
 import { parkWithQuestion } from "./waiting.ts";
 import {
   getWorker,
@@ -43,41 +41,24 @@ export async function claimNext(store: Store, workerId: string, resume: boolean)
   return undefined;
 }
 
+/** The pool's busiest path, so statements that need not wait for each other share a round trip. */
 async function claimFrom(transaction: Transaction, queue: string, worker: Worker): Promise<Job | undefined> {
-  const delivery = deliveryOf(transaction);
-  for (let offer = await delivery.take(queue); offer; offer = await delivery.take(queue)) {
-    const job = (await assign(transaction, offer, worker)) ?? (await reassign(transaction, offer, worker));
-    if (job) return job;
-  }
-  return undefined;
-}
-
-/** Claims and starts a queued job in one round trip, since this is the pool's busiest path. */
-async function assign(transaction: Transaction, { id, leaseMs }: Offer, worker: Worker): Promise<Job | undefined> {
-  const startedAt = new Date().toISOString();
-  const [[row], isFree] = await Promise.all([
-    transaction.query<Record<string, SqlValue>>(
-      `UPDATE jobs SET status = 'running', attempt = attempt + 1, holder = $2, started_at = $3, lease_expires_at = $4
-       WHERE id = $1 AND holder IS NULL AND finished_at IS NULL RETURNING *`,
-      [id, worker.id, startedAt, leaseUntil(leaseMs)],
-    ),
-    noteClaim(transaction, worker, id, startedAt),
-  ]);
-  if (!row) return undefined;
-  if (!isFree) throw busy(worker);
-  const job = jobOf(row);
+  const oldestFree = `WHERE status = 'queued' AND transport = 'pool' AND queue = $1
+    ORDER BY seq LIMIT 1 ${transaction.dialect.forUpdateSkipLocked}`;
+  const [[queued], now] = await Promise.all([selectJobs(transaction, oldestFree, [queue]), storeTime(transaction)]);
+  if (!queued) return undefined;
+  const claim: Partial<Job> = {
+    status: "running",
+    attempt: queued.attempt + 1,
+    holder: worker.id,
+    startedAt: new Date().toISOString(),
+    leaseExpiresAt: leaseFrom(now, queued),
+  };
+  await updateJobRow(transaction, queued.id, claim);
+  if (!(await noteClaim(transaction, worker, queued.id))) throw busy(worker);
+  const job = { ...queued, ...claim };
   await recordJobEvent(transaction, job, "pool_assigned", { workerId: worker.id, workerName: worker.name });
   await recordJobEvent(transaction, job, "task_started", { attempt: job.attempt });
-  return job;
-}
-
-/** pg-boss may offer a job again before anyone has noted the loss of its worker, or just as the job ends. */
-async function reassign(transaction: Transaction, offer: Offer, worker: Worker): Promise<Job | undefined> {
-  const found = await findJob(transaction, offer.id);
-  if (!found) return undefined;
-  await requeueJob(transaction, found, silenceOf(found));
-  const job = await assign(transaction, offer, worker);
-  if (!job) await deliveryOf(transaction).withdraw(found);
   return job;
 }
 
@@ -92,8 +73,8 @@ export async function heartbeat(store: Store, workerId: string): Promise<Worker>
   const job = worker.currentJobId ? await currentState(store, worker.currentJobId) : undefined;
   if (job?.holder === workerId) {
     await store.transaction(async (transaction) => {
-      const isKept = !(await renewLease(transaction, job, leaseMsOf(job))) || (await deliveryOf(transaction).keep(job));
-      if (!isKept) await loseWorker(transaction, job, silenceOf(job));
+      const leaseExpiresAt = leaseFrom(await storeTime(transaction), job);
+      await changeJob(transaction, job.id, (now) => (isHeld(now, job) ? { leaseExpiresAt } : undefined));
     });
   }
   return getWorker(store, workerId);
@@ -139,9 +120,7 @@ export async function leave(store: Store, workerId: string): Promise<void> {
   const { currentJobId, name } = await getWorker(store, workerId);
   const job = currentJobId ? await getJob(store, currentJobId) : undefined;
   await store.transaction(async (transaction) => {
-    if (job?.holder === workerId && (await loseWorker(transaction, job, `${workerId} left the pool`))) {
-      await deliveryOf(transaction).giveBack(job);
-    }
+    if (job?.holder === workerId) await loseWorker(transaction, job, `${workerId} left the pool`);
     await removeWorker(transaction, workerId);
     await transaction.record({ type: "worker_left", subject: workerId, data: { workerId, workerName: name } });
   });

@@ -2,11 +2,22 @@
 import type { Job } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
 import { finishJob, requeueJob } from "../jobs/transitions.ts";
+import type { Sql } from "../store/sql.ts";
 import type { Store, Transaction } from "../store/store.ts";
-import { deliveryOf } from "./delivery.ts";
 import { attemptsOf, isPast, leaseMsOf, longestAttemptMs, MOST_ATTEMPTS } from "./terms.ts";
 
 const MOST_AT_ONCE = 100;
+
+/** Leases go by the database's clock, so that a server whose own is wrong takes no job from a live worker. */
+export async function storeTime(sql: Sql): Promise<number> {
+  if (sql.dialect.name === "sqlite") return Date.now();
+  const [row] = await sql.query<{ ms: number }>("SELECT (EXTRACT(EPOCH FROM clock_timestamp()) * 1000)::BIGINT AS ms");
+  return Number(row?.ms);
+}
+
+export function leaseFrom(now: number, job: Job): string {
+  return new Date(now + leaseMsOf(job)).toISOString();
+}
 
 /** Offers the job again, or fails it after its last attempt. Nothing happens if that attempt is already over. */
 export async function loseWorker(transaction: Transaction, job: Job, reason: string): Promise<Job | undefined> {
@@ -15,24 +26,21 @@ export async function loseWorker(transaction: Transaction, job: Job, reason: str
   return finishJob(transaction, job, { status: "failed", error });
 }
 
-export function silenceOf(job: Job): string {
-  return `${job.holder} sent no heartbeat for ${leaseMsOf(job) / 1000} seconds`;
+export function isDue(job: Job, now = Date.now()): boolean {
+  return job.status === "running" && (isPast(job.leaseExpiresAt, now) || hasOverrun(job, now));
 }
 
-export function isDue(job: Job): boolean {
-  return job.status === "running" && (isPast(job.leaseExpiresAt) || hasOverrun(job));
-}
-
+/** This machine's clock only picks the jobs to look at. */
 export async function endDueAttempts(store: Store, jobs: Job[]): Promise<void> {
-  const due = jobs.filter(isDue);
-  for (const job of due.filter(hasOverrun)) {
-    const error = `timed out after ${job.spec.timeoutMs} ms`;
-    await store.transaction((transaction) => finishJob(transaction, job, { status: "failed", error, timedOut: true }));
-  }
-  const silent = due.filter((job) => !hasOverrun(job));
-  if (silent.length === 0) return;
-  for (const job of await deliveryOf(store).confirmLost(silent)) {
-    await store.transaction((transaction) => loseWorker(transaction, job, silenceOf(job)));
+  for (const { id } of jobs.filter((job) => isDue(job))) {
+    await store.transaction(async (transaction) => {
+      const [job] = await selectJobs(transaction, `WHERE id = $1 ${transaction.dialect.forUpdate}`, [id]);
+      const now = await storeTime(transaction);
+      if (!job || !isDue(job, now)) return;
+      const error = `timed out after ${job.spec.timeoutMs} ms`;
+      if (hasOverrun(job, now)) await finishJob(transaction, job, { status: "failed", error, timedOut: true });
+      else await loseWorker(transaction, job, `${job.holder} sent no heartbeat for ${leaseMsOf(job) / 1000} seconds`);
+    });
   }
 }
 
@@ -42,7 +50,7 @@ export async function endExpiredLeases(store: Store): Promise<void> {
 }
 
 /** A worker whose lease ended first has died, however late that is noticed, and its job deserves another. */
-function hasOverrun(job: Job): boolean {
+function hasOverrun(job: Job, now: number): boolean {
   const deadline = Date.parse(job.startedAt ?? "") + longestAttemptMs(job);
-  return deadline < Date.now() && deadline <= Date.parse(job.leaseExpiresAt ?? "");
+  return deadline < now && deadline <= Date.parse(job.leaseExpiresAt ?? "");
 }

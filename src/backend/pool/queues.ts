@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import type { Sql } from "../store/sql.ts";
-import { deliveryOf } from "./delivery.ts";
 
 export const capabilityList = z.array(z.string().max(100)).max(100);
 
@@ -10,12 +9,11 @@ export function normalizeCapabilities(given: readonly string[]): string[] {
   return [...new Set(given.map((name) => name.trim().toLowerCase()).filter(Boolean))];
 }
 
-/** Gives the queue's name. It is a hash, because pg-boss takes few characters and writes the name into its SQL. */
+/** Gives the queue's name. It is a hash, since the capabilities may be too long for an index. */
 export async function openQueue(sql: Sql, capabilities: readonly string[]): Promise<string> {
   const set = JSON.stringify(capabilities.toSorted());
   const name = `needs-${createHash("sha256").update(set).digest("hex").slice(0, 32)}`;
   if ((await sql.query("SELECT 1 FROM pool_queues WHERE name = $1", [name])).length === 0) {
-    await deliveryOf(sql).createQueue(name);
     await sql.query("INSERT INTO pool_queues (name, capabilities) VALUES ($1, $2) ON CONFLICT DO NOTHING", [name, set]);
   }
   return name;

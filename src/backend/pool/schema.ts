@@ -17,5 +17,7 @@ export const POOL_SCHEMA: Schema = {
        )`,
       "CREATE TABLE pool_queues (name TEXT PRIMARY KEY, capabilities TEXT NOT NULL)",
     ],
+    // No table changes, but 0.2.0 must refuse the store: on PostgreSQL it takes only jobs that are also in pg-boss.
+    () => [],
   ],
 };

@@ -9,7 +9,7 @@ export const LIVENESS_MS = 60_000;
 export const MOST_ATTEMPTS = 3;
 /** After the time-out, a worker has this long to stop its agent and report what there is. */
 const REPORTING_MS = 30_000;
-/** pg-boss takes no shorter heartbeat. */
+/** Room for three of the ready-made worker's heartbeats. */
 const SHORTEST_LEASE_SECONDS = 10;
 const LONGEST_LEASE_SECONDS = 86_400;
 
@@ -38,6 +38,6 @@ export function longestAttemptMs({ spec }: Job): number {
   return spec.timeoutMs + REPORTING_MS;
 }
 
-export function isPast(time: string | null | undefined): boolean {
-  return typeof time === "string" && Date.parse(time) < Date.now();
+export function isPast(time: string | null | undefined, now = Date.now()): boolean {
+  return typeof time === "string" && Date.parse(time) < now;
 }

@@ -5,7 +5,6 @@ import type { JobListener, Transport } from "../jobs/extensions.ts";
 import type { NewJob } from "../jobs/job.ts";
 import { recordJobEvent } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
-import { deliveryOf } from "./delivery.ts";
 import { endDueAttempts } from "./leases.ts";
 import { capabilityList, normalizeCapabilities, openQueue } from "./queues.ts";
 import { captureSource } from "./source.ts";
@@ -21,11 +20,7 @@ export const poolTransport: Transport = {
 export const poolListener: JobListener = {
   async created(transaction, job) {
     if (job.transport !== "pool") return;
-    await deliveryOf(transaction).offer(job);
     await recordJobEvent(transaction, job, "pool_enqueued", { requiredCapabilities: job.spec.requiredCapabilities });
-  },
-  async finished(transaction, job) {
-    if (job.transport === "pool") await deliveryOf(transaction).withdraw(job);
   },
 };
 

@@ -7,7 +7,6 @@ import { saveAttachment } from "../jobs/table.ts";
 import { changeJob, finishJobIf, parkJob, recordJobEvent, saveProgress } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Transaction } from "../store/store.ts";
-import { deliveryOf } from "./delivery.ts";
 import { endFrom, type WorkReport } from "./report.ts";
 
 /** For a job whose row is locked. */
@@ -22,7 +21,6 @@ export async function parkWithQuestion(
   await saveProgress(transaction, job, { earlierTurns, ...withCostOf({ usage }, job.progress) });
   if (patch) await saveAttachment(transaction, job.id, "patch", patch);
   for (const listener of jobListeners()) await listener.turnEnded?.(transaction, job, { question, reply, unheard: [] });
-  await deliveryOf(transaction).withdraw(job);
   await parkJob(transaction, job);
 }
 
@@ -37,7 +35,6 @@ export async function queueAnswered(context: Context, { id, wakeUp }: Job): Prom
       ? finishJobIf(transaction, id, (now) => (isWoken(now) ? endFrom(now, { status: "completed" }) : undefined))
       : changeJob(transaction, id, (now) => (isWoken(now) ? requeued(now, message) : undefined)));
     if (!job) return;
-    if (message !== undefined) await deliveryOf(transaction).offer(job);
     await recordJobEvent(transaction, job, "task_resumed", { waitedOn: wakeUp.waitedOn });
     for (const listener of jobListeners()) await listener.resumed?.(transaction, job, wakeUp);
   });

@@ -81,12 +81,11 @@ export async function noteHeartbeat(store: Store, { id, name }: Worker): Promise
   });
 }
 
-/** False if the worker has claimed another job since it was read, has left, or did not get this job at `startedAt`. */
-export async function noteClaim(sql: Sql, { id, claims }: Worker, jobId: string, startedAt: string): Promise<boolean> {
+/** False if the worker has claimed another job since it was read, or has left. */
+export async function noteClaim(sql: Sql, { id, claims }: Worker, jobId: string): Promise<boolean> {
   const changed = await sql.query(
-    `UPDATE workers SET job_id = $3, claims = claims + 1
-     WHERE id = $1 AND claims = $2 AND (SELECT holder = $1 AND started_at = $4 FROM jobs WHERE id = $3) RETURNING id`,
-    [id, claims, jobId, startedAt],
+    "UPDATE workers SET job_id = $3, claims = claims + 1 WHERE id = $1 AND claims = $2 RETURNING id",
+    [id, claims, jobId],
   );
   return changed.length > 0;
 }

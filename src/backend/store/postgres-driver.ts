@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
 import { Socket } from "node:net";
-import type { CustomTypesConfig, Pool, PoolClient, PoolConfig, QueryConfig, QueryResult } from "pg";
+import type { CustomTypesConfig, Pool, PoolClient, PoolConfig } from "pg";
 import { KitError } from "../../system/errors.ts";
 import type { StoreLocation } from "./location.ts";
-import { lazyBoss } from "./postgres-boss.ts";
 import { explainPostgresError, isDeadlock } from "./postgres-errors.ts";
-import { loadPg } from "./postgres-packages.ts";
+import { loadPg } from "./postgres-package.ts";
 import { type Dialect, type Driver, type DriverTransaction, type Sql, type SqlValue, storable } from "./sql.ts";
 
 /** Our tables keep to this schema, so the database may hold others. */
@@ -15,6 +14,7 @@ const DIALECT: Dialect = {
   name: "postgres",
   serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
   forUpdate: "FOR UPDATE",
+  forUpdateSkipLocked: "FOR UPDATE SKIP LOCKED",
 };
 const SESSION_SETUP = [
   `SET search_path = ${SCHEMA}`,
@@ -47,7 +47,6 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
   const pool = new pg.Pool({ ...config, stream, pipeline: true, onConnect: (client) => client.query(SESSION_SETUP) });
   // A connection that breaks says so by an event as well as by failing its query. Unheard, it would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  const boss = lazyBoss(config, label);
   const nameOf = statementNamer();
   const types = likeSqlite(pg.types);
 
@@ -60,13 +59,12 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
   }
 
   function sqlOn(connection: Pool | PoolClient): Sql {
-    const run = (query: QueryConfig): Promise<QueryResult> =>
-      explained(() => connection.query({ ...query, name: nameOf(query.text) }));
     return {
       dialect: DIALECT,
-      query: async <Row>(text: string, parameters: readonly SqlValue[] = []) =>
-        (await run({ text, values: parameters.map(storable), types })).rows as Row[],
-      withBoss: boss.on({ executeSql: (text, values) => run({ text, values }) }),
+      async query<Row>(text: string, parameters: readonly SqlValue[] = []) {
+        const query = { text, values: parameters.map(storable), types, name: nameOf(text) };
+        return (await explained(() => connection.query(query))).rows as Row[];
+      },
     };
   }
 
@@ -133,7 +131,6 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
       });
     },
     async close() {
-      await boss.stop();
       if (!pool.ending) await pool.end();
       for (const socket of sockets) socket.unref();
     },

@@ -12,7 +12,7 @@ export function isDeadlock(error: unknown): boolean {
   return systemCodeOf(error) === "40P01";
 }
 
-/** For an error of `pg` or pg-boss. A fault in our own SQL stays as it is. */
+/** For an error of `pg`. A fault in our own SQL stays as it is. */
 export function explainPostgresError(label: string, error: unknown): unknown {
   if (isKitError(error) || isOurMistake(error)) return error;
   const code = systemCodeOf(error) ?? "";

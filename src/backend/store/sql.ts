@@ -2,8 +2,6 @@
 // `$1` parameters, TEXT and BIGINT columns, RETURNING, ON CONFLICT and partial indexes. Times are ISO 8601 text,
 // flags are 0 and 1, and anything nested is JSON text.
 
-import type { WithBoss } from "./postgres-boss.ts";
-
 export type SqlValue = string | number | null;
 
 /** The few phrases that differ. */
@@ -13,6 +11,8 @@ export interface Dialect {
   serial: string;
   /** Ends a SELECT whose rows the transaction is about to change. */
   forUpdate: string;
+  /** The same, passing over rows that another transaction is about to change. */
+  forUpdateSkipLocked: string;
 }
 
 export interface Sql {
@@ -21,8 +21,6 @@ export interface Sql {
   query<Row>(text: string, parameters?: readonly SqlValue[]): Promise<Row[]>;
   /** Only in a PostgreSQL transaction. Use `write`. */
   sendAhead?(text: string, parameters: readonly SqlValue[]): void;
-  /** Only on PostgreSQL, where pg-boss delivers the pool's jobs. */
-  readonly withBoss?: WithBoss;
 }
 
 export interface DriverTransaction extends Sql {

@@ -3,7 +3,12 @@ import { KitError, messageOf } from "../../system/errors.ts";
 import { openSqlite, SQLITE, type SqliteDatabase, sqliteCodeOf } from "../../system/sqlite.ts";
 import { type Dialect, type Driver, type DriverTransaction, type SqlValue, storable } from "./sql.ts";
 
-const DIALECT: Dialect = { name: "sqlite", serial: "INTEGER PRIMARY KEY AUTOINCREMENT", forUpdate: "" };
+const DIALECT: Dialect = {
+  name: "sqlite",
+  serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
+  forUpdate: "",
+  forUpdateSkipLocked: "",
+};
 const BUSY_WAIT_MS = 30_000;
 /** Reading every page costs time in proportion to the size. In a larger file, damage shows when it is reached. */
 const MOST_PAGES_TO_CHECK = 1000;

@@ -51,7 +51,6 @@ export async function openStore(place: Place, schemas: Schema[], inMemory = fals
   return {
     location,
     dialect: driver.dialect,
-    withBoss: driver.withBoss,
     query: (text, parameters) => driver.query(text, parameters),
     async transaction(work) {
       const { result, events } = await driver.transaction(async (transaction) => {

@@ -1,6 +1,5 @@
 import { checkStatus, getResult, sendJob } from "../../../src/backend/jobs/operations.ts";
 import { pullJob, registerWorker, submitResult, workerHeartbeat } from "../../../src/backend/pool/operations.ts";
-import { BOSS_SCHEMA } from "../../../src/backend/store/postgres-boss.ts";
 
 /** Short names for the pool's operations, on a backend from `testBackend`. */
 export function poolOf({ call, store }) {
@@ -30,8 +29,4 @@ async function passTime(store, seconds) {
       await store.query(`UPDATE ${table} SET ${column} = $2 WHERE id = $1`, [id, earlier]);
     }
   }
-  if (!store.withBoss) return;
-  const back = (...columns) => columns.map((column) => `${column} = ${column} - interval '${seconds} s'`).join(", ");
-  await store.query(`UPDATE ${BOSS_SCHEMA}.job SET ${back("heartbeat_on", "started_on")}`);
-  await store.query(`UPDATE ${BOSS_SCHEMA}.queue SET ${back("monitor_claim_on", "monitor_on")}`);
 }

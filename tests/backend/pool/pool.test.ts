@@ -1,8 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { sendJob, stopJob } from "../../../src/backend/jobs/operations.ts";
 import { listWorkers, registerWorker, unregisterWorker } from "../../../src/backend/pool/operations.ts";
 import { listEvents } from "../../../src/backend/store/events.ts";
-import { BOSS_SCHEMA } from "../../../src/backend/store/postgres-boss.ts";
 import { describeEachEngine, testBackend } from "../../support/stores.ts";
 import { poolOf } from "./pool-helpers.ts";
 
@@ -208,46 +207,30 @@ describeEachEngine("the pool", (engine) => {
   });
 
   if (engine.name !== "postgres") return;
-  const ticketStates = async ({ store }) =>
-    (await store.query(`SELECT state::text FROM ${BOSS_SCHEMA}.job`)).map(({ state }) => state);
 
-  test("pg-boss decides when a lease is over, whatever a server's own clock says", async () => {
+  test("the database's clock decides when a lease is over, whatever a server's own says", async () => {
     const pool = await open();
-    const jobId = await pool.queue();
-    expect(await ticketStates(pool)).toEqual(["created"]);
+    const jobId = await pool.queue("Work", { timeoutMs: 7_200_000 });
+    const worker = await pool.join();
+    const now = Date.now();
+    vi.useFakeTimers({ toFake: ["Date"], now: now - 600_000 });
+    onTestFinished(() => vi.useRealTimers());
+    await pool.pull(worker);
+    vi.setSystemTime(now + 600_000);
+    expect((await pool.pull(await pool.join())).available).toBe(false);
+    expect((await pool.beat(worker)).currentJobId).toBe(jobId);
+    await pool.pass(61);
+    expect(await pool.pull(await pool.join())).toMatchObject({ jobId, attempt: 2 });
+  });
+
+  test("a claim does not wait for a job that another is taking", async () => {
+    const pool = await open();
+    const [locked, next] = [await pool.queue(), await pool.queue()];
     const [first, second] = [await pool.join(), await pool.join()];
-    await pool.pull(first);
-    await pool.store.query("UPDATE jobs SET lease_expires_at = '2000-01-01T00:00:00.000Z'");
-    expect((await pool.pull(second)).available).toBe(false);
-    expect((await pool.beat(first)).currentJobId).toBe(jobId);
-
-    await pool.store.query(`UPDATE ${BOSS_SCHEMA}.job SET heartbeat_on = heartbeat_on - interval '61 s'`);
-    await pool.store.query(`UPDATE ${BOSS_SCHEMA}.queue SET monitor_claim_on = NULL, monitor_on = NULL`);
-    await pool.store.withBoss((boss) => boss.supervise());
-    expect(await ticketStates(pool)).toEqual(["retry"]);
-    expect((await pool.beat(first)).stopJobId).toBe(jobId);
-    await pool.submit(second, (await pool.pull(second)).jobId);
-    expect(await ticketStates(pool)).toEqual([]);
-  });
-
-  test("a job that pg-boss has already offered again changes hands, and a finished one is passed over", async () => {
-    const pool = await open();
-    const [lost, ended, waiting] = [await pool.queue(), await pool.queue(), await pool.queue()];
-    const [first, second, third, fourth] = await Promise.all([1, 2, 3, 4].map(() => pool.join()));
-    await pool.pull(first);
-    await pool.pull(second);
-    await pool.store.query(`UPDATE ${BOSS_SCHEMA}.job SET state = 'retry' WHERE state = 'active'`);
-    await pool.store.query("UPDATE jobs SET status = 'cancelled', finished_at = created_at WHERE id = $1", [ended]);
-    expect(await pool.pull(third)).toMatchObject({ jobId: lost, attempt: 2 });
-    expect((await pool.pull(fourth)).jobId).toBe(waiting);
-    await expect(pool.submit(first, lost)).rejects.toMatchObject(refusal("lease"));
-    expect(await ticketStates(pool)).toEqual(["active", "active"]);
-  });
-
-  test("a job and its ticket commit together or not at all", async () => {
-    const pool = await open();
-    await pool.store.query("ALTER TABLE events ADD CHECK (type <> 'pool_enqueued')");
-    await expect(pool.queue()).rejects.toThrow("check constraint");
-    expect([await ticketStates(pool), await pool.store.query("SELECT id FROM jobs")]).toEqual([[], []]);
+    await pool.store.transaction(async (other) => {
+      await other.query("SELECT 1 FROM jobs WHERE id = $1 FOR UPDATE", [locked]);
+      expect((await pool.pull(first)).jobId).toBe(next);
+    });
+    expect((await pool.pull(second)).jobId).toBe(locked);
   });
 });

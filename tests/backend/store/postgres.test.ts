@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { listJobs } from "../../../src/backend/jobs/operations.ts";
 import { insertEvents, listEvents, stampEvent } from "../../../src/backend/store/events.ts";
-import { installCommand } from "../../../src/backend/store/postgres-packages.ts";
+import { installCommand } from "../../../src/backend/store/postgres-package.ts";
 import { write } from "../../../src/backend/store/sql.ts";
 import { describeWithPostgres, newDatabase, sharedCluster } from "../../support/postgres.ts";
 import { Cluster } from "../../support/postgres-cluster.ts";
@@ -23,7 +23,6 @@ describeWithPostgres("a PostgreSQL store", () => {
     const url = await newDatabase({ isBlank: true });
     await (await sharedCluster()).query("CREATE TABLE jobs (theirs TEXT)", new URL(url).pathname.slice(1));
     const backends = await Promise.all([open(url), open(url), open(url)]);
-    await Promise.all(backends.map(({ store }) => store.withBoss((boss) => boss.getQueues())));
     for (const { call } of backends) expect(await call(listJobs, {})).toEqual([]);
     expect(await backends[0].store.query("SELECT theirs FROM public.jobs")).toEqual([]);
   });
@@ -122,12 +121,10 @@ describeWithPostgres("a PostgreSQL store", () => {
   });
 });
 
-test("pg and pg-boss are optional, so that installing the kit fetches neither", () => {
+test("pg is optional, so that installing the kit does not fetch it", () => {
   const { dependencies, peerDependenciesMeta } = JSON.parse(readFileSync(join(repositoryRoot, "package.json"), "utf8"));
-  for (const name of ["pg", "pg-boss"]) {
-    expect(dependencies[name]).toBeUndefined();
-    expect(peerDependenciesMeta[name]).toEqual({ optional: true });
-  }
+  expect(dependencies.pg).toBeUndefined();
+  expect(peerDependenciesMeta.pg).toEqual({ optional: true });
 });
 
 test("without pg, naming a PostgreSQL store gives the command that installs it", async () => {
@@ -150,7 +147,7 @@ test("without pg, naming a PostgreSQL store gives the command that installs it",
 test("that command fits a global install and a project's dependency too", () => {
   const folder = scratchFolder();
   const root = join(folder, "node_modules", "agent-handoff-kit");
-  expect(installCommand(root)).toBe("npm install pg@8 pg-boss@12 --global --ignore-scripts");
+  expect(installCommand(root)).toBe("npm install pg@8 --global --ignore-scripts");
   writeFileSync(join(folder, "package.json"), "{}");
-  expect(installCommand(root)).toBe(`npm install pg@8 pg-boss@12 --prefix ${folder} --ignore-scripts`);
+  expect(installCommand(root)).toBe(`npm install pg@8 --prefix ${folder} --ignore-scripts`);
 });
