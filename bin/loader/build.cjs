@@ -7,6 +7,7 @@ const {
   buildFile,
   fallbackFolders,
   isPrivate,
+  PARSER_BUNDLE,
   packageRoot,
   stampOf,
   tryWrite,
@@ -14,6 +15,8 @@ const {
 
 /** Native code and optional peers, which are loaded from `node_modules` when first needed. */
 const EXTERNAL_PACKAGES = ["libsql", "pg"];
+/** On Node, tree-sitter makes a `require` of its own, which breaks a bundle. It is handed its bytes, so it needs none. */
+const WITHOUT_NODE = { process: "undefined", __filename: '"/tree-sitter.js"' };
 
 /**
  * @param {string} name
@@ -39,7 +42,7 @@ function bundle(name) {
     loader: { ".html": "text", ".md": "text", ".sql": "text" },
     alias: { "character-entities": "./src/kit/markdown/no-entities.ts" },
     supported: { "dynamic-import": false },
-    define: { "import.meta.url": "__moduleUrl" },
+    define: { "import.meta.url": "__moduleUrl", ...(name === PARSER_BUNDLE && WITHOUT_NODE) },
   });
   const linked = linkBundles(result.outputFiles[0]?.text ?? "", result.metafile.inputs);
   const code = toAscii(`(function(module,require,__moduleUrl){${linked}\n})`);

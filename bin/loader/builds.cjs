@@ -4,6 +4,7 @@ const path = require("node:path");
 
 const packageRoot = path.resolve(__dirname, "../..");
 const BUNDLE_PREFIX = "bundle:";
+const PARSER_BUNDLE = "proof/parser";
 
 /**
  * A build is one file. Its first line is this manifest as a comment, so the two can never disagree.
@@ -111,6 +112,7 @@ module.exports = {
   buildFile,
   fallbackFolders,
   isPrivate,
+  PARSER_BUNDLE,
   packageRoot,
   pluginCopyFolder,
   readCurrentBuild,

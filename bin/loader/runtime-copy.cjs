@@ -1,6 +1,7 @@
 // A copy of the launchers with ready-made bundles, which runs with Node alone: no source, no node_modules.
 const fs = require("node:fs");
 const path = require("node:path");
+const zlib = require("node:zlib");
 const { buildFile, packageRoot, readCurrentBuild } = require("./builds.cjs");
 
 const ORIGIN_FILE = "dist/origin.txt";
@@ -19,27 +20,8 @@ function runtimeCopy(names) {
     if (/\.(cjs|sh)$/.test(file)) files[file] = fs.readFileSync(path.join(packageRoot, file), "utf8");
   }
   for (const name of names) files[buildFile("dist", name).replaceAll(path.sep, "/")] = frozenBuild(name);
-  files["dist/parser/tree-sitter.js"] = fs.readFileSync(parserFile("tree-sitter.js"), "utf8");
-  for (const name of WASM)
-    files[`dist/parser/${name}`] = require("node:zlib").gzipSync(readWasm(name)).toString("base64");
+  for (const name of WASM) files[`dist/parser/${name}`] = zlib.gzipSync(readWasm(name)).toString("base64");
   return files;
-}
-
-/** @param {string} name */
-function parserFile(name) {
-  return isCopy()
-    ? path.join(packageRoot, "dist/parser", name)
-    : require.resolve(`@vscode/tree-sitter-wasm/wasm/${name}`);
-}
-
-/**
- * Its loader cannot be bundled, since it makes a `require` of its own.
- * @returns {typeof import("@vscode/tree-sitter-wasm")}
- */
-function loadTreeSitter() {
-  // Optimising a grammar's lexer costs V8 more time and memory than it saves.
-  require("node:v8").setFlagsFromString("--liftoff-only");
-  return require(parserFile("tree-sitter.js"));
 }
 
 /**
@@ -47,8 +29,10 @@ function loadTreeSitter() {
  * @returns {Buffer}
  */
 function readWasm(name) {
-  const bytes = fs.readFileSync(parserFile(name));
-  return isCopy() ? require("node:zlib").gunzipSync(Buffer.from(bytes.toString(), "base64")) : bytes;
+  if (!isCopy()) return fs.readFileSync(require.resolve(`@vscode/tree-sitter-wasm/wasm/${name}`));
+  const text = fs.readFileSync(path.join(packageRoot, "dist/parser", name), "latin1");
+  // Room for the largest grammar, so that no pieces have to be joined.
+  return zlib.gunzipSync(Buffer.from(text, "base64"), { chunkSize: 2 ** 21 });
 }
 
 /** @returns {string} The package that has the source: this one, or the one that this copy was made from. */
@@ -90,4 +74,4 @@ function loadFromOrigin(name, options) {
   return require(path.join(origin, "bin/loader/bundles.cjs")).loadBundle(name, options);
 }
 
-module.exports = { loadFromOrigin, loadTreeSitter, readWasm, runtimeCopy };
+module.exports = { loadFromOrigin, readWasm, runtimeCopy };

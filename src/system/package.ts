@@ -28,8 +28,8 @@ export function runtimeCopy(bundles: string[]): Record<string, string> {
   return loader.runtimeCopy(bundles);
 }
 
-export function parserFiles(): Pick<typeof import("../../bin/loader/runtime-copy.cjs"), "loadTreeSitter" | "readWasm"> {
-  return requireLoader("runtime-copy");
+export function parserFiles(): typeof import("../../bin/loader/parser.cjs") {
+  return requireLoader("parser");
 }
 
 function requireLoader<Exports>(name: string): Exports {

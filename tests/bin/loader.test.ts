@@ -32,6 +32,20 @@ test("first runs may race, and an edit is never served stale, even with its size
   expect((await run()).stdout).toBe("two\n");
 });
 
+test("a run that loads the parser leaves a code cache that the next run can use", async () => {
+  const { folder, run } = smallPackage();
+  cpSync(join(repositoryRoot, "src/proof/parser.bundle.ts"), folder.path("src/proof/parser.bundle.ts"));
+  const script = `
+    const compiled = [];
+    const vm = require("vm");
+    vm.Script = new Proxy(vm.Script, { construct: (Script, args) => compiled[compiled.push(new Script(...args)) - 1] });
+    require("./bin/loader/bundles.cjs").loadBundle("cli/check-state");
+    require("./bin/loader/parser.cjs");
+    console.log(compiled.map((script) => script.cachedDataRejected).join());`;
+  await run(["-e", script]);
+  expect(await run(["-e", script])).toMatchObject({ stdout: "false,false\n", stderr: "" });
+});
+
 test("a package that cannot be written builds in the user's cache, or failing that in memory", async () => {
   const { folder, run } = smallPackage();
   // A file in the folder's place stops root too, which permissions would not.

@@ -29,10 +29,10 @@ export class Requests {
       return;
     }
     this.turns = fewest([...this.turns.filter((other) => other.text !== text), { text, ...moment }], MOST_TURNS);
-    const isChange = asksForChange(turn);
-    if (changesSubject(text) || (this.#isClosed && isChange)) [this.#fit, this.#isClosed] = [-1, false];
-    const isAside = text.length < SHORTEST_REQUEST || asksForWords(text) || soundsLikeRule(text);
-    const fit = isChange ? 2 : isAside ? 0 : 1;
+    if (changesSubject(text) || (this.#isClosed && asksForChange(turn))) [this.#fit, this.#isClosed] = [-1, false];
+    if (this.#fit >= 2) return;
+    const isAside = (): boolean => text.length < SHORTEST_REQUEST || asksForWords(text) || soundsLikeRule(text);
+    const fit = asksForChange(turn) ? 2 : isAside() ? 0 : 1;
     if (fit > this.#fit) [this.goal, this.#fit] = [text, fit];
   }
 

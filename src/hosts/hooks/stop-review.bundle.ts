@@ -66,6 +66,8 @@ async function review(
   // A job's work is judged by its sender's checks.
   const isOwnWork = !env.AGENT_HANDOFF_JOB_ID;
   const mayBlock = !input.mustLetStop && input.loops <= (memory.loops ?? 0);
+  // Git runs while the message is read. Most to-dos claim nothing, and need no git.
+  const listing = input.todo ? undefined : filesInGit(activity);
   const said = input.todo
     ? claimInTodo(input.todo, activity.todoList.todos)
     : message
@@ -74,7 +76,7 @@ async function review(
   const claim: Claim | undefined = isOwnWork && mayBlock && claims ? said : undefined;
   if (input.todo && !claim) return {};
 
-  const inGit = await filesInGit(activity);
+  const inGit = await (listing ?? filesInGit(activity));
   const hasTurnEdited = codeChangedAfter(activity, activity.asked, inGit).length > 0;
   const matters = isOwnWork && (hasTurnEdited || claim);
   const onRuns = matters ? factsOnRuns(activity, inGit) : [];
