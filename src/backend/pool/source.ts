@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
+import { listSome } from "../../system/text.ts";
 import { inScratchFolder } from "../worktrees/snapshot.ts";
 import { uncommittedWork, type WorkingState } from "../worktrees/worktree.ts";
+import { secretFiles } from "./secret-files.ts";
 
 export interface Source extends WorkingState {
   /** The commits that were not pushed, as a git bundle. It may be empty. */
@@ -16,10 +18,13 @@ export interface Source extends WorkingState {
 const MOST_SOURCE_BYTES = 32 * 1024 * 1024;
 
 /** Undefined for a folder that is not in a repository with a commit. */
-export async function captureSource(folder: string): Promise<Source | undefined> {
+export async function captureSource(folder: string, notify?: (line: string) => void): Promise<Source | undefined> {
   const root = findRepository(folder)?.root;
   if (!root || !(await hasCommit(root, "HEAD"))) return undefined;
-  const [work, bundle] = await Promise.all([uncommittedWork(root, Number.POSITIVE_INFINITY), unpushedCommits(root)]);
+  const secrets = await secretFiles(root);
+  if (secrets.length > 0)
+    notify?.(`Not sent, since they may hold secrets: ${listSome(secrets, 10)}. To send one, \`git add\` it.`);
+  const [work, bundle] = await Promise.all([uncommittedWork(root, secrets), unpushedCommits(root)]);
   if (work.patch.length + bundle.length <= MOST_SOURCE_BYTES) return { ...work, bundle };
   throw new KitError(
     "limit_exceeded",

@@ -34,7 +34,7 @@ async function prepare(context: Context, job: NewJob): Promise<NewJob> {
     validate(capabilityList, spec.requiredCapabilities, "requiredCapabilities"),
   );
   const leaseMs = configuredLeaseMs(context.env);
-  const source = await captureSource(spec.workingDirectory);
+  const source = await captureSource(spec.workingDirectory, context.notify);
   return {
     ...job,
     queue: await openQueue(await context.store(), requiredCapabilities),

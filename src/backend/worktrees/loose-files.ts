@@ -22,7 +22,7 @@ export interface LooseFiles {
   ignored: string[];
 }
 
-export async function looseFiles(root: string, mostBytes = MOST_STORED_BYTES): Promise<LooseFiles> {
+export async function looseFiles(root: string): Promise<LooseFiles> {
   const loose: LooseFiles = { large: [], secret: [], packages: [], ignored: [] };
   for (const entry of await readStatus(root, "--ignored=matching", "--ignore-submodules")) {
     const path = entry.path.replace(/\/$/, "");
@@ -32,7 +32,8 @@ export async function looseFiles(root: string, mostBytes = MOST_STORED_BYTES): P
       loose[isInstalled ? "packages" : "ignored"].push(path);
     } else if (entry.code !== "??") continue;
     else if (isEnvFile(path)) loose.secret.push(path);
-    else if ((lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0) > mostBytes) loose.large.push(path);
+    else if ((lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0) > MOST_STORED_BYTES)
+      loose.large.push(path);
   }
   return loose;
 }

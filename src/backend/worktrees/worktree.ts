@@ -51,15 +51,12 @@ export function committed(commit: string): WorkingState {
   return { commit, patch: Buffer.alloc(0) };
 }
 
-/** Without `.env` files, nor untracked ones over `mostBytes`: those reach a worktree here as plain copies. */
-export async function uncommittedWork(cwd: string, mostBytes?: number): Promise<WorkingState> {
+/** By default without `.env` files, nor large untracked ones, which reach a worktree here as plain copies. */
+export async function uncommittedWork(cwd: string, without?: string[]): Promise<WorkingState> {
   const root = findRepository(cwd)?.root ?? cwd;
   const commit = await headCommit(root);
-  const { large, secret } = await looseFiles(root, mostBytes);
-  return {
-    commit,
-    patch: await inScratchFolder((scratch) => patchSince(root, scratch, commit, [...large, ...secret])),
-  };
+  const left = without ?? (await looseFiles(root).then(({ large, secret }) => [...large, ...secret]));
+  return { commit, patch: await inScratchFolder((scratch) => patchSince(root, scratch, commit, left)) };
 }
 
 /**

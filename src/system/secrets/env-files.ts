@@ -22,6 +22,11 @@ export function redactorFor(folder: string, env: NodeJS.ProcessEnv): (text: stri
   return (text) => redactValues(text, values);
 }
 
+/** By its name, an .env file of any spelling, and no sample of one. */
+export function holdsVariables(name: string): boolean {
+  return ENV_FILE.test(name) && !FOR_SHOW.test(name);
+}
+
 /** Nearest first, so that the limit leaves out only what lies deep in a very large project. */
 function search(tops: string[]): { files: string[]; names: Set<string> } {
   const [folders, names, files] = [new Set(tops), new Set(tops.map((top) => basename(top))), [] as string[]];
@@ -30,7 +35,7 @@ function search(tops: string[]): { files: string[]; names: Set<string> } {
       const { name } = entry;
       names.add(parse(name).name);
       if (!entry.isDirectory()) {
-        if (ENV_FILE.test(name) && !FOR_SHOW.test(name)) files.push(join(folder, name));
+        if (holdsVariables(name)) files.push(join(folder, name));
       } else if (folders.size < MOST_FOLDERS && !NOT_SEARCHED.test(name)) folders.add(join(folder, name));
     }
   }

@@ -66,6 +66,31 @@ test("a worker starts from the sender's unpushed commits and uncommitted files, 
   expect(sender.read("app/sum")).toBe("2\n1\n3\n4\n");
 });
 
+test("untracked files that hold secrets reach no worker until they are added, and the sender is told", async () => {
+  const secret = "q7Zk3vRt9LmX2pWb8NcY";
+  const withheld = {
+    ".env": "A=1\n",
+    "deploy/prod.env": "A=1\n",
+    ".dev.vars": "A=1\n",
+    ".npmrc": `//registry.example.com/:_authToken=${secret}\n`,
+    ".pgpass": "db:5432:app:app:words\n",
+    deploy_key: `-----BEGIN OPENSSH PRIVATE KEY-----\n${secret.repeat(3)}\n-----END OPENSSH PRIVATE KEY-----\n`,
+    "config/local.json": JSON.stringify({ client_secret: secret }),
+  };
+  const sent = {
+    ".env.example": "A=\n",
+    "config/sizes.json": "{}",
+    "login.test.js": `const password = "${secret}";\n`,
+    "added.yml": `password: ${secret}\n`,
+  };
+  const { sender, agent, work } = fleet([{ run: "git ls-files --others --exclude-standard" }]);
+  sender.write({ ...withheld, ...sent }).git("add", "added.yml");
+  const { stderr } = await sender.must("job", "run", "Work", "--agent", "claude", "--pool");
+  await work();
+  expect(agent.runs()[0].commands[0].stdout.trim().split("\n").sort()).toEqual(Object.keys(sent).sort());
+  for (const path of Object.keys(withheld)) expect(stderr).toContain(path);
+});
+
 test("a worker runs its own agent, with no more rights than it allows, and only jobs that it is fit for", async () => {
   const { clone, agent, queue, result } = fleet([{ say: "Done." }]);
   const unfit = await queue("--capability", "gpu");
