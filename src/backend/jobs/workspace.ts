@@ -7,7 +7,7 @@ import { findRepository } from "../../system/repository.ts";
 import type { Store } from "../store/store.ts";
 import { type Move, moved } from "../worktrees/copies.ts";
 import { installCommands } from "../worktrees/dependencies.ts";
-import { environmentIn, furnish, submoduleEdits } from "../worktrees/furnish.ts";
+import { editsOutsidePatch, environmentIn, furnish } from "../worktrees/furnish.ts";
 import {
   applyPatch,
   discardSnapshots,
@@ -155,9 +155,9 @@ export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeRepor
   if (worktree && isStored && (await editsLeftOut(job)).length === 0) await removeWorktree(worktree);
 }
 
-async function editsLeftOut(job: Job): Promise<string[]> {
+export async function editsLeftOut(job: Job): Promise<string[]> {
   const move = moveOf(job);
-  return move ? submoduleEdits(move) : [];
+  return move ? editsOutsidePatch(move) : [];
 }
 
 async function overlapNotes(store: Store, job: Job): Promise<string[]> {

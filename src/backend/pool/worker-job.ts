@@ -14,7 +14,7 @@ import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { runSetUp } from "../jobs/set-up.ts";
 import type { Call } from "../operations/operation.ts";
 import { locateStore, type Place } from "../store/location.ts";
-import { environmentIn, furnish, submoduleEdits } from "../worktrees/furnish.ts";
+import { editsOutsidePatch, environmentIn, furnish } from "../worktrees/furnish.ts";
 import { applyPatch, discardSnapshots, patchSince, takeSnapshot } from "../worktrees/snapshot.ts";
 import {
   committed,
@@ -91,7 +91,7 @@ export async function performJob(
     });
     const report = reportOf(workshop, job, run);
     const patch = await patchSince(worktree, scratch, baseline);
-    const leftOut = await submoduleEdits({ root: clone, worktree });
+    const leftOut = await editsOutsidePatch({ root: clone, worktree });
     keepsWorktree = leftOut.length > 0 || patch.length > MOST_PATCH_BYTES;
     if (patch.length <= MOST_PATCH_BYTES)
       return { ...report, notes: [...(report.notes ?? []), ...leftOut], patchBase64: patch.toString("base64") };

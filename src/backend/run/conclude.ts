@@ -9,7 +9,7 @@ import type { Job } from "../jobs/job.ts";
 import { describeOutage, retryTime } from "../jobs/outage.ts";
 import { repairPrompt } from "../jobs/prompt.ts";
 import { readAttachment } from "../jobs/table.ts";
-import { closeWorkspace } from "../jobs/workspace.ts";
+import { closeWorkspace, editsLeftOut } from "../jobs/workspace.ts";
 import { installAdvice } from "../worktrees/dependencies.ts";
 import { landItem } from "./land.ts";
 import { commandFor } from "./plan.ts";
@@ -51,6 +51,7 @@ async function enter(ended: Ended): Promise<Turn | undefined> {
     const notes = [
       refusal ? `It is not committed: ${refusal}.` : why && `Not proven: ${why}.`,
       installAdvice(installs),
+      ...(await editsLeftOut(job)),
     ];
     return {
       state: "verified",

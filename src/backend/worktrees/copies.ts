@@ -47,9 +47,26 @@ export function copyInto(move: Move, paths: string[]): void {
   }
 }
 
-export function copiesIn(worktree: string): string[] {
+function copiesIn(worktree: string): string[] {
   const record = recordOf(worktree);
   return existsSync(record) ? readFileSync(record, "utf8").split("\0").filter(Boolean) : [];
+}
+
+/** Notes the copies that no patch could hold, as they are now. */
+export function setAside(worktree: string, paths: string[]): void {
+  const stamps = Object.fromEntries(paths.map((path) => [path, stampOf(join(worktree, path))]));
+  if (paths.length > 0) writeFileSync(`${recordOf(worktree)}-aside`, JSON.stringify(stamps));
+}
+
+export function copiesAside(worktree: string): { path: string; isEdited: boolean }[] {
+  const record = `${recordOf(worktree)}-aside`;
+  const stamps: Record<string, string> = existsSync(record) ? JSON.parse(readFileSync(record, "utf8")) : {};
+  return Object.entries(stamps).map(([path, stamp]) => ({ path, isEdited: stamp !== stampOf(join(worktree, path)) }));
+}
+
+function stampOf(path: string): string {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return `${stats?.size} ${stats?.mtimeMs}`;
 }
 
 /** A copy keeps its original's time, which is before that of the record. */

@@ -1,5 +1,5 @@
 // What a worktree needs besides the files that git checks out: submodules, installed packages, and what the user asks for.
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { delimiter, isAbsolute, join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
@@ -9,8 +9,9 @@ import { relativePath } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome } from "../../system/text.ts";
-import { copyInto, type Move, moved } from "./copies.ts";
+import { copiesAside, copyInto, type Move, moved, setAside } from "./copies.ts";
 import { looseFiles } from "./loose-files.ts";
+import { MOST_PATCH_BYTES } from "./snapshot.ts";
 import { committed, createWorktree, uncommittedWork } from "./worktree.ts";
 
 export const COPY_SETTING = "copyToWorktrees";
@@ -31,6 +32,8 @@ const copySetting = z
 /** From the top of the user's tree. */
 export interface Furnishing {
   copied: string[];
+  /** Those of them that no patch could hold. Reading one for each snapshot would also take seconds. */
+  huge: string[];
   /** In the user's tree, and not in a worktree. */
   lacking: string[];
 }
@@ -45,6 +48,7 @@ export async function planFurnishing(cwd: string, isCommitted = false): Promise<
   const { large, secret, packages, ignored } = await looseFiles(root);
   return {
     copied: [...new Set([...packages, ...(isCommitted ? [] : large), ...asked])],
+    huge: isCommitted ? [] : large.filter((path) => lstatSync(join(root, path)).size > MOST_PATCH_BYTES),
     lacking: [...secret, ...ignored].filter((path) => !asked.includes(path)),
   };
 }
@@ -59,15 +63,18 @@ export async function furnish(cwd: string, worktree: string, isCommitted = false
     await createWorktree(theirs, ours, isCommitted ? committed(commit) : await uncommittedWork(theirs));
     await furnish(theirs, ours, isCommitted);
   }
-  copyInto({ root, worktree }, (await planFurnishing(cwd, isCommitted)).copied);
+  const { copied, huge } = await planFurnishing(cwd, isCommitted);
+  copyInto({ root, worktree }, copied);
+  setAside(worktree, huge);
 }
 
-/** No patch holds an edit inside a submodule, so a worktree that has one must stay. Gives a note if it has. */
-export async function submoduleEdits(move: Move): Promise<string[]> {
-  const edited = await editedSubmodules(move);
-  return edited.length > 0
-    ? [`Edits inside a submodule are no part of the patch. They are kept in ${listSome(edited, 3)}.`]
-    : [];
+/** A worktree must stay if it has edits that no patch holds. Gives a note for each kind that it has. */
+export async function editsOutsidePatch(move: Move): Promise<string[]> {
+  const huge = copiesAside(move.worktree).flatMap(({ path, isEdited }) => (isEdited ? join(move.worktree, path) : []));
+  const kinds = { "inside a submodule": await editedSubmodules(move), "to an untracked file of over 32 MB": huge };
+  return Object.entries(kinds)
+    .filter(([, paths]) => paths.length > 0)
+    .map(([kind, paths]) => `Edits ${kind} are no part of the patch. They are kept in ${listSome(paths, 3)}.`);
 }
 
 async function editedSubmodules({ root, worktree }: Move): Promise<string[]> {

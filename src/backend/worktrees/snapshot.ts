@@ -7,7 +7,7 @@ import { KitError } from "../../system/errors.ts";
 import { git, runGit } from "../../system/git.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
-import { copiesIn } from "./copies.ts";
+import { copiesAside } from "./copies.ts";
 
 export const MOST_PATCH_BYTES = 32 * 1024 * 1024;
 const PATCH_FORMAT = ["--patch", "--binary", "--full-index"];
@@ -20,19 +20,13 @@ export async function takeSnapshot(cwd: string, scratch: string, without: string
   borrowIndex(repository, env.GIT_INDEX_FILE);
   // Exit code 1 means that something could not be added, such as a nested repository with no commit. The rest counts.
   const add = ["add", "--all", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"];
-  const left = [...without, ...hugeCopiesIn(repository.root)].map((path) => `:(exclude,literal)${path}`);
+  const aside = copiesAside(repository.root).map(({ path }) => path);
+  const left = [...without, ...aside].map((path) => `:(exclude,literal)${path}`);
   const added = await runGit(repository.root, [...OWN_INDEX, ...add], { env, input: [".", ...left].join("\0") });
   if (added.exitCode !== 0 && added.exitCode !== 1) {
     throw new KitError("unavailable", `Git cannot read ${repository.root}: ${added.stderr.trim()}`);
   }
   return git(repository.root, [...OWN_INDEX, "write-tree"], { env });
-}
-
-/** No patch could hold one, and reading it for each snapshot would take seconds. */
-function hugeCopiesIn(worktree: string): string[] {
-  return copiesIn(worktree).filter(
-    (path) => (statSync(join(worktree, path), { throwIfNoEntry: false })?.size ?? 0) > MOST_PATCH_BYTES,
-  );
 }
 
 /** For `git apply` at the top of the working tree. */

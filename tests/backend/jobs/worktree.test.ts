@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
 
@@ -85,4 +85,27 @@ test("a job with no check has nothing installed for it, so its agent's scripts n
   const { jobId, newDependencies } = await finish("--worktree");
   expect((await project.must("job", "apply", jobId)).stdout).toContain("run: npm install");
   expect([newDependencies, existsSync(project.path("../home/ran"))]).toEqual([["self"], false]);
+});
+
+const MEGABYTE = 1024 * 1024;
+
+test("a worktree stays if its agent edited an untracked file that no patch can hold, and only then", async () => {
+  const { project, finish, worktrees } = jobProject(
+    FILES,
+    [{ run: "cksum data.db > sum" }],
+    [{ run: "echo row >> data.db" }],
+  );
+  project.write({ "data.db": Buffer.alloc(33 * MEGABYTE) });
+  expect([(await finish("--worktree")).filesChanged, worktrees()]).toEqual([["sum"], []]);
+  const { notes } = await finish("--worktree");
+  expect(worktrees()).toHaveLength(1);
+  expect(notes).toContainEqual(expect.stringContaining(`${worktrees()[0]}/data.db`));
+  expect(statSync(`${worktrees()[0]}/data.db`).size).toBe(33 * MEGABYTE + 4);
+});
+
+test("an untracked file that grows past that size is changed, and not deleted", async () => {
+  const { project, finish } = jobProject(FILES, [{ run: `head -c ${31 * MEGABYTE} /dev/zero >> data.db` }]);
+  project.write({ "data.db": Buffer.alloc(2 * MEGABYTE) });
+  await project.must("job", "apply", (await finish("--worktree")).jobId);
+  expect(statSync(project.path("data.db")).size).toBe(33 * MEGABYTE);
 });
