@@ -3,6 +3,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { finishTask } from "../../kit/edit/finish.ts";
+import { isProse } from "../../proof/tree/file-kinds.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
 import { changedPaths, git, isAncestor, runGit, tryGit, uncommittedPaths } from "../../system/git.ts";
@@ -16,10 +17,11 @@ import { asCaller, checkoutOf, requireTip } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, SPEC_FILE, specPath, taskOf } from "./spec.ts";
 
-export type MergeResult = { conflicts: string[] } | { commit: string | null; notes: string[] };
+/** `conflict` says why the target has to be merged into the branch first. */
+export type MergeResult = { conflict: string } | { commit: string | null; notes: string[] };
 
 export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approved: string): Promise<MergeResult> {
-  const { repository, target_branch: target } = changeSet;
+  const { id, repository, target_branch: target } = changeSet;
   const tip = await requireTip(repository, target);
   // After a merge on GitHub, or a kill between git's change and the store's.
   if (await isAncestor(repository, approved, tip))
@@ -35,7 +37,12 @@ export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approv
   const made = await withWorktree({ cwd: repository, env }, committed(approved), (folder) =>
     makeMerge(env, changeSet, folder, tip),
   );
-  if (typeof made !== "string") return { conflicts: made };
+  if (typeof made !== "string") return { conflict: `${id} conflicts with ${target} in ${listSome(made, 5)}.` };
+  const unchecked = await combinedCode(repository, approved, tip, made);
+  if (unchecked.length > 0)
+    return {
+      conflict: `${target} has also changed ${listSome(unchecked, 5)}, and no check has seen the two together.`,
+    };
 
   // Unlike update-ref, fetch refuses to drop commits, and to move a branch that is being rebased.
   const { exitCode, stderr } = await (checkout
@@ -46,7 +53,7 @@ export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approv
   }
   const patch = await inScratchFolder((scratch) => patchBetween(repository, scratch, tip, made));
   const advice = installAdvice(installCommands(checkout ?? repository, patch));
-  return { commit: made, notes: [...(await overlapNotes(changeSet, approved, tip)), ...(advice ? [advice] : [])] };
+  return { commit: made, notes: advice ? [advice] : [] };
 }
 
 /** Gives the merge commit, or the files that conflict. */
@@ -87,17 +94,11 @@ async function archiveTask(changeSet: ChangeSet, checkout: string): Promise<void
   if (existsSync(spec)) renameSync(spec, join(archive, SPEC_FILE));
 }
 
-async function overlapNotes(
-  { repository, target_branch }: ChangeSet,
-  approved: string,
-  tip: string,
-): Promise<string[]> {
+/** The branch's files that do not come out of the merge as they were approved. */
+async function combinedCode(repository: string, approved: string, tip: string, merged: string): Promise<string[]> {
   const ours = new Set(await changedPaths(repository, `${tip}...${approved}`));
-  const both = (await changedPaths(repository, `${approved}...${tip}`)).filter((path) => ours.has(path));
-  if (both.length === 0) return [];
-  return [
-    `${target_branch} had also changed ${listSome(both, 5)}. The evidence is from before that, so test the result.`,
-  ];
+  const altered = await changedPaths(repository, approved, merged);
+  return altered.filter((path) => ours.has(path) && !isProse(path) && !path.startsWith(".handoff/"));
 }
 
 /** Git refuses to remove a worktree that holds changes. The branch always stays. */

@@ -1,7 +1,7 @@
 // What each trigger does besides changing the status. Callers hold the repository's lock.
 
 import { KitError } from "../../system/errors.ts";
-import { listSome, shellQuote } from "../../system/text.ts";
+import { shellQuote } from "../../system/text.ts";
 import { ownJobId } from "../agents/identity.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Transaction } from "../store/store.ts";
@@ -72,13 +72,13 @@ export async function carryOut(
   if (trigger === "approve") return record("approve", { approved_commit: commit });
 
   const outcome = await mergeBranch(context, changeSet, commit);
-  if ("conflicts" in outcome) {
+  if ("conflict" in outcome) {
     await record("merge_conflict_detected", {});
     const { id, target_branch: target, worktree_path: worktree } = changeSet;
     throw new KitError(
       "refused",
-      `${id} conflicts with ${target} in ${listSome(outcome.conflicts, 5)}. Nothing was merged. In ${worktree}, run ` +
-        `\`git merge ${shellQuote(target)}\`, resolve it, verify again, and \`agent-handoff submit ${id}\`.`,
+      `${outcome.conflict} Nothing was merged. In ${worktree}, run ` +
+        `\`git merge ${shellQuote(target)}\`, resolve any conflict, verify again, and \`agent-handoff submit ${id}\`.`,
     );
   }
   const merged = await record("merge", { merge_commit: outcome.commit, merged_at: new Date().toISOString() });

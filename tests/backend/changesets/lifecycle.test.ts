@@ -98,11 +98,34 @@ test("a merge overwrites no untracked file, and reaches a target that is not che
   expect([project.git("show", "main:limit.txt"), project.read("limit.txt")]).toEqual(["100", "none\n"]);
 });
 
-test("a merge warns of a file that the target changed too, and keeps task files that git ignores", async () => {
+test("code that both branches changed is merged only once the combination is checked", async () => {
+  const text = (first, last) => `${first}\n${"-\n".repeat(9)}${last}\n`;
+  const { project, work, status } = await submitted(
+    gitProject({ ...FILES, "both.js": text("a", "z"), "CHANGELOG.md": text("a", "z") }),
+  );
+  const approve = async () => {
+    await work.must("verify", "1");
+    await project.must("submit", ID, "--commit");
+    await project.must("approve", ID, "--yes");
+  };
+  work.write({ "both.js": text("ours", "z"), "CHANGELOG.md": text("ours", "z") });
+  await approve();
+  const before = gitState(project.write({ "both.js": text("a", "theirs") }).commit());
+  await refused(project, ["merge", ID], /main has also changed both\.js.*Nothing was merged.*git merge main/);
+  expect([gitState(project), await status()]).toEqual([before, "conflict_detected"]);
+
+  work.git("merge", "--no-edit", "main");
+  await approve();
+  project.write({ "CHANGELOG.md": text("a", "theirs"), "other.txt": "two\n" }).commit();
+  await project.must("merge", ID);
+  for (const file of ["both.js", "CHANGELOG.md"]) expect(project.read(file)).toBe(text("ours", "theirs"));
+});
+
+test("a merge takes a change that the target made too, and keeps task files that git ignores", async () => {
   const { project, work } = await submitted(gitProject({ ...FILES, ".gitignore": ".handoff/\n" }));
   await project.must("approve", ID, "--yes");
   project.write({ "limit.txt": "100\n" }).commit();
-  expect((await project.must("merge", ID)).stderr).toMatch(/also changed limit\.txt.*git ignores its task's files/s);
+  expect((await project.must("merge", ID)).stderr).toMatch(/git ignores its task's files/);
   expect(work.read(".handoff/tasks/tsk-000001/EVIDENCE_LOG.md")).toContain("E-001");
 });
 
