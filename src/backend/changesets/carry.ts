@@ -18,6 +18,7 @@ import { submitJob } from "../jobs/submit.ts";
 import { findJob, getJob } from "../jobs/table.ts";
 import { type Context, callIn, defineOperation } from "../operations/operation.ts";
 import { listEvents } from "../store/events.ts";
+import { withoutServices } from "../worktrees/environment.ts";
 import { reachChangeSet, withChangeSet } from "./access.ts";
 import { tipOf } from "./branches.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
@@ -175,7 +176,8 @@ function checksOf(changeSet: ChangeSet, { check, verify }: Request): string[] {
 /** Only with commands that the person allowed. */
 async function verifyItems(context: Context, changeSet: ChangeSet, allowed: string[]): Promise<void> {
   const { id, worktree_path: cwd, task_name: task } = changeSet;
-  const { env, signal, notify: report } = context;
+  const { signal, notify: report } = context;
+  const env = withoutServices(changeSet.repository, context.env);
   for (const { claim, command, folder } of checkedItems(changeSet)) {
     if (!allowed.some((other) => isSameCommand(other, fromRoot(command, folder)))) continue;
     const criteria = [{ id: "item", description: claim, required: true, command, folder }];

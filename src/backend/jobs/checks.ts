@@ -89,7 +89,7 @@ export async function judgeWork({ criteria, item, settings }: Terms, work: Work)
     `the check \`${oneLine(failed.command, 200)}\` ${failed.exitCode === 0 ? "reported failed tests" : `failed with exit code ${failed.exitCode}`}`;
   const words = work.reply?.trim() ? `, and said: "${oneLine(redactSecrets(work.reply, work.env), 300)}"` : "";
   const failure = isEmpty ? [red, `the agent changed nothing${words}`].filter(Boolean).join("; ") : red;
-  const lack = failed && work.move && (await lackBehind(failed, criteria, work.cwd, work.move));
+  const lack = failed && work.move && (await lackBehind(failed, criteria, work, work.move));
   if (lack) notes.push(lack);
   const unchecked = criteria.filter(({ command }) => command === undefined).map(({ id }) => id);
   if (unchecked.length > 0)
@@ -128,12 +128,13 @@ export async function judgeWork({ criteria, item, settings }: Terms, work: Work)
 function lackBehind(
   { id, output }: CheckResult,
   criteria: Criterion[],
-  cwd: string,
+  { cwd, env }: Work,
   move: Move,
 ): Promise<string | undefined> {
   const { folder = "" } = criteria.find((criterion) => criterion.id === id) ?? {};
   return explainLack(move, moved(cwd, { root: move.worktree, worktree: move.root }), {
     output,
+    env,
     cwd: join(cwd, folder),
   });
 }

@@ -9,7 +9,8 @@ import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine, showCommand } from "../../system/text.ts";
 import { type Move, moved } from "../worktrees/copies.ts";
 import { installsInPlace } from "../worktrees/dependencies.ts";
-import { environmentIn, furnish, planFurnishing } from "../worktrees/furnish.ts";
+import { environmentIn, serviceVariables } from "../worktrees/environment.ts";
+import { furnish, planFurnishing } from "../worktrees/furnish.ts";
 import { explainLack } from "../worktrees/lacks.ts";
 import { uncommittedWork, withWorktree } from "../worktrees/worktree.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
@@ -69,7 +70,7 @@ export interface TrialCheck {
 
 /** Throws if the set-up fails in a fresh worktree, or a check fails there for want of a file. Most checks are yet to pass. */
 export async function tryWorktree(home: Home, setUp: SetUp | undefined, checks: TrialCheck[]): Promise<void> {
-  const mayLack = (await planFurnishing(home.cwd)).lacking.length > 0;
+  const mayLack = [...(await planFurnishing(home.cwd)).lacking, ...serviceVariables(home.cwd, home.env)].length > 0;
   if (!setUp && !(mayLack && checks.length > 0)) return;
   await withWorktree(home, await uncommittedWork(home.root), async (worktree) => {
     const move = { root: home.root, worktree };
@@ -92,11 +93,11 @@ async function runThere(
   move: Move,
   check: TrialCheck,
 ): Promise<{ exitCode: number; tail: string; lack?: string }> {
-  const env = environmentIn(move, withoutSenderAccess(home.env));
+  const env = environmentIn(move, home.cwd, withoutSenderAccess(home.env));
   const { exitCode, tail } = await runCommand({ command: check.command, cwd: check.cwd, env, signal: home.signal });
   return {
     exitCode,
     tail,
-    lack: exitCode === 0 ? undefined : await explainLack(move, home.cwd, { ...check, output: tail }),
+    lack: exitCode === 0 ? undefined : await explainLack(move, home.cwd, { ...check, env, output: tail }),
   };
 }

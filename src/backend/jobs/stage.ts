@@ -8,7 +8,8 @@ import { KitError } from "../../system/errors.ts";
 import { isFolder, listFolder, relativePath, writeFilesAtomic } from "../../system/files.ts";
 import { type Move, moved } from "../worktrees/copies.ts";
 import { deliver } from "../worktrees/deliver.ts";
-import { environmentIn, furnish } from "../worktrees/furnish.ts";
+import { environmentIn } from "../worktrees/environment.ts";
+import { furnish } from "../worktrees/furnish.ts";
 import { uncommittedWork, withWorktree } from "../worktrees/worktree.ts";
 import type { Home } from "./set-up.ts";
 
@@ -75,7 +76,7 @@ async function openStage({ root, cwd, env }: Home, worktree: string): Promise<St
   return {
     ...move,
     cwd: moved(cwd, move),
-    env: environmentIn(move, env),
+    env: environmentIn(move, cwd, env),
     accept: (patch) => withProjectLock(theirs, () => accept(patch)),
   };
 }

@@ -3,11 +3,12 @@
 import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { makeFolder } from "../../system/files.ts";
-import { findRepository } from "../../system/repository.ts";
+import { findRepository, mainWorktreeOf } from "../../system/repository.ts";
 import type { Store } from "../store/store.ts";
 import { type Move, moved } from "../worktrees/copies.ts";
 import { installCommands } from "../worktrees/dependencies.ts";
-import { editsOutsidePatch, environmentIn, furnish } from "../worktrees/furnish.ts";
+import { environmentIn, withoutServices } from "../worktrees/environment.ts";
+import { editsOutsidePatch, furnish } from "../worktrees/furnish.ts";
 import {
   applyPatch,
   discardSnapshots,
@@ -33,7 +34,12 @@ export function moveOf(job: Job): Move | undefined {
 
 export function environmentOf({ job, context }: Supervision): NodeJS.ProcessEnv {
   const move = moveOf(job);
-  return move ? environmentIn(move, context.env) : context.env;
+  const { workingDirectory, changeSet } = job.spec;
+  // A ChangeSet's code is not accepted yet either, and its agent can edit the settings there.
+  const repository = changeSet && findRepository(workingDirectory);
+  const home = repository ? mainWorktreeOf(repository) : workingDirectory;
+  if (move) return environmentIn(move, home, context.env);
+  return repository ? withoutServices(home, context.env) : context.env;
 }
 
 function rootOf({ spec }: Job): string {

@@ -14,7 +14,8 @@ import { type AgentRun, runAgent } from "../jobs/run-agent.ts";
 import { runSetUp } from "../jobs/set-up.ts";
 import type { Call } from "../operations/operation.ts";
 import { locateStore, type Place } from "../store/location.ts";
-import { editsOutsidePatch, environmentIn, furnish } from "../worktrees/furnish.ts";
+import { environmentIn } from "../worktrees/environment.ts";
+import { editsOutsidePatch, furnish } from "../worktrees/furnish.ts";
 import { applyPatch, discardSnapshots, patchSince, takeSnapshot } from "../worktrees/snapshot.ts";
 import {
   committed,
@@ -80,7 +81,7 @@ export async function performJob(
       agent,
       prompt: job.prompt,
       cwd,
-      env: environmentIn({ root: clone, worktree }, home.env),
+      env: environmentIn({ root: clone, worktree }, clone, home.env),
       folder: logs,
       timeoutMs: Math.max(1, deadline - Date.now()),
       signal,

@@ -26,6 +26,7 @@ import { startDetached } from "../jobs/start-supervisor.ts";
 import type { Context } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
 import { SPARES } from "../worktrees/copies.ts";
+import { serviceVariables } from "../worktrees/environment.ts";
 import { type Furnishing, planFurnishing } from "../worktrees/furnish.ts";
 import { headCommit, pathForWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { commitFiles } from "./commit.ts";
@@ -135,6 +136,7 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   const trials =
     own.length === 0 ? [] : [...new Map([...own, ...known].map((one) => [`${one.cwd} ${one.command}`, one])).values()];
   const worktrees = { folder: worktreesFolder(context), ...(await planFurnishing(task.root)) };
+  worktrees.lacking.unshift(...serviceVariables(task.root, env).map((name) => `$${name}`));
   return {
     task,
     run,

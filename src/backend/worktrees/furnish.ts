@@ -1,6 +1,6 @@
 // What a worktree needs besides the files that git checks out: submodules, installed packages, and what the user asks for.
 import { existsSync, lstatSync } from "node:fs";
-import { delimiter, isAbsolute, join, posix } from "node:path";
+import { isAbsolute, join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { readConfigSection } from "../../kit/config.ts";
@@ -9,13 +9,12 @@ import { relativePath } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome } from "../../system/text.ts";
-import { copiesAside, copyInto, type Move, moved, setAside } from "./copies.ts";
+import { copiesAside, copyInto, type Move, setAside } from "./copies.ts";
 import { looseFiles } from "./loose-files.ts";
 import { MOST_PATCH_BYTES } from "./snapshot.ts";
 import { committed, createWorktree, uncommittedWork } from "./worktree.ts";
 
 export const COPY_SETTING = "copyToWorktrees";
-const SEARCH_PATHS = /^(?:PATH|PYTHONPATH|NODE_PATH|VIRTUAL_ENV|UV_PROJECT_ENVIRONMENT|PWD)$/i;
 
 const copySetting = z
   .array(
@@ -28,6 +27,15 @@ const copySetting = z
       ),
   )
   .default([]);
+
+/** What the setting names: paths from the project's root, and variables as `$NAME`. */
+export function askedFor(cwd: string): { paths: string[]; variables: string[] } {
+  const entries = readConfigSection(findProject(cwd).root, COPY_SETTING, copySetting);
+  return {
+    paths: entries.filter((entry) => !entry.startsWith("$")),
+    variables: entries.filter((entry) => entry.startsWith("$")).map((entry) => entry.slice(1)),
+  };
+}
 
 /** From the top of the user's tree. */
 export interface Furnishing {
@@ -42,9 +50,7 @@ export interface Furnishing {
 export async function planFurnishing(cwd: string, isCommitted = false): Promise<Furnishing> {
   const { root: project, repository } = findProject(cwd);
   const root = repository?.root ?? project;
-  const asked = readConfigSection(project, COPY_SETTING, copySetting).map((path) =>
-    relativePath(root, join(project, path)),
-  );
+  const asked = askedFor(cwd).paths.map((path) => relativePath(root, join(project, path)));
   const { large, secret, packages, ignored } = await looseFiles(root);
   return {
     copied: [...new Set([...packages, ...(isCommitted ? [] : large), ...asked])],
@@ -97,14 +103,4 @@ async function submodulesOf(worktree: string): Promise<{ path: string; commit: s
     path,
     commit,
   }));
-}
-
-/** With the user's virtual environment active, `pip install` in a worktree would install into theirs. */
-export function environmentIn(move: Move, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const ourOwn = (path: string): string => (existsSync(moved(path, move)) ? moved(path, move) : path);
-  const paths = Object.entries(env).filter(([name]) => SEARCH_PATHS.test(name));
-  return {
-    ...env,
-    ...Object.fromEntries(paths.map(([name, value]) => [name, value?.split(delimiter).map(ourOwn).join(delimiter)])),
-  };
 }

@@ -5,7 +5,9 @@ import { stripVTControlCharacters } from "node:util";
 import { CONFIG_FILE } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { followLinks, isFolder, isInside, relativePath } from "../../system/files.ts";
+import { listSome } from "../../system/text.ts";
 import type { Move } from "./copies.ts";
+import { withheldFrom } from "./environment.ts";
 import { COPY_SETTING, planFurnishing } from "./furnish.ts";
 import { isEnvFile } from "./loose-files.ts";
 
@@ -13,6 +15,8 @@ const MISSING =
   /ENOENT|no such file|not (?:be )?found|no module|(?:can ?not|can't|could ?not|couldn't|unable to|failed to) (?:find|open|read|load|resolve|stat|access)|does(?: not|n't) exist|missing|required|not (?:set|defined)|un(?:set|defined|bound)|must be (?:set|defined)|KeyError/i;
 /** A test's own name may well say that something is missing. */
 const TEST_NAME = /^\s*(?:(?:not )?ok \d|# Subtest|[✔✖✓✕×▶●]|--- (?:FAIL|PASS)|FAIL |test_\w+ )/;
+/** Given no address, a driver tries its usual port. */
+const NO_SERVICE = /^(?=.*refused).*\b(?:5432|3306|1433|6379|27017|5672)\b/im;
 const MODULE_ENDINGS = ["", ".js", ".json", ".ts", ".cjs", ".mjs", ".py"];
 const MOST_FOLDERS = 20;
 
@@ -20,6 +24,7 @@ export interface Failure {
   output: string;
   /** Where it ran, in the worktree. */
   cwd: string;
+  env: NodeJS.ProcessEnv;
   /** It is known to pass on the same code in the user's tree. */
   passesAtHome?: boolean;
 }
@@ -33,10 +38,20 @@ export async function explainLack(move: Move, project: string, failure: Failure)
   const path =
     fileNamed(move, lacking, complaints, { ...failure, output }) ??
     lacking.filter(isEnvFile).find((file) => failure.passesAtHome || setsAny(join(move.root, file), complaints));
-  return path && adviceFor(move.root, project, path);
+  if (path) return adviceFor(move.root, project, path);
+  const withheld = withheldFrom(failure.env);
+  const isMissed = failure.passesAtHome || NO_SERVICE.test(output) || namesAny(withheld, complaints);
+  return withheld.length > 0 && isMissed ? adviceForVariables(withheld.map((name) => `$${name}`)) : undefined;
 }
 
-export function adviceFor(root: string, project: string, path: string): string {
+function adviceForVariables(names: string[]): string {
+  return (
+    `A worktree does not get ${listSome(names, 10)}, so that unaccepted code cannot reach your data. Have the check set its own. ` +
+    `Or, to give the agents' code yours, put "${COPY_SETTING}": ${JSON.stringify(names)} in ${CONFIG_FILE}.`
+  );
+}
+
+function adviceFor(root: string, project: string, path: string): string {
   const name = relativePath(findProject(project).root, join(root, path));
   const sample = [".example", ".sample", ".template"].find((ending) => existsSync(join(root, path + ending)));
   const step = sample ? `'cp ${name}${sample} ${name}'` : "COMMAND";
@@ -81,5 +96,12 @@ function fileNamed(
 function setsAny(envFile: string, complaints: string[]): boolean {
   if (!existsSync(envFile) || isFolder(envFile)) return false;
   const names = [...readFileSync(envFile, "utf8").matchAll(/^\s*(?:export +)?([A-Z][A-Z\d_]{2,}) *=/gm)];
-  return names.some(([, name]) => complaints.some((line) => new RegExp(`\\b${name}\\b`).test(line)));
+  return namesAny(
+    names.map(([, name = ""]) => name),
+    complaints,
+  );
+}
+
+function namesAny(variables: string[], complaints: string[]): boolean {
+  return variables.some((name) => complaints.some((line) => new RegExp(`\\b${name}\\b`).test(line)));
 }

@@ -109,3 +109,35 @@ test("an untracked file that grows past that size is changed, and not deleted", 
   await project.must("job", "apply", (await finish("--worktree")).jobId);
   expect(statSync(project.path("data.db")).size).toBe(33 * MEGABYTE);
 });
+
+const SERVICES = { DATABASE_URL: "file:real.db", PGHOST: "real", QUEUE: "redis://real.invalid", DB_NAME: "real" };
+
+test("the variables that name the user's services reach nothing in a worktree, unless they are asked for", async () => {
+  const { project, agent, finish } = jobProject(FILES, [{ write: "new.txt", content: "new\n" }]);
+  const harmless = { TEST_DATABASE_URL: "postgres://test.invalid/test", ANTHROPIC_BASE_URL: "https://api.invalid" };
+  Object.assign(project.env, SERVICES, harmless);
+  project.write({ ".handoff/config.json": '{ "copyToWorktrees": ["$DB_NAME"] }' });
+  const seen = 'echo "[$DATABASE_URL$PGHOST$QUEUE|$DB_NAME]" >> "$HOME/seen"; test -f new.txt';
+  await project.must("job", "apply", (await finish("--worktree", "--check", seen)).jobId);
+  expect(new Set(project.read("../home/seen").trim().split("\n"))).toEqual(new Set(["[|real]"]));
+  await finish("--dir", (await project.must("new", "A change", "--json")).json.worktree_path);
+  await finish();
+  const [inWorktree, inChangeSet, atHome] = agent.runs().map(({ env }) => env);
+  for (const env of [inWorktree, inChangeSet]) {
+    expect(Object.keys(SERVICES).filter((name) => name in env)).toEqual(["DB_NAME"]);
+    expect(env).toMatchObject(harmless);
+  }
+  expect(atHome).toMatchObject(SERVICES);
+});
+
+test.each(["set -u; echo $DATABASE_URL", "echo connect ECONNREFUSED 127.0.0.1:5432; exit 1"])(
+  "a check that needs such a variable fails with the remedy, before any agent starts: %s",
+  async (check) => {
+    const { project, agent, finish } = jobProject(FILES);
+    project.env.DATABASE_URL = SERVICES.DATABASE_URL;
+    expect([(await finish("--worktree", "--check", check)).error, agent.runs()]).toEqual([
+      expect.stringContaining('"copyToWorktrees": ["$DATABASE_URL"]'),
+      [],
+    ]);
+  },
+);

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { SPARES } from "../../../src/backend/worktrees/copies.ts";
 import { deliver } from "../../../src/backend/worktrees/deliver.ts";
 import { installCommands, newDependencies } from "../../../src/backend/worktrees/dependencies.ts";
-import { environmentIn, furnish } from "../../../src/backend/worktrees/furnish.ts";
+import { environmentIn } from "../../../src/backend/worktrees/environment.ts";
+import { furnish } from "../../../src/backend/worktrees/furnish.ts";
 import { explainLack } from "../../../src/backend/worktrees/lacks.ts";
 import { pathForWorktree, uncommittedWork, withWorktree } from "../../../src/backend/worktrees/worktree.ts";
 import { gitProject } from "../../support/scratch.ts";
@@ -50,7 +51,9 @@ test("nothing in a worktree leads back to the user's packages, and their .git is
     expect(readlinkSync(copy.path("node_modules/a"))).toBe(copy.path("packages/a"));
     expect(copy.read(".venv/bin/pip")).toBe(`#!${copy.root}/.venv/bin/python\n${project.root}-other`);
     expect(copy.read(".venv/lib/app.pth")).toBe(copy.path("src"));
-    expect(environmentIn(move, { PATH: `${project.root}/.venv/bin:/bin` }).PATH).toBe(`${copy.root}/.venv/bin:/bin`);
+    expect(environmentIn(move, project.root, { PATH: `${project.root}/.venv/bin:/bin` }).PATH).toBe(
+      `${copy.root}/.venv/bin:/bin`,
+    );
     copy.write({ "node_modules/dep/index.js": "mine" });
   });
   expect([project.read("node_modules/dep/index.js"), listing()]).toEqual(["theirs", before]);
@@ -128,7 +131,7 @@ test("a lack is named only where the failure shows it", async () => {
       ["TypeError: process.env.limit is not defined", undefined],
       ["[dotenv] injecting env (0) from .env\nAssertionError: 1 !== 2", undefined],
     ]) {
-      const lack = await explainLack(move, project.root, { output, cwd: copy.root });
+      const lack = await explainLack(move, project.root, { output, cwd: copy.root, env: {} });
       expect(lack?.match(/has no (\S+),/)[1], output).toBe(name);
     }
   });
