@@ -4,7 +4,6 @@ import { delimiter, join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";
-import { REDACTED, secretValues } from "../../system/secrets/redact.ts";
 import { shellJoin } from "../../system/text.ts";
 
 /** The sender's identity and its access to a server are not the agent's. */
@@ -18,8 +17,6 @@ const WITHHELD = [
   "CARRYCTX_AGENT",
   "CLAUDE_AGENT_NAME",
 ];
-/** A shorter value, such as that of SORT_KEY, may well be an ordinary word. */
-const SHORTEST_KEY = 16;
 
 export function withoutSenderAccess(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const { AGENT_HANDOFF_DB: address = "" } = env;
@@ -71,15 +68,4 @@ export async function withOwnCommand<Result>(
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-/** Hides the keys that an agent was given from what it says. Only exact values, since programs read its reply. */
-export function keyMask(env: NodeJS.ProcessEnv): (text: string) => string {
-  const keys = secretValues(env).filter((value) => value.length >= SHORTEST_KEY);
-  const password = /^postgres(?:ql)?:\/\/[^:/@]*(:.+@)/i.exec(env.AGENT_HANDOFF_DB ?? "")?.[1];
-  return (text) =>
-    keys.reduce(
-      (rest, key) => rest.replaceAll(key, REDACTED),
-      password ? text.replaceAll(password, `:${REDACTED}@`) : text,
-    );
 }

@@ -17,7 +17,8 @@ import { isInside, writeFileAtomic } from "../../system/files.ts";
 import { processIdentity } from "../../system/process-identity.ts";
 import { type Tether, tether } from "../../system/tether.ts";
 import { bounded } from "../../system/text.ts";
-import { keyMask, requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
+import { requireAgent, withOwnCommand, withoutSenderAccess } from "./agent-environment.ts";
+import { keyMask } from "./key-mask.ts";
 import { logFile, logWriter, readLog } from "./logs.ts";
 import { openOutbox, readOutbox, type Unasked } from "./outbox.ts";
 
@@ -56,7 +57,7 @@ export async function runAgent(request: AgentRequest): Promise<AgentRun> {
   const { folder, writable: given = [] } = request;
   const outbox = openOutbox(folder);
   const writable = given.some((other) => isInside(other, outbox)) ? given : [...given, outbox];
-  const mask = keyMask(request.env);
+  const mask = keyMask(request.cwd, request.env);
   const run = await withOwnCommand({ ...withoutSenderAccess(request.env), AGENT_HANDOFF_OUTBOX: outbox }, (env) => {
     // So that the agent does not work on, unheard, if its worker or supervisor is killed.
     const tie = tether(env);

@@ -14,12 +14,20 @@ const ASSIGNMENT = /^[#\s]*(?:export\s+)?([\w.-]+)[ \t]*[=:][ \t]*(?:(["'`])((?:
 
 /** Like `redactSecrets` with `env`, and with the .env files of the project that `folder` lies in. They are read once. */
 export function redactorFor(folder: string, env: NodeJS.ProcessEnv): (text: string) => string {
+  const values = knownSecrets(folder, env);
+  return (text) => redactValues(text, values);
+}
+
+/** What `valuesIn` finds in `env` and in those files, longest first. */
+export function knownSecrets(folder: string, env: NodeJS.ProcessEnv, valuesIn = secretValues): string[] {
   const repository = findRepository(folder);
   const { files, names } = search([folder, ...(repository ? [repository.root, mainWorktreeOf(repository)] : [])]);
   // A development password is often the project's name, which commands and paths have to keep.
-  const inFiles = files.flatMap(secretsIn).filter((value) => !names.has(value));
-  const values = [...secretValues(env), ...inFiles].sort((a, b) => b.length - a.length);
-  return (text) => redactValues(text, values);
+  const inFiles = files
+    .flatMap(variablesIn)
+    .flatMap((variable) => valuesIn(variable))
+    .filter((value) => !names.has(value));
+  return [...valuesIn(env), ...inFiles].sort((a, b) => b.length - a.length);
 }
 
 /** By its name, an .env file of any spelling, and no sample of one. */
@@ -50,13 +58,13 @@ function entriesIn(folder: string): Dirent[] {
   }
 }
 
-function secretsIn(path: string): string[] {
+function variablesIn(path: string): NodeJS.ProcessEnv[] {
   return [...textOf(path).matchAll(ASSIGNMENT)].flatMap(([, name = "", , quoted, bare = ""]) => {
     // Loaders disagree on where a comment starts, and on escapes.
     const readings = quoted
       ? [quoted, quoted.replace(/\\(["$\\])/g, "$1")]
       : [/\s#.*/, /#.*/].map((c) => bare.replace(c, ""));
-    return readings.flatMap((value) => (/^\$[{(]/.test(value) ? [] : secretValues({ [name]: value.trim() })));
+    return readings.filter((value) => !/^\$[{(]/.test(value)).map((value) => ({ [name]: value.trim() }));
   });
 }
 

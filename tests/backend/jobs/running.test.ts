@@ -60,6 +60,22 @@ test("a job fails when its host exits 0 after every edit was refused, and what i
   }
 });
 
+test("short passwords from the environment and from .env stay out of a reply and its logs, and ordinary words stay in", async () => {
+  const secrets = ["hunter2", "Tr0ub4dor", 'qu"ote-9x', "fromfile7"];
+  const { project, finish } = jobProject(FILES, [
+    { say: `Used ${secrets.join(" ")} for postgres, by username, 3600 times` },
+  ]);
+  project.write({ ".env": "SMTP_PASSWORD=fromfile7\n" });
+  const [DB_PASSWORD, STRIPE_KEY, ADMIN_SECRET] = secrets;
+  const words = { PGPASSWORD: "postgres", SORT_KEY: "username", LOOKUP_KEY: "username", REFRESH_TOKEN: "3600" };
+  Object.assign(project.env, { DB_PASSWORD, STRIPE_KEY, ADMIN_SECRET, ...words });
+  const { jobId, output } = await finish();
+  const said = `Used ${"[REDACTED] ".repeat(4)}for postgres, by username, 3600 times`;
+  expect(output).toBe(said);
+  for (const log of ["activity", "stdout"])
+    expect((await project.must("job", "logs", jobId, "--log", log)).stdout).toContain(said);
+});
+
 test("cancel ends the whole process tree, and the job stays cancelled", async () => {
   const { project, agent, start, row } = jobProject(FILES, [{ hang: true }]);
   const id = await start();
