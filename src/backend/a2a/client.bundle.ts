@@ -1,4 +1,4 @@
-// The official SDK, in a bundle of its own so that other jobs never load it. What comes out is plain and free of secrets.
+// The official SDK, in a bundle of its own so that other jobs never load it. What comes out is plain, and its text free of secrets.
 import { isUtf8 } from "node:buffer";
 import { AgentCard, type Message, type Part, Role, SendMessageRequest, type Task, TaskState } from "@a2a-js/sdk";
 import { ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from "@a2a-js/sdk/client";
@@ -29,7 +29,14 @@ export interface A2aTask {
   text: string;
   /** Differs between two statuses of one A2A task, as far as the agent lets that be seen. */
   stamp: string;
-  artifacts: { name?: string; description?: string; text?: string }[];
+  /** Those that came with the text. */
+  files: BinaryFile[];
+  artifacts: { name?: string; description?: string; text?: string; files: BinaryFile[] }[];
+}
+
+export interface BinaryFile {
+  name: string;
+  bytes: Buffer;
 }
 
 export interface Outgoing {
@@ -75,13 +82,18 @@ export async function connect(peer: Peer, endpoint: Endpoint): Promise<AgentClie
 }
 
 function readReply(reply: Task | Message, clean: (text: string) => string): A2aTask {
-  const textOf = (parts: Part[] = []): string => clean(parts.map(partText).join("\n"));
+  const textOf = (parts: Part[] = []): string => clean(parts.flatMap(partText).join("\n"));
+  const filesOf = (parts: Part[] = []): BinaryFile[] =>
+    parts.flatMap(({ content, filename }) =>
+      content?.$case === "raw" && !isText(content.value) ? { name: clean(filename), bytes: content.value } : [],
+    );
   if ("messageId" in reply) {
     return {
       id: "",
       contextId: reply.contextId,
       state: "completed",
       text: textOf(reply.parts),
+      files: filesOf(reply.parts),
       stamp: "",
       artifacts: [],
     };
@@ -93,15 +105,16 @@ function readReply(reply: Task | Message, clean: (text: string) => string): A2aT
     name: clean(name ?? "") || undefined,
     description: clean(description ?? "") || undefined,
     text: textOf(parts) || undefined,
+    files: filesOf(parts),
   }));
   // Some agents answer only in the history.
   const isSilent = state === "completed" && artifacts.length === 0;
   const said = status.message ?? (isSilent ? history.findLast(({ role }) => role === Role.ROLE_AGENT) : undefined);
   const stamp = `${status.timestamp ?? ""} ${status.message?.messageId ?? ""}`;
-  return { id, contextId, state, text: textOf(said?.parts), stamp, artifacts };
+  return { id, contextId, state, text: textOf(said?.parts), files: filesOf(said?.parts), stamp, artifacts };
 }
 
-function partText({ content, filename }: Part): string {
+function partText({ content }: Part): string | [] {
   switch (content?.$case) {
     case "text":
     case "url":
@@ -109,14 +122,12 @@ function partText({ content, filename }: Part): string {
     case "data":
       return JSON.stringify(content.value);
     case "raw":
-      return fileText(content.value, filename);
+      return isText(content.value) ? content.value.toString() : [];
     default:
       return "";
   }
 }
 
-function fileText(bytes: Buffer, name: string): string {
-  return isUtf8(bytes) && !bytes.includes(0)
-    ? bytes.toString()
-    : `[${name || "a file"}: ${bytes.length} bytes of binary data, not kept]`;
+function isText(bytes: Buffer): boolean {
+  return isUtf8(bytes) && !bytes.includes(0);
 }

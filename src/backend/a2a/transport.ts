@@ -1,6 +1,9 @@
 // Jobs that a remote A2A agent does.
 import { hostname } from "node:os";
+import { join } from "node:path";
+import { digestOf } from "../../system/digest.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
+import { writeFileAtomic } from "../../system/files.ts";
 import { bounded, oneLine } from "../../system/text.ts";
 import { requireNetwork } from "../jobs/agent-environment.ts";
 import { judgeWork, notesOf, type Verdict } from "../jobs/checks.ts";
@@ -12,7 +15,7 @@ import type { JobEnd } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
 import { askInWords } from "../questions/open.ts";
 import { answerWords } from "../questions/table.ts";
-import type { A2aTask } from "./client.bundle.ts";
+import type { A2aTask, BinaryFile } from "./client.bundle.ts";
 import { follow, saveRemote, send, sendAnswer, timeOutOf } from "./conversation.ts";
 import { agentUrlOf } from "./peer.ts";
 import { agentUrlFor, cancelRemotely, remoteOf } from "./remote.ts";
@@ -68,7 +71,8 @@ async function converse(supervision: Supervision): Promise<JobEnd | undefined> {
     const remote = remoteOf(job);
     const spentMs = (job.progress.spentMs ?? 0) + Date.now() - Number(remote.since);
     await supervision.save({ spentMs, remote: { ...remote, since: String(Date.now()), answered: task.stamp } });
-    await store.transaction((transaction) => askInWords(transaction, job, task.text));
+    const question = [task.text, ...keepFiles(job, task.files)].join("\n");
+    await store.transaction((transaction) => askInWords(transaction, job, question));
   }
 }
 
@@ -87,9 +91,9 @@ async function conclude(supervision: Supervision, task: A2aTask): Promise<JobEnd
   const agentFailure = task.state === "completed" ? undefined : `The remote agent ${ending}${said}`;
   const { failure, ...verdict } = await judgeHere(supervision, agentFailure);
   const error = agentFailure ?? failure;
-  const artifacts = task.artifacts.slice(0, MOST_ARTIFACTS);
-  if (task.artifacts.length > artifacts.length)
-    verdict.notes.push(`Only the first ${MOST_ARTIFACTS} artifacts were kept.`);
+  const all: A2aTask["artifacts"] = task.files.length > 0 ? [{ files: task.files }, ...task.artifacts] : task.artifacts;
+  const artifacts = all.slice(0, MOST_ARTIFACTS);
+  if (all.length > artifacts.length) verdict.notes.push(`Only the first ${MOST_ARTIFACTS} artifacts were kept.`);
   const texts = new Set([task.text, ...artifacts.map(({ text }) => text)].filter(Boolean));
   return {
     status: task.state === "cancelled" ? "cancelled" : error === undefined ? "completed" : "failed",
@@ -100,9 +104,23 @@ async function conclude(supervision: Supervision, task: A2aTask): Promise<JobEnd
       artifacts: artifacts.map((artifact) => ({
         ...artifact,
         text: artifact.text && bounded(artifact.text, MOST_TEXT_BYTES),
+        files: artifact.files.length > 0 ? keepFiles(supervision.job, artifact.files) : undefined,
       })),
     },
   };
+}
+
+/** Gives their paths. The agent chose the names, so they may repeat, or point elsewhere. */
+function keepFiles({ spec }: Job, files: BinaryFile[]): string[] {
+  return files.map(({ name, bytes }) => {
+    const plain = name
+      .replace(/.*[\\/]/s, "")
+      .replace(/[^\w.-]/g, "_")
+      .slice(-100);
+    const path = join(spec.folder, "files", `${digestOf(bytes.toString("latin1"))}-${plain || "file"}`);
+    writeFileAtomic(path, bytes, 0o600);
+    return path;
+  });
 }
 
 /** The agent's word settles nothing: as for any job, the checks run in the sender's folder. */

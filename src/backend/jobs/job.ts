@@ -185,7 +185,7 @@ export interface JobResult {
   objections?: JobObjection[];
   /** Why it failed, if its provider was the cause. */
   outage?: Outage;
-  artifacts?: { name?: string; description?: string; text?: string }[];
+  artifacts?: { name?: string; description?: string; text?: string; files?: string[] }[];
   /** The change is a patch that is not in the sender's folder: `job apply` brings it there. */
   needsApply?: boolean;
   /** What the reader should know, such as why nothing was verified. */

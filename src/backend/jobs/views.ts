@@ -65,7 +65,9 @@ export const resultView = statusView.extend({
   checks: z.array(checkView).optional(),
   objections: objectionsView,
   outage: outageView,
-  artifacts: z.array(z.object({ name: text, description: text, text })).optional(),
+  artifacts: z
+    .array(z.object({ name: text, description: text, text, files: z.array(z.string()).optional() }))
+    .optional(),
   notes: z.array(z.string()).optional(),
   item: text,
   sessionId: text,

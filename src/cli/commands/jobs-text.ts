@@ -27,7 +27,9 @@ export function resultText(result: ResultView): string {
   return [
     lines(statusText(result), !result.waitingOn && !result.heldUp && result.message),
     result.output?.trim(),
-    ...artifacts.filter(({ text }) => text !== result.output).map(({ name, text }) => lines(name, text)),
+    ...artifacts
+      .filter(({ text, files }) => files || text !== result.output)
+      .map(({ name, text, files = [] }) => lines(name, text, ...files)),
     result.filesChanged && lines(result.diffSummary || "No files changed", ...files),
     checksText(checks, result.objections),
     lines(...notes, usageOf(result), nextStepOf(result)),
