@@ -1,11 +1,13 @@
 // Runs operations on an agent-handoff-server, with the outputs and errors that they would have here.
 
+import { existsSync } from "node:fs";
 import type { z } from "zod";
 import type { Caller, Operation } from "../backend/operations/operation.ts";
 import { bodyTooLarge, CALLER_HEADER, describeCaller, MOST_BODY_BYTES } from "../backend/operations/wire.ts";
+import { keyFile, readKey } from "../backend/store/user-keys.ts";
 import { parseJson } from "../hosts/fields.ts";
 import { isErrorCode, KitError } from "../system/errors.ts";
-import { isHeaderValue, networkReason, parseHttpUrl } from "../system/network.ts";
+import { isHeaderValue, isLoopback, networkReason, parseHttpUrl } from "../system/network.ts";
 import { oneLine } from "../system/text.ts";
 import { validate } from "../system/validate.ts";
 
@@ -20,7 +22,7 @@ export function findServer(given: { url?: string; token?: string }, env: NodeJS.
   const address = given.url ?? env.AGENT_HANDOFF_URL;
   if (!address) return undefined;
   const url = parseHttpUrl(address, given.url === undefined ? "AGENT_HANDOFF_URL" : "--url");
-  const token = (given.token ?? env.AGENT_HANDOFF_TOKEN)?.trim() || undefined;
+  const token = (given.token ?? env.AGENT_HANDOFF_TOKEN)?.trim() || ownToken(url, env);
   if (token && !isHeaderValue(token)) {
     throw new KitError(
       "invalid_input",
@@ -28,6 +30,11 @@ export function findServer(given: { url?: string; token?: string }, env: NodeJS.
     );
   }
   return { url: `${url.origin}${url.pathname.replace(/(\/api)?\/*$/, "")}`, token };
+}
+
+/** That of a server which this user started here with no API_TOKEN. It goes to no other machine. */
+function ownToken({ hostname }: URL, env: NodeJS.ProcessEnv): string | undefined {
+  return isLoopback(hostname) && existsSync(keyFile("server.token", env)) ? readKey("server.token", env) : undefined;
 }
 
 /** A server that cannot be reached, or that is shutting down, gives the code `unavailable`. Nothing is retried. */

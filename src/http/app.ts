@@ -19,6 +19,7 @@ import { addRoutes, endpointsOf } from "./routes.ts";
 import type { Settings } from "./settings.ts";
 
 export interface Services {
+  token: string;
   backend: Backend;
   mcp(): McpEndpoint;
   /** Aborts when the server begins to shut down. */
@@ -34,7 +35,7 @@ const CONTENT_POLICY = {
 };
 
 /** The order is the policy: only what comes before `checkToken` is open. */
-export function createApp(settings: Settings, { backend, mcp, closing, report }: Services): Hono {
+export function createApp(settings: Settings, { token, backend, mcp, closing, report }: Services): Hono {
   const endpoints = endpointsOf(OPERATIONS);
   const callerOf = (c: Context): Caller => ({
     ...remoteCaller(settings, c.req.header(CALLER_HEADER)),
@@ -53,7 +54,7 @@ export function createApp(settings: Settings, { backend, mcp, closing, report }:
   app.use(checkHost(settings));
   addPage(app);
 
-  app.use(checkToken(settings));
+  app.use(checkToken(token));
   app.use(jsonOnly, bodyLimit({ maxSize: MOST_BODY_BYTES, onError: () => errorResponse(bodyTooLarge(), 413) }));
   app.get("/api/openapi.json", (c) => c.json(openApiDocument(endpoints)));
   app.get("/api/events", (c) => streamEvents(c, backend, callerOf(c), closing));

@@ -10,11 +10,11 @@ import { errorResponse } from "./errors.ts";
 import type { Settings } from "./settings.ts";
 
 /** Stops DNS rebinding: a page whose own name was made to point here. An address cannot be rebound. */
-export function checkHost({ token, host, allowedHosts }: Settings): MiddlewareHandler {
+export function checkHost({ host, allowedHosts }: Settings): MiddlewareHandler {
   const names = [host.toLowerCase(), ...allowedHosts, hostname().toLowerCase()];
   return async (c, next) => {
     const name = new URL(c.req.url).hostname;
-    const isKnown = isLoopback(name) || (token && (names.includes(name) || isIP(name.replace(/[[\]]/g, ""))));
+    const isKnown = isLoopback(name) || names.includes(name) || isIP(name.replace(/[[\]]/g, ""));
     if (isKnown) return next();
     const advice = `Use localhost, or start it with API_TOKEN and --allow-host ${oneLine(name, 100)}.`;
     return errorResponse(new KitError("refused", `This server does not answer to that name. ${advice}`), 403);
@@ -34,14 +34,15 @@ export function checkOrigin(settings: Settings): MiddlewareHandler {
   };
 }
 
-export function checkToken(settings: Settings): MiddlewareHandler {
-  const expected = settings.token === undefined ? undefined : digest(settings.token);
+export function checkToken(token: string): MiddlewareHandler {
+  const expected = digest(token);
   return async (c, next) => {
     const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
-    if (!expected || (given && timingSafeEqual(digest(given), expected))) return next();
+    if (given && timingSafeEqual(digest(given), expected)) return next();
     const message =
       `${given ? "The token is wrong" : "This server needs a token"}. ` +
-      'Give its API_TOKEN with --token or AGENT_HANDOFF_TOKEN, or as "Authorization: Bearer TOKEN".';
+      "It is the server's API_TOKEN, or else in the server.token file that it named as it started. " +
+      'Give it with --token or AGENT_HANDOFF_TOKEN, or as "Authorization: Bearer TOKEN".';
     return errorResponse(new KitError("unauthorized", message), 401, { "www-authenticate": "Bearer" });
   };
 }

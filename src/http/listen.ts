@@ -5,6 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { createBackend } from "../backend/assembly.ts";
 import type { CreateMcpEndpoint, McpEndpoint } from "../backend/operations/mcp-endpoint.ts";
 import { locateStore } from "../backend/store/location.ts";
+import { ensureKey } from "../backend/store/user-keys.ts";
 import { KitError, reasonOf, systemCodeOf } from "../system/errors.ts";
 import { createApp, remoteCaller } from "./app.ts";
 import { errorResponse } from "./errors.ts";
@@ -18,6 +19,7 @@ const FLUSH_MS = 1000;
 
 export interface RunningServer {
   url: string;
+  token: string;
   /** Where its records are, without credentials. */
   store: string;
   /** Answers the calls that have begun, then stops. Jobs go on under their supervisors. */
@@ -30,12 +32,14 @@ export async function startServer(
   report: (line: string) => void,
 ): Promise<RunningServer> {
   const store = locateStore(settings).label;
+  // Loopback keeps out other machines, but not the other users of this one.
+  const token = settings.token ?? (await ensureKey("server.token", settings.env));
   const backend = serveBackend(createBackend(settings));
   const closing = new AbortController();
   let endpoint: McpEndpoint | undefined;
   const mcp = (): McpEndpoint =>
     (endpoint ??= createMcpEndpoint(backend, { ...remoteCaller(settings), surface: "mcp" }));
-  const app = createApp(settings, { backend, mcp, closing: closing.signal, report });
+  const app = createApp(settings, { token, backend, mcp, closing: closing.signal, report });
   const listener = getRequestListener(app.fetch, {
     overrideGlobalObjects: false,
     errorHandler: () => errorResponse(new KitError("invalid_input", "The request's URL or Host is malformed.")),
@@ -54,7 +58,7 @@ export async function startServer(
     await endpoint?.close();
     await backend.close();
   }
-  return { url: `http://${displayName(settings.host)}:${port}`, store, close };
+  return { url: `http://${displayName(settings.host)}:${port}`, token, store, close };
 }
 
 async function listen(server: Server, { host, port }: Settings): Promise<number> {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { CreateMcpEndpoint } from "../backend/operations/mcp-endpoint.ts";
+import { keyFile } from "../backend/store/user-keys.ts";
 import { exitCodeOf, toKitError } from "../system/errors.ts";
 import { isLoopback } from "../system/network.ts";
 import { writeOutput } from "../system/output.ts";
@@ -35,7 +36,9 @@ async function serve(argv: string[], loadMcp: LoadMcp): Promise<void> {
   const told = catchingInterrupts((signal) => once(signal, "abort"), { once: true, signals: ["SIGINT", "SIGTERM"] });
   process.stdout.write(`API server listening on ${server.url}\n`);
   report(`Projects: ${settings.allowedFolders.join(", ")}\nStore: ${server.store}`);
-  if (!settings.token) report("No API_TOKEN is set, so any program or user on this machine can start jobs as you.");
+  if (!settings.token) report(`Token: in ${keyFile("server.token", settings.env)}`);
+  // Never into a log, which others may read.
+  if (!settings.token && process.stderr.isTTY) report(`Page: ${server.url}/#token=${server.token}`);
   if (!isLoopback(settings.host))
     report("This is plain HTTP. Outside a network that you trust, put TLS or a tunnel in front.");
   await told;

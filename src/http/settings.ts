@@ -1,4 +1,4 @@
-// The server's options and variables. Whatever would expose it without a token is refused here, before it listens.
+// The server's options and variables. Whatever would expose it without API_TOKEN is refused here, before it listens.
 import { resolveFolder } from "../backend/operations/folders.ts";
 import type { Place } from "../backend/store/location.ts";
 import { commandHelp, readCommandLine, type Syntax } from "../system/command-line.ts";
@@ -10,7 +10,8 @@ import { oneLine } from "../system/text.ts";
 const SYNTAX: Syntax = {
   title: "agent-handoff-server",
   summary: "Serves this project's jobs, handoffs, questions and ChangeSets: REST, MCP at /mcp, and a page at /.",
-  details: 'With API_TOKEN set, callers must send "Authorization: Bearer TOKEN". A caller can run programs as you.',
+  details:
+    'Callers can run programs as you, so they must send "Authorization: Bearer TOKEN": API_TOKEN, or else one that it makes.',
   options: {
     port: { value: "N", help: "The port; 0 picks a free one (default: PORT, else 4000)" },
     host: { value: "ADDRESS", help: "Listen here; anything but loopback needs API_TOKEN (default: 127.0.0.1)" },

@@ -173,7 +173,7 @@ const EXAMPLES = {
     const edit = (script) =>
       script
         .replace(/^export API_TOKEN.*/m, "")
-        .replace("TOKEN=…", "TOKEN=t")
+        .replace(" AGENT_HANDOFF_TOKEN=…", "")
         .replace(/(http:\/\/build.example.com|localhost):4000/g, url)
         .replace("hnd_…", `'"$(agent-handoff job list | grep -om1 'hnd_[0-9a-z]*')"'`);
     expect(await runShell(project, read(page), { edit })).toMatch(/"status":"queued".*"verification":"verified"/s);

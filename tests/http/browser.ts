@@ -22,7 +22,7 @@ export function useBrowser() {
   });
   afterAll(() => browser?.close());
 
-  return async function open({ url }, { tabs, width = 1200 } = {}) {
+  return async function open({ url, pageUrl }, { tabs, width = 1200 } = {}) {
     const context = tabs ?? (await browser.newContext({ viewport: { width, height: 720 } }));
     const page = await context.newPage();
     page.setDefaultTimeout(60_000);
@@ -36,7 +36,7 @@ export function useBrowser() {
       await page.context().close();
       expect({ faults, loads }).toEqual({ faults: [], loads: 1 });
     });
-    await page.goto(url);
+    await page.goto(pageUrl);
     return page;
   };
 }

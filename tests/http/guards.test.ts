@@ -1,6 +1,8 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, statSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { findServer } from "../../src/cli/remote-server.ts";
 import { readSettings } from "../../src/http/settings.ts";
 import { jobProject } from "../support/jobs.ts";
 import { gitProject, plainProject } from "../support/scratch.ts";
@@ -9,11 +11,11 @@ import { serve } from "../support/server.ts";
 const LIST = "/api/operations/list_jobs";
 
 /** Always connects to the test's own server. Unlike `fetch`, it lets any header be set. */
-function send({ url }, { path = LIST, method = "POST", headers = {}, body = "{}" } = {}) {
+function send({ url, headers: login }, { path = LIST, method = "POST", headers = {}, body = "{}" } = {}) {
   const options = { host: "127.0.0.1", port: new URL(url).port, path, method, agent: false };
   return new Promise((settle, fail) => {
     const outgoing = request(
-      { ...options, headers: { "content-type": "application/json", ...headers } },
+      { ...options, headers: { "content-type": "application/json", ...login, ...headers } },
       async (answer) => {
         const text = Buffer.concat(await answer.toArray()).toString();
         settle({
@@ -41,7 +43,7 @@ describe("with a token", () => {
     ];
     for (const path of paths) {
       for (const headers of [{}, { authorization: "Bearer wrong" }, { authorization: "right" }]) {
-        expect(await send(server, { path, method: "GET", headers }), path).toMatchObject({
+        expect(await send({ url: server.url }, { path, method: "GET", headers }), path).toMatchObject({
           status: 401,
           code: "unauthorized",
           error: expect.stringContaining("API_TOKEN"),
@@ -49,7 +51,7 @@ describe("with a token", () => {
         });
       }
     }
-    expect((await send(server, { path: "/api/health", method: "GET" })).status).toBe(200);
+    expect((await send({ url: server.url }, { path: "/api/health", method: "GET" })).status).toBe(200);
     expect((await send(server, { headers: { authorization: "bearer right" } })).status).toBe(200);
   });
 
@@ -63,13 +65,28 @@ describe("with a token", () => {
   });
 
   test("no origin stands in for the token", async () => {
-    const server = await serve(plainProject(), { token: "t", env: { API_TOKEN_ALLOW_UI_ORIGIN_BYPASS: "1" } });
-    expect((await send(server, { headers: { origin: "http://localhost:5173" } })).status).toBe(403);
-    expect((await send(server, { headers: { host: new URL(server.url).host, origin: server.url } })).status).toBe(401);
+    const { url } = await serve(plainProject(), { token: "t", env: { API_TOKEN_ALLOW_UI_ORIGIN_BYPASS: "1" } });
+    expect((await send({ url }, { headers: { origin: "http://localhost:5173" } })).status).toBe(403);
+    expect((await send({ url }, { headers: { host: new URL(url).host, origin: url } })).status).toBe(401);
   });
 });
 
-test("without a token, another site's name or page is refused", async () => {
+test("with no API_TOKEN, it takes only a token that no other user can read, which the CLI finds by itself", async () => {
+  const project = plainProject();
+  const server = await serve(project);
+  const file = join(project.env.HOME, ".local/state/agent-handoff-kit/server.token");
+  expect(await send({ url: server.url })).toMatchObject({
+    status: 401,
+    error: expect.stringContaining("server.token"),
+  });
+  expect(statSync(file).mode & 0o077).toBe(0);
+  const list = ["job", "list", "--url", server.url];
+  expect([(await project.run(list)).code, (await plainProject().run(list)).code]).toEqual([0, 2]);
+  expect(findServer({ url: "http://build.test:4000" }, project.env).token).toBeUndefined();
+  expect((await serve(project)).headers).toEqual({ authorization: `Bearer ${readFileSync(file, "utf8").trim()}` });
+});
+
+test("another site's name or page is refused", async () => {
   const server = await serve(plainProject());
   const foreign = [{ host: "rebound.test" }, { host: "localhost.rebound.test" }, { origin: "https://other.test" }];
   for (const headers of [...foreign, { origin: "null" }, { origin: "http://localhost:1" }]) {
@@ -102,7 +119,12 @@ test("a bad request gets a JSON error that names the cause, and the server goes 
     ["/mcp", oversize],
     [LIST, new Blob([oversize]).stream()],
   ]) {
-    const init = { method: "POST", headers: { "content-type": "application/json" }, body, duplex: "half" };
+    const init = {
+      method: "POST",
+      headers: { ...server.headers, "content-type": "application/json" },
+      body,
+      duplex: "half",
+    };
     const response = await fetch(`${server.url}${path}`, init);
     expect([response.status, (await response.json()).code]).toEqual([413, "limit_exceeded"]);
   }

@@ -44,10 +44,10 @@ function place() {
 }
 
 /** Collects the stream's messages until the test ends. */
-async function listen({ url }, query = "", headers = {}) {
+async function listen({ url, headers: login }, query = "", headers = {}) {
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
-  const response = await fetch(`${url}/api/events${query}`, { headers, signal: stop.signal });
+  const response = await fetch(`${url}/api/events${query}`, { headers: { ...login, ...headers }, signal: stop.signal });
   const chunks = [];
   const collect = new WritableStream({ write: (chunk) => void chunks.push(chunk) });
   response.body

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
+import { findServer } from "../../src/cli/remote-server.ts";
 import { startServer } from "../../src/http/listen.ts";
 import { readSettings } from "../../src/http/settings.ts";
 import { createMcpEndpoint } from "../../src/mcp/endpoint.bundle.ts";
@@ -12,7 +13,7 @@ export async function serve(project, { token, env = {}, args = [] } = {}) {
   const reports = [];
   const server = await startServer(readSettings(args, place), createMcpEndpoint, (line) => reports.push(line));
   onTestFinished(() => server.close());
-  return { ...clientOf(server.url, token), close: server.close, reports };
+  return { ...clientOf(server.url, token, place.env), close: server.close, reports };
 }
 
 /** The same as a process of its own, which a test can signal. */
@@ -26,11 +27,12 @@ export async function spawnServer(project, { token, env = {}, args = [] } = {}) 
     if (started.child.exitCode !== null) throw new Error(`The server did not start:\n${started.output.stderr}`);
     return /listening on (\S+)\n/.exec(started.output.stdout)?.[1];
   }, "the server to listen");
-  return { ...clientOf(url, token), ...started };
+  return { ...clientOf(url, token, { ...project.env, ...env }), ...started };
 }
 
-function clientOf(url, token) {
-  const headers = token ? { authorization: `Bearer ${token}` } : {};
+function clientOf(url, given, env) {
+  const { token } = findServer({ url, token: given }, env);
+  const headers = { authorization: `Bearer ${token}` };
   /** Gives `{ status, headers, text, body }`. */
   async function request(method, path, body) {
     const init = { method, headers: { ...headers, "content-type": "application/json" }, body: JSON.stringify(body) };
@@ -41,11 +43,13 @@ function clientOf(url, token) {
   }
   return {
     url,
+    /** With no API_TOKEN, as the server prints it on a terminal. */
+    pageUrl: given ? url : `${url}/#token=${token}`,
     headers,
     request,
     operation: (name, input = {}) => request("POST", `/api/operations/${name}`, input),
     /** Variables that point the CLI at this server. */
-    env: { AGENT_HANDOFF_URL: url, ...(token ? { AGENT_HANDOFF_TOKEN: token } : {}) },
+    env: { AGENT_HANDOFF_URL: url, AGENT_HANDOFF_TOKEN: token },
   };
 }
 

@@ -1,11 +1,7 @@
 // Credentials are stored encrypted. The key is the user's and lies outside every project, so a copy of the store lacks it.
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { userStateFolder } from "../../hosts/locations.ts";
 import { KitError } from "../../system/errors.ts";
-import { writeFileAtomic } from "../../system/files.ts";
-import { withLock } from "../../system/lock.ts";
+import { ensureKey, keyFile, readKey } from "../store/user-keys.ts";
 
 const MARK = "aes-256-gcm:";
 const SHORTEST_KEY = 32;
@@ -16,7 +12,7 @@ export function isSealed(stored: string): boolean {
 
 /** It opens only for the same `url`, so nobody who can write to the store can have it sent elsewhere. */
 export async function seal(text: string, url: string, env: NodeJS.ProcessEnv): Promise<string> {
-  if (!env.AGENT_HANDOFF_SECRET_KEY) await ensureKeyFile(keyFile(env));
+  if (!env.AGENT_HANDOFF_SECRET_KEY) await ensureKey("secret.key", env);
   const nonce = randomBytes(12);
   const cipher = createCipheriv("aes-256-gcm", keyOf(env), nonce).setAAD(Buffer.from(url));
   const body = Buffer.concat([cipher.update(text), cipher.final()]);
@@ -33,25 +29,13 @@ export function unseal(stored: string, url: string, env: NodeJS.ProcessEnv): str
     throw new KitError(
       "unauthorized",
       `The credentials of ${url} were stored with another key than this one. Set AGENT_HANDOFF_SECRET_KEY to that key, ` +
-        `which by default is in ${keyFile(env)} where they were stored, or run \`agent-handoff job register\` again.`,
+        `which by default is in ${keyFile("secret.key", env)} where they were stored, or run \`agent-handoff job register\` again.`,
     );
   }
 }
 
-function keyFile(env: NodeJS.ProcessEnv): string {
-  return join(userStateFolder(env), "secret.key");
-}
-
-async function ensureKeyFile(file: string): Promise<void> {
-  if (existsSync(file)) return;
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  await withLock(`${file}.lock`, async () => {
-    if (!existsSync(file)) writeFileAtomic(file, `${randomBytes(32).toString("hex")}\n`, 0o600);
-  });
-}
-
 function keyOf(env: NodeJS.ProcessEnv): Buffer {
-  const given = (env.AGENT_HANDOFF_SECRET_KEY || readFileSync(keyFile(env), "utf8")).trim();
+  const given = (env.AGENT_HANDOFF_SECRET_KEY || readKey("secret.key", env)).trim();
   if (given.length >= SHORTEST_KEY) return createHash("sha256").update(given).digest();
   throw new KitError(
     "invalid_input",

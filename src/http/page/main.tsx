@@ -13,6 +13,13 @@ import { Handoffs, Workers } from "./team.tsx";
 /** In sessionStorage: unlike a cookie, it is not sent to other ports of this host, and it ends with the tab. */
 const TOKEN_KEY = "agent-handoff-token";
 
+// The link that the server prints has the token in its fragment, which no request carries.
+const linked = /^#token=(\w+)$/.exec(location.hash)?.[1];
+if (linked) {
+  sessionStorage.setItem(TOKEN_KEY, linked);
+  history.replaceState(null, "", location.pathname);
+}
+
 const BADGES = {
   live: <Badge tone="good">live</Badge>,
   slow: <Badge tone="warn">out of date, no answer yet</Badge>,
@@ -85,7 +92,7 @@ function TokenForm({ wasWrong, onToken }: { wasWrong: boolean; onToken(token: st
       <form class="panel" onSubmit={submit}>
         <h1>agent-handoff</h1>
         <label class="field">
-          This server's API_TOKEN
+          This server's API_TOKEN, or the text of its server.token file
           <input name="token" type="password" required pattern="[ -~]+" autoComplete="current-password" />
         </label>
         <Problem text={wasWrong ? "That token is wrong." : undefined} />
