@@ -1,4 +1,4 @@
-// The merge is made in a scratch checkout. The target only ever fast-forwards to it, so it is never left half merged.
+// The merge is made in a scratch checkout. The target only ever fast-forwards to it, whole or not at all.
 
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
@@ -9,6 +9,7 @@ import { followLinks, isInside } from "../../system/files.ts";
 import { changedPaths, git, isAncestor, runGit, tryGit, uncommittedPaths } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
+import { wholeOrNothing } from "../worktrees/deliver.ts";
 import { installAdvice, installCommands } from "../worktrees/dependencies.ts";
 import { irreplaceableFiles } from "../worktrees/loose-files.ts";
 import { inScratchFolder, patchBetween } from "../worktrees/snapshot.ts";
@@ -44,16 +45,28 @@ export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approv
       conflict: `${target} has also changed ${listSome(unchecked, 5)}, and no check has seen the two together.`,
     };
 
-  // Unlike update-ref, fetch refuses to drop commits, and to move a branch that is being rebased.
-  const { exitCode, stderr } = await (checkout
-    ? runGit(checkout, ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", made], asCaller(env))
-    : runGit(repository, ["fetch", "--no-tags", "--no-recurse-submodules", ".", `${made}:refs/heads/${target}`]));
-  if (exitCode !== 0) {
-    throw new KitError("refused", `${target} could not be moved, so nothing was merged. Git says: ${stderr.trim()}`);
-  }
   const patch = await inScratchFolder((scratch) => patchBetween(repository, scratch, tip, made));
+  const moveTarget = (): Promise<void> => fastForward(env, changeSet, checkout, made);
+  await (checkout ? wholeOrNothing(checkout, patch, moveTarget) : moveTarget());
   const advice = installAdvice(installCommands(checkout ?? repository, patch));
   return { commit: made, notes: advice ? [advice] : [] };
+}
+
+async function fastForward(
+  env: NodeJS.ProcessEnv,
+  { repository, target_branch: target }: ChangeSet,
+  checkout: string | undefined,
+  commit: string,
+): Promise<void> {
+  // Unlike update-ref, fetch refuses to drop commits, and to move a branch that is being rebased.
+  const { exitCode, stderr } = await (checkout
+    ? runGit(checkout, ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", commit], asCaller(env))
+    : runGit(repository, ["fetch", "--no-tags", "--no-recurse-submodules", ".", `${commit}:refs/heads/${target}`]));
+  if (exitCode === 0) return;
+  // Git writes the index before it moves the branch.
+  if (checkout && (await changedPaths(checkout, "--cached", commit)).length === 0)
+    await runGit(checkout, ["read-tree", "--reset", "HEAD"]);
+  throw new KitError("refused", `${target} could not be moved, so nothing was merged. Git says: ${stderr.trim()}`);
 }
 
 /** Gives the merge commit, or the files that conflict. */

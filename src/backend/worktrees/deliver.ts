@@ -1,4 +1,4 @@
-// The one way in which a patch enters the user's tree: whole, or not at all.
+// The one way in which a change enters the user's tree: whole, or not at all.
 import {
   chmodSync,
   lstatSync,
@@ -17,12 +17,19 @@ import { applyPatch } from "./snapshot.ts";
 
 type Entry = { kind: "none" | "folder" } | { kind: "file" | "link"; content: Buffer; mode: number };
 
-/** Git checks every hunk first, but stops half-way at a folder that is in the way, a full disk or a denied write. */
-export async function deliver(
+export function deliver(
   root: string,
   patch: Buffer,
   { skipped = [], andThen }: { skipped?: string[]; andThen?(): void } = {},
 ): Promise<void> {
+  return wholeOrNothing(root, patch, () => applyPatch(root, patch, skipped).then(andThen));
+}
+
+/**
+ * Puts the files of `patch` back if `write` throws. Git checks every file first, but stops half-way at a folder that is
+ * in the way, a full disk or a denied write.
+ */
+export async function wholeOrNothing(root: string, patch: Buffer, write: () => Promise<void>): Promise<void> {
   // Reversed, a patch names each file that it moves by its old path.
   const files = [...(await filesOfPatch(patch)), ...(await filesOfPatch(patch, "--reverse"))];
   const paths = new Set<string>();
@@ -30,8 +37,7 @@ export async function deliver(
     for (let path = file.path; path !== dirname(path); path = dirname(path)) paths.add(join(root, path));
   const before = [...paths].sort().map((path) => ({ path, entry: entryAt(path) }));
   try {
-    await applyPatch(root, patch, skipped);
-    andThen?.();
+    await write();
   } catch (error) {
     // Links go first, so that nothing is read or removed through one that the patch made.
     for (const { path, entry } of before) if (entry.kind !== "link" && entryAt(path).kind === "link") rmSync(path);

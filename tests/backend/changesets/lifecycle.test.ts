@@ -129,6 +129,26 @@ test("a merge takes a change that the target made too, and keeps task files that
   expect(work.read(".handoff/tasks/tsk-000001/EVIDENCE_LOG.md")).toContain("E-001");
 });
 
+test("a merge that git gives up on half-way leaves the target's files as they were", async () => {
+  const { project, work, status } = await submitted();
+  await work.write({ "z.conf": "" }).must("verify", "1");
+  work.commit();
+  await project.must("approve", ID, "--yes");
+  const before = gitState(project);
+  const expectRefusal = async () => {
+    await refused(project, ["merge", ID], /could not be moved/);
+    expect([gitState(project), await status()]).toEqual([before, "approved"]);
+  };
+  project.write({ ".git/refs/heads/main.lock": "" });
+  await expectRefusal();
+  rmSync(project.path(".git/refs/heads/main.lock"));
+
+  const filter = { clean: "cat", smudge: "test ! -e .handoff/local/handoff.fail && cat", required: "true" };
+  for (const [name, value] of Object.entries(filter)) project.git("config", `filter.flaky.${name}`, value);
+  project.write({ ".git/info/attributes": "*.conf filter=flaky\n", ".handoff/local/handoff.fail": "" });
+  await expectRefusal();
+});
+
 test("a branch that was merged some other way is only recorded as merged", async () => {
   const { project, status } = await submitted();
   await project.must("approve", ID, "--yes");
