@@ -1,7 +1,7 @@
 // What keeps a local job's question, and its answer, from being lost with a turn that went wrong.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Outage } from "../../hosts/launch/types.ts";
+import { pause } from "../../system/waiting.ts";
 import { jobListeners, type Supervision } from "./extensions.ts";
 import type { WakeUp } from "./job.ts";
 import { obstacleIn } from "./login.ts";
@@ -51,5 +51,5 @@ export async function waitForReset(
   const time = retryTime(outage, count, context.env);
   const said = describeOutage(job.spec.agent ?? "The agent", outage);
   appendLog(job.spec.folder, "activity", `[${job.id}] ${said}, and tries again at ${time.toISOString()}\n`);
-  await sleep(Math.min(+time - Date.now(), 2 ** 31 - 1), undefined, { signal }).catch(() => {});
+  await pause(+time - Date.now(), signal);
 }

@@ -1,6 +1,6 @@
 // One queue for each set of required capabilities. A claim then costs the same however many jobs wait.
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { digestOf } from "../../system/digest.ts";
 import type { Sql } from "../store/sql.ts";
 
 export const capabilityList = z.array(z.string().max(100)).max(100);
@@ -12,7 +12,7 @@ export function normalizeCapabilities(given: readonly string[]): string[] {
 /** Gives the queue's name. It is a hash, since the capabilities may be too long for an index. */
 export async function openQueue(sql: Sql, capabilities: readonly string[]): Promise<string> {
   const set = JSON.stringify(capabilities.toSorted());
-  const name = `needs-${createHash("sha256").update(set).digest("hex").slice(0, 32)}`;
+  const name = `needs-${digestOf(set, 32)}`;
   if ((await sql.query("SELECT 1 FROM pool_queues WHERE name = $1", [name])).length === 0) {
     await sql.query("INSERT INTO pool_queues (name, capabilities) VALUES ($1, $2) ON CONFLICT DO NOTHING", [name, set]);
   }

@@ -1,36 +1,12 @@
 // A worker's line to the pool, through a server or straight to the store. It outlasts either one going away.
-import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, messageOf } from "../../system/errors.ts";
+import { pause, within } from "../../system/waiting.ts";
 import type { Call } from "../operations/operation.ts";
 
 /** A network that drops packets gives no error of its own. */
 const ANSWER_MS = 120_000;
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 3000;
-
-/** Ends early, and without an error, when the signal aborts. */
-export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return sleep(ms, undefined, { signal }).catch(() => {});
-}
-
-/** Gives `work` a signal that aborts after `ms`, or with `outer`. */
-export async function within<Result>(
-  ms: number,
-  outer: AbortSignal | undefined,
-  work: (signal: AbortSignal) => Promise<Result>,
-): Promise<Result> {
-  // AbortSignal.any would leave an entry on the long-lived signal for every call.
-  const limit = new AbortController();
-  const abort = (): void => limit.abort();
-  const timer = setTimeout(abort, ms);
-  outer?.addEventListener("abort", abort);
-  try {
-    return await work(limit.signal);
-  } finally {
-    clearTimeout(timer);
-    outer?.removeEventListener("abort", abort);
-  }
-}
 
 /** A `call` that tries again for as long as the pool is unavailable, until `stop` aborts. */
 export function persistently(call: Call, stop: AbortSignal, say: (line: string) => void): Call {

@@ -2,6 +2,7 @@
 import type { Outage } from "../../hosts/launch/types.ts";
 import { hasCode, messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
+import { pause, within } from "../../system/waiting.ts";
 import { describeOutage, retryTime } from "../jobs/outage.ts";
 import type { Call } from "../operations/operation.ts";
 import {
@@ -13,7 +14,7 @@ import {
   workerHeartbeat,
 } from "./operations.ts";
 import type { WorkReport } from "./report.ts";
-import { pause, persistently, within } from "./worker-link.ts";
+import { persistently } from "./worker-link.ts";
 
 export interface WorkerOptions {
   call: Call;
@@ -98,7 +99,7 @@ async function holdBack({ say, stop, outage, env = {} }: Shift, failuresInARow: 
     say(
       `${describeOutage("Its agent", outage)}, so this worker leaves the jobs to others until ${time.toISOString()}.`,
     );
-    return pause(Math.min(+time - Date.now(), 2 ** 31 - 1), stop);
+    return pause(+time - Date.now(), stop);
   }
   const { afterFailures, firstSeconds, mostSeconds } = HOLD_BACK;
   if (failuresInARow < afterFailures) return;

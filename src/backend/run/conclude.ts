@@ -12,7 +12,7 @@ import { readAttachment } from "../jobs/table.ts";
 import { closeWorkspace, editsLeftOut } from "../jobs/workspace.ts";
 import { installAdvice } from "../worktrees/dependencies.ts";
 import { landItem } from "./land.ts";
-import { commandFor } from "./plan.ts";
+import { retryCommand } from "./plan.ts";
 import type { RunItem } from "./record.ts";
 import type { Session } from "./session.ts";
 
@@ -116,7 +116,10 @@ async function afterFailure(
 async function afterConflict(ended: Ended, reason: string, account?: string): Promise<Turn> {
   const { session, item, job } = ended;
   if (!item.hasConflicted) return { ...(await again(ended, reason, account)), hasConflicted: true };
-  return { ...held(job, `${reason} That was its second try.`), command: retryCommand(session, item) };
+  return {
+    ...held(job, `${reason} That was its second try.`),
+    command: retryCommand(session.task, session.run.settings, item.number),
+  };
 }
 
 /** `account` is for the agent that tries next. */
@@ -139,9 +142,5 @@ function heldForWaiver(job: Job, { objections = [] }: Pick<Verdict, "objections"
 }
 
 export function failed(session: Session, item: RunItem, reason: string): Turn {
-  return { state: "failed", reason, command: retryCommand(session, item) };
-}
-
-function retryCommand({ task, run: { settings } }: Session, { number }: RunItem): string {
-  return commandFor(task, `run ${number} --agent ${settings.agents.join(",")}${settings.pool ? " --pool" : ""}`);
+  return { state: "failed", reason, command: retryCommand(session.task, session.run.settings, item.number) };
 }

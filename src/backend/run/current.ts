@@ -1,13 +1,12 @@
 // A run as things stand now. Its record says what its process last saw; since then a person may have answered,
 // cancelled, applied, verified or finished, by any route.
 import type { Assessment } from "../../kit/check/assess.ts";
-import type { Task } from "../../kit/state/find.ts";
 import { waitsForPerson } from "../jobs/follow.ts";
 import { isFinished } from "../jobs/job.ts";
 import { findJob } from "../jobs/table.ts";
 import { statusOf, wasApplied } from "../jobs/views.ts";
 import type { Sql } from "../store/sql.ts";
-import { commandFor, planItems, reconcile } from "./plan.ts";
+import { planItems, reconcile, retryCommand, skipBehindStuck } from "./plan.ts";
 import { isInFlight, isRunning, needsPerson, type Run, type RunItem, type RunView, viewOf } from "./record.ts";
 
 /** Without an assessment the task has ended, and nothing of it waits any more. */
@@ -27,11 +26,6 @@ export function withLeftovers(latest: Run, runs: Run[]): Run {
 /** Each item as the newest run that had it left it. */
 export function lastAttempts(runs: Run[]): RunItem[] {
   return [...new Map(runs.toReversed().flatMap(({ items }) => items.map((item) => [item.claim, item]))).values()];
-}
-
-export function retryCommand(task: Task, { agents, pool }: Run["settings"], number?: number): string {
-  const words = ["run", number, "--agent", agents.join(","), pool && "--pool"];
-  return commandFor(task, words.filter(Boolean).join(" "));
 }
 
 /** What the next run is to try again: an item whose job was cancelled, and a held one whose claim is in `refused`. */
@@ -79,9 +73,7 @@ function itemsByTheTask(before: RunItem[], { settings }: Run, assessment: Assess
   // In the task's order, an item comes after those that it waits for.
   items.sort((a, b) => a.number - b.number);
   for (const [index, item] of items.entries()) {
-    const stuck = items.find(({ claim, state }) => item.after.includes(claim) && /held|failed|skipped/.test(state));
-    if (stuck && item.state === "pending")
-      items[index] = { ...item, state: "skipped", reason: `It waits for item ${stuck.number}.`, command: undefined };
+    if (item.state === "pending") items[index] = { ...item, ...skipBehindStuck(item, items) };
   }
   return items;
 }

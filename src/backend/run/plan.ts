@@ -99,6 +99,17 @@ export function commandFor(task: Task, words: string): string {
   return `agent-handoff ${words.replace(/(?= -- )|$/, flag)}`;
 }
 
+export function retryCommand(task: Task, { agents, pool }: Run["settings"], number?: number): string {
+  const words = ["run", number, "--agent", agents.join(","), pool && "--pool"];
+  return commandFor(task, words.filter(Boolean).join(" "));
+}
+
+/** The change to an item that waits for one which cannot go on. */
+export function skipBehindStuck({ after }: RunItem, items: RunItem[]): Partial<RunItem> | undefined {
+  const stuck = items.find(({ claim, state }) => after.includes(claim) && /held|failed|skipped/.test(state));
+  return stuck && { state: "skipped", reason: `It waits for item ${stuck.number}.`, command: undefined };
+}
+
 /** The state files have the last word: a person may have settled an item since, or a later change may have undone it. */
 export function reconcile(items: RunItem[], { state, beliefs, findings }: Assessment): RunItem[] {
   return items.flatMap((planned): RunItem[] => {

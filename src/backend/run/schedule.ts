@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { HeadlessHost } from "../../hosts/launch/types.ts";
 import { describeTime } from "../jobs/outage.ts";
 import { attemptItem } from "./attempt.ts";
-import { commandFor } from "./plan.ts";
+import { retryCommand, skipBehindStuck } from "./plan.ts";
 import { isInFlight, type Run, type RunItem } from "./record.ts";
 import type { Session } from "./session.ts";
 
@@ -30,8 +30,8 @@ export async function workThrough(session: Session): Promise<void> {
     const whyNoMore = reasonToStartNothing(session);
     for (const item of whyNoMore ? [] : waiting()) {
       const ahead = run.items.filter(({ claim, state }) => item.after.includes(claim) && state !== "verified");
-      const stuck = ahead.find(({ state }) => /held|failed|skipped/.test(state));
-      if (stuck) await session.update(item, { state: "skipped", reason: `It waits for item ${stuck.number}.` });
+      const skip = skipBehindStuck(item, ahead);
+      if (skip) await session.update(item, skip);
       // A job that waits for a person gives up its place.
       if (ahead.length > 0 || [...busy.keys()].filter(({ state }) => state !== "asking").length >= parallel) continue;
       const agent = freeAgent(run, item);
@@ -40,7 +40,7 @@ export async function workThrough(session: Session): Promise<void> {
     }
     if (busy.size === 0 && (whyNoMore || waiting().length === 0)) {
       if (errors.length > 0) throw errors[0];
-      const command = commandFor(session.task, `run --agent ${run.settings.agents.join(",")}`);
+      const command = retryCommand(session.task, run.settings);
       for (const item of waiting()) Object.assign(item, { state: "pending", reason: whyNoMore, command });
       return;
     }

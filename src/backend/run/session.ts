@@ -1,6 +1,7 @@
 import type { Task } from "../../kit/state/find.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
+import { oneAtATime } from "../../system/waiting.ts";
 import type { SetUp } from "../jobs/job.ts";
 import { type Notice, notifyPerson } from "../jobs/notify.ts";
 import { outlastingOutage } from "../jobs/outage.ts";
@@ -66,13 +67,4 @@ function lineOf({ number, claim, state, agent, jobId, grade, reason }: RunItem):
   const detail = state === "working" ? jobId && `${agent ?? "pool"}, ${jobId}` : state === "verified" && grade;
   const head = `Item ${number} "${oneLine(claim, 50)}": ${state}${detail ? ` (${detail})` : ""}.`;
   return redactSecrets(reason ? `${head} ${oneLine(reason, 400)}` : head);
-}
-
-function oneAtATime(): <Result>(work: () => Promise<Result>) => Promise<Result> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const result = last.then(work);
-    last = result.catch(() => {});
-    return result;
-  };
 }

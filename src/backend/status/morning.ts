@@ -10,6 +10,7 @@ import { selectJobs } from "../jobs/table.ts";
 import { lastAttempts } from "../run/current.ts";
 import type { Run } from "../run/record.ts";
 import { placeholders, type Sql } from "../store/sql.ts";
+import { itemsByReason } from "./needs.ts";
 
 const LONGEST_WORDS = 600;
 
@@ -37,10 +38,7 @@ export async function morningOf(sql: Sql, view: TaskView, { supports }: Assessme
     return given.length > 0 ? [{ task: view.name, title, lines: given, isInFiles }] : [];
   };
   const passed = view.items.filter(({ status }) => status === "passed");
-  const onlyPassed = [...new Set(passed.map(({ gradeReason }) => gradeReason))].map((why) => {
-    const same = passed.filter(({ gradeReason }) => gradeReason === why);
-    return `${same.length > 1 ? "Items" : "Item"} ${same.map(({ number }) => number).join(", ")}: ${why}`;
-  });
+  const onlyPassed = itemsByReason(passed, ({ gradeReason }) => gradeReason);
   const { untested: lines = [] } = linesOfTask({ supports, reruns: new Map() }) ?? {};
   const untested = lines.map(({ file, line, change }) => `${file}:${line} passes with \`${change}\``);
   const dependencies = worked.map(({ label, isInTree, job, installs = [] }) => {

@@ -10,8 +10,7 @@ import type { Job } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
 import { type StatusView, statusOf, wasApplied } from "../jobs/views.ts";
 import type { QuestionView } from "../questions/question.ts";
-import { retryCommand } from "../run/current.ts";
-import { commandFor } from "../run/plan.ts";
+import { commandFor, retryCommand } from "../run/plan.ts";
 import { isInFlight, type Run, type RunView } from "../run/record.ts";
 import type { Sql } from "../store/sql.ts";
 
@@ -45,6 +44,14 @@ export type Need = z.output<typeof needView>;
 export type Wait = Omit<Need, "summary">;
 
 const itemTitle = (number: number, claim: string): string => `Item ${number} "${oneLine(claim, 80)}"`;
+
+/** A line for each reason, with the numbers of the items that share it. */
+export function itemsByReason<Item extends { number: number }>(items: Item[], why: (item: Item) => unknown): string[] {
+  return [...new Set(items.map(why))].map((reason) => {
+    const numbers = items.filter((item) => why(item) === reason).map(({ number }) => number);
+    return `${numbers.length > 1 ? "Items" : "Item"} ${numbers.join(", ")}: ${reason}`;
+  });
+}
 
 export function needsOfQuestion({
   id,
@@ -93,10 +100,7 @@ export function needsOfRun(task: Task, run: Run, view: RunView): Wait[] {
     const command = "agent-handoff job agents";
     return [...needs, ...faults.map((detail) => ({ ...about, state: "has lost an agent", detail, command }))];
   }
-  const reasons = [...new Set(left.map(({ reason }) => reason))].map((reason) => {
-    const numbers = left.filter((item) => item.reason === reason).map(({ number }) => number);
-    return `${numbers.length > 1 ? "Items" : "Item"} ${numbers.join(", ")}: ${reason ?? "ready to start."}`;
-  });
+  const reasons = itemsByReason(left, ({ reason }) => reason ?? "ready to start.");
   // Only a run with something undone in its own record lends its options to the next.
   const lendsOptions = !run.finishedAt || run.items.some((item) => isInFlight(item) || item.state === "pending");
   const command = lendsOptions ? commandFor(task, "run") : retryCommand(task, run.settings);

@@ -1,10 +1,10 @@
 // A copy of the audit events as daily JSONL files, each line chained to the one before it by a hash.
-import { createHash } from "node:crypto";
 import { closeSync, existsSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { digestOf } from "../../system/digest.ts";
 import { ensureIgnoredFolder } from "../../system/files.ts";
 import { withLock } from "../../system/lock.ts";
+import { pause } from "../../system/waiting.ts";
 import type { StampedEvent } from "./events.ts";
 
 const PROMPT_CHARACTERS = 500;
@@ -38,7 +38,7 @@ export class EventLog {
     while (this.#pending.length > 0) {
       // The change is committed and the store has its event, so a log that cannot be written must not fail it.
       await this.#append(this.#pending.splice(0)).catch(() => {});
-      await sleep(GATHER_MS, undefined, { signal: this.#hurry.signal }).catch(() => {});
+      await pause(GATHER_MS, this.#hurry.signal);
     }
     this.#writing = undefined;
   }
@@ -74,7 +74,7 @@ function appendChained(file: string, entries: object[]): void {
     // A writer that was killed may have left half a line.
     let text = tail === "" || tail.endsWith("\n") ? "" : "\n";
     for (const entry of entries) {
-      const prevEntryHash = previous ? createHash("sha256").update(previous).digest("hex") : undefined;
+      const prevEntryHash = previous ? digestOf(previous, 64) : undefined;
       previous = JSON.stringify({ ...entry, prevEntryHash });
       text += `${previous}\n`;
     }

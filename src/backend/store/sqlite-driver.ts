@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { openSqlite, SQLITE, type SqliteDatabase, sqliteCodeOf } from "../../system/sqlite.ts";
+import { oneAtATime } from "../../system/waiting.ts";
 import { type Dialect, type Driver, type DriverTransaction, type SqlValue, storable } from "./sql.ts";
 
 const DIALECT: Dialect = {
@@ -31,7 +32,7 @@ export async function openSqliteDriver(path: string): Promise<Driver> {
     // BEGIN IMMEDIATE has already locked the whole database.
     lock: async () => {},
   };
-  let lastTransaction: Promise<unknown> = Promise.resolve();
+  const inTurn = oneAtATime();
 
   async function transact<Result>(work: (transaction: DriverTransaction) => Promise<Result>): Promise<Result> {
     await patiently(path, () => writer.exec("BEGIN IMMEDIATE"));
@@ -48,11 +49,7 @@ export async function openSqliteDriver(path: string): Promise<Driver> {
   return {
     dialect: DIALECT,
     query,
-    transaction(work) {
-      const result = lastTransaction.then(() => transact(work));
-      lastTransaction = result.catch(() => {});
-      return result;
-    },
+    transaction: (work) => inTurn(() => transact(work)),
     async tableNames() {
       const rows = await query<{ name: string }>("SELECT name FROM sqlite_master WHERE type = 'table'");
       return rows.map(({ name }) => name);
@@ -68,15 +65,9 @@ export async function openSqliteDriver(path: string): Promise<Driver> {
         await patiently(path, () => database.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"));
       }
     },
-    compact() {
-      const result = lastTransaction.then(() =>
-        patiently(path, () => writer.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")),
-      );
-      lastTransaction = result.catch(() => {});
-      return result;
-    },
+    compact: () => inTurn(() => patiently(path, () => writer.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"))),
     async close() {
-      await lastTransaction;
+      await inTurn(async () => {});
       for (const database of new Set([writer, reader])) database.close();
     },
   };

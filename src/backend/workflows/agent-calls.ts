@@ -1,6 +1,6 @@
 // The `agent` primitive: one job for each attempt, until a reply keeps the contract.
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { clipBytes, oneLine, plural } from "../../system/text.ts";
 import { validate } from "../../system/validate.ts";
@@ -104,7 +104,7 @@ export class AgentCalls {
 
   /** By what is asked and not by when, since concurrent calls come in another order each time. */
   private keyFor(identity: unknown): string {
-    const hash = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 24);
+    const hash = digestOf(JSON.stringify(identity), 24);
     const occurrence = (this.occurrences.get(hash) ?? 0) + 1;
     this.occurrences.set(hash, occurrence);
     return `${this.runId}/${hash}/${occurrence}`;
