@@ -4,12 +4,12 @@ import { relativePath } from "../../system/files.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
-import { assessTask } from "../check/assess.ts";
+import { assessState } from "../check/assess.ts";
 import { type TaskView, viewTask } from "../check/task-view.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
-import type { State } from "../state/load.ts";
+import { loadState, type State } from "../state/load.ts";
 import { countMarkers, type MarkerCounts } from "../state/model.ts";
 import { newestNextStep } from "../state/next-step.ts";
 import { type Changes, changesSinceCheckpoint } from "./changes.ts";
@@ -57,16 +57,16 @@ export async function buildBrief(
   const changed = reading?.then((tree) => tree.changedSince("HEAD", staged));
   // The tree's own failure is the one to report.
   changed?.catch(() => {});
-  const [checkout, assessment] = await Promise.all([
-    repository && reading && readCheckout(repository, reading),
-    assessTask(task, { tree: reading, changed }),
+  const asking = repository && reading && readCheckout(repository, reading);
+  asking?.catch(() => {});
+  const state = loadState(task);
+  // Git is asked first, and answers while the task is judged.
+  const [changes, checkout, assessment] = await Promise.all([
+    reading?.then((tree) => changesSinceCheckpoint(state, tree)),
+    asking,
+    assessState(state, { tree: reading, changed }),
   ]);
-  const { state } = assessment;
-  const tree = await reading;
-  const [changes, unsavedWork = []] = await Promise.all([
-    tree && changesSinceCheckpoint(state, tree),
-    unsaved?.(state, checkout?.uncommitted),
-  ]);
+  const unsavedWork = (await unsaved?.(state, checkout?.uncommitted)) ?? [];
   const inFlight = runsInFlight(task);
 
   const view = viewTask(assessment);

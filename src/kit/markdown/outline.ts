@@ -11,7 +11,8 @@ interface Piece extends Span {
 }
 
 const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)[\w-]+:[\s\S]{0,20000}?[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
-const WORDS = " *(?:[-+*] )?(?:\\*\\*)?[^\\s<>*+_=#`~\\d-][^\\r\\n]*";
+/** Capitals are tried by themselves, since V8 tests a class of many ranges through a slow call. */
+const WORDS = " *(?:[-+*] )?(?:\\*\\*)?(?:[A-Z]|[^A-Z\\s<>*+_=#`~\\d-])[^\\r\\n]*";
 const CLOSED_FENCE = "(  |)(`{3,})\\w*\\r?\\n(?:(?:\\1(?![ \\t]*\\2)[^\\r\\n]*)?\\r?\\n){0,5000}\\1\\2";
 /** A heading over lines that can neither make another heading nor hide the next. Parsing such a piece can wait. */
 const SAFE_PIECE = new RegExp(

@@ -14,7 +14,8 @@ const LONGEST_RANGE = 10_000;
 
 /** Equal for two spellings of one id (`E1`, `E-001`), and sorts older ids first. */
 export function idKey(id: string): string {
-  if (PLAIN_ID.test(id)) return `2${id.slice(2).padStart(9, "0")}`;
+  // The family and nine digits, as below. Made from a number, it is quicker to build and to compare.
+  if (PLAIN_ID.test(id)) return String(2e9 + Number(id.slice(2)));
   const numbers = id.match(/\d+/g) ?? [];
   // Dated ids and ADRs sort before the plain numbers that the commands write after them.
   const family = numbers.length > 1 ? "0" : id[0] === "A" || id[0] === "a" ? "1" : "2";

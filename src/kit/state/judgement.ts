@@ -175,7 +175,10 @@ export function readJudgement(fields: readonly Field[]): Judgement | undefined {
   return {
     sides: source && tests ? { source, tests, strong, cleared, lines, held, suite, reds } : undefined,
     failedTests: all("failed tests").flatMap(readNames),
-    untested: all("untested").flatMap(readUntested),
+    // Of the many entries that a check reads, only the newest is asked for these.
+    get untested() {
+      return all("untested").flatMap(readUntested);
+    },
     proofs: all("proof").map(readProof),
     objections: all("warning").map((written) => {
       const { rule = "", against, about } = readKeys(written);
