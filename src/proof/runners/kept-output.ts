@@ -1,8 +1,7 @@
-import { StringDecoder } from "node:string_decoder";
 import { oneLine, printable } from "../../system/text.ts";
 
-const MOST_CHARACTERS = 4_000_000;
-/** Once there is a flood, it is sifted in pieces that the young heap can collect. */
+const MOST_BYTES = 4_000_000;
+/** The output is read in pieces that the young heap can collect. */
 const PIECE = 60_000;
 const MOST_SIFTED = 1_000_000;
 const LONGEST_LINE = 2000;
@@ -12,46 +11,68 @@ const GO_CHATTER = /"Action":"(?:output|run|pause|cont)"|^=== [A-Z]+ /;
 /** What turbo, nx, lerna, pnpm, yarn, concurrently and docker compose put before each line of a task. */
 const PREFIX = /^(?:\[[^\]\n]{1,80}\]:?|[\w@][\w@/.#:-]{0,80}(?<!:)(?: [\w:-]{1,40})?:|[\w.-]{1,80} +\|)(?: |$)/;
 
+/** A check is run many times, and what each run held would pile up until a full collection. */
+const spareBuffers: Buffer[] = [];
+
 /** A run's output in bounded memory. Of a flood, the end stays whole, and before it only what may be a runner's. */
 export class KeptOutput {
   isWhole = true;
-  private readonly decoder = new StringDecoder();
-  private readonly older: string[];
+  private readonly head: string;
+  /** What was sifted, and then the rest. */
+  private readonly bytes = spareBuffers.pop() ?? Buffer.allocUnsafe(MOST_BYTES);
   private sifted = 0;
-  private recent = "";
+  private length = 0;
 
   /** The command heads the output, as npm's scripts do, for runners that are silent when they find no test. */
   constructor(command: string) {
-    this.older = [`$ ${oneLine(command)}\n`];
+    this.head = `$ ${oneLine(command)}\n`;
   }
 
   add(chunk: Buffer): void {
-    this.recent += this.decoder.write(chunk);
-    if (this.recent.length < (this.isWhole ? MOST_CHARACTERS : 2 * PIECE)) return;
-    const limit = this.recent.length - PIECE;
-    const cut = this.recent.indexOf("\n", limit) + 1 || limit;
-    const flood = this.recent.slice(0, cut);
-    this.recent = this.recent.slice(cut);
-    this.isWhole = false;
-    if (!MAY_REPORT.test(flood)) return;
-    const lines = flood.split("\n").filter((line) => line === "" || (MAY_REPORT.test(line) && !GO_CHATTER.test(line)));
-    const kept = `${lines.join("\n")}\n`.slice(-MOST_SIFTED);
-    this.older.push(kept);
-    for (this.sifted += kept.length; this.sifted > MOST_SIFTED && this.older.length > 2; )
-      this.sifted -= this.older.splice(1, 1)[0]?.length ?? 0;
+    const taken = chunk.copy(this.bytes, this.length);
+    this.length += taken;
+    if (taken === chunk.length) return;
+    this.sift();
+    this.add(chunk.subarray(taken));
   }
 
-  /** The whole output first, then each prefixed task's own, since their lines may be interleaved. */
-  texts(): string[] {
-    const lines = `${this.older.join("")}${this.recent}`.split("\n").map(plainLine);
-    const tasks = new Map<string, string[]>();
-    for (const line of lines) {
-      const prefix = PREFIX.exec(line)?.[0];
-      if (!prefix) continue;
-      const rest = line.slice(prefix.length);
-      if (!tasks.get(prefix.trimEnd())?.push(rest)) tasks.set(prefix.trimEnd(), [rest]);
+  /** Works in place. As Latin-1, each byte is one character, and comes back as it was. */
+  private sift(): void {
+    const bytes = this.bytes.subarray(0, this.length);
+    const lineAfter = (offset: number): number => bytes.subarray(offset, offset + PIECE).indexOf("\n") + offset + 1;
+    let [from, to] = [this.sifted, this.sifted];
+    for (let cut = lineAfter(from + PIECE); cut + PIECE <= bytes.length; [from, cut] = [cut, lineAfter(cut + PIECE)]) {
+      const flood = bytes.toString("latin1", from, cut - 1);
+      if (!MAY_REPORT.test(flood)) continue;
+      const lines = flood
+        .split("\n")
+        .filter((line) => line === "" || (MAY_REPORT.test(line) && !GO_CHATTER.test(line)));
+      to += bytes.write(`${lines.join("\n")}\n`, to, "latin1");
     }
-    const [whole = "", ...own] = [lines, ...tasks.values()].map((each) => `${each.join("\n")}\n`);
+    this.sifted = bytes.copy(bytes, 0, to > MOST_SIFTED ? lineAfter(to - MOST_SIFTED) : 0, to);
+    this.length = this.sifted + bytes.copy(bytes, this.sifted, from);
+    this.isWhole = false;
+  }
+
+  /** The whole output first, then each prefixed task's own, since their lines may be interleaved. This ends the keeping. */
+  texts(): string[] {
+    if (!this.isWhole) this.sift();
+    const bytes = this.bytes.subarray(0, this.length);
+    const pieces: string[] = [];
+    const tasks = new Map<string, string[]>();
+    for (let from = 0, end = 0; from <= bytes.length; from = end + 1) {
+      end = (bytes.indexOf("\n", from + PIECE) + 1 || bytes.length + 1) - 1;
+      const lines = `${from === 0 ? this.head : ""}${bytes.toString("utf8", from, end)}`.split("\n").map(plainLine);
+      pieces.push(lines.join("\n"));
+      for (const line of lines) {
+        const prefix = PREFIX.exec(line)?.[0];
+        if (!prefix) continue;
+        const rest = line.slice(prefix.length);
+        if (!tasks.get(prefix.trimEnd())?.push(rest)) tasks.set(prefix.trimEnd(), [rest]);
+      }
+    }
+    spareBuffers.push(this.bytes);
+    const [whole = "", ...own] = [pieces, ...tasks.values()].map((each) => [...each, ""].join("\n"));
     // A linter's "FILE:" is a prefix too, and there may be thousands.
     return [whole, ...own.filter((text) => MAY_REPORT.test(text) || /^1\.\./m.test(text))];
   }

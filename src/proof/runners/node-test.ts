@@ -27,9 +27,8 @@ export const nodeTest: Runner = {
   },
 };
 
-function readTap(output: string): Result[] {
+function* readTap(output: string): Generator<Result> {
   const open: string[] = [];
-  const results: Result[] = [];
   let depthBefore = 0;
   // The details are consumed with their result, since an error's text may hold anything.
   const lines =
@@ -40,15 +39,13 @@ function readTap(output: string): Result[] {
     if (opened !== undefined) continue;
     const outcome = directive ? "skipped" : verdict === "ok" ? "passed" : "failed";
     const isSuite = details.includes(`\n${indent}  type: 'suite'\n`);
-    results.push({ path: [...open], outcome, isSuite, hasChildren: depthBefore > depth });
+    yield { path: [...open], outcome, isSuite, hasChildren: depthBefore > depth };
     depthBefore = depth;
   }
-  return results;
 }
 
-function readSpec(output: string): Result[] {
+function* readSpec(output: string): Generator<Result> {
   const open: string[] = [];
-  const results: Result[] = [];
   // The run before this one ended by repeating its failures.
   const fresh = output.replace(/^test at .*\n.*/gm, "");
   for (const [, indent = "", mark, title = "", time, directive] of fresh.matchAll(
@@ -61,16 +58,16 @@ function readSpec(output: string): Result[] {
     open.length = Math.min(open.length, depth);
     const outcome = directive || mark === "﹣" ? "skipped" : mark === "✖" ? "failed" : "passed";
     // This reporter prints a suite and a test with subtests alike.
-    results.push({ path: [...open, title], outcome, isSuite: hasChildren, hasChildren });
+    yield { path: [...open, title], outcome, isSuite: hasChildren, hasChildren };
   }
-  return results;
 }
 
 /** Node reports a file in which no test ran as one test that passed. */
-function withNames(counts: Tally, results: Result[], section: Section): Tally {
+function withNames(counts: Tally, results: Iterable<Result>, section: Section): Tally {
   const names = noNames();
   let { passed } = counts;
   let areTestsHidden = false;
+  let brokenSuites = 0;
   for (const { path, outcome, isSuite, hasChildren } of results) {
     const file =
       path.length === 1 && outcome === "passed" && !hasChildren ? kindOfFile(path[0] ?? "", section) : undefined;
@@ -78,10 +75,10 @@ function withNames(counts: Tally, results: Result[], section: Section): Tally {
     if (file === "tests" && section.env.CODEX_SANDBOX_NETWORK_DISABLED) areTestsHidden = true;
     else if (file === "tests" || file === "empty") passed--;
     else if (!isSuite) names[outcome].push(joinName(...path));
+    else if (outcome === "failed") brokenSuites++;
   }
   // A suite whose hook failed is in no count.
-  const brokenSuites = results.filter(({ isSuite, outcome }) => isSuite && outcome === "failed");
-  const failed = counts.failed || brokenSuites.length;
+  const failed = counts.failed || brokenSuites;
   // The spec reporter also prints a skipped suite like a skipped test.
   if (names.skipped.length > counts.skipped) names.skipped = [];
   return { ...counts, passed, failed, names: areTestsHidden ? undefined : names };

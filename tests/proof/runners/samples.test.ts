@@ -136,6 +136,28 @@ test("a summary is found on either side of a flood", () => {
   expect(counts(read(sample("cargo-mixed") + flood + sample("rspec-mixed"), { chunkSize: 65_536 }))).toEqual([4, 2, 2]);
 });
 
+test("a flood keeps whole lines: the newest that may report, and its end as it was", () => {
+  const lines = Array.from({ length: 300_000 }, (_, index) =>
+    index % 3 ? `noise ${index} ✔ ✔ ✔` : `ok ${index} - 通过 ✔`,
+  );
+  const output = new KeptOutput("check");
+  output.add(Buffer.from(`${"x".repeat(5_000_000)}\n`));
+  output.add(Buffer.from(lines.join("\n")));
+  const [head, ...kept] = output.texts()[0].trimEnd().split("\n");
+  const [first, firstNoise] = [kept[0], kept.find((line) => line.startsWith("noise"))].map((line) =>
+    lines.indexOf(line),
+  );
+  const expected = lines.filter((line, index) => index >= firstNoise || (index >= first && line.startsWith("ok")));
+  expect([head, output.isWhole, kept.join("\n") === expected.join("\n")]).toEqual(["$ check", false, true]);
+  expect(first).toBeGreaterThan(0);
+  expect(firstNoise - first).toBeGreaterThan(100_000);
+  expect(lines.length - firstNoise).toBeGreaterThan(2000);
+
+  const next = new KeptOutput("again");
+  next.add(Buffer.from("short"));
+  expect([next.isWhole, next.texts()]).toEqual([true, ["$ again\nshort\n"]]);
+});
+
 test("the table of runners in the docs is the code's", async () => {
   const path = join(repositoryRoot, "docs/evidence.md");
   const rows = RUNNERS.map(({ name, naming }) => `| ${name} | ${naming} |\n`).join("");
