@@ -19,11 +19,19 @@ const SAFE_PIECE = new RegExp(
   `#{1,6} [^\\s#](?:.*[^\\s#])?\\r?\\n(?:(?:${WORDS}|${CLOSED_FENCE}|<!--[^\\r\\n]*-->|)\\r?\\n){0,5000}(?=#{1,6} |$)`,
   "y",
 );
+/** The safe piece that most of a long log is made of: a sealed pass, with nothing in it but fields. */
+const PLAIN_PASS = new RegExp(
+  `### E-\\d+\\r?\\n\\r?\\n(?:(?:- (?:Status: Verified|(?!Status|Seal)[A-Z][a-z][^\\r\\n]*)|${CLOSED_FENCE})\\r?\\n){1,500}` +
+    "- Seal: v\\d+:[\\da-f]{16}\\r?\\n\\r?\\n(?=### )",
+  "y",
+);
 const NEXT_HEADING = /[\r\n]#{1,6} /g;
 
 interface Outline {
   /** Where each piece starts. They are plain numbers, since a long log has ten thousand. */
   cuts: number[];
+  /** Those of the pieces that are not plain passes. */
+  others: Span[];
   /** The pieces that are not safe, by their starts. */
   unsafe: Map<number, Piece>;
   /** The safe ones that have been asked for. */
@@ -34,20 +42,36 @@ interface Outline {
 
 export const outlineOf = perDocument((document): Outline => {
   const { text } = document;
-  const outline: Outline = { cuts: [], unsafe: new Map(), parsed: new Map(), unclosed: undefined };
+  const outline: Outline = { cuts: [], others: [], unsafe: new Map(), parsed: new Map(), unclosed: undefined };
   for (let start = FRONT_MATTER.exec(text)?.[0].length ?? 0; start < text.length; ) {
     outline.cuts.push(start);
-    SAFE_PIECE.lastIndex = start;
-    if (SAFE_PIECE.test(text)) start = SAFE_PIECE.lastIndex;
-    else {
-      const piece = parsePiece(document, start, start);
-      outline.unsafe.set(start, piece);
-      outline.unclosed ??= piece.blocks.find(({ isUnclosed }) => isUnclosed);
-      start = piece.end;
-    }
+    PLAIN_PASS.lastIndex = start;
+    start = PLAIN_PASS.test(text) ? PLAIN_PASS.lastIndex : addPiece(outline, document, start);
   }
   return outline;
 });
+
+/** Returns its end. */
+function addPiece(outline: Outline, document: Document, start: number): number {
+  SAFE_PIECE.lastIndex = start;
+  const piece = SAFE_PIECE.test(document.text) ? undefined : parsePiece(document, start, start);
+  if (piece) outline.unsafe.set(start, piece);
+  outline.unclosed ??= piece?.blocks.find(({ isUnclosed }) => isUnclosed);
+  const end = piece?.end ?? SAFE_PIECE.lastIndex;
+  outline.others.push({ start, end });
+  return end;
+}
+
+/** The matches of a global pattern, in what is neither a plain pass nor front matter. */
+export function findBesidePasses(document: Document, pattern: RegExp): Span[] {
+  const found: Span[] = [];
+  for (const { start, end } of outlineOf(document).others) {
+    const text = document.text.slice(start, end);
+    for (let match = pattern.exec(text); match; match = pattern.exec(text))
+      found.push({ start: start + match.index, end: start + pattern.lastIndex });
+  }
+  return found;
+}
 
 /** Up to the first heading after `from`, or further if remark finds a fence or comment still open there. */
 function parsePiece(document: Document, start: number, from: number): Piece {

@@ -2,6 +2,7 @@ import { lastIndexAtOrBefore, type Span, spanAt } from "../../system/secrets/spa
 import { runKey } from "../../system/shell-words.ts";
 import { type Document, perDocument } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
+import { findBesidePasses } from "../markdown/outline.ts";
 import { findDate } from "./dates.ts";
 import { type EvidenceRecord, readRecord } from "./evidence-entry.ts";
 import { readHeader } from "./header.ts";
@@ -153,8 +154,8 @@ export class EvidenceLog {
   failures(): Evidence[] {
     if (this.failed) return this.failed;
     const newest = new Map<unknown, LogEntry>();
-    for (const { index } of this.document.text.matchAll(/Status:\s+(?!Verified|\s)/g)) {
-      const entry = spanAt(this.inFileOrder, index);
+    for (const { start } of findBesidePasses(this.document, /Status:\s+(?!Verified|\s)/g)) {
+      const entry = spanAt(this.inFileOrder, start);
       if (!entry) continue;
       const text = this.textOf(entry);
       const items = /^[-*+] Item:[\s\S]*?^[-*+] (?:Covers|Output|Fingerprint)/m.exec(text)?.[0];
@@ -179,11 +180,11 @@ export function isFor({ claims }: EvidenceRecord, claim: string): boolean {
 }
 
 /** When two branches each add E-002, git keeps the heading once, so "keep both" leaves two entries under it. */
-function splitMergedEntries({ text }: Document, entries: readonly LogEntry[]): readonly LogEntry[] {
-  const seams = [...text.matchAll(/Seal: v\d+:[\da-f]{16}\s*[\r\n](?=[-*+] +Time: )/g)];
+function splitMergedEntries(document: Document, entries: readonly LogEntry[]): readonly LogEntry[] {
+  const seams = findBesidePasses(document, /Seal: v\d+:[\da-f]{16}\s*[\r\n](?=[-*+] +Time: )/g);
   if (seams.length === 0) return entries;
-  const headless = seams.flatMap(({ 0: seal, index }): LogEntry[] => {
-    const [entry, start] = [spanAt(entries, index), index + seal.length];
+  const headless = seams.flatMap(({ start: seal, end: start }): LogEntry[] => {
+    const entry = spanAt(entries, seal);
     return entry ? [{ ...entry, form: "headless", start, idStart: start, bodyStart: start }] : [];
   });
   const all = [...entries, ...headless].sort((a, b) => a.start - b.start);

@@ -4,7 +4,7 @@
 import { lineEnd, type Span, spanAt } from "../../system/secrets/spans.ts";
 import type { Block } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
-import { blocksIn, type Heading, textBlockAt, visitHeadings } from "../markdown/outline.ts";
+import { blocksIn, findBesidePasses, type Heading, textBlockAt, visitHeadings } from "../markdown/outline.ts";
 import { readHeader } from "./header.ts";
 import { EVIDENCE_ID, idKey, PLAIN_ID } from "./ids.ts";
 import { recogniseSection, type SectionKind } from "./section-names.ts";
@@ -72,7 +72,8 @@ export function indexLog(document: Document, idPattern: string): LogIndex {
 /** `E-001 | time | action | …`, as a line, a bullet or a table row; or `- E-001: text` outside any entry. */
 function findOneLineEntries(document: Document, idPattern: string, headed: LogEntry[]): LogEntry[] {
   const { text } = document;
-  if (idPattern === EVIDENCE_ID && !mentionsEvidenceId(text)) return [];
+  // Most logs have ids only in their headings.
+  if (idPattern === EVIDENCE_ID && !findBesidePasses(document, new RegExp(`(?<!# )${EVIDENCE_ID}`, "g"))[0]) return [];
   const pattern = new RegExp(`^((?:[-+*|]|\\d{1,9}[.)])? {0,3}[*_[\`]{0,3})(${idPattern})[*_\\]\`]{0,3} *`, "gim");
   const entries: LogEntry[] = [];
   for (const { 0: lead, 1: prefix = "", 2: id = "", index: start } of text.matchAll(pattern)) {
@@ -92,18 +93,6 @@ function findOneLineEntries(document: Document, idPattern: string, headed: LogEn
   // A summary table repeats the ids of entries that have headings.
   const withHeading = new Set(entries.length > 0 ? headed.map(({ key }) => key) : []);
   return entries.filter(({ key, start }) => text[start] !== "|" || !withHeading.has(key));
-}
-
-/** Most logs have ids only in their headings. Searching for one letter finds that out several times quicker than a pattern. */
-function mentionsEvidenceId(text: string): boolean {
-  const id = new RegExp(EVIDENCE_ID, "y");
-  for (let found = text.indexOf("E"); found !== -1; found = text.indexOf("E", found + 1)) {
-    const next = text[found + 1] ?? "";
-    const isWord = next >= "A" && next <= "z" && next !== "V";
-    id.lastIndex = found;
-    if (!isWord && !text.endsWith("# ", found) && id.test(text)) return true;
-  }
-  return false;
 }
 
 function endOfBullet(document: Document, bullet: Block): number {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { lengthenLog } from "../../bench/sample-tasks.ts";
-import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
+import { CHECK, rulesOf, startedTask, stateOf, verifiedTask } from "../../support/tasks.ts";
 
 test("a long log gives the same findings and brief as a short one", async () => {
   const project = await startedTask();
@@ -35,3 +35,24 @@ test("in a long log, a secret typed between two old entries is found, and so is 
     .replace("EVIDENCE_LOG.md", "3 passed", "4 passed");
   expect(await rulesOf(project)).toEqual(["evidence-edited", "secret"]);
 });
+
+test.each(["\n", "\r\n"])(
+  "among plain passes, a failure, a merged entry and a one-line entry are found (%j)",
+  (end) => {
+    const fields = (status = "Verified", more = "") =>
+      `- Time: now\n- Action: \`npm test\`\n- Status: ${status}\n${more}- Seal: v2:0123456789abcdef\n`;
+    const bodies = [
+      fields(),
+      fields("Failed"),
+      fields("Verified", "- Status: Failed\n"),
+      fields() + fields("Failed"),
+      fields("Verified", "- E-009 | now | Tried it | broken | Failed\n"),
+      fields("Verified", "- Output:\n  ```text\n  Status: Failed\n  ```\n"),
+      fields(),
+    ];
+    const text = bodies.map((body, index) => `### E-00${index + 1}\n\n${body}`).join("\n");
+    const { evidence: log } = stateOf({ evidence: text.replaceAll("\n", end) });
+    expect(log.entries.map(({ id }) => Number(id.slice(2)))).toEqual([1, 2, 3, 4, 4, 5, 6, 7, 9]);
+    expect(log.failures().map(({ id }) => id)).toEqual(["E-004", "E-003", "E-002"]);
+  },
+);
