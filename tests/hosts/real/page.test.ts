@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { isSkipped, panel, shows, useBrowser } from "../../http/browser.ts";
+import { until } from "../../support/scratch.ts";
 import { APPROACH, payloadOf } from "../../support/teams.ts";
 import { createWorld, REPOSITORY, say, shell } from "./harness/index.ts";
 
@@ -22,11 +24,15 @@ describe.skipIf(isSkipped)("the page", () => {
       say("Built the limiter."),
     ]);
     const server = world.spawn("node", [`${REPOSITORY}/bin/agent-handoff-server.cjs`, "--port", "0"]);
-    server.stderr.resume();
+    let said = "";
+    server.stderr.on("data", (chunk) => {
+      said += chunk;
+    });
     const [url] = /http\S+/.exec(String(await once(server.stdout, "data")));
+    const token = readFileSync(await until(() => /^Token: in (.+)\n/m.exec(said)?.[1]), "utf8").trim();
     const running = world.cli(["run", "--agent", host, "--rights", "shell"]);
 
-    const page = await open({ url }, { width });
+    const page = await open({ url, pageUrl: `${url}/#token=${token}` }, { width });
     await page.getByLabel("Sliding window").check();
     await page.getByRole("button", { name: "Send answer" }).click();
     await shows(panel(page, "Needs you"), "Nobody is waiting");
