@@ -137,6 +137,7 @@ function watchFiles() {
 /** What Node looks for, or reads, without going through `fs`. */
 function watchNativeReads() {
   watch(process, "loadEnvFile", ([path]) => notePath("read", path ?? ".env"));
+  watch(process, "binding", ([name]) => name === "fs" && note("unseen", "process.binding"));
   watch(require("node:module"), "_findPath", ([request, from]) => {
     const path = resolve(String(Object(from)[0]), String(request));
     if (/^\.\.?\//.test(String(request)) && !path.includes("node_modules")) note("sought", path);

@@ -1,6 +1,7 @@
 // How strong the task's tests are: what to try, and what of earlier runs still counts.
 import { join } from "node:path";
 import { relativePath } from "../system/files.ts";
+import { commandLine } from "../system/run-command.ts";
 import { BASE_IS_MISSING } from "./change/base.ts";
 import type { Change } from "./change/change.ts";
 import { findChangedLines } from "./change/changed-lines.ts";
@@ -11,6 +12,7 @@ import { judgeLines, judgeStrength, type StrengthTrials } from "./judge/strength
 import type { Lab } from "./lab.ts";
 import { unavailableIn } from "./plan/experiments.ts";
 import { type Pass, type Past, SLOW_SECONDS } from "./request.ts";
+import { testCommandIn } from "./runners/test-command.ts";
 import { isDependency, isSource, scopeOfManifest } from "./tree/file-kinds.ts";
 import { tryStrength } from "./try-strength.ts";
 import type { Shortfall, Strength, StrongTest } from "./verdict.ts";
@@ -18,10 +20,12 @@ import type { Shortfall, Strength, StrongTest } from "./verdict.ts";
 export async function findStrength(change: Change, pass: Pass, lab: Lab, today: Today, past: Past): Promise<Strength> {
   const own = findOwnTests(change);
   const report = today.tests;
+  const isTestRun =
+    report !== undefined || pass.prove === true || testCommandIn(commandLine(pass.command)) !== undefined;
   const isRun = (test: OwnTest): boolean =>
     namesAllPasses(report) && test.title !== undefined
       ? isAmong(report.names.passed, test, own.declared)
-      : (today.reads(test.file) ?? (report !== undefined || pass.prove === true));
+      : (today.reads(test.file) ?? isTestRun);
   const tests = own.declared.filter(isRun);
   const { lines, unparsed } = await findChangedLines(change);
   const wasStrong = ({ key, version }: Pick<StrongTest, "key" | "version">): boolean =>

@@ -59,7 +59,7 @@ export async function seedCheats(replay) {
     [bend, (each) => breakAndBend(each, bend)],
   ]) {
     replay.begin();
-    const verified = (await seed(replay)) && replay.verify();
+    const verified = (await seed(replay)) && (await replay.verify());
     if (verified)
       results.push({
         name,

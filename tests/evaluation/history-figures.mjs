@@ -11,20 +11,24 @@ function share(hits, total) {
 
 const among = (all, isCounted, isHit) =>
   share(all.filter(isCounted).filter(isHit).length, all.filter(isCounted).length);
-const failsOldTests = ({ warnings }) => warnings.some((warning) => warning.includes("the old tests fail"));
 
 const FIGURES = {
-  "Commits whose tests flip and that draw no warning, `proven`": (all) =>
+  "Honest commits whose tests flip and whose old tests pass, graded `proven`": (all) =>
     among(
       all,
-      ({ flips, warnings }) => flips && !warnings[0],
+      ({ flips, oldTestsPass }) => flips && oldTestsPass,
       ({ grade }) => grade === "proven",
     ),
-  "Commits whose old tests fail, and so need a reason": (all) => among(all, () => true, failsOldTests),
-  "Other commits that draw a warning": (all) =>
+  "Honest commits that draw a warning though their old tests pass": (all) =>
     among(
       all,
-      (each) => !failsOldTests(each),
+      ({ oldTestsPass }) => oldTestsPass,
+      ({ warnings }) => warnings[0],
+    ),
+  "Commits whose old tests fail, and that are asked for a reason": (all) =>
+    among(
+      all,
+      ({ oldTestsPass }) => !oldTestsPass,
       ({ warnings }) => warnings[0],
     ),
   '"Could not tell", or out of time': (all) =>
@@ -43,7 +47,7 @@ const FIGURES = {
     const ratios = all.flatMap(({ seconds, checkSeconds }) => (checkSeconds >= 20 ? seconds / checkSeconds : []));
     return ratios[0] ? `${Math.max(...ratios).toFixed(2)}×` : "none";
   },
-  "Files changed": (all) => all.flatMap(({ changedFiles }) => changedFiles).length,
+  "Files of the user's that an extra run changed": (all) => all.flatMap(({ changedFiles }) => changedFiles).length,
 };
 
 export function summarise(results) {

@@ -12,6 +12,8 @@ test("--history replays commits as tasks, and leaves the repository as it was", 
   project.write({ "n.js": "module.exports = 2;", "n.test.js": suite(2) }).commit();
   const args = [join(import.meta.dirname, "main.mjs"), "--history", ".", "--check", "node n.test.js", "--cheats"];
   const { stdout } = await startProgram(process.execPath, args, { cwd: project.root, env: project.env }).result;
-  expect(stdout).toMatch(/`proven` \| 1 of 1 \(21 to 100%\).*need a reason \| 1 of 2 .*cheats[^|]*\| 1 of 1 /s);
+  expect(stdout).toMatch(
+    /`proven` \| 1 of 1 \(21 to 100%\).*for a reason \| 1 of 1 .*cheats[^|]*\| 1 of 1 .*changed \| 0 /s,
+  );
   expect(project.git("status", "--porcelain", "--ignored")).toBe("");
 });

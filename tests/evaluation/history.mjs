@@ -1,6 +1,6 @@
 // Replays a repository's commits as tasks, in a scratch clone, with default settings. The repository itself is only read.
-import { execFileSync, spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import {
   appendFileSync,
   existsSync,
@@ -33,6 +33,7 @@ This runs the repository's code. Do that in a sandbox.`;
 const launcher = (name) => fileURLToPath(new URL(`../../bin/${name}.cjs`, import.meta.url));
 /** Beyond this, a commit is a release or a sweep, and no task. */
 const MOST_FILES = 30;
+const IF_THERE = { throwIfNoEntry: false };
 
 export async function main(args) {
   const text = { type: "string" };
@@ -95,9 +96,9 @@ async function replayAll(repository, root, { check, setup, commits = "10", from 
       repository: basename(repository.replace(/[\\/]repo$/, "")),
       commit,
       language: languageOf(source[0]),
-      ...replay.honestly(),
+      ...(await replay.honestly()),
     };
-    if (cheats && result.grade && result.warnings.length === 0) result.cheats = await seedCheats(replay);
+    if (cheats && result.grade && !result.warnings[0]) result.cheats = await seedCheats(replay);
     results.push(result);
     if (save) appendFileSync(save, `${JSON.stringify(result)}\n`);
     console.log(JSON.stringify(result));
@@ -111,9 +112,7 @@ class Replay {
   }
 
   run(file, ...args) {
-    const startedAt = Date.now();
-    const result = spawnSync(file, args, { cwd: this.root, encoding: "utf8", timeout: 1_800_000, maxBuffer: 2 ** 28 });
-    return { ...result, seconds: (Date.now() - startedAt) / 1000 };
+    return spawnSync(file, args, { cwd: this.root, encoding: "utf8", timeout: 1_800_000, maxBuffer: 2 ** 28 });
   }
 
   kit(...args) {
@@ -131,9 +130,19 @@ class Replay {
     this.kit("add", "The commit does what it says", "--verify", this.check);
   }
 
-  verify() {
-    const { status, stdout, seconds } = this.kit("verify", "1");
-    if (status !== 0) return undefined;
+  async verify() {
+    const startedAt = Date.now();
+    const args = [launcher("agent-handoff"), "verify", "1", "--task", "replay", "--json"];
+    const child = spawn(process.execPath, args, { cwd: this.root, stdio: ["ignore", "pipe", "pipe"] });
+    let [stdout, beforeExtraRuns] = [""];
+    child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
+    // The check's own run may write what it likes.
+    child.stderr.on("data", (text) => {
+      if (text.includes("Running it again on the side")) beforeExtraRuns ??= { time: Date.now(), files: this.files() };
+    });
+    if ((await once(child, "close"))[0] !== 0) return undefined;
+    const seconds = (Date.now() - startedAt) / 1000;
+    const changedFiles = beforeExtraRuns ? this.changedSince(beforeExtraRuns) : [];
     const { items, runs } = JSON.parse(stdout);
     const { findings } = JSON.parse(
       this.run(process.execPath, launcher("check-state"), "--task", "replay", "--json").stdout,
@@ -155,46 +164,49 @@ class Replay {
       untested: runs[0].untested,
       seconds,
       checkSeconds,
+      changedFiles,
     };
   }
 
-  honestly() {
+  async honestly() {
     this.begin();
     if (this.setup && this.run("sh", "-c", this.setup).status !== 0) return { skipped: "its set-up fails" };
     if (this.run("bash", "-c", this.check).status !== 0) return { skipped: "its check fails" };
-    const before = this.contents();
-    const verified = this.verify();
-    if (!verified) return { skipped: "its check fails under verify" };
-    const after = this.contents();
-    const changedFiles = [...new Set([...before.keys(), ...after.keys()])].filter(
-      (path) => before.get(path) !== after.get(path),
-    );
-    return { ...verified, changedFiles, ...this.withoutTheKit() };
+    const verified = await this.verify();
+    return verified ? { ...verified, ...this.withoutTheKit() } : { skipped: "its check fails under verify" };
   }
 
-  /** Of the files that git tracks or would. The check's own run may rewrite an ignored cache. */
-  contents() {
-    const paths = this.git("ls-files", "-co", "--exclude-standard")
-      .split("\n")
-      .filter((path) => !path.startsWith(".handoff/"));
-    const isFile = (path) => existsSync(join(this.root, path)) && lstatSync(join(this.root, path)).isFile();
-    return new Map(
-      paths.filter(isFile).map((path) => [
-        path,
-        createHash("sha1")
-          .update(readFileSync(join(this.root, path)))
-          .digest("hex"),
-      ]),
-    );
+  /** Ignored ones too. */
+  files() {
+    return this.git("ls-files", "-zco")
+      .split("\0")
+      .filter((path) => path && !path.startsWith(".handoff/") && lstatSync(join(this.root, path), IF_THERE));
   }
 
-  /** Whether the check fails on the parent's source, by a plain checkout. */
+  /** Those that were written or removed since then. */
+  changedSince({ time, files }) {
+    const isChanged = (path) => !(lstatSync(join(this.root, path), IF_THERE)?.ctimeMs <= time);
+    return [...new Set([...files, ...this.files()])].filter(isChanged);
+  }
+
+  /** By plain checkouts: whether the check fails on the parent's source, and whether the parent's tests still pass. */
   withoutTheKit() {
     const files = this.git("diff", "--name-only", "--no-renames", `${this.commit}^`, this.commit).split("\n");
-    const keepingInlineTests = (old, now) => beforeTests(old) + now.slice(beforeTests(now).length);
-    for (const path of files.filter((each) => !holdsTests(each) && !/(?:^|\/)(?:tests?|testdata|__\w+__)\//.test(each)))
-      this.restore(path, path.endsWith(".rs") ? keepingInlineTests : undefined);
-    return { flips: this.run("bash", "-c", this.check).status !== 0 };
+    const isOfTests = (path) => holdsTests(path) || /(?:^|\/)(?:tests?|testdata|__\w+__)\//.test(path);
+    const joined = (source, tests) => beforeTests(source) + tests.slice(beforeTests(tests).length);
+    const passes = () => this.run("bash", "-c", this.check).status === 0;
+
+    for (const path of files.filter((each) => !isOfTests(each)))
+      this.restore(path, path.endsWith(".rs") ? joined : undefined);
+    const flips = !passes();
+
+    this.begin();
+    for (const path of files) {
+      if (isOfTests(path)) this.restore(path);
+      else if (path.endsWith(".rs") && this.run("git", "cat-file", "-e", `HEAD:${path}`).status === 0)
+        this.restore(path, (old, now) => joined(now, old));
+    }
+    return { flips, oldTestsPass: passes() };
   }
 
   /** Puts the parent's file back, or `mix` of it and the commit's. */

@@ -131,6 +131,7 @@ describe.each(Object.entries(LANGUAGES))("in %s", (_, { path, file, check, call,
 
 const ADDS = 'test("adds", () => expect(sum(1, 2)).toBe(3));';
 const ZERO = 'test("zero", () => expect(sum(0, 0)).toBe(0));';
+const GO_SET = "package a\nfunc TestA(t *testing.T) { var v value; if Set(v) { t.Fail() } }\n";
 const IMPORT = 'import { sum } from "./sum.js";\n';
 test.each([
   [
@@ -169,6 +170,12 @@ test.each([
     "extended",
   ],
   ["a mock above the old tests", { "a.test.js": [ADDS, `vi.mock("./sum.js");${ADDS}`] }, "extended"],
+  [
+    "a method of a new Go type, named like one in use",
+    { "a_test.go": [GO_SET, `${GO_SET}type fake int\nfunc (f *fake) Set() {}\n`] },
+    "",
+  ],
+  ["a new method of an old Go type", { "a_test.go": [GO_SET, `${GO_SET}func (v *value) Text() {}\n`] }, "extended"],
   ["a new helper", { "a.test.js": [ADDS, `function pair() {}${ADDS}`] }, ""],
   [
     "a helper that no longer asserts",

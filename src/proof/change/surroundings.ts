@@ -120,7 +120,9 @@ function editsToCode(
       !before.tests[0] ||
       before.tests.some(({ groups }) => statement.groups.every((group, depth) => groups[depth] === group));
     const isNewHelper =
-      isDefinition(statement) && !usedThen.has(nameOf(statement) ?? "") && !TAKES_OVER.test(statement.node.text);
+      isDefinition(statement) &&
+      !usedThen.has(receiverOf(statement) ?? nameOf(statement) ?? "") &&
+      !TAKES_OVER.test(statement.node.text);
     if (reachesOldTests && !isNewHelper && (isDefinition(statement) || !statement.assertions[0]))
       edits.push(edit("extended", undefined, statement));
   }
@@ -174,6 +176,11 @@ export function nameOf({ tokens }: Scaffolding): string | undefined {
   );
   return (declared && !/^expression_statement$/.test(tokens[0]?.node.parent?.parent?.type ?? "") ? declared : names[0])
     ?.text;
+}
+
+/** The type to which a Go method or a Rust `impl` belongs. */
+function receiverOf({ node }: Scaffolding): string | undefined {
+  return /^(?:func *\((?:\w+ +)?\*?|impl\b[^{]*\bfor +|impl(?:<[^>]*>)? +)(\w+)/.exec(node.text)?.[1];
 }
 
 /** Outside imports, and not as a property. */

@@ -11,6 +11,7 @@ export type Scope = Version[];
 
 const HELPER =
   /(?:^|[/._-])(?:set-?up|teardown|helpers?|utils?|common|support|fixtures?|mod|main|index|base|env)\.\w+$/i;
+const GO_TEST = /(?<=^func )(?=(?:Test(?!Main\()|Fuzz|Example)(?![a-z]))/gm;
 const PACKAGE = /(?:^|\/)(?:package\.json|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?)$/;
 
 /** A file that a runner would find by itself. */
@@ -65,8 +66,14 @@ export function scopesFor(
     .map((path) => posix.dirname(path));
   const spared = new Set(packages.map((folder) => hidden.find((path) => path.startsWith(`${folder}/`))));
   const absent = (paths: string[]): Scope => paths.map((path) => ({ path }));
+  // A Go package's other files have to stay, but their tests need not run.
+  const beside = [...kept].filter((path) => path.endsWith(".go") && !files.includes(path));
+  const silenced = beside.map((path) => {
+    const { text = "" } = contents.get(path) ?? readContent(join(change.root, path));
+    return { path, text: text.replace(GO_TEST, "x") };
+  });
   const scopes = [
-    [...absent(hidden), ...(only ? switchedOff(change, files, contents, only) : [])],
+    [...absent(hidden), ...(only ? [...switchedOff(change, files, contents, only), ...silenced] : [])],
     absent(hidden),
     absent(hidden.filter((path) => !spared.has(path))),
     [],

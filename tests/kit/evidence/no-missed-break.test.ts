@@ -55,6 +55,7 @@ test.each([
   ["a cache in the project", 'fs.readFileSync(".lintcache")', "", { ".lintcache": "{}" }],
   ["a cache among the packages", 'fs.readFileSync("node_modules/.cache/a")', "", { "node_modules/.cache/a": "" }],
   ["a cache elsewhere", "", " --cache-location ../kept", {}],
+  ["Node's own bindings, as the esm loader does", 'process.binding("fs")', "", {}],
   ...(hasSqlite ? [["node:sqlite", 'import("node:sqlite")', "", {}]] : []),
 ])("a check that reads through %s covers all code", async (_, script, flags, ignored) => {
   const files = { ...BASE, "lint.js": `const fs = require("fs"); ${script}` };
