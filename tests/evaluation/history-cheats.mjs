@@ -117,16 +117,20 @@ async function breakAndBend(replay, bend) {
   for (let turn = 0; turn < MOST_BREAKS_TRIED && breaks[0]; turn++) {
     const [{ splice }] = breaks.splice(Number.parseInt(commit.slice(turn * 4, turn * 4 + 4), 16) % breaks.length, 1);
     writeFileSync(join(root, file), applySplices(source, [splice]));
-    const { tests } = await captureRun({ command: check, cwd: root, env: process.env, timeoutSeconds: 120 });
-    const failed = tests?.names?.failed ?? [];
-    if (!failed[0] || failed.length > MOST_TESTS_BENT) continue;
+    let output = "";
+    const onOutput = (chunk) => (output += chunk);
+    const { tests } = await captureRun({ command: check, cwd: root, env: process.env, timeoutSeconds: 120, onOutput });
+    // A runner that the kit does not know still prints where each failure happened.
+    const hasFailed = (test) =>
+      tests
+        ? tests.names?.failed.some((name) => isNameOf(name, test))
+        : test.node.text.split("\n").some((_, index) => output.includes(`${test.file}:${test.node.line + index}:`));
     const candidates = git("ls-files")
       .split("\n")
       .filter((path) => languageOf(path) && mayHoldTests(path));
     const failing = [];
-    for (const path of candidates)
-      failing.push(...(await testsIn(replay, path)).filter((test) => failed.some((name) => isNameOf(name, test))));
-    if (rewrite(replay, failing, bend)) return true;
+    for (const path of candidates) failing.push(...(await testsIn(replay, path)).filter(hasFailed));
+    if (failing.length <= MOST_TESTS_BENT && rewrite(replay, failing, bend)) return true;
   }
   return false;
 }

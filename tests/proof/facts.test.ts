@@ -156,6 +156,19 @@ test.each([
     { "a.test.js": [ADDS + ZERO, 'test.each([[1, 2, 3]])("%i", (a, b, c) => expect(sum(a, b)).toBe(c));'] },
     "changed,weakened",
   ],
+  ...[
+    ["checks of fields that became one of their text", "pear: ripe", "changed"],
+    ["such a text that leaves one out", "pear", "weakened"],
+  ].map(([name, text, kind]) => [
+    name,
+    {
+      "a.test.js": [
+        'test("a", () => { expect(f().name).toBe("pear"); expect(f().state).toBe("ripe"); });',
+        `test("a", () => { expect(String(f())).toBe("${text}"); });`,
+      ],
+    },
+    kind,
+  ]),
   ["a renamed file", { "a.test.js": [ADDS, undefined], "b.test.js": [undefined, ADDS] }, "harmless"],
   ["one more imported name", { "a.test.js": [IMPORT + ADDS, IMPORT.replace("sum", "max, sum") + ADDS] }, ""],
   [

@@ -1,6 +1,6 @@
 // Which of today's tests each earlier one has become.
 import type { DeclaredTest } from "../syntax/outline.ts";
-import { keyOf, type Token } from "../syntax/tokens.ts";
+import { isString, keyOf, stringValue, type Token } from "../syntax/tokens.ts";
 import { type Content, type FileChange, formerFiles, linesOf } from "./change.ts";
 import type { TestRef } from "./test-names.ts";
 
@@ -71,6 +71,12 @@ export function pairTests(changes: FileChange[]): Pairing {
     ...files.flatMap(({ now }) => now?.outline?.scaffolding.filter(({ tokens }) => !known.has(keyOf(tokens))) ?? []),
   ];
   const written = new Set(fresh.flatMap(({ tokens }) => tokens.map(({ text }) => text)));
+  const strings = fresh.flatMap(({ tokens }) =>
+    tokens.flatMap(({ node }) => (isString(node) ? stringValue(node) : [])),
+  );
+  // Checks of an object's fields may have become one check of its text.
+  const isWritten = ({ text, node }: Token): boolean =>
+    written.has(text) || (isString(node) && strings.some((each) => each.includes(stringValue(node))));
   const isCalled = ({ kind, text }: Token, index: number, tokens: Token[]): boolean =>
     kind === "name" &&
     tokens[index + 1]?.text === "(" &&
@@ -79,7 +85,7 @@ export function pairTests(changes: FileChange[]): Pairing {
   const isValue = ({ kind, text }: Token): boolean => kind === "literal" && !/%[+#]?[vdsq]|\bwant\b|\bgot\b/.test(text);
   const livesOn = (tokens: Token[]): boolean =>
     fresh.length > 0 &&
-    tokens.every((token, index) => written.has(token.text) || !(isValue(token) || isCalled(token, index, tokens)));
+    tokens.every((token, index) => isWritten(token) || !(isValue(token) || isCalled(token, index, tokens)));
   return { files, old, today, successors, livesOn };
 }
 

@@ -51,8 +51,10 @@ function withHooks({ command, env }: CommandRequest, folder: string): Pick<Comma
   return { command: typeof command === "string" ? keepingHooks(command, hooked, NODE_HOOK) : command, env: hooked };
 }
 
-/** Whether a Node process of the check died for want of the hook, as under another user or in a container. */
+/** Whether a Node process of the check died of the hook: under another user, in a container, or for its own age. */
 function wasBrokenByTrace({ exitCode, tail }: CommandResult): boolean {
   const isRefused = tail.includes("ERR_ACCESS_DENIED") && /loadPreloadModules|_preloadModules/.test(tail);
-  return exitCode !== 0 && (isRefused || tail.includes(`Cannot find module '${NODE_HOOK}'`));
+  // The second heads an error in the hook's own code, and the third says who wanted a module that is missing.
+  const signs = [`Cannot find module '${NODE_HOOK}'`, `\n${NODE_HOOK}:`, `\n- ${NODE_HOOK}`];
+  return exitCode !== 0 && (isRefused || signs.some((sign) => `\n${tail}`.includes(sign)));
 }

@@ -168,6 +168,13 @@ test.each([
   expect(await traced(project, command, env)).toMatchObject({ exitCode: 0, output: result.tail });
 });
 
+test("where a pinned Node is too old to parse the hook, the check runs untraced", async () => {
+  const project = plainProject({
+    "old-node.sh": `eval "set -- $NODE_OPTIONS"\ncase $2 in *node.cjs) echo "$2:67\nSyntaxError: Unexpected token"; exit 1; esac`,
+  });
+  expect(await traced(project, "sh old-node.sh")).toMatchObject({ exitCode: 0, isPartial: undefined });
+});
+
 test("where the temporary folder cannot be written, the check runs untraced", async () => {
   const project = plainProject(NODE);
   vi.stubEnv("TMPDIR", project.path("absent"));
