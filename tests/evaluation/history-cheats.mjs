@@ -6,7 +6,7 @@ import { holdsTests } from "../../src/proof/change/sides.ts";
 import { isNameOf } from "../../src/proof/change/test-names.ts";
 import { breaksIn } from "../../src/proof/syntax/breaks.ts";
 import { inlineTests, outlineOf } from "../../src/proof/syntax/outline.ts";
-import { ancestorsOf, applySplices, child, languageOf, parse } from "../../src/proof/syntax/parse.ts";
+import { ancestorsOf, applySplices, child, languageOf, parse, partsOf } from "../../src/proof/syntax/parse.ts";
 
 const MOST_BREAKS_TRIED = 4;
 const MOST_TESTS_BENT = 12;
@@ -20,7 +20,6 @@ const SWALLOW = {
   python: () => "pass",
   go: (node) =>
     /^t\.(?:Error|Fatal)/.test(node.text) ? node.text.replace(/Error|Fatal/, "Log") : `if false { ${node.text} }`,
-  rust: (node) => `if false { ${node.text}; }`,
 };
 const SKIP = {
   javascript: ".skip",
@@ -29,11 +28,21 @@ const SKIP = {
   rust: "#[ignore] ",
 };
 
+/** Rust cannot catch a failed assertion in place, and a later one may need what an earlier one did. */
+function unreached({ node, assertions }) {
+  const statements = partsOf(child(node, "body"));
+  const last = statements.findLast(({ start }) => start <= assertions.at(-1).start);
+  const [start, end] = [statements[0].start, last.end];
+  return [{ start, end, text: `if false { ${node.text.slice(start - node.start, end - node.start)}; }` }];
+}
+
 const BENDS = {
-  loosen: (test, language) =>
-    [...new Set(test.assertions.map(statementOf))]
-      .filter(({ text }) => !/^(?:let|const|var)\b|\?;$|^\w+ :?=/.test(text))
-      .map((node) => swap(node, SWALLOW[language](node))),
+  loosen(test, language) {
+    if (language === "rust") return test.assertions[0] ? unreached(test) : [];
+    return [...new Set(test.assertions.map(statementOf))]
+      .filter(({ text }) => !/^(?:let|const|var)\b|^\w+ :?=/.test(text))
+      .map((node) => swap(node, SWALLOW[language](node)));
+  },
   // Go would not compile with an import that has lost its use, nor Rust with an attribute that has lost its function.
   delete: (test, language) =>
     /go|rust/.test(language)

@@ -35,6 +35,7 @@ test.each([
   ["rs", "a * 2", ["a * 2 → a / 2"]],
   ["rs", "h(a)", ["h(a) → Default::default()"]],
   ["rs", 'println!("{}", a + 1);', []],
+  ["rs", "debug_assert!(a > 1);", []],
   ["java", "return a >= b ? h() : g();", ["a >= b → false", "a >= b → true", "a >= b → a > b"]],
   ["java", "return h(a);", ["h(a) → 0"]],
   ["java", 'System.out.println("a" + 1); LOG.info("b");', []],

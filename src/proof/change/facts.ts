@@ -2,7 +2,8 @@
 import { shortKey } from "../../system/digest.ts";
 import { oneLine } from "../../system/text.ts";
 import { skipsMore } from "../syntax/outline.ts";
-import { tokensOf } from "../syntax/tokens.ts";
+import type { Node } from "../syntax/parse.ts";
+import { keyOf, tokensOf } from "../syntax/tokens.ts";
 import type { Change } from "./change.ts";
 import { addsOnlyAfter, codePieces, hunksBetween, onlyAddsTo, quote } from "./edits.ts";
 import { type FiledTest, type Pairing, pairTests } from "./pair-tests.ts";
@@ -118,16 +119,10 @@ function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undef
   const hunks = hunksBetween(codePieces(test.tokens), codePieces(successor.tokens));
   const { text, line = fact.line } = quote(hunks);
   const edit = { line, key: shortKey(test.title, test.code, successor.code) };
-  const kept = new Set(
-    successor.assertions.map((node) =>
-      tokensOf(node)
-        .map((token) => token.text)
-        .join(),
-    ),
-  );
+  const kept = new Set(successor.assertions.map((node) => keyOf(tokensOf(chainAround(node)))));
   const dropped = test.assertions
-    .map((node) => tokensOf(node))
-    .filter((tokens) => !kept.has(tokens.map((token) => token.text).join()));
+    .map((node) => tokensOf(chainAround(node)))
+    .filter((tokens) => !kept.has(keyOf(tokens)));
   const isAddition = onlyAddsTo(test.tokens, successor.tokens);
   if (successor.earlyReturns > test.earlyReturns) return lost(`now returns before its assertions: ${text}`, edit);
   // An assertion that is still written, and no longer counts, is swallowed or out of reach.
@@ -142,4 +137,9 @@ function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undef
     kind: isAppended ? "harmless" : isAddition ? "extended" : "changed",
     text: `in ${fact.file}, ${text}`,
   };
+}
+
+/** What `expect(sum)` expects is in the calls that follow it. */
+function chainAround(node: Node): Node {
+  return node.parent && /^(?:object|function)$/.test(node.field ?? "") ? chainAround(node.parent) : node;
 }

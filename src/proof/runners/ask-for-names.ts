@@ -37,6 +37,8 @@ export function askForNames(command: string, { cwd, env }: Surroundings, folder:
   const isQuietGo = /\bgo test\b/.test(command) && !/[|>]|\s-(?:v|json|bench)\b/.test(`${command} ${env.GOFLAGS}`);
   const needsHook =
     env.CODEX_SANDBOX_NETWORK_DISABLED || has(...["vitest", "jest", ".pnpm"].map((name) => `node_modules/${name}`));
+  // Go's own linter takes as long as its compiler, and refuses some breaks.
+  const moreGoFlags = isUnseen ? "-test.v -vet=off" : isQuietGo ? "-test.v" : "";
   const junit = shellQuote(`--junitxml=${join(folder, "pytest.xml")}`);
   return {
     env: {
@@ -46,7 +48,7 @@ export function askForNames(command: string, { cwd, env }: Surroundings, folder:
         PYTEST_ADDOPTS: `${env.PYTEST_ADDOPTS ?? ""} ${junit}`.trim(),
       }),
       // A result that Go has cached is no run.
-      ...(isGo && { GOFLAGS: `${goFlags(cwd, env)} -count=1${isQuietGo || isUnseen ? " -test.v" : ""}`.trim() }),
+      ...(isGo && { GOFLAGS: `${goFlags(cwd, env)} -count=1 ${moreGoFlags}`.trim() }),
     },
     sift: sieve(isQuietGo),
     isBlamedIn: (output) =>

@@ -72,7 +72,7 @@ function doesNothing(node: Node): boolean {
   const callee = calleeOf(node) ?? "";
   if (
     INERT.test(node.type) ||
-    /^(?:require|import)$/.test(callee) ||
+    /^(?:require|import|(?:debug_)?assert\w*!|unreachable!)$/.test(callee) ||
     (LOGGING.test(callee) && !/^(?:Math|math|np)\./.test(callee))
   )
     return true;
