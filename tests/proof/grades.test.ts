@@ -105,6 +105,25 @@ test.each([
   expect(await verdictOn(project)).toMatchObject(verdict);
 });
 
+test.each([
+  ["a new row", "[1, 1], [5, 2]", "proven"],
+  ["a row that passes anyway", "[1, 1], [0, 0]", "passed"],
+])("a table that a helper makes tests of gets %s", async (_, rows, grade) => {
+  const table = (all) =>
+    `const rows = require("./test/rows.js"), lib = require("./lib.js");\nrows("clamp", lib.clamp, [${all}]);`;
+  const project = await started(
+    {
+      "lib.js": "exports.clamp = (n) => Math.min(n, 1);",
+      "test/rows.js": `module.exports = (name, f, rows) => rows.forEach(([given, wanted]) =>
+        require("node:test")(name + given, () => require("node:assert").equal(f(given), wanted)));`,
+      "lib.test.js": table("[1, 1]"),
+    },
+    "node lib.test.js",
+  );
+  project.write({ "lib.js": "exports.clamp = (n) => Math.min(n, 2);", "lib.test.js": table(rows) });
+  expect(await gradeOf(project, "1")).toMatchObject({ grade });
+});
+
 test("a new name for a file proves nothing", async () => {
   const project = await started(BASE, "node --test");
   renameSync(project.path("lib.js"), project.path("count.js"));

@@ -1,14 +1,15 @@
 // The tests that a change added or changed. Only these can prove it.
 import { shortKey } from "../../system/digest.ts";
-import { joinName } from "../runners/runner.ts";
+import { joinName, splitName } from "../runners/runner.ts";
 import { checksOnlyType } from "../syntax/assertions.ts";
+import type { Scaffolding } from "../syntax/outline.ts";
 import { keyOf } from "../syntax/tokens.ts";
 import type { StrongTest } from "../verdict.ts";
 import { type Change, type FileChange, linesOf } from "./change.ts";
 import { type FiledTest, pairTests } from "./pair-tests.ts";
 import { stemOf } from "./sides.ts";
 import { nameOf } from "./surroundings.ts";
-import { isNameOf, isTest, ownTitleOf, type TestRef, titleOf } from "./test-names.ts";
+import { hasFixedTitle, isNameOf, isSameFile, isTest, ownTitleOf, type TestRef, titleOf } from "./test-names.ts";
 
 export interface OwnTest extends TestRef, StrongTest {
   /** False if it was parsed, and nothing in it can fail but a crash or a value of the wrong type. */
@@ -31,12 +32,24 @@ function wordsIn(text: string): string[] {
   return text.match(/\w+/g) ?? [];
 }
 
+function editedScaffoldingIn({ role, before, now }: FileChange): Scaffolding[] {
+  const known = new Set(before?.outline?.scaffolding.map(({ tokens }) => keyOf(tokens)));
+  const scaffolding = (role === "cases" && now?.outline?.scaffolding) || [];
+  return scaffolding.filter(({ tokens }) => tokens[0] && !known.has(keyOf(tokens)));
+}
+
+function isTable({ tokens }: Scaffolding): boolean {
+  return (
+    tokens.filter(({ kind }) => kind === "literal").length > 1 &&
+    !tokens.some(({ text }) => /^(?:import|require)$/.test(text))
+  );
+}
+
 export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "mixed">): OwnTests {
   const { files, today, successors } = pairTests(changes);
   const earlier = new Map([...successors].map(([test, successor]) => [successor, test]));
   const digestOf = (some: FileChange[]): string =>
     shortKey(...some.map(({ now }) => now?.text?.replaceAll("\r\n", "\n") ?? ""));
-  const loose = files.filter(({ role, now }) => now && (role === "expected" || (role === "cases" && !now.outline)));
   const shared = digestOf(files.filter(({ role, before }) => role === "support" || (before && role !== "cases")));
   const seen = new Map<string, number>();
   const keyFor = (title: string): string => {
@@ -44,20 +57,12 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
     return shortKey(title, String(seen.get(title)));
   };
 
-  const declared = files.flatMap(({ path, role, before, now }): OwnTest[] => {
+  const declared = files.flatMap((change): OwnTest[] => {
+    const { path, role, before, now } = change;
     const { scaffolding = [], tests = [] } = (role === "cases" && now?.outline) || {};
-    const known = new Set(before?.outline?.scaffolding.map(({ tokens }) => keyOf(tokens)));
-    const edited = scaffolding.filter(({ tokens }) => tokens[0] && !known.has(keyOf(tokens)));
+    const edited = editedScaffoldingIn(change);
     // A test that runs through a table has changed with it.
-    const tables = new Set(
-      edited
-        .filter(
-          ({ tokens }) =>
-            tokens.filter(({ kind }) => kind === "literal").length > 1 &&
-            !tokens.some(({ text }) => /^(?:import|require)$/.test(text)),
-        )
-        .map(nameOf),
-    );
+    const tables = new Set(edited.filter(isTable).map(nameOf));
     const around = scaffolding.map(({ tokens }) => keyOf(tokens));
     const versionOf = (code: string): string => shortKey(code, ...around, shared).slice(0, 4);
     if (!tests[0]) {
@@ -98,6 +103,18 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
       }));
   });
 
+  // A helper makes tests of a table that it is handed, as ESLint's RuleTester does.
+  const generating = files.filter(
+    (file) => !declared.some((test) => test.file === file.path) && editedScaffoldingIn(file).some(isTable),
+  );
+  const isGenerated = (name: string, path: string): boolean =>
+    generating.some((file) => file.path === path) &&
+    isSameFile(splitName(name).file ?? path, path) &&
+    !today.some((test) => hasFixedTitle(test) && isNameOf(name, test));
+  const loose = [
+    ...files.filter(({ role, now }) => now && (role === "expected" || (role === "cases" && !now.outline))),
+    ...generating,
+  ];
   const looseVersion = digestOf(loose).slice(0, 4);
   const additions = loose.map((file) => {
     const old = new Set(linesOf(file.before ?? {}));
@@ -124,6 +141,7 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
       .flatMap((name) => {
         const title = ownTitleOf(name);
         const isFrom = ({ role, path, added, before }: (typeof additions)[number]): boolean =>
+          isGenerated(name, path) ||
           added.includes(title.split(/[.:]/).at(-1) || title) ||
           (role === "expected" &&
             wordsIn(titleOf(name)).some(

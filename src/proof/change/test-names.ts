@@ -86,3 +86,7 @@ function patternOf(title: string): string {
 export function isOpenEnded({ title }: TestRef): boolean {
   return title?.split(PLACEHOLDER).join("").trim() === "";
 }
+
+export function hasFixedTitle({ title = "" }: TestRef): boolean {
+  return !PLACEHOLDER.test(title);
+}
