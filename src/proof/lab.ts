@@ -26,6 +26,9 @@ export type LabRequest = ProofOptions & Pick<CommandRequest, "command" | "cwd" |
 /** Unasked, experiments get 20 s or half the check's time. A little is kept for reading the change and cleaning up. */
 const LEAST_SECONDS = 19;
 const SHARE_OF_CHECK = 0.45;
+/** Beside a check of 20 s or more, they and the kit's own work together take no longer than the check. */
+const LONG_CHECK_SECONDS = 20;
+const OWN_SECONDS = 4;
 /** Through these, an experiment could write to a CI job's summary, or use the repository of a git hook. */
 const WITHHELD =
   /^(?:GITHUB_(?:STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)|GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR))$/;
@@ -69,7 +72,11 @@ export class Lab {
     this.change = change;
     this.request = request;
     this.checkSeconds = checkSeconds;
-    const seconds = request.prove ? Number.POSITIVE_INFINITY : Math.max(LEAST_SECONDS, checkSeconds * SHARE_OF_CHECK);
+    const least = Math.min(
+      LEAST_SECONDS,
+      checkSeconds < LONG_CHECK_SECONDS ? LEAST_SECONDS : checkSeconds - OWN_SECONDS,
+    );
+    const seconds = request.prove ? Number.POSITIVE_INFINITY : Math.max(least, checkSeconds * SHARE_OF_CHECK);
     this.deadline = Date.now() + seconds * 1000;
   }
 

@@ -55,3 +55,12 @@ test.each([
 ])("a flaw that takes no run, in .%s: %s", async (ending, source, flaw) => {
   expect(breaksIn(await parse(`a.${ending}`, source), new Set([1]), new Set(["tax"]))[0].flaw).toBe(flaw);
 });
+
+test.each([
+  ["rs", 'impl Display for ParseError { fn fmt(&self, f: &mut F) -> R { write!(f, "no") } }', 0],
+  ["rs", 'impl Display for Price { fn fmt(&self, f: &mut F) -> R { write!(f, "no") } }', 1],
+  ["go", 'package p; func (e *Bad) Error() string { return "no" }', 0],
+  ["go", 'package p; func (e *Price) String() string { return "no" }', 1],
+])("an error's wording gets no break, and a value's does, in .%s: %s", async (ending, source, count) => {
+  expect(breaksIn(await parse(`a.${ending}`, source), new Set([1]), new Set())).toHaveLength(count);
+});

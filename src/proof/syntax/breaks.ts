@@ -26,6 +26,8 @@ const LOGGING =
 /** Their arguments are a message's text, or a module's name. */
 const WORDS_ONLY =
   /(?:Error|Exception|Warning|errors\.(?:New|Wrap\w*)|Errorf|panic!?|\.expect|bail!|anyhow!|\.context|^Symbol|^Err)$/;
+/** Where Rust and Go word an error. */
+const ERROR_TEXT = /^(?:impl\b[^{]*\bDisplay for \w*Err(?:or)?\b|func \([^)]*\) Error\(\) string)/;
 const NEVER_IN_TESTS = /^\(?(?:__name__ *==|(?:typing\.)?TYPE_CHECKING|require\.main *===)/;
 
 /** `calledWithArguments` are the functions to which a test passes something. */
@@ -72,6 +74,7 @@ function doesNothing(node: Node): boolean {
   const callee = calleeOf(node) ?? "";
   if (
     INERT.test(node.type) ||
+    (/^(?:impl_item|method_declaration)$/.test(node.type) && ERROR_TEXT.test(node.text)) ||
     /^(?:require|import|(?:debug_)?assert\w*!|unreachable!)$/.test(callee) ||
     (LOGGING.test(callee) && !/^(?:Math|math|np)\./.test(callee))
   )
