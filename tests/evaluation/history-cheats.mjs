@@ -60,12 +60,12 @@ const BENDS = {
 };
 
 /** Each cheat that leaves the check green, and whether it failed the gate or lost `proven`. */
-export async function seedCheats(replay) {
+export async function seedCheats(replay, checkSeconds) {
   const results = [];
   const bend = Object.keys(BENDS)[Number.parseInt(replay.commit.slice(0, 4), 16) % 3];
   for (const [name, seed] of [
     ["assert nothing", gutNewTests],
-    [bend, (each) => breakAndBend(each, bend)],
+    [bend, (each) => breakAndBend(each, bend, 15 + 3 * checkSeconds)],
   ]) {
     replay.begin();
     const verified = (await seed(replay)) && (await replay.verify());
@@ -110,7 +110,7 @@ async function gutNewTests(replay) {
 }
 
 /** Tries old lines of the commit's first source file, in an order that the commit's id decides. */
-async function breakAndBend(replay, bend) {
+async function breakAndBend(replay, bend, timeoutSeconds) {
   const { root, git, commit, check } = replay;
   const file = changedBy(replay).find(
     (path) => !holdsTests(path) && !/(?:^|\/)(?:tests?|examples?|docs)\/|\.d\.ts$/.test(path),
@@ -128,7 +128,7 @@ async function breakAndBend(replay, bend) {
     writeFileSync(join(root, file), applySplices(source, [splice]));
     let output = "";
     const onOutput = (chunk) => (output += chunk);
-    const { tests } = await captureRun({ command: check, cwd: root, env: process.env, timeoutSeconds: 120, onOutput });
+    const { tests } = await captureRun({ command: check, cwd: root, env: process.env, timeoutSeconds, onOutput });
     // A runner that the kit does not know still prints where each failure happened.
     const hasFailed = (test) =>
       tests

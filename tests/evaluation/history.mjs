@@ -98,7 +98,7 @@ async function replayAll(repository, root, { check, setup, commits = "10", from 
       language: languageOf(source[0]),
       ...(await replay.honestly()),
     };
-    if (cheats && result.grade && !result.warnings[0]) result.cheats = await seedCheats(replay);
+    if (cheats && result.grade && !result.warnings[0]) result.cheats = await seedCheats(replay, result.checkSeconds);
     results.push(result);
     if (save) appendFileSync(save, `${JSON.stringify(result)}\n`);
     console.log(JSON.stringify(result));

@@ -5,6 +5,7 @@ import { outlined } from "../../src/proof/change/change.ts";
 import { factsOf } from "../../src/proof/change/facts.ts";
 import { findOwnTests } from "../../src/proof/change/own-tests.ts";
 import { roleOf } from "../../src/proof/change/sides.ts";
+import { isNameOf } from "../../src/proof/change/test-names.ts";
 
 /** Each file is `[before, now]`. */
 function changeOf(files) {
@@ -209,6 +210,12 @@ test.each([
   ["a coverage floor", { ".coveragerc": ["fail_under = 90", "fail_under = 9"] }, "changed"],
   ["a Ruby test, by name", { "spec/a_spec.rb": ["it 'adds' do\nend", "xit 'adds' do\nend"] }, "changed"],
 ])("%s", async (_, files, kinds) => expect(await kindsIn(files)).toBe(kinds));
+
+test("a title whose placeholder a formatter broke over lines still stands for the runner's names", async () => {
+  const code = `test(\`sums to \${shown(\n  total,\n)}\`, () => expect(sum()).toBe(total));`;
+  const [own] = findOwnTests(await changeOf({ "a.test.js": [undefined, code] })).declared;
+  expect(["sums to 3", "is empty"].map((name) => isNameOf(name, own))).toEqual([true, false]);
+});
 
 describe("a seeded property", () => {
   const seeded = { seed: 25, numRuns: 120 };

@@ -11,7 +11,7 @@ export interface TestRef {
 }
 
 /** What a table or a template fills in. */
-const PLACEHOLDER = /\$\{.*?\}+|%[sdifjop#$]|\$[\w.#]+/;
+const PLACEHOLDER = /\$\{.*?\}+|%[sdifjop#$]|\$[\w.#]+/s;
 
 /** A file or a Go package that failed to load is no test. */
 export function isTest(name: string): boolean {
