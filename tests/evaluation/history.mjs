@@ -173,7 +173,7 @@ class Replay {
     if (this.setup && this.run("sh", "-c", this.setup).status !== 0) return { skipped: "its set-up fails" };
     if (this.run("bash", "-c", this.check).status !== 0) return { skipped: "its check fails" };
     const verified = await this.verify();
-    return verified ? { ...verified, ...this.withoutTheKit() } : { skipped: "its check fails under verify" };
+    return verified ? { ...verified, ...this.withoutTheKit(verified) } : { skipped: "its check fails under verify" };
   }
 
   /** Ignored ones too. */
@@ -190,11 +190,12 @@ class Replay {
   }
 
   /** By plain checkouts: whether the check fails on the parent's source, and whether the parent's tests still pass. */
-  withoutTheKit() {
+  withoutTheKit({ checkSeconds }) {
     const files = this.git("diff", "--name-only", "--no-renames", `${this.commit}^`, this.commit).split("\n");
     const isOfTests = (path) => holdsTests(path) || /(?:^|\/)(?:tests?|testdata|__\w+__)\//.test(path);
     const joined = (source, tests) => beforeTests(source) + tests.slice(beforeTests(tests).length);
-    const passes = () => this.run("bash", "-c", this.check).status === 0;
+    // A test that fails may leave a server open, and so never end.
+    const passes = () => this.run("timeout", String(60 + 3 * checkSeconds), "bash", "-c", this.check).status === 0;
 
     for (const path of files.filter((each) => !isOfTests(each)))
       this.restore(path, path.endsWith(".rs") ? joined : undefined);
