@@ -84,6 +84,11 @@ export class Lab {
     return (this.deadline - Date.now()) / 1000;
   }
 
+  /** What an experiment with all the tests that fit is expected to take. It may have to compile what the check found built. */
+  widestSeconds(): number {
+    return Math.max(this.fitsWhole() ? this.checkSeconds : 0, this.longestSeconds);
+  }
+
   /** Whether there is time for the whole check. */
   fitsWhole(): boolean {
     return this.secondsLeft() > this.checkSeconds * 1.2;

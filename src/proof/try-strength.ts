@@ -3,7 +3,7 @@ import type { Change } from "./change/change.ts";
 import type { ChangedLine } from "./change/changed-lines.ts";
 import type { OwnTest, OwnTests } from "./change/own-tests.ts";
 import { failedTests, fateOf, isAmong, isSound, namesAllPasses, type Outcome } from "./judge/outcome.ts";
-import { effectOf, flipOf, type StrengthTrials, standingOf } from "./judge/strength.ts";
+import { effectOf, flipOf, type StrengthTrials, standingOf, type TriedBreak } from "./judge/strength.ts";
 import type { Lab } from "./lab.ts";
 import { type LineBreak, withBreaks, withoutChange } from "./plan/experiments.ts";
 import { type Scope, scopesFor, testFilesUsing } from "./plan/scope.ts";
@@ -24,8 +24,7 @@ export interface StrengthRequest {
   blindSpot: string | undefined;
 }
 
-interface Attempt extends LineBreak {
-  outcomes: Outcome[];
+interface Attempt extends LineBreak, TriedBreak {
   isStarted?: boolean;
   isConfirmed?: boolean;
 }
@@ -89,9 +88,11 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
   const explore = async (): Promise<void> => {
     const limitSeconds = 5 + 4 * lab.longestSeconds;
     for (let attempt = next(); attempt; attempt = next()) {
-      const mustConfirm = scope[0] && attempts.flat().some((each) => isSurvivor(each) && !each.isConfirmed);
-      if (mustConfirm && !undecided()[0] && lab.secondsLeft() < CONFIRMING_SECONDS) return;
+      const waiting = scope[0] ? attempts.flat().filter((each) => isSurvivor(each) && !each.isConfirmed).length : 0;
+      const needed = Math.max(CONFIRMING_SECONDS, (waiting + 1) * lab.widestSeconds());
+      if (waiting && !undecided()[0] && lab.secondsLeft() < needed) return;
       attempt.isStarted = true;
+      attempt.met = scope[0] && "own";
       const outcome = await runBreaks([attempt], scope, limitSeconds);
       attempt.outcomes.push(outcome);
       if (outcome.result === "unknown" && outcome.kind === "untried") return;
@@ -111,6 +112,7 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
       ),
     );
     const outcome = overlaps ? undefined : await runBreaks(survivors, wider);
+    if (outcome && effectOf([outcome]) === "survived") for (const each of survivors) each.met = wider[0] && "nearest";
     if (outcome && survivors.length === 1) survivors[0]?.outcomes.push(outcome);
     else if (!outcome || ["noticed", "unloaded"].includes(effectOf([outcome])))
       await Promise.all([0, 1].map((half) => confirm(survivors.filter((_, index) => index % 2 === half))));
@@ -126,7 +128,7 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
   }
 }
 
-/** Kept back from the breaks, so that a survivor can meet the other tests before it is reported. */
+/** The least that is kept back from the breaks, so that a survivor can meet the other tests before it is reported. */
 const CONFIRMING_SECONDS = 7;
 
 /** The narrowest scope in which the task's tests pass unaltered. */

@@ -58,6 +58,19 @@ describe("a test's strength", () => {
     const { total, held, untested } = judgeLines([tried], undefined, false);
     expect([total, held.length, untested.length]).toEqual(expected);
   });
+
+  test.each([
+    ["all tests", undefined, ["1 → 2"]],
+    ["the nearest tests", "nearest", ["1 → 2 (only the nearest tests were run)"]],
+    ["only the task's own tests", "own", []],
+  ])("a survivor that met %s is listed as what it is, and its line is not held", (_, met, listed) => {
+    const breaks = [
+      { change: "1 → 0", outcomes: [FAILS] },
+      { change: "1 → 2", outcomes: [PASSES], met },
+    ];
+    const { held, untested } = judgeLines([{ file: "a.js", line: 1, key: "k", breaks }], undefined, false);
+    expect([held, untested.map(({ change }) => change)]).toEqual([[], listed]);
+  });
 });
 
 describe("an earlier test", () => {

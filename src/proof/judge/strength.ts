@@ -9,8 +9,15 @@ export interface TriedLine {
   line: number;
   key: string;
   flaw?: string | undefined;
-  /** Each run with that break, from the narrowest. */
-  breaks: { change: string; outcomes: Outcome[] }[];
+  breaks: TriedBreak[];
+}
+
+export interface TriedBreak {
+  change: string;
+  /** Each run with it, from the narrowest. */
+  outcomes: Outcome[];
+  /** Which tests it has met, if not all: the task's own, or also those that mention a changed file. */
+  met?: "own" | "nearest" | undefined;
 }
 
 export interface StrengthTrials {
@@ -126,11 +133,15 @@ export function judgeLines(tried: TriedLine[], earlier: Lines | undefined, isSha
   const lines: Lines = { total: 0, held: [], untested: [] };
   for (const { file, line, key, flaw, breaks } of tried) {
     const effects = breaks.map(({ outcomes }) => effectOf(outcomes));
+    // An old test may hold what the task's own do not.
+    const survivors = breaks.filter((_, index) => effects[index] === "survived");
+    const survivor = survivors.find(({ met }) => met !== "own");
+    const found = survivor && survivor.change + (survivor.met ? " (only the nearest tests were run)" : "");
     if (!flaw && effects.every((effect) => effect === "unloaded")) continue;
     const wasHeld = earlier?.held.includes(key) ?? false;
-    const isTried = effects.some((effect) => effect === "noticed" || effect === "survived");
+    const isTried = survivors[0] ? survivor !== undefined : effects.includes("noticed");
     const before: UntestedLine | undefined = isTried ? undefined : earlier?.untested.find((each) => each.key === key);
-    const change = flaw ?? (wasHeld && isShared ? undefined : (breaks[effects.indexOf("survived")] ?? before)?.change);
+    const change = flaw ?? (wasHeld && isShared ? undefined : (found ?? before?.change));
     lines.total++;
     if (change) lines.untested.push({ file, line, change, key });
     else if (isTried || wasHeld) lines.held.push(key);
