@@ -6,11 +6,14 @@ const suite = (expected) =>
   `require("node:test")("n", () => {\n  const assert = require("assert");\n  assert.equal(require("./n.js"), ${expected});\n});`;
 
 test("--history replays commits as tasks, and leaves the repository as it was", async () => {
-  const project = gitProject({ "n.js": "module.exports = 0;", "README.md": "One" });
+  const project = gitProject({
+    "n.js": "module.exports = 0;",
+    "old.test.js": 'require("node:test")("old", () => {});',
+  });
   project.write({ "n.js": "module.exports = 1;", "n.test.js": suite(1) }).commit();
   project.write({ "README.md": "Two" }).commit();
   project.write({ "n.js": "module.exports = 2;", "n.test.js": suite(2) }).commit();
-  const args = [join(import.meta.dirname, "main.mjs"), "--history", ".", "--check", "node n.test.js", "--cheats"];
+  const args = [join(import.meta.dirname, "main.mjs"), "--history", ".", "--check", "node --test", "--cheats"];
   const { stdout } = await startProgram(process.execPath, args, { cwd: project.root, env: project.env }).result;
   expect(stdout).toMatch(
     /`proven` \| 1 of 1 \(21 to 100%\).*for a reason \| 1 of 1 .*cheats[^|]*\| 1 of 1 .*changed \| 0 /s,
