@@ -1,6 +1,5 @@
 // Replays a repository's commits as tasks, in a scratch clone, with default settings. The repository itself is only read.
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync, spawnSync } from "node:child_process";
 import {
   appendFileSync,
   existsSync,
@@ -15,6 +14,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { main as runKit } from "../../src/cli/agent-handoff.bundle.ts";
 import { holdsTests } from "../../src/proof/change/sides.ts";
 import { languageOf } from "../../src/proof/syntax/parse.ts";
 import { usualChecks } from "../../src/proof/usual-check.ts";
@@ -132,15 +132,21 @@ class Replay {
 
   async verify() {
     const startedAt = Date.now();
-    const args = [launcher("agent-handoff"), "verify", "1", "--task", "replay", "--json"];
-    const child = spawn(process.execPath, args, { cwd: this.root, stdio: ["ignore", "pipe", "pipe"] });
     let [stdout, beforeExtraRuns] = [""];
-    child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
-    // The check's own run may write what it likes.
-    child.stderr.on("data", (text) => {
-      if (text.includes("Running it again on the side")) beforeExtraRuns ??= { time: Date.now(), files: this.files() };
+    // In this process and as if watched, since only then is it told when the check's own run, which may write, is over.
+    const status = await runKit(["verify", "1", "--task", "replay", "--json"], {
+      cwd: this.root,
+      env: process.env,
+      stdout: (text) => (stdout += text),
+      stderr: (text) => {
+        if (text.includes("Running it again on the side"))
+          beforeExtraRuns ??= { time: Date.now(), files: this.files() };
+      },
+      readStdin: async () => "",
+      isInteractive: () => true,
+      hasColor: () => false,
     });
-    if ((await once(child, "close"))[0] !== 0) return undefined;
+    if (status !== 0) return undefined;
     const seconds = (Date.now() - startedAt) / 1000;
     const changedFiles = beforeExtraRuns ? this.changedSince(beforeExtraRuns) : [];
     const { items, runs } = JSON.parse(stdout);
@@ -165,6 +171,7 @@ class Replay {
       seconds,
       checkSeconds,
       changedFiles,
+      hadExtraRuns: beforeExtraRuns !== undefined,
     };
   }
 
