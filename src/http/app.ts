@@ -54,7 +54,7 @@ export function createApp(settings: Settings, { token, backend, mcp, closing, re
   app.use(checkHost(settings));
   addPage(app);
 
-  app.use(checkToken(token));
+  app.use(checkToken(token, settings));
   app.use(jsonOnly, bodyLimit({ maxSize: MOST_BODY_BYTES, onError: () => errorResponse(bodyTooLarge(), 413) }));
   app.get("/api/openapi.json", (c) => c.json(openApiDocument(endpoints)));
   app.get("/api/events", (c) => streamEvents(c, backend, callerOf(c), closing));

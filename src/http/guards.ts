@@ -2,19 +2,21 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
+import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { KitError } from "../system/errors.ts";
 import { isLoopback } from "../system/network.ts";
 import { oneLine } from "../system/text.ts";
 import { errorResponse } from "./errors.ts";
+import { isFromThisUser } from "./peer.ts";
 import type { Settings } from "./settings.ts";
 
 /** Stops DNS rebinding: a page whose own name was made to point here. An address cannot be rebound. */
-export function checkHost({ host, allowedHosts }: Settings): MiddlewareHandler {
+export function checkHost({ token, host, allowedHosts }: Settings): MiddlewareHandler {
   const names = [host.toLowerCase(), ...allowedHosts, hostname().toLowerCase()];
   return async (c, next) => {
     const name = new URL(c.req.url).hostname;
-    const isKnown = isLoopback(name) || names.includes(name) || isIP(name.replace(/[[\]]/g, ""));
+    const isKnown = isLoopback(name) || (token && (names.includes(name) || isIP(name.replace(/[[\]]/g, ""))));
     if (isKnown) return next();
     const advice = `Use localhost, or start it with API_TOKEN and --allow-host ${oneLine(name, 100)}.`;
     return errorResponse(new KitError("refused", `This server does not answer to that name. ${advice}`), 403);
@@ -34,11 +36,13 @@ export function checkOrigin(settings: Settings): MiddlewareHandler {
   };
 }
 
-export function checkToken(token: string): MiddlewareHandler {
+/** With no API_TOKEN, the token is the server's own, and is only there to keep out other users. */
+export function checkToken(token: string, settings: Settings): MiddlewareHandler<{ Bindings: HttpBindings }> {
   const expected = digest(token);
   return async (c, next) => {
     const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
     if (given && timingSafeEqual(digest(given), expected)) return next();
+    if (!settings.token && (await isFromThisUser(c.env.incoming.socket))) return next();
     const message =
       `${given ? "The token is wrong" : "This server needs a token"}. ` +
       "It is the server's API_TOKEN, or else in the server.token file that it named as it started. " +

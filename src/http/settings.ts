@@ -11,7 +11,7 @@ const SYNTAX: Syntax = {
   title: "agent-handoff-server",
   summary: "Serves this project's jobs, handoffs, questions and ChangeSets: REST, MCP at /mcp, and a page at /.",
   details:
-    'Callers can run programs as you, so they must send "Authorization: Bearer TOKEN": API_TOKEN, or else one that it makes.',
+    'Callers can run programs as you. With API_TOKEN set, they must send "Authorization: Bearer TOKEN"; without, it serves only you.',
   options: {
     port: { value: "N", help: "The port; 0 picks a free one (default: PORT, else 4000)" },
     host: { value: "ADDRESS", help: "Listen here; anything but loopback needs API_TOKEN (default: 127.0.0.1)" },

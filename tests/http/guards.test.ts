@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { findServer } from "../../src/cli/remote-server.ts";
 import { readSettings } from "../../src/http/settings.ts";
 import { jobProject } from "../support/jobs.ts";
-import { gitProject, plainProject } from "../support/scratch.ts";
+import { gitProject, plainProject, startProgram } from "../support/scratch.ts";
 import { serve } from "../support/server.ts";
 
 const LIST = "/api/operations/list_jobs";
@@ -71,17 +71,26 @@ describe("with a token", () => {
   });
 });
 
-test("with no API_TOKEN, it takes only a token that no other user can read, which the CLI finds by itself", async () => {
+test.runIf(process.getuid?.() === 0)(
+  "with no API_TOKEN, another user of the machine needs the server's token",
+  async () => {
+    const { url, headers } = await serve(plainProject());
+    const statusFor = async (login) => {
+      const script = `fetch("${url}/api/openapi.json", { headers: ${JSON.stringify(login)} }).then((r) => console.log(r.status))`;
+      const asNobody = `process.setuid(65534); ${script}`;
+      return (await startProgram(process.execPath, ["-e", asNobody], { cwd: "/", env: {} }).result).stdout.trim();
+    };
+    expect([await statusFor({}), await statusFor(headers)]).toEqual(["401", "200"]);
+  },
+);
+
+test("with no API_TOKEN, its user's programs need none on Linux, and the CLI finds the one that only they can read", async () => {
   const project = plainProject();
   const server = await serve(project);
   const file = join(project.env.HOME, ".local/state/agent-handoff-kit/server.token");
-  expect(await send({ url: server.url })).toMatchObject({
-    status: 401,
-    error: expect.stringContaining("server.token"),
-  });
+  expect((await send({ url: server.url })).status).toBe(process.platform === "linux" ? 200 : 401);
   expect(statSync(file).mode & 0o077).toBe(0);
-  const list = ["job", "list", "--url", server.url];
-  expect([(await project.run(list)).code, (await plainProject().run(list)).code]).toEqual([0, 2]);
+  expect(findServer({ url: server.url }, project.env).token).toBe(readFileSync(file, "utf8").trim());
   expect(findServer({ url: "http://build.test:4000" }, project.env).token).toBeUndefined();
   expect((await serve(project)).headers).toEqual({ authorization: `Bearer ${readFileSync(file, "utf8").trim()}` });
 });
