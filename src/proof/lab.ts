@@ -89,9 +89,9 @@ export class Lab {
     return Math.max(this.fitsWhole() ? this.checkSeconds : 0, this.longestSeconds);
   }
 
-  /** Whether there is time for the whole check. */
-  fitsWhole(): boolean {
-    return this.secondsLeft() > this.checkSeconds * 1.2;
+  /** Whether there is time for the whole check, that many times over. */
+  fitsWhole(times = 1): boolean {
+    return this.secondsLeft() > this.checkSeconds * 1.2 * times;
   }
 
   async slots(): Promise<number> {

@@ -47,6 +47,8 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
       ? scopesOf(related())
       : [[]];
 
+  // A long check may never have time to confirm a survivor, which is then still worth telling, as what it is.
+  const unconfirmed = lab.fitsWhole(2) ? "own" : "nearest";
   const attempts = lines.map((line) => line.breaks.map((each): Attempt => ({ ...each, line, outcomes: [] })));
   const trials: StrengthTrials = {
     tests: request.tests,
@@ -92,7 +94,7 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
       const needed = Math.max(CONFIRMING_SECONDS, (waiting + 1) * lab.widestSeconds());
       if (waiting && !undecided()[0] && lab.secondsLeft() < needed) return;
       attempt.isStarted = true;
-      attempt.met = scope[0] && "own";
+      attempt.met = scope[0] && unconfirmed;
       const outcome = await runBreaks([attempt], scope, limitSeconds);
       attempt.outcomes.push(outcome);
       if (outcome.result === "unknown" && outcome.kind === "untried") return;

@@ -154,6 +154,14 @@ test("a survivor is told to the agent, the reviewer and the code host, until a t
   expect((await project.must("report")).stdout).toMatch(/Tests hold 2 of 2 changed lines.*\n\nNothing needs your eye/);
 });
 
+test("where the check is too long to confirm a survivor, it is listed as having met only some tests", async () => {
+  const slow = `// Of lib.\nrequire("node:test")("slow", () => new Promise((done) => setTimeout(done, 20_000)));`;
+  const project = await started({ ...BASE, "slow.test.js": slow }, "node --test");
+  project.write({ ...WITH_TWO, "lib.js": ALL["lib.js"] });
+  const { untested } = (await verified(project, "1")).runs[0];
+  expect(untested).toMatchObject([{ line: 3, change: "3 → 4 (only the nearest tests were run)" }]);
+});
+
 test("old tests folded into a table draw no warning, and are shown", async () => {
   const project = await started(WITH_TWO);
   const table = `for (const [name, value] of [["one", 1], ["two", 2], ["three", 3]]) test(\`has \${name}\`, () => assert.equal(lib[name], value));`;

@@ -16,7 +16,7 @@ export interface TriedBreak {
   change: string;
   /** Each run with it, from the narrowest. */
   outcomes: Outcome[];
-  /** Which tests it has met, if not all: the task's own, or also those that mention a changed file. */
+  /** Which tests it has met, if not all: the task's own so far, or the nearest that a long check has time for. */
   met?: "own" | "nearest" | undefined;
 }
 
@@ -117,7 +117,7 @@ export function judgeStrength(
     if (having("passes-anyway")[0])
       return { verdict: "anyway", why: `it passes without the change too, in ${named(having("passes-anyway"))}` };
     const passesAnyway = trials.without[0]?.result === "passed" && !trials.blindSpot;
-    const why = "it has no test of its own: the task added or changed none that this check runs";
+    const why = "it has no test of its own in this check";
     return passesAnyway
       ? { verdict: "anyway", why: `it passes without the change too, and ${why.slice(3)}` }
       : { verdict: "weak", why };

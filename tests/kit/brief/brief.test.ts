@@ -93,7 +93,7 @@ test("the brief of an ordinary task", async () => {
     - 3. [?] Amounts are in euros
 
     Done (do not redo):
-    - 1. [x] Sums are right (fresh: \`sh check.sh\`, E-001) passed: it has no test of its own: the task added or changed none that this check runs
+    - 1. [x] Sums are right (fresh: \`sh check.sh\`, E-001) passed: it has no test of its own in this check
 
     Decisions, newest first:
     - D-002 Use cents (why: Exact)
