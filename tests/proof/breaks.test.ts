@@ -25,6 +25,7 @@ test.each([
   ["ts", "if (a.debug) this.logger.info(a + 1);", []],
   ["ts", 'type T = "a" | 1; // 1 + 1', []],
   ["ts", 'const h = require("h");', []],
+  ["rs", "h(a.0)", ["h(a.0) → Default::default()"]],
   ["py", "return a if b is not None else 0", ["b is not None → False", "b is not None → True", "0 → 1"]],
   ["py", "a += max(b, c)", ["a += max(b, c) → a -= max(b, c)", "max(b, c) → min(b, c)"]],
   ["py", 'raise ValueError(f"bad {a + 1}")', ['raise ValueError(f"bad {a + 1}") removed']],
@@ -46,6 +47,23 @@ test.each([
   for (const { splice } of found?.breaks ?? [])
     expect((await parse(`a.${ending}`, applySplices(source, [splice]))).faults).toEqual([]);
 });
+
+test.each([
+  ["ts", "let seen = false;\nseen = h(a);", [2, 3], [3]],
+  ["ts", "let seen = false;\nseen = h(a);", [2], [2]],
+  ["ts", "let seen = false;\nother = h(a);", [2, 3], [2, 3]],
+  ["ts", "let most = 10;\nmost = h(a);", [2, 3], [2, 3]],
+  ["py", "self.depth = 0\n    self.depth += a", [2, 3], [3]],
+  ["py", "if a: c = 0\n    else: c = b", [2, 3], [2, 3]],
+  ["go", "n := 0\nn += a", [2, 3], [3]],
+  ["rs", "let mut n = 0;\nn += a;", [2, 3], [3]],
+])(
+  "a starting value is left to the changed lines that set it, in .%s: %j %j",
+  async (ending, code, changed, broken) => {
+    const found = breaksIn(await parse(`a.${ending}`, AROUND[ending](code)), new Set(changed), new Set());
+    expect(found.map(({ line }) => line)).toEqual(broken);
+  },
+);
 
 test.each([
   ["js", "exports.tax = (total) => 20;", "it returns 20 whatever it is given"],

@@ -15,7 +15,7 @@ export interface ChangedLine extends BreakableLine {
 
 /** No test is expected to hold these. */
 const NOT_THE_PRODUCT =
-  /\.d\.[cm]?ts$|\.(?:config|stories|bench|min|pb|gen|generated)\.\w+$|_pb2\.py$|(?:^|\/)(?:(?:docs?|examples?|bench(?:es|marks?)?|fuzz|vendor|dist)\/|(?:setup|noxfile)\.py$|\.\w+rc\.)/;
+  /\.d\.[cm]?ts$|\.(?:config|stories|bench|min|pb|gen|generated)\.\w+$|_pb2\.py$|(?:^|\/)(?:(?:docs?|examples?|test-apps?|bench(?:es|marks?)?|fuzz|vendor|dist)\/|(?:setup|noxfile)\.py$|\.\w+rc\.)/;
 const GENERATED = /@generated|DO NOT EDIT/;
 
 /** Each new source file that is an old one under another name. */

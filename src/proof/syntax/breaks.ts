@@ -1,7 +1,18 @@
 // Ways to make one changed line wrong. Each changes what the line computes, and removes it only where nothing else can.
 import { oneLine } from "../../system/text.ts";
 import { changesTo, lastResortFor, type Mutation } from "./mutations.ts";
-import { calleeOf, child, isFunction, type Language, type Node, partsOf, type Splice, type Syntax } from "./parse.ts";
+import {
+  ancestorsOf,
+  calleeOf,
+  child,
+  findAll,
+  isFunction,
+  type Language,
+  type Node,
+  partsOf,
+  type Splice,
+  type Syntax,
+} from "./parse.ts";
 import { isLiteral, isString, tokensOf } from "./tokens.ts";
 
 export interface Break {
@@ -37,8 +48,9 @@ export function breaksIn(
   calledWithArguments: ReadonlySet<string>,
 ): BreakableLine[] {
   const [mutations, lastResorts, flaws] = [[] as Mutation[], [] as Mutation[], new Map<number, string>()];
+  const assignments = findAll(root, (node) => lines.has(node.line) && /assignment/.test(node.type));
   const visit = (node: Node): void => {
-    if (!node.isNamed || doesNothing(node)) return;
+    if (!node.isNamed || doesNothing(node) || isStartingValue(node, assignments)) return;
     const flaw = lines.has(node.line) ? flawOf(node, language, calledWithArguments) : undefined;
     if (flaw) flaws.set(flaw.line, flaw.text);
     mutations.push(...changesTo(node, language));
@@ -88,6 +100,20 @@ function doesNothing(node: Node): boolean {
   return (
     NEVER_IN_TESTS.test(child(node, "condition")?.text ?? "") ||
     (statements.length > 0 && statements.every(doesNothing))
+  );
+}
+
+/** `let seen = false` is often overwritten before it is read. The changed lines that set it get the breaks. */
+function isStartingValue(node: Node, assignments: Node[]): boolean {
+  const [name, value] = [child(node, "name", "left", "pattern"), child(node, "value", "right")];
+  if (!/^(?:variable_declarator|assignment|(?:let|short_var)_declaration)$/.test(node.type)) return false;
+  if (!/^(?:false|0)$/i.test(value?.text ?? "")) return false;
+  const ancestors = ancestorsOf(node);
+  // In Python a result in one branch looks the same.
+  if (node.type === "assignment" && !isFunction(ancestors[2] ?? node)) return false;
+  const scope = (!name?.text.includes(".") && ancestors.find(isFunction)) || ancestors.at(-1);
+  return assignments.some(
+    (each) => each.start > node.end && each.end <= (scope?.end ?? 0) && child(each, "left")?.text === name?.text,
   );
 }
 

@@ -136,7 +136,9 @@ export function changesTo(node: Node, language: Language): Mutation[] {
   // In Go, what is returned beside an error is not to be used.
   const isBesideError =
     node.parent?.type === "expression_list" && /^return .*, .*[eE]rr/s.test(node.parent.parent?.text ?? "");
-  const other = isLiteral(node) && node.field !== "key" && !isBesideError ? otherLiteral(node, language) : undefined;
+  // Rust's `pair.0` names a field.
+  const isValue = isLiteral(node) && !/^(?:key|field)$/.test(node.field ?? "") && !isBesideError;
+  const other = isValue ? otherLiteral(node, language) : undefined;
   const isResult =
     RESULT_HOLDER.test(node.parent?.type ?? "") ||
     /^(?:\?\?|\|\||or)$/.test(operatorOf(node.parent ?? node)?.text ?? "");
