@@ -39,10 +39,13 @@ export function checkOrigin(settings: Settings): MiddlewareHandler {
 /** With no API_TOKEN, the token is the server's own, and is only there to keep out other users. */
 export function checkToken(token: string, settings: Settings): MiddlewareHandler<{ Bindings: HttpBindings }> {
   const expected = digest(token);
+  const ownConnections = new WeakSet<object>();
   return async (c, next) => {
     const given = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
     if (given && timingSafeEqual(digest(given), expected)) return next();
-    if (!settings.token && (await isFromThisUser(c.env.incoming.socket))) return next();
+    const { socket } = c.env.incoming;
+    if (!settings.token && !ownConnections.has(socket) && (await isFromThisUser(socket))) ownConnections.add(socket);
+    if (ownConnections.has(socket)) return next();
     const message =
       `${given ? "The token is wrong" : "This server needs a token"}. ` +
       "It is the server's API_TOKEN, or else in the server.token file that it named as it started. " +

@@ -23,18 +23,20 @@ export interface ProofOptions {
 
 export type LabRequest = ProofOptions & Pick<CommandRequest, "command" | "cwd" | "env" | "signal" | "timeoutSeconds">;
 
-/** Unasked, experiments get 20 s or half the check's time. A little is kept for reading the change and cleaning up. */
-const LEAST_SECONDS = 19;
-const SHARE_OF_CHECK = 0.45;
-/** Beside a check of 20 s or more, they and the kit's own work together take no longer than the check. */
-const LONG_CHECK_SECONDS = 20;
-const OWN_SECONDS = 4;
 /** Through these, an experiment could write to a CI job's summary, or use the repository of a git hook. */
 const WITHHELD =
   /^(?:GITHUB_(?:STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)|GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR))$/;
 const LOAD_ERROR =
   /Cannot find (?:module|package)|MODULE_NOT_FOUND|does not provide an export|\b(?:ModuleNotFound|Import|Syntax|Indentation|Load)Error\b|error TS\d+|could not compile|COMPILATION ERROR|: cannot find symbol/;
 const UNCONFINED = "`--unconfined` runs them in a plain copy, where they can reach your services";
+
+/**
+ * 20 s or half the check's time, less a little for reading the change and cleaning up. Beside a check of 20 s or more,
+ * the experiments and the kit's own work together take no longer than the check.
+ */
+export function secondsUnasked(checkSeconds: number): number {
+  return checkSeconds < 20 ? 19 : Math.max(Math.min(19, checkSeconds - 4), checkSeconds * 0.45);
+}
 
 function isInCi({ CI = "" }: NodeJS.ProcessEnv): boolean {
   return !/^(?:false|0|)$/i.test(CI);
@@ -72,12 +74,7 @@ export class Lab {
     this.change = change;
     this.request = request;
     this.checkSeconds = checkSeconds;
-    const least = Math.min(
-      LEAST_SECONDS,
-      checkSeconds < LONG_CHECK_SECONDS ? LEAST_SECONDS : checkSeconds - OWN_SECONDS,
-    );
-    const seconds = request.prove ? Number.POSITIVE_INFINITY : Math.max(least, checkSeconds * SHARE_OF_CHECK);
-    this.deadline = Date.now() + seconds * 1000;
+    this.deadline = request.prove ? Number.POSITIVE_INFINITY : Date.now() + secondsUnasked(checkSeconds) * 1000;
   }
 
   secondsLeft(): number {

@@ -26,7 +26,7 @@ export interface StrengthRequest {
 
 interface Attempt extends LineBreak, TriedBreak {
   isStarted?: boolean;
-  isConfirmed?: boolean;
+  isSentToConfirm?: boolean;
 }
 
 export async function tryStrength(request: StrengthRequest): Promise<StrengthTrials> {
@@ -90,7 +90,7 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
   const explore = async (): Promise<void> => {
     const limitSeconds = 5 + 4 * lab.longestSeconds;
     for (let attempt = next(); attempt; attempt = next()) {
-      const waiting = scope[0] ? attempts.flat().filter((each) => isSurvivor(each) && !each.isConfirmed).length : 0;
+      const waiting = scope[0] ? attempts.flat().filter((each) => isSurvivor(each) && !each.isSentToConfirm).length : 0;
       const needed = Math.max(CONFIRMING_SECONDS, (waiting + 1) * lab.widestSeconds());
       if (waiting && !undecided()[0] && lab.secondsLeft() < needed) return;
       attempt.isStarted = true;
@@ -122,10 +122,10 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
   for (;;) {
     await Promise.all(Array.from({ length: await lab.slots() }, explore));
     const survivors = attempts.flatMap((all) =>
-      all.some((each) => each.isConfirmed && isSurvivor(each)) ? [] : (all.find(isSurvivor) ?? []),
+      all.some((each) => each.isSentToConfirm && isSurvivor(each)) ? [] : (all.find(isSurvivor) ?? []),
     );
     if (!scope[0] || !survivors[0]) return trials;
-    for (const survivor of survivors) survivor.isConfirmed = true;
+    for (const survivor of survivors) survivor.isSentToConfirm = true;
     await confirm(survivors);
   }
 }

@@ -124,6 +124,11 @@ test.each([
   expect(await gradeOf(project, "1")).toMatchObject({ grade });
 });
 
+test("a check that runs no test is not credited with the task's", async () => {
+  const project = (await started(BASE, "grep two lib.js")).write(WITH_TWO);
+  expect((await gradeOf(project, "1")).gradeReason).toContain("it runs no test of the task's");
+});
+
 test("a new name for a file proves nothing", async () => {
   const project = await started(BASE, "node --test");
   renameSync(project.path("lib.js"), project.path("count.js"));

@@ -11,6 +11,7 @@ export type Scope = Version[];
 
 const HELPER =
   /(?:^|[/._-])(?:set-?up|teardown|helpers?|utils?|common|support|fixtures?|mod|main|index|base|env)\.\w+$/i;
+/** By pattern, since those files have not changed and so were not parsed. */
 const GO_TEST = /(?<=^func )(?=(?:Test(?!Main\()|Fuzz|Example)(?![a-z]))/gm;
 const PACKAGE = /(?:^|\/)(?:package\.json|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?)$/;
 
@@ -67,13 +68,13 @@ export function scopesFor(
   const spared = new Set(packages.map((folder) => hidden.find((path) => path.startsWith(`${folder}/`))));
   const absent = (paths: string[]): Scope => paths.map((path) => ({ path }));
   // A Go package's other files have to stay, but their tests need not run.
-  const beside = [...kept].filter((path) => path.endsWith(".go") && !files.includes(path));
+  const beside = [...kept].filter((path) => only && path.endsWith(".go") && !files.includes(path));
   const silenced = beside.map((path) => {
     const { text = "" } = contents.get(path) ?? readContent(join(change.root, path));
     return { path, text: text.replace(GO_TEST, "x") };
   });
   const scopes = [
-    [...absent(hidden), ...(only ? [...switchedOff(change, files, contents, only), ...silenced] : [])],
+    [...absent(hidden), ...(only ? switchedOff(change, files, contents, only) : []), ...silenced],
     absent(hidden),
     absent(hidden.filter((path) => !spared.has(path))),
     [],
