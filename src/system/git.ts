@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { KitError, messageOf } from "./errors.ts";
 import { uniqueToken } from "./files.ts";
 import { programToStart } from "./find-program.ts";
+import { findRepository, looseTip } from "./repository.ts";
 
 export interface GitResult {
   /** -1 if git could not be started. */
@@ -72,6 +73,15 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 export async function tryGit(cwd: string, args: string[]): Promise<string | undefined> {
   const { exitCode, stdout } = await runGit(cwd, args, { isQuiet: true });
   return exitCode === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
+}
+
+/** The commit of a local branch, or of HEAD. Nearly every command asks, so git is started only where it must be. */
+export async function tipOf(cwd: string, branch?: string): Promise<string | undefined> {
+  const repository = findRepository(cwd);
+  const question = branch
+    ? ["show-ref", "--verify", "--hash", `refs/heads/${branch}`]
+    : ["rev-parse", "--quiet", "--verify", "HEAD^{commit}"];
+  return (repository && looseTip(repository, branch)) ?? tryGit(cwd, question);
 }
 
 export async function isAncestor(cwd: string, commit: string, descendant: string): Promise<boolean> {

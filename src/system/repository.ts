@@ -50,11 +50,10 @@ export function currentBranch({ root, gitFolder }: Repository): string | undefin
   return stdout?.toString().trim() || undefined;
 }
 
-/** False also where only git could tell, as with packed refs. */
-export function isSurelyAt(repository: Repository, commit: string): boolean {
-  const branch = currentBranch(repository);
+/** The commit of a branch, or of HEAD. Undefined also where only git could tell, as with packed refs. */
+export function looseTip(repository: Repository, branch = currentBranch(repository)): string | undefined {
   const file = branch ? join(repository.commonFolder, "refs/heads", branch) : join(repository.gitFolder, "HEAD");
-  return readLine(file)?.startsWith(commit) ?? false;
+  return /^[\da-f]{40,64}$/.exec(readLine(file) ?? "")?.[0];
 }
 
 function readLine(path: string): string | undefined {

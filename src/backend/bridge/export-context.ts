@@ -9,7 +9,7 @@ import type { Task } from "../../kit/state/find.ts";
 import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
 import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
-import { tryGit } from "../../system/git.ts";
+import { tipOf, tryGit } from "../../system/git.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { createHandoffContext, type HandoffContext } from "./handoff-context.ts";
@@ -96,7 +96,7 @@ async function describeCode(state: State): Promise<Partial<Pick<HandoffContext, 
   const repository = findRepository(workingDirectory);
   const tree = repository && (await readCodeIn(repository.root, [state.task]));
   if (!repository || !tree) return { workingContext: { workingDirectory } };
-  const gitHeadSha = await tryGit(tree.root, ["rev-parse", "--verify", "--quiet", "HEAD"]);
+  const gitHeadSha = await tipOf(tree.root);
   const changed = gitHeadSha ? await changedByTask(state, repository, tree) : tree.paths();
   const listing = ["diff-index", "--cached", "--name-only", "--diff-filter=A", "-z", "--end-of-options"];
   const added = new Set((await tryGit(tree.root, [...listing, state.header.start ?? "HEAD", "--"]))?.split("\0"));

@@ -2,12 +2,13 @@
 
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
+import { tipOf } from "../../system/git.ts";
 import { claimedName, ownJobId } from "../agents/identity.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store } from "../store/store.ts";
 import { decideApproval, openApprovalOf } from "./approvals.ts";
-import { tipOf, withRepositoryLock } from "./branches.ts";
+import { withRepositoryLock } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { getChangeSet, tryUpdate } from "./table.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { inReadingOrder } from "../../proof/tree/patch.ts";
 import { KitError } from "../../system/errors.ts";
-import { type GitOptions, git, tryGit } from "../../system/git.ts";
+import { type GitOptions, git, tipOf } from "../../system/git.ts";
 import { withLock } from "../../system/lock.ts";
 import type { ChangeSet } from "./model.ts";
 
@@ -17,10 +17,6 @@ export function asCaller(env: NodeJS.ProcessEnv): GitOptions {
 /** Git and the store cannot commit together, so whatever changes both takes turns. */
 export function withRepositoryLock<Result>(repository: string, work: () => Promise<Result>): Promise<Result> {
   return withLock(join(localFolder(repository), "changesets.lock"), work);
-}
-
-export function tipOf(repository: string, branch: string): Promise<string | undefined> {
-  return tryGit(repository, ["show-ref", "--verify", "--hash", `refs/heads/${branch}`]);
 }
 
 export async function requireTip(repository: string, branch: string): Promise<string> {

@@ -1,9 +1,11 @@
 // Ties a job to the ChangeSet that it works on or reviews, and tells its agent what it needs for that.
+
 import { followLinks, isInside } from "../../system/files.ts";
+import { tipOf } from "../../system/git.ts";
 import { bounded } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Context } from "../operations/operation.ts";
-import { diffOf, tipOf } from "./branches.ts";
+import { diffOf } from "./branches.ts";
 import { commentsOf } from "./comments.ts";
 import { FINAL } from "./lifecycle.ts";
 import type { ChangeSet, ReviewComment } from "./model.ts";

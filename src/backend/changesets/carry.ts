@@ -7,6 +7,7 @@ import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { KitError } from "../../system/errors.ts";
+import { tipOf } from "../../system/git.ts";
 import { isSameCommand } from "../../system/shell-words.ts";
 import { oneLine } from "../../system/text.ts";
 import { requireAgent } from "../jobs/agent-environment.ts";
@@ -20,7 +21,6 @@ import { type Context, callIn, defineOperation } from "../operations/operation.t
 import { listEvents } from "../store/events.ts";
 import { withoutServices } from "../worktrees/environment.ts";
 import { reachChangeSet, withChangeSet } from "./access.ts";
-import { tipOf } from "./branches.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
 import { PATHS_TO_REVIEW, refusal } from "./lifecycle.ts";
 import { JOB_EVENT, verdictOf } from "./listener.ts";

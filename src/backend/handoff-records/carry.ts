@@ -8,7 +8,7 @@ import { findProject, type Task } from "../../kit/state/find.ts";
 import { loadDocuments } from "../../kit/state/load.ts";
 import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
-import { isAncestor, tryGit } from "../../system/git.ts";
+import { isAncestor, tipOf } from "../../system/git.ts";
 import { currentBranch } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
 import { contextOf } from "../bridge/export-context.ts";
@@ -24,7 +24,7 @@ export async function captureState(
 ): Promise<Carried> {
   const { repository, tasks } = findProject(cwd);
   const code = repository && {
-    head: await tryGit(repository.root, ["rev-parse", "--verify", "--quiet", "HEAD"]),
+    head: await tipOf(repository.root),
     branch: currentBranch(repository),
   };
   const wanted = name ?? (env.AGENT_HANDOFF_TASK || undefined);

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { loadState } from "../../kit/state/load.ts";
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
-import { filesOfPatch, runGit, tryGit } from "../../system/git.ts";
+import { filesOfPatch, runGit, tipOf } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import { findStateFiles } from "../bridge/state-files.ts";
@@ -137,7 +137,7 @@ export const applyChange = defineOperation({
       why,
       accepts: ({ failure, objections }) => force === true || !(failure ?? objections),
     };
-    const canStage = patch.length > 0 && (await tryGit(folder, ["rev-parse", "--verify", "HEAD"])) !== undefined;
+    const canStage = patch.length > 0 && (await tipOf(folder)) !== undefined;
     const landing = await (canStage ? land(home, request) : landInPlace(home, request));
     if (landing.kind === "conflict") {
       throw new KitError(

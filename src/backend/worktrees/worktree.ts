@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { ensureIgnoredFolder, followLinks, isFolder, listFolder, uniqueToken } from "../../system/files.ts";
-import { git, runGit, tryGit } from "../../system/git.ts";
+import { git, runGit, tipOf } from "../../system/git.ts";
 import { liveness, processIdentity } from "../../system/process-identity.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { locateStore, type Place, userDataFolder } from "../store/location.ts";
@@ -39,7 +39,7 @@ export function pathForWorktree(place: Place, name: string): string {
 }
 
 export async function headCommit(cwd: string): Promise<string> {
-  const commit = await tryGit(cwd, ["rev-parse", "--verify", "HEAD^{commit}"]);
+  const commit = await tipOf(cwd);
   if (commit) return commit;
   throw new KitError(
     "invalid_input",

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { tryGit } from "../../system/git.ts";
+import { tipOf, tryGit } from "../../system/git.ts";
 import { readFields, textAt } from "../fields.ts";
 import { originRoot } from "./origin.ts";
 import { SKILL_NAME } from "./skill-copy.ts";
@@ -20,7 +20,7 @@ const MOST_HOPS = 3;
 
 export async function ownAddress(root: string = originRoot()): Promise<Address> {
   const [remote, commit] = existsSync(join(root, ".git"))
-    ? await Promise.all([remoteOf(root), tryGit(root, ["rev-parse", "--verify", "HEAD"])])
+    ? await Promise.all([remoteOf(root), tipOf(root)])
     : (installedFrom(root)?.split("#") ?? []);
   let clone = root;
   let source = remote?.replace(/^git\+/, "");

@@ -1,6 +1,5 @@
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
-import { tryGit } from "../../system/git.ts";
-import { findRepository, isSurelyAt } from "../../system/repository.ts";
+import { tipOf, tryGit } from "../../system/git.ts";
 import { readFingerprint } from "../evidence/fingerprint.ts";
 import { findDate, timestamp } from "../state/dates.ts";
 import { FILE_NAMES } from "../state/find.ts";
@@ -30,9 +29,8 @@ export async function changesSinceCheckpoint(
 
   const log = (range: string): Promise<string | undefined> =>
     tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--", ...WITHOUT_STATE_FILES]);
-  const repository = findRepository(tree.root);
   // With no commit since, git has already been asked all there is to know.
-  const from = mark?.commit && repository && isSurelyAt(repository, mark.commit) ? "HEAD" : mark?.commit;
+  const from = mark?.commit && (await tipOf(tree.root))?.startsWith(mark.commit) ? "HEAD" : mark?.commit;
   const [sinceCommit, differing] = from
     ? await Promise.all([from === "HEAD" ? "" : log(`${from}..HEAD`), tree.changedSince(from)])
     : [];

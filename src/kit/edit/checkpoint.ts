@@ -43,6 +43,12 @@ export function checkpoint(task: Task, changes: Checkpoint = {}): Promise<void> 
 }
 
 export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promise<void> {
+  writeCheckpoint(draft, changes);
+  await markCode(draft, changes.by);
+}
+
+/** All but the mark of the code. */
+export function writeCheckpoint(draft: Draft, changes: Checkpoint): void {
   const { goal, request, setup, check, next, phase, by } = changes;
   for (const kind of FILE_KINDS) draft.document(kind);
   if (goal !== undefined) setSection(draft, "state", "goal", filledIn(goal, "--goal"));
@@ -72,12 +78,11 @@ export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promis
   };
   for (const text of entries(changes.doNot, "--do-not")) addToHandoff("doNot", text);
   for (const text of entries(changes.deadEnds, "--dead-end")) addToHandoff("deadEnds", text);
-  await stamp(draft, by);
+  stamp(draft, by);
 }
 
-export async function stamp(draft: Draft, by: string | undefined): Promise<void> {
-  const author = by ? ` · ${prose(by)}` : "";
-  setSection(draft, "state", "lastUpdated", `${timestamp()}${author}${await markCode(draft)}`);
+function stamp(draft: Draft, by: string | undefined, mark = ""): void {
+  setSection(draft, "state", "lastUpdated", `${timestamp()}${by ? ` · ${prose(by)}` : ""}${mark}`);
 }
 
 function filledIn(text: string, name: string): string {
@@ -123,11 +128,11 @@ function dateBlockers(draft: Draft): void {
 const MOST_MARKED_FILES = 40;
 
 /** Notes which code this checkpoint saw, so that `resume` can say what has changed since; and the branch it is on. */
-async function markCode(draft: Draft): Promise<string> {
+export async function markCode(draft: Draft, by: string | undefined): Promise<void> {
   const repository = findRepository(draft.task.root);
   // A checkpoint is saved even if git cannot read the repository.
   const tree = repository && (await readCodeIn(repository.root, [draft.task]).catch(() => undefined));
-  if (!repository || !tree) return "";
+  if (!repository || !tree) return;
   const header = readHeader(draft.document("state").text);
   const branch = currentBranch(repository);
   if (header && branch) draft.splice("state", { ...header, text: writeHeader({ ...header.values, branch }) });
@@ -137,5 +142,5 @@ async function markCode(draft: Draft): Promise<string> {
   const named = uncommitted.length > MOST_MARKED_FILES ? undefined : uncommitted;
   const files = named?.map((path) => ({ path, hash: tree.hashOf(path), isOwn: false }));
   const written = writeFingerprint({ digest: tree.digest, commit, files });
-  return ` <!-- code=${written.replace(/ <!--| -->/g, "")} -->`;
+  stamp(draft, by, ` <!-- code=${written.replace(/ <!--| -->/g, "")} -->`);
 }

@@ -12,7 +12,7 @@ import { loadDocuments, loadState } from "../state/load.ts";
 import { FIRST_STEP, FIRST_STEP_OF_PLAN } from "../state/model.ts";
 import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
-import { applyCheckpoint, type Checkpoint, stamp } from "./checkpoint.ts";
+import { type Checkpoint, markCode, writeCheckpoint } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
 import { addPlan, type Imported, type PlanImport } from "./import-plan.ts";
 import { isMerged } from "./merged-task.ts";
@@ -74,7 +74,7 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
     // A HANDOFF.md that is already there stays as it is. If it has no place for the next step, TASK_STATE.md holds that.
     const isStepTaken = findSections(found.handoff, "nextStep").length > 0;
     if (found.handoff && !isStepTaken) setSection(draft, "state", "nextStep", FIRST_STEP);
-    await applyCheckpoint(draft, {
+    writeCheckpoint(draft, {
       ...first,
       next: isStepTaken ? undefined : (first.next ?? (plan ? FIRST_STEP_OF_PLAN : FIRST_STEP)),
     });
@@ -90,7 +90,7 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
     const attributes = pointer && repository ? foldLog(root) : [];
     writeFilesAtomic([...pointers, ...attributes, ...draft.writes()]);
     // The checkpoint has to have seen the attributes, or `resume` would tell of them as a change.
-    if (attributes.length > 0) await stamp(draft, first.by).then(() => writeFilesAtomic(draft.writes()));
+    if (repository) await markCode(draft, first.by).then(() => writeFilesAtomic(draft.writes()));
     const created = FILE_KINDS.map((kind) => task.files[kind]).filter((path) => !kept.includes(path));
     return {
       task,

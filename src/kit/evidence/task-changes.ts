@@ -1,12 +1,13 @@
 // Where a task began, and what it has changed since.
 import { type Base, BEFORE_FIRST_COMMIT, baseSince, forkPoint } from "../../proof/change/base.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
-import { isAncestor, isShallow, tryGit } from "../../system/git.ts";
+import { isAncestor, isShallow, tipOf, tryGit } from "../../system/git.ts";
 import type { Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
 
-export function headCommit(root: string): Promise<string | undefined> {
-  return tryGit(root, ["rev-parse", "--quiet", "--verify", "--short=12", "HEAD^{commit}"]);
+/** As the state files write it. */
+export async function headCommit(root: string): Promise<string | undefined> {
+  return (await tipOf(root))?.slice(0, 12);
 }
 
 export async function changedByTask(state: State, repository: Repository, tree: WorkingTree): Promise<string[]> {

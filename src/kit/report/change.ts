@@ -8,7 +8,7 @@ import { firstError } from "../../proof/runners/first-error.ts";
 import { usualChecks } from "../../proof/usual-check.ts";
 import type { Verdict } from "../../proof/verdict.ts";
 import { KitError } from "../../system/errors.ts";
-import { isShallow, tryGit } from "../../system/git.ts";
+import { isShallow, tipOf, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
 import type { CheckResult } from "../check/check-state.ts";
@@ -78,9 +78,9 @@ export async function reviewChange(result: CheckResult, prove?: ProveRequest): P
 async function findBase({ base, assessments: [first] }: CheckResult, repository: Repository): Promise<Base> {
   if (base) return base;
   if (first) return baseOfTask(first.state, repository);
-  const ask = (...args: string[]): Promise<string | undefined> => tryGit(repository.root, args);
-  const commit = (await forkPoint(repository)) ?? (await ask("merge-base", "HEAD", "@{upstream}"));
-  const head = await ask("rev-parse", "--quiet", "--verify", "HEAD");
+  const commit =
+    (await forkPoint(repository)) ?? (await tryGit(repository.root, ["merge-base", "HEAD", "@{upstream}"]));
+  const head = await tipOf(repository.root);
   const isOnDefault = DEFAULT_NAMES.includes(currentBranch(repository) ?? "");
   const isMissing = !isOnDefault && (commit ?? head) === head && (await isShallow(repository.root));
   return { commit: commit ?? head ?? BEFORE_FIRST_COMMIT, isMissing };

@@ -1,5 +1,5 @@
 // Where a change begins. Commits of a lower branch, of a release branch, or pulled from others are no part of it.
-import { isAncestor, tryGit } from "../../system/git.ts";
+import { isAncestor, tipOf, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 
 /** Stands for a commit where work began before the first one. */
@@ -56,7 +56,7 @@ export async function forkPoint(repository: Repository, start?: string): Promise
   if (!trunkName) return branch && createdFrom(root, branch, others);
   const trunks = others.filter((ref) => [trunkName, ...INTEGRATION_NAMES].includes(nameOf(ref)));
   const base = await tryGit(root, ["merge-base", "HEAD", ...trunks]);
-  if (!branch || !base) return base === (await tryGit(root, ["rev-parse", "HEAD"])) ? undefined : base;
+  if (!branch || !base) return base === (await tipOf(root)) ? undefined : base;
   if (others.length === trunks.length) return base;
   const reflog = await readReflog(root, `refs/heads/${branch}`);
   const own = new Set([...madeIn(reflog), ...(await inheritedWork(root, reflog, start))]);

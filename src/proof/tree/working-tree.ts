@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { followLinks } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { tipOf, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { blobId, hashFile, LARGEST_TEXT, statsOf } from "./file-hash.ts";
 import { isKitData, isPointerFile } from "./file-kinds.ts";
@@ -48,7 +48,7 @@ export async function readWorkingTree(root: string, isState = isKitData, home = 
   const nested = new Map<string, Nested>();
   const adopt = async (path: string): Promise<void> => {
     const tree = await readWorkingTree(join(root, path), (inner) => isState(`${path}/${inner}`), home);
-    const [head, changed] = await Promise.all([tryGit(tree.root, ["rev-parse", "HEAD"]), tree.changedSince("HEAD")]);
+    const [head, changed] = await Promise.all([tipOf(tree.root), tree.changedSince("HEAD")]);
     nested.set(path, { tree, head, changed: (changed ?? tree.paths()).filter(tree.counts) });
   };
   await Promise.all([
