@@ -1,7 +1,15 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-/** Generous, since no test measures speed: a time-out only ends a hang. */
-export const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 120_000 };
+/** For every suite. */
+export const WORKERS = {
+  // Generous, since no test measures speed: a time-out only ends a hang.
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  // Node forks for each program that it starts, which copies a large worker's page tables. Huge pages keep those small.
+  env: { GLIBC_TUNABLES: "glibc.malloc.hugetlb=1" },
+  setupFiles: ["tests/support/worker-setup.ts"],
+};
 
 /** These download what they test or start many processes, and have their own scripts. */
 const OWN_SCRIPTS = ["tests/hosts/real/**", "tests/install/**", "tests/examples/**"];
@@ -12,14 +20,14 @@ const ISOLATED = ["tests/hosts/install/install.test.ts", "tests/backend/workflow
 export default defineConfig({
   test: {
     globalSetup: ["tests/support/postgres-setup.ts"],
-    // Vitest would leave one core free, and so run one file at a time on two.
-    maxWorkers: "100%",
+    // A test often waits, for a server or a time-out.
+    maxWorkers: availableParallelism() + 1,
     projects: [
-      { test: { ...TIMEOUTS, name: "isolated", include: ISOLATED } },
+      { test: { ...WORKERS, name: "isolated", include: ISOLATED } },
       // The others share their workers, since loading the sources again takes longer than many a file's tests.
       {
         test: {
-          ...TIMEOUTS,
+          ...WORKERS,
           name: "shared",
           include: ["tests/**/*.test.ts"],
           exclude: [...OWN_SCRIPTS, ...ISOLATED],

@@ -115,7 +115,7 @@ export class Project {
 
   commit(message = "work") {
     this.git("add", "-A");
-    this.git("commit", "-q", "--allow-empty", "-m", message);
+    this.git("-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", message);
     return this;
   }
 
@@ -172,6 +172,8 @@ export function plainProject(files = {}, parent = scratchFolder()) {
 /** A project whose files are the first commit on `main`. */
 export function gitProject(files = { "README.md": "# Project\n" }, parent = scratchFolder()) {
   const project = plainProject(files, parent);
-  project.git("init", "-q", "-b", "main");
+  // The sample hooks are most of a new repository's files.
+  project.git("init", "-q", "-b", "main", "--template=");
+  project.write({ ".git/info/exclude": "" });
   return project.commit("first");
 }
