@@ -33,7 +33,6 @@ export async function endProcessTree(rootPid: number, { mark }: { mark?: string 
     for (const pid of mark ? findMarked(mark, rows) : []) members.add(pid);
     addDescendants(members, rows);
     for (const pid of [-rootPid, ...members]) trySignal(pid, signal);
-    if (members.size === 1 && !rows.some(({ pid }) => pid === rootPid)) return;
     const deadline = Date.now() + GRACE_MS;
     while ([...members].some(isRunning) && Date.now() < deadline) await sleep(20);
   }
