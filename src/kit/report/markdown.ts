@@ -32,6 +32,8 @@ export function formatReview(review: Review): string {
     goals.length === 1 ? `## Goal: ${goals[0]}` : section("Goals", goals),
     summarise(review),
     describeAttention(attention, where) || allClear,
+    attention.some(({ kind, text: said }) => kind === "untested" && said.includes(" → ")) &&
+      "Each `a → b` is a trial edit that the tests did not notice. Where it matters, add a test that would.",
     describeProof(review.proof),
     section(
       "Claims",
@@ -54,8 +56,7 @@ function summarise({ ok, progress, change, lines, tasks: [task, other] }: Review
   return [
     task
       ? `${describeProgress(progress)}. \`check-state --strict\` ${ok ? "passes" : "**fails**"}.`
-      : change?.base &&
-        `This change touches no task. Since ${code(change.base)}, it has ${plural(change.files, "changed file")} of code.`,
+      : change?.base && `${plural(change.files, "file")} of code or tests changed since ${code(change.base)}.`,
     change?.base === null && `**Could not tell what changed**: ${BASE_IS_MISSING}.`,
     lines &&
       `Tests hold ${lines.held} of ${plural(lines.total, "changed line")}${untried > 0 ? `; ${untried} not tried` : ""}.`,
