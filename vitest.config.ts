@@ -1,7 +1,5 @@
-import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-/** For every suite. */
 export const WORKERS = {
   // Generous, since no test measures speed: a time-out only ends a hang.
   testTimeout: 120_000,
@@ -17,23 +15,20 @@ const OWN_SCRIPTS = ["tests/hosts/real/**", "tests/install/**", "tests/examples/
 /** A file that mocks a module, or hooks Node's loader, needs a process of its own. */
 const ISOLATED = ["tests/hosts/install/install.test.ts", "tests/backend/workflows/*.test.ts"];
 
-export default defineConfig({
-  test: {
-    globalSetup: ["tests/support/postgres-setup.ts"],
-    // A test often waits, for a server or a time-out.
-    maxWorkers: availableParallelism() + 1,
-    projects: [
-      { test: { ...WORKERS, name: "isolated", include: ISOLATED } },
-      // The others share their workers, since loading the sources again takes longer than many a file's tests.
-      {
-        test: {
-          ...WORKERS,
-          name: "shared",
-          include: ["tests/**/*.test.ts"],
-          exclude: [...OWN_SCRIPTS, ...ISOLATED],
-          isolate: false,
-        },
-      },
-    ],
-  },
-});
+export function suiteOf({ include, exclude, setupFiles = [] }) {
+  const workers = { ...WORKERS, setupFiles: [...WORKERS.setupFiles, ...setupFiles] };
+  return defineConfig({
+    test: {
+      globalSetup: ["tests/support/postgres-setup.ts"],
+      // Vitest would leave one core free, and so run one file at a time on two.
+      maxWorkers: "100%",
+      projects: [
+        { test: { ...workers, name: "isolated", include: ISOLATED, exclude } },
+        // The others share their workers, since loading the sources again takes longer than many a file's tests.
+        { test: { ...workers, name: "shared", include, exclude: [...exclude, ...ISOLATED], isolate: false } },
+      ],
+    },
+  });
+}
+
+export default suiteOf({ include: ["tests/**/*.test.ts"], exclude: OWN_SCRIPTS });

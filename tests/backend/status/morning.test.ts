@@ -100,6 +100,8 @@ test("status names the lines that no test holds", async () => {
 
 test("report makes no store, and says so if it cannot read the one that is there", async () => {
   const project = await verifiedTask();
+  // This is about the store's file, whichever engine the suite runs on.
+  delete project.env.AGENT_HANDOFF_DB;
   await project.must("report");
   expect(existsSync(project.path(".handoff/local/handoff.db"))).toBe(false);
   project.write({ ".handoff/local/handoff.db": "This is no database, though it is long enough to be taken for one." });
