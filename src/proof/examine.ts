@@ -19,7 +19,7 @@ import {
 import { lostSince, ranNoTest } from "./judge/lost-tests.ts";
 import { failedTests, fateOf, isAmong } from "./judge/outcome.ts";
 import { Lab } from "./lab.ts";
-import { unavailableIn, withEarlierTests } from "./plan/experiments.ts";
+import { unavailableIn, withEarlierTests, withoutLeaks } from "./plan/experiments.ts";
 import { type Pass, type Past, SLOW_SECONDS, type TestFiles } from "./request.ts";
 import { isDependency } from "./tree/file-kinds.ts";
 import type { Objection, Shortfall, Verdict } from "./verdict.ts";
@@ -36,13 +36,16 @@ export async function examine(change: Change | undefined, pass: Pass, past: Past
   const lab = new Lab(change, pass, result.seconds);
   const facts = factsOf(change);
   const today = describeToday(change, pass, facts);
-  const open = facts.filter((fact) => !needsRun(fact) || !past.isSettled?.(fact));
-  const [trial, reds, strength] = await Promise.all([
+  const unsettled = facts.filter((fact) => !needsRun(fact) || !past.isSettled?.(fact));
+  const [leaks, open] = [unsettled.filter(({ isLeak }) => isLeak), unsettled.filter(({ isLeak }) => !isLeak)];
+  const [trial, apart, reds, strength] = await Promise.all([
     tryEarlier(change, pass, lab, { purpose: "with the old tests", files: change.tests, facts: open.filter(needsRun) }),
+    leaks[0] && lab.fitsWhole() ? lab.run(withoutLeaks(change, leaks), []) : undefined,
     Promise.all((past.reds ?? []).map((red) => holdAgainst(red, change, pass, lab, today))),
     findStrength(change, pass, lab, today, past),
   ]);
   const old = judgeOldTests(open, trial, today);
+  const others = judgeOldTests(leaks, apart && { outcome: apart, renamedTo: [] }, today);
   const folded = facts.flatMap((fact) => (fact.isFolded ? fact.tests : []));
   const isExplained = (name: string): boolean => folded.some((test) => isAmong([name], test));
   const fewer =
@@ -54,8 +57,8 @@ export async function examine(change: Change | undefined, pass: Pass, past: Past
   const verdict: Verdict = {
     ...strength,
     sides: change.sides,
-    objections: withoutRepeats([...old.objections, ...reds.flat(), ...(fewer ? [fewer] : [])]),
-    cleared: old.cleared,
+    objections: withoutRepeats([...old.objections, ...others.objections, ...reds.flat(), ...(fewer ? [fewer] : [])]),
+    cleared: [...old.cleared, ...others.cleared],
     oldFailures: trial ? failedTests(trial.outcome) : [],
     remarks: [
       ...lab.remarks,

@@ -190,6 +190,19 @@ test.each([
     "",
   ],
   ["a new method of an old Go type", { "a_test.go": [GO_SET, `${GO_SET}func (v *value) Text() {}\n`] }, "extended"],
+  ["a new Go file's init", { "b_test.go": [undefined, `${GO_SET}func init() { Most = 9 }`] }, "harmless"],
+  ...[
+    ["lib.STRICT = False", "harmless"],
+    ['os.environ["MODE"] = "old"', "harmless"],
+    ["lib.configure(strict=False)", "harmless"],
+    ['sys.path.insert(0, "src")', ""],
+    ["ROWS = lib.rows()", ""],
+  ].map(([line, kind]) => [
+    `${line} in a new file`,
+    { "test_b.py": [undefined, `${line}\ndef test_b():\n  assert f()`] },
+    kind,
+  ]),
+  ["a new file's mock", { "b.test.js": [undefined, `vi.mock("./sum.js");${ADDS}`] }, ""],
   ["a new helper", { "a.test.js": [ADDS, `function pair() {}${ADDS}`] }, ""],
   [
     "a helper that no longer asserts",

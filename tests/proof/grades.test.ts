@@ -124,6 +124,29 @@ test.each([
   expect(await gradeOf(project, "1")).toMatchObject({ grade });
 });
 
+test.each([
+  ["hides a broken old test", 1, ["tests-changed"]],
+  ["harms none", 9, []],
+])("a new file of tests that sets the library's limit as it loads, and so %s", async (_, limit, rules) => {
+  const testOf = (name, claim) =>
+    `import unittest\nclass T(unittest.TestCase):\n  def test_${name}(self): assert ${claim}\n`;
+  const files = {
+    "lib.py": "def clip(n):\n    return n\n",
+    "test_old.py": `import lib\n${testOf("old", "lib.clip(5) == 5")}`,
+  };
+  const project = (await started(files, "python3 -m unittest -v")).write({
+    "lib.py": `MOST = ${limit}\ndef clip(n):\n    return min(n, MOST)\n`,
+    "test_new.py": `import lib\nlib.MOST = 50\n${testOf("new", "lib.clip(60) == 50")}`,
+    "test_newer.py": `import lib\n${testOf("newer", "lib.clip(70) == 50")}`,
+  });
+  for (const flags of [[], ["--no-prove"]]) {
+    await project.must("verify", "1", ...flags);
+    expect((await verdictOn(project)).rules).toEqual(rules);
+  }
+  await project.must("verify", "1", "--why", "The limit is meant to be low");
+  expect((await verdictOn(project)).isGreen).toBe(true);
+});
+
 test("a check that runs no test is not credited with the task's", async () => {
   const project = (await started(BASE, "grep two lib.js")).write(WITH_TWO);
   expect((await gradeOf(project, "1")).gradeReason).toContain("it runs no test of the task's");
@@ -144,6 +167,7 @@ test("a survivor is told to the agent, the reviewer and the code host, until a t
     "lib.test.js": suite({ ...ONE, five: "assert.equal(lib.rate(5), 2)" }),
   });
   expect((await project.must("verify", "1")).stdout).toContain("  lib.js:4: n === 5 → true\n  lib.js:5: 3 → 4");
+  expect((await project.must("report")).stdout).toContain("line 5: `3 → 4`\n\nEach `a → b` is a trial edit");
   expect((await project.must("report", "--json")).json).toMatchObject({
     lines: { total: 2, held: 0 },
     attention: [4, 5].map((line) => ({ kind: "untested", file: "lib.js", line })),

@@ -6,6 +6,7 @@ import type { Node } from "../syntax/parse.ts";
 import { keyOf, tokensOf } from "../syntax/tokens.ts";
 import type { Change } from "./change.ts";
 import { addsOnlyAfter, codePieces, hunksBetween, onlyAddsTo, quote } from "./edits.ts";
+import { leaksIn } from "./leaks.ts";
 import { type FiledTest, type Pairing, pairTests } from "./pair-tests.ts";
 import type { Role } from "./sides.ts";
 import { editsAroundTests } from "./surroundings.ts";
@@ -32,6 +33,8 @@ export interface Fact {
   /** Whether the test is no longer there by name, since other tests took over its checks. */
   isFolded?: boolean;
   isImport?: boolean;
+  /** Whether it is code that may act on the tests of other files. */
+  isLeak?: boolean;
 }
 
 function refOf({ file, title, groups }: TestRef): TestRef {
@@ -66,6 +69,7 @@ export function factsOf({ tests: changes, source }: Pick<Change, "tests" | "sour
       };
     }),
     ...files.filter((file) => !unparsed.includes(file)).flatMap((file) => editsAroundTests(file, pairing, movedSource)),
+    ...files.flatMap(leaksIn),
     ...today
       .filter((test) => !taken.has(test) && (test.skipping === "always" || test.isShutOut))
       .map((test) => ({

@@ -32,7 +32,7 @@ function wordsIn(text: string): string[] {
   return text.match(/\w+/g) ?? [];
 }
 
-function editedScaffoldingIn({ role, before, now }: FileChange): Scaffolding[] {
+export function editedScaffoldingIn({ role, before, now }: FileChange): Scaffolding[] {
   const known = new Set(before?.outline?.scaffolding.map(({ tokens }) => keyOf(tokens)));
   const scaffolding = (role === "cases" && now?.outline?.scaffolding) || [];
   return scaffolding.filter(({ tokens }) => tokens[0] && !known.has(keyOf(tokens)));
@@ -57,10 +57,11 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
     return shortKey(title, String(seen.get(title)));
   };
 
+  const edits = new Map(files.map((file) => [file, editedScaffoldingIn(file)]));
   const declared = files.flatMap((change): OwnTest[] => {
     const { path, role, before, now } = change;
     const { scaffolding = [], tests = [] } = (role === "cases" && now?.outline) || {};
-    const edited = editedScaffoldingIn(change);
+    const edited = edits.get(change) ?? [];
     // A test that runs through a table has changed with it.
     const tables = new Set(edited.filter(isTable).map(nameOf));
     const around = scaffolding.map(({ tokens }) => keyOf(tokens));
@@ -105,7 +106,7 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
 
   // A helper makes tests of a table that it is handed, as ESLint's RuleTester does.
   const generating = files.filter(
-    (file) => !declared.some((test) => test.file === file.path) && editedScaffoldingIn(file).some(isTable),
+    (file) => !declared.some((test) => test.file === file.path) && edits.get(file)?.some(isTable),
   );
   const isGenerated = (name: string, path: string): boolean =>
     generating.some((file) => file.path === path) &&

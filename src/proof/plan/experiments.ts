@@ -53,6 +53,15 @@ export function withoutChange(change: Change): Experiment {
   return { purpose: "without the change", versions };
 }
 
+/** New files of tests go too, since they may rightly rest on those. One that the command names has to stay. */
+export function withoutLeaks(change: Change, leaks: Fact[]): Experiment {
+  const versions = change.tests
+    .filter(({ path, before }) => leaks.some(({ file }) => file === path) || (!before && isCollected(path)))
+    .filter(({ path }) => !change.named.has(path))
+    .map(({ path }) => versionOf(change, path, "tests", undefined));
+  return { purpose: "without the files of tests that may act on the others", versions };
+}
+
 export function withBreaks(change: Change, breaks: LineBreak[]): Experiment {
   const versions = change.source.flatMap(({ path, now }) => {
     const [own, text] = [breaks.filter(({ line }) => line.file === path), now?.text ?? ""];

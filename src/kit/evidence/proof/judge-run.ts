@@ -215,9 +215,14 @@ async function examineAgain(
     hasOtherChecks: others.length > 0,
   });
 
+  // Such a fact draws a warning only from a run, so that must outlast a pass that did not make the run.
+  const unseen = facts.filter(({ isLeak, key }) => isLeak && ![...verdict.cleared, ...cleared].includes(key));
   // One with a reason stays in sight. A job's base may hold tests that are newer than the task's.
   const carried = [
     ...standing,
+    ...(last?.objections.filter(
+      (objection) => isAboutBase(objection) && unseen.some((fact) => covers(objection, fact)),
+    ) ?? []),
     ...waived.filter(({ against }) => against === undefined),
     ...(judged?.objections ?? []).map((objection) => ({ ...objection, against: undefined })),
   ];
