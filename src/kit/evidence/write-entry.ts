@@ -104,9 +104,9 @@ function describeCover({ files = [], folders = [], basis }: Fingerprint): string
   return paths.length > 0 ? `, covers ${listSome(shown)}` : "";
 }
 
-/** Timings, counts of nothing, and stack frames inside Node or a library. */
+/** Timings, counts of nothing, and stack frames inside Node or a library. A brace after the last one opens the error's fields. */
 export const RUNNER_FILLER =
-  /^\s*(?:---|\.\.\.|1\.\.\d+|[#ℹ] (?:suites|cancelled|skipped|todo) 0|(?:[#ℹ] )?duration_ms.*|failureType: .*|stack: \|-|.*(?:\bnode:|node_modules).*:\d+:\d+\)?)$/;
+  /^\s*(?:---|\.\.\.|1\.\.\d+|[#ℹ] (?:suites|cancelled|skipped|todo) 0|(?:[#ℹ] )?duration_ms.*|failureType: .*|stack: \|-|.*(?:\bnode:|node_modules).*:\d+:\d+\)?(?: \{)?)$/;
 
 /**
  * Enough to read in a pull request: more for a failure, where the reason matters, and less where `isSummedUp`, as other
