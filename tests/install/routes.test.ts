@@ -44,11 +44,6 @@ function expectCaught({ code, stdout, stderr }) {
   expect(stderr).not.toContain("EBADENGINE");
 }
 
-/** The README's code block that holds `marker`. */
-function readmeBlock(marker) {
-  return README.split(/^```.*\n/m).find((part, index) => index % 2 === 1 && part.includes(marker));
-}
-
 /** The README's inline code that holds `marker`, pointed at the local repository. */
 function readmeLine(marker) {
   const line = README.match(/`[^`\n]+`/g).find((code) => code.includes(marker));
@@ -141,9 +136,9 @@ test("on a processor that libsql has no binary for, where only the store asks fo
   if (code !== 0) expect(stderr).toContain("Use Node 22.13 or later");
 });
 
-test("the README's first command sets up a fresh clone and runs the demo", async () => {
+test("the README's demo sets up a fresh clone and plays", async () => {
   const { code, stdout } = await newUser().sh(
-    `git clone -q ${published.root} ../clone; cd ../clone; ${readmeBlock(" demo")}`,
+    `git clone -q ${published.root} ../clone; cd ../clone; ${readmeLine("cjs demo")}`,
   );
   expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("tests-changed") });
 });

@@ -80,7 +80,9 @@ test("a worker on another machine earns an [x] with a patch that passes here, an
     [1, "failed"],
   ]);
   expect(sender.read("TASK_STATE.md").match(/^- \[x\] .*/gm)).toEqual([expect.stringContaining("honest")]);
-  expect(sender.read("EVIDENCE_LOG.md").match(/^### E-/gm)).toHaveLength(3);
+  // Nothing of a change that fails its check comes home, its evidence included.
+  expect(sender.read("EVIDENCE_LOG.md").match(/^### E-/gm)).toHaveLength(1);
+  expect(["boastful.txt", "forging.txt"].filter((name) => existsSync(sender.path(name)))).toEqual([]);
   expect((await sender.check(["--json"])).json).toMatchObject({ ok: true, counts: { verified: 1 } });
 });
 

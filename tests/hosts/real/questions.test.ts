@@ -1,5 +1,7 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { worktreesFolder } from "../../../src/backend/worktrees/worktree.ts";
 import { APPROACH, payloadOf } from "../../support/teams.ts";
 import { createWorld, HOSTS, REPOSITORY, say, shell, writeFile } from "./harness/index.ts";
 
@@ -11,9 +13,13 @@ async function askingJob(host, ...flags) {
   const world = await createWorld({ hosts: [host] });
   const json = async (...args) => JSON.parse((await world.cli([...args, "--json"])).stdout);
   await world.cli(["init", "--goal", "Limit logins"]);
+  const worktrees = worktreesFolder({ cwd: world.project, env: world.env });
   const workspace = () =>
     flags.includes("--worktree")
-      ? world.git("worktree", "list", "--porcelain").match(/^worktree (.*hnd_.*)/m)[1]
+      ? join(
+          worktrees,
+          readdirSync(worktrees).find((name) => name.includes("hnd_")),
+        )
       : world.project;
   world.model.script(host, [
     () => writeFile(join(workspace(), FILE), payloadOf(APPROACH)),
