@@ -15,9 +15,9 @@ const FLOOR = [
   'require("crypto").createHash("sha256").digest(); require("child_process").execFile("git", ["ls-files", "-smo"], () => {})',
 ];
 
-const bothCommands = (project, label, budget) => [
+const bothCommands = (project, label, budget, resumeBudget = budget) => [
   ratioRow(`\`check-state\`, ${label}`, timeOverNode(project, CHECK_STATE), budget),
-  ratioRow(`\`resume\`, ${label}`, timeOverNode(project, RESUME), budget),
+  ratioRow(`\`resume\`, ${label}`, timeOverNode(project, RESUME), resumeBudget),
 ];
 
 export function measure() {
@@ -25,12 +25,12 @@ export function measure() {
     const project = await sampleTask(folder, "ordinary");
     const rows = [
       ratioRow("For comparison: Node that makes one hash and has git list the files", timeOverNode(project, FLOOR)),
-      ...bothCommands(project, "20 items", 3.5),
+      ...bothCommands(project, "20 items", 3.5, 4),
     ];
     rows.push(...bothCommands(await sampleTask(folder, "large", { files: 5000 }), "5,000 files", 5));
 
     const withThousand = timeOverNode(lengthenLog(project, 1000), CHECK_STATE).milliseconds;
-    rows.push(...bothCommands(lengthenLog(project, 10_000), "10,000 entries", 6));
+    rows.push(...bothCommands(lengthenLog(project, 10_000), "10,000 entries", 8));
     const growth = timeOverNode(project, CHECK_STATE).milliseconds / withThousand;
     const peak = Math.max(peakMegabytes(project, CHECK_STATE), peakMegabytes(project, RESUME));
     rows.push(

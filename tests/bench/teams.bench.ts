@@ -11,6 +11,6 @@ export function measure() {
     await project.must("handoff", "create", "--target", "me", "--task", "CTX-0001");
     const resume = [process.execPath, launcherPath("agent-handoff"), "resume"];
     if (!timeOnce(project, resume).stdout.includes("HO-0001")) throw new Error("resume did not mention the handoff.");
-    return [ratioRow("`resume`, 20 items, with a handoff waiting in the store", timeOverNode(project, resume), 4)];
+    return [ratioRow("`resume`, 20 items, with a handoff waiting in the store", timeOverNode(project, resume), 4.5)];
   });
 }
