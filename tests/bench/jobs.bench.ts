@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { SCHEMAS } from "../../src/backend/assembly.ts";
-import { insertRow } from "../../src/backend/jobs/table.ts";
+import { insertJobRow } from "../../src/backend/jobs/table.ts";
 import { openStore } from "../../src/backend/store/store.ts";
 import { launcherPath } from "../../src/system/package.ts";
 import { sampleJob } from "../backend/jobs/sample-job.ts";
@@ -20,7 +20,7 @@ async function clientWithJobs(folder, count) {
     sampleJob({ status: "completed", finishedAt: new Date().toISOString(), result }),
   );
   await store.transaction(async (transaction) => {
-    for (const job of jobs) await insertRow(transaction, job);
+    for (const job of jobs) await insertJobRow(transaction, job);
   });
   await store.close();
   const client = new Client({ name: "bench", version: "1.0.0" });

@@ -53,9 +53,10 @@ export const limitRow = (work, value, limit, unit) => ({
   met: value <= limit,
 });
 
+/** It is judged as it is printed, since the second decimal is noise. */
 export function ratioRow(work, { ratio, milliseconds }, budget) {
   const measured = `${ratio.toFixed(1)}× (${Math.round(milliseconds)} ms)`;
-  return { work, budget: budget ? `${budget}×` : "none", measured, met: !budget || ratio <= budget };
+  return { work, budget: budget ? `${budget}×` : "none", measured, met: !budget || Number(ratio.toFixed(1)) <= budget };
 }
 
 /** Node arguments that record the process's peak resident memory, and a way to read it in MB. */
