@@ -35,7 +35,7 @@ const UNCONFINED = "`--unconfined` runs them in a plain copy, where they can rea
  * the experiments and the kit's own work together take no longer than the check.
  */
 export function secondsUnasked(checkSeconds: number): number {
-  return checkSeconds < 20 ? 19 : Math.max(Math.min(19, checkSeconds - 4), checkSeconds * 0.45);
+  return checkSeconds < 20 ? 19 : Math.max(Math.min(19, checkSeconds - 4), checkSeconds * 0.4);
 }
 
 function isInCi({ CI = "" }: NodeJS.ProcessEnv): boolean {

@@ -8,7 +8,7 @@ test.each([
   [1, 19],
   [20, 16],
   [30, 19],
-  [100, 45],
+  [100, 40],
 ])("beside a check of %i s, unasked experiments get %i s", (check, seconds) => {
   expect(secondsUnasked(check)).toBe(seconds);
 });
