@@ -78,9 +78,10 @@ export async function tryGit(cwd: string, args: string[]): Promise<string | unde
 /** The commit of a local branch, or of HEAD. Nearly every command asks, so git is started only where it must be. */
 export async function tipOf(cwd: string, branch?: string): Promise<string | undefined> {
   const repository = findRepository(cwd);
-  const question = branch
-    ? ["show-ref", "--verify", "--hash", `refs/heads/${branch}`]
-    : ["rev-parse", "--quiet", "--verify", "HEAD^{commit}"];
+  const question =
+    branch === undefined
+      ? ["rev-parse", "--quiet", "--verify", "HEAD^{commit}"]
+      : ["show-ref", "--verify", "--hash", `refs/heads/${branch}`];
   return (repository && looseTip(repository, branch)) ?? tryGit(cwd, question);
 }
 

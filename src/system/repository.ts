@@ -52,6 +52,8 @@ export function currentBranch({ root, gitFolder }: Repository): string | undefin
 
 /** The commit of a branch, or of HEAD. Undefined also where only git could tell, as with packed refs. */
 export function looseTip(repository: Repository, branch = currentBranch(repository)): string | undefined {
+  // As a path, such a name would reach a tag.
+  if (branch === "" || branch?.includes("..")) return undefined;
   const file = branch ? join(repository.commonFolder, "refs/heads", branch) : join(repository.gitFolder, "HEAD");
   return /^[\da-f]{40,64}$/.exec(readLine(file) ?? "")?.[0];
 }
