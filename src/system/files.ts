@@ -3,6 +3,7 @@ import {
   chmodSync,
   closeSync,
   constants,
+  type Dirent,
   existsSync,
   fchmodSync,
   fsyncSync,
@@ -155,6 +156,15 @@ export function followLinks(path: string): string {
     } catch {
       return path;
     }
+  }
+}
+
+/** None if the folder is absent or unreadable. */
+export function listEntries(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
   }
 }
 

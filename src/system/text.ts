@@ -32,6 +32,11 @@ export function listSome(names: readonly string[], most = 3): string {
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 
+/** The first few, and then "and 3 more" as an entry of its own. */
+export function firstFew(texts: readonly string[], most: number): string[] {
+  return [...texts.slice(0, most), ...(texts.length > most ? [`and ${texts.length - most} more`] : [])];
+}
+
 /** One word for a POSIX shell, quoted only if it has to be. */
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

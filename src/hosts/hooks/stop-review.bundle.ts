@@ -7,7 +7,7 @@ import * as z from "zod/mini";
 import { parseJsonFile, readConfigSection } from "../../kit/config.ts";
 import type { Project, Task } from "../../kit/state/find.ts";
 import { messageOf } from "../../system/errors.ts";
-import { oneLine } from "../../system/text.ts";
+import { firstFew, oneLine } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { validate } from "../../system/validate.ts";
 import type { Activity } from "../activity/activity.ts";
@@ -121,9 +121,7 @@ async function review(
 }
 
 function inOneLine(texts: string[]): string {
-  return [...texts.slice(0, MOST_FACTS), ...(texts[MOST_FACTS] ? [`and ${texts.length - MOST_FACTS} more`] : [])].join(
-    "; ",
-  );
+  return firstFew(texts, MOST_FACTS).join("; ");
 }
 
 function isWanted(env: NodeJS.ProcessEnv): boolean {

@@ -1,6 +1,6 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, sep } from "node:path";
-import { isFolder } from "../../system/files.ts";
+import { isFolder, listEntries } from "../../system/files.ts";
 import { mayStartIn } from "./lines.ts";
 import type { ReadContext, Session, SessionStore, TranscriptEvent } from "./types.ts";
 
@@ -10,7 +10,7 @@ const MAX_SIDE_FILE_BYTES = 1024 * 1024;
 export function filesBelow(folder: string, depth: number): string[] {
   const files: string[] = [];
   const visit = (parent: string, levels: number): void => {
-    for (const entry of entriesOf(parent)) {
+    for (const entry of listEntries(parent).sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = `${parent}${sep}${entry.name}`;
       if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(path))) files.push(path);
       else if (levels > 0 && entry.name !== "node_modules") visit(path, levels - 1);
@@ -22,14 +22,6 @@ export function filesBelow(folder: string, depth: number): string[] {
 
 export function recordFilesBelow(folder: string, depth = 0): string[] {
   return filesBelow(folder, depth).filter((path) => path.endsWith(".jsonl"));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    return [];
-  }
 }
 
 export function modifiedAt(path: string): number {

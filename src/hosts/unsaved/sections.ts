@@ -1,7 +1,7 @@
 // How the brief tells of unsaved work.
 import type { BriefSection } from "../../kit/brief/fit.ts";
 import { timestamp } from "../../kit/state/dates.ts";
-import { listSome, oneLine, shellQuote } from "../../system/text.ts";
+import { firstFew, listSome, oneLine, shellQuote } from "../../system/text.ts";
 import { bothEnds, fewest } from "../activity/requests.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
 import { describeEnding } from "../transcripts/progress.ts";
@@ -27,8 +27,8 @@ export function unsavedSections(
       : "Its transcript was not found, so see `git diff` for the rest.",
     ...(hasGap ? ["It is long, so only its start and its end were read for this. Run `resume` after `recover`."] : []),
   ];
-  const todos = unsaved.account.todos.filter((text) => !isSaved(text));
-  if (todos.length > MOST_TODOS) todos.push(`and ${todos.splice(MOST_TODOS).length} more`);
+  const open = unsaved.account.todos.filter((text) => !isSaved(text));
+  const todos = firstFew(open, MOST_TODOS);
   return [
     { ...section(1, "\nUNSAVED WORK:", "unsaved work", [opening.join(" ")]), isInline: true },
     { ...section(1, "It was asked:", "request", isSaved(goal) ? [] : [`"${bothEnds(goal, 900)}"`]), isInline: true },

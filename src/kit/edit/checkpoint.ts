@@ -44,12 +44,12 @@ export function checkpoint(task: Task, changes: Checkpoint = {}): Promise<void> 
 
 export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promise<void> {
   writeCheckpoint(draft, changes);
-  await markCode(draft, changes.by);
+  await stamp(draft, changes.by);
 }
 
-/** All but the mark of the code. */
+/** All but Last Updated. */
 export function writeCheckpoint(draft: Draft, changes: Checkpoint): void {
-  const { goal, request, setup, check, next, phase, by } = changes;
+  const { goal, request, setup, check, next, phase } = changes;
   for (const kind of FILE_KINDS) draft.document(kind);
   if (goal !== undefined) setSection(draft, "state", "goal", filledIn(goal, "--goal"));
   // The user's earlier words still count, so later ones are added.
@@ -78,10 +78,13 @@ export function writeCheckpoint(draft: Draft, changes: Checkpoint): void {
   };
   for (const text of entries(changes.doNot, "--do-not")) addToHandoff("doNot", text);
   for (const text of entries(changes.deadEnds, "--dead-end")) addToHandoff("deadEnds", text);
-  stamp(draft, by);
 }
 
-function stamp(draft: Draft, by: string | undefined, mark = ""): void {
+export async function stamp(draft: Draft, by: string | undefined): Promise<void> {
+  setLastUpdated(draft, by, await markCode(draft));
+}
+
+export function setLastUpdated(draft: Draft, by: string | undefined, mark = ""): void {
   setSection(draft, "state", "lastUpdated", `${timestamp()}${by ? ` · ${prose(by)}` : ""}${mark}`);
 }
 
@@ -128,11 +131,11 @@ function dateBlockers(draft: Draft): void {
 const MOST_MARKED_FILES = 40;
 
 /** Notes which code this checkpoint saw, so that `resume` can say what has changed since; and the branch it is on. */
-export async function markCode(draft: Draft, by: string | undefined): Promise<void> {
+async function markCode(draft: Draft): Promise<string> {
   const repository = findRepository(draft.task.root);
   // A checkpoint is saved even if git cannot read the repository.
   const tree = repository && (await readCodeIn(repository.root, [draft.task]).catch(() => undefined));
-  if (!repository || !tree) return;
+  if (!repository || !tree) return "";
   const header = readHeader(draft.document("state").text);
   const branch = currentBranch(repository);
   if (header && branch) draft.splice("state", { ...header, text: writeHeader({ ...header.values, branch }) });
@@ -142,5 +145,5 @@ export async function markCode(draft: Draft, by: string | undefined): Promise<vo
   const named = uncommitted.length > MOST_MARKED_FILES ? undefined : uncommitted;
   const files = named?.map((path) => ({ path, hash: tree.hashOf(path), isOwn: false }));
   const written = writeFingerprint({ digest: tree.digest, commit, files });
-  stamp(draft, by, ` <!-- code=${written.replace(/ <!--| -->/g, "")} -->`);
+  return ` <!-- code=${written.replace(/ <!--| -->/g, "")} -->`;
 }

@@ -12,7 +12,7 @@ import { loadDocuments, loadState } from "../state/load.ts";
 import { FIRST_STEP, FIRST_STEP_OF_PLAN } from "../state/model.ts";
 import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
-import { type Checkpoint, markCode, writeCheckpoint } from "./checkpoint.ts";
+import { type Checkpoint, setLastUpdated, stamp, writeCheckpoint } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
 import { addPlan, type Imported, type PlanImport } from "./import-plan.ts";
 import { isMerged } from "./merged-task.ts";
@@ -78,6 +78,7 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
       ...first,
       next: isStepTaken ? undefined : (first.next ?? (plan ? FIRST_STEP_OF_PLAN : FIRST_STEP)),
     });
+    setLastUpdated(draft, first.by);
     if (isStepTaken && first.next !== undefined) {
       throw new KitError(
         "refused",
@@ -90,7 +91,7 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
     const attributes = pointer && repository ? foldLog(root) : [];
     writeFilesAtomic([...pointers, ...attributes, ...draft.writes()]);
     // The checkpoint has to have seen the attributes, or `resume` would tell of them as a change.
-    if (repository) await markCode(draft, first.by).then(() => writeFilesAtomic(draft.writes()));
+    if (repository) await stamp(draft, first.by).then(() => writeFilesAtomic(draft.writes()));
     const created = FILE_KINDS.map((kind) => task.files[kind]).filter((path) => !kept.includes(path));
     return {
       task,

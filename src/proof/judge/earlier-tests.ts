@@ -1,4 +1,5 @@
 // Whether tests were bent to suit the code. A warning rests on a fact in the diff, and only a run that passed clears it.
+import { firstFew } from "../../system/text.ts";
 import type { Fact } from "../change/facts.ts";
 import { isNameOf, nameSome } from "../change/test-names.ts";
 import type { TestReport } from "../runners/runner.ts";
@@ -45,8 +46,7 @@ function sightingOf(fact: Fact, { outcome, renamedTo }: EarlierTrial, today: Tod
 
 function objectionTo(rule: string, lead: string, facts: Fact[], against: string): Objection[] {
   // A fact's own words hold commas.
-  const [first, second, ...more] = new Set(facts.map((fact) => fact.text));
-  const text = lead + [first, second, more[0] && `and ${more.length} more`].filter(Boolean).join("; ");
+  const text = lead + firstFew([...new Set(facts.map((fact) => fact.text))], 2).join("; ");
   return facts[0] ? [{ rule, text, against, subjects: [...new Set(facts.map(({ key }) => key))] }] : [];
 }
 

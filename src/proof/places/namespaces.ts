@@ -1,19 +1,9 @@
 // Confinement on Linux. The check gets a new root in which every folder is an overlay on the real one, so all paths stay
 // as they are, each write lands in a scratch folder, and a socket's file no longer leads to its server.
-import {
-  cpSync,
-  type Dirent,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { followLinks, isFolder, isInside } from "../../system/files.ts";
+import { followLinks, isFolder, isInside, listEntries } from "../../system/files.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
 import { isScratchFolder, withScratchFolder } from "../../system/scratch-folder.ts";
 import { planStart } from "../../system/shell.ts";
@@ -145,7 +135,8 @@ function holdersOf(mounts: Mount[]): Set<string> {
  * Codex's sandbox. Such a folder is rebuilt: its files are copied, and its folders taken one by one.
  */
 function mirror(folder: string, at: (path: string) => string, project: string, holders: Set<string>): string[] {
-  return entriesOf(folder).flatMap((entry) => {
+  // What cannot be listed, the user's own run cannot list either.
+  return listEntries(folder).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (/^\/(?:proc|sys|dev|\.real|\.absent)$/.test(path)) return [];
     const own = lstatSync(at(path), { throwIfNoEntry: false });
@@ -157,15 +148,6 @@ function mirror(folder: string, at: (path: string) => string, project: string, h
     mkdirSync(at(path), { recursive: true });
     return holders.has(path) ? mirror(path, at, project, holders) : [path];
   });
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // The user's own run cannot list it either.
-    return [];
-  }
 }
 
 function copyBeside(from: string, to: string, isWanted: boolean): void {

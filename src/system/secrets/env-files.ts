@@ -1,6 +1,7 @@
 // A project's .env files hold what the environment would, and a check or an agent may print it just the same.
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { basename, join, parse } from "node:path";
+import { listEntries } from "../files.ts";
 import { findRepository, mainWorktreeOf } from "../repository.ts";
 import { decodeText } from "../text-file.ts";
 import { redactValues, secretValues } from "./redact.ts";
@@ -39,7 +40,7 @@ export function holdsVariables(name: string): boolean {
 function search(tops: string[]): { files: string[]; names: Set<string> } {
   const [folders, names, files] = [new Set(tops), new Set(tops.map((top) => basename(top))), [] as string[]];
   for (const folder of folders) {
-    for (const entry of entriesIn(folder)) {
+    for (const entry of listEntries(folder)) {
       const { name } = entry;
       names.add(parse(name).name);
       if (!entry.isDirectory()) {
@@ -48,14 +49,6 @@ function search(tops: string[]): { files: string[]; names: Set<string> } {
     }
   }
   return { files, names };
-}
-
-function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 function variablesIn(path: string): NodeJS.ProcessEnv[] {

@@ -215,8 +215,9 @@ async function examineAgain(
     hasOtherChecks: others.length > 0,
   });
 
+  const allCleared = new Set([...verdict.cleared, ...cleared]);
   // Such a fact draws a warning only from a run, so that must outlast a pass that did not make the run.
-  const unseen = facts.filter(({ isLeak, key }) => isLeak && ![...verdict.cleared, ...cleared].includes(key));
+  const unseen = facts.filter(({ isLeak, key }) => isLeak && !allCleared.has(key));
   // One with a reason stays in sight. A job's base may hold tests that are newer than the task's.
   const carried = [
     ...standing,
@@ -234,7 +235,7 @@ async function examineAgain(
   return {
     ...verdict,
     objections: [...verdict.objections, ...objections],
-    cleared: [...new Set([...verdict.cleared, ...cleared])],
+    cleared: [...allCleared],
     strong: [
       ...verdict.strong,
       ...added.map((test) => ({
