@@ -10,6 +10,7 @@ import { uniqueToken } from "./files.ts";
 import { planStart } from "./shell.ts";
 import { tether } from "./tether.ts";
 import { shellJoin } from "./text.ts";
+import { LONGEST_TIMER_MS } from "./waiting.ts";
 
 export interface CommandRequest {
   /** A string runs through bash; a list runs as it is. */
@@ -38,7 +39,6 @@ type End = Pick<CommandResult, "exitCode" | "ending">;
 /** Long enough for a slow suite. It is there for a runner that was left in watch mode. */
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 const TAIL_BYTES = 32_768;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a command to its end in bounded memory, and leaves none of its processes running. */
 export async function runCommand(request: CommandRequest): Promise<CommandResult> {

@@ -1,4 +1,3 @@
-import { isAscii, isUtf8, transcode } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { KitError, reasonOf } from "./errors.ts";
 
@@ -45,8 +44,7 @@ export function decodeText(bytes: Buffer, name: string): TextFile {
   const charset = UTF16_MARKS[bytes.toString("hex", 0, 2)] ?? "utf8";
   let text: string;
   try {
-    text =
-      charset === "utf8" ? fromUtf8(bytes) : new TextDecoder(charset, { fatal: true, ignoreBOM: true }).decode(bytes);
+    text = new TextDecoder(charset, { fatal: true, ignoreBOM: true }).decode(bytes);
     // Searching decoded text for a NUL is many times slower than searching bytes.
     if (charset === "utf8" ? bytes.includes(0) : text.includes("\0")) throw new TypeError("Text holds no NUL.");
   } catch {
@@ -55,12 +53,6 @@ export function decodeText(bytes: Buffer, name: string): TextFile {
   }
   const hasBom = text[0] === "\ufeff";
   return { text: hasBom ? text.slice(1) : text, charset, hasBom };
-}
-
-/** V8's own decoder takes nearly twice as long over a long log. */
-function fromUtf8(bytes: Buffer): string {
-  if (!isUtf8(bytes)) throw new TypeError("Not UTF-8.");
-  return isAscii(bytes) ? bytes.toString("latin1") : transcode(bytes, "utf8", "utf16le").toString("utf16le");
 }
 
 export function encodeText(text: string, { charset, hasBom }: TextEncoding): Buffer {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Node fires a longer one at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Ends early, and without an error, when the signal aborts. */
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
