@@ -172,8 +172,20 @@ export function plainProject(files = {}, parent = scratchFolder()) {
 /** A project whose files are the first commit on `main`. */
 export function gitProject(files = { "README.md": "# Project\n" }, parent = scratchFolder()) {
   const project = plainProject(files, parent);
+  initRepository(project);
+  return project.write({ ".git/info/exclude": "" }).commit("first");
+}
+
+let newRepository = null;
+
+/** `git init` makes the same files every time, so a worker starts it once. */
+function initRepository(project) {
+  if (newRepository) {
+    for (const folder of ["objects", "refs/heads"]) mkdirSync(project.path(".git", folder), { recursive: true });
+    project.write(newRepository);
+    return;
+  }
   // The sample hooks are most of a new repository's files.
   project.git("init", "-q", "-b", "main", "--template=");
-  project.write({ ".git/info/exclude": "" });
-  return project.commit("first");
+  newRepository = Object.fromEntries([".git/HEAD", ".git/config"].map((name) => [name, project.read(name)]));
 }

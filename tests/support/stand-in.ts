@@ -46,7 +46,7 @@ export function installStandIn({ env }: { env: NodeJS.ProcessEnv }, ...scripts: 
   const [bin, runsFolder] = [join(folder, "bin"), join(folder, "runs")];
   for (const path of [bin, runsFolder]) mkdirSync(path);
   for (const host of ["claude", "codex"]) {
-    const command = shellJoin([process.execPath, join(import.meta.dirname, "stand-in-agent.mjs"), folder, host]);
+    const command = shellJoin([process.execPath, join(import.meta.dirname, "stand-in-agent.cjs"), folder, host]);
     writeFileSync(join(bin, host), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
   }
   env.PATH = `${bin}${delimiter}${env.PATH}`;

@@ -1,10 +1,11 @@
 // Plays a script in the headless output format of Claude Code or Codex. Tests use it through stand-in.ts.
-import { spawn, spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
+// It is started hundreds of times, so it is CommonJS, and loads no streams or processes until a step needs them.
+const { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
+const { dirname, join, resolve } = require("node:path");
+const { setTimeout: sleep } = require("node:timers/promises");
+
+const randomUUID = () => "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => Math.random().toString(16)[2]);
+const print = (event) => writeFileSync(1, `${JSON.stringify(event)}\n`);
 
 const [folder, host, ...args] = process.argv.slice(2);
 if (args.includes("--version")) {
@@ -14,7 +15,6 @@ if (args.includes("--version")) {
 
 const resume = /(?:--resume=| resume )(\S+)/.exec(args.join(" "))?.[1];
 const sessionId = resume ?? randomUUID();
-const print = (event) => console.log(JSON.stringify(event));
 
 const FORMATS = {
   claude: {
@@ -104,7 +104,7 @@ const ACTIONS = {
   },
   refuseCommand: ({ refuseCommand: command }) => turn.refused.push({ tool_name: "Bash", tool_input: { command } }),
   run({ run }) {
-    const { status, stdout, stderr } = spawnSync(run, { shell: true, encoding: "utf8" });
+    const { status, stdout, stderr } = require("node:child_process").spawnSync(run, { shell: true, encoding: "utf8" });
     save({ commands: [...record.commands, { exitCode: status, stdout, stderr }] });
   },
   async waitFor({ waitFor }) {
@@ -113,7 +113,7 @@ const ACTIONS = {
   async hang({ ignoreSigterm }) {
     if (ignoreSigterm) process.on("SIGTERM", () => {});
     // In a process group of its own, as the hosts' shell commands are. Both end once the test's folder is gone.
-    const child = spawn("sh", ["-c", 'while [ -d "$0" ]; do sleep 1; done', folder], {
+    const child = require("node:child_process").spawn("sh", ["-c", 'while [ -d "$0" ]; do sleep 1; done', folder], {
       detached: true,
       stdio: "ignore",
     });
@@ -135,13 +135,17 @@ const ACTIONS = {
   usage: (step) => Object.assign(usage, step.usage),
 };
 
-save({ prompt: await text(process.stdin) });
+save({ prompt: readFileSync(0, "utf8") });
 format.start();
 const scripts = JSON.parse(readFileSync(join(folder, "scripts.json"), "utf8"));
 const script = scripts[number] ?? scripts.at(-1);
 const fits = ({ when, told = "", host: wanted = host }) =>
   when !== undefined && record.prompt.startsWith(when) && record.prompt.includes(told) && wanted === host;
-for (const step of script.find(fits)?.steps ?? script.filter(({ steps }) => !steps))
-  await ACTIONS[Object.keys(step)[0]](step);
-format.end(turn, addToSessionTotal(usage));
-process.exitCode = turn.error === undefined ? 0 : 1;
+
+async function play(steps) {
+  for (const step of steps) await ACTIONS[Object.keys(step)[0]](step);
+  format.end(turn, addToSessionTotal(usage));
+  process.exitCode = turn.error === undefined ? 0 : 1;
+}
+
+play(script.find(fits)?.steps ?? script.filter(({ steps }) => !steps));
