@@ -1,17 +1,17 @@
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { digestOf } from "../../system/digest.ts";
-import { KitError } from "../../system/errors.ts";
+import { KitError, messageOf } from "../../system/errors.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { lineEnd } from "../../system/secrets/spans.ts";
 import { oneLine } from "../../system/text.ts";
-import { readCodeIn } from "../evidence/code.ts";
+import { readCodeAt } from "../evidence/code.ts";
 import { writeFingerprint } from "../evidence/fingerprint.ts";
 import { headCommit } from "../evidence/task-changes.ts";
 import { findDate, localDate, mentionsDate, timestamp } from "../state/dates.ts";
-import { FILE_KINDS, type Task } from "../state/find.ts";
-import { readHeader, writeHeader } from "../state/header.ts";
+import { FILE_KINDS } from "../state/find.ts";
 import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
-import { type Draft, editTask, requireText } from "./draft.ts";
+import { type Draft, requireText } from "./draft.ts";
 import { removeEntry } from "./remove-entry.ts";
 import { commandStep } from "./write-items.ts";
 import { addBullet, prose, setHeader, setSection, visibleEntry } from "./write-sections.ts";
@@ -38,13 +38,17 @@ export interface Checkpoint {
   by?: string | undefined;
 }
 
-export function checkpoint(task: Task, changes: Checkpoint = {}): Promise<void> {
-  return editTask(task, (draft) => applyCheckpoint(draft, changes));
+/** The code as a checkpoint saw it. */
+export interface SeenCode {
+  /** Undefined outside git, or if it is `unreadable`. */
+  tree?: WorkingTree | undefined;
+  /** Why git cannot read the repository. A checkpoint is saved all the same. */
+  unreadable?: string;
 }
 
-export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promise<void> {
+export async function applyCheckpoint(draft: Draft, changes: Checkpoint): Promise<SeenCode> {
   writeCheckpoint(draft, changes);
-  await stamp(draft, changes.by);
+  return stamp(draft, changes.by);
 }
 
 /** All but Last Updated. */
@@ -80,8 +84,13 @@ export function writeCheckpoint(draft: Draft, changes: Checkpoint): void {
   for (const text of entries(changes.deadEnds, "--dead-end")) addToHandoff("deadEnds", text);
 }
 
-export async function stamp(draft: Draft, by: string | undefined): Promise<void> {
-  setLastUpdated(draft, by, await markCode(draft));
+export async function stamp(draft: Draft, by: string | undefined): Promise<SeenCode> {
+  const seen: SeenCode = await Promise.resolve(readCodeAt(draft.task.root, [draft.task])).then(
+    (tree) => ({ tree }),
+    (error) => ({ unreadable: messageOf(error) }),
+  );
+  setLastUpdated(draft, by, seen.tree && (await markCode(draft, seen.tree)));
+  return seen;
 }
 
 export function setLastUpdated(draft: Draft, by: string | undefined, mark = ""): void {
@@ -131,15 +140,10 @@ function dateBlockers(draft: Draft): void {
 const MOST_MARKED_FILES = 40;
 
 /** Notes which code this checkpoint saw, so that `resume` can say what has changed since; and the branch it is on. */
-async function markCode(draft: Draft): Promise<string> {
-  const repository = findRepository(draft.task.root);
-  // A checkpoint is saved even if git cannot read the repository.
-  const tree = repository && (await readCodeIn(repository.root, [draft.task]).catch(() => undefined));
-  if (!repository || !tree) return "";
-  const header = readHeader(draft.document("state").text);
-  const branch = currentBranch(repository);
-  if (header && branch) draft.splice("state", { ...header, text: writeHeader({ ...header.values, branch }) });
-
+async function markCode(draft: Draft, tree: WorkingTree): Promise<string> {
+  const repository = findRepository(tree.root);
+  const branch = repository && currentBranch(repository);
+  if (branch) setHeader(draft, { branch });
   const commit = await headCommit(tree.root);
   const uncommitted = ((commit ? await tree.changedSince(commit) : undefined) ?? tree.paths()).filter(tree.counts);
   const named = uncommitted.length > MOST_MARKED_FILES ? undefined : uncommitted;

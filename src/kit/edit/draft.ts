@@ -76,8 +76,8 @@ export class Draft {
   }
 
   /** The files that changed, in the order to write them. */
-  writes(): FileWrite[] {
-    const changed = WRITE_ORDER.flatMap((kind) => {
+  writes(kinds = WRITE_ORDER): FileWrite[] {
+    const changed = kinds.flatMap((kind) => {
       const document = this.documents[kind];
       return document && document.text !== this.original[kind]?.text ? [checkedDocument(document)] : [];
     });

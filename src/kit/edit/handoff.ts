@@ -1,5 +1,4 @@
 import { type Assessment, assessState, itemsFailing } from "../check/assess.ts";
-import { readCodeAt } from "../evidence/code.ts";
 import { timestamp } from "../state/dates.ts";
 import type { Task } from "../state/find.ts";
 import type { Item } from "../state/model.ts";
@@ -24,13 +23,13 @@ export function finaliseHandoff(
   return editTask(
     task,
     async (draft) => {
-      await applyCheckpoint(draft, changes);
+      const tree = Promise.resolve((await applyCheckpoint(draft, changes)).tree);
       const from = `- From: ${prose(changes.by ?? loginName())} @ ${timestamp()}`;
       setSection(draft, "handoff", "fromTo", `${from}\n- To: ${prose(to?.trim() || "any agent or person")}`);
-      const tree = readCodeAt(task.root, [task])?.catch(() => undefined);
-      const lowered = itemsFailing(await assessState(draft.state, { tree }), ["error"]);
+      const assessment = await assessState(draft.state, { tree });
+      const lowered = itemsFailing(assessment, ["error"]);
       lowerItems(draft, lowered);
-      return { lowered, assessment: await assessState(draft.state, { tree }) };
+      return { lowered, assessment: lowered.length > 0 ? await assessState(draft.state, { tree }) : assessment };
     },
     { allowDamage: true },
   );

@@ -91,7 +91,10 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
     const attributes = pointer && repository ? foldLog(root) : [];
     writeFilesAtomic([...pointers, ...attributes, ...draft.writes()]);
     // The checkpoint has to have seen the attributes, or `resume` would tell of them as a change.
-    if (repository) await stamp(draft, first.by).then(() => writeFilesAtomic(draft.writes()));
+    if (repository) {
+      await stamp(draft, first.by);
+      writeFilesAtomic(draft.writes(["state"]));
+    }
     const created = FILE_KINDS.map((kind) => task.files[kind]).filter((path) => !kept.includes(path));
     return {
       task,

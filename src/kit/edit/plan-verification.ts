@@ -5,7 +5,6 @@ import { isKitError, KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { REDACTED, redactSecrets } from "../../system/secrets/redact.ts";
-import { readCodeAt } from "../evidence/code.ts";
 import { filesMatching } from "../evidence/cover/cover.ts";
 import { globFromRoot } from "../evidence/globs.ts";
 import {
@@ -46,9 +45,9 @@ export interface NotRun {
 /** An item that was asked for by name, and cannot be run, is an error. Any other is set aside. */
 export async function planVerification(
   state: State,
+  tree: WorkingTree | undefined,
   selection: Selection,
 ): Promise<{ planned: PlannedRun[]; notRun: NotRun[]; isComplete: boolean }> {
-  const tree = await readCodeAt(state.task.root, [state.task]);
   const { runs, withoutCommand = [] } = await plan(state, tree, selection);
   const blocked: NotRun[] = [];
   const canRun = (run: PlannedRun, planned: PlannedItem): boolean => {

@@ -3,9 +3,10 @@ import { type Capture, hasPassed } from "../../proof/capture.ts";
 import { type Change, withChange } from "../../proof/change/change.ts";
 import { type ProofOptions, requirePlace } from "../../proof/lab.ts";
 import type { TestReport } from "../../proof/runners/runner.ts";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import type { UntestedLine, Verdict } from "../../proof/verdict.ts";
 import { groupBy } from "../../system/group-by.ts";
-import { findRepository, type Repository } from "../../system/repository.ts";
+import { findRepository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -77,14 +78,16 @@ export async function verifyItems(task: Task, given: VerifyRequest): Promise<Ver
   const request = { ...given, prove: given.prove ?? readSettings(task.root).prove };
   const state = loadState(task);
   assertEditable(state);
-  const repository = findRepository(task.root);
-  const { planned, notRun, isComplete } = await planVerification(state, request);
-  if (repository && planned[0] && !request.judged) await requirePlace(request);
+  const tree = await readCodeAt(task.root, [task]);
+  const { planned, notRun, isComplete } = await planVerification(state, tree, request);
+  if (tree && planned[0] && !request.judged) await requirePlace(request);
   const runs: VerifiedRun[] = [];
   for (const run of planned) {
     if (runs.length > 0 && request.signal?.aborted) break;
-    // What an earlier run proved decides which tests are left for this one.
-    const done = await perform(runs[0] ? loadState(task) : state, repository, run, request);
+    // An earlier run may have changed the code, and what it proved decides which tests are left for this one.
+    const done = await (runs[0]
+      ? perform(loadState(task), await readCodeAt(task.root, [task]), run, request)
+      : perform(state, tree, run, request));
     request.onEnd?.(done);
     runs.push(done);
   }
@@ -96,16 +99,16 @@ export async function verifyItems(task: Task, given: VerifyRequest): Promise<Ver
 
 async function perform(
   state: State,
-  repository: Repository | undefined,
+  before: WorkingTree | undefined,
   run: PlannedRun,
   request: VerifyRequest,
 ): Promise<VerifiedRun> {
   const { task } = state;
+  const repository = findRepository(task.root);
   const cwd = join(task.root, run.folder);
   const command = redactorFor(cwd, request.env)(commandLine(run.command));
   for (const { item } of request.command === undefined ? [] : run.items)
     requireReasonToSwap(agreementOn(state, item), command, request.why);
-  const before = await readCodeAt(task.root, [task]);
 
   const time = timestamp();
   const claims = run.items.map(({ item }) => redactSecrets(item.claim));

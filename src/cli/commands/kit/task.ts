@@ -1,20 +1,20 @@
-import { type Assessment, assessTask } from "../../../kit/check/assess.ts";
+import { type Assessment, assessState } from "../../../kit/check/assess.ts";
 import { formatFindings, formatSummary } from "../../../kit/check/format-text.ts";
 import { reportFinding } from "../../../kit/check/report.ts";
 import { needsMending, summariseTask } from "../../../kit/check/task-view.ts";
-import { type Checkpoint, checkpoint as saveCheckpoint } from "../../../kit/edit/checkpoint.ts";
+import { applyCheckpoint, type Checkpoint } from "../../../kit/edit/checkpoint.ts";
 import { recordDecision } from "../../../kit/edit/decide.ts";
+import { editTask } from "../../../kit/edit/draft.ts";
 import { finishTask } from "../../../kit/edit/finish.ts";
 import { finaliseHandoff } from "../../../kit/edit/handoff.ts";
 import { initTask, rootForNewTask } from "../../../kit/edit/init.ts";
 import { addNote } from "../../../kit/edit/note.ts";
-import { readCodeAt } from "../../../kit/evidence/code.ts";
 import { findProject, type Task } from "../../../kit/state/find.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
 import { loadState } from "../../../kit/state/load.ts";
 import { countMarkers } from "../../../kit/state/model.ts";
 import { usualChecks } from "../../../proof/usual-check.ts";
-import { KitError, messageOf } from "../../../system/errors.ts";
+import { KitError } from "../../../system/errors.ts";
 import { relativePath } from "../../../system/files.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
 import { listSome, oneLine, plural, shellJoin, shellQuote } from "../../../system/text.ts";
@@ -172,11 +172,13 @@ export const checkpoint = defineCommand({
   options: CHECKPOINT_OPTIONS,
   async run(invocation) {
     const { task, opening } = await taskToSave(invocation);
-    await saveCheckpoint(task, checkpointFrom(invocation));
+    const { tree, unreadable, state } = await editTask(task, async (draft) => ({
+      ...(await applyCheckpoint(draft, checkpointFrom(invocation))),
+      state: draft.state,
+    }));
     // It is saved, so a repository that git refuses to read is a remark and no failure.
-    const remarks = redactionRemarks(invocation);
-    const tree = readCodeAt(task.root, [task])?.catch((error) => void remarks.push(messageOf(error)));
-    const { json, text } = summarise(await assessTask(task, { tree }), invocation.io.cwd);
+    const remarks = [...redactionRemarks(invocation), ...(unreadable ? [unreadable] : [])];
+    const { json, text } = summarise(await assessState(state, { tree: Promise.resolve(tree) }), invocation.io.cwd);
     return { json, text: `${opening}Checkpoint saved. ${text}`, remarks };
   },
 });
