@@ -10,12 +10,12 @@ const LAUNCHER = join(repositoryRoot, "bin/agent-handoff.cjs");
 test("32 add and verify processes at once lose nothing and share no id", async () => {
   const project = await startedTask();
   const sixteen = Array.from({ length: 16 }, (_, index) => index);
-  for (const index of sixteen) await project.must("add", `Old ${index}.`);
+  await project.must("add", ...sixteen.map((index) => `Old ${index}.`));
   await project.spawn("agent-handoff", ["checkpoint"]);
   const results = await Promise.all(
     sixteen.flatMap((index) => [
       project.spawn("agent-handoff", ["add", `New ${index}.`]),
-      project.spawn("agent-handoff", ["verify", `Old ${index}.`, "--", ...CHECK]),
+      project.spawn("agent-handoff", ["verify", `Old ${index}.`, "--no-prove", "--", ...CHECK]),
     ]),
   );
   expect(results.filter(({ code }) => code !== 0)).toEqual([]);

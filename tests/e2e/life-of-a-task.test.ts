@@ -20,13 +20,16 @@ test("a task's ordinary life gives no error, and one printed command clears each
     if (reported[0]) await project.must(...parseShell(reported[0].command).slice(1));
     expect((await project.check(["--strict", ...args])).code).toBe(0);
   }
+  // On one line, since proof makes a run for each.
   const implement = (names) =>
-    project.write({ "lib.js": project.read("lib.js") + names.map((name) => `exports.${name} = true;\n`).join("") });
+    project.write({
+      "lib.js": `${project.read("lib.js")}${names.map((name) => `exports.${name} = `).join("")}true;\n`,
+    });
   const writeTests = (file, names) => project.write({ [`test/${file}.js`]: names.map(testOf).join("") });
 
   project.git("switch", "-qc", "import");
   await project.must("init", "--goal", "Import statements", "--next", "Open a file");
-  for (const name of FEATURES) await project.must("add", `The ${name} step works`, "--verify", "npm test");
+  await project.must("add", ...FEATURES.map((name) => `The ${name} step works`), "--verify", "node --test");
   await settle();
 
   // Red, then green. A red run for a later item is not an earlier item's error.

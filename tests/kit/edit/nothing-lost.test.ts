@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { gitProject, plainProject } from "../../support/scratch.ts";
 import { rulesOf, verifiedTask, writtenFiles } from "../../support/tasks.ts";
+import { builtOnce } from "./built-once.ts";
 
 describe.each([
   ["HANDOFF.md", "# On-call handoff\n\n## Next steps\n\nPass the pager on.\n"],
@@ -17,7 +18,7 @@ describe.each([
     expect((await project.check(["--strict", "--allow-missing"])).code).toBe(0);
     await project.must("init", "--goal", "G", "--check", "sh t.sh");
     await project.must("add", "Works");
-    await project.must("verify", "1");
+    await project.must("verify", "1", "--no-prove");
     await project.must("decide", "Use UTC", "--why", "Simple");
     await project.must("handoff", "--next", "Ship", "--do-not", "Rush");
     const { stdout } = await project.commit().must("resume");
@@ -102,14 +103,19 @@ const COMMANDS = [
   ["init", "--goal", "Again"],
 ];
 
+const plannedTask = builtOnce(async () => {
+  const project = plainProject();
+  await project.must("init", "--goal", "G", "--check", "test -d .");
+  await project.must("checkpoint", "--phase", "One");
+  await project.must("add", "First", "Second");
+  return project;
+});
+
 test("after any commands, each line that a person added is still there", async () => {
   const typing = fc.record({ file: fc.constantFrom(...FILES), at: fc.nat(99), form: fc.constantFrom(...FORMS) });
   const round = fc.tuple(fc.array(typing, { minLength: 2, maxLength: 5 }), fc.constantFrom(...COMMANDS));
   const property = fc.asyncProperty(fc.array(round, { minLength: 4, maxLength: 7 }), async (rounds) => {
-    const project = plainProject();
-    await project.must("init", "--goal", "G", "--check", "test -d .");
-    await project.must("checkpoint", "--phase", "One");
-    await project.must("add", "First", "Second");
+    const project = await plannedTask();
     const typed = [];
     for (const [lines, command] of rounds) {
       for (const { file, at, form } of lines) {

@@ -2,14 +2,16 @@ import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { standingsAfter, standingsOf } from "../../support/checks.ts";
 import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
+import { builtOnce } from "./built-once.ts";
 
+const [started, verified] = [startedTask, verifiedTask].map(builtOnce);
 const idsIn = (text) => [...text.matchAll(/^### E-0*(\d+)/gm)].map(([, number]) => Number(number));
 const logOf = (project) => project.read("EVIDENCE_LOG.md");
 const refresh = (project, text) => project.write({ "sum.txt": `good ${text}` }).run(["verify", "--stale"]);
 
 describe("a refresh that tells nothing new", () => {
   test("is a short entry that the next one replaces, and leaves the item as it was", async () => {
-    const project = await verifiedTask();
+    const project = await verified();
     const [state, log] = [project.read("TASK_STATE.md"), logOf(project)];
     for (const round of [1, 2, 3]) await refresh(project, round);
     expect(idsIn(logOf(project))).toEqual([1, 4]);
@@ -24,7 +26,7 @@ describe("a refresh that tells nothing new", () => {
   });
 
   test("stays if a decision cites it or someone wrote in it, and is not believed once edited", async () => {
-    const project = await verifiedTask();
+    const project = await verified();
     await refresh(project, 2);
     await project.must("decide", "Ship what E-002 ran on", "--why", "It is enough");
     await refresh(project, 3);
@@ -35,7 +37,7 @@ describe("a refresh that tells nothing new", () => {
   });
 
   test("is a whole entry when it fails, follows a failure, or has lost a test", async () => {
-    const project = await verifiedTask();
+    const project = await verified();
     await project.write({ "sum.txt": "bad" }).run(["verify", "--stale"]);
     await project.write({ "sum.txt": "good" }).must("verify", "1");
     await refresh(project.write({ "cases.txt": "a\n" }), "again");
@@ -44,7 +46,7 @@ describe("a refresh that tells nothing new", () => {
   });
 
   test("serves each of two items that share a command and cover different files", async () => {
-    const project = await startedTask();
+    const project = await started();
     await project.must("verify", "1", "--covers", "sum.txt", "--", ...CHECK);
     await project.must("verify", "2", "--covers", "other.txt", "--", ...CHECK);
     for (const round of [1, 2]) await refresh(project.write({ "other.txt": `good ${round}` }), round);
@@ -57,7 +59,7 @@ describe("a refresh that tells nothing new", () => {
 });
 
 test("finish leaves out superseded refreshes, and keeps red runs, first passes and whatever is cited", async () => {
-  const project = await startedTask();
+  const project = await started();
   await project.write({ "sum.txt": "bad" }).run(["verify", "1", "--", ...CHECK]);
   await project.write({ "sum.txt": "good" }).must("verify", "1");
   await project.must("verify", "1", "--why", "Seen once more");
@@ -73,12 +75,12 @@ test("finish leaves out superseded refreshes, and keeps red runs, first passes a
 });
 
 test("--stale goes on past each item that it cannot run, and says why", async () => {
-  const project = (await startedTask()).write({ "old.txt": "", "sub/a.txt": "" });
-  for (const text of ["Logs in", "Still adds"]) await project.must("add", text);
-  await project.must("verify", "1", "--covers", "old.txt", "--", ...CHECK);
-  await project.at("sub").must("verify", "2", "--", "cat", "a.txt");
-  await project.must("verify", "3", "--", "env", "DB_PASSWORD=letmein", ...CHECK);
-  await project.must("verify", "4", "--covers", "sum.txt", "--", ...CHECK);
+  const project = (await started()).write({ "old.txt": "", "sub/a.txt": "" });
+  await project.must("add", "Logs in", "Still adds");
+  await project.must("verify", "1", "--no-prove", "--covers", "old.txt", "--", ...CHECK);
+  await project.at("sub").must("verify", "2", "--no-prove", "--", "cat", "a.txt");
+  await project.must("verify", "3", "--no-prove", "--", "env", "DB_PASSWORD=letmein", ...CHECK);
+  await project.must("verify", "4", "--no-prove", "--covers", "sum.txt", "--", ...CHECK);
   for (const path of ["old.txt", "sub"]) rmSync(project.path(path), { recursive: true });
   const { code, json } = await project.write({ "sum.txt": "good!" }).run(["verify", "--stale", "--json"]);
   expect({ code, ran: json.runs.map(({ items }) => items) }).toEqual({ code: 1, ran: [[4]] });
@@ -91,7 +93,7 @@ test("--stale goes on past each item that it cannot run, and says why", async ()
 });
 
 test("--all runs each command once, goes on past a failure, and names the items that have no check", async () => {
-  const project = await startedTask();
+  const project = await started();
   expect(await project.run(["verify", "--all"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("no command"),
@@ -100,19 +102,19 @@ test("--all runs each command once, goes on past a failure, and names the items 
   await project.must("add", "Is late", "--verify", "cat late.txt");
   for (const text of ["Adds", "Adds again"]) await project.must("add", text, "--verify", "sh check.sh");
   await project.must("add", "The bank keeps its format", "--assumption");
-  const { code, json } = await project.run(["verify", "--all", "--json"]);
+  const { code, json } = await project.run(["verify", "--all", "--no-prove", "--json"]);
   expect(json.runs.map(({ items, passed }) => [items, passed])).toEqual([
     [[3], false],
     [[4, 5], true],
   ]);
   expect({ code, notRun: json.notRun.map(({ item }) => item) }).toEqual({ code: 1, notRun: [1] });
-  const again = await project.write({ "late.txt": "" }).run(["verify", "--all"]);
+  const again = await project.write({ "late.txt": "" }).run(["verify", "--all", "--no-prove"]);
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining("Not run: Item 1") });
   expect((await project.run(["verify", "1", "--all"])).code).toBe(2);
 });
 
 test("handoff --verify refreshes what is stale, and hands over what then fails as [~]", async () => {
-  const project = await verifiedTask();
+  const project = await verified();
   const handOff = (files, ...args) => project.write(files).run(["handoff", "--json", "--next", "Review", ...args]);
   expect((await handOff({ "new.txt": "" }, "--verify")).json.runs).toEqual([]);
   expect((await handOff({ "sum.txt": "good!" })).json.stale).toEqual([1]);

@@ -3,9 +3,10 @@ import { describe, expect, test } from "vitest";
 import { mergeFile } from "../../../src/kit/merge/merge-file.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { rulesOf, verifiedTask } from "../../support/tasks.ts";
+import { builtOnce } from "../edit/built-once.ts";
 
 /** Two branches of one task, each with its own verified item, decisions, Do NOT and next step. */
-async function branched() {
+const branched = builtOnce(async () => {
   const project = gitProject({ "has.sh": 'test -f "$1"\n' });
   await project.must("init", "--goal", "Read more formats");
   await project.must("add", "Documented");
@@ -15,7 +16,7 @@ async function branched() {
     await project
       .write({ [name]: name })
       .must("add", `Reads ${name}`, "--verify", `sh has.sh ${name}`, "--covers", name);
-    await project.must("verify", "2");
+    await project.must("verify", "2", "--no-prove");
     await project.must("decide", `Guess ${name}`, "--why", "Quick");
     await project.must("decide", `Parse ${name}`, "--why", "Exact", "--supersedes", "D-001");
     await project.must(
@@ -30,7 +31,7 @@ async function branched() {
     project.commit();
   }
   return project;
-}
+});
 
 async function expectBothSides(project) {
   expect(await rulesOf(project)).toEqual([]);
@@ -141,7 +142,7 @@ test("a reason follows its entry to its new id, and does not waive the other sid
   for (const [name, ...why] of [["theirs", "--why", "It is generated"], ["ours"]]) {
     project.git("switch", "-qc", name, "main");
     await project.must("add", `Retry in src/${name}.js`);
-    await project.must("verify", "1", ...why);
+    await project.must("verify", "1", "--no-prove", ...why);
     project.commit();
   }
   expect(() => project.git("merge", "theirs")).toThrow();

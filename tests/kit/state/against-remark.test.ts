@@ -5,7 +5,6 @@ import { toString as textOf } from "mdast-util-to-string";
 import { remark } from "remark";
 import { expect, test } from "vitest";
 import { blocksOf } from "../../../src/kit/markdown/blocks.ts";
-import { Document } from "../../../src/kit/markdown/document.ts";
 import { findSections } from "../../../src/kit/state/sections.ts";
 import { stateOf } from "../../support/tasks.ts";
 
@@ -64,13 +63,12 @@ test("items, sections and code are those of remark's tree of the whole file", ()
   let items = 0;
   const property = fc.property(files(lines), (text) => {
     const nodes = nodesOf(remark().parse(text));
-    const document = new Document("", text);
+    const state = stateOf({ state: text });
+    const document = state.documents.state;
     const expected = nodes
       .filter(({ node }) => isItem(node, text))
       .map(({ node, ancestors }) => [startOf(node), node.children[0].position.end.offset, depthOf(ancestors)]);
-    expect(stateOf({ state: text }).items.map(({ start, textEnd, depth }) => [start, textEnd, depth])).toEqual(
-      expected,
-    );
+    expect(state.items.map(({ start, textEnd, depth }) => [start, textEnd, depth])).toEqual(expected);
     items += expected.length;
     for (const [kind, title] of [
       ["goal", "Goal"],
