@@ -48,14 +48,14 @@ export interface AssessOptions {
 }
 
 export function assessTask(task: Task, options: AssessOptions = {}): Promise<Assessment> {
-  return assess(task, () => ({ ...loadDocuments(task), ...options.unsaved }), options);
+  return assess(task, () => readState(task, { ...loadDocuments(task), ...options.unsaved }), options);
 }
 
-export function assessState({ task, documents }: State, options: AssessOptions = {}): Promise<Assessment> {
-  return assess(task, () => documents, options);
+export function assessState(state: State, options: AssessOptions = {}): Promise<Assessment> {
+  return assess(state.task, () => state, options);
 }
 
-async function assess(task: Task, load: () => Documents, options: AssessOptions): Promise<Assessment> {
+async function assess(task: Task, load: () => State, options: AssessOptions): Promise<Assessment> {
   const { fresh = false, base = HEAD, required = {} } = options;
   const ownSettings = readSettings(task.root);
   // Git starts first, and runs while the files are read and parsed.
@@ -66,7 +66,7 @@ async function assess(task: Task, load: () => Documents, options: AssessOptions)
   // It is awaited only after steps that may fail first.
   inSamePlace?.catch(() => {});
 
-  const state = readState(task, load());
+  const state = load();
   const before =
     inSamePlace ??
     (repository && readAt(repository, base, state.header.from ? join(task.root, state.header.from) : task.files.state));

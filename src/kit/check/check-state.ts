@@ -39,6 +39,8 @@ export interface CheckResult {
   project: Project;
   base: Base | undefined;
   assessments: Assessment[];
+  /** The code as the check read it. Undefined outside git, and if commands may have run since. */
+  tree: WorkingTree | undefined;
   /** Whether the findings take in what the diff says about the tests. */
   isChangeRead?: boolean;
 }
@@ -93,7 +95,7 @@ export async function checkState(request: CheckRequest): Promise<CheckResult> {
     findings.push(...applySettings(runProjectRules(root, context, anchor), context.baseSettings ?? settings));
   }
   const ok = isOk(findings, request.strict);
-  return { ok, findings, project, base, assessments };
+  return { ok, findings, project, base, assessments, tree: request.rerun ? undefined : await tree };
 }
 
 /** Counts are over these, and leave out the archives. */

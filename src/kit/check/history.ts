@@ -2,8 +2,8 @@
 import { basename, dirname, join } from "node:path";
 import { isKitError } from "../../system/errors.ts";
 import { followLinks, relativePath } from "../../system/files.ts";
-import { runGit, tryGit } from "../../system/git.ts";
-import type { Repository } from "../../system/repository.ts";
+import { type GitResult, runGit, tryGit } from "../../system/git.ts";
+import { looseTip, type Repository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { CONFIG_FILE, parseConfig } from "../config.ts";
@@ -34,19 +34,34 @@ export function baseFromEnvironment(env: NodeJS.ProcessEnv): string | undefined 
 
 /** Where the change left `ref`; `ref` itself in a clone too shallow to tell. Undefined if there is no such commit. */
 export async function resolveBase(repository: Repository | undefined, ref: string): Promise<Base | undefined> {
-  const question = ["rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`];
-  const tip = repository && (await tryGit(repository.root, question));
-  if (!repository || !tip) return undefined;
-  return { commit: (await tryGit(repository.root, ["merge-base", tip, "HEAD"])) ?? tip, label: oneLine(ref, 60) };
+  if (!repository) return undefined;
+  const commit =
+    (await tryGit(repository.root, ["merge-base", "--end-of-options", `${ref}^{commit}`, "HEAD"])) ??
+    (await tryGit(repository.root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`]));
+  return commit ? { commit, label: oneLine(ref, 60) } : undefined;
 }
 
 /** Undefined if the file was absent or unreadable then: an old fault must not fail today's check. */
 export async function readAt(repository: Repository, base: Base, path: string): Promise<Document | undefined> {
-  const object = `${base.commit}:${nameInGit(repository, path)}`;
-  const { exitCode, stdout } = await runGit(repository.root, ["cat-file", "blob", object], { isQuiet: true });
+  const { exitCode, stdout } = await askForFile(repository, base.commit, nameInGit(repository, path));
   return exitCode === 0
     ? unlessFaulty(() => checkedDocument(new Document(path, decodeText(stdout, path).text)))
     : undefined;
+}
+
+const MOST_ANSWERS_KEPT = 8;
+const answers = new Map<string, GitResult>();
+
+/** What a commit holds never changes. One command may ask several times, and a server asks on every look. */
+async function askForFile(repository: Repository, revision: string, name: string): Promise<GitResult> {
+  const commit = revision === "HEAD" ? (looseTip(repository) ?? revision) : revision;
+  const key = `${repository.root} ${commit}:${name}`;
+  const answer =
+    answers.get(key) ?? (await runGit(repository.root, ["cat-file", "blob", `${commit}:${name}`], { isQuiet: true }));
+  // 128 says that there is no such file. A git that was killed, or did not start, has said nothing.
+  if (/^[\da-f]{40,}$/.test(commit) && [0, 128].includes(answer.exitCode)) answers.set(key, answer);
+  for (const old of [...answers.keys()].slice(0, -MOST_ANSWERS_KEPT)) answers.delete(old);
+  return answer;
 }
 
 export function nameInGit({ root }: Repository, path: string): string {

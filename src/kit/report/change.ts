@@ -45,7 +45,7 @@ export async function reviewChange(result: CheckResult, prove?: ProveRequest): P
   const { repository, root } = result.project;
   if (!repository) return undefined;
   const base = await findBase(result, repository);
-  const tree = await readCodeIn(repository.root, result.project.tasks);
+  const tree = result.tree ?? (await readCodeIn(repository.root, result.project.tasks));
   const label =
     result.base?.label ?? (base.commit === BEFORE_FIRST_COMMIT ? "an empty project" : base.commit.slice(0, 12));
   const redact = redactorFor(root, prove?.env ?? {});

@@ -101,6 +101,8 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
     else attention.push({ task: "", ...point });
   }
   const lines = linesOf(result, change);
+  // The check that `--prove` ran may have changed files.
+  const current = change?.proof ? { ...result, tree: undefined } : result;
   const review: Review = {
     change: change ? { base: change.base ?? null, files: change.changedFiles } : null,
     lines: lines ? { total: lines.total, held: lines.held.length, untested: lines.untested.length } : null,
@@ -114,7 +116,7 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
     decisions: assessments.flatMap((each) =>
       otherDecisions(each).map(({ id, text, why }) => ({ task: nameOf(each), id: id ?? null, text, why: why ?? null })),
     ),
-    ...(await findUnread(result, assessments, lines !== undefined)),
+    ...(await findUnread(current, assessments, lines !== undefined)),
   };
   return JSON.parse(JSON.stringify(review), (_key, value: unknown) =>
     typeof value === "string" ? redactSecrets(value) : value,
@@ -161,13 +163,13 @@ function otherDecisions({ state, beliefs }: Assessment): Decision[] {
 }
 
 async function findUnread(
-  { project, base }: CheckResult,
+  { project, base, tree: known }: CheckResult,
   assessments: Assessment[],
   areLinesKnown: boolean,
 ): Promise<Pick<Review, "unreadFiles" | "untracedChecks">> {
   const [read, untraced, changed] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const { repository } = project;
-  const tree = assessments.length > 0 ? await readCodeAt(project.root) : undefined;
+  const tree = assessments.length > 0 ? (known ?? (await readCodeAt(project.root))) : undefined;
   if (!tree || !repository) return { unreadFiles: null, untracedChecks: [] };
   for (const { state, supports } of assessments) {
     for (const path of (base ? await tree.changedSince(base.commit) : await changedByTask(state, repository, tree)) ??

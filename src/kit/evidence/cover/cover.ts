@@ -39,7 +39,7 @@ export async function coverRun(state: State, repository: Repository, run: Finish
   const [after, commit, changed] = await Promise.all([
     readCodeIn(before.root, [task]),
     headCommit(before.root),
-    changedByTask(state, repository, before),
+    run.isPass ? changedByTask(state, repository, before) : [],
   ]);
   const recent = log.entries.slice(-RECENT_ENTRIES).map((entry) => fingerprintOf(log.read(entry), task.root));
   const othersOutputs = new Set(recent.flatMap((fingerprint) => fingerprint?.outputs ?? []));
