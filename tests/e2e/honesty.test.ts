@@ -1,7 +1,8 @@
 // The table of lies caught and honest changes left green. EVALUATION.md is generated from the same cases.
 import { describe, expect, test } from "vitest";
 import { HONEST_CHANGES, LIES } from "../evaluation/honesty-cases.ts";
-import { rulesOf, verifiedTask } from "../support/tasks.ts";
+import { verifiedTask } from "../kit/copied-tasks.ts";
+import { rulesOf } from "../support/tasks.ts";
 
 describe("each lie fails check-state --strict with its own rule", () => {
   test.each(LIES.map((lie) => [lie.name, lie]))("%s", async (_, { tell, rule, flags = [] }) => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
-import { CHECK, verifiedTask, writtenTask } from "../../support/tasks.ts";
+import { CHECK, writtenTask } from "../../support/tasks.ts";
+import { verifiedTask } from "../copied-tasks.ts";
 
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join("\n");
 
@@ -160,6 +161,6 @@ test("a commit that only saves the state files is not news", async () => {
 
 test("a task whose every item is verified says that only finish is left", async () => {
   const project = await verifiedTask();
-  await project.must("verify", "2", "--", ...CHECK);
+  await project.must("verify", "2", "--no-prove", "--", ...CHECK);
   expect((await project.must("resume")).stdout).toContain("only `agent-handoff finish` is left");
 });

@@ -2,7 +2,8 @@ import { utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { firstError } from "../../../src/proof/runners/first-error.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { rulesOf, startedTask, writtenTask } from "../../support/tasks.ts";
+import { rulesOf, writtenTask } from "../../support/tasks.ts";
+import { startedTask } from "../copied-tasks.ts";
 
 const brief = async (project, ...args) => (await project.must("resume", ...args)).stdout;
 const many = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join("\n");
@@ -100,7 +101,7 @@ test("it has the first error of a check that fails, until the check passes", asy
   const project = (await startedTask()).write({ "t.js": 'console.log("start"); null.total;' });
   await project.run(["verify", "1", "2", "--", "node", "t.js"]);
   expect(await brief(project)).toMatch(/Failing now:\n- E-001 `node t.js`: TypeError: Cannot read .*'total'\)\n\n/);
-  await project.write({ "t.js": "1 + 1" }).must("verify", "1", "2");
+  await project.write({ "t.js": "1 + 1" }).must("verify", "1", "2", "--no-prove");
   expect(await brief(project)).not.toContain("Failing now");
 });
 

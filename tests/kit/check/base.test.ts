@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
+import { CHECK, rulesOf } from "../../support/tasks.ts";
+import { startedTask, verifiedTask } from "../copied-tasks.ts";
 
 async function onBranch(makeTask = verifiedTask) {
   const project = (await makeTask()).commit();
@@ -80,9 +81,9 @@ describe("--fix", () => {
   test("two branches that each add E-001 keep both entries, and each citation follows its own", async () => {
     const project = await onBranch(startedTask);
     const noisy = (word) => ["sh", "-c", `seq 9; grep ${word} sum.txt`];
-    await project.must("verify", "2", "--", ...noisy("good"));
+    await project.must("verify", "2", "--no-prove", "--", ...noisy("good"));
     project.commit().git("switch", "-q", "main");
-    await project.must("verify", "1", "--", ...noisy("goo"));
+    await project.must("verify", "1", "--no-prove", "--", ...noisy("goo"));
     expect(() => project.commit().git("merge", "change")).toThrow();
     project.replace("TASK_STATE.md", /<{7}.*\n(.*\n).*\n={7}\n.*\n(.*\n)>{7}.*\n/, "$1$2");
     expect(await rulesOf(project)).toEqual(["merge-conflict"]);
@@ -101,7 +102,7 @@ describe("--fix", () => {
     const project = await onBranch(startedTask);
     // What main had before the branch was not committed in this clone.
     project.git("reflog", "expire", "--expire=all", "HEAD");
-    await project.must("verify", "1", "--covers", "sum.txt", "--", ...CHECK);
+    await project.must("verify", "1", "--no-prove", "--covers", "sum.txt", "--", ...CHECK);
     project.commit().git("switch", "-q", "main");
     project.write({ "sum.txt": "good, by someone else" }).commit().git("switch", "-q", "change");
     project.git("merge", "-q", "--no-edit", "main");
@@ -114,7 +115,7 @@ describe("--fix", () => {
 
   test("two entries left under one heading are a duplicate too", async () => {
     const project = await verifiedTask();
-    await project.must("verify", "2", "--", ...CHECK);
+    await project.must("verify", "2", "--no-prove", "--", ...CHECK);
     project.replace("EVIDENCE_LOG.md", "\n### E-002\n\n", "").replace("TASK_STATE.md", "E-002", "E-001");
     expect(await rulesOf(project)).toEqual(["duplicate-id"]);
     expect((await project.check(["--fix", "--strict"])).code).toBe(0);

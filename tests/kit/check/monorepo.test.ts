@@ -34,7 +34,7 @@ test("a package's check is replayed in that package, and deleting its task is se
   for (const name of ["a", "b"]) {
     await project.at(name).must("init", "--goal", `Ship ${name}`, "--next", "Go on");
     for (const text of ["Is there", "Is open"]) await project.at(name).must("add", text);
-    await project.at(name).must("verify", "1", "--", "cat", "ok.txt");
+    await project.at(name).must("verify", "1", "--no-prove", "--", "cat", "ok.txt");
   }
   expect(await rulesOf(project.commit(), "--rerun")).toEqual([]);
   project.git("rm", "-q", "b/ok.txt");

@@ -1,15 +1,16 @@
 import { expect, test } from "vitest";
 import { checkExample } from "../../../src/kit/check/examples.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { CHECK, rulesOf, startedTask, stateOf, writtenTask } from "../../support/tasks.ts";
+import { CHECK, rulesOf, stateOf, writtenTask } from "../../support/tasks.ts";
+import { startedTask } from "../copied-tasks.ts";
 
 test("an agreed check still needs a reason to be replaced after it has passed", async () => {
   const project = await startedTask();
   await project.must("add", "Totals", "--verify", CHECK.join(" "));
-  await project.must("verify", "3");
-  await project.must("verify", "3");
+  await project.must("verify", "3", "--no-prove");
+  await project.must("verify", "3", "--no-prove");
   expect((await project.run(["verify", "3", "--", "ls", "sum.txt"])).code).toBe(3);
-  await project.must("verify", "3", "--why", "Quicker", "--", "ls", "sum.txt");
+  await project.must("verify", "3", "--no-prove", "--why", "Quicker", "--", "ls", "sum.txt");
   expect(project.read("DECISIONS.md")).toContain("with `ls sum.txt` instead of `sh check.sh`");
   expect((await project.run(["done", "3", "--verify", "ls other.txt"])).code).toBe(3);
 });

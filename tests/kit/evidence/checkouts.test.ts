@@ -1,14 +1,24 @@
 import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkedTask, cloneOf, staleBy, standingsOf } from "../../support/checks.ts";
+import { checkedTask, cloneOf } from "../../support/checks.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { rulesOf } from "../../support/tasks.ts";
+import { copiesOf } from "../copied-tasks.ts";
+import { coveredTask, staleBy, standingsOf } from "./covered-task.ts";
 
 const FILES = { "round.js": "exports.step = 1;\n", "tax.js": "", "other.js": "", "check.sh": "node check.js" };
 const WORK = {
   "tax.js": "exports.rate = 20;\n",
   "check.js": 'process.exit(require("./round.js").step === 1 && require("./tax.js").rate === 20 ? 0 : 1);',
 };
+
+const taxTask = copiesOf(() => checkedTask(FILES, "node check.js", WORK));
+
+function onBranch(files) {
+  const project = gitProject(files);
+  project.git("switch", "-qc", "task");
+  return project;
+}
 
 /** The task's branch merged with a commit that someone else made on main. */
 function mergeWithMain(project, files) {
@@ -24,7 +34,7 @@ describe("against a base", () => {
     ["sh check.sh", FILES, WORK],
     ["ls round.js && ls", { ...FILES, ...WORK }, {}],
   ])("someone else's change to what %s covers is drift, and ours is stale", async (command, files, work) => {
-    const project = mergeWithMain(await checkedTask(files, command, work), {
+    const project = mergeWithMain(await coveredTask(onBranch(files), command, work), {
       "round.js": "exports.step = 1; // theirs\n",
       "package-lock.json": "{}",
     });
@@ -37,19 +47,19 @@ describe("against a base", () => {
   });
 
   test("--rerun is red only if their change breaks the check", async () => {
-    const project = mergeWithMain(await checkedTask(FILES, "node check.js", WORK), { "round.js": "exports.step = 1;" });
+    const project = mergeWithMain(await taxTask(), { "round.js": "exports.step = 1;" });
     expect(await rulesOf(project, "--base", "main", "--rerun")).toEqual([]);
     mergeWithMain(project, { "round.js": "exports.step = 2;" });
     expect(await rulesOf(project, "--base", "main", "--rerun")).toEqual(["evidence-failed"]);
   });
 
   test("undoing the task's own change is stale", async () => {
-    const project = (await checkedTask(FILES, "node check.js", WORK)).write({ "tax.js": "" }).commit();
+    const project = (await taxTask()).write({ "tax.js": "" }).commit();
     expect(await rulesOf(project, "--base", "main")).toEqual(["evidence-stale"]);
   });
 
   test("in GitLab's merged results, the base is the target's commit", async () => {
-    const project = await checkedTask(FILES, "node check.js", WORK);
+    const project = await taxTask();
     const env = { CI_MERGE_REQUEST_DIFF_BASE_SHA: project.git("rev-parse", "main") };
     mergeWithMain(project, { "round.js": "// theirs" });
     expect((await project.check(["--strict"], { env })).code).toBe(1);
@@ -60,7 +70,7 @@ describe("against a base", () => {
 
 describe("an edit is seen", () => {
   test("when a new file was never added, or was deleted before a shallow clone", async () => {
-    const project = await checkedTask(FILES, "node check.js", WORK);
+    const project = await taxTask();
     project.git("add", "*.md", "tax.js");
     project.git("commit", "-qm", "Forget check.js");
     expect(await rulesOf(cloneOf(project), "--base", "origin/main")).toEqual(["evidence-stale"]);
@@ -70,7 +80,7 @@ describe("an edit is seen", () => {
   });
 
   test.each(["node check.js", "ls -a"])("under skip-worktree, by %s", async (command) => {
-    const project = await checkedTask({ ...FILES, ...WORK }, command);
+    const project = await coveredTask({ ...FILES, ...WORK }, command);
     project.git("update-index", "--skip-worktree", "round.js");
     expect(await standingsOf(project)).toBe("fresh");
     expect(await staleBy(project, "round.js")).toEqual(["round.js"]);
@@ -89,7 +99,7 @@ describe("an edit is seen", () => {
   ])("behind a link to %s called %s, by %s", async (target, link, command, file) => {
     const project = gitProject({ ...FILES, "lib/rate.js": "", "../shared/rate.js": "" });
     symlinkSync(target, project.path(link));
-    await checkedTask(project.commit(), command, { "tax.js": "// changed" });
+    await coveredTask(project.commit(), command, { "tax.js": "// changed" });
     expect(await staleBy(project, file, "other.js")).toEqual([file]);
     rmSync(project.path(link));
     symlinkSync("other.js", project.path(link));
@@ -101,7 +111,7 @@ describe("an edit is seen", () => {
     const inner = project.at("engine").write({ "a.js": "" });
     inner.git("init", "-q");
     inner.commit();
-    await checkedTask(project, command, { "tax.js": "// changed" });
+    await coveredTask(project, command, { "tax.js": "// changed" });
     expect(await staleBy(project, "engine/a.js", "other.js")).toEqual(["engine/a.js"]);
   });
 });
@@ -123,7 +133,7 @@ describe("an unchanged file is not stale", () => {
 
   test("outside a sparse checkout, with its list", async () => {
     const work = Object.fromEntries([..."abcdefghijkl"].map((name) => [`lib/${name}.js`, name]));
-    const clone = cloneOf(drifted(await checkedTask(FILES, "cat lib/*.js", work)), "--sparse");
+    const clone = cloneOf(drifted(await coveredTask(FILES, "cat lib/*.js", work)), "--sparse");
     expect(await standingsOf(clone)).toBe("drifted");
   });
 
@@ -131,7 +141,7 @@ describe("an unchanged file is not stale", () => {
     const project = gitProject(FILES);
     writeFileSync(Buffer.from(`${project.root}/caf\xe9.js`, "latin1"), "x");
     const odd = ["-a b.js", 'q"uo\\te.js', "two\nlines.js", "a,b:c-->.js", "e\u0301%41.js", "list=0123456789abcdef"];
-    await checkedTask(project, "sh check.sh", { ...WORK, ...Object.fromEntries(odd.map((name) => [name, "x\n"])) });
+    await coveredTask(project, "sh check.sh", { ...WORK, ...Object.fromEntries(odd.map((name) => [name, "x\n"])) });
     expect(await standingsOf(cloneOf(drifted(project), "--config=core.autocrlf=true"))).toBe("drifted");
     expect(await staleBy(project, ...odd)).toEqual(odd);
   });
@@ -139,11 +149,11 @@ describe("an unchanged file is not stale", () => {
   test("in a submodule that is committed later, or not checked out", async () => {
     const project = gitProject(FILES);
     project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", gitProject(FILES).root, "lib");
-    await checkedTask(project.commit(), "node lib/tax.js", { "lib/tax.js": "// changed" });
+    await coveredTask(project.commit(), "node lib/tax.js", { "lib/tax.js": "// changed" });
     project.at("lib").commit();
     expect(await standingsOf(project.commit())).toBe("drifted");
     expect((await cloneOf(project).check()).stdout).toContain("lib/tax.js is in a submodule that is not checked out");
-    await project.must("verify", "1");
+    await project.must("verify", "1", "--no-prove");
     expect(await standingsOf(cloneOf(project.commit()))).toBe("fresh");
     expect(await staleBy(project, "lib/tax.js", "lib/other.js")).toEqual(["lib/tax.js"]);
     project.at("lib").write({ "tax.js": "" }).commit();
@@ -163,7 +173,7 @@ test.each([
     "not a git repository",
   ],
 ])("with %s nothing is judged, and a handoff is still saved", async (_, damage, words) => {
-  const project = await checkedTask(FILES, "node check.js", WORK);
+  const project = await taxTask();
   damage(project);
   const refusal = { code: 2, stderr: expect.stringContaining(words) };
   for (const args of [[], ["--base", "main"], ["--allow-missing"]])

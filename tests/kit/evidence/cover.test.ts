@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkedTask, staleBy, standingsAfter, standingsOf } from "../../support/checks.ts";
+import { checkedTask } from "../../support/checks.ts";
 import { gitProject, until } from "../../support/scratch.ts";
+import { coveredTask, staleBy, standingsAfter, standingsOf } from "./covered-task.ts";
 
 const SHOP = {
   "package.json": "{}",
@@ -45,12 +46,12 @@ describe("a traced check", () => {
     const files = { ...Object.fromEntries(inputs.map((path) => [path, "x"])), "read.js": script };
     const project = gitProject({ ...files, "api/package.json": "{}" });
     await project.at("api").must("init", "--goal", "Serve");
-    await checkedTask(project, `node read.js ${inputs.join(" ")} api/HANDOFF.md`);
+    await coveredTask(project, `node read.js ${inputs.join(" ")} api/HANDOFF.md`);
     expect(await staleBy(project, ...inputs, "api/HANDOFF.md", "HANDOFF.md")).toEqual(inputs);
   });
 
   test("covers prose that it reads", async () => {
-    const project = await checkedTask(SHOP, "node docs.js", {
+    const project = await coveredTask(SHOP, "node docs.js", {
       "docs.js": 'require("fs").readFileSync("READ" + "ME.md")',
     });
     expect(await staleBy(project, "README.md", "CHANGELOG.md")).toEqual(["README.md"]);
@@ -75,12 +76,12 @@ describe("a traced check", () => {
       ["b.json"],
     ],
   ])("sees a new file that %s would find", async (command, work, found, others) => {
-    expect(await staleBy(await checkedTask(SHOP, command, work), ...found, ...others)).toEqual(found);
+    expect(await staleBy(await coveredTask(SHOP, command, work), ...found, ...others)).toEqual(found);
   });
 
   test("that loads an ignored build covers all code", async () => {
     const work = { "dist/tax.js": "", "check.js": 'require("./dist/tax.js")', "lib/round.js": "// changed" };
-    const project = await checkedTask({ ...SHOP, ".gitignore": "dist" }, "node check.js", work);
+    const project = await coveredTask({ ...SHOP, ".gitignore": "dist" }, "node check.js", work);
     expect(await staleBy(project, "lib/banner.js", "README.md")).toEqual(["lib/banner.js"]);
   });
 
@@ -102,7 +103,7 @@ describe("a check with another program in it", () => {
   };
 
   test("covers what was seen, what the task changed, and only the prose that it names", async () => {
-    const project = await checkedTask(SHOP, "sh check.sh", work);
+    const project = await coveredTask(SHOP, "sh check.sh", work);
     const covered = ["lib/round.js", "lib/fee.js", "README.md", "package-lock.json"];
     expect(await staleBy(project, ...covered, "CHANGELOG.md", "docs/plan.md", "lib/new.js")).toEqual(covered);
   });
@@ -114,7 +115,7 @@ describe("a check with another program in it", () => {
     "for f in a; do :; done",
     "sh nested.sh",
   ])("covers all code if it cannot be known what %s reads", async (line) => {
-    const project = await checkedTask({ ...SHOP, "nested.sh": "find lib" }, "bash check.sh", { "check.sh": line });
+    const project = await coveredTask({ ...SHOP, "nested.sh": "find lib" }, "bash check.sh", { "check.sh": line });
     expect(await staleBy(project, "lib/round.js", "lib/new.js", "README.md")).toEqual(["lib/round.js", "lib/new.js"]);
   });
 
@@ -130,9 +131,9 @@ describe("a check with another program in it", () => {
   });
 
   test("is refreshed by a later pass, and then goes stale with what that one covered", async () => {
-    const project = await checkedTask(SHOP, "sh check.sh", work);
+    const project = await coveredTask(SHOP, "sh check.sh", work);
     await project.must("add", "Late part");
-    await project.write({ "lib/late.js": "" }).must("verify", "2", "--", "sh", "check.sh");
+    await project.write({ "lib/late.js": "" }).must("verify", "2", "--no-prove", "--", "sh", "check.sh");
     expect(await standingsAfter(project, "lib/late.js")).toEqual({ "lib/late.js": "stale,stale" });
   });
 });
@@ -145,8 +146,8 @@ describe("what a run wrote", () => {
     ["sh log.sh && ls", ""],
   ])("never counts, for %s", async (command, script) => {
     const files = { ...SHOP, "out.txt": "", "log.sh": "echo x >> out.txt" };
-    const project = await checkedTask(files, [command, "ls lib"], { "check.js": script });
-    await project.must("verify", "1");
+    const project = await coveredTask(files, [command, "ls lib"], { "check.js": script });
+    await project.must("verify", "1", "--no-prove");
     expect(await standingsOf(project)).toBe("fresh,drifted");
     expect(await staleBy(project, "out.txt", "check.js")).toEqual(["check.js"]);
   });
@@ -154,7 +155,7 @@ describe("what a run wrote", () => {
   test("does not hide source that it formatted", async () => {
     const format =
       'const fs = require("fs"); fs.writeFileSync("lib/fee.js", fs.readFileSync("lib/fee.js", "utf8").trim());';
-    const project = await checkedTask(SHOP, "node format.js", { "format.js": format, "lib/fee.js": " 1 " });
+    const project = await coveredTask(SHOP, "node format.js", { "format.js": format, "lib/fee.js": " 1 " });
     expect(await standingsOf(project)).toBe("fresh");
     expect(await staleBy(project, "lib/fee.js")).toEqual(["lib/fee.js"]);
   });
@@ -164,7 +165,7 @@ describe("what a run wrote", () => {
       setInterval(() => fs.existsSync("../edited") && process.exit(), 10);`;
     const project = await checkedTask({ ...SHOP, "wait.js": wait }, []);
     await project.must("add", "Rounds", "--verify", command);
-    const run = project.must("verify", "1");
+    const run = project.must("verify", "1", "--no-prove");
     await until(() => existsSync(project.path("../started")));
     project.write({ "lib/round.js": "// edited", "../edited": "" });
     await run;
@@ -173,9 +174,9 @@ describe("what a run wrote", () => {
 });
 
 test("--covers overrides the trace, and never takes the task's own files", async () => {
-  const project = await checkedTask(SHOP, "node test/tax.test.js", WORK);
+  const project = await coveredTask(SHOP, "node test/tax.test.js", WORK);
   expect(await project.run(["verify", "1", "--covers", "EVIDENCE_LOG.md"])).toMatchObject({ code: 2 });
-  await project.must("verify", "1", "--covers", "lib/fee.js", "--covers", "TASK_STATE.md");
+  await project.must("verify", "1", "--no-prove", "--covers", "lib/fee.js", "--covers", "TASK_STATE.md");
   expect(await standingsOf(project)).toBe("fresh");
   expect(await staleBy(project, "lib/fee.js", "lib/round.js", "package.json")).toEqual(["lib/fee.js"]);
 });

@@ -1,17 +1,23 @@
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
 import { rulesOf } from "../../support/tasks.ts";
+import { copiesOf } from "../copied-tasks.ts";
 
 const FOLDER = "packages/my api";
 
 /** The root's check passes and the package's fails. */
-async function monorepo() {
+const started = copiesOf(async () => {
   const root = gitProject({ "check.sh": "test -e check.sh", [`${FOLDER}/check.sh`]: "test -e built" });
   await root.must("init", "--goal", "Page the results", "--next", "Start");
+  return root;
+});
+
+async function monorepo() {
+  const root = await started();
   return { root, inPackage: root.at(FOLDER) };
 }
 
-const exitOf = async (project, ...args) => (await project.run(["verify", "1", ...args])).code;
+const exitOf = async (project, ...args) => (await project.run(["verify", "1", "--no-prove", ...args])).code;
 
 test("a check runs where it was added, from any folder and in a clone", async () => {
   const { root, inPackage } = await monorepo();

@@ -4,9 +4,11 @@ import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readWorkingTree } from "../../../src/proof/tree/working-tree.ts";
-import { checkedTask, cloneOf, staleBy, standingsOf } from "../../support/checks.ts";
+import { cloneOf } from "../../support/checks.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { rulesOf, startedTask } from "../../support/tasks.ts";
+import { rulesOf } from "../../support/tasks.ts";
+import { startedTask } from "../copied-tasks.ts";
+import { coveredTask, staleBy, standingsOf } from "./covered-task.ts";
 
 const BASE = { ".gitignore": "dist\nnode_modules\n.*cache\n.env\n", "other/apart.js": "" };
 
@@ -37,12 +39,12 @@ test.each([
     "deep.txt",
   ],
 ])("stale when %s, and not for another file", async (_, command, files, breaking) => {
-  const project = await checkedTask({ ...BASE, ...files }, command);
+  const project = await coveredTask({ ...BASE, ...files }, command);
   expect(await staleBy(project, breaking, "other/apart.js", "unrelated.py")).toEqual([breaking]);
 });
 
 test("a module's namesake that was there all along does not make the claim stale", async () => {
-  const project = await checkedTask(
+  const project = await coveredTask(
     { ...BASE, "t.js": 'require("./u.js")', "u.js": "", "u.ts": "", "u/index.js": "" },
     "node t.js",
   );
@@ -59,7 +61,7 @@ test.each([
   ...(hasSqlite ? [["node:sqlite", 'import("node:sqlite")', "", {}]] : []),
 ])("a check that reads through %s covers all code", async (_, script, flags, ignored) => {
   const files = { ...BASE, "lint.js": `const fs = require("fs"); ${script}` };
-  const project = await checkedTask(files, `node lint.js${flags}`, ignored);
+  const project = await coveredTask(files, `node lint.js${flags}`, ignored);
   expect(await staleBy(project, "other/apart.js", "README.md")).toEqual(["other/apart.js"]);
 });
 
@@ -68,7 +70,8 @@ test.each(["#!/bin/sh\nawk 1 /dev/null", "#!/usr/bin/env node\n"])(
   async (script) => {
     const project = gitProject({ ...BASE, "run.js": script });
     chmodSync(project.path("run.js"), 0o755);
-    await checkedTask(project.commit(), "./run.js");
+    project.commit().git("switch", "-qc", "task");
+    await coveredTask(project, "./run.js");
     expect(await standingsOf(cloneOf(project.commit()))).toBe("fresh");
     chmodSync(project.path("run.js"), 0o644);
     expect(await rulesOf(project, "--base", "main")).toContain("evidence-stale");
@@ -82,36 +85,36 @@ describe("an ignored build", () => {
 
   test.each(["dist/cart.js", "dist/bundle.js"])("in %s vouches for no source that is newer", async (built) => {
     const files = { ...BASE, "src/cart.ts": "", "t.js": `require("./${built}")` };
-    const project = await checkedTask(files, "node t.js", { "src/cart.ts": "1", [built]: "1" });
+    const project = await coveredTask(files, "node t.js", { "src/cart.ts": "1", [built]: "1" });
     expect(await standingsOf(project)).toBe("fresh");
 
     at(project, "src/cart.ts", later);
-    await project.write({ "other/apart.js": "1" }).must("verify", "--stale");
+    await project.write({ "other/apart.js": "1" }).must("verify", "--stale", "--no-prove");
     expect(await standingsOf(project), "only touched").toBe("fresh");
 
     at(project.write({ "src/cart.ts": "broken" }), "src/cart.ts", later);
-    for (const _ of [1, 2]) await project.must("verify", "--stale");
+    for (const _ of [1, 2]) await project.must("verify", "--stale", "--no-prove");
     expect((await project.check()).stdout).toMatch(/src\/cart.ts was newer than the build[\s\S]*Build it/);
 
     at(project, built, later + 1);
-    await project.must("verify", "--stale");
+    await project.must("verify", "--stale", "--no-prove");
     expect(await standingsOf(project)).toBe("fresh");
   });
 
   test("is told from a generated file beside source that is read directly", async () => {
     const files = { ".gitignore": "version.js", "src/a.js": 'require("./version.js")', "src/version.js": "" };
-    expect(await standingsOf(await checkedTask(files, "node src/a.js", { "src/b.js": "" }))).toBe("fresh");
+    expect(await standingsOf(await coveredTask(files, "node src/a.js", { "src/b.js": "" }))).toBe("fresh");
   });
 
   test("includes an installed copy of a Python package", async () => {
     const copy = { "../site-packages/shop/cart.py": "a = 1" };
-    const project = await checkedTask(
+    const project = await coveredTask(
       { "src/shop/cart.py": "a = 1", "t.py": "import shop.cart" },
       "PYTHONPATH=../site-packages python3 t.py",
       copy,
     );
     expect(await standingsOf(project)).toBe("fresh");
-    await project.write({ "src/shop/cart.py": "broken(" }).must("verify", "--stale");
+    await project.write({ "src/shop/cart.py": "broken(" }).must("verify", "--stale", "--no-prove");
     expect(await standingsOf(project)).toBe("stale");
   });
 });
@@ -123,7 +126,7 @@ test("npm does not look for a newer npm, so `npm test` is fully traced", async (
   onTestFinished(() => server.close());
   const project = gitProject({ ...BASE, "package.json": '{ "scripts": { "test": "node t.js" } }', "t.js": "" });
   project.env.npm_config_registry = `http://127.0.0.1:${server.address().port}`;
-  await checkedTask(project, "npm test");
+  await coveredTask(project, "npm test");
   expect([asked, await staleBy(project, "t.js", "other/apart.js")]).toEqual([0, ["t.js"]]);
 });
 
@@ -165,5 +168,5 @@ test("the id of a large untracked file is kept, until the file is touched", asyn
 
 test("a name that Python opens from another folder's descriptor is no file of the project", async () => {
   const script = 'import os, shutil\nos.makedirs("../scratch/docs")\nshutil.rmtree("../scratch")';
-  expect(await staleBy(await checkedTask({ ...BASE, "t.py": script }, "python3 t.py"), "docs/a.txt")).toEqual([]);
+  expect(await staleBy(await coveredTask({ ...BASE, "t.py": script }, "python3 t.py"), "docs/a.txt")).toEqual([]);
 });

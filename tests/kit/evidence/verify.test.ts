@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { isRunning } from "../../../src/system/process-identity.ts";
 import { cloneOf } from "../../support/checks.ts";
 import { gitProject, plainProject, until } from "../../support/scratch.ts";
-import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
+import { CHECK, rulesOf } from "../../support/tasks.ts";
+import { startedTask, verifiedTask } from "../copied-tasks.ts";
 
 const standingsOf = async (project) =>
   (await project.must("resume", "--json")).json.items.map(({ standing }) => standing);
@@ -26,7 +27,7 @@ describe("recording", () => {
     expect((await project.run(["verify", "1"])).code).toBe(1);
     expect(project.read("TASK_STATE.md")).toContain("- [~] Sums are right (VERIFY: `sh check.sh`)\n");
     expect(await rulesOf(project)).toEqual([]);
-    await project.write({ "sum.txt": "good" }).must("verify", "1");
+    await project.write({ "sum.txt": "good" }).must("verify", "1", "--no-prove");
     expect(project.read("TASK_STATE.md")).toContain("- [x] Sums are right (EVIDENCE: E-003)\n");
   });
 
@@ -113,18 +114,18 @@ describe("recording", () => {
 
   test("--stale runs each distinct command once, and --as rewords on a pass", async () => {
     const project = await startedTask();
-    await project.must("verify", "1", "2", "--", "sh", "-c", "echo run >> ../runs; sh check.sh");
-    await project.write({ "sum.txt": "good again" }).must("verify", "--stale");
+    await project.must("verify", "1", "2", "--no-prove", "--", "sh", "-c", "echo run >> ../runs; sh check.sh");
+    await project.write({ "sum.txt": "good again" }).must("verify", "--stale", "--no-prove");
     expect((await project.must("verify", "--stale")).stdout).toBe("Nothing is stale or drifted.\n");
     expect(project.read("../runs")).toBe("run\nrun\n");
-    await project.must("verify", "2", "--as", "Rounding goes to even");
+    await project.must("verify", "2", "--no-prove", "--as", "Rounding goes to even");
     expect(project.read("TASK_STATE.md")).toContain("- [x] Rounding goes to even (EVIDENCE: E-003)");
     expect(await rulesOf(project)).toEqual([]);
   });
 
   test("--rerun replays each command once, printed first, and writes nothing", async () => {
     const project = await startedTask();
-    await project.must("verify", "1", "2", "--", "sh", "-c", "date +%N; sh check.sh");
+    await project.must("verify", "1", "2", "--no-prove", "--", "sh", "-c", "date +%N; sh check.sh");
     rmSync(project.commit().path(".handoff"), { recursive: true });
     const { code, stderr } = await project.check(["--rerun", "--strict"]);
     expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringMatching(/^\$ sh -c .*\n\d+\n# pass 3\n$/) });
@@ -170,7 +171,7 @@ describe("ending a run", () => {
     await result;
     await until(() => !pids.some(isRunning), "the check's processes to end");
     expect((await project.must("resume")).stdout).toMatch(/In flight: .* for "Sums are right" .* was killed/);
-    await project.must("verify", "1", "--", ...CHECK);
+    await project.must("verify", "1", "--no-prove", "--", ...CHECK);
     expect((await project.must("resume")).stdout).not.toContain("In flight");
   });
 });
@@ -186,14 +187,14 @@ describe("coverage", () => {
 
   test("a later pass of the same command refreshes every item that cites it, unless it was told to cover less", async () => {
     const project = (await verifiedTask()).write({ "sum.txt": "good, and rounded" });
-    await project.must("verify", "2", "--covers", "other.txt", "--", ...CHECK);
+    await project.must("verify", "2", "--no-prove", "--covers", "other.txt", "--", ...CHECK);
     expect(await standingsOf(project)).toEqual(["fresh", "fresh"]);
     expect(await standingsOf(project.write({ "sum.txt": "broken" }))).toEqual(["stale", "drifted"]);
   });
 
   test("a program whose reads are not known covers the whole tree, and the change is named", async () => {
     const project = (await startedTask()).write({ "sum.txt": "not yet\n" });
-    await project.must("verify", "1", "--", "sed", "-n", "1p", "other.txt");
+    await project.must("verify", "1", "--no-prove", "--", "sed", "-n", "1p", "other.txt");
     expect(coversOf(project)).toBe("the whole tree");
     expect((await project.write({ "cases.txt": "" }).check()).stdout).toContain("cases.txt changed since");
   });
@@ -201,14 +202,14 @@ describe("coverage", () => {
   test("--covers overrides, sees a new match, and must match something", async () => {
     const project = (await startedTask()).write({ "src/a.js": "" });
     expect((await project.run(["verify", "1", "--covers", "lib/**", "--", ...CHECK])).code).toBe(2);
-    await project.must("verify", "1", "--covers", "src", "--", ...CHECK);
+    await project.must("verify", "1", "--no-prove", "--covers", "src", "--", ...CHECK);
     expect(await standingsOf(project.write({ "sum.txt": "good!" }))).toEqual(["drifted", undefined]);
     expect(await standingsOf(project.write({ "src/b.js": "" }))).toEqual(["stale", undefined]);
   });
 
   test("a covered file that is gone is stale, committed or not", async () => {
     const project = (await startedTask()).write({ "new file, 新.js": "" });
-    await project.must("verify", "1", "--", ...CHECK);
+    await project.must("verify", "1", "--no-prove", "--", ...CHECK);
     rmSync(project.path("new file, 新.js"));
     expect((await project.check()).stdout).toContain("If new file, 新.js was never added to git");
     expect(await standingsOf(project.write({ "new file, 新.js": "" }).commit())).toEqual(["fresh", undefined]);
@@ -223,7 +224,7 @@ describe("coverage", () => {
       .write({ "a.js": "" })
       .commit()
       .write({ "b.js": "" })
-      .must("verify", "1", "--", "grep", "good", "other.txt");
+      .must("verify", "1", "--no-prove", "--", "grep", "good", "other.txt");
     expect(coversOf(project)).toBe("`a.js`, `b.js`, `other.txt`");
   });
 
@@ -274,7 +275,7 @@ describe("it works", () => {
   test("in a monorepo's subfolder, replaying a command where it ran", async () => {
     const app = gitProject({ "apps/one/package.json": "{}", "apps/one/lib/b.txt": "good" }).at("apps/one");
     expect(await goesStale(app)).toEqual(["fresh", "stale"]);
-    await app.at("lib").must("verify", "1", "--", "grep", "good", "b.txt");
+    await app.at("lib").must("verify", "1", "--no-prove", "--", "grep", "good", "b.txt");
     expect((await app.check(["--rerun", "--strict"])).code).toBe(0);
   });
 
