@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";
+import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { shellJoin } from "../../system/text.ts";
 
 /** The sender's identity and its access to a server are not the agent's. */
@@ -57,15 +57,12 @@ export async function withOwnCommand<Result>(
 ): Promise<Result> {
   if (findProgram(["agent-handoff"], env)) return work(env);
   // Outside the project: an agent that may only edit must not be able to rewrite a program that it may run.
-  const folder = mkdtempSync(join(tmpdir(), "agent-handoff-path-"));
-  const words = [process.execPath, launcherPath("agent-handoff")];
-  try {
+  return withScratchFolder("path-", (folder) => {
+    const words = [process.execPath, launcherPath("agent-handoff")];
     writeFileSync(join(folder, "agent-handoff"), `#!/bin/sh\nexec ${shellJoin(words)} "$@"\n`, { mode: 0o500 });
     if (process.platform === "win32")
       writeFileSync(join(folder, "agent-handoff.cmd"), `@"${words.join('" "')}" %*\r\n`);
     const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH") ?? "PATH";
-    return await work({ ...env, [name]: [env[name], folder].filter(Boolean).join(delimiter) });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return work({ ...env, [name]: [env[name], folder].filter(Boolean).join(delimiter) });
+  });
 }

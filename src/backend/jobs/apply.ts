@@ -18,7 +18,7 @@ import { judgeWork, notesOf } from "./checks.ts";
 import { isFinished, JOB_STATUSES, VERIFICATIONS } from "./job.ts";
 import { type Landing, type LandingRequest, land } from "./land.ts";
 import type { Home } from "./set-up.ts";
-import { withoutState, workIn } from "./state-in-patch.ts";
+import { withoutState, workAmong } from "./state-in-patch.ts";
 import { getJob, readAttachment, readJobPatch } from "./table.ts";
 import { waitForJob } from "./tend.ts";
 import { recordJobEvent } from "./transitions.ts";
@@ -148,8 +148,9 @@ export const applyChange = defineOperation({
     }
     const { verdict } = landing;
     const accepted = "installs" in landing;
-    const work = await workIn(patch, folder);
-    const skipped = (await filesOfPatch(patch)).map(({ path }) => path).filter((path) => !work.includes(path));
+    const paths = (await filesOfPatch(patch)).map(({ path }) => path);
+    const work = workAmong(paths, folder);
+    const skipped = paths.filter((path) => !work.includes(path));
     const notes = [
       ...(accepted ? [...notesOf(verdict), installAdvice(landing.installs)] : verdict.notes),
       skipped.length > 0 &&

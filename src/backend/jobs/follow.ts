@@ -1,8 +1,9 @@
 // The one way to stay with a job. It goes through operations, so the job may be on a server.
-import { setTimeout as sleep } from "node:timers/promises";
+
 import type { Call } from "../operations/operation.ts";
 import { isFinished } from "./job.ts";
 import { checkStatus, getResult, LONGEST_WAIT_MS } from "./operations.ts";
+import { pauseBetweenLooks } from "./polling.ts";
 import type { ResultView, StatusView } from "./views.ts";
 
 const POLL_MS = 500;
@@ -26,7 +27,7 @@ export async function followJob(call: Call, jobId: string, { onWait, leaves, loo
     told = need;
     if (await leaves?.(job)) return job;
     // A look returns at once for a job that waits, and for a caller that has been told to stop.
-    await sleep(need ? POLL_MS : 10);
+    await pauseBetweenLooks(job, need ? POLL_MS : 10);
   }
 }
 

@@ -67,7 +67,7 @@ export async function propose({ store, job, env, send, timeoutMs = ACK_TIMEOUT_M
       return store.transaction((transaction) => settle(transaction, job, silence));
     }
     await record("handshake_retry", { retryCount: retryCount + 1 });
-    await sleep(waitMs);
+    await sleep(Math.min(waitMs, timeoutMs));
   }
 }
 

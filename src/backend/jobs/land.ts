@@ -27,7 +27,7 @@ export type Landing =
   | { kind: "applied" | "present"; verdict: Verdict; installs: string[] };
 
 export function land(home: Home, request: LandingRequest): Promise<Landing> {
-  return onStage(home, (stage) => inScratchFolder((scratch) => landFrom(home, stage, scratch, request)));
+  return inScratchFolder((scratch) => onStage(home, (stage) => landFrom(home, stage, scratch, request)));
 }
 
 async function landFrom(home: Home, stage: Stage, scratch: string, request: LandingRequest): Promise<Landing> {

@@ -111,7 +111,7 @@ async function stop(context: Context, job: Job): Promise<void> {
 
 async function exitOf(supervisor: string): Promise<void> {
   const deadline = Date.now() + WINDING_UP_MS;
-  while (liveness(supervisor) === "alive" && Date.now() < deadline) await sleep(50);
+  while (liveness(supervisor) === "alive" && Date.now() < deadline) await sleep(20);
 }
 
 async function run(supervision: Supervision): Promise<JobEnd | undefined> {

@@ -1,9 +1,10 @@
 // The cap on jobs that run at once. A job that waits for a person gives up its place, and needs one again to go on.
-import { setTimeout as sleep } from "node:timers/promises";
+
 import type { Context } from "../operations/operation.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { transportOf } from "./extensions.ts";
 import type { Job } from "./job.ts";
+import { pauseBetweenLooks } from "./polling.ts";
 import { getJob, selectJobs } from "./table.ts";
 import { tendJob } from "./tend.ts";
 import { isHeld, saveProgress, startJob } from "./transitions.ts";
@@ -14,7 +15,7 @@ const POLL_MS = 250;
 export async function waitForPlace(context: Context, store: Store, job: Job, signal: AbortSignal): Promise<Job> {
   if (hasPlace(job)) return job;
   const limit = transportOf(job.transport).concurrency?.(context.env) ?? Number.POSITIVE_INFINITY;
-  for (; ; await sleep(POLL_MS, undefined, { signal })) {
+  for (; ; await pauseBetweenLooks(job, POLL_MS, signal)) {
     const { placed, ahead } = await store.transaction(async (transaction) => {
       await transaction.lock(`queue ${job.transport} ${job.queue}`);
       // The answer to an earlier commit may have been lost with the connection.

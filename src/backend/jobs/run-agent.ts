@@ -61,7 +61,10 @@ export async function runAgent(request: AgentRequest): Promise<AgentRun> {
   const run = await withOwnCommand({ ...withoutSenderAccess(request.env), AGENT_HANDOFF_OUTBOX: outbox }, (env) => {
     // So that the agent does not work on, unheard, if its worker or supervisor is killed.
     const tie = tether(env);
-    return runTurn({ ...request, env: tie.options.env, writable }, mask, tie).finally(tie.end);
+    return runTurn({ ...request, env: tie.options.env, writable }, mask, tie).catch(async (error: unknown) => {
+      await tie.end();
+      throw error;
+    });
   });
   const refused = run.unheard.findLast((call) => /agent-handoff(\.cjs)? +ask\b/.test(call));
   const question = readOutbox(outbox) ?? (refused && { text: refused, problem: "its host did not allow the call." });
@@ -117,7 +120,8 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string, ti
   const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
   const isDue = (): boolean =>
     Date.now() >= (reader.isFinished ? Math.min(deadline, lastHeardAt + LINGER_MS) : deadline);
-  while (isRunning() && !signal?.aborted && !isDue()) await Promise.race([exited, sleep(POLL_MS)]);
+  while (isRunning() && !signal?.aborted && !isDue())
+    await Promise.race([exited, sleep(POLL_MS, undefined, { ref: false })]);
   const isCutOff = isRunning() && !signal?.aborted;
   const lingered = isCutOff && reader.isFinished;
   const timedOut = isCutOff && !lingered;

@@ -10,9 +10,8 @@ import { oneLine, showCommand } from "../../system/text.ts";
 import { type Move, moved } from "../worktrees/copies.ts";
 import { installsInPlace } from "../worktrees/dependencies.ts";
 import { environmentIn, serviceVariables } from "../worktrees/environment.ts";
-import { furnish, planFurnishing } from "../worktrees/furnish.ts";
+import { planFurnishing, withCopyOfTree } from "../worktrees/furnish.ts";
 import { explainLack } from "../worktrees/lacks.ts";
-import { uncommittedWork, withWorktree } from "../worktrees/worktree.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
 import type { SetUp } from "./job.ts";
 
@@ -72,10 +71,8 @@ export interface TrialCheck {
 export async function tryWorktree(home: Home, setUp: SetUp | undefined, checks: TrialCheck[]): Promise<void> {
   const mayLack = [...(await planFurnishing(home.cwd)).lacking, ...serviceVariables(home.cwd, home.env)].length > 0;
   if (!setUp && !(mayLack && checks.length > 0)) return;
-  await withWorktree(home, await uncommittedWork(home.root), async (worktree) => {
-    const move = { root: home.root, worktree };
-    await furnish(home.cwd, worktree);
-    await runSetUp(home, worktree, setUp);
+  await withCopyOfTree(home, async (move) => {
+    await runSetUp(home, move.worktree, setUp);
     for (const check of mayLack ? checks : []) {
       const { lack } = await runThere(home, move, { ...check, cwd: moved(check.cwd, move) });
       if (!lack || home.signal?.aborted) continue;

@@ -9,8 +9,7 @@ import { isFolder, listFolder, relativePath, writeFilesAtomic } from "../../syst
 import { type Move, moved } from "../worktrees/copies.ts";
 import { deliver } from "../worktrees/deliver.ts";
 import { environmentIn } from "../worktrees/environment.ts";
-import { furnish } from "../worktrees/furnish.ts";
-import { uncommittedWork, withWorktree } from "../worktrees/worktree.ts";
+import { withCopyOfTree } from "../worktrees/furnish.ts";
 import type { Home } from "./set-up.ts";
 
 /** What proofs remember on this machine. */
@@ -31,18 +30,14 @@ class StateMoved extends KitError {}
 export async function onStage<Result>(home: Home, work: (stage: Stage) => Promise<Result>): Promise<Result> {
   for (let tries = 1; ; tries++) {
     try {
-      return await withWorktree(home, await uncommittedWork(home.root), async (worktree) =>
-        work(await openStage(home, worktree)),
-      );
+      return await withCopyOfTree(home, async (move) => work(await openStage(home, move)));
     } catch (error) {
       if (!(error instanceof StateMoved) || tries === MOST_TRIES) throw error;
     }
   }
 }
 
-async function openStage({ root, cwd, env }: Home, worktree: string): Promise<Stage> {
-  await furnish(cwd, worktree);
-  const move = { root, worktree };
+async function openStage({ root, cwd, env }: Home, move: Move): Promise<Stage> {
   const theirs = findProject(cwd).root;
   const ours = moved(theirs, move);
   // Git may ignore them, or have them as links.

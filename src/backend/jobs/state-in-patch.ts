@@ -6,17 +6,33 @@ import { filesOfPatch } from "../../system/git.ts";
 
 /** The options with which `git apply` leaves out the state of the project around `folder`. */
 export function withoutState(folder: string): string[] {
-  const { root, repository, tasks } = findProject(folder);
-  // In either case, since on macOS and Windows both spellings are one file.
+  const { files, data } = stateAround(folder);
   const literal = (path: string): string =>
-    relativePath(repository?.root ?? root, path)
-      .replace(/[*?[\\]/g, "\\$&")
-      .replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
-  const files = tasks.flatMap((task) => Object.values(task.files));
-  return [...files.map(literal), `${literal(join(root, ".handoff"))}/*`].map((pattern) => `--exclude=${pattern}`);
+    path.replace(/[*?[\\]/g, "\\$&").replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+  return [...files.map(literal), `${literal(data)}*`].map((pattern) => `--exclude=${pattern}`);
 }
 
-/** The files of a patch that are the job's work. */
+/** Those of a patch's files that are the job's work. */
+export function workAmong(paths: string[], folder: string): string[] {
+  const { files, data } = stateAround(folder);
+  return paths.filter((path) => !files.includes(inOneCase(path)) && !inOneCase(path).startsWith(data));
+}
+
 export async function workIn(patch: Buffer, folder: string): Promise<string[]> {
-  return (await filesOfPatch(patch, ...withoutState(folder))).map(({ path }) => path);
+  const paths = (await filesOfPatch(patch)).map(({ path }) => path);
+  return workAmong(paths, folder);
+}
+
+function stateAround(folder: string): { files: string[]; data: string } {
+  const { root, repository, tasks } = findProject(folder);
+  const fromTop = (path: string): string => inOneCase(relativePath(repository?.root ?? root, path));
+  return {
+    files: tasks.flatMap(({ files }) => Object.values(files).map(fromTop)),
+    data: `${fromTop(join(root, ".handoff"))}/`,
+  };
+}
+
+/** On macOS and Windows, both spellings are one file. */
+function inOneCase(path: string): string {
+  return path.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 }

@@ -1,6 +1,6 @@
 // No daemon watches the jobs. Instead, whoever looks at one first puts right what a dead process left behind.
+
 import { hostname } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import type { Context } from "../operations/operation.ts";
@@ -8,6 +8,7 @@ import type { Store } from "../store/store.ts";
 import { isOffline } from "./agent-environment.ts";
 import { type Transport, transportOf } from "./extensions.ts";
 import { isFinished, type Job } from "./job.ts";
+import { pauseBetweenLooks } from "./polling.ts";
 import { startSupervisor } from "./start-supervisor.ts";
 import { getJob } from "./table.ts";
 import { changeJob, finishJob, isHeld, leaseUntil } from "./transitions.ts";
@@ -38,10 +39,11 @@ export async function tendJob(context: Context, job: Job): Promise<Job> {
 /** Returns when the job has finished, when it waits for a person, or after `waitMs`. */
 export async function waitForJob(context: Context, id: string, waitMs: number): Promise<Job> {
   const store = await context.store();
-  for (const deadline = Date.now() + waitMs; ; await sleep(Math.min(POLL_MS, waitMs))) {
+  for (const deadline = Date.now() + waitMs; ; ) {
     const job = await tendJob(context, await getJob(store, id));
     const isParked = (job.waitingOn ?? job.progress.heldUp) !== undefined && job.holder === undefined;
     if (isFinished(job) || isParked || Date.now() >= deadline || context.signal?.aborted) return job;
+    await pauseBetweenLooks(job, Math.min(POLL_MS, waitMs));
   }
 }
 

@@ -9,6 +9,7 @@ import { type Move, moved } from "../worktrees/copies.ts";
 import { installCommands } from "../worktrees/dependencies.ts";
 import { environmentIn, withoutServices } from "../worktrees/environment.ts";
 import { editsOutsidePatch, furnish } from "../worktrees/furnish.ts";
+import { looseFiles } from "../worktrees/loose-files.ts";
 import {
   applyPatch,
   discardSnapshots,
@@ -24,7 +25,7 @@ import type { Job, JobResult } from "./job.ts";
 import { appendLog } from "./logs.ts";
 import { outlastingOutage } from "./outage.ts";
 import { changesDependencies, type Home, runSetUp, setUpFrom, tryWorktree } from "./set-up.ts";
-import { workIn } from "./state-in-patch.ts";
+import { workAmong } from "./state-in-patch.ts";
 import { readAttachment, readJobPatch, saveAttachment, selectJobs } from "./table.ts";
 
 /** Undefined for a job that works in the sender's own folder. */
@@ -82,7 +83,8 @@ async function openWorktree(supervision: Supervision): Promise<void> {
   );
   if (!isTried && checks.length > 0) await tryWorktree(home, setUp, checks);
   const stored = (await readJobPatch(store, job)).source;
-  const source = stored ?? (await uncommittedWork(home.root));
+  const loose = await looseFiles(home.root);
+  const source = stored ?? (await uncommittedWork(home.root, loose));
   // It is the base of a later three-way merge.
   if (!stored && source.patch.length <= MOST_PATCH_BYTES)
     await saveAttachment(store, job.id, "source-patch", source.patch);
@@ -92,7 +94,7 @@ async function openWorktree(supervision: Supervision): Promise<void> {
     await createWorktree(home.root, worktree, source);
     makeFolder(workspace);
     await supervision.save({ worktree, workspace, commit: source.commit });
-    await furnish(home.cwd, worktree);
+    await furnish(home.cwd, worktree, false, loose);
     await runSetUp(home, worktree, setUp);
   } catch (error) {
     await removeWorktree(worktree);
@@ -130,10 +132,8 @@ async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
   const { baseline, turnEnd, worktree } = job.progress;
   if (!baseline || !turnEnd) return { notes: ["The folder is not in a git repository, so what changed is unknown."] };
   const patch = await patchBetween(workspaceOf(job), job.spec.folder, baseline, turnEnd);
-  const change = {
-    ...(await describePatch(patch)),
-    hasWork: (await workIn(patch, job.spec.workingDirectory)).length > 0,
-  };
+  const facts = await describePatch(patch);
+  const change = { ...facts, hasWork: workAmong(facts.filesChanged, job.spec.workingDirectory).length > 0 };
   if (patch.length > MOST_PATCH_BYTES) {
     return {
       ...change,

@@ -3,11 +3,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { runGit, tryGit } from "../../system/git.ts";
+import { runGit, tipOf, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome } from "../../system/text.ts";
 import { inScratchFolder } from "../worktrees/snapshot.ts";
-import { uncommittedWork, type WorkingState } from "../worktrees/worktree.ts";
+import { type WorkingState, workWithout } from "../worktrees/worktree.ts";
 import { secretFiles } from "./secret-files.ts";
 
 export interface Source extends WorkingState {
@@ -20,11 +20,11 @@ const MOST_SOURCE_BYTES = 32 * 1024 * 1024;
 /** Undefined for a folder that is not in a repository with a commit. */
 export async function captureSource(folder: string, notify?: (line: string) => void): Promise<Source | undefined> {
   const root = findRepository(folder)?.root;
-  if (!root || !(await hasCommit(root, "HEAD"))) return undefined;
+  if (!root || !(await tipOf(root))) return undefined;
   const secrets = await secretFiles(root);
   if (secrets.length > 0)
     notify?.(`Not sent, since they may hold secrets: ${listSome(secrets, 10)}. To send one, \`git add\` it.`);
-  const [work, bundle] = await Promise.all([uncommittedWork(root, secrets), unpushedCommits(root)]);
+  const [work, bundle] = await Promise.all([workWithout(root, secrets), unpushedCommits(root)]);
   if (work.patch.length + bundle.length <= MOST_SOURCE_BYTES) return { ...work, bundle };
   throw new KitError(
     "limit_exceeded",

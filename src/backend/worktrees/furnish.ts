@@ -1,4 +1,5 @@
 // What a worktree needs besides the files that git checks out: submodules, installed packages, and what the user asks for.
+
 import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -9,10 +10,11 @@ import { relativePath } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome } from "../../system/text.ts";
+import type { Place } from "../store/location.ts";
 import { copiesAside, copyInto, type Move, setAside } from "./copies.ts";
-import { looseFiles } from "./loose-files.ts";
+import { type LooseFiles, looseFiles } from "./loose-files.ts";
 import { MOST_PATCH_BYTES } from "./snapshot.ts";
-import { committed, createWorktree, uncommittedWork } from "./worktree.ts";
+import { committed, createWorktree, uncommittedWork, withWorktree } from "./worktree.ts";
 
 export const COPY_SETTING = "copyToWorktrees";
 
@@ -47,11 +49,11 @@ export interface Furnishing {
 }
 
 /** `cwd` is in the project whose setting counts. With `isCommitted`, the user's uncommitted work is no part of it. */
-export async function planFurnishing(cwd: string, isCommitted = false): Promise<Furnishing> {
+export async function planFurnishing(cwd: string, isCommitted = false, loose?: LooseFiles): Promise<Furnishing> {
   const { root: project, repository } = findProject(cwd);
   const root = repository?.root ?? project;
   const asked = askedFor(cwd).paths.map((path) => relativePath(root, join(project, path)));
-  const { large, secret, packages, ignored } = await looseFiles(root);
+  const { large, secret, packages, ignored } = loose ?? (await looseFiles(root));
   return {
     copied: [...new Set([...packages, ...(isCommitted ? [] : large), ...asked])],
     huge: isCommitted ? [] : large.filter((path) => lstatSync(join(root, path)).size > MOST_PATCH_BYTES),
@@ -59,7 +61,21 @@ export async function planFurnishing(cwd: string, isCommitted = false): Promise<
   };
 }
 
-export async function furnish(cwd: string, worktree: string, isCommitted = false): Promise<void> {
+/** A furnished worktree with the user's files as they are now, which is gone afterwards. `root` is the top of theirs. */
+export async function withCopyOfTree<Result>(
+  place: Place & { root: string },
+  work: (move: Move) => Promise<Result>,
+): Promise<Result> {
+  const { root, cwd } = place;
+  const loose = await looseFiles(root);
+  return withWorktree(place, await uncommittedWork(root, loose), async (worktree) => {
+    await furnish(cwd, worktree, false, loose);
+    return work({ root, worktree });
+  });
+}
+
+/** `loose` spares reading the user's tree again. */
+export async function furnish(cwd: string, worktree: string, isCommitted = false, loose?: LooseFiles): Promise<void> {
   const root = findRepository(cwd)?.root ?? cwd;
   for (const { path, commit } of await submodulesOf(worktree)) {
     const [theirs, ours] = [join(root, path), join(worktree, path)];
@@ -69,7 +85,7 @@ export async function furnish(cwd: string, worktree: string, isCommitted = false
     await createWorktree(theirs, ours, isCommitted ? committed(commit) : await uncommittedWork(theirs));
     await furnish(theirs, ours, isCommitted);
   }
-  const { copied, huge } = await planFurnishing(cwd, isCommitted);
+  const { copied, huge } = await planFurnishing(cwd, isCommitted, loose);
   copyInto({ root, worktree }, copied);
   setAside(worktree, huge);
 }

@@ -20,11 +20,15 @@ export interface LooseFiles {
   packages: string[];
   /** All else that it ignores. */
   ignored: string[];
+  /** Nothing but ignored files sets the tree apart from its commit. */
+  isClean: boolean;
 }
 
 export async function looseFiles(root: string): Promise<LooseFiles> {
-  const loose: LooseFiles = { large: [], secret: [], packages: [], ignored: [] };
-  for (const entry of await readStatus(root, "--ignored=matching", "--ignore-submodules")) {
+  const status = await readStatus(root, "--ignored=matching", "--ignore-submodules=dirty");
+  const isClean = status.every(({ code }) => code === "!!");
+  const loose: LooseFiles = { large: [], secret: [], packages: [], ignored: [], isClean };
+  for (const entry of status) {
     const path = entry.path.replace(/\/$/, "");
     if (OURS.test(path)) continue;
     if (entry.code === "!!") {

@@ -1,9 +1,8 @@
 // Fitting a job's change to files that have moved on since it began. The merge happens in an index of ours, so a
 // conflict touches nothing.
 
-import { git, runGit } from "../../system/git.ts";
-import { findRepository } from "../../system/repository.ts";
-import { OWN_INDEX, patchBetween, privateEnv } from "./snapshot.ts";
+import { OwnIndex } from "./own-index.ts";
+import { patchBetween } from "./snapshot.ts";
 import type { WorkingState } from "./worktree.ts";
 
 export interface JobPatch {
@@ -28,29 +27,24 @@ export async function fitPatch(
   skipped: string[],
 ): Promise<Fit | undefined> {
   if (patch.length === 0) return { patch, base: now };
+  const index = new OwnIndex(root, scratch);
+  const applies = async (tree: string, input: Buffer, ...flags: string[]): Promise<boolean> =>
+    (await index.run(["read-tree", tree])).exitCode === 0 &&
+    (await index.run(["apply", "--cached", "--whitespace=nowarn", ...flags], input)).exitCode === 0;
+  const treeAfter = async (flag: string): Promise<string | undefined> =>
+    (await applies(now, patch, flag, ...skipped)) ? index.writeTree() : undefined;
+
   // Files that were uncommitted then are in no repository, and git needs them as the merge's base.
-  if (source?.patch.length) await treeAfter(root, scratch, source.commit, source.patch, []);
-  const merged = await treeAfter(root, scratch, now, patch, ["--3way", ...skipped]);
+  if (source && buildsOn(patch, source.patch)) await applies(source.commit, source.patch);
+  const merged = await treeAfter("--3way");
   if (merged && merged !== now) return { patch: await patchBetween(root, scratch, now, merged), base: now };
-  const base = (await treeAfter(root, scratch, now, patch, ["--reverse", ...skipped])) ?? merged;
+  const base = (await treeAfter("--reverse")) ?? merged;
   return base === undefined ? undefined : { patch: Buffer.alloc(0), base };
 }
 
-/** Undefined if the patch does not fit. */
-async function treeAfter(
-  root: string,
-  scratch: string,
-  tree: string,
-  input: Buffer,
-  flags: string[],
-): Promise<string | undefined> {
-  const repository = findRepository(root);
-  if (!repository) return undefined;
-  const env = privateEnv(repository, scratch);
-  if ((await runGit(root, [...OWN_INDEX, "read-tree", tree], { env })).exitCode !== 0) return undefined;
-  const applied = await runGit(root, [...OWN_INDEX, "apply", "--cached", "--whitespace=nowarn", ...flags], {
-    env,
-    input,
-  });
-  return applied.exitCode === 0 ? git(root, [...OWN_INDEX, "write-tree"], { env }) : undefined;
+/** Whether `patch` changes a file as `earlier` left it. Each names a file's two versions in a line `index OLD..NEW`. */
+function buildsOn(patch: Buffer, earlier: Buffer): boolean {
+  const oldVersions = patch.toString("latin1").match(/(?<=^index )(?!0+\.)\w+(?=\.\.)/gm) ?? [];
+  const newVersions = earlier.toString("latin1").match(/(?<=^index \w+\.\.)\w+/gm) ?? [];
+  return oldVersions.some((old) => newVersions.some((version) => version.startsWith(old)));
 }

@@ -10,7 +10,7 @@ import { liveness, processIdentity } from "../../system/process-identity.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import { locateStore, type Place, userDataFolder } from "../store/location.ts";
 import { keepSpares } from "./copies.ts";
-import { looseFiles } from "./loose-files.ts";
+import { type LooseFiles, looseFiles } from "./loose-files.ts";
 import { applyPatch, inScratchFolder, patchSince } from "./snapshot.ts";
 
 /** A working tree in a form that can be rebuilt elsewhere. */
@@ -51,12 +51,16 @@ export function committed(commit: string): WorkingState {
   return { commit, patch: Buffer.alloc(0) };
 }
 
-/** By default without `.env` files, nor large untracked ones, which reach a worktree here as plain copies. */
-export async function uncommittedWork(cwd: string, without?: string[]): Promise<WorkingState> {
-  const root = findRepository(cwd)?.root ?? cwd;
-  const commit = await headCommit(root);
-  const left = without ?? (await looseFiles(root).then(({ large, secret }) => [...large, ...secret]));
-  return { commit, patch: await inScratchFolder((scratch) => patchSince(root, scratch, commit, left)) };
+/** Without `.env` files, nor large untracked ones, which reach a worktree here as plain copies. */
+export async function uncommittedWork(cwd: string, loose?: LooseFiles): Promise<WorkingState> {
+  const { isClean, large, secret } = loose ?? (await looseFiles(findRepository(cwd)?.root ?? cwd));
+  return isClean ? committed(await headCommit(cwd)) : workWithout(cwd, [...large, ...secret]);
+}
+
+/** `untracked` are from the top of the working tree. */
+export async function workWithout(cwd: string, untracked: string[]): Promise<WorkingState> {
+  const commit = await headCommit(cwd);
+  return { commit, patch: await inScratchFolder((scratch) => patchSince(cwd, scratch, commit, untracked)) };
 }
 
 /**
