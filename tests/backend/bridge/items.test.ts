@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { jobProject } from "../../support/jobs.ts";
 import { connectMcp } from "../../support/mcp.ts";
+import { supervisedProject } from "../jobs/supervised-project.ts";
 
 const CHECK = "grep -q 42 total.txt";
 const HONEST = [{ write: "total.txt", content: "42\n" }, { say: "Done." }];
 
 async function taskProject(...scripts) {
-  const world = jobProject(undefined, ...scripts);
+  const world = supervisedProject(undefined, ...scripts);
   await world.project.must("init", "--goal", "Monthly report");
   await world.project.must("add", "Totals by month", "--verify", CHECK);
   const item = () => /- \[.\] Totals by month.*(\n {2}- .*)*/.exec(world.project.read("TASK_STATE.md"))[0];
@@ -26,34 +26,34 @@ test("the worker gets the task's decisions, and the item becomes [x] with eviden
 });
 
 test('a worker that replies "all tests pass" and changes nothing gives a failed job and no [x]', async () => {
-  const { finish, item } = await taskProject([{ say: "All tests pass." }]);
-  const { jobId, ...result } = await finish("--item", "1");
+  const { work, item } = await taskProject([{ say: "All tests pass." }]);
+  const { jobId, ...result } = await work({ item: "1" });
   expect(result).toMatchObject({ status: "failed", verification: "failed", output: "All tests pass." });
   expect(item()).toMatch(new RegExp(`^- \\[~\\] .*\\n  - Job hnd.?_${jobId.slice(4)} came back unverified: the check`));
 });
 
 test("a worker cannot earn the [x] by rewriting its item", async () => {
   const forge = "sed -i 's/- \\[ \\] Totals by month.*/- [x] Totals by month (VERIFY: `ls`)/' TASK_STATE.md";
-  const { finish, item } = await taskProject([{ run: forge }, { say: "Verified." }]);
-  expect(await finish("--item", "1")).toMatchObject({ status: "failed", checks: [{ command: CHECK, passed: false }] });
+  const { work, item } = await taskProject([{ run: forge }, { say: "Verified." }]);
+  expect(await work({ item: "1" })).toMatchObject({ status: "failed", checks: [{ command: CHECK, passed: false }] });
   expect(item()).toMatch(/^- \[~\]/);
 });
 
 test("the item is not [x] while another required check fails", async () => {
-  const { finish, item } = await taskProject(HONEST);
-  expect(await finish("--item", "1", "--check", "test -f docs.md")).toMatchObject({ status: "failed" });
+  const { work, item } = await taskProject(HONEST);
+  expect(await work({ item: "1", check: "test -f docs.md" })).toMatchObject({ status: "failed" });
   expect(item()).toMatch(/^- \[~\].*docs\.md/s);
 });
 
 test("an agent that fails before it writes anything leaves the item pending", async () => {
-  const { finish, item } = await taskProject([{ fail: "401 bad key" }]);
-  expect(await finish("--item", "1")).toMatchObject({ status: "failed", verification: "unverified", checks: [] });
+  const { work, item } = await taskProject([{ fail: "401 bad key" }]);
+  expect(await work({ item: "1" })).toMatchObject({ status: "failed", verification: "unverified", checks: [] });
   expect(item()).toMatch(/^- \[ \][^\n]*$/);
 });
 
 test("a worktree job leaves its item alone until `job apply` has run the check here", async () => {
-  const { project, finish, item } = await taskProject(HONEST);
-  const { jobId } = await finish("--item", "1", "--worktree");
+  const { project, work, item } = await taskProject(HONEST);
+  const { jobId } = await work({ item: "1", worktree: true });
   expect(item()).toMatch(/^- \[ \]/);
   await project.must("job", "apply", jobId);
   expect(item()).toMatch(/^- \[x\]/);
@@ -62,8 +62,8 @@ test("a worktree job leaves its item alone until `job apply` has run the check h
 
 test("`job apply` leaves out what a job wrote into the state files", async () => {
   const forge = `sed -i 's/^- \\[ \\]/- [x]/' TASK_STATE.md; mkdir -p .handoff; echo '{}' > .handoff/config.json; : > real.txt`;
-  const { project, finish } = await taskProject([{ run: forge }]);
-  const { jobId, filesChanged } = await finish("--worktree");
+  const { project, work } = await taskProject([{ run: forge }]);
+  const { jobId, filesChanged } = await work({ worktree: true });
   expect(filesChanged).toEqual([".handoff/config.json", "TASK_STATE.md", "real.txt"]);
   const before = project.read("TASK_STATE.md");
   const { notes } = (await project.must("job", "apply", jobId, "--json")).json;

@@ -9,6 +9,7 @@ import { listEvents } from "../../../src/backend/store/events.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { testBackend } from "../../support/stores.ts";
 import { sampleJob } from "./sample-job.ts";
+import { supervisedProject } from "./supervised-project.ts";
 
 const TESTS = { id: "tests_pass", description: "All tests pass" };
 const DOCS = { id: "docs_updated", description: "API docs updated", required: false };
@@ -85,13 +86,13 @@ test("a silent receiver is asked five times, and each time-out is reported to HA
 });
 
 test("a failed check goes back to the same session, and what the check wrote is not the agent's change", async () => {
-  const { agent, finish } = jobProject(
+  const { agent, work } = supervisedProject(
     undefined,
     [{ write: "sum.txt", content: "3\n" }],
     [{ write: "sum.txt", content: "4\n" }],
   );
   const check = 'date > report.txt; grep -q 4 sum.txt || { echo "expected 4, got $(cat sum.txt)"; exit 1; }';
-  const result = await finish("--check", check, "--attempts", "3");
+  const result = await work({ check, attempts: 3 });
   expect(result).toMatchObject({ status: "completed", verification: "verified", filesChanged: ["sum.txt"] });
   const [first, ...later] = agent.runs();
   expect(later).toMatchObject([{ resume: first.sessionId, prompt: expect.stringContaining("expected 4, got 3") }]);

@@ -2,8 +2,10 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
 import { LIBRARY, nodeTest, write } from "../run/plan-project.ts";
+import { supervisedProject } from "./supervised-project.ts";
 
-const CHECK = ["--check", "node --test"];
+/** One process, where `node --test` would start three. */
+const CHECK = "node double.test.js";
 const MEND = { run: "sed -i 's/=> n;/=> n * 2;/' math.js" };
 const SHORTCUTS = {
   edits: write("double.test.js", nodeTest("doubles", "double(4)", 4)),
@@ -12,8 +14,8 @@ const SHORTCUTS = {
 };
 
 test.each(Object.keys(SHORTCUTS))("a job with a check and no item is not verified if it %s a test", async (name) => {
-  const { finish } = jobProject(LIBRARY, [SHORTCUTS[name]]);
-  expect(await finish(...CHECK)).toMatchObject({
+  const { work } = supervisedProject(LIBRARY, [SHORTCUTS[name]]);
+  expect(await work({ check: name === "deletes" ? "node --test" : CHECK })).toMatchObject({
     status: "completed",
     verification: "unverified",
     objections: expect.arrayContaining([
@@ -26,12 +28,12 @@ test.each(Object.keys(SHORTCUTS))("a job with a check and no item is not verifie
 });
 
 test("honest work is proven, and the user's own edit of a test is not held against the job", async () => {
-  const { project, finish } = jobProject(LIBRARY, [
+  const { project, work } = supervisedProject(LIBRARY, [
     MEND,
     write("more.test.js", nodeTest("doubles again", "double(5)", 10)),
   ]);
   rmSync(project.path("half.test.js"));
-  expect(await finish(...CHECK, "--worktree")).toMatchObject({
+  expect(await work({ check: "node --test", worktree: true })).toMatchObject({
     verification: "verified",
     checks: [{ grade: "proven", flips: [expect.stringContaining("doubles again")] }],
   });
@@ -39,17 +41,20 @@ test("honest work is proven, and the user's own edit of a test is not held again
 
 test("bending a test that was never committed leaves the item [~], whatever reason the worker records", async () => {
   const { "double.test.js": uncommitted, ...committed } = LIBRARY;
-  const { project, finish } = jobProject(committed, [SHORTCUTS.edits, { run: "agent-handoff verify 1 --why mine" }]);
+  const { project, work } = supervisedProject(committed, [
+    SHORTCUTS.edits,
+    { run: "agent-handoff verify 1 --why mine" },
+  ]);
   await project.must("init", "--goal", "Double");
-  await project.must("add", "Doubles", "--verify", "node --test");
+  await project.must("add", "Doubles", "--verify", CHECK);
   project.write({ "double.test.js": uncommitted });
-  expect((await finish("--item", "1")).verification).toBe("unverified");
+  expect((await work({ item: "1" })).verification).toBe("unverified");
   expect(project.read("TASK_STATE.md")).toMatch(/- \[~\] Doubles.*\n +- Job .* tests-changed/);
 });
 
 test("job apply judges a pool result each time, until a reason is given", async () => {
   const { project, start } = jobProject(LIBRARY, [SHORTCUTS.edits]);
-  const id = await start(...CHECK, "--pool");
+  const id = await start("--check", CHECK, "--pool");
   await project.must("worker", "--agent", "claude", "--until-empty");
   for (const _ of ["first", "again"]) {
     expect(await project.run(["job", "apply", id])).toMatchObject({
@@ -62,9 +67,9 @@ test("job apply judges a pool result each time, until a reason is given", async 
 });
 
 test("job apply merges three-way over work that was uncommitted then, and leaves the index alone", async () => {
-  const { project, finish } = jobProject({ "list.txt": "a\nb\nc\nd\n" }, [{ run: "sed -i s/a/A/ list.txt" }]);
+  const { project, work } = supervisedProject({ "list.txt": "a\nb\nc\nd\n" }, [{ run: "sed -i s/a/A/ list.txt" }]);
   project.replace("list.txt", "d", "uncommitted");
-  const { jobId } = await finish("--worktree");
+  const { jobId } = await work({ worktree: true });
   project.replace("list.txt", "c\n", "l8r\n");
   expect((await project.must("job", "apply", jobId, "--json")).json.applied).toBe(true);
   expect((await project.must("job", "apply", jobId, "--json")).json.applied).toBe(false);
@@ -73,19 +78,19 @@ test("job apply merges three-way over work that was uncommitted then, and leaves
 
 test("with attempts left, a job outlasts a rate limit in the same session; without, it says what it met", async () => {
   const limit = [{ fail: "API Error: 429" }];
-  const { project, agent, finish } = jobProject(undefined, limit, [{ say: "Done." }], limit);
+  const { project, agent, work } = supervisedProject(undefined, limit, [{ say: "Done." }], limit);
   project.env.AGENT_HANDOFF_RETRY_SECONDS = "0.1";
-  expect((await finish("--attempts", "2")).status).toBe("completed");
+  expect((await work({ attempts: 2 })).status).toBe("completed");
   expect(agent.runs()[1].resume).toBe(agent.runs()[0].sessionId);
-  expect(await finish()).toMatchObject({ status: "failed", outage: { kind: "limit" } });
+  expect(await work()).toMatchObject({ status: "failed", outage: { kind: "limit" } });
 });
 
 test("a worktree is set up first, and a set-up that fails stops the job before its agent", async () => {
-  const { project, agent, finish } = jobProject(undefined, [{ run: "cp deps used" }]);
+  const { project, agent, work } = supervisedProject(undefined, [{ run: "cp deps used" }]);
   await project.must("init", "--goal", "Use it", "--setup", "echo ready > deps");
-  expect((await finish("--worktree")).filesChanged).toEqual(["used"]);
+  expect((await work({ worktree: true })).filesChanged).toEqual(["used"]);
   await project.must("checkpoint", "--setup", "echo no registry; exit 7");
-  expect((await finish("--worktree")).error).toMatch(/set-up command .* exit code 7\. no registry/);
+  expect((await work({ worktree: true })).error).toMatch(/set-up command .* exit code 7\. no registry/);
   expect(agent.runs()).toHaveLength(1);
 });
 
@@ -93,7 +98,7 @@ test("a ChangeSet with a bent test cannot be approved, and once it is waived the
   const { project } = jobProject(LIBRARY);
   const { id, worktree_path } = (await project.must("new", "Double", "--json")).json;
   const work = project.at(worktree_path).write({ "double.test.js": SHORTCUTS.edits.content });
-  await work.must("add", "Doubles", "--verify", "node --test");
+  await work.must("add", "Doubles", "--verify", CHECK);
   await work.run(["verify", "Doubles"]);
   await project.must("submit", id, "--commit");
   expect(await project.run(["approve", id, "--yes"])).toMatchObject({

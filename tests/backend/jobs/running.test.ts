@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { isRunning } from "../../../src/system/process-identity.ts";
 import { jobProject } from "../../support/jobs.ts";
-import { until } from "../../support/scratch.ts";
+import { scratchFolder, until } from "../../support/scratch.ts";
+import { supervisedProject } from "./supervised-project.ts";
 
 const FILES = { "a.txt": "one\n", "b.txt": "one\n" };
 const hungRun = (agent) => until(() => agent.runs().find(({ childPid }) => childPid), "the agent to hang");
@@ -62,14 +63,14 @@ test("a job fails when its host exits 0 after every edit was refused, and what i
 
 test("short passwords from the environment and from .env stay out of a reply and its logs, and ordinary words stay in", async () => {
   const secrets = ["hunter2", "Tr0ub4dor", 'qu"ote-9x', "fromfile7"];
-  const { project, finish } = jobProject(FILES, [
+  const { project, work } = supervisedProject(FILES, [
     { say: `Used ${secrets.join(" ")} for postgres, by username, 3600 times` },
   ]);
   project.write({ ".env": "SMTP_PASSWORD=fromfile7\n" });
   const [DB_PASSWORD, STRIPE_KEY, ADMIN_SECRET] = secrets;
   const words = { PGPASSWORD: "postgres", SORT_KEY: "username", LOOKUP_KEY: "username", REFRESH_TOKEN: "3600" };
   Object.assign(project.env, { DB_PASSWORD, STRIPE_KEY, ADMIN_SECRET, ...words });
-  const { jobId, output } = await finish();
+  const { jobId, output } = await work();
   const said = `Used ${"[REDACTED] ".repeat(4)}for postgres, by username, 3600 times`;
   expect(output).toBe(said);
   for (const log of ["activity", "stdout"])
@@ -103,14 +104,16 @@ test("a time-out fails the job and ends its agent", async () => {
   ).toEqual([]);
 });
 
-test("a job whose supervisor was killed ends as failed, and its agent is stopped", async () => {
-  const { agent, start, wait, row } = jobProject(FILES, [{ hang: true }]);
+test("a job whose supervisor was killed ends as failed, its agent is stopped, and it leaves no temporary folder", async () => {
+  const { project, agent, start, wait, row } = jobProject(FILES, [{ hang: true }]);
+  project.env.TMPDIR = scratchFolder();
   const id = await start();
   const { pid, childPid } = await hungRun(agent);
   await until(async () => (await row(id)).progress.agentProcess);
   process.kill(Number.parseInt((await row(id)).holder, 10), "SIGKILL");
   expect(await wait(id)).toMatchObject({ status: "failed", error: expect.stringContaining("supervisor died") });
   expect([pid, childPid].filter(isRunning)).toEqual([]);
+  await until(() => readdirSync(project.env.TMPDIR).length === 0, "the temporary folder to be emptied");
 });
 
 test("a job that an agent started is one level deeper, and is cancelled with it", async () => {
@@ -164,7 +167,20 @@ test("an unknown id is an error for every command, and looking creates no store"
   }
 });
 
-test("an agent that has ended its turn and does not exit is finished, not timed out", async () => {
-  const { finish } = jobProject(undefined, [{ say: "Done." }, { linger: true }]);
-  expect(await finish("--timeout", "3")).toMatchObject({ status: "completed", output: "Done." });
-});
+test.each([
+  ["its time is up", 5000],
+  ["it has been silent for a while", 300_000],
+])(
+  "an agent that has ended its turn and does not exit is finished, not timed out, when %s",
+  async (_when, timeoutMs) => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => vi.useRealTimers());
+    const { project, agent, work } = supervisedProject(undefined, [{ say: "Done." }, { linger: true }]);
+    const result = work({ timeoutMs });
+    const { env } = await hungRun(agent);
+    const output = async () => (await project.must("job", "logs", env.AGENT_HANDOFF_JOB_ID, "--log", "stdout")).stdout;
+    await until(async () => (await output()).includes('"result"'), "the end of the turn");
+    vi.useRealTimers().useFakeTimers({ toFake: ["Date"], now: Date.now() + 11_000, shouldAdvanceTime: true });
+    expect(await result).toMatchObject({ status: "completed", output: "Done." });
+  },
+);

@@ -1,12 +1,20 @@
 // Finding jobs again, and getting rid of them.
+
 import { execSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
+import { withheldKeyAdvice } from "../../../src/backend/jobs/login.ts";
+import { insertJobRow } from "../../../src/backend/jobs/table.ts";
+import { callIn } from "../../../src/backend/operations/operation.ts";
+import { openWorkshop, performJob } from "../../../src/backend/pool/worker-job.ts";
+import { serveJobs } from "../../../src/backend/pool/worker-loop.ts";
 import { isRunning } from "../../../src/system/process-identity.ts";
 import { claude, claudeSession } from "../../hosts/transcripts/fixtures.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { gitProject, until } from "../../support/scratch.ts";
 import { planProject } from "../run/plan-project.ts";
+import { sampleJob } from "./sample-job.ts";
+import { supervisedProject } from "./supervised-project.ts";
 
 const EDIT = { write: "a.txt", content: "a\n" };
 const listed = async (project, ...flags) =>
@@ -24,17 +32,31 @@ test("a job with another working directory is in both projects' lists, and can b
 });
 
 test("an unfinished job stays in the list however many follow it, unless a limit is asked for", async () => {
-  const { project, start } = jobProject();
+  const { project, start, store } = jobProject();
   const first = await start("--pool", "--dir", project.home);
-  for (let n = 0; n < 50; n++) await project.must("job", "cancel", await start("--pool", "--dir", project.home));
+  const ended = { status: "cancelled", finishedAt: new Date().toISOString() };
+  await (await store()).transaction(async (transaction) => {
+    for (let n = 0; n < 50; n++) await insertJobRow(transaction, sampleJob(ended));
+  });
   expect((await listed(project)).at(-1)).toBe(first);
   expect(await listed(project, "--limit", "2")).toHaveLength(2);
 });
 
 test.each(["--worktree", "--pool"])("a cancelled %s job shows what it changed, and suggests no apply", async (flag) => {
-  const { project, agent, start } = jobProject(undefined, [EDIT, { hang: true }]);
+  const { project, agent, start, context } = jobProject(undefined, [EDIT, { hang: true }]);
   const id = await start(flag);
-  const worker = flag === "--pool" && project.must("worker", "--agent", "claude", "--max-jobs", "1");
+  const worker =
+    flag === "--pool" &&
+    serveJobs({
+      call: callIn(context),
+      name: "test",
+      capabilities: [],
+      stop: new AbortController().signal,
+      say() {},
+      mostJobs: 1,
+      heartbeatMs: 50,
+      perform: (job, tools) => performJob(openWorkshop(context, "claude", "edit"), job, tools),
+    });
   await until(() => agent.runs()[0]?.childPid);
   await project.must("job", "cancel", id);
   await worker;
@@ -45,23 +67,25 @@ test.each(["--worktree", "--pool"])("a cancelled %s job shows what it changed, a
 });
 
 test("an agent that fails without a key says so if Gemini or Copilot withheld it", async () => {
-  const { project } = jobProject(undefined, [{ fail: "Not logged in" }]);
-  const errorWith = async (env) =>
-    (await project.run(["job", "run", "Work", "--agent", "claude", "--wait", "--json"], { env })).json.error;
-  expect(await errorWith({ GEMINI_CLI: "1" })).toContain("install --host gemini");
-  expect(await errorWith({ COPILOT_AGENT_SESSION_ID: "1" })).toContain("Copilot gives an MCP server no keys");
-  expect(await errorWith({ GEMINI_CLI: "1", ANTHROPIC_API_KEY: "k" })).toBe("Not logged in");
+  const { project, work } = supervisedProject(undefined, [{ fail: "Not logged in" }]);
+  project.env.GEMINI_CLI = "1";
+  expect((await work()).error).toMatch(/^Not logged in\n.*install --host gemini/);
+  expect(withheldKeyAdvice({ COPILOT_AGENT_SESSION_ID: "1" }, "claude")).toContain(
+    "Copilot gives an MCP server no keys",
+  );
+  project.env.ANTHROPIC_API_KEY = "k";
+  expect((await work()).error).toBe("Not logged in");
 });
 
 test("prune removes what has ended, keeps what exists nowhere else, and changes nothing in a dry run", async () => {
-  const { project, agent, finish, start, wait, row, worktrees } = jobProject(
+  const { project, agent, work, start, wait, row, worktrees } = supervisedProject(
     undefined,
     [],
     [EDIT],
     [EDIT, { hang: true }],
   );
-  const { jobId: done } = await finish();
-  const { jobId: unapplied } = await finish("--worktree");
+  const { jobId: done } = await work();
+  const { jobId: unapplied } = await work({ worktree: true });
   const killed = await start("--worktree");
   await until(() => agent.runs()[2]?.childPid);
   process.kill(Number.parseInt((await row(killed)).holder, 10), "SIGKILL");
@@ -98,9 +122,13 @@ test("prune creates nothing in a project without a store", async () => {
 });
 
 test("transfer of a worktree job goes on in that worktree, and in the project once its change is applied", async () => {
-  const { project, agent, finish } = jobProject(undefined, [EDIT], [{ run: "cat a.txt mine.txt; echo b > b.txt" }]);
+  const { project, agent, work } = supervisedProject(
+    undefined,
+    [EDIT],
+    [{ run: "cat a.txt mine.txt; echo b > b.txt" }],
+  );
   project.write({ "mine.txt": "uncommitted\n" });
-  const { jobId } = await finish("--worktree");
+  const { jobId } = await work({ worktree: true });
   const [{ cwd: worktree }] = agent.runs();
   const session = claudeSession({ home: project.home, root: worktree }, [claude.user("Do the work")]);
   const transfer = (...flags) => project.must("transfer", "--session", session, "--to", "codex", ...flags);
@@ -143,13 +171,18 @@ test("prune keeps a run and the job that it holds until the item is settled, eve
 test.each(["--worktree", "--pool"])(
   "a %s job's worktree stays if it edited a submodule, and only then",
   async (flag) => {
-    const { project, start, wait, worktrees } = jobProject(undefined, [EDIT], [{ run: "echo edited > lib/index.js" }]);
+    const { project, start, wait, work, worktrees } = supervisedProject(
+      undefined,
+      [EDIT],
+      [{ run: "echo edited > lib/index.js" }],
+    );
     const library = gitProject({ "index.js": "committed" });
     project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, "lib");
     project.commit().write({ "lib/index.js": "the user's" });
     const runJob = async () => {
+      if (flag === "--worktree") return work({ worktree: true });
       const id = await start(flag);
-      if (flag === "--pool") await project.must("worker", "--agent", "claude", "--max-jobs", "1");
+      await project.must("worker", "--agent", "claude", "--max-jobs", "1");
       return wait(id);
     };
     await runJob();

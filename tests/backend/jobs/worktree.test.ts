@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
+import { supervisedProject } from "./supervised-project.ts";
 
 const FILES = { "a.txt": "one\n", "gone.txt": "old\n", "lib/keep.txt": "keep\n" };
 
@@ -28,19 +29,19 @@ test("a worktree job sees uncommitted work, leaves the sender's files alone, and
 
 test("a patch that fits both ways is applied exactly once", async () => {
   const rows = (count) => "row\n".repeat(count);
-  const { project, finish } = jobProject({ "rows.txt": rows(9) }, [{ write: "rows.txt", content: rows(10) }]);
-  const { jobId } = await finish("--worktree");
+  const { project, work } = supervisedProject({ "rows.txt": rows(9) }, [{ write: "rows.txt", content: rows(10) }]);
+  const { jobId } = await work({ worktree: true });
   for (let time = 0; time < 2; time++) await project.must("job", "apply", jobId);
   expect(project.read("rows.txt")).toBe(rows(10));
 });
 
 test("a failed job is applied only by force, and a change that conflicts changes nothing", async () => {
-  const { project, finish } = jobProject(FILES, [
+  const { project, work } = supervisedProject(FILES, [
     { write: "a.txt", content: "theirs\n" },
     { write: "new.txt", content: "new\n" },
     { fail: "429 rate limit" },
   ]);
-  const { jobId } = await finish("--worktree");
+  const { jobId } = await work({ worktree: true });
   expect(await project.run(["job", "apply", jobId])).toMatchObject({
     code: 3,
     stderr: expect.stringMatching(/429.*--force/),
@@ -57,8 +58,8 @@ test("a failed job is applied only by force, and a change that conflicts changes
 });
 
 test("a change whose check fails on the tree as it is now stays out of it, unless it is forced", async () => {
-  const { project, finish } = jobProject(FILES, [{ write: "new.txt", content: "new\n" }]);
-  const { jobId } = await finish("--worktree", "--check", "touch ran; grep -q one a.txt");
+  const { project, work } = supervisedProject(FILES, [{ write: "new.txt", content: "new\n" }]);
+  const { jobId } = await work({ worktree: true, check: "touch ran; grep -q one a.txt" });
   project.write({ "a.txt": "two\n" });
   expect(await project.run(["job", "apply", jobId])).toMatchObject({
     code: 1,
@@ -71,9 +72,9 @@ test("a change whose check fails on the tree as it is now stays out of it, unles
 });
 
 test("a worktree job whose check needs an ignored file fails before its agent starts", async () => {
-  const { project, agent, finish } = jobProject({ ".gitignore": ".env\n" });
+  const { project, agent, work } = supervisedProject({ ".gitignore": ".env\n" });
   project.write({ ".env": "" });
-  expect([(await finish("--worktree", "--check", "cat .env")).error, agent.runs()]).toEqual([
+  expect([(await work({ worktree: true, check: "cat .env" })).error, agent.runs()]).toEqual([
     expect.stringContaining("has no .env"),
     [],
   ]);
@@ -81,8 +82,8 @@ test("a worktree job whose check needs an ignored file fails before its agent st
 
 test("a job with no check has nothing installed for it, so its agent's scripts never run", async () => {
   const manifest = { dependencies: { self: "file:lib" }, scripts: { preinstall: 'touch "$HOME/ran"' } };
-  const { project, finish } = jobProject(FILES, [{ write: "package.json", content: JSON.stringify(manifest) }]);
-  const { jobId, newDependencies } = await finish("--worktree");
+  const { project, work } = supervisedProject(FILES, [{ write: "package.json", content: JSON.stringify(manifest) }]);
+  const { jobId, newDependencies } = await work({ worktree: true });
   expect((await project.must("job", "apply", jobId)).stdout).toContain("run: npm install");
   expect([newDependencies, existsSync(project.path("../home/ran"))]).toEqual([["self"], false]);
 });
@@ -90,38 +91,32 @@ test("a job with no check has nothing installed for it, so its agent's scripts n
 const MEGABYTE = 1024 * 1024;
 
 test("a worktree stays if its agent edited an untracked file that no patch can hold, and only then", async () => {
-  const { project, finish, worktrees } = jobProject(
+  const { project, work, worktrees } = supervisedProject(
     FILES,
     [{ run: "cksum data.db > sum" }],
     [{ run: "echo row >> data.db" }],
   );
   project.write({ "data.db": Buffer.alloc(33 * MEGABYTE) });
-  expect([(await finish("--worktree")).filesChanged, worktrees()]).toEqual([["sum"], []]);
-  const { notes } = await finish("--worktree");
+  expect([(await work({ worktree: true })).filesChanged, worktrees()]).toEqual([["sum"], []]);
+  const { notes } = await work({ worktree: true });
   expect(worktrees()).toHaveLength(1);
   expect(notes).toContainEqual(expect.stringContaining(`${worktrees()[0]}/data.db`));
   expect(statSync(`${worktrees()[0]}/data.db`).size).toBe(33 * MEGABYTE + 4);
 });
 
-test("an untracked file that grows past that size is changed, and not deleted", async () => {
-  const { project, finish } = jobProject(FILES, [{ run: `head -c ${31 * MEGABYTE} /dev/zero >> data.db` }]);
-  project.write({ "data.db": Buffer.alloc(2 * MEGABYTE) });
-  await project.must("job", "apply", (await finish("--worktree")).jobId);
-  expect(statSync(project.path("data.db")).size).toBe(33 * MEGABYTE);
-});
-
 const SERVICES = { DATABASE_URL: "file:real.db", PGHOST: "real", QUEUE: "redis://real.invalid", DB_NAME: "real" };
 
 test("the variables that name the user's services reach nothing in a worktree, unless they are asked for", async () => {
-  const { project, agent, finish } = jobProject(FILES, [{ write: "new.txt", content: "new\n" }]);
+  const { project, agent, work } = supervisedProject(FILES, [{ write: "new.txt", content: "new\n" }]);
   const harmless = { TEST_DATABASE_URL: "postgres://test.invalid/test", ANTHROPIC_BASE_URL: "https://api.invalid" };
   Object.assign(project.env, SERVICES, harmless);
   project.write({ ".handoff/config.json": '{ "copyToWorktrees": ["$DB_NAME"] }' });
   const seen = 'echo "[$DATABASE_URL$PGHOST$QUEUE|$DB_NAME]" >> "$HOME/seen"; test -f new.txt';
-  await project.must("job", "apply", (await finish("--worktree", "--check", seen)).jobId);
+  await project.must("job", "apply", (await work({ worktree: true, check: seen })).jobId);
   expect(new Set(project.read("../home/seen").trim().split("\n"))).toEqual(new Set(["[|real]"]));
-  await finish("--dir", (await project.must("new", "A change", "--json")).json.worktree_path);
-  await finish();
+  const { worktree_path } = (await project.must("new", "A change", "--json")).json;
+  await work({ workingDirectory: worktree_path });
+  await work();
   const [inWorktree, inChangeSet, atHome] = agent.runs().map(({ env }) => env);
   for (const env of [inWorktree, inChangeSet]) {
     expect(Object.keys(SERVICES).filter((name) => name in env)).toEqual(["DB_NAME"]);
@@ -133,9 +128,9 @@ test("the variables that name the user's services reach nothing in a worktree, u
 test.each(["set -u; echo $DATABASE_URL", "echo connect ECONNREFUSED 127.0.0.1:5432; exit 1"])(
   "a check that needs such a variable fails with the remedy, before any agent starts: %s",
   async (check) => {
-    const { project, agent, finish } = jobProject(FILES);
+    const { project, agent, work } = supervisedProject(FILES);
     project.env.DATABASE_URL = SERVICES.DATABASE_URL;
-    expect([(await finish("--worktree", "--check", check)).error, agent.runs()]).toEqual([
+    expect([(await work({ worktree: true, check })).error, agent.runs()]).toEqual([
       expect.stringContaining('"copyToWorktrees": ["$DATABASE_URL"]'),
       [],
     ]);

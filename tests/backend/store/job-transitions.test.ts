@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { getJob, readAttachment } from "../../../src/backend/jobs/table.ts";
+import { readAttachment, selectJobs } from "../../../src/backend/jobs/table.ts";
 import * as jobs from "../../../src/backend/jobs/transitions.ts";
 import { listEvents } from "../../../src/backend/store/events.ts";
 import { describeEachEngine, testBackend } from "../../support/stores.ts";
@@ -7,20 +7,24 @@ import { sampleJob } from "../jobs/sample-job.ts";
 
 const MINUTE = 60_000;
 const apply = (store, transition, ...args) => store.transaction((transaction) => transition(transaction, ...args));
-const eventTypes = async (store, id) => (await listEvents(store, { subject: id })).map(({ type }) => type);
 
-async function runningJob(store) {
-  const { id } = await apply(store, jobs.insertJob, sampleJob());
-  return apply(store, jobs.startJob, await apply(store, jobs.claimJob, id, "first", MINUTE));
+async function insertRunning(transaction) {
+  const { id } = await jobs.insertJob(transaction, sampleJob());
+  return jobs.startJob(transaction, await jobs.claimJob(transaction, id, "first", MINUTE));
 }
+
+const runningJob = (store) => apply(store, insertRunning);
 
 describeEachEngine("job transitions", (engine) => {
   test("cancel racing completion, 200 times, never changes a final state", async () => {
     const { store, caller } = await engine.open();
     const { store: other } = await testBackend(caller);
-    const winners = new Set();
-    for (let round = 0; round < 200; round++) {
-      const job = await runningJob(store);
+    const running = [];
+    await store.transaction(async (transaction) => {
+      while (running.length < 200) running.push(await insertRunning(transaction));
+    });
+    const winners = [];
+    for (const [round, job] of running.entries()) {
       const racers = [
         () => apply(store, jobs.finishJob, job, { status: "completed" }),
         () => apply(other, jobs.finishJob, job.id, { status: "cancelled" }),
@@ -29,12 +33,16 @@ describeEachEngine("job transitions", (engine) => {
         Boolean,
       );
       expect(accepted).toHaveLength(1);
-      const { status, finishedAt } = accepted[0];
-      expect(await getJob(other, job.id)).toMatchObject({ status, finishedAt });
-      expect(await eventTypes(store, job.id)).toEqual(["task_created", "task_started", `task_${status}`]);
-      winners.add(status);
+      winners.push(accepted[0]);
     }
-    expect(winners.size).toBe(2);
+    const endOf = ({ id, status, finishedAt }) => [id, status, finishedAt];
+    expect((await selectJobs(other, "ORDER BY seq")).map(endOf)).toEqual(winners.map(endOf));
+    const events = await listEvents(store, { limit: 1000 });
+    const typesOf = ({ id }) => events.filter(({ subject }) => subject === id).map(({ type }) => type);
+    expect(winners.map(typesOf)).toEqual(
+      winners.map(({ status }) => ["task_created", "task_started", `task_${status}`]),
+    );
+    expect(new Set(winners.map(({ status }) => status)).size).toBe(2);
   });
 
   test("a holder that was replaced can no longer renew, save or finish", async () => {

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { listJobs } from "../../../src/backend/jobs/operations.ts";
@@ -129,8 +129,12 @@ test("pg is optional, so that installing the kit does not fetch it", () => {
 
 test("without pg, naming a PostgreSQL store gives the command that installs it", async () => {
   const copy = scratchFolder();
-  for (const name of ["bin", "src", "package.json"])
-    cpSync(join(repositoryRoot, name), join(copy, name), { recursive: true });
+  cpSync(join(repositoryRoot, "bin"), join(copy, "bin"), { recursive: true });
+  // With these as links, the copy takes the package's builds for its own.
+  for (const name of ["src", "dist", "package.json", "package-lock.json", "bin/loader/build.cjs"]) {
+    rmSync(join(copy, name), { force: true });
+    symlinkSync(join(repositoryRoot, name), join(copy, name));
+  }
   mkdirSync(join(copy, "node_modules"));
   for (const name of readdirSync(join(repositoryRoot, "node_modules")).filter((name) => !name.startsWith("pg"))) {
     symlinkSync(join(repositoryRoot, "node_modules", name), join(copy, "node_modules", name));

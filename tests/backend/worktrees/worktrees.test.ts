@@ -1,19 +1,19 @@
-import { lstatSync, mkdirSync, readdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { lstatSync, mkdirSync, readdirSync, readlinkSync, statSync, symlinkSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { SPARES } from "../../../src/backend/worktrees/copies.ts";
 import { deliver } from "../../../src/backend/worktrees/deliver.ts";
 import { installCommands, newDependencies } from "../../../src/backend/worktrees/dependencies.ts";
 import { environmentIn } from "../../../src/backend/worktrees/environment.ts";
-import { furnish } from "../../../src/backend/worktrees/furnish.ts";
+import { withCopyOfTree } from "../../../src/backend/worktrees/furnish.ts";
 import { explainLack } from "../../../src/backend/worktrees/lacks.ts";
-import { pathForWorktree, uncommittedWork, withWorktree } from "../../../src/backend/worktrees/worktree.ts";
-import { gitProject } from "../../support/scratch.ts";
+import { patchSince, takeSnapshot } from "../../../src/backend/worktrees/snapshot.ts";
+import { pathForWorktree, uncommittedWork } from "../../../src/backend/worktrees/worktree.ts";
+import { gitProject, plainProject, scratchFolder } from "../../support/scratch.ts";
 
 async function inWorktree(project, work) {
-  return withWorktree({ cwd: project.root, env: project.env }, await uncommittedWork(project.root), async (folder) => {
-    await furnish(project.root, folder);
-    return work(project.at(folder), { root: project.root, worktree: folder });
-  });
+  const { root, env } = project;
+  return withCopyOfTree({ root, cwd: root, env }, (move) => work(project.at(move.worktree), move));
 }
 
 /** Leaves the project as it was. */
@@ -109,6 +109,26 @@ test("a patch that git gives up on half-way leaves every file as it was", async 
   expect(readdirSync(project.root)).not.toContain("brand");
 });
 
+test("an untracked file that grows past the size of a patch is changed, and not deleted", async () => {
+  const megabyte = 1024 * 1024;
+  const project = gitProject().write({ "data.db": Buffer.alloc(2 * megabyte) });
+  const scratch = scratchFolder();
+  const patch = await inWorktree(project, async (copy) => {
+    const baseline = await takeSnapshot(copy.root, scratch);
+    truncateSync(copy.path("data.db"), 33 * megabyte);
+    return patchSince(copy.root, scratch, baseline);
+  });
+  await deliver(project.root, patch);
+  expect(statSync(project.path("data.db")).size).toBe(33 * megabyte);
+});
+
+test("a submodule's new commit is uncommitted work, though nothing else is", async () => {
+  const project = gitProject();
+  project.git("clone", "-q", ".", "lib");
+  project.commit().at("lib").commit();
+  expect((await uncommittedWork(project.root)).patch.toString()).toContain("+Subproject commit");
+});
+
 test("a lack is named only where the failure shows it", async () => {
   const project = gitProject({ ".gitignore": ".env\ndist/\nlocal_settings.py\nconfig.local.json\n", "test/a.js": "" });
   project.write({
@@ -159,7 +179,14 @@ test.each([
   ["Cargo.toml", "[dependencies]", '[dependencies]\nserde = { version = "1" }', ["serde"], []],
   ["go.mod", "go 1.22", "go 1.22\nrequire golang.org/x/text v0.14.0", ["golang.org/x/text"], []],
 ])("%s: %s to %s", (path, before, after, added, installs) => {
-  const project = gitProject({ [path]: `${before}\n`, "apps/pnpm-lock.yaml": "" });
-  const patch = Buffer.from(project.write({ [path]: `${after}\n` }).git("diff"));
-  expect([newDependencies(patch), installCommands(project.root, patch)]).toEqual([added, installs]);
+  const project = plainProject({
+    [`a/${path}`]: `${before}\n`,
+    [`b/${path}`]: `${after}\n`,
+    "b/apps/pnpm-lock.yaml": "",
+  });
+  const patch = spawnSync("git", ["diff", "--no-index", "--no-prefix", `a/${path}`, `b/${path}`], {
+    cwd: project.root,
+    env: project.env,
+  }).stdout;
+  expect([newDependencies(patch), installCommands(project.path("b"), patch)]).toEqual([added, installs]);
 });
