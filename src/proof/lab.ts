@@ -64,7 +64,9 @@ export class Lab {
   private readonly request: LabRequest;
   private readonly checkSeconds: number;
   private readonly deadline: number;
-  private readonly controls = new Map<Scope, Promise<Outcome>>();
+  /** The scopes whose unaltered run was asked for. Those with the same files share one of `controls`. */
+  private readonly controlled = new Set<Scope>();
+  private readonly controls = new Map<string, Promise<Outcome>>();
   private readonly announced = new Set<string>();
   private readonly waiting: (() => void)[] = [];
   private place: Promise<Place | Unknown> | undefined;
@@ -96,16 +98,18 @@ export class Lab {
     return "slots" in place ? place.slots : 1;
   }
 
-  control(scope: Scope, keepsLinters?: boolean): Promise<Outcome> {
-    const control = this.controls.get(scope) ?? this.runAlone({ ...UNALTERED, keepsLinters }, scope);
-    this.controls.set(scope, control);
+  control(scope: Scope, keepsLinters = false): Promise<Outcome> {
+    const key = JSON.stringify([scope, keepsLinters]);
+    const control = this.controls.get(key) ?? this.runAlone({ ...UNALTERED, keepsLinters }, scope);
+    this.controls.set(key, control);
+    this.controlled.add(scope);
     return control;
   }
 
   /** A failure is held against the unaltered run of the same scope. */
   async run(experiment: Experiment, scope: Scope, control = scope): Promise<Outcome> {
     const outcome = await this.runAlone(experiment, scope);
-    const isCompared = outcome.result === "failed" || (outcome.result === "passed" && this.controls.has(control));
+    const isCompared = outcome.result === "failed" || (outcome.result === "passed" && this.controlled.has(control));
     return isCompared ? comparedWith(await this.control(control, experiment.keepsLinters), outcome) : outcome;
   }
 

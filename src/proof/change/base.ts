@@ -1,6 +1,8 @@
 // Where a change begins. Commits of a lower branch, of a release branch, or pulled from others are no part of it.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isAncestor, tipOf, tryGit } from "../../system/git.ts";
-import { currentBranch, type Repository } from "../../system/repository.ts";
+import { currentBranch, looseTip, type Repository } from "../../system/repository.ts";
 
 /** Stands for a commit where work began before the first one. */
 export const BEFORE_FIRST_COMMIT = "none";
@@ -28,6 +30,13 @@ async function linesOf(root: string, ...args: string[]): Promise<string[]> {
   return (await tryGit(root, args))?.split("\n").filter(Boolean) ?? [];
 }
 
+/** Each local and remote branch, as its ref and that field of `for-each-ref`. */
+async function listBranches(root: string, field: string, ...filter: string[]): Promise<string[][]> {
+  const format = `--format=%(refname) %(${field})`;
+  const lines = await linesOf(root, "for-each-ref", format, ...filter, "refs/heads", "refs/remotes");
+  return lines.map((line) => line.split(" "));
+}
+
 function nameOf(ref: string): string {
   return ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
 }
@@ -39,8 +48,10 @@ function nameOf(ref: string): string {
 export async function forkPoint(repository: Repository, start?: string): Promise<string | undefined> {
   const { root } = repository;
   const branch = currentBranch(repository);
-  const listed = await linesOf(root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes");
-  const lines = listed.map((line) => line.split(" "));
+  // Only a remote's HEAD can name another default, and beside a loose branch that would be a file too.
+  const hasRemoteHead = existsSync(join(repository.commonFolder, "refs/remotes/origin/HEAD"));
+  if (branch === DEFAULT_NAMES[0] && !hasRemoteHead && looseTip(repository)) return undefined;
+  const lines = await listBranches(root, "symref");
   const refs = lines.flatMap(([ref, target]) => (ref && !target ? [ref] : []));
   const remoteHead = lines.find(([ref]) => ref === "refs/remotes/origin/HEAD")?.[1];
   const name = [...(remoteHead ? [nameOf(remoteHead)] : []), ...DEFAULT_NAMES, ...INTEGRATION_NAMES].find((candidate) =>
@@ -83,22 +94,14 @@ async function lowerBranches(
   const commits = await linesOf(root, "rev-list", "--first-parent", `${base}..HEAD`);
   const oldest = commits.at(-1);
   if (!oldest) return [];
-  const sharing = await linesOf(
-    root,
-    "for-each-ref",
-    "--format=%(refname) %(objectname)",
-    "--contains",
-    oldest,
-    "refs/heads",
-    "refs/remotes",
-  );
+  const sharing = await listBranches(root, "objectname", "--contains", oldest);
   const isLocal =
     /^branch: Created from /.test(reflog.at(-1)?.action ?? "") && !reflog.at(-1)?.action.endsWith(`/${branch}`);
   const isOwn = (commit: string, index: number): boolean =>
     own.has(commit) || (start !== undefined && index < commits.findIndex((each) => each.startsWith(start)));
   const earliestOwn = commits.findLastIndex(isOwn);
   const lower: string[] = [];
-  for (const [ref = "", tip] of sharing.map((line) => line.split(" ")).slice(0, MOST_LOWER_BRANCHES)) {
+  for (const [ref = "", tip] of sharing.slice(0, MOST_LOWER_BRANCHES)) {
     if (nameOf(ref) === branch || ref.endsWith("/HEAD")) continue;
     const shared = await tryGit(root, ["merge-base", "HEAD", ref]);
     const place = commits.indexOf(shared ?? "");
@@ -140,11 +143,15 @@ export async function baseSince(
   records: string[],
 ): Promise<Base> {
   const { root } = repository;
-  const passed = fork && !fork.startsWith(start) ? await linesOf(root, "rev-list", `${start}..${fork}`) : [];
-  const reflog = passed[0] ? await readReflog(root, `refs/heads/${currentBranch(repository)}`) : [];
-  const inherited = await inheritedWork(root, reflog, start);
+  const branch = currentBranch(repository);
+  const [passed, reflog] = await Promise.all([
+    fork && !fork.startsWith(start) ? linesOf(root, "rev-list", `${start}..${fork}`) : [],
+    readReflog(root, branch ? `refs/heads/${branch}` : "HEAD"),
+  ]);
+  const inherited = branch && passed[0] ? await inheritedWork(root, reflog, start) : [];
   const foreign = passed.filter((commit) => !inherited.includes(commit));
-  return withoutOthers(repository, foreign.length < passed.length ? start : (fork ?? start), start, records, foreign);
+  const commit = foreign.length < passed.length ? start : (fork ?? start);
+  return withoutOthers(root, commit, { start, records, foreign, onBranch: madeIn(reflog) });
 }
 
 /**
@@ -152,23 +159,19 @@ export async function baseSince(
  * someone who kept the work's `records` in another clone.
  */
 async function withoutOthers(
-  repository: Repository,
+  root: string,
   commit: string,
-  start: string,
-  records: string[],
-  foreign: string[],
+  { start, records, foreign, onBranch }: { start: string; records: string[]; foreign: string[]; onBranch: Set<string> },
 ): Promise<Base> {
-  const { root } = repository;
   const range = ["HEAD", "--not", ...[commit, start].filter((each) => each !== BEFORE_FIRST_COMMIT)];
   const log = await linesOf(root, "log", "--reverse", "--topo-order", "--no-merges", "--format=%H %ae", ...range, "--");
-  if (log.length === 0) return { commit };
-  const [onBranch, inClone, recording, identity] = await Promise.all([
-    readReflog(root, currentBranch(repository) ?? "HEAD").then(madeIn),
+  const commits = log.map((line) => ({ id: line.replace(/ .*/, ""), author: line.replace(/^\S+ ?/, "") }));
+  if (commits.every(({ id }) => onBranch.has(id) && !foreign.includes(id))) return { commit };
+  const [inClone, recording, identity] = await Promise.all([
     readReflog(root, "HEAD").then(madeIn),
     linesOf(root, "log", "--format=%H", "--full-history", "--no-merges", ...range, "--", ...records),
     tryGit(root, ["var", "GIT_AUTHOR_IDENT"]),
   ]);
-  const commits = log.map((line) => ({ id: line.replace(/ .*/, ""), author: line.replace(/^\S+ ?/, "") }));
   const keepers = commits.filter(({ id }) => recording.includes(id));
   const isOwn = ({ id, author }: (typeof commits)[number]): boolean =>
     onBranch.has(id) ||
@@ -179,15 +182,8 @@ async function withoutOthers(
   const newest = others.at(-1);
   if (!newest) return { commit };
   // Most often they all lie below the work, and the newest can simply be the base.
-  const below = await linesOf(
-    root,
-    "rev-list",
-    "--no-merges",
-    newest,
-    "--not",
-    ...(commit === BEFORE_FIRST_COMMIT ? [] : [commit]),
-  );
-  const isBeneath =
-    below.length === others.length && (commit === BEFORE_FIRST_COMMIT || (await isAncestor(root, commit, newest)));
+  const floor = commit === BEFORE_FIRST_COMMIT ? [] : [commit];
+  const below = await linesOf(root, "rev-list", "--no-merges", newest, "--not", ...floor);
+  const isBeneath = below.length === others.length && (!floor[0] || (await isAncestor(root, commit, newest)));
   return isBeneath && below.every((id) => others.includes(id)) ? { commit: newest } : { commit, others };
 }

@@ -1,6 +1,15 @@
 // Confinement on Linux. The check gets a new root in which every folder is an overlay on the real one, so all paths stay
 // as they are, each write lands in a scratch folder, and a socket's file no longer leads to its server.
-import { cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  lstatSync,
+  mkdirSync,
+  opendirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { followLinks, isFolder, isInside, listEntries } from "../../system/files.ts";
@@ -146,8 +155,21 @@ function mirror(folder: string, at: (path: string) => string, project: string, h
     }
     if ((own && !own.isDirectory()) || (isScratchFolder(entry.name) && !isInside(path, project))) return [];
     mkdirSync(at(path), { recursive: true });
-    return holders.has(path) ? mirror(path, at, project, holders) : [path];
+    if (holders.has(path)) return mirror(path, at, project, holders);
+    return isEmpty(path) ? [] : [path];
   });
+}
+
+/** Such a folder has nothing for an overlay to show. One that cannot be listed may still be passed through. */
+function isEmpty(folder: string): boolean {
+  try {
+    const entries = opendirSync(folder, { bufferSize: 1 });
+    const first = entries.readSync();
+    entries.closeSync();
+    return first === null;
+  } catch {
+    return false;
+  }
 }
 
 function copyBeside(from: string, to: string, isWanted: boolean): void {
