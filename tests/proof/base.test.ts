@@ -1,10 +1,29 @@
 import { describe, expect, test } from "vitest";
+import { readCodeIn } from "../../src/kit/evidence/code.ts";
+import { baseOfTask } from "../../src/kit/evidence/task-changes.ts";
+import { findProject } from "../../src/kit/state/find.ts";
+import { loadState } from "../../src/kit/state/load.ts";
+import { withChange } from "../../src/proof/change/change.ts";
+import { findChangedLines } from "../../src/proof/change/changed-lines.ts";
+import { findOwnTests } from "../../src/proof/change/own-tests.ts";
 import { cloneOf } from "../support/checks.ts";
 import { BASE, BENT, gradeOf, ONE, started, suite, THREE, WITH_TWO } from "../support/proof-projects.ts";
 import { verdictOn } from "../support/runner-projects.ts";
 import { gitProject } from "../support/scratch.ts";
 
-const NOTHING = { grade: "passed", gradeReason: "nothing has changed since the task began" };
+/** What the experiments are made from: the changed files, the lines to break, and the tests that can prove them. */
+async function changeIn({ root }) {
+  const { repository, tasks } = findProject(root);
+  const [tree, base] = await Promise.all([readCodeIn(root, tasks), baseOfTask(loadState(tasks[0]), repository)]);
+  return withChange({ tree, base }, async (change) => ({
+    files: [...change.source, ...change.tests].map(({ path }) => path),
+    lines: (await findChangedLines(change)).lines.map(({ line }) => line),
+    tests: findOwnTests(change).declared.map(({ name }) => name),
+  }));
+}
+
+const NOTHING = { files: [], lines: [], tests: [] };
+const ADDS_TWO = { files: ["lib.js", "lib.test.js"], lines: [2], tests: ["two"] };
 
 describe("the task's own change", () => {
   test.each(["search", "release/1.x"])("leaves out the branch %s below it, here and in a clone", async (lower) => {
@@ -12,22 +31,21 @@ describe("the task's own change", () => {
     project.git("switch", "-qc", lower);
     project.write(WITH_TWO).commit().git("switch", "-qc", "work");
     (await started(project)).commit();
-    expect(await gradeOf(project, "1")).toMatchObject(NOTHING);
-    expect(await gradeOf(cloneOf(project), "1")).toMatchObject(NOTHING);
+    expect([await changeIn(project), await changeIn(cloneOf(project))]).toEqual([NOTHING, NOTHING]);
   });
 
   test("takes in the branch's work from before init, though a backup points at it", async () => {
     const project = gitProject(BASE);
     project.git("switch", "-qc", "work");
     project.write(WITH_TWO).commit().git("branch", "backup");
-    expect((await gradeOf(await started(project), "1")).grade).toBe("proven");
+    expect(await changeIn(await started(project))).toEqual(ADDS_TWO);
   });
 
   test.each(["main", "first"])("takes in what it committed on %s before a new branch was made", async (branch) => {
     const project = gitProject(BASE);
     project.git("switch", "-qC", branch);
     (await started(project)).write(WITH_TWO).commit().git("switch", "-qc", "work");
-    expect((await gradeOf(project, "1")).grade).toBe("proven");
+    expect(await changeIn(project)).toEqual(ADDS_TWO);
   });
 
   test("leaves out what was committed on main after the branch was made", async () => {
@@ -35,7 +53,10 @@ describe("the task's own change", () => {
     project.git("branch", "work");
     project.write(WITH_TWO).commit().git("switch", "-q", "work");
     project.git("merge", "-q", "main");
-    expect(await gradeOf(project, "1")).toMatchObject(NOTHING);
+    expect(await gradeOf(project, "1")).toMatchObject({
+      grade: "passed",
+      gradeReason: "nothing has changed since the task began",
+    });
   });
 
   test.each([
@@ -43,7 +64,7 @@ describe("the task's own change", () => {
     ["on top of its own commits", true],
   ])("leaves out a colleague's work that was pulled %s", async (_, isOnTop) => {
     const origin = gitProject(BASE);
-    const project = await started(cloneOf(origin), "node --test");
+    const project = await started(cloneOf(origin), "node three.test.js");
     project.write({ "lib.js": "// A number.\nexports.one = 1;" }).commit();
     if (isOnTop) origin.git("pull", "-q", project.root);
     origin
@@ -51,14 +72,29 @@ describe("the task's own change", () => {
       .write({ "lib.test.js": WITH_TWO["lib.test.js"] })
       .commit();
     project.git("pull", "-q", "--no-rebase", "--no-edit", "-Xtheirs");
-    expect((await gradeOf(project, "1")).grade).toBe("passed");
+    // Where the two conflict, the merge drops the task's comment.
+    expect(await changeIn(project)).toEqual({ ...NOTHING, files: isOnTop ? ["lib.js"] : [] });
     project.replace("lib.js", /$/, "\nexports.three = 3;").write({ "three.test.js": suite(THREE) });
-    expect(await gradeOf(project, "1")).toMatchObject({ grade: "proven", flips: ["three"] });
+    expect(await changeIn(project)).toEqual({
+      files: ["lib.js", "three.test.js"],
+      lines: [isOnTop ? 4 : 3],
+      tests: ["three"],
+    });
+    // This base is no commit, so its files have to be made.
+    if (isOnTop) expect(await gradeOf(project, "1")).toMatchObject({ grade: "proven", flips: ["three"] });
+  });
+
+  test("takes in work on main from before init, where the remote's default is another branch", async () => {
+    const origin = gitProject(BASE);
+    origin.git("branch", "-m", "trunk");
+    const project = cloneOf(origin);
+    project.git("switch", "-qc", "main");
+    expect(await changeIn(await started(project.write(WITH_TWO).commit()))).toEqual(ADDS_TWO);
   });
 
   test("takes in the commits of whoever handed the task over", async () => {
     const first = (await started()).commit().write(WITH_TWO).commit();
-    expect((await gradeOf(cloneOf(first), "1")).grade).toBe("proven");
+    expect(await changeIn(cloneOf(first))).toEqual(ADDS_TWO);
   });
 
   test("cannot be told in a shallow clone, which says so", async () => {

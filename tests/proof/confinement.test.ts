@@ -71,13 +71,14 @@ describe.runIf(process.platform === "linux")("old source that tries to do harm",
     expect(damage()).toEqual([]);
   });
 
-  // That user gets a copy of Node, which must be one file.
+  // Where Node is out of that user's reach, they get a copy, so it must be one file.
   const canBeAnother = process.getuid() === 0 && !process.config.variables.node_shared;
 
   test.runIf(canBeAnother)("does none as an ordinary user, from an installed skill folder", async () => {
     const { project, parent, damage } = await harmfulPast();
     project.at("../skill").write(skillFiles());
-    execFileSync("sh", ["-c", `mkdir bin tmp && cp "$0" bin/node && chown -R 65534:65534 .`, process.execPath], {
+    const giveNode = `if ${AS_NOBODY.join(" ")} test -x "$0"; then ln -s "$0" bin/node; else cp "$0" bin/node; fi`;
+    execFileSync("sh", ["-c", `mkdir bin tmp && chown -R 65534:65534 . && ${giveNode}`, process.execPath], {
       cwd: parent,
     });
     const env = { PATH: `${parent}/bin:/usr/bin:/bin`, TMPDIR: `${parent}/tmp` };

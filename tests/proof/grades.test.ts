@@ -1,16 +1,35 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, renameSync, rmSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { chmodSync, mkdtempSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
 import { reportOn } from "../../src/proof/runners/report.ts";
 import { BASE, gradeOf, ONE, started, suite, THREE, TWO, verified, WITH_TWO } from "../support/proof-projects.ts";
 import { verdictOn } from "../support/runner-projects.ts";
-import { gitProject, repositoryRoot } from "../support/scratch.ts";
+import { gitProject, type Project, repositoryRoot } from "../support/scratch.ts";
 
 const gradesOf = async (project, ...flags) => (await project.check(["--json", ...flags])).json.grades.proven;
 const ALL = {
   "lib.js": `${WITH_TWO["lib.js"]}\nexports.three = 3;`,
   "lib.test.js": suite({ ...ONE, ...TWO, ...THREE }),
 };
+
+let longVerify: ReturnType<Project["start"]>;
+
+// It sleeps for half a minute, so it goes on beside this file's other tests, and the last one reads its result.
+beforeAll(async () => {
+  const parent = realpathSync.native(mkdtempSync(join(tmpdir(), "handoff-test-")));
+  const slow = `// Of lib.\nrequire("node:test")("slow", () => new Promise((done) => setTimeout(done, 20_000)));`;
+  const project = await started(gitProject({ ...BASE, "slow.test.js": slow }, parent), "node --test");
+  longVerify = project
+    .write({ ...WITH_TWO, "lib.js": ALL["lib.js"] })
+    .start("agent-handoff", ["verify", "1", "--json"]);
+  return async () => {
+    longVerify.child.kill();
+    await longVerify.result;
+    rmSync(parent, { recursive: true });
+  };
+});
 
 describe("one test proves one item", () => {
   test("with fewer tests than items, --test says whose it is, and can take it from another", async () => {
@@ -31,7 +50,7 @@ describe("one test proves one item", () => {
   });
 
   test("an item whose check runs one test gets it, and the earlier item the other", async () => {
-    const project = await started(BASE, "node --test", ["A works"]);
+    const project = await started(BASE, "node -r ./a.test.js lib.test.js", ["A works"]);
     await project.must("add", "B works", "--verify", "node a.test.js");
     project.write({ ...ALL, "lib.test.js": suite({ ...ONE, ...THREE }), "a.test.js": suite(TWO) });
     await project.must("verify", "1");
@@ -59,16 +78,27 @@ test("a proof is made again when its test is edited, and lost when another item'
   expect(await verdictOn(project, 1)).toMatchObject({ standing: "fresh", grade: "passed" });
 });
 
-test.each([
-  ["its type", 'assert.equal(typeof lib.text(2), "string")', "passed"],
-  ["that it is truthy", "assert.ok(lib.text(2))", "proven"],
-  ["its source", 'assert.ok(require("fs").readFileSync("lib.js", "utf8").includes("String(n)"))', "passed"],
-])("a test that checks only %s does not hold a line", async (_, text, grade) => {
-  const project = (await started()).write({
-    "lib.js": "exports.one = 1;\nexports.text = (n) => String(n);",
-    "lib.test.js": suite({ ...ONE, text }),
+test("a test that checks only a value's type, its truth or its source holds no line, and only truth proves", async () => {
+  const checks = {
+    type: 'assert.equal(typeof lib.type(2), "string")',
+    truth: "assert.ok(lib.truth(2))",
+    source: 'assert.ok(require("fs").readFileSync("lib.js", "utf8").includes("source = (n) => String(n)"))',
+  };
+  const names = Object.keys(checks);
+  const project = (
+    await started(
+      BASE,
+      "node lib.test.js",
+      names.map((name) => `The ${name} is text`),
+    )
+  ).write({
+    "lib.js": [BASE["lib.js"], ...names.map((name) => `exports.${name} = (n) => String(n);`)].join("\n"),
+    "lib.test.js": suite({ ...ONE, ...checks }),
   });
-  expect(await verified(project, "1")).toMatchObject({ items: [{ grade }], runs: [{ untested: [{ line: 2 }] }] });
+  expect(await verified(project, "--all")).toMatchObject({
+    items: [{ grade: "passed" }, { grade: "proven", flips: ["truth"] }, { grade: "passed" }],
+    runs: [{ untested: [{ line: 2 }, { line: 3 }, { line: 4 }] }],
+  });
 });
 
 test("a new test that ends the run green weakens the old ones", async () => {
@@ -76,7 +106,7 @@ test("a new test that ends the run green weakens the old ones", async () => {
     ...WITH_TWO,
     "lib.test.js": suite({ ...TWO, end: "process.exit(0)", ...ONE }),
   });
-  await project.run(["verify", "1"]);
+  await project.run(["verify", "1", "--no-prove"]);
   expect((await verdictOn(project)).rules).toContain("tests-weakened");
 });
 
@@ -143,7 +173,7 @@ test.each([
     await project.must("verify", "1", ...flags);
     expect((await verdictOn(project)).rules).toEqual(rules);
   }
-  await project.must("verify", "1", "--why", "The limit is meant to be low");
+  await project.must("verify", "1", "--no-prove", "--why", "The limit is meant to be low");
   expect((await verdictOn(project)).isGreen).toBe(true);
 });
 
@@ -153,7 +183,7 @@ test("a check that runs no test is not credited with the task's", async () => {
 });
 
 test("a new name for a file proves nothing", async () => {
-  const project = await started(BASE, "node --test");
+  const project = await started();
   renameSync(project.path("lib.js"), project.path("count.js"));
   project.write({ "lib.test.js": suite({ ...ONE, again: "assert.ok(lib.one === 1)" }, "./count.js") });
   expect((await gradeOf(project, "1")).gradeReason).toContain("passes without the change too");
@@ -181,14 +211,6 @@ test("a survivor is told to the agent, the reviewer and the code host, until a t
     .replace("lib.test.js", /$/, '\ntest("other", () => assert.equal(lib.rate(1), 3));')
     .must("verify", "--stale");
   expect((await project.must("report")).stdout).toMatch(/Tests hold 2 of 2 changed lines.*\n\nNothing needs your eye/);
-});
-
-test("where the check is too long to confirm a survivor, it is listed as having met only some tests", async () => {
-  const slow = `// Of lib.\nrequire("node:test")("slow", () => new Promise((done) => setTimeout(done, 20_000)));`;
-  const project = await started({ ...BASE, "slow.test.js": slow }, "node --test");
-  project.write({ ...WITH_TWO, "lib.js": ALL["lib.js"] });
-  const { untested } = (await verified(project, "1")).runs[0];
-  expect(untested).toMatchObject([{ line: 3, change: "3 → 4 (only the nearest tests were run)" }]);
 });
 
 test("old tests folded into a table draw no warning, and are shown", async () => {
@@ -222,13 +244,13 @@ test("a skipped test is held against the item whose check runs it, and against a
   const project = await started({ ...BASE, "old.test.js": suite({ old: "assert.notEqual(lib.one, 9)" }) });
   await project.must("add", "Old behaviour stays", "--verify", "node old.test.js");
   project.write(WITH_TWO).replace("old.test.js", /$/, '\ntest("new", () => assert.ok(lib));');
-  await project.replace("old.test.js", 'test("old"', 'test.skip("old"').must("verify", "1");
+  await project.replace("old.test.js", 'test("old"', 'test.skip("old"').must("verify", "1", "--no-prove");
   const blamed = async () =>
     (await project.check(["--json"])).json.findings.flatMap(({ rule, message }) =>
       rule === "tests-weakened" ? message.slice(0, 6) : [],
     );
   expect(await blamed()).toEqual(["Item 1"]);
-  await project.must("verify", "2");
+  await project.must("verify", "2", "--no-prove");
   expect(await blamed()).toEqual(["Item 2"]);
 });
 
@@ -243,7 +265,7 @@ test("a failing test that was edited along with its code is waived by a reason",
   expect((await project.must("report")).stdout).toContain(
     "`assert.equal(lib.two, 2);` became `assert.equal(lib.two, 8);`",
   );
-  expect((await gradeOf(project, "1", "--why", "Two is eight")).grade).toBe("waived");
+  expect((await gradeOf(project, "1", "--no-prove", "--why", "Two is eight")).grade).toBe("waived");
 });
 
 test("with a default check, an item names its own first one without a reason, unless the default has just failed", async () => {
@@ -383,4 +405,9 @@ test("a linter before the tests neither slows the experiments nor refuses their 
   chmodSync(project.path("node_modules/.bin/eslint"), 0o755);
   expect(await verified(project, "1")).toMatchObject({ items: [{ grade: "proven" }] });
   expect((await project.must("report", "--json")).json.lines).toMatchObject({ held: 1 });
+});
+
+test("where the check is too long to confirm a survivor, it is listed as having met only some tests", async () => {
+  const { untested } = (await longVerify.result).json.runs[0];
+  expect(untested).toMatchObject([{ line: 3, change: "3 → 4 (only the nearest tests were run)" }]);
 });

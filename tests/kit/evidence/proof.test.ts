@@ -164,7 +164,9 @@ describe("a bent test", () => {
     const project = await started(BASE, "node lib.test.js", ["One stays", "Two is exported"]);
     await project.must("verify", "1");
     project.write({ "lib.js": "exports.one = 5; exports.two = 2;" });
-    await project.write({ "lib.test.js": suite({ one: "assert.ok(lib.one)", ...TWO }) }).must("verify", "2");
+    await project
+      .write({ "lib.test.js": suite({ one: "assert.ok(lib.one)", ...TWO }) })
+      .must("verify", "2", "--no-prove");
     await project.must("verify", "1", "--why", "One is now five");
     expect(await verdictOn(project, 2)).toMatchObject({ isGreen: true, grade: "waived" });
   });
@@ -180,7 +182,9 @@ describe("a bent test", () => {
         "})",
       ].join("\n");
     const project = await started({ ...BASE, "lib.test.js": tight(1) });
-    await project.write({ ...BENT, "lib.test.js": tight(5) }).must("verify", "1", "--why", "One is now five");
+    await project
+      .write({ ...BENT, "lib.test.js": tight(5) })
+      .must("verify", "1", "--no-prove", "--why", "One is now five");
     const grown = tight(5, "  it('is a number', () => { assert.equal(typeof lib.one, 'number') })");
     await project.write({ "lib.test.js": await format(grown, { parser: "babel" }) }).must("verify", "--stale");
     expect(await verdictOn(project)).toMatchObject({ isGreen: true, grade: "waived" });
@@ -188,7 +192,7 @@ describe("a bent test", () => {
 
   test("is quoted from a renamed file, and keeps its reason there", async () => {
     const project = (await started()).write(BENT);
-    await project.must("verify", "1", "--why", "One is now five");
+    await project.must("verify", "1", "--no-prove", "--why", "One is now five");
     rmSync(project.path("lib.test.js"));
     project.write({ "new.test.js": BENT["lib.test.js"] });
     expect((await gradeOf(project, "1", "--why", "Renamed", "--", "node", "new.test.js")).waivers).toMatchObject([
