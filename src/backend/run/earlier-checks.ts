@@ -30,6 +30,7 @@ export function earlierChecks(state: State, items = state.items): EarlierCheck[]
 
 /** Leaves out only a check whose every read is known, and unchanged. */
 export async function checksAtRisk(state: State): Promise<EarlierCheck[]> {
+  if (earlierChecks(state).length === 0) return [];
   const { root } = state.task;
   const supports = await findSupports(state, await readCodeAt(root, [state.task]));
   const atRisk = supports.filter(({ passes }) =>

@@ -30,9 +30,9 @@ export async function landItem(session: Session, item: RunItem, job: Job): Promi
   if (!loadState(task).items.some(({ claim }) => claim === item.claim))
     throw new KitError("not_found", `It is no longer in the task, so the change of ${job.id} was not applied.`);
   const change = await readJobPatch(store, job);
-  const files = await workIn(change.patch, task.root);
+  const files = run.settings.commit ? await workIn(change.patch, task.root) : undefined;
   // After a kill, the change itself may be what is uncommitted.
-  if (run.settings.commit && item.state !== "applying") item.usersFiles = await uncommittedAmong(top, files);
+  if (files && item.state !== "applying") item.usersFiles = await uncommittedAmong(top, files);
   await session.update(item, { state: "applying" });
   const landing = await land(homeOf(session), {
     ...change,
@@ -49,10 +49,7 @@ export async function landItem(session: Session, item: RunItem, job: Job): Promi
   if (!("installs" in landing)) return landing;
   const data = { verification: "verified", installs: landing.installs };
   await store.transaction((transaction) => recordJobEvent(transaction, job, APPLIED_EVENT, data));
-  return {
-    ...landing,
-    refusal: run.settings.commit ? await commitItem(session, item, files, landing.verdict) : undefined,
-  };
+  return { ...landing, refusal: files && (await commitItem(session, item, files, landing.verdict)) };
 }
 
 /** As `verify` would, on a copy: even an accepted migration is for the user to run on their own database. */

@@ -56,7 +56,7 @@ function reasonToStartNothing({ run: { costUsd, settings, outages }, stop, conte
   return costUsd >= maxCostUsd ? `$${costUsd.toFixed(2)} is spent, and --max-cost is $${maxCostUsd}.` : undefined;
 }
 
-function freeAgent({ settings, outages }: Run, { avoids = [] }: RunItem): HeadlessHost | undefined {
+export function freeAgent({ settings, outages }: Run, { avoids = [] }: RunItem): HeadlessHost | undefined {
   const free = settings.agents.filter(
     (agent) => !outages[agent]?.fault && !(Date.parse(outages[agent]?.until ?? "") > Date.now()),
   );

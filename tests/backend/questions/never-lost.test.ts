@@ -1,4 +1,5 @@
 // A question, and then its answer, outlast what goes wrong around them.
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
 import { describeWithPostgres } from "../../support/postgres.ts";
@@ -31,30 +32,35 @@ test.each([
 });
 
 test.each([
-  ["runs to its time-out", { hang: true }, ["--timeout", "8"]],
-  ["fails", { fail: "529 overloaded" }, []],
-])("the question of an agent that asks and then %s stays open", async (_, step, flags) => {
-  const { project, finish, wait } = jobProject(FILES, [ASK, step], [{ say: "Built." }]);
-  const job = await finish(...flags);
+  ["runs to its time-out", [{ run: 'touch "$HOME/later"' }, { hang: true }]],
+  ["fails", [{ fail: "529 overloaded" }]],
+])("the question of an agent that asks and then %s stays open", async (_, steps) => {
+  const { project, wait } = jobProject(FILES, [ASK, ...steps], [{ say: "Built." }]);
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, "clock-jump.cjs"))}` };
+  const { json: job } = await project.run(
+    ["job", "run", "Work", "--agent", "claude", "--timeout", "30", "--wait", "--json"],
+    { env },
+  );
   await project.must("answer", job.waitingOn, ...PICK);
   expect(await wait(job.jobId)).toMatchObject({ status: "completed", output: "Built." });
 });
 
-test.each([
-  [
-    "a payload that is not JSON",
-    { run: "echo 'Redis or memory?' | agent-handoff ask" },
-    /not valid JSON.*Redis or memory/s,
-  ],
-  ["an item that is not there", { run: "agent-handoff ask --item 9 < q.json" }, APPROACH.question],
-  ["its host", { refuseCommand: `agent-handoff ask <<EOF\n${FILES["q.json"]}\nEOF` }, APPROACH.question],
-  ["its host, through a pipe", { refuseCommand: "cat q.json | agent-handoff ask" }, /cat q.json.*Handed off/s],
-])("an ask that is refused for %s still reaches a person", async (_, step, shown) => {
-  const { project, finish, wait } = jobProject(FILES, [step, { say: "Handed off." }], [{ say: "Built." }]);
-  const job = await finish();
-  expect((await questionOf(project, job)).questions[0].question).toMatch(shown);
-  await project.must("answer", job.waitingOn, "--text", "Memory");
-  expect(await wait(job.jobId)).toMatchObject({ status: "completed", output: "Built." });
+test("an ask that is refused for its payload, its item or by its host still reaches a person", async () => {
+  const refusals = [
+    [{ run: "echo 'Redis or memory?' | agent-handoff ask" }, /not valid JSON.*Redis or memory/s],
+    [{ run: "agent-handoff ask --item 9 < q.json" }, APPROACH.question],
+    [{ refuseCommand: `agent-handoff ask <<EOF\n${FILES["q.json"]}\nEOF` }, APPROACH.question],
+    [{ refuseCommand: "cat q.json | agent-handoff ask" }, /cat q.json.*Handed off/s],
+  ];
+  const turns = refusals.map(([step]) => [step, { say: "Handed off." }]);
+  const { project, start, wait } = jobProject(FILES, ...turns, [{ say: "Built." }]);
+  const id = await start();
+  for (const [step, shown] of refusals) {
+    const job = await wait(id);
+    expect((await questionOf(project, job)).questions[0].question, JSON.stringify(step)).toMatch(shown);
+    await project.must("answer", job.waitingOn, "--text", "Memory");
+  }
+  expect(await wait(id)).toMatchObject({ status: "completed", output: "Built." });
 });
 
 test("an ask that the agent gets right the second time is asked once, and a search for the words is no ask", async () => {

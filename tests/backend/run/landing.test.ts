@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { until } from "../../support/scratch.ts";
-import { LIBRARY, nodeTest, planProject, write } from "./plan-project.ts";
+import { leaveRun } from "./left-run.ts";
+import { LIBRARY, NO_PROOF, nodeTest, planProject, write } from "./plan-project.ts";
 
-const MEND = { run: "sed -i 's/=> n;/=> n * 2;/' math.js" };
 const BEND = write("double.test.js", nodeTest("doubles", "double(4)", 4));
-const DOUBLES = { doubles: "node --test double.test.js" };
+const DOUBLES = { doubles: "node double.test.js" };
 
 test.each([[[]], [["--pool"]]])("a bent test stays out of the tree until a person gives a reason %j", async (flags) => {
   const selfWaiver = {
@@ -35,32 +35,20 @@ test.each([[[]], [["--pool"]]])("a bent test stays out of the tree until a perso
 });
 
 test("honest work is proven, and a change that breaks an earlier item or bends its test is held", async () => {
-  const wrongHalf = { run: "sed -i 's|n / 2|n|' math.js" };
-  const { project, run, has } = await planProject({
+  const world = await planProject({
     files: LIBRARY,
-    items: {
-      halves: "node --test half.test.js",
-      named: "grep -q half math.js; exit $?",
-      breaks: [],
-      hides: [],
-      ...DOUBLES,
-    },
-    script: [
-      { when: "breaks", steps: [write("breaks.txt"), wrongHalf] },
-      {
-        when: "hides",
-        steps: [write("hides.txt"), wrongHalf, write("half.test.js", nodeTest("halves", "half(4)", 4))],
-      },
-      {
-        when: "doubles",
-        steps: [
-          MEND,
-          { run: `echo 'test("six", () => assert.equal(require("./math.js").double(3), 6));' >> double.test.js` },
-        ],
-      },
-    ],
+    items: { halves: "node half.test.js", named: "grep -q half math.js; exit $?", breaks: [], hides: [], ...DOUBLES },
   });
-  await project.must("verify", "halves", "named");
+  const { project, run, has } = world;
+  await project.must("verify", "halves", "named", "--no-prove");
+  const wrongHalf = { "math.js": LIBRARY["math.js"].replace("n / 2", "n") };
+  const six = 'test("six", () => assert.equal(require("./math.js").double(3), 6));\n';
+  const mended = LIBRARY["math.js"].replace("=> n;", "=> n * 2;");
+  await leaveRun(world, {
+    breaks: { files: { ...wrongHalf, "breaks.txt": "" } },
+    hides: { files: { ...wrongHalf, "hides.txt": "", "half.test.js": nodeTest("halves", "half(4)", 4) } },
+    doubles: { files: { "math.js": mended, "double.test.js": LIBRARY["double.test.js"] + six } },
+  });
   expect((await run()).json.items).toMatchObject([
     { state: "held", reason: expect.stringContaining('It breaks item 1 "halves"') },
     { state: "held", reason: expect.stringContaining("tests-changed") },
@@ -77,17 +65,19 @@ test("honest work is proven, and a change that breaks an earlier item or bends i
 test("changes side by side are merged three-way, and a conflict gets one more try", async () => {
   const edit = (script) => ({ run: `sed -i '${script}' list.txt` });
   const inUsersTree = (script) => ({ run: `sed -i '${script}' "$HOME/../project/list.txt"` });
-  const { project, run } = await planProject({
-    files: { "list.txt": "a\nb\nc\nd\ne\nf\ng\n" },
+  const world = await planProject({
+    files: { ...NO_PROOF, "list.txt": "a\nb\nc\nd\ne\nf\ng\n" },
     items: { near: "grep -q A list.txt", clashes: "grep -q E list.txt", stubborn: "grep -q G list.txt" },
     script: [
-      { when: "near", steps: [edit("s/a/A/"), inUsersTree("s/c/c2/")] },
       { when: "clashes", told: "+E", steps: [edit("s/e/E/")] },
-      { when: "clashes", steps: [edit("s/e/E/"), inUsersTree("s/e/e2/")] },
       { when: "stubborn", steps: [edit("s/g/G/"), inUsersTree("s/g/g2/")] },
     ],
   });
-  project.replace("list.txt", "d", "d1");
+  const { project, run } = world;
+  const before = project.replace("list.txt", "d", "d1").read("list.txt");
+  const raising = (letter) => ({ files: { "list.txt": before.replace(letter, letter.toUpperCase()) } });
+  await leaveRun(world, { near: raising("a"), clashes: raising("e"), stubborn: raising("g") });
+  project.replace("list.txt", /[ceg]/g, "$&2");
   const { json } = await run();
   expect(json.items.map(({ state }) => state)).toEqual(["verified", "verified", "held"]);
   expect(project.read("list.txt")).toBe("A\nb\nc2\nd1\nE2\nf\ng22\n");
@@ -96,10 +86,10 @@ test("changes side by side are merged three-way, and a conflict gets one more tr
 test("a run that is killed while it checks a harmful change leaves nothing of it behind", async () => {
   const pause =
     'test ! -f harm.txt || { touch "$HOME/checking"; while [ ! -f "$HOME/go" ]; do sleep 0.1; done; false; }';
-  const { project, run, has, worktrees } = await planProject({
-    items: { guard: `test -f README.md && (${pause})`, harm: [] },
-  });
+  const world = await planProject({ files: NO_PROOF, items: { guard: `test -f README.md && (${pause})`, harm: [] } });
+  const { project, run, has, worktrees } = world;
   await project.must("verify", "guard");
+  await leaveRun(world, { harm: { files: { "harm.txt": "" } } });
   const first = project.start("agent-handoff", ["run", "--agent", "claude"]);
   await until(() => has("../home/checking"));
   first.child.kill("SIGKILL");

@@ -1,7 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { describeTime } from "../../../src/backend/jobs/outage.ts";
 import { until } from "../../support/scratch.ts";
-import { ASK, nodeTest, planProject, write } from "./plan-project.ts";
+import { leaveRun } from "./left-run.ts";
+import { ASK, NO_PROOF, nodeTest, planProject, write } from "./plan-project.ts";
 
 test("a check that needs an ignored file stops the run before any agent, until the setting copies it", async () => {
   const { project, agent, run } = await planProject({
@@ -12,7 +13,7 @@ test("a check that needs an ignored file stops the run before any agent, until t
   const stopped = await project.run(["run", "--agent", "claude"]);
   expect([stopped.code, agent.runs()]).toEqual([3, []]);
   expect(stopped.stderr).toMatch(/has no \.env.*--setup 'cp \.env\.example \.env'.*"copyToWorktrees": \["\.env"\]/);
-  project.write({ ".handoff/config.json": '{ "copyToWorktrees": [".env"] }' });
+  project.write({ ".handoff/config.json": '{ "copyToWorktrees": [".env"], "prove": false }' });
   expect((await run()).code).toBe(0);
 });
 
@@ -45,7 +46,7 @@ test("no command runs in the user's tree, a new dependency is installed elsewher
 });
 
 test("an agent that gives up is quoted and not paid again, and its edits outside the worktree are named", async () => {
-  const { project, agent, run } = await planProject({
+  const { project, agent, run, status } = await planProject({
     files: { "routes.js": "" },
     items: { orders: "test -f README.md" },
     script: [{ when: "orders", steps: [write("../../stray.txt"), { say: "I could not do this." }] }],
@@ -54,24 +55,33 @@ test("an agent that gives up is quoted and not paid again, and its edits outside
   expect(item).toMatchObject({ state: "failed", reason: expect.stringContaining('said: "I could not do this."') });
   expect([item.strayEdits, agent.runs().length]).toEqual([[expect.stringMatching(/\/stray\.txt$/)], 1]);
   expect(project.read("TASK_STATE.md")).toContain("[ ] orders");
+  expect(await status()).toMatchObject({
+    needsPerson: [{ id: "1", state: "failed", detail: expect.stringContaining("I could not do this.") }],
+    morning: [{ title: "Edits outside a worktree" }, { title: "Closing words" }, { title: "Cost" }],
+  });
 });
 
 test("a dead login costs no item its attempts, and the total says whose cost it lacks", async () => {
   const dead = (when) => ({ when, host: "claude", steps: [{ fail: "API Error: 401 Sign in again." }] });
-  const { agent, run } = await planProject({ items: { tax: [], fee: [] }, script: [dead("tax"), dead("fee")] });
+  const { agent, run } = await planProject({
+    files: NO_PROOF,
+    items: { tax: [], fee: [] },
+    script: [dead("tax"), dead("fee")],
+  });
   expect((await run()).json.items).toMatchObject(
     Array(2).fill({ state: "pending", reason: expect.stringContaining("401") }),
   );
-  expect((await run("--agent", "claude,codex", "--attempts", "1")).json).toMatchObject({
+  expect((await run("tax", "--agent", "claude,codex", "--attempts", "1")).json).toMatchObject({
     status: "completed",
     unknownCost: ["codex"],
     agentFaults: [expect.stringContaining("claude has no login")],
   });
-  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "claude", "codex", "codex"]);
+  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "claude", "codex"]);
 });
 
 test("a question that is answered after --until lands with a bare run", async () => {
   const { project, agent, status, states, row } = await planProject({
+    files: NO_PROOF,
     items: { asks: [] },
     script: [
       { when: "asks", steps: [ASK] },
@@ -89,9 +99,11 @@ test("a question that is answered after --until lands with a bare run", async ()
 });
 
 test("a state file that the user edits while a change is checked keeps that edit", async () => {
-  const edit =
-    'test -f "$HOME/second" && ! test -f "$HOME/third" && touch "$HOME/third" && echo "Mine" >> "$HOME/../project/TASK_STATE.md"; touch "$HOME/second"';
-  const { project, run } = await planProject({ items: { slow: `test -f slow.txt && { ${edit}; }` } });
+  const editOnce =
+    'test -f "$HOME/edited" || { touch "$HOME/edited"; echo "Mine" >> "$HOME/../project/TASK_STATE.md"; }';
+  const world = await planProject({ files: NO_PROOF, items: { slow: `test -f slow.txt && { ${editOnce}; }` } });
+  const { project, run } = world;
+  await leaveRun(world, { slow: { files: { "slow.txt": "" } } });
   expect((await run()).code).toBe(0);
   expect(project.read("TASK_STATE.md")).toMatch(/\[x\] slow[\s\S]*\nMine\n/);
 });
@@ -120,13 +132,14 @@ test.each([
     const code = "exports.sign = (n) => {\n  if (n > 0) return 1;\n  return -1;\n};\n";
     const { project, agent, run } = await planProject({
       files: { "math.js": "exports.sign = () => 0;\n" },
-      items: { signs: "node --test sign.test.js" },
+      items: { signs: "node sign.test.js" },
       script: [
         { when: "signs", steps: [write("math.js", code), write("sign.test.js", nodeTest("signs", "sign(1)", 1))] },
         { when: "Your checks pass", steps: [step] },
       ],
     });
-    expect((await run("--unconfined")).code).toBe(0);
+    const { code: exitCode, json } = await run("--unconfined");
+    expect([exitCode, json.items[0].grade]).toEqual([0, "proven"]);
     expect(agent.runs().map(({ prompt }) => prompt.includes("- math.js:3"))).toEqual([false, true]);
     expect([project.read("math.js"), project.read("sign.test.js").includes("below")]).toEqual([code, isImproved]);
   },

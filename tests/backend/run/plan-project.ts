@@ -1,10 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { selectRuns } from "../../../src/backend/run/record.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { APPROACH, payloadOf } from "../../support/teams.ts";
 
 export const write = (path, content = "done\n") => ({ write: path, content });
 export const ASK = { run: `echo '${payloadOf(APPROACH)}' | agent-handoff ask` };
+/** For a project's `files`, where the extra runs are not the point. */
+export const NO_PROOF = { ".handoff/config.json": '{ "prove": false }' };
 
 /** A library with one test that holds, and one that waits for `double` to be mended. */
 export const LIBRARY = {
@@ -42,7 +45,8 @@ export async function planProject({ files = {}, items, script = [], init = [], e
     status,
     run: (...args) =>
       project.run(["run", "--json", ...(args.includes("--agent") ? [] : ["--agent", "claude"]), ...args]),
-    states: async () => (await status()).runs[0]?.items.map(({ state }) => state) ?? [],
+    /** As the latest run has stored them, which is cheap enough to poll. */
+    states: async () => (await selectRuns(await world.store(), 1))[0]?.items.map(({ state }) => state) ?? [],
     notices: () => (existsSync(notices) ? readFileSync(notices, "utf8").trim().split("\n") : []),
     has: (path) => existsSync(project.path(path)),
   };

@@ -1,7 +1,10 @@
 import { expect, test, vi } from "vitest";
+import { selectRuns } from "../../../src/backend/run/record.ts";
+import { freeAgent } from "../../../src/backend/run/schedule.ts";
 import { parseUntil } from "../../../src/backend/run/until.ts";
 import { until } from "../../support/scratch.ts";
-import { ASK, planProject, write } from "./plan-project.ts";
+import { leaveRun } from "./left-run.ts";
+import { ASK, NO_PROOF, planProject, write } from "./plan-project.ts";
 
 const statesOf = ({ json }) => json.items.map(({ state }) => state);
 
@@ -32,37 +35,45 @@ test("items go through set-up, agent and check in their order, and the user's ow
   expect((await project.must("run", "--agent", "claude")).stdout).toContain("verified already");
 });
 
-test("a limit moves the item to the next agent with its work and transcript, and uses up no attempt", async () => {
+test("a limit uses up no attempt: the item goes to the next agent with its work and transcript, or waits for the reset", async () => {
   const { project, agent, run } = await planProject({
-    items: { parser: "test -f half.txt && test -f rest.txt", other: [] },
+    files: NO_PROOF,
+    items: { parser: "test -f half.txt && test -f rest.txt" },
     script: [
       {
         when: "parser",
         host: "claude",
         steps: [write("half.txt"), { say: "Half is done." }, { fail: "API Error: 429" }],
       },
-      { when: "parser", steps: [{ run: "cp half.txt rest.txt" }] },
+      { when: "parser", told: "codex reached a rate limit", steps: [{ run: "cp half.txt rest.txt" }] },
+      { when: "parser", steps: [{ fail: "You've hit your usage limit. Try again in 1 seconds." }] },
     ],
   });
   project.env.AGENT_HANDOFF_RETRY_SECONDS = "600";
-  expect((await run("--agent", "claude,codex", "--attempts", "1")).code).toBe(0);
+  expect(await run("--agent", "claude,codex", "--attempts", "1")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("limited. No agent is available"),
+  });
   expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "codex", "codex"]);
   expect(agent.runs()[1].prompt).toMatch(/claude reached a rate limit[\s\S]*Half is done\./);
 });
 
-test("with no agent left it waits for the reset", async () => {
-  const { run } = await planProject({
-    items: { only: [] },
-    script: [
-      { when: "only", told: "An earlier try", steps: [write("only.txt")] },
-      { when: "only", steps: [{ fail: "You've hit your usage limit. Try again in 2 seconds." }] },
-    ],
-  });
-  expect(await run()).toMatchObject({ code: 0, stderr: expect.stringContaining("limited. No agent is available") });
+const [PAST, FUTURE] = ["2020-01-01T00:00:00.000Z", "2999-01-01T00:00:00.000Z"];
+
+test.each([
+  ["nothing is in the way", {}, {}, "claude"],
+  ["the first is at its limit", { claude: { until: FUTURE } }, {}, "codex"],
+  ["that limit has been reset", { claude: { until: PAST } }, {}, "claude"],
+  ["the first has a dead login", { claude: { until: PAST, fault: "No login" } }, {}, "codex"],
+  ["the first broke down on it", {}, { avoids: ["claude"] }, "codex"],
+  ["both are at their limits", { claude: { until: FUTURE }, codex: { until: FUTURE } }, {}, undefined],
+])("the agent for an item where %s", (_, outages, item, agent) => {
+  expect(freeAgent({ settings: { agents: ["claude", "codex"] }, outages }, item)).toBe(agent);
 });
 
 test("a failed check is tried again with its output, and what cannot be done is named with its reason", async () => {
-  const { project, run, has } = await planProject({
+  const world = await planProject({
+    files: NO_PROOF,
     items: { mended: "cat mended.txt", hopeless: [], later: ["--after", "hopeless"], vacuous: "true" },
     script: [
       { when: "mended", told: "No such file", steps: [{ run: "mv draft.txt mended.txt" }] },
@@ -70,6 +81,8 @@ test("a failed check is tried again with its output, and what cannot be done is 
       { when: "hopeless", steps: [write("wrong.txt")] },
     ],
   });
+  const { project, agent, run, has } = world;
+  await leaveRun(world, { hopeless: { error: "its first try went wrong" } });
   await project.must("add", "unchecked");
   const ended = await run();
   expect([ended.code, ...statesOf(ended)]).toEqual([1, "verified", "failed", "skipped", "skipped", "skipped"]);
@@ -80,10 +93,12 @@ test("a failed check is tried again with its output, and what cannot be done is 
     "It has no check.",
   ]);
   expect([has("wrong.txt"), has("draft.txt")]).toEqual([false, false]);
+  expect(agent.runs().map(({ prompt }) => prompt.split("\n")[0])).toEqual(["mended", "mended", "hopeless"]);
 });
 
 test("a question parks only its own item, and a killed run goes on with the jobs that it had", async () => {
-  const { project, agent, states, status, notices } = await planProject({
+  const world = await planProject({
+    files: NO_PROOF,
     items: { asks: [], quick: [], slow: [] },
     script: [
       { when: "asks", steps: [ASK] },
@@ -91,8 +106,11 @@ test("a question parks only its own item, and a killed run goes on with the jobs
       { when: "slow", steps: [{ run: 'while [ ! -f "$HOME/go" ]; do sleep 0.1; done' }, write("slow.txt")] },
     ],
   });
+  const { project, agent, states, status, notices } = world;
+  await leaveRun(world, { quick: { files: { "quick.txt": "" } } });
   const first = project.start("agent-handoff", ["run", "--agent", "claude"]);
-  await until(async () => (await states()).join() === "asking,verified,working" && agent.runs().length === 3);
+  await until(async () => (await states()).join() === "asking,verified,working" && agent.runs().length === 2);
+  expect((await status()).runs[0].items.map(({ state }) => state)).toEqual(["asking", "verified", "working"]);
   expect(await project.run(["run", "--agent", "claude"])).toMatchObject({ code: 3 });
   first.child.kill("SIGKILL");
   await first.result;
@@ -104,11 +122,12 @@ test("a question parks only its own item, and a killed run goes on with the jobs
   const second = project.run(["run", "--json"]);
   await project.must("answer", needsPerson[0].id, "--pick", "Token bucket");
   expect((await second).json).toMatchObject({ runId: runs[0].runId, status: "completed", counts: { verified: 3 } });
-  expect(agent.runs()).toHaveLength(4);
+  expect(agent.runs()).toHaveLength(3);
 });
 
 test("when its job's supervisor dies too, as in a reboot, the next job goes on from the worktree", async () => {
   const { project, run, row, status, has } = await planProject({
+    files: NO_PROOF,
     items: { long: [] },
     script: [
       { when: "long", told: "An earlier try", steps: [{ run: "mv part.txt long.txt" }] },
@@ -124,18 +143,23 @@ test("when its job's supervisor dies too, as in a reboot, the next job goes on f
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
-test("--max-cost starts nothing more, nor does --until, and Ctrl-C keeps the agent's work for the next run", async () => {
+test("--max-cost starts nothing more", async () => {
+  const world = await planProject({ files: NO_PROOF, items: { cheap: [], next: [] } });
+  await leaveRun(world, { cheap: { files: { "cheap.txt": "" }, progress: { usage: { costUsd: 0.01 } } } });
+  const capped = await world.run("--max-cost", "0.01");
+  expect([capped.code, ...statesOf(capped)]).toEqual([1, "verified", "pending"]);
+  expect(capped.json.items[1].reason).toContain("--max-cost");
+});
+
+test("--until starts nothing more, and Ctrl-C keeps the agent's work for the next run", async () => {
   const { project, run, has } = await planProject({
-    items: { cheap: [], long: [] },
+    files: NO_PROOF,
+    items: { long: [] },
     script: [
       { when: "long", told: "stopped part-way", steps: [{ run: "mv part.txt long.txt" }] },
       { when: "long", steps: [write("part.txt"), { run: 'touch "$HOME/began"' }, { hang: true }] },
     ],
   });
-  const capped = await run("--max-cost", "0.01");
-  expect([capped.code, ...statesOf(capped)]).toEqual([1, "verified", "pending"]);
-  expect(capped.json.items[1].reason).toContain("--max-cost");
-
   const started = project.start("agent-handoff", ["run", "--agent", "claude", "--until", "60m", "--json"]);
   await until(() => has("../home/began"));
   started.child.kill("SIGINT");
@@ -151,14 +175,17 @@ test("--max-cost starts nothing more, nor does --until, and Ctrl-C keeps the age
 });
 
 test("--detach returns with the run going, and --commit commits an item's files and none of the user's", async () => {
-  const { project, status } = await planProject({
-    files: { "shared.txt": "1\n2\n3\n4\n5\n6\n7\n8\n" },
+  const lines = "1\n2\n3\n4\n5\n6\n7\n8\n";
+  const world = await planProject({
+    files: { ...NO_PROOF, "shared.txt": lines },
     items: { clean: [], mixed: "grep -q eight shared.txt" },
-    script: [{ when: "mixed", steps: [{ run: "sed -i s/8/eight/ shared.txt" }] }],
   });
+  const { project, status, store } = world;
+  await leaveRun(world, { mixed: { files: { "shared.txt": lines.replace("8", "eight") } } });
   project.replace("shared.txt", "1", "mine").write({ "staged.txt": "" }).git("add", "staged.txt");
   const { stdout } = await project.must("run", "--agent", "claude", "--detach", "--commit");
-  const run = await until(async () => (await status()).runs.find((one) => one.status !== "running"));
+  await until(async () => !(await selectRuns(await store(), 1))[0].holder, "the run to end");
+  const [run] = (await status()).runs;
   expect(run).toMatchObject({ runId: stdout.trim(), status: "completed" });
   expect(run.items[1].reason).toContain("not committed: shared.txt");
   const committed = project.git("log", "--format=", "--name-only", "--grep=^clean$").split("\n");

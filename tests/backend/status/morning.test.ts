@@ -1,15 +1,35 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
-import { gitProject, until } from "../../support/scratch.ts";
+import { gitProject } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
 import { verifiedTask } from "../../support/tasks.ts";
-import { LIBRARY } from "../run/plan-project.ts";
-import { BEND, nightProject, obey, runUntilAsked } from "./night.ts";
+import { leaveRun } from "../run/left-run.ts";
+import { LIBRARY, NO_PROOF, planProject } from "../run/plan-project.ts";
+import { BEND, obey } from "./night.ts";
+
+const CANCELLED_WHILE_ASKING = { status: "cancelled", item: () => ({ state: "asking" }) };
+
+/** Each item's check passes already, and its agent does nothing, so a try is soon over. */
+function idleProject(...claims) {
+  const items = Object.fromEntries(claims.map((claim) => [claim, "test -f README.md"]));
+  return planProject({ items, script: claims.map((when) => ({ when, steps: [] })) });
+}
 
 test("status and report tell the same of a night, and what a person settles stays settled", async () => {
-  const items = { doubles: "node --test double.test.js", follows: ["--after", "doubles"], quits: [], depends: [] };
-  const { project, run, status } = await nightProject(items);
+  const night = await planProject({
+    files: { ...LIBRARY, ...NO_PROOF },
+    items: { doubles: "node double.test.js", follows: ["--after", "doubles"], quits: [], depends: [] },
+  });
+  const { project, run, status } = night;
+  await leaveRun(night, {
+    doubles: { files: { [BEND.write]: BEND.content }, result: { output: "All tests pass." } },
+    quits: { error: 'the agent changed nothing, and said: "I could not do this."', result: { output: "No." } },
+    depends: {
+      files: { "depends.txt": "" },
+      result: { output: "Added left.", newDependencies: ["example.com/left"] },
+    },
+  });
   await run("--attempts", "1", "--parallel", "3");
   const { needsPerson, morning } = await status();
   expect(needsPerson).toMatchObject([
@@ -56,33 +76,33 @@ test("status and report tell the same of a night, and what a person settles stay
 });
 
 test("a job that is cancelled after --until leaves a failed item, whose command tries it again", async () => {
-  const night = await nightProject({ asks: [] });
+  const night = await idleProject("asks");
   const { project, status, agent } = night;
-  await (await runUntilAsked(night))();
-  await project.must("job", "cancel", (await status()).jobs[0].jobId);
+  await leaveRun(night, { asks: CANCELLED_WHILE_ASKING }, { finishedAt: new Date().toISOString() });
   const { needsPerson } = await status();
   expect(needsPerson).toMatchObject([{ kind: "item", state: "failed", command: "agent-handoff run 1 --agent claude" }]);
-  await (await runUntilAsked(night, "1"))();
-  expect(agent.runs()).toHaveLength(2);
+  await obey(project, needsPerson[0].command);
+  expect(agent.runs()).toHaveLength(1);
 });
 
 test("a held item is tried again by its command, also if its run was interrupted", async () => {
-  const { project, status, states, agent } = await nightProject({ doubles: "node --test double.test.js", asks: [] });
-  const { child, result } = project.start("agent-handoff", ["run", "--agent", "claude"]);
-  await until(async () => (await states()).join() === "held,asking");
-  child.kill("SIGKILL");
-  await result;
+  const night = await idleProject("doubles", "asks");
+  const { project, status, agent } = night;
+  const held = {
+    files: { "a.txt": "" },
+    item: ({ id }) => ({ state: "held", command: `agent-handoff job apply ${id}`, requestKey: undefined }),
+  };
+  await leaveRun(night, { doubles: held, asks: CANCELLED_WHILE_ASKING });
   const { needsPerson } = await status();
-  await project.must("job", "cancel", (await status()).jobs[0].jobId);
   await obey(project, needsPerson.find(({ retry }) => retry).retry);
-  expect(agent.runs().map(({ prompt }) => prompt.split("\n")[0])).toEqual(["doubles", "asks", "doubles"]);
+  expect(agent.runs().map(({ prompt }) => prompt.split("\n")[0])).toEqual(["doubles"]);
 });
 
 test("a job of its own that needs a waiver has both commands, and goes once it is tried again", async () => {
   const mend = { run: "sed -i 's/(n) => n;/(n) => n * 2;/' math.js" };
-  const { project, finish, wait } = jobProject(LIBRARY, [BEND], [mend]);
+  const { project, finish, wait } = jobProject({ ...LIBRARY, ...NO_PROOF }, [BEND], [mend]);
   const needs = async () => (await project.must("status", "--all", "--json")).json.needsPerson;
-  await finish("--worktree", "--check", "node --test double.test.js");
+  await finish("--worktree", "--check", "node double.test.js");
   const [held] = await needs();
   expect(held).toMatchObject({ state: "needs a waiver", command: expect.stringContaining("--why TEXT") });
   const { jobId } = await wait((await obey(project, held.retry)).stdout.trim());
@@ -94,7 +114,7 @@ test("status names the lines that no test holds", async () => {
   await project.must("init", "--goal", "Double");
   await project.must("add", "Doubles");
   project.replace("math.js", "(n) => n;\n", "(n) => n * 2;\nexports.isSmall = (n) => n < 3;\n");
-  await project.must("verify", "1", "--prove", "--unconfined", "--", "node", "--test", "double.test.js");
+  await project.must("verify", "1", "--prove", "--unconfined", "--", "node", "double.test.js");
   expect((await project.must("status")).stdout).toMatch(/^Untested lines:\s+math\.js:3 passes with `.+ → .+`$/m);
 });
 

@@ -26,9 +26,9 @@ export function obey(project, command) {
 }
 
 /** Starts a run with --until, and waits for its question. What it gives makes that time come. */
-export async function runUntilAsked({ project, status }, ...args) {
+export async function runUntilAsked({ project, states }, ...args) {
   const running = project.run(["run", ...args, "--agent", "claude", "--until", "60m"]);
-  await until(async () => (await status()).runs[0]?.items.some(({ state }) => state === "asking"), "the question");
+  await until(async () => (await states()).includes("asking"), "the question");
   return async () => {
     const now = Date.now;
     const clock = vi.spyOn(Date, "now").mockImplementation(() => now() + 3_600_000);
