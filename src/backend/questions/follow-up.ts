@@ -9,16 +9,13 @@ import { getJob } from "../jobs/table.ts";
 import { tendJob } from "../jobs/tend.ts";
 import type { Context } from "../operations/operation.ts";
 import { updateRow } from "../store/sql.ts";
-import { type Option, pickedOptions } from "./payload.ts";
+import { type Answer, pickedOptions } from "./payload.ts";
 import type { FollowUp, Question } from "./question.ts";
 import { recordAnswer } from "./record.ts";
 import { readQuestion, selectQuestions } from "./table.ts";
 
-export function delegationsOf(
-  { id, jobId, asked }: Pick<Question, "id" | "jobId" | "asked">,
-  options: Option[],
-): Delegation[] {
-  return options
+export function delegationsOf({ id, jobId, asked }: Question, answers: Answer[]): Delegation[] {
+  return pickedOptions(asked.questions, answers)
     .flatMap(({ handoff }) => handoff ?? [])
     .map(({ target, repo, ...input }, index) => ({
       target,
@@ -48,7 +45,7 @@ export async function followUp(context: Context, question: Question): Promise<Qu
   await attempt("The answer is not in DECISIONS.md yet", async () =>
     Object.assign(done, await recordAnswer(id, asked, reply)),
   );
-  for (const delegation of delegationsOf(question, pickedOptions(asked.questions, reply.answers))) {
+  for (const delegation of delegationsOf(question, reply.answers)) {
     await attempt(`${delegation.target} was not started`, async () => {
       done.delegatedTo = [...(done.delegatedTo ?? []), (await startDelegation(context, delegation)).id];
     });

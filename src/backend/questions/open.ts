@@ -20,23 +20,12 @@ export function askedBy({ spec, persona }: Job): Omit<Asked, "summary" | "questi
 }
 
 /** Stores the question, and makes its job wait for it. */
-export async function openQuestion(
-  transaction: Transaction,
-  asked: Asked,
-  jobId?: string,
-  id = randomId("ht_"),
-): Promise<Question> {
-  const question = newQuestion(asked, jobId, id);
-  const { status, createdAt } = question;
+export async function openQuestion(transaction: Transaction, question: Question): Promise<Question> {
+  const { id, status, jobId, createdAt, asked } = question;
   if (jobId !== undefined && !(await markWaiting(transaction, jobId, id)))
     throw cannotWait(await getJob(transaction, jobId));
-  await insertRow(transaction, "questions", {
-    id,
-    status,
-    job_id: jobId,
-    created_at: createdAt,
-    asked: JSON.stringify(asked),
-  });
+  const row = { id, status, job_id: jobId, created_at: createdAt, asked: JSON.stringify(asked) };
+  await insertRow(transaction, "questions", row);
   await transaction.record({ type: "question.opened", subject: id, actor: asked.asker, data: { jobId } });
   return question;
 }
@@ -49,7 +38,7 @@ export function askInWords(transaction: Transaction, job: Job, words: string): P
     questions: [{ question, header: "Input", multiSelect: false, options: [] }],
     ...askedBy(job),
   };
-  return openQuestion(transaction, asked, job.id);
+  return openQuestion(transaction, newQuestion(asked, job.id));
 }
 
 function cannotWait(job: Job): KitError {

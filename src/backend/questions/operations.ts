@@ -19,7 +19,7 @@ import { requireAllowed } from "../operations/folders.ts";
 import { type Call, type Context, defineOperation } from "../operations/operation.ts";
 import { delegationsOf, deliver, deliverPending } from "./follow-up.ts";
 import { announce, newQuestion, openQuestion } from "./open.ts";
-import { answerSchema, checkAnswers, pickedOptions, promptsSchema } from "./payload.ts";
+import { answerSchema, checkAnswers, promptsSchema } from "./payload.ts";
 import {
   type Asked,
   QUESTION_STATUSES,
@@ -71,7 +71,7 @@ export const ask = defineOperation({
     }
     if (outbox) return relay(outbox, newQuestion(asked, ownJobId(context.env)));
     const store = await context.store();
-    const question = await store.transaction((transaction) => openQuestion(transaction, asked, job?.id));
+    const question = await store.transaction((transaction) => openQuestion(transaction, newQuestion(asked, job?.id)));
     if (!job) await announce(context, question);
     return viewOf(question);
   },
@@ -126,7 +126,7 @@ export const answerQuestion = defineOperation({
     const question = requireOpen(await readQuestion(store, id));
     const { asked, jobId } = question;
     const answers = checkAnswers(asked.questions, input.answers);
-    const delegations = delegationsOf(question, pickedOptions(asked.questions, answers));
+    const delegations = delegationsOf(question, answers);
     // Tried before anything is stored, so that an answer that cannot be acted on leaves the question open.
     for (const delegation of delegations) await prepareDelegation(context, delegation);
     if (jobId && delegations.length === 0) requireResumable(context, await getJob(store, jobId));
@@ -135,9 +135,7 @@ export const answerQuestion = defineOperation({
     await store.transaction(async (transaction) => {
       // The job's row first, as everywhere else, so that a cancel at the same moment cannot deadlock with this.
       if (jobId) await wakeJob(transaction, jobId, id, message);
-      if (!(await advance(transaction, id, "answered", reply.answeredBy)))
-        requireOpen(await readQuestion(transaction, id));
-      await transaction.query("UPDATE questions SET reply = $2 WHERE id = $1", [id, JSON.stringify(reply)]);
+      if (!(await advance(transaction, id, "answered", reply))) requireOpen(await readQuestion(transaction, id));
     });
     return viewOf(await deliver(context, { ...question, status: "answered", reply }));
   },
@@ -189,7 +187,7 @@ export const recordAnswerIn = defineOperation({
       await transaction.query("UPDATE questions SET asked = $2, follow_up = NULL WHERE id = $1", [id, placed]);
       await transaction.record({ type: "question.placed", subject: id, data: { task } });
     });
-    return viewOf(await deliver(context, await readQuestion(store, id)));
+    return viewNow(context, id);
   },
 });
 
@@ -199,7 +197,7 @@ export const getQuestion = defineOperation({
   readOnly: true,
   input: z.strictObject({ id: z.string() }),
   output: questionView,
-  run: async (context, { id }) => viewOf(await deliver(context, await readQuestion(await context.store(), id))),
+  run: (context, { id }) => viewNow(context, id),
 });
 
 export const getAnswer = defineOperation({
@@ -219,9 +217,13 @@ export const getAnswer = defineOperation({
     if (question.status === "answered" && !question.jobId) {
       await store.transaction((transaction) => advance(transaction, id, "consumed"));
     }
-    return viewOf(await deliver(context, await readQuestion(store, id)));
+    return viewNow(context, id);
   },
 });
+
+async function viewNow(context: Context, id: string): Promise<QuestionView> {
+  return viewOf(await deliver(context, await readQuestion(await context.store(), id)));
+}
 
 export async function waitForAnswer(call: Call, env: NodeJS.ProcessEnv, id: string): Promise<QuestionView> {
   if (ownJobId(env))

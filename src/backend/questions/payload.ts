@@ -5,7 +5,7 @@ import { oneLine } from "../../system/text.ts";
 
 const words = (most: number): z.ZodString => z.string().trim().min(1).max(most);
 
-export const optionSchema = z.strictObject({
+const optionSchema = z.strictObject({
   label: words(200),
   description: z.string().max(2000),
   preview: z.string().max(20_000).optional(),

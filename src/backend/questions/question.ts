@@ -4,44 +4,21 @@ import { z } from "zod";
 import { type Answer, answerSchema, type Prompt, promptSchema } from "./payload.ts";
 
 export const QUESTION_STATUSES = ["open", "answered", "consumed", "cancelled"] as const;
-export type QuestionStatus = (typeof QUESTION_STATUSES)[number];
 
-export interface Asked {
-  summary: string;
-  questions: Prompt[];
-  asker?: string;
+/** `task` names the state files that record the answer, and `item` is the words of the `[?]` that it settles. */
+export interface Asked extends Pick<QuestionView, "summary" | "questions" | "asker" | "task" | "item"> {
   /** Where the state files and the configuration are: for a job, its sender's folder and not its worktree. */
   folder: string;
   /** The machine that the folder is on. */
   machine: string;
-  /** The name of the set of state files that records the answer. */
-  task?: string;
-  /** The words of the `[?]` that the answer settles. */
-  item?: string;
 }
 
-export interface Reply {
-  answers: Answer[];
-  answeredBy: string;
-  answeredAt: string;
-}
+export type Reply = Required<Pick<QuestionView, "answers" | "answeredBy" | "answeredAt">>;
 
 /** What came of an answer outside the store. */
-export interface FollowUp {
-  decision?: string;
-  delegatedTo?: string[];
-  notes?: string[];
-  /** Never stored: some of it has not happened, and `notes` say why. */
-  isStuck?: boolean;
-  /** Those that could record it, until someone chooses. */
-  tasks?: string[];
-}
+export type FollowUp = Pick<QuestionView, "decision" | "delegatedTo" | "notes" | "isStuck" | "tasks">;
 
-export interface Question {
-  id: string;
-  status: QuestionStatus;
-  jobId?: string;
-  createdAt: string;
+export interface Question extends Pick<QuestionView, "id" | "status" | "jobId" | "createdAt"> {
   asked: Asked;
   reply?: Reply;
   /** Absent until all of it is done. */
@@ -68,7 +45,9 @@ export const questionView = z.object({
   decision: text,
   delegatedTo: z.array(z.string()).optional(),
   notes: z.array(z.string()).optional(),
+  /** Never stored: some of what follows from the answer has not happened, and `notes` say why. */
   isStuck: z.boolean().optional(),
+  /** Those that could record it, until someone chooses. */
   tasks: z.array(z.string()).optional(),
 });
 

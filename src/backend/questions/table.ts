@@ -1,14 +1,13 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import type { Sql, SqlValue } from "../store/sql.ts";
-import { updateRow } from "../store/sql.ts";
+import { type Sql, type SqlValue, updateRow } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import { answerText } from "./payload.ts";
-import type { Question, QuestionStatus } from "./question.ts";
+import type { Question, Reply } from "./question.ts";
 
 interface Row {
   id: string;
-  status: QuestionStatus;
+  status: Question["status"];
   job_id: string | null;
   created_at: string;
   asked: string;
@@ -48,10 +47,11 @@ export async function advance(
   transaction: Transaction,
   id: string,
   to: keyof typeof STATUS_BEFORE,
-  actor?: string,
+  reply?: Reply,
 ): Promise<boolean> {
-  const row = await updateRow<Row>(transaction, "questions", { id, status: STATUS_BEFORE[to] }, { status: to });
-  if (row)
-    await transaction.record({ type: `question.${to}`, subject: id, actor, data: { jobId: row.job_id ?? undefined } });
+  const change = { status: to, reply: reply && JSON.stringify(reply) };
+  const row = await updateRow<Row>(transaction, "questions", { id, status: STATUS_BEFORE[to] }, change);
+  const data = { jobId: row?.job_id ?? undefined };
+  if (row) await transaction.record({ type: `question.${to}`, subject: id, actor: reply?.answeredBy, data });
   return row !== undefined;
 }

@@ -6,7 +6,7 @@ import { oneLine } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
 import { putInOutbox, type Unasked } from "../jobs/outbox.ts";
 import type { Transaction } from "../store/store.ts";
-import { askedBy, askInWords, openQuestion } from "./open.ts";
+import { askedBy, askInWords, newQuestion, openQuestion } from "./open.ts";
 import { promptsSchema } from "./payload.ts";
 import { selectQuestions } from "./table.ts";
 
@@ -47,7 +47,7 @@ export async function openUnasked(transaction: Transaction, job: Job, unasked: U
     const { id, questions, summary = oneLine(questions[0]?.question ?? "", 120), ...more } = relayed;
     const isFree = id !== undefined && (await selectQuestions(transaction, "id = $1", [id])).length === 0;
     const asked = { ...askedBy(job), ...(problem ? {} : more), summary, questions };
-    await openQuestion(transaction, asked, job.id, isFree ? id : undefined);
+    await openQuestion(transaction, newQuestion(asked, job.id, isFree ? id : undefined));
     return;
   }
   const parts = problem

@@ -35,18 +35,18 @@ function describeProof({ command, evidence, grade, flips = [], why }: CheckResul
 
 /** Gives the reason if git or a hook refuses. What the user has staged stays staged, and out of the commit. */
 export async function commitFiles(
-  { top, task }: Session,
+  { home, task }: Session,
   files: string[],
   message: string,
 ): Promise<string | undefined> {
   const state = [...Object.values(task.files), join(task.root, ".handoff")].filter(existsSync);
-  const own = state.map((path) => relativePath(top, path));
-  const paths = (await uncommittedAmong(top, [...files, ...own])).filter(
+  const own = state.map((path) => relativePath(home.root, path));
+  const paths = (await uncommittedAmong(home.root, [...files, ...own])).filter(
     (path) => !/\.handoff\/(config\.json|tasks\/)/.test(path) || own.includes(path),
   );
   if (paths.length === 0) return undefined;
   const on = (...args: string[]): ReturnType<typeof runGit> =>
-    runGit(top, ["--literal-pathspecs", ...args, "--pathspec-from-file=-", "--pathspec-file-nul"], {
+    runGit(home.root, ["--literal-pathspecs", ...args, "--pathspec-from-file=-", "--pathspec-file-nul"], {
       input: paths.join("\0"),
     });
   await on("add", "--intent-to-add");

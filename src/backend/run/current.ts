@@ -28,36 +28,34 @@ export function lastAttempts(runs: Run[]): RunItem[] {
   return [...new Map(runs.toReversed().flatMap(({ items }) => items.map((item) => [item.claim, item]))).values()];
 }
 
-/** What the next run is to try again: an item whose job was cancelled, and a held one whose claim is in `refused`. */
-export async function withRefusals(sql: Sql, run: Run, refused: string[] = []): Promise<Run> {
+/** All but what the next run begins anew: an item whose job was cancelled, and a held or failed one that is `named`. */
+export async function itemsToKeep(sql: Sql, run: Run, named: string[]): Promise<RunItem[]> {
   const now = await itemsByTheirJobs(sql, run);
-  const isOver = ({ claim, state }: RunItem, index: number): boolean =>
-    now[index]?.state === "failed" || (state === "held" && refused.includes(claim));
-  return { ...run, items: run.items.map((item, index) => (isOver(item, index) ? { ...item, state: "failed" } : item)) };
+  return run.items.filter((item, index) =>
+    isInFlight(item) ? now[index]?.state !== "failed" : !(needsPerson(item) && named.includes(item.claim)),
+  );
 }
 
 /** A live run follows its jobs by itself, but not what becomes of one that it has held. */
-async function itemsByTheirJobs(sql: Sql, run: Run): Promise<RunItem[]> {
+function itemsByTheirJobs(sql: Sql, run: Run): Promise<RunItem[]> {
   const isAlive = isRunning(run);
-  const items: RunItem[] = [];
-  for (const item of run.items) {
-    const isUnwatched = isInFlight(item) && !isAlive;
-    const job = item.jobId && (isUnwatched || needsPerson(item)) ? await findJob(sql, item.jobId) : undefined;
-    const now = (state: RunItem["state"], reason?: string): number =>
-      items.push({ ...item, state, reason, command: undefined });
-    if (job && (await wasApplied(sql, job))) now("verified");
-    else if (!job || !isUnwatched || waitsForPerson(statusOf(job))) items.push(item);
-    else if (job.status === "cancelled") now("failed", `${job.id} was cancelled.`);
-    else if (isFinished(job)) now("finished", `${job.id} has ended, and its work waits to be checked and taken in.`);
-    else now("working", `${job.id} is at work, but no run is there to take its work in.`);
-  }
-  return items;
+  return Promise.all(run.items.map((item) => itemByItsJob(sql, item, isInFlight(item) && !isAlive)));
+}
+
+async function itemByItsJob(sql: Sql, item: RunItem, isUnwatched: boolean): Promise<RunItem> {
+  const job = item.jobId && (isUnwatched || needsPerson(item)) ? await findJob(sql, item.jobId) : undefined;
+  const now = (state: RunItem["state"], reason?: string): RunItem => ({ ...item, state, reason, command: undefined });
+  if (job && (await wasApplied(sql, job))) return now("verified");
+  if (!job || !isUnwatched || waitsForPerson(statusOf(job))) return item;
+  if (job.status === "cancelled") return now("failed", `${job.id} was cancelled.`);
+  if (isFinished(job)) return now("finished", `${job.id} has ended, and its work waits to be checked and taken in.`);
+  return now("working", `${job.id} is at work, but no run is there to take its work in.`);
 }
 
 function itemsByTheTask(before: RunItem[], { settings }: Run, assessment: Assessment): RunItem[] {
   const { state, beliefs } = assessment;
   const inTask = new Map(state.items.map((item) => [item.claim, item]));
-  const fresh = before.some((item) => item.state === "skipped") ? planItems(assessment, undefined, undefined) : [];
+  const fresh = before.some((item) => item.state === "skipped") ? planItems(assessment) : [];
   const renewed = before.flatMap((item): RunItem[] => {
     const number = inTask.get(item.claim)?.number;
     if (number === undefined) return [];

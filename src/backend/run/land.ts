@@ -11,7 +11,7 @@ import { CHECK_TIMEOUT_SECONDS, type Verdict } from "../jobs/checks.ts";
 import type { Job } from "../jobs/job.ts";
 import { type Landing, land } from "../jobs/land.ts";
 import { type CheckRequest, editsOldTests, runCheck } from "../jobs/run-check.ts";
-import { type Home, runSetUp } from "../jobs/set-up.ts";
+import { runSetUp } from "../jobs/set-up.ts";
 import { onStage, type Stage } from "../jobs/stage.ts";
 import { workIn } from "../jobs/state-in-patch.ts";
 import { readJobPatch } from "../jobs/table.ts";
@@ -26,15 +26,15 @@ import { type Session, setUpNow } from "./session.ts";
 
 /** `refusal` says why it is not committed. */
 export async function landItem(session: Session, item: RunItem, job: Job): Promise<Landing & { refusal?: string }> {
-  const { store, top, task, run } = session;
+  const { store, home, task, run } = session;
   if (!loadState(task).items.some(({ claim }) => claim === item.claim))
     throw new KitError("not_found", `It is no longer in the task, so the change of ${job.id} was not applied.`);
   const change = await readJobPatch(store, job);
   const files = run.settings.commit ? await workIn(change.patch, task.root) : undefined;
   // After a kill, the change itself may be what is uncommitted.
-  if (files && item.state !== "applying") item.usersFiles = await uncommittedAmong(top, files);
+  if (files && item.state !== "applying") item.usersFiles = await uncommittedAmong(home.root, files);
   await session.update(item, { state: "applying" });
-  const landing = await land(homeOf(session), {
+  const landing = await land(home, {
     ...change,
     terms: job.spec,
     setUp: session.setUp,
@@ -55,27 +55,19 @@ export async function landItem(session: Session, item: RunItem, job: Job): Promi
 /** As `verify` would, on a copy: even an accepted migration is for the user to run on their own database. */
 export function verifyOnStage(session: Session, items: VerifyRequest["items"]): Promise<boolean> {
   const { signal } = session.context;
+  const { unconfined } = session.run.settings;
   return onReadyStage(session, async (stage) => {
-    const { passed } = await verifyItems(taskOn(stage, session), {
-      items,
-      env: stage.env,
-      signal,
-      unconfined: session.run.settings.unconfined,
-    });
+    const { passed } = await verifyItems(taskOn(stage, session), { items, env: stage.env, signal, unconfined });
     if (!signal?.aborted) await stage.accept();
     return passed;
   });
 }
 
 function onReadyStage<Result>(session: Session, work: (stage: Stage) => Promise<Result>): Promise<Result> {
-  return onStage(homeOf(session), async (stage) => {
-    await runSetUp(homeOf(session), stage.worktree, setUpNow(session));
+  return onStage(session.home, async (stage) => {
+    await runSetUp(session.home, stage.worktree, setUpNow(session));
     return work(stage);
   });
-}
-
-function homeOf({ top, task, context: { env, signal } }: Session): Home {
-  return { root: top, cwd: task.root, env, signal };
 }
 
 function taskOn({ cwd }: Stage, { run }: Session): Task {

@@ -13,34 +13,28 @@ import { canFail } from "../../system/shell-words.ts";
 import { oneLine, shellQuote } from "../../system/text.ts";
 import { isInFlight, type Run, type RunItem } from "./record.ts";
 
-/** `chosen` are claims. Without them, every open item. `resumed` is given if `last` itself goes on. */
+/** `chosen` are claims. Without them, every open item. `kept` are items of the last run, and `isResumed` says that it goes on. */
 export function planItems(
-  assessment: Assessment,
-  chosen: string[] | undefined,
-  last: Run | undefined,
-  resumed?: { retried?: string[] },
+  { state, beliefs }: Assessment,
+  chosen?: string[],
+  kept: RunItem[] = [],
+  isResumed = false,
 ): RunItem[] {
-  const isResumed = resumed !== undefined;
-  const { state, beliefs } = assessment;
   // What a run has let in makes the items before it stale. Each landing has checked those, and its end refreshes them.
-  const isLanding = last?.items.some(({ state }) => state === "applying");
+  const isLanding = kept.some(({ state }) => state === "applying");
   const isDone = (item: Item): boolean => {
     const { isBelieved = false, standing } = beliefs.get(item) ?? {};
-    return isBelieved || (isLanding === true && standing === "stale");
+    return isBelieved || (isLanding && standing === "stale");
   };
   const planned = state.items.flatMap((item): RunItem[] => {
-    const before = last?.items.find(({ claim }) => claim === item.claim);
+    const before = kept.find(({ claim }) => claim === item.claim);
     const isAsked = chosen?.includes(item.claim);
     const { number } = item;
     // Whatever was asked for now: its job is running, or its change is being checked.
     if (before && isInFlight(before)) return [{ ...before, number }];
     if (before?.state === "verified" && isResumed && item.marker === "verified") return [{ ...before, number }];
-    // Work that waits for a person is done again only when asked for by name.
-    const isHeld = before?.state === "held" && (isResumed || !isAsked);
-    // One that still has its request key was cancelled while no run was there, and has had no verdict.
-    const hasFailed =
-      before?.state === "failed" && isResumed && !before.requestKey && !resumed.retried?.includes(item.claim);
-    if (before?.jobId && (isHeld || hasFailed) && !isDone(item)) return [{ ...before, number }];
+    const waitsForPerson = before?.state === "held" || (before?.state === "failed" && isResumed);
+    if (waitsForPerson && before.jobId && !isDone(item)) return [{ ...before, number }];
     if (chosen && !isAsked) return [];
     if (isDone(item)) return isAsked ? [{ number, claim: item.claim, after: [], state: "verified" }] : [];
     const { earlier, failures, hasConflicted } =
@@ -77,7 +71,7 @@ function planItem(state: State, item: Item, isDone: (item: Item) => boolean): Ru
     const open = others.map((words) => findItem(state, words)).filter((other) => !isDone(other));
     return { ...planned, after: open.map((other) => other.claim) };
   } catch (error) {
-    return skip(`${oneLine(messageOf(error), 200)}`);
+    return skip(oneLine(messageOf(error), 200));
   }
 }
 

@@ -114,6 +114,11 @@ export function isInFlight({ state }: RunItem): boolean {
   return state === "working" || state === "asking" || state === "applying";
 }
 
+/** One that ended at a limit of its own, or with a question open, goes on like one that was interrupted. */
+export function canGoOn({ finishedAt, items }: Run): boolean {
+  return !finishedAt || items.some((item) => isInFlight(item) || item.state === "pending");
+}
+
 export function needsPerson({ state }: Pick<RunItem, "state">): boolean {
   return state === "asking" || state === "held" || state === "failed";
 }

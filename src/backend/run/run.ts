@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { assessTask } from "../../kit/check/assess.ts";
+import { type Assessment, assessTask } from "../../kit/check/assess.ts";
 import { assertEditable } from "../../kit/edit/draft.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { folderOfCheck } from "../../kit/state/check-folder.ts";
@@ -21,7 +21,7 @@ import { requireAgent, requireNetwork } from "../jobs/agent-environment.ts";
 import { setUpOf } from "../jobs/assignment.ts";
 import type { SetUp } from "../jobs/job.ts";
 import { notifyCommand } from "../jobs/notify.ts";
-import { type TrialCheck, tryWorktree } from "../jobs/set-up.ts";
+import { type Home, type TrialCheck, tryWorktree } from "../jobs/set-up.ts";
 import { startDetached } from "../jobs/start-supervisor.ts";
 import type { Context } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
@@ -30,12 +30,12 @@ import { serviceVariables } from "../worktrees/environment.ts";
 import { type Furnishing, planFurnishing } from "../worktrees/furnish.ts";
 import { headCommit, pathForWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { commitFiles } from "./commit.ts";
-import { withRefusals } from "./current.ts";
+import { itemsToKeep } from "./current.ts";
 import { earlierChecks } from "./earlier-checks.ts";
 import { verifyOnStage } from "./land.ts";
 import { commandFor, planItems, reconcile } from "./plan.ts";
 import {
-  isInFlight,
+  canGoOn,
   isRunning,
   placeOf,
   type Run,
@@ -80,21 +80,10 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   await headCommit(task.root);
   const [last] = await selectRuns(await context.store(), 1, placeOf(task));
   if (last && isRunning(last)) throw alreadyRunning(last);
-  // A run that ended at a limit of its own, or with a question open, goes on like one that was interrupted.
-  const isUndone = last?.items.some((item) => isInFlight(item) || item.state === "pending");
-  const interrupted = last?.finishedAt && !(isUndone && !request.settings.agents) ? undefined : last;
-  const inherited = request.settings.agents ? undefined : interrupted;
-  if (!request.settings.agents && !inherited) {
-    throw new KitError(
-      "usage",
-      "--agent is required, such as --agent claude,codex. `agent-handoff job agents` shows which are installed.",
-    );
-  }
-  const given = Object.entries(request.settings).filter(([, value]) => value !== undefined);
-  // Whoever takes a run up after its --until wants it to go on.
-  const { until, ...timeless } = inherited?.settings ?? {};
-  const kept = until && Date.parse(until) > Date.now() ? inherited?.settings : timeless;
-  const settings = validate(runSettings, { ...kept, ...Object.fromEntries(given) }, "The run's options");
+  const inherited = last && canGoOn(last) && !request.settings.agents ? last : undefined;
+  const interrupted = last?.finishedAt ? inherited : last;
+  const isResumed = interrupted !== undefined;
+  const settings = settingsOf(request.settings, inherited?.settings);
   if (!settings.pool) requireNetwork(env);
   for (const agent of settings.pool ? [] : settings.agents) requireAgent(agent, env);
   // A mistake in the user's settings should show now, and not in the night.
@@ -106,9 +95,9 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   if (state.items.length === 0) {
     throw new KitError("not_found", "The task has no items. Add one: agent-handoff add TEXT --verify COMMAND");
   }
-  const chosen =
-    request.items.length > 0 ? request.items.map((item) => findItem(state, item).claim) : inherited?.chosen;
-  const before = last && (await withRefusals(await context.store(), last, request.items.length > 0 ? chosen : []));
+  const named = request.items.map((item) => findItem(state, item).claim);
+  const chosen = named.length > 0 ? named : inherited?.chosen;
+  const before = last ? await itemsToKeep(await context.store(), last, named) : [];
   const run: Run = {
     ...(interrupted ?? { id: randomId("run_"), startedAt: new Date().toISOString(), costUsd: 0 }),
     task: taskLabel(task),
@@ -120,53 +109,59 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
     outages: Object.fromEntries(Object.entries(interrupted?.outages ?? {}).filter(([, { fault }]) => !fault)),
     settings,
     chosen,
-    items: planItems(assessment, chosen, before, interrupted && { retried: request.items.length > 0 ? chosen : [] }),
+    items: planItems(assessment, chosen, before, isResumed),
   };
-  const setUp = setUpOf(state);
-  const guards = earlierChecks(state);
-  const own = state.items.flatMap((item) => {
-    const { check, state: planned } = run.items.find(({ claim }) => claim === item.claim) ?? {};
-    const cwd = join(task.root, folderOfCheck(item, lastRunFor(state, item)));
-    return check && planned === "pending" ? { command: check, cwd } : [];
-  });
-  const known = guards.map((guard) => ({
-    ...guard,
-    passesAtHome: assessment.beliefs.get(guard.item)?.standing === "fresh",
-  }));
-  const trials =
-    own.length === 0 ? [] : [...new Map([...own, ...known].map((one) => [`${one.cwd} ${one.command}`, one])).values()];
   const worktrees = { folder: worktreesFolder(context), ...(await planFurnishing(task.root)) };
   worktrees.lacking.unshift(...serviceVariables(task.root, env).map((name) => `$${name}`));
-  return {
-    task,
-    run,
-    last,
-    isResumed: interrupted !== undefined,
-    setUp,
-    guards: guards.map(({ command }) => command),
-    trials,
-    worktrees,
-  };
+  const guards = earlierChecks(state).map(({ command }) => command);
+  return { task, run, last, isResumed, setUp: setUpOf(state), guards, trials: trialsOf(assessment, run), worktrees };
+}
+
+function settingsOf(asked: Partial<RunSettings>, inherited: RunSettings | undefined): RunSettings {
+  if (!asked.agents && !inherited) {
+    throw new KitError(
+      "usage",
+      "--agent is required, such as --agent claude,codex. `agent-handoff job agents` shows which are installed.",
+    );
+  }
+  const given = Object.entries(asked).filter(([, value]) => value !== undefined);
+  // Whoever takes a run up after its --until wants it to go on.
+  const { until, ...timeless } = inherited ?? {};
+  const kept = until && Date.parse(until) > Date.now() ? inherited : timeless;
+  return validate(runSettings, { ...kept, ...Object.fromEntries(given) }, "The run's options");
+}
+
+function trialsOf({ state, beliefs }: Assessment, { items }: Run): TrialCheck[] {
+  const own = state.items.flatMap((item) => {
+    const { check, state: planned } = items.find(({ claim }) => claim === item.claim) ?? {};
+    const cwd = join(state.task.root, folderOfCheck(item, lastRunFor(state, item)));
+    return check && planned === "pending" ? { command: check, cwd } : [];
+  });
+  if (own.length === 0) return [];
+  const known = earlierChecks(state).map((guard) => ({
+    ...guard,
+    passesAtHome: beliefs.get(guard.item)?.standing === "fresh",
+  }));
+  return [...new Map([...own, ...known].map((one) => [`${one.cwd} ${one.command}`, one])).values()];
 }
 
 /** Before any agent is paid. A run that goes on has been through this. */
-export async function tryPlan({ env, signal }: Context, { task, setUp, trials, isResumed }: Plan): Promise<void> {
-  if (trials.length > 0 && !isResumed)
-    await tryWorktree({ root: topOf(task), cwd: task.root, env, signal }, setUp, trials);
+export async function tryPlan(context: Context, { task, setUp, trials, isResumed }: Plan): Promise<void> {
+  if (trials.length > 0 && !isResumed) await tryWorktree(homeOf(context, task), setUp, trials);
 }
 
-function topOf({ root }: Task): string {
-  return findRepository(root)?.root ?? root;
+function homeOf({ env, signal }: Context, { root }: Task): Home {
+  return { root: findRepository(root)?.root ?? root, cwd: root, env, signal };
 }
 
 export async function performRun(context: Context, plan: Plan): Promise<RunView> {
   const { task, run, setUp } = plan;
   await storeRun(context, plan, processIdentity());
-  const env = { AGENT_HANDOFF_MAX_JOBS: String(Math.max(4, run.settings.parallel)), ...context.env };
-  const top = topOf(task);
   const spares = pathForWorktree(context, SPARES);
   mkdirSync(spares, { recursive: true });
-  const session = openSession({ context: { ...context, env }, store: await context.store(), task, top, run, setUp });
+  const env = { AGENT_HANDOFF_MAX_JOBS: String(Math.max(4, run.settings.parallel)), ...context.env };
+  const ours = { ...context, env };
+  const session = openSession({ context: ours, store: await ours.store(), task, home: homeOf(ours, task), run, setUp });
   try {
     await workThrough(session);
     if (!context.signal?.aborted) await finish(session);
@@ -194,17 +189,19 @@ export async function performRun(context: Context, plan: Plan): Promise<RunView>
 async function finish(session: Session): Promise<void> {
   const { task, run, context } = session;
   const hasLanded = run.items.some(({ state, jobId }) => state === "verified" && jobId);
-  const isStale = [...(await assessTask(task)).beliefs.values()].some(({ standing }) => standing === "stale");
-  if (hasLanded && isStale) {
+  const assessment = await assessTask(task);
+  const needsRefresh = hasLanded && [...assessment.beliefs.values()].some(({ standing }) => standing === "stale");
+  if (needsRefresh) {
     await verifyOnStage(session, "stale").catch((error: unknown) => {
       if (!isKitError(error)) throw error;
       context.notify?.(`The evidence was not refreshed. ${error.message}`);
     });
   }
   if (context.signal?.aborted) return;
-  const refusal = hasLanded && run.settings.commit && (await commitFiles(session, [], "Refresh the evidence"));
+  const commits = hasLanded && run.settings.commit;
+  const refusal = commits && (await commitFiles(session, [], "Refresh the evidence"));
   if (refusal) context.notify?.(`The refreshed evidence is not committed: ${refusal}`);
-  run.items = reconcile(run.items, await assessTask(task));
+  run.items = reconcile(run.items, needsRefresh || commits ? await assessTask(task) : assessment);
   run.finishedAt = new Date().toISOString();
 }
 

@@ -5,7 +5,7 @@ import { oneAtATime } from "../../system/waiting.ts";
 import type { SetUp } from "../jobs/job.ts";
 import { type Notice, notifyPerson } from "../jobs/notify.ts";
 import { outlastingOutage } from "../jobs/outage.ts";
-import { setUpFrom } from "../jobs/set-up.ts";
+import { type Home, setUpFrom } from "../jobs/set-up.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store } from "../store/store.ts";
 import { type Run, type RunItem, saveRun } from "./record.ts";
@@ -14,8 +14,7 @@ interface Ground {
   context: Context;
   store: Store;
   task: Task;
-  /** The top of the user's working tree. */
-  top: string;
+  home: Home;
   run: Run;
   setUp: SetUp | undefined;
 }

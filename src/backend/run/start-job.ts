@@ -51,17 +51,17 @@ export async function startItemJob(session: Session, item: RunItem, agent: Headl
   return job.createdAt < submittedAt && job.attempt === 0 ? launchJob(context, job) : job;
 }
 
-async function earlierWork({ store, top, task }: Session, item: RunItem): Promise<{ start: Buffer; told: string[] }> {
+async function earlierWork({ store, home }: Session, item: RunItem): Promise<{ start: Buffer; told: string[] }> {
   const nothing = Buffer.alloc(0);
   const job = item.earlier && (await findJob(store, item.earlier.jobId));
   if (!item.earlier || !job) return { start: nothing, told: [] };
   const { account, transcriptOf } = item.earlier;
   const change = await readJobPatch(store, job);
-  const { large } = await looseFiles(top);
+  const { large } = await looseFiles(home.root);
   const untouched = large.filter((path) => !job.result?.filesChanged?.includes(path));
   const start = await inScratchFolder(async (scratch) => {
-    const now = (await takeSnapshot(top, scratch, untouched)) ?? "HEAD";
-    return (await fitPatch(top, scratch, now, change, withoutState(task.root)))?.patch;
+    const now = (await takeSnapshot(home.root, scratch, untouched)) ?? "HEAD";
+    return (await fitPatch(home.root, scratch, now, change, withoutState(home.cwd)))?.patch;
   });
   const transcript = transcriptOf && (await readAttachment(store, transcriptOf, "transcript"));
   const told = [

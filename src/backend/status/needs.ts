@@ -11,7 +11,7 @@ import { selectJobs } from "../jobs/table.ts";
 import { type StatusView, statusOf, wasApplied } from "../jobs/views.ts";
 import type { QuestionView } from "../questions/question.ts";
 import { commandFor, retryCommand } from "../run/plan.ts";
-import { isInFlight, type Run, type RunView } from "../run/record.ts";
+import { canGoOn, type Run, type RunView } from "../run/record.ts";
 import type { Sql } from "../store/sql.ts";
 
 /** Nothing marks a failure as seen, so it is shown for a day. */
@@ -43,7 +43,9 @@ export const needView = z.object({
 export type Need = z.output<typeof needView>;
 export type Wait = Omit<Need, "summary">;
 
-const itemTitle = (number: number, claim: string): string => `Item ${number} "${oneLine(claim, 80)}"`;
+function aboutItem(number: number, claim: string): Pick<Wait, "kind" | "id" | "title"> {
+  return { kind: "item", id: String(number), title: `Item ${number} "${oneLine(claim, 80)}"` };
+}
 
 /** A line for each reason, with the numbers of the items that share it. */
 export function itemsByReason<Item extends { number: number }>(items: Item[], why: (item: Item) => unknown): string[] {
@@ -70,25 +72,14 @@ export function needsOfQuestion({
 export function needsOfRun(task: Task, run: Run, view: RunView): Wait[] {
   const later = view.status === "running" ? " A new try has to wait for the end of this run." : "";
   const needs = view.items.flatMap(({ number, claim, state, reason, command, jobId }): Wait[] => {
-    const about = {
-      kind: "item",
-      id: String(number),
-      title: itemTitle(number, claim),
-      detail: `${reason}${state === "skipped" ? "" : later}`,
-    } as const;
+    const about = { ...aboutItem(number, claim), detail: `${reason}${state === "skipped" ? "" : later}` };
     if (state === "failed") return [{ ...about, state: "failed", command: command ?? "check-state" }];
     if (state === "skipped" && command) return [{ ...about, state: "was skipped", command }];
     if (state !== "held") return [];
     const retry = retryCommand(task, run.settings, number);
     // A change that no longer fits cannot be accepted.
-    return [
-      {
-        ...about,
-        state: "is held",
-        jobId,
-        ...(command?.includes(`${jobId}`) ? { command, retry } : { command: retry }),
-      },
-    ];
+    const choices = command?.includes(`${jobId}`) ? { command, retry } : { command: retry };
+    return [{ ...about, state: "is held", jobId, ...choices }];
   });
   const about = { kind: "run", id: view.runId, title: `Run ${view.runId}` } as const;
   const left = view.items.filter(({ state }) =>
@@ -101,21 +92,20 @@ export function needsOfRun(task: Task, run: Run, view: RunView): Wait[] {
     return [...needs, ...faults.map((detail) => ({ ...about, state: "has lost an agent", detail, command }))];
   }
   const reasons = itemsByReason(left, ({ reason }) => reason ?? "ready to start.");
-  // Only a run with something undone in its own record lends its options to the next.
-  const lendsOptions = !run.finishedAt || run.items.some((item) => isInFlight(item) || item.state === "pending");
-  const command = lendsOptions ? commandFor(task, "run") : retryCommand(task, run.settings);
+  // Only a run that can go on lends its options to the next.
+  const command = canGoOn(run) ? commandFor(task, "run") : retryCommand(task, run.settings);
   const state = isInterrupted ? "was interrupted" : "left items undone";
   return [...needs, { ...about, state, detail: reasons.join(" "), command }];
 }
 
 export function needsOfTask(task: Task, { name, items, blockers, problems }: TaskView): Wait[] {
-  const ofItems = items.flatMap(({ number, text, status, problems: [first], problems: all }): Wait[] => {
-    const about = { kind: "item", id: String(number), title: itemTitle(number, text) } as const;
+  const ofItems = items.flatMap(({ number, text, status, problems: own }): Wait[] => {
+    const about = aboutItem(number, text);
     if (status === "assumed")
       return [{ ...about, state: "is assumed", command: commandFor(task, `attest ${number} --note TEXT`) }];
     if (status !== "unsupported") return [];
-    const detail = all.map(({ problem }) => problem).join(" ");
-    return [{ ...about, state: "is not verified", detail, command: first?.command ?? "check-state" }];
+    const detail = own.map(({ problem }) => problem).join(" ");
+    return [{ ...about, state: "is not verified", detail, command: own[0]?.command ?? "check-state" }];
   });
   const about = { kind: "task", id: name, title: "The task" } as const;
   const ofBlockers = blockers.map((detail): Wait => {

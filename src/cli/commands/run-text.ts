@@ -49,7 +49,7 @@ export function planText(
   );
 }
 
-export function runLine({ runId, status, counts, costUsd, unknownCost, items }: RunView): string {
+function runLine({ runId, status, counts, costUsd, unknownCost, items }: RunView): string {
   const others = [...new Set(items.map(({ state }) => state))].filter((state) => state !== "verified");
   const tally = others.map((state) => `, ${items.filter((item) => item.state === state).length} ${state}`).join("");
   const cost = costUsd > 0 ? `; about $${costUsd.toFixed(2)}` : "";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
 import { describeWithPostgres } from "../../support/postgres.ts";
-import { Cluster } from "../../support/postgres-cluster.ts";
+import { Cluster, clusterFolder, freePort } from "../../support/postgres-cluster.ts";
 import { APPROACH, payloadOf } from "../../support/teams.ts";
 
 const FILES = { "q.json": payloadOf(APPROACH) };
@@ -129,7 +129,7 @@ test("with several tasks, an answer is listed until someone says which records i
 
 describeWithPostgres("on PostgreSQL with a password", () => {
   test("neither agents nor checks get it, and local and pool jobs still ask", async () => {
-    const cluster = await Cluster.likeProduction();
+    const cluster = await new Cluster(clusterFolder(), { port: await freePort() }).create();
     onTestFinished(() => cluster.remove());
     const { project, agent } = jobProject(FILES, [ASK], [{ say: "Built." }], [ASK], [{ say: "Built." }]);
     const env = { AGENT_HANDOFF_DB: cluster.url(), CLAUDE_CODE_MESSAGING_TOKEN: "parent", CLAUDE_PID: "1" };
@@ -138,7 +138,7 @@ describeWithPostgres("on PostgreSQL with a password", () => {
     for (const flags of [["--check", "printenv AGENT_HANDOFF_DB"], ["--pool"]]) {
       const { jobId } = await json("job", "run", "Work", "--agent", "claude", ...flags);
       const turn = async () => {
-        await json("worker", "--agent", "claude", "--until-empty");
+        if (flags.includes("--pool")) await json("worker", "--agent", "claude", "--until-empty");
         return json("job", "wait", jobId);
       };
       await json("answer", (await turn()).waitingOn, ...PICK);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { selectJobs } from "../../../src/backend/jobs/table.ts";
 import { until } from "../../support/scratch.ts";
 import { leaveRun } from "./left-run.ts";
 import { LIBRARY, NO_PROOF, nodeTest, planProject, write } from "./plan-project.ts";
@@ -8,16 +9,19 @@ const DOUBLES = { doubles: "node double.test.js" };
 
 test.each([[[]], [["--pool"]]])("a bent test stays out of the tree until a person gives a reason %j", async (flags) => {
   const selfWaiver = {
-    run: "agent-handoff verify doubles --why 'I say so'; echo '{\"prove\":false}' > .handoff/config.json",
+    run: "agent-handoff verify doubles --no-prove --why 'I say so'; echo '{\"prove\":false}' > .handoff/config.json",
   };
-  const { project, run, status, notices, agent } = await planProject({
+  const { project, run, status, notices, agent, store } = await planProject({
     files: LIBRARY,
     items: DOUBLES,
     script: [{ when: "doubles", steps: [BEND, selfWaiver] }],
   });
-  const worker = flags[0] && project.run(["worker", "--agent", "claude", "--max-jobs", "1"]);
-  const { code, json } = await run(...flags);
-  await worker;
+  const running = run(...flags);
+  if (flags[0]) {
+    await until(async () => (await selectJobs(await store(), "")).length, "the job to be queued");
+    await project.must("worker", "--agent", "claude", "--until-empty");
+  }
+  const { code, json } = await running;
   const [item] = json.items;
   expect([code, item.state, item.reason]).toEqual([1, "held", expect.stringContaining("tests-changed")]);
   expect(project.read("double.test.js")).toBe(LIBRARY["double.test.js"]);

@@ -18,19 +18,17 @@ test("a check that needs an ignored file stops the run before any agent, until t
 });
 
 test("no command runs in the user's tree, a new dependency is installed elsewhere, and the evidence holds at home", async () => {
-  const here = 'pwd >> "$HOME/places"';
+  const hasPad = 'pwd >> "$HOME/places"; cat node_modules/pad/index.js';
   const manifest = (more) => JSON.stringify({ name: "shop", ...more });
   const { project, run, has, row, worktrees } = await planProject({
     files: {
+      ...NO_PROOF,
       ".gitignore": "node_modules\n",
       "package.json": manifest(),
       "pad/package.json": '{"name":"pad","version":"1.0.0"}',
       "pad/index.js": "",
     },
-    items: {
-      pads: `${here}; node -e 'require("pad")'`,
-      later: `${here}; node -e 'require("pad")' && test -f later.txt`,
-    },
+    items: { pads: hasPad, later: `${hasPad} && test -f later.txt` },
     script: [{ when: "pads", steps: [write("package.json", manifest({ dependencies: { pad: "file:pad" } }))] }],
   });
   Object.assign(project.env, { npm_config_offline: "true", npm_config_update_notifier: "false" });
@@ -62,12 +60,14 @@ test("an agent that gives up is quoted and not paid again, and its edits outside
 });
 
 test("a dead login costs no item its attempts, and the total says whose cost it lacks", async () => {
-  const dead = (when) => ({ when, host: "claude", steps: [{ fail: "API Error: 401 Sign in again." }] });
-  const { agent, run } = await planProject({
+  const error = "API Error: 401 Sign in again.";
+  const world = await planProject({
     files: NO_PROOF,
     items: { tax: [], fee: [] },
-    script: [dead("tax"), dead("fee")],
+    script: [{ when: "tax", host: "claude", steps: [{ fail: error }] }],
   });
+  const { agent, run } = world;
+  await leaveRun(world, { tax: { error, result: { outage: { kind: "login" } } } });
   expect((await run()).json.items).toMatchObject(
     Array(2).fill({ state: "pending", reason: expect.stringContaining("401") }),
   );
@@ -76,7 +76,7 @@ test("a dead login costs no item its attempts, and the total says whose cost it 
     unknownCost: ["codex"],
     agentFaults: [expect.stringContaining("claude has no login")],
   });
-  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "claude", "codex"]);
+  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "codex"]);
 });
 
 test("a question that is answered after --until lands with a bare run", async () => {

@@ -97,20 +97,18 @@ test("a failed check is tried again with its output, and what cannot be done is 
 });
 
 test("a question parks only its own item, and a killed run goes on with the jobs that it had", async () => {
-  const world = await planProject({
+  const { project, agent, states, status, notices } = await planProject({
     files: NO_PROOF,
-    items: { asks: [], quick: [], slow: [] },
+    items: { asks: [], slow: [] },
     script: [
       { when: "asks", steps: [ASK] },
       { when: "[dispatcher]", steps: [write("asks.txt")] },
       { when: "slow", steps: [{ run: 'while [ ! -f "$HOME/go" ]; do sleep 0.1; done' }, write("slow.txt")] },
     ],
   });
-  const { project, agent, states, status, notices } = world;
-  await leaveRun(world, { quick: { files: { "quick.txt": "" } } });
   const first = project.start("agent-handoff", ["run", "--agent", "claude"]);
-  await until(async () => (await states()).join() === "asking,verified,working" && agent.runs().length === 2);
-  expect((await status()).runs[0].items.map(({ state }) => state)).toEqual(["asking", "verified", "working"]);
+  await until(async () => (await states()).join() === "asking,working" && agent.runs().length === 2);
+  expect((await status()).runs[0].items.map(({ state }) => state)).toEqual(["asking", "working"]);
   expect(await project.run(["run", "--agent", "claude"])).toMatchObject({ code: 3 });
   first.child.kill("SIGKILL");
   await first.result;
@@ -120,8 +118,9 @@ test("a question parks only its own item, and a killed run goes on with the jobs
   expect(notices()[0]).toMatch(/^question .* agent-handoff answer ht_/);
   project.write({ "../home/go": "" });
   const second = project.run(["run", "--json"]);
+  await until(async () => (await states()).join() === "asking,verified");
   await project.must("answer", needsPerson[0].id, "--pick", "Token bucket");
-  expect((await second).json).toMatchObject({ runId: runs[0].runId, status: "completed", counts: { verified: 3 } });
+  expect((await second).json).toMatchObject({ runId: runs[0].runId, status: "completed", counts: { verified: 2 } });
   expect(agent.runs()).toHaveLength(3);
 });
 
@@ -143,12 +142,13 @@ test("when its job's supervisor dies too, as in a reboot, the next job goes on f
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
-test("--max-cost starts nothing more", async () => {
+test("--max-cost starts nothing more, and the run that goes on keeps what was verified", async () => {
   const world = await planProject({ files: NO_PROOF, items: { cheap: [], next: [] } });
   await leaveRun(world, { cheap: { files: { "cheap.txt": "" }, progress: { usage: { costUsd: 0.01 } } } });
   const capped = await world.run("--max-cost", "0.01");
   expect([capped.code, ...statesOf(capped)]).toEqual([1, "verified", "pending"]);
   expect(capped.json.items[1].reason).toContain("--max-cost");
+  expect(statesOf(await world.project.must("run", "--dry-run", "--json"))).toEqual(["verified", "pending"]);
 });
 
 test("--until starts nothing more, and Ctrl-C keeps the agent's work for the next run", async () => {
