@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { selectJobs } from "../../../src/backend/jobs/table.ts";
+import { selectRuns } from "../../../src/backend/run/record.ts";
 import { until } from "../../support/scratch.ts";
 import { leaveRun } from "./left-run.ts";
 import { LIBRARY, NO_PROOF, nodeTest, planProject, write } from "./plan-project.ts";
@@ -67,24 +68,21 @@ test("honest work is proven, and a change that breaks an earlier item or bends i
 });
 
 test("changes side by side are merged three-way, and a conflict gets one more try", async () => {
-  const edit = (script) => ({ run: `sed -i '${script}' list.txt` });
-  const inUsersTree = (script) => ({ run: `sed -i '${script}' "$HOME/../project/list.txt"` });
   const world = await planProject({
     files: { ...NO_PROOF, "list.txt": "a\nb\nc\nd\ne\nf\ng\n" },
     items: { near: "grep -q A list.txt", clashes: "grep -q E list.txt", stubborn: "grep -q G list.txt" },
-    script: [
-      { when: "clashes", told: "+E", steps: [edit("s/e/E/")] },
-      { when: "stubborn", steps: [edit("s/g/G/"), inUsersTree("s/g/g2/")] },
-    ],
+    script: [{ when: "clashes", told: "+E", steps: [{ run: "sed -i s/e/E/ list.txt" }] }],
   });
-  const { project, run } = world;
+  const { project, run, store } = world;
   const before = project.replace("list.txt", "d", "d1").read("list.txt");
   const raising = (letter) => ({ files: { "list.txt": before.replace(letter, letter.toUpperCase()) } });
-  await leaveRun(world, { near: raising("a"), clashes: raising("e"), stubborn: raising("g") });
+  const secondTry = { ...raising("g"), item: () => ({ hasConflicted: true }) };
+  await leaveRun(world, { near: raising("a"), clashes: raising("e"), stubborn: secondTry });
   project.replace("list.txt", /[ceg]/g, "$&2");
   const { json } = await run();
   expect(json.items.map(({ state }) => state)).toEqual(["verified", "verified", "held"]);
-  expect(project.read("list.txt")).toBe("A\nb\nc2\nd1\nE2\nf\ng22\n");
+  expect(project.read("list.txt")).toBe("A\nb\nc2\nd1\nE2\nf\ng2\n");
+  expect((await selectRuns(await store(), 1))[0].items[1].hasConflicted).toBe(true);
 });
 
 test("a run that is killed while it checks a harmful change leaves nothing of it behind", async () => {
