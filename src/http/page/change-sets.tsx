@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { ChangeSetView } from "../../backend/changesets/model.ts";
 import type { changeSetDiff, reviewChangeSet } from "../../backend/changesets/operations.ts";
 import { Diff } from "./diff.tsx";
-import { type Loaded, type Pace, useOperation } from "./hooks.ts";
+import { GIT_PACE, type Loaded, type Pace, useOperation } from "./hooks.ts";
 import { ago, Badge, Lines, Panel, Problem, Row, type Tone } from "./parts.tsx";
 
 const TONES: Record<string, Tone> = {
@@ -15,8 +15,6 @@ const TONES: Record<string, Tone> = {
   escalated: "bad",
 };
 
-/** A commit or an edit in the worktree leaves no event. Each load runs git and check-state. */
-const GIT_PACE: Pace = { soonestMs: 1500, latestMs: 4000 };
 /** With a pull request, each review also counts against GitHub's rate limit. */
 const GITHUB_PACE: Pace = { soonestMs: 10_000, latestMs: 30_000 };
 

@@ -12,15 +12,22 @@ export interface Loaded<Data> {
 }
 
 export interface Pace {
-  /** The least time between two loads, however busy the server is. */
-  soonestMs: number;
+  /** The least time between two loads, where their own length does not tell what they cost. */
+  soonestMs?: number;
   /** Some things change with no event, such as a state file or a worker's silence. Undefined stops at the first success. */
   latestMs?: number;
 }
 
-const LIVE: Pace = { soonestMs: 300, latestMs: 3000 };
+const LIVE: Pace = { latestMs: 3000 };
+/** Each load runs git. */
+export const GIT_PACE: Pace = { latestMs: 4000 };
 /** For what never changes once it is there. */
 export const UNTIL_LOADED: Pace = { soonestMs: 1000 };
+
+/** However busy the server is, a load is followed by a rest, and a slow one by a longer rest. */
+function restAfter(loadMs: number): number {
+  return Math.min(loadMs * 3, 1000);
+}
 
 /** Calls `load` again after each change on the server, while the page is in view. A new `key` starts over. */
 export function useLoaded<Data>(key: string, load: (session: Session) => Promise<Data>, pace = LIVE): Loaded<Data> {
@@ -37,12 +44,13 @@ export function useLoaded<Data>(key: string, load: (session: Session) => Promise
         const woken = new Promise<void>((settle) => {
           wake = settle;
         });
+        const startedAt = performance.now();
         const outcome = await load(session).then(
           (data) => ({ data, error: undefined }),
           (error: unknown) => ({ error: messageOf(error) }),
         );
         if (!signal.aborted) setLoaded((before) => ({ ...before, ...outcome }));
-        const { soonestMs, latestMs } = pace;
+        const { soonestMs = restAfter(performance.now() - startedAt), latestMs } = pace;
         if (latestMs === undefined && !outcome.error) return;
         await pause(soonestMs);
         await (document.hidden ? woken : Promise.race([woken, pause((latestMs ?? soonestMs) - soonestMs)]));

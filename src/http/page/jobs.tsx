@@ -152,7 +152,7 @@ function Log({ jobId }: { jobId: string }): VNode {
       };
       return read.current.text;
     },
-    { soonestMs: 300, latestMs: 1000 },
+    { latestMs: 1000 },
   );
   useLayoutEffect(() => {
     if (box.current && isAtEnd.current) box.current.scrollTop = box.current.scrollHeight;

@@ -2,7 +2,7 @@ import { render, type VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { projectStatus } from "../../backend/status/overview.ts";
 import { ChangeSets } from "./change-sets.tsx";
-import { SessionContext, useOperation } from "./hooks.ts";
+import { GIT_PACE, SessionContext, useOperation } from "./hooks.ts";
 import { Jobs } from "./jobs.tsx";
 import { Needs } from "./needs.tsx";
 import { Badge, Problem } from "./parts.tsx";
@@ -51,8 +51,7 @@ function Page(): VNode | null {
 }
 
 function Overview({ badge }: { badge: VNode }): VNode {
-  // Each load runs git, so it keeps a slower pace than the store's lists.
-  const loaded = useOperation<typeof projectStatus>("status", {}, { soonestMs: 1000, latestMs: 4000 });
+  const loaded = useOperation<typeof projectStatus>("status", {}, GIT_PACE);
   const { project, needsPerson = [], changeSets } = loaded.data ?? {};
   const waiting = needsPerson.length;
   useEffect(() => {
