@@ -1,15 +1,23 @@
 // Runs action.yml's own step, in checkouts made as actions/checkout makes them.
-import { existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
-import { repositoryRoot, startProgram } from "../support/scratch.ts";
+import { plainProject, repositoryRoot, startProgram } from "../support/scratch.ts";
 import { CHECK, startedTask, writtenTask } from "../support/tasks.ts";
 
 const { inputs, runs } = parse(readFileSync(join(repositoryRoot, "action.yml"), "utf8"));
 
+const MERGE = "refs/pull/1/merge";
+/** Checkouts only read their origin, so each is built once. */
+const origins = new Map();
+afterAll(() => {
+  for (const { folder } of origins.values()) rmSync(folder, { recursive: true });
+});
+
 /** A pull request that makes `change` to a started task, on a base that moved before its merge commit, and after. */
-async function pullRequest(change, ref = "refs/pull/1/merge") {
+async function buildOrigin(change) {
   const origin = (await startedTask()).write({ "sum.txt": "not yet\n" }).commit();
   origin.git("checkout", "-qb", "feature");
   await change(origin.write({ "sum.txt": "good\n" }));
@@ -17,17 +25,25 @@ async function pullRequest(change, ref = "refs/pull/1/merge") {
   await origin.must("init", "--goal", "Another task", "--task", "other");
   origin.write({ "news.txt": "" }).commit().git("checkout", "-q", "--detach");
   origin.git("merge", "-q", "--no-ff", "feature");
-  origin.git("update-ref", "refs/pull/1/merge", "HEAD");
+  origin.git("update-ref", MERGE, "HEAD");
   origin.git("checkout", "-q", "main");
   origin.write({ "later.txt": "" }).commit();
 
-  const checkout = origin.at("../checkout");
-  origin.git("init", "-q", checkout.root);
-  checkout.git("remote", "add", "origin", `file://${origin.root}`);
-  checkout.git("fetch", "-q", "--depth=1", "origin", `+${origin.git("rev-parse", ref)}:refs/remotes/pull/1/merge`);
+  const folder = mkdtempSync(join(tmpdir(), "handoff-test-"));
+  cpSync(origin.path(".git"), folder, { recursive: true });
+  return { folder, [MERGE]: origin.git("rev-parse", MERGE), feature: origin.git("rev-parse", "feature") };
+}
+
+async function pullRequest(change, ref = MERGE) {
+  if (!origins.has(change)) origins.set(change, await buildOrigin(change));
+  const origin = origins.get(change);
+  const checkout = plainProject();
+  checkout.git("init", "-q", "--template=");
+  checkout.git("remote", "add", "origin", `file://${origin.folder}`);
+  checkout.git("fetch", "-q", "--depth=1", "origin", `+${origin[ref]}:refs/remotes/pull/1/merge`);
   checkout.git("checkout", "-q", "refs/remotes/pull/1/merge");
-  const event = { GITHUB_EVENT_NAME: "pull_request", GITHUB_REF: "refs/pull/1/merge", GITHUB_BASE_REF: "main" };
-  checkout.env = { ...checkout.env, ...event, GITHUB_SHA: origin.git("rev-parse", "refs/pull/1/merge") };
+  const event = { GITHUB_EVENT_NAME: "pull_request", GITHUB_REF: MERGE, GITHUB_BASE_REF: "main" };
+  checkout.env = { ...checkout.env, ...event, GITHUB_SHA: origin[MERGE] };
   return checkout;
 }
 
@@ -64,7 +80,7 @@ test("an honest pull request passes, and costs one more level of history", async
 });
 
 test.each([
-  ["GitHub's merge commit", "refs/pull/1/merge", {}],
+  ["GitHub's merge commit", MERGE, {}],
   ["the branch itself", "feature", {}],
   ["a base given by name", "feature", { base: "main" }],
 ])("what only the base can show is caught in %s", async (_, ref, given) => {

@@ -110,7 +110,7 @@ test("an edit goes through while a reader has the file open", async () => {
 
 test("a check that never ends is stopped", async () => {
   const project = await task({ "waits.js": "setInterval(() => {}, 1000);" });
-  const { json } = await project.run(["verify", "1", "--json", "--timeout", "1", "--", "node", "waits.js"]);
+  const { json } = await project.run(["verify", "1", "--json", "--timeout", "0.3", "--", "node", "waits.js"]);
   expect(json.runs[0].result).toMatch(/^timed out/);
 });
 
