@@ -16,11 +16,12 @@ const FILES = [
   { path: "/icon.svg", name: "icon.svg", type: "image/svg+xml" },
 ];
 
+let script: string | undefined;
+
 export function addPage(app: Hono): void {
   for (const { path, name, type } of FILES) {
     app.get(path, (c) => c.body(readFileSync(join(FOLDER, name), "utf8"), 200, { "content-type": type }));
   }
-  let script: string | undefined;
   app.get("/page.js", async (c) => {
     script ??= await bundleScript();
     return c.body(script, 200, { "content-type": "text/javascript; charset=utf-8" });

@@ -15,16 +15,20 @@ if (isSkipped)
 /** Gives `open`. Every test also shows that the page throws nothing, loads once, and asks no other host for anything. */
 export function useBrowser() {
   let browser = null;
+  let tabs = null;
   beforeAll(async () => {
     if (!executablePath) throw new Error("Chromium is required here, and is not on the PATH.");
     const args = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
     browser = await chromium.launch({ executablePath, args, env });
+    // A window costs more than a tab, so a blank tab keeps one open. Each server is an origin of its own.
+    tabs = await browser.newContext();
+    await tabs.newPage();
   });
   afterAll(() => browser?.close());
 
-  return async function open({ url, pageUrl }, { tabs, width = 1200 } = {}) {
-    const context = tabs ?? (await browser.newContext({ viewport: { width, height: 720 } }));
-    const page = await context.newPage();
+  return async function open({ url, pageUrl }, { width = 1200 } = {}) {
+    const page = await tabs.newPage();
+    await page.setViewportSize({ width, height: 720 });
     page.setDefaultTimeout(60_000);
     const faults = [];
     let loads = 0;
@@ -33,7 +37,7 @@ export function useBrowser() {
     page.on("request", (request) => request.url().startsWith(`${url}/`) || faults.push(request.url()));
     page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
     onTestFinished(async () => {
-      await page.context().close();
+      await page.close();
       expect({ faults, loads }).toEqual({ faults: [], loads: 1 });
     });
     await page.goto(pageUrl);
@@ -42,6 +46,11 @@ export function useBrowser() {
 }
 
 export const panel = (page, name) => page.getByRole("region", { name, exact: true });
-export const shows = (where, text) => where.getByText(text).first().waitFor();
+/** Playwright's own waits soon look only twice a second. */
+export const settles = (probe, message) => expect.poll(probe, { interval: 80, timeout: 60_000, message });
+export const shows = (where, text) => settles(() => where.getByText(text).first().isVisible(), `${text}`).toBe(true);
+export const lacks = (where, text) => settles(() => where.getByText(text).count(), `${text}`).toBe(0);
+/** As a person does, from the terminal. What leaves no event then shows without the wait for the next round. */
+export const comeBack = (page) => page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
 export const save = (page, name) =>
   SCREENSHOTS && page.screenshot({ path: `${SCREENSHOTS}/${name}.png`, fullPage: true });

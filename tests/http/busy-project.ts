@@ -50,7 +50,7 @@ export async function busyProject() {
   );
   await must("add", "Parser reads quoted fields", "--verify", "node --test test/parse.js");
   await must("add", "Dates in three formats", "--verify", "node test/dates.js");
-  await must("add", "Totals by month", "--verify", "node --test test/totals.js");
+  await must("add", "Totals by month", "--verify", "node test/totals.js");
   await must("add", "Export to the ledger");
   await must("add", "Amounts never exceed two decimals", "--assumption");
   await project.run(["run", "1", "3", "--agent", "codex,claude"]);

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { ID, submitted } from "../backend/changesets/change-set.ts";
 import { jobProject } from "../support/jobs.ts";
-import { gitProject, until } from "../support/scratch.ts";
+import { gitProject } from "../support/scratch.ts";
 import { serve, spawnServer } from "../support/server.ts";
-import { isSkipped, panel, save, shows, useBrowser } from "./browser.ts";
+import { comeBack, isSkipped, lacks, panel, save, settles, shows, useBrowser } from "./browser.ts";
 import { busyProject, QUESTION } from "./busy-project.ts";
 
 const HTML = '<img src=x onerror="document.title=1"><b>bold</b>';
@@ -11,47 +11,50 @@ const HTML = '<img src=x onerror="document.title=1"><b>bold</b>';
 describe.skipIf(isSkipped)("the page", () => {
   const open = useBrowser();
 
-  test.each([undefined, "s3cret"])(
-    "with the token %s, a job's status changes live and an answer by keyboard resumes it",
-    async (token) => {
-      const { project, agent } = jobProject(
-        { "question.json": JSON.stringify(QUESTION) },
-        [{ say: `Looking at ${HTML}` }, { waitFor: "../go" }, { run: "agent-handoff ask 'Rounding' < question.json" }],
-        [{ write: "a.html", content: `${HTML}\n` }, { say: "Rounded" }],
-      );
-      const page = await open(await serve(project, { token }));
-      for (const typed of token ? ["wrong", token] : []) {
-        await page.getByLabel("API_TOKEN").fill(typed);
-        await page.keyboard.press("Enter");
-        if (typed !== token) await shows(page, "That token is wrong");
-      }
-      const jobs = panel(page, "Jobs");
-      await shows(jobs, "No jobs yet");
+  // Side by side, since each mostly waits for the page's next round.
+  test("with a token and without, a job's status changes live and an answer by keyboard resumes it", async () => {
+    await Promise.all([undefined, "s3cret"].map(answerByKeyboard));
+  });
 
-      await project.must("job", "run", HTML, "--agent", "claude", "--check", "test -f a.html");
-      await shows(jobs, "running");
-      await jobs.locator("summary").press("Enter");
-      await shows(jobs, `Looking at ${HTML}`);
-      project.write({ "../go": "" });
-      await shows(jobs, "waiting for you");
+  async function answerByKeyboard(token) {
+    const { project, agent } = jobProject(
+      { "question.json": JSON.stringify(QUESTION) },
+      [{ say: `Looking at ${HTML}` }, { waitFor: "../go" }, { run: "agent-handoff ask 'Rounding' < question.json" }],
+      [{ write: "a.html", content: `${HTML}\n` }, { say: "Rounded" }],
+    );
+    const page = await open(await serve(project, { token }));
+    for (const typed of token ? ["wrong", token] : []) {
+      await page.getByLabel("API_TOKEN").fill(typed);
+      await page.keyboard.press("Enter");
+      if (typed !== token) await shows(page, "That token is wrong");
+    }
+    const jobs = panel(page, "Jobs");
+    await shows(jobs, "No jobs yet");
 
-      await page.getByRole("button", { name: "Send answer" }).press("Enter");
-      await shows(page.getByRole("alert"), "has no answer");
-      await page.getByRole("radio").first().focus();
-      for (const key of ["ArrowDown", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
-      await shows(page.getByRole("status"), "Answered: Rounding");
-      await shows(jobs, "completed, verified");
-      await shows(jobs, `+${HTML}`);
+    await project.must("job", "run", HTML, "--agent", "claude", "--check", "test -f a.html");
+    await shows(jobs, "running");
+    await jobs.locator("summary").press("Enter");
+    await shows(jobs, `Looking at ${HTML}`);
+    project.write({ "../go": "" });
+    await shows(jobs, "waiting for you");
 
-      const [first, second] = agent.runs();
-      expect(second).toMatchObject({
-        resume: first.sessionId,
-        prompt: expect.stringContaining("Answer: Half to even"),
-      });
-      expect(await jobs.locator(".title").textContent()).toBe(HTML);
-      expect(await page.locator("img, b").count()).toBe(0);
-    },
-  );
+    await shows(page, "Send answer");
+    await page.getByRole("button", { name: "Send answer" }).press("Enter");
+    await shows(page.getByRole("alert"), "has no answer");
+    await page.getByRole("radio").first().focus();
+    for (const key of ["ArrowDown", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    await shows(page.getByRole("status"), "Answered: Rounding");
+    await shows(jobs, "completed, verified");
+    await shows(jobs, `+${HTML}`);
+
+    const [first, second] = agent.runs();
+    expect(second).toMatchObject({
+      resume: first.sessionId,
+      prompt: expect.stringContaining("Answer: Half to even"),
+    });
+    expect(await jobs.locator(".title").textContent()).toBe(HTML);
+    expect(await page.locator("img, b").count()).toBe(0);
+  }
 
   test("an empty project says what would fill each panel, and a lost server is shown", async () => {
     const server = await serve(gitProject());
@@ -85,7 +88,7 @@ describe.skipIf(isSkipped)("the page", () => {
       "assumed",
     ]);
     expect(await panel(page, "Task").locator(".number").allTextContents()).toEqual(["1", "2", "3", "4", "5"]);
-    await shows(item("Totals by month"), /failed: node --test test\/totals\.js · exit 1/);
+    await shows(item("Totals by month"), /failed: node test\/totals\.js · exit 1/);
     await shows(panel(page, "Task"), "2 of 5 verified (1 proven, 1 attested); 1 stale, 1 failing, 1 assumed");
     const held = panel(page, "Needs you").locator(".need", { hasText: "is held" });
     expect(await held.textContent()).toMatch(/^Item 3 "Totals by month"is held.*tests-changed.*job apply.*run 3/s);
@@ -118,8 +121,9 @@ describe.skipIf(isSkipped)("the page", () => {
 
     await project.must("job", "apply", /hnd_\w{12}/.exec(await held.textContent())[0], "--why", "December has 29 rows");
     await shows(item("Totals by month"), /Waived in D-\d+: “December has 29 rows”.*tests-changed/);
-    await held.waitFor({ state: "detached" });
+    await settles(() => held.count()).toBe(0);
     await project.must("verify", "2");
+    await comeBack(page);
     await shows(panel(page, "Task").locator(".morning"), /^Item 2: /);
     await save(page, "waived");
   }, 400_000);
@@ -150,21 +154,25 @@ describe.skipIf(isSkipped)("the page", () => {
 
     await serve(project, { env: { PORT: new URL(server.url).port } });
     for (const text of ["+let a;", "Not in your files yet", "+100"]) await shows(page, text);
-    await until(async () => (await page.getByText("cannot be reached").count()) === 0, "the errors to go");
+    await lacks(page, "cannot be reached");
 
     await project.must("job", "apply", jobId);
-    await page.getByText("Not in your files yet").waitFor({ state: "detached" });
     await project.must("comment", ID, "Count per client", "--severity", "blocking");
+    await lacks(page, "Not in your files yet");
     await shows(page, "blocking: Count per client");
+
+    // Neither leaves an event, and nobody touches the page.
     work.write({ "limit.txt": "200\n" }).commit();
+    await project.must("init", "--goal", "Seen by itself");
     await shows(page, "+200");
+    await shows(panel(page, "Task"), "Seen by itself");
   });
 
   test("seven tabs all follow the server, and none says live while it hangs", async () => {
     const project = gitProject();
     const server = await spawnServer(project);
-    const pages = [await open(server)];
-    while (pages.length < 7) pages.push(await open(server, { tabs: pages[0].context() }));
+    const pages = await Promise.all(Array.from({ length: 7 }, () => open(server)));
+    for (const page of pages) await shows(page, "No jobs yet");
     await project.must("job", "run", "Seen by all", "--agent", "claude", "--pool");
     for (const page of pages) await shows(page, "Seen by all");
     server.child.kill("SIGSTOP");
@@ -229,6 +237,7 @@ describe.skipIf(isSkipped)("the page", () => {
     await shows(panel(page, "Needs you").getByRole("alert"), /conflict/);
     expect(await page.locator(".receipt").textContent()).toBe("");
     project.write({ [decisions]: clean });
+    await comeBack(page);
     await shows(page, "Nobody is waiting");
     expect(project.read(decisions)).toContain(long);
   });
@@ -243,11 +252,13 @@ describe.skipIf(isSkipped)("the page", () => {
       { hang: true },
     ]);
     await start("--worktree");
+    const server = await serve(project);
     for (let n = 0; n < 12; n++) {
-      const { stdout } = await project.must("job", "run", `Newer ${n}`, "--agent", "claude", "--pool");
-      await project.must("job", "cancel", stdout.trim());
+      const { body } = await server.operation("handoff_task", { prompt: `Newer ${n}`, agent: "claude", pool: true });
+      expect((await server.operation("cancel_task", { jobId: body.jobId })).body.status).toBe("cancelled");
     }
-    const page = await open(await serve(project));
+    const page = await open(server);
+    await shows(page, "Do the work");
     await openRow(page, "Do the work");
     await shows(page, "Half way");
     page.once("dialog", (dialog) => dialog.accept());
