@@ -6,6 +6,7 @@ import { inReadingOrder } from "../../proof/tree/patch.ts";
 import { KitError } from "../../system/errors.ts";
 import { type GitOptions, git, tipOf } from "../../system/git.ts";
 import { withLock } from "../../system/lock.ts";
+import { currentBranch, findRepository } from "../../system/repository.ts";
 import type { ChangeSet } from "./model.ts";
 
 /** The caller's identity and git settings, for commands that commit or push. Nobody is there to type a password. */
@@ -55,4 +56,11 @@ export async function checkoutOf(repository: string, branch: string): Promise<st
   const lines = entries.map((entry) => entry.split("\n")).find((each) => each.includes(`branch refs/heads/${branch}`));
   const folder = lines?.[0]?.slice("worktree ".length);
   return folder && existsSync(join(folder, ".git")) ? folder : undefined;
+}
+
+/** Its branch is nearly always in the worktree that was made for it, which can be seen without starting git. */
+export async function worktreeOf({ repository, source_branch, worktree_path }: ChangeSet): Promise<string | undefined> {
+  const own = findRepository(worktree_path);
+  const isThere = own?.root === worktree_path && currentBranch(own) === source_branch;
+  return isThere ? worktree_path : checkoutOf(repository, source_branch);
 }

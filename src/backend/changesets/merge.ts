@@ -13,7 +13,7 @@ import { wholeOrNothing } from "../worktrees/deliver.ts";
 import { installAdvice, installCommands } from "../worktrees/dependencies.ts";
 import { irreplaceableFiles } from "../worktrees/loose-files.ts";
 import { inScratchFolder, patchBetween } from "../worktrees/snapshot.ts";
-import { committed, withWorktree } from "../worktrees/worktree.ts";
+import { committed, headCommit, withWorktree } from "../worktrees/worktree.ts";
 import { asCaller, checkoutOf, requireTip } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, SPEC_FILE, specPath, taskOf } from "./spec.ts";
@@ -84,7 +84,7 @@ async function makeMerge(
     await git(folder, ["add", "--all", "--", ".handoff"], asCaller(env));
     await git(folder, [...quietly, "commit", "--quiet", "-m", `Archive the task of ${id}`], asCaller(env));
   }
-  const finished = await git(folder, ["rev-parse", "HEAD"]);
+  const finished = await headCommit(folder);
   await git(folder, [...quietly, "checkout", "--quiet", "--force", "--detach", tip]);
   const message = `Merge ${id}: ${title}\n\nFrom ${source_branch}.`;
   const merge = await runGit(
@@ -92,7 +92,7 @@ async function makeMerge(
     [...quietly, "merge", "--no-ff", "--no-edit", "-m", message, finished],
     asCaller(env),
   );
-  if (merge.exitCode === 0) return git(folder, ["rev-parse", "HEAD"]);
+  if (merge.exitCode === 0) return headCommit(folder);
   const conflicts = await changedPaths(folder, "--diff-filter=U");
   if (conflicts.length > 0) return conflicts;
   throw new KitError("refused", `Nothing was merged. Git says: ${merge.stderr.trim()}`);

@@ -7,20 +7,20 @@ import { selectJobs } from "../jobs/table.ts";
 import { tendJob } from "../jobs/tend.ts";
 import type { Context } from "../operations/operation.ts";
 import { committed, withWorktree } from "../worktrees/worktree.ts";
-import { checkoutOf, headOf } from "./branches.ts";
+import { headOf, worktreeOf } from "./branches.ts";
 import { checkRunsOf } from "./check-runs.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
 import { refreshFromGitHub, whyNotRead } from "./github-checks.ts";
 import { PATHS_TO_REVIEW } from "./lifecycle.ts";
-import type { ChangeSet, CheckRun, Review } from "./model.ts";
+import type { ChangeSet, CheckRun, Review, ReviewComment } from "./model.ts";
 import { checkTask } from "./task-check.ts";
 
 /** Everything that an approval rests on, as it is now. It runs no command from a state file. */
 export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<Review> {
-  const { id, status, repository, source_branch, voided_commit } = changeSet;
+  const { id, status, repository, voided_commit } = changeSet;
   const store = await context.store();
   const head = await headOf(changeSet);
-  const worktree = status === "merged" ? undefined : await checkoutOf(repository, source_branch);
+  const worktree = status === "merged" ? undefined : await worktreeOf(changeSet);
   const { run, items } = await (worktree
     ? checkTask(changeSet, worktree)
     : withWorktree({ cwd: repository, env: context.env }, committed(head), (folder) => checkTask(changeSet, folder)));
@@ -37,10 +37,7 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
   check_runs.push(...(await reviewsUnderWay(context, changeSet)));
   // Last, since a review that ends just now leaves a comment.
   const review_comments = await commentsOf(store, id);
-  const obstacles = [
-    ...review_comments.filter(isBlocking).map((comment) => `${comment.id} is blocking: ${oneLine(comment.body, 200)}`),
-    ...check_runs.filter((check) => check.status !== "passed").map(describeObstacle),
-  ];
+  const obstacles = obstaclesOf(review_comments, check_runs);
   return { ...changeSet, head_commit: head, review_comments, check_runs, items, obstacles, notes };
 }
 
@@ -64,6 +61,13 @@ async function checkCommitted({ id, status }: ChangeSet, worktree: string | unde
   const output = `Not committed: ${listSome(paths)}. Run \`agent-handoff submit ${id} --commit\`.`;
   const isStillInWork = Boolean(PATHS_TO_REVIEW[status]?.length);
   return { name: "committed", status: isStillInWork ? "pending" : "failed", output };
+}
+
+export function obstaclesOf(comments: ReviewComment[], checks: CheckRun[]): string[] {
+  return [
+    ...comments.filter(isBlocking).map(({ id, body }) => `${id} is blocking: ${oneLine(body, 200)}`),
+    ...checks.filter(({ status }) => status !== "passed").map(describeObstacle),
+  ];
 }
 
 function describeObstacle({ name, status, output }: CheckRun): string {

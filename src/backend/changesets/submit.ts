@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { changedPaths, git, uncommittedPaths } from "../../system/git.ts";
+import { git, readStatus } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import type { Context } from "../operations/operation.ts";
-import { asCaller, checkoutOf, requireTip } from "./branches.ts";
+import { asCaller, requireTip, worktreeOf } from "./branches.ts";
 import type { Trigger } from "./lifecycle.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, specPath } from "./spec.ts";
 import { applyTrigger, tryUpdate } from "./table.ts";
+
+const UNMERGED = /U|AA|DD/;
 
 /** Commits the task's files, and with `commitAll` the work too, and then takes `triggers` to `reviewing`. */
 export async function submitForReview(
@@ -19,7 +21,7 @@ export async function submitForReview(
   { actor, commitAll = false }: { actor?: string; commitAll?: boolean },
 ): Promise<ChangeSet> {
   await requireTip(changeSet.repository, changeSet.source_branch);
-  const worktree = await checkoutOf(changeSet.repository, changeSet.source_branch);
+  const worktree = await worktreeOf(changeSet);
   if (worktree) await commitWork(context, changeSet, worktree, commitAll);
   const spec_content = (worktree && readSpec(changeSet, worktree)) ?? changeSet.spec_content;
   return (await context.store()).transaction(async (transaction) => {
@@ -31,16 +33,16 @@ export async function submitForReview(
 
 async function commitWork({ env }: Context, changeSet: ChangeSet, worktree: string, commitAll: boolean): Promise<void> {
   const { id, title } = changeSet;
-  const paths = await uncommittedPaths(worktree);
-  if (paths.length === 0) return;
-  const conflicts = await changedPaths(worktree, "--diff-filter=U");
+  const entries = await readStatus(worktree);
+  if (entries.length === 0) return;
+  const conflicts = entries.filter(({ code }) => UNMERGED.test(code)).map(({ path }) => path);
   if (conflicts.length > 0) {
     throw new KitError(
       "refused",
       `${worktree} has conflicts in ${listSome(conflicts)}. Resolve them, then \`git add\` them.`,
     );
   }
-  const work = paths.filter((path) => !isTaskFile(changeSet, path));
+  const work = entries.map(({ path }) => path).filter((path) => !isTaskFile(changeSet, path));
   if (work.length > 0 && !commitAll) {
     throw new KitError(
       "refused",
