@@ -71,6 +71,27 @@ describe.each(["1.0", "0.3"])("with an A2A %s agent", (version) => {
     ]);
   });
 
+  test("binary files are kept in the job's folder, whatever their names", async () => {
+    const images = [Buffer.from([0x89, 0x50, 0, 1]), Buffer.from([0xff, 0xd8, 0, 2])];
+    const remote = await startA2aAgent(version, {
+      script({ status, artifact }) {
+        for (const [index, image] of images.entries()) {
+          const [bytes, name] = [image.toString("base64"), "../../chart.png"];
+          artifact(`chart ${index}`, version === "1.0" ? { raw: bytes, filename: name } : { file: { bytes, name } });
+        }
+        status("completed");
+      },
+    });
+    const project = plainProject();
+    const { jobId: id, artifacts } = await (await sender(project)).run(remote.url);
+    const files = artifacts.flatMap(({ files }) => files);
+    expect(files.map((file) => readFileSync(file))).toEqual(images);
+    for (const file of files) {
+      expect(file).toMatch(new RegExp(`/jobs/${id}/files/[^/]+chart\\.png$`));
+      expect((await project.must("job", "result", id)).stdout).toContain(file);
+    }
+  });
+
   test("a missing or wrong token fails the job with the next step", async () => {
     const remote = await startA2aAgent(version, { reply: "Hello", token: TOKEN });
     const { run, call } = await sender();

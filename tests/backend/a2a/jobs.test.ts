@@ -77,30 +77,6 @@ test.each(["1.0", "0.3"])(
   },
 );
 
-test.each(["1.0", "0.3"])(
-  "an A2A %s agent's binary files are kept in the job's folder, whatever their names",
-  async (version) => {
-    const images = [Buffer.from([0x89, 0x50, 0, 1]), Buffer.from([0xff, 0xd8, 0, 2])];
-    const remote = await startA2aAgent(version, {
-      script({ status, artifact }) {
-        for (const [index, image] of images.entries()) {
-          const [bytes, name] = [image.toString("base64"), "../../chart.png"];
-          artifact(`chart ${index}`, version === "1.0" ? { raw: bytes, filename: name } : { file: { bytes, name } });
-        }
-        status("completed");
-      },
-    });
-    const { project, wait } = jobProject();
-    const id = (await project.must("job", "run", "Draw", "--agent-url", remote.url)).stdout.trim();
-    const files = (await wait(id)).artifacts.flatMap(({ files }) => files);
-    expect(files.map((file) => readFileSync(file))).toEqual(images);
-    for (const file of files) {
-      expect(file).toMatch(new RegExp(`/jobs/${id}/files/[^/]+chart\\.png$`));
-      expect((await project.must("job", "result", id)).stdout).toContain(file);
-    }
-  },
-);
-
 test("polling survives the death of its supervisor, and the prompt is not sent again", async () => {
   let isReleased = false;
   const remote = await startA2aAgent("1.0", {

@@ -1,16 +1,34 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { commentsOf, isBlocking } from "../../../src/backend/changesets/comments.ts";
+import { prepareJob } from "../../../src/backend/jobs/submit.ts";
+import { supervise } from "../../../src/backend/jobs/supervise.ts";
+import { insertJob } from "../../../src/backend/jobs/transitions.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { until } from "../../support/scratch.ts";
-import { CHECK, FILES, ID, submitted } from "./change-set.ts";
+import { installStandIn } from "../../support/stand-in.ts";
+import { testBackend } from "../../support/stores.ts";
+import { approved, CHECK, FILES, ID, submitted } from "./change-set.ts";
 
 const CARRY = ["carry", ID, "--agent", "claude", "--reviewer", "codex", "--json"];
 const APPROVE = { say: "Sound.\n\n**VERDICT: approve**" };
 const REJECT = { say: "limit.txt:1 names no window.\nVERDICT: request changes" };
 const limit = (content) => ({ write: "limit.txt", content });
-const blocking = async (project) =>
-  (await project.run(["review", ID, "--json"])).json.review_comments
-    .filter(({ severity, resolved }) => severity === "blocking" && !resolved)
-    .map(({ body }) => body);
+
+/** Jobs of the stand-in agent, whose supervisor runs in the test's own process. */
+async function agentsIn(project, ...scripts) {
+  const agent = installStandIn(project, ...scripts);
+  const { context, store } = await testBackend({ cwd: project.root, env: project.env });
+  async function start(input) {
+    const prepared = await prepareJob(context, { prompt: "Do the work", agent: "claude", ...input });
+    const { id, spec } = await store.transaction((transaction) => insertJob(transaction, prepared));
+    mkdirSync(spec.folder, { recursive: true });
+    return { id, end: supervise(context, id, new AbortController().signal) };
+  }
+  const blocking = async () => (await commentsOf(store, ID)).filter(isBlocking).map(({ body }) => body);
+  return { agent, start, run: async (input) => (await start(input)).end, blocking };
+}
 
 test("one agent implements, another reviews, its comments go back, and a person merges", async () => {
   const scripts = [
@@ -21,12 +39,21 @@ test("one agent implements, another reviews, its comments go back, and a person 
   ];
   const { project, agent } = jobProject(FILES, ...scripts);
   const work = project.at((await project.must("new", "add rate limiting", "--json")).json.worktree_path);
-  await work.must("add", "Requests are limited", "--verify", CHECK);
+  const mark = join(project.home, "ran.txt");
+  await work.must("add", "Requests are limited", "--verify", `touch ${mark}; ${CHECK}`);
+  await work.must("add", "Limits are documented");
 
-  const stopped = await project.run([...CARRY, "--verify", "--rounds", "1"]);
+  const stopped = await project.run([...CARRY, "--rounds", "1"]);
   expect([stopped.code, stopped.json.status]).toEqual([1, "changes_requested"]);
+  // No command from a state file is run until --verify allows it.
+  expect([stopped.json.items[0].standing, existsSync(mark)]).toEqual(["pending", false]);
   const { json } = await project.must(...CARRY, "--verify");
-  expect(json).toMatchObject({ status: "reviewing", obstacles: [], items: [{ standing: "verified" }] });
+  expect(json).toMatchObject({
+    status: "reviewing",
+    obstacles: [],
+    items: [{ standing: "verified" }, { standing: "pending" }],
+  });
+  expect(existsSync(mark)).toBe(true);
   expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "codex", "claude", "codex"]);
   const [, firstReview, revision, secondReview] = agent.runs().map(({ prompt }) => prompt);
   expect(firstReview).toContain("+100\n");
@@ -37,15 +64,6 @@ test("one agent implements, another reviews, its comments go back, and a person 
   await project.must("merge", ID);
   expect(project.read("limit.txt")).toBe("100 a minute\n");
   expect(project.git("ls-files", "notes.txt")).toBe("");
-});
-
-test("carry runs no command from a state file unless it is told to", async () => {
-  const { project } = jobProject(FILES, [limit("100\n")], [APPROVE]);
-  const work = project.at((await project.must("new", "add rate limiting", "--json")).json.worktree_path);
-  await work.must("add", "Requests are limited", "--verify", "touch ran.txt");
-  const { json } = await project.must(...CARRY);
-  expect(json.items).toMatchObject([{ standing: "pending" }]);
-  expect(work.git("ls-files", "--others", "--cached", "ran.txt")).toBe("");
 });
 
 test.each([
@@ -63,39 +81,37 @@ test.each([
   ["an approval with a condition", [{ say: "VERDICT: approve once it has a test" }], /once it has a test/],
   ["a reviewer that fails", [{ fail: "529 overloaded" }], /did not finish: 529/],
 ])("%s stops a merge, also after a person's approval", async (_, script, expected) => {
-  const { project } = jobProject(FILES, script);
-  await submitted(project);
-  await project.must("approve", ID, "--yes");
-  await project.run(["job", "run", `Review ${ID}`, "--agent", "claude", "--wait"]);
-  expect(await blocking(project)).toEqual([expect.stringMatching(expected)]);
+  const { project } = await approved();
+  const { run, blocking } = await agentsIn(project, script);
+  await run({ prompt: `Review ${ID}` });
+  expect(await blocking()).toEqual([expect.stringMatching(expected)]);
   expect((await project.run(["merge", ID])).code).toBe(3);
 });
 
 test("a review under way stops approval, and no agent clears another's blocking comment", async () => {
   const resolve = { run: `agent-handoff comment ${ID} --resolve cmt_000001` };
-  const { project, agent, start, wait } = jobProject(FILES, [{ waitFor: "../go" }, REJECT], [resolve], [APPROVE]);
-  const { work } = await submitted(project);
-  const inWorktree = async (...flags) => wait(await start("--dir", work.root, ...flags));
-  const reviewer = await start("--dir", work.root, "--role", "reviewer");
+  const { project, work } = await submitted();
+  const { agent, start, run, blocking } = await agentsIn(project, [{ waitFor: "../go" }, REJECT], [resolve], [APPROVE]);
+  const review = { workingDirectory: work.root, role: "reviewer" };
+  const reviewer = await start(review);
   await until(() => agent.runs().length > 0);
-  expect((await project.run(["approve", ID, "--yes"])).stderr).toContain(`review by ${reviewer} is pending`);
+  expect((await project.run(["approve", ID, "--yes"])).stderr).toContain(`review by ${reviewer.id} is pending`);
   work.write({ "../go": "" });
-  await wait(reviewer);
+  await reviewer.end;
 
-  await inWorktree();
+  await run({ workingDirectory: work.root });
   expect(agent.runs()[1]).toMatchObject({ prompt: expect.stringContaining("no window"), commands: [{ exitCode: 3 }] });
-  await inWorktree("--role", "reviewer");
-  expect(await blocking(project)).toHaveLength(1);
+  await run(review);
+  expect(await blocking()).toHaveLength(1);
 
   await project.must("comment", ID, "A person's objection", "--severity", "blocking");
   work.commit("revised");
-  await inWorktree("--role", "reviewer");
-  expect(await blocking(project)).toEqual(["A person's objection"]);
+  await run(review);
+  expect(await blocking()).toEqual(["A person's objection"]);
 });
 
 test("request-changes after an approval is refused, and its text still stops the merge", async () => {
-  const { project } = await submitted();
-  await project.must("approve", ID, "--yes");
+  const { project } = await approved();
   expect((await project.run(["request-changes", ID, "It leaks"])).stderr).toContain("kept as the blocking comment");
   expect((await project.run(["merge", ID])).stderr).toContain("It leaks");
 });

@@ -1,5 +1,6 @@
 // GitHub's REST replies as its reference documents them, for the repository acme/app, on loopback.
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
@@ -10,15 +11,16 @@ const documentation_url = "https://docs.github.com/rest";
 /** Points the project at the mock. Its `origin` has a GitHub address, and pushes go to the bare repository `remote`. */
 export async function mockGitHub(project) {
   const remote = project.at(scratchFolder());
-  remote.git("init", "-q", "--bare");
-  project.git("remote", "add", "origin", "git@github.com:acme/app.git");
-  project.git("remote", "set-url", "--push", "origin", remote.root);
+  remote.git("init", "-q", "--bare", "--template=");
+  const origin = `[remote "origin"]\nurl = git@github.com:acme/app.git\npushurl = ${remote.root}\n`;
+  project.write({ ".git/config": project.read(".git/config") + origin });
   /** `failure`, as `[status, message, headers]`, answers every request while it is set. */
   const github = { remote, issues: {}, pulls: [], checkRuns: [], statuses: [], tokens: [], failure: undefined };
 
   /** `only` is the one commit that has checks, and `failing` a route that gives 403. */
   function checks(commit, key, all, query) {
-    if (!remote.git("rev-list", "--all").includes(commit))
+    // A small push is unpacked into one file for each object.
+    if (!existsSync(remote.path("objects", commit.slice(0, 2), commit.slice(2))))
       return [422, { message: `No commit found for SHA: ${commit}` }];
     const entries = (github.only ?? commit) === commit ? all : [];
     const [size, page] = [Number(query.get("per_page") ?? 30), Number(query.get("page") ?? 1)];

@@ -1,8 +1,13 @@
 import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
+import { checkRunsOf } from "../../../src/backend/changesets/check-runs.ts";
 import { parseGitHubUrl } from "../../../src/backend/changesets/github.ts";
+import { refreshFromGitHub } from "../../../src/backend/changesets/github-checks.ts";
+import { obstaclesOf } from "../../../src/backend/changesets/review.ts";
+import { getChangeSet } from "../../../src/backend/changesets/table.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
+import { testBackend } from "../../support/stores.ts";
 import { BRANCH, FILES, gitState, ID, submitted } from "./change-set.ts";
 import { mockGitHub } from "./github-mock.ts";
 
@@ -75,7 +80,7 @@ test("a draft lists verified, unverified and assumed work, survives a rate limit
   expect(github.pulls).toMatchObject([{ body: expect.stringContaining("Clients retry (on someone's word") }]);
 });
 
-test("a pull request's failed check stops approval, also while GitHub cannot be asked", async () => {
+test("a failed check stops approval, also while GitHub is away; once approved, export ends the draft or says why not", async () => {
   const { project } = await submitted();
   const github = await mockGitHub(project);
   await project.must("export", ID, "--draft");
@@ -86,6 +91,17 @@ test("a pull request's failed check stops approval, also while GitHub cannot be 
   github.failure = undefined;
   github.checkRuns[0].conclusion = "success";
   await project.must("approve", ID, "--yes");
+
+  await project.must("export", ID, "--draft");
+  github.graphqlError = "Resource not accessible";
+  expect(await project.run(["export", ID])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("still a draft"),
+  });
+  expect(github.pulls).toMatchObject([{ draft: true }]);
+  github.graphqlError = undefined;
+  await project.must("export", ID);
+  expect(github.pulls).toMatchObject([{ draft: false }]);
 });
 
 test("GitHub's checks fail closed", async () => {
@@ -119,9 +135,14 @@ test("GitHub's checks fail closed", async () => {
   ];
   const obstacles = async () => (await project.run(["review", ID, "--json"])).json.obstacles.join("\n");
   const clear = { checkRuns: [], statuses: [], failing: undefined, failure: undefined };
+  const { store } = await testBackend({ cwd: project.root, env: project.env });
+  const exported = await getChangeSet(store, ID);
   for (const [state, expected] of cases) {
     Object.assign(github, clear, state);
-    expect(await obstacles()).toMatch(expected);
+    const unknown = await refreshFromGitHub(store, exported, exported.pushed_commit, project.env);
+    expect(obstaclesOf([], [...(await checkRunsOf(store, ID, exported.pushed_commit)), ...unknown]).join("\n")).toMatch(
+      expected,
+    );
   }
 
   Object.assign(github, clear, { checkRuns: [run(1, "failure")], only: work.git("rev-parse", "HEAD") });
@@ -150,23 +171,6 @@ test("a pull request that was opened some other way is read with a login, and wi
   expect(await review({ GH_TOKEN: "" })).toMatchObject({ obstacles: [], notes: [expect.stringContaining("not read")] });
   expect(github.tokens).toEqual([]);
   expect((await review({})).obstacles).toEqual(["GitHub: test failed"]);
-});
-
-test("exporting an approved ChangeSet takes its pull request out of draft, or says that it could not", async () => {
-  const { project } = await submitted();
-  const github = await mockGitHub(project);
-  await project.must("export", ID, "--draft");
-  await project.must("approve", ID, "--yes");
-  await project.must("export", ID, "--draft");
-  github.graphqlError = "Resource not accessible";
-  expect(await project.run(["export", ID])).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining("still a draft"),
-  });
-  expect(github.pulls).toMatchObject([{ draft: true }]);
-  github.graphqlError = undefined;
-  await project.must("export", ID);
-  expect(github.pulls).toMatchObject([{ draft: false }]);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { gitProject, plainProject } from "../../support/scratch.ts";
-import { BRANCH, FILES, gitState, ID, submitted } from "./change-set.ts";
+import { approved, BRANCH, FILES, gitState, ID, submitted } from "./change-set.ts";
 
 async function refused(project, args, message, code = 3) {
   const result = await project.run(args);
@@ -62,8 +62,7 @@ test("a blocking comment stops approval and merging until it is resolved", async
 });
 
 test("a dirty target or a conflict leaves the repository as it was, and a resolved conflict merges", async () => {
-  const { project, work, status } = await submitted();
-  await project.must("approve", ID, "--yes");
+  const { project, work, status } = await approved();
   const dirty = gitState(project.write({ "limit.txt": "50\n" }));
   await refused(project, ["merge", ID], /main has uncommitted changes.*limit\.txt/);
   expect([gitState(project), await status()]).toEqual([dirty, "approved"]);
@@ -75,7 +74,7 @@ test("a dirty target or a conflict leaves the repository as it was, and a resolv
   expect(() => work.git("merge", "main")).toThrow();
   await refused(project, ["submit", ID, "--commit"], /has conflicts in limit\.txt/);
   work.write({ "limit.txt": "100, at first 50\n" }).commit();
-  await work.must("verify", "--stale");
+  await work.must("verify", "--stale", "--no-prove");
   await project.must("submit", ID);
   await project.must("approve", ID, "--yes");
   expect((await work.must("merge", ID)).stderr).toContain("kept, since you are in it");
@@ -84,14 +83,12 @@ test("a dirty target or a conflict leaves the repository as it was, and a resolv
 
 test("a merge overwrites no untracked file, and reaches a target that is not checked out", async () => {
   const { project, work } = await submitted();
-  await work.write({ "new.txt": "theirs\n" }).must("verify", "1");
-  work.commit();
   // Only the branch is needed.
   rmSync(work.root, { recursive: true });
   await project.must("approve", ID, "--yes");
-  const before = gitState(project.write({ "new.txt": "mine\n" }));
-  await refused(project, ["merge", ID], /nothing was merged.*new\.txt/s);
-  expect([gitState(project), project.read("new.txt")]).toEqual([before, "mine\n"]);
+  const before = gitState(project.write({ "window.conf": "mine\n" }));
+  await refused(project, ["merge", ID], /nothing was merged.*window\.conf/s);
+  expect([gitState(project), project.read("window.conf")]).toEqual([before, "mine\n"]);
 
   project.git("checkout", "-q", "-b", "elsewhere");
   await project.must("merge", ID);
@@ -100,11 +97,11 @@ test("a merge overwrites no untracked file, and reaches a target that is not che
 
 test("code that both branches changed is merged only once the combination is checked", async () => {
   const text = (first, last) => `${first}\n${"-\n".repeat(9)}${last}\n`;
-  const { project, work, status } = await submitted(
-    gitProject({ ...FILES, "both.js": text("a", "z"), "CHANGELOG.md": text("a", "z") }),
-  );
+  const { project, work, status } = await submitted();
+  project.write({ "both.js": text("a", "z"), "CHANGELOG.md": text("a", "z") }).commit();
+  work.git("merge", "--no-edit", "main");
   const approve = async () => {
-    await work.must("verify", "1");
+    await work.must("verify", "1", "--no-prove");
     await project.must("submit", ID, "--commit");
     await project.must("approve", ID, "--yes");
   };
@@ -130,10 +127,7 @@ test("a merge takes a change that the target made too, and keeps task files that
 });
 
 test("a merge that git gives up on half-way leaves the target's files as they were", async () => {
-  const { project, work, status } = await submitted();
-  await work.write({ "z.conf": "" }).must("verify", "1");
-  work.commit();
-  await project.must("approve", ID, "--yes");
+  const { project, status } = await approved();
   const before = gitState(project);
   const expectRefusal = async () => {
     await refused(project, ["merge", ID], /could not be moved/);
@@ -150,8 +144,7 @@ test("a merge that git gives up on half-way leaves the target's files as they we
 });
 
 test("a branch that was merged some other way is only recorded as merged", async () => {
-  const { project, status } = await submitted();
-  await project.must("approve", ID, "--yes");
+  const { project, status } = await approved();
   project.git("merge", BRANCH);
   expect((await project.must("merge", ID)).stderr).toContain("main had the change already");
   expect(await status()).toBe("merged");

@@ -2,17 +2,22 @@ import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
 import { describeEachEngine } from "../../support/stores.ts";
-import { FILES, ID } from "./change-set.ts";
+import { FILES, ID, submitted } from "./change-set.ts";
 
 const ONE = `/change-sets/${ID}`;
 
-/** A ChangeSet that has been walked to `reviewing`. */
-async function inReview(env = {}) {
-  const project = gitProject(FILES);
+async function routesOf(project, env) {
   const server = await serve(project, { env });
   const request = (method, path, body) => server.request(method, `/api${path}`, body);
   const get = async (path) => (await request("GET", path)).body;
   const move = (trigger) => request("PATCH", `${ONE}/status`, { trigger });
+  return { request, get, move };
+}
+
+/** A ChangeSet that has been walked to `reviewing`. */
+async function inReview(env) {
+  const project = gitProject(FILES);
+  const { request, get, move } = await routesOf(project, env);
   const created = await request("POST", "/change-sets/quick-create", { title: "Limits", description: "Of requests" });
   expect(created).toMatchObject({ status: 201, body: { id: ID, task_id: "TSK_000001", merged_at: null } });
   const work = project.at(created.body.worktree_path).write({ "limit.txt": "100\n" }).commit();
@@ -81,7 +86,8 @@ describeEachEngine("the REST routes", (engine) => {
 });
 
 test("a granted request approves, and a refused merge abandons", async () => {
-  const { project, request, move } = await inReview({ LOCALSDLC_HITL_ENABLED: "true" });
+  const { project } = await submitted();
+  const { request, move } = await routesOf(project, { LOCALSDLC_HITL_ENABLED: "true" });
   const { approvalId } = (await move("approve")).body;
   const granted = await request("POST", `/approvals/${approvalId}/approve`, {});
   expect(granted.body).toEqual({ approvalId, decision: "approved", newStatus: "approved" });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
 import { eventTypes, teamProject } from "../../support/teams.ts";
+import { copiesOf, team } from "../team-tasks/copies.ts";
 
 const SUMMARY = "Migration runner implemented, needs review";
 const CREATE = ["handoff", "create", "--target", "opencode-core", "--task", "CTX-0001", "--summary", SUMMARY];
@@ -21,7 +22,7 @@ test.each([
   [["reject", "HO-0001", "--reason", "Out of scope"], "rejected", /rejected HO-0001/],
   [["close", "HO-0001"], "closed", /Closed HO-0001/],
 ])("carryctx's documented `handoff %j` works after its `handoff create`", async (words, status, output) => {
-  const project = await teamProject();
+  const project = await team();
   await project.must("task", "release", "CTX-0001");
   expect((await project.must(...CREATE)).stdout).toBe("HO-0001\n");
   expect(await project.run(["handoff", ...words], AS_TARGET)).toMatchObject({
@@ -38,7 +39,7 @@ test.each([
 });
 
 test("the list is newest first, pending by default, and takes every status alias, name, ULID and role", async () => {
-  const project = await teamProject();
+  const project = await team();
   const { id } = (await project.must("agent", "register", "second", "--json")).json;
   for (const target of ["opencode-core", "opencode-core", "opencode-core", id, "reviewer", "sender"]) {
     await project.must("handoff", "create", "--target", target);
@@ -65,7 +66,7 @@ test("the list is newest first, pending by default, and takes every status alias
 });
 
 test("an unknown target lists the known ones, and only the target may accept or reject", async () => {
-  const project = await teamProject();
+  const project = await team();
   expect(await project.run(["handoff", "create", "--target", "nobody"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("opencode-core (role reviewer), second (role reviewer), sender"),
@@ -79,7 +80,7 @@ test("an unknown target lists the known ones, and only the target may accept or 
 });
 
 test("if the claim fails the handoff stays pending, and --release-task lets it succeed", async () => {
-  const project = await teamProject();
+  const project = await team();
   expect((await project.must(...CREATE)).stderr).toContain("sender still owns it");
   const failed = await project.run(["handoff", "accept", "HO-0001", "--claim-task"], AS_TARGET);
   expect(failed).toMatchObject({ code: 3, stderr: expect.stringContaining("already claimed by sender") });
@@ -92,19 +93,20 @@ test("if the claim fails the handoff stays pending, and --release-task lets it s
   expect(await show(project, "task", "CTX-0001")).toMatchObject({ status: "in_progress", owner: "opencode-core" });
 });
 
-test("of 16 processes that accept one handoff with --claim-task, one wins, with one event", async () => {
-  const project = await teamProject();
-  const names = Array.from({ length: 16 }, (_, index) => `racer-${index}`);
+test.each([
+  [16, "connections", (project, args) => project.run(args)],
+  [3, "processes", (project, args) => project.spawn("agent-handoff", args)],
+])("of %i %s that accept one handoff with --claim-task, one wins, with one event", async (length, _, run) => {
+  const project = await team();
+  const names = Array.from({ length }, (_, index) => `racer-${index}`);
   for (const name of names) await project.must("agent", "register", name, "--role", "racer");
   await project.must("handoff", "create", "--target", "racer", "--release-task");
-  // Builds the bundle, so that the sixteen race for the handoff alone.
-  await project.spawn("agent-handoff", ["handoff", "list"]);
+  // Builds the bundle, so that they race for the handoff alone.
+  await run(project, ["handoff", "list"]);
   const runs = await Promise.all(
-    names.map((name) =>
-      project.spawn("agent-handoff", ["handoff", "accept", "HO-0001", "--claim-task", "--agent", name]),
-    ),
+    names.map((name) => run(project, ["handoff", "accept", "HO-0001", "--claim-task", "--agent", name])),
   );
-  expect(runs.map(({ code }) => code).sort()).toEqual([0, ...Array(15).fill(3)]);
+  expect(runs.map(({ code }) => code).sort()).toEqual([0, ...Array(length - 1).fill(3)]);
   const winner = names[runs.findIndex(({ code }) => code === 0)];
   expect((await show(project, "task", "CTX-0001")).owner).toBe(winner);
   expect((await project.must("events", "--type", "handoff.accepted", "--json")).json).toMatchObject([
@@ -118,15 +120,15 @@ test("of 16 processes that accept one handoff with --claim-task, one wins, with 
   ]);
 });
 
-async function withVerifiedWork() {
+const withVerifiedWork = copiesOf(async () => {
   const project = await teamProject(gitProject({ "runner.js": "old\n" }));
   await project.must("init", "--goal", "Run migrations", "--next", "Review the runner");
   await project.must("add", "Runner applies migrations");
   await project.must("add", "Rollback works");
   project.write({ "runner.js": "apply\n" });
-  await project.must("verify", "1", "--", "grep", "-q", "apply", "runner.js");
+  await project.must("verify", "1", "--no-prove", "--", "grep", "-q", "apply", "runner.js");
   return project;
-}
+});
 
 test("a handoff carries the state, and accepting checks it against the receiver's own tree", async () => {
   const project = (await withVerifiedWork()).commit();

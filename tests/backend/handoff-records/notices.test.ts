@@ -6,6 +6,7 @@ import { kitBundles } from "../../../src/hosts/install/skill-copy.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { describeEachEngine } from "../../support/stores.ts";
 import { APPROACH, askIn, teamProject } from "../../support/teams.ts";
+import { team } from "../team-tasks/copies.ts";
 
 /** A preload that prints the name of each file that is read whole, as bundles are. */
 const LIST_READS = `const fs = require("node:fs");
@@ -32,7 +33,7 @@ describeEachEngine("resume", (engine) => {
 });
 
 test("the start hook and resume mention a handoff even where there are no state files", async () => {
-  const project = await teamProject();
+  const project = await team();
   await project.must("handoff", "create", "--target", "sender");
   const input = JSON.stringify({ cwd: project.root });
   const hook = async () =>

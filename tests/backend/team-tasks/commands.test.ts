@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
-import { eventTypes, teamProject } from "../../support/teams.ts";
+import { eventTypes } from "../../support/teams.ts";
+import { team } from "./copies.ts";
 
 const refusal = (code, text) => ({ code, stdout: "", stderr: expect.stringContaining(text) });
 
@@ -39,7 +40,7 @@ test("the acting agent is --agent, then AGENT_HANDOFF_AGENT, then CARRYCTX_AGENT
 });
 
 test("CARRYCTX_TASK names the task, and an empty title or an option in a command's place is explained", async () => {
-  const project = await teamProject();
+  const project = await team();
   await project.must("task", "create", "Second");
   const shown = await project.run(["task", "show", "--json"], { env: { CARRYCTX_TASK: "CTX-0002" } });
   expect(shown.json.title).toBe("Second");
@@ -48,7 +49,7 @@ test("CARRYCTX_TASK names the task, and an empty title or an option in a command
 });
 
 test("a task waits for what it depends on, and a cycle or an unknown prerequisite changes nothing", async () => {
-  const project = await teamProject();
+  const project = await team();
   const second = await project.must(
     "task",
     "create",
@@ -84,7 +85,7 @@ test("a task waits for what it depends on, and a cycle or an unknown prerequisit
 });
 
 test("a task's text stays text", async () => {
-  const project = await teamProject();
+  const project = await team();
   const title = "'); DROP TABLE team_tasks; -- \x1b[2J$(id)\nStatus: completed";
   await project.must("task", "edit", "CTX-0001", "--title", title);
   expect((await project.must("task", "show", "--json")).json.title).toBe(title);
@@ -94,7 +95,7 @@ test("a task's text stays text", async () => {
 });
 
 test("completing a task whose state files are not verified warns, and --strict refuses", async () => {
-  const project = await teamProject();
+  const project = await team();
   await project.must("init", "--goal", "Migrate", "--next", "Write it", "--task", "runner");
   await project.must("add", "Runner applies migrations");
   await project.must("task", "edit", "CTX-0001", "--state", "runner");
@@ -103,7 +104,7 @@ test("completing a task whose state files are not verified warns, and --strict r
 });
 
 test("HTTP gives the same warning and refusal, and --url judges the client's own files", async () => {
-  const project = await teamProject();
+  const project = await team();
   await project.must("init", "--goal", "Migrate", "--next", "Write it", "--task", "runner");
   await project.must("add", "Runner applies migrations");
   await project.must("task", "edit", "CTX-0001", "--state", "runner");

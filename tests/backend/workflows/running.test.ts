@@ -116,18 +116,3 @@ test("timeoutMs ends an agent that hangs, and a wait for a pool that has no work
     expect.stringMatching(/no worker of the pool took it within 300 ms/),
   ]);
 });
-
-test("the triage example comes with the kit, under both of the original's names for it", async () => {
-  const issues = [150, 3].map((userCount) => ({ issueId: `bug-${userCount}`, title: "Crash", userCount }));
-  const { project, agent } = jobProject(
-    undefined,
-    [{ say: JSON.stringify(issues) }],
-    [{ say: "Guarded the null." }],
-    [{ say: '{"isFixed": true, "reason": "It is guarded"}' }],
-  );
-  const run = (...args) => project.spawn("agent-handoff", ["workflow", "run", ...args]);
-  expect((await run("examples/workflows/triage.workflow.js", "--dry-run")).code).toBe(0);
-  const { json } = await run("triage", "--agent", "claude", "--arg", "threshold=100", "--json");
-  expect(json.result).toMatchObject({ fixed: 1, doubtful: [] });
-  expect(asked(agent)[1]).toContain("bug-150");
-});

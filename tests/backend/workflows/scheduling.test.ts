@@ -1,4 +1,5 @@
 // Each call is a pool job and the test is its worker, so the test decides when and how every call ends.
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { selectJobs } from "../../../src/backend/jobs/table.ts";
 import { finishJob } from "../../../src/backend/jobs/transitions.ts";
@@ -7,7 +8,7 @@ import { describeEachEngine, testBackend } from "../../support/stores.ts";
 
 async function workflow(body, env = {}) {
   const project = plainProject({
-    "flow.mjs": `export default async function ({ agent, parallel, pipeline, budget }) {
+    "flow.mjs": `export default async function ({ agent, parallel, pipeline, budget, ...context }) {
       const ask = (prompt, more) => agent({ prompt, pool: true, ...more });
       ${body}
     }`,
@@ -123,4 +124,19 @@ test("a job that a person cancels is not retried, and one that nobody awaits any
   await project.must("job", "cancel", (await jobs()).find(({ spec }) => spec.prompt === "a").id);
   expect((await result).stdout).toBe('claude failed at "a" after 1 attempt: its job was cancelled\n');
   expect((await jobs()).map(({ status }) => status)).toEqual(["cancelled", "cancelled"]);
+});
+
+test("the triage example comes with the kit, under both of the original's names for it", async () => {
+  const fileOf = async (name) => (await plainProject().must("workflow", "run", name, "--dry-run", "--json")).json.file;
+  const file = await fileOf("triage");
+  expect(await fileOf("examples/workflows/triage.workflow.js")).toBe(file);
+
+  const { run, running, end } = await workflow(`const { default: triage } = await import("${pathToFileURL(file)}");
+    return triage({ ...context, pipeline, budget, agent: ({ prompt, ...more }) => ask(prompt, more) });`);
+  const issues = [150, 3].map((userCount) => ({ issueId: `bug-${userCount}`, title: "Crash", userCount }));
+  const result = run("--arg", "threshold=100");
+  await end((await running(1))[0], { reply: JSON.stringify(issues) });
+  await end("Find the cause of bug-150 and fix it: Crash", { reply: "Guarded the null." });
+  await end((await running(1))[0], { reply: '{"isFixed": true, "reason": "It is guarded"}' });
+  expect((await result).json).toMatchObject({ fixed: 1, doubtful: [] });
 });
