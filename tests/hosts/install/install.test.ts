@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import { skillFiles } from "../../../src/hosts/install/skill-copy.ts";
 import { parseToml } from "../../../src/hosts/install/toml-pieces.ts";
 import { HOST_IDS } from "../../../src/hosts/table.ts";
+import { gitProject } from "../../support/scratch.ts";
 import { cloneAt, hostFlags, machine, skillCopies, treeOf } from "./machine.ts";
 
 // A small skill keeps these quick. skill-copy.test.ts installs the real one.
@@ -58,7 +59,7 @@ describe("install and uninstall", () => {
   });
 
   test("--project writes only there, from any subfolder, and names no path of this machine in a hook", async () => {
-    const { project, home } = machine();
+    const { project, home } = machine({}, "user", gitProject);
     project.write({ "src/a.txt": "" });
     const before = treeOf(project.root);
     await project.at("src").must("install", "--project", "--no-mcp", ...hostFlags(...HOST_IDS));

@@ -1,12 +1,12 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { gitProject, scratchFolder } from "../../support/scratch.ts";
+import { plainProject, scratchFolder } from "../../support/scratch.ts";
 
 /** A user with these files at home, and a PATH that reaches no agent of this machine's. */
-export function machine(homeFiles = {}, folderName = "user") {
+export function machine(homeFiles = {}, folderName = "user", makeProject = plainProject) {
   const parent = join(scratchFolder(), folderName);
   mkdirSync(join(parent, "bin"), { recursive: true });
-  const project = gitProject(undefined, parent);
+  const project = makeProject(undefined, parent);
   symlinkSync(process.execPath, join(parent, "bin/node"));
   const git = project.env.PATH.split(":").find((folder) => readdirSync(folder).includes("git"));
   symlinkSync(join(git, "git"), join(parent, "bin/git"));

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { COMMAND_SETS } from "../../../src/cli/command-table.ts";
 import { kitBundles } from "../../../src/hosts/install/skill-copy.ts";
-import { startProgram } from "../../support/scratch.ts";
+import { gitProject, startProgram } from "../../support/scratch.ts";
 import { machine, treeOf } from "./machine.ts";
 
 const KIT_COMMANDS = `init resume add done drop verify attest decide checkpoint handoff finish
@@ -24,7 +24,7 @@ test("the skill folder holds the bundle of every kit, host and session command, 
 });
 
 test("the skill folder works with Node alone once the package is gone, and can uninstall itself", async () => {
-  const { project, home } = machine({ ".claude/settings.json": "{}" }, "a user's folder");
+  const { project, home } = machine({ ".claude/settings.json": "{}" }, "a user's folder", gitProject);
   const before = treeOf(home.root);
   await project.must("install");
   const skill = home.at(".claude/skills/agent-handoff-kit");

@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { uncommittedFiles } from "../../../src/hosts/activity/changed-files.ts";
 import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
@@ -21,6 +20,7 @@ import {
 const REQUEST = "Add monthly totals to the ledger";
 const CONSTRAINT = "Never round before summing.";
 const RED = "not ok 1 - sums February\n# tests 1\n# pass 0\n# fail 1";
+const NOTE = `.handoff/local/sessions/claude-${SESSION_ID}.json`;
 const WORK = [
   claude.user("hi"),
   claude.reply("Hello!"),
@@ -209,9 +209,8 @@ describe("when a turn dies", () => {
     const token = `ghp_${"a1B2c3".repeat(6)}`;
     const transcript_path = worked(project, [...WORK, claude.user(`Always use ${token}`)]);
     await hook(project, "failed", { session_id: SESSION_ID, transcript_path, error: `bad key ${token}` });
-    const note = `.handoff/local/sessions/claude-${SESSION_ID}.json`;
-    expect(project.read(note)).not.toContain("a1B2c3");
-    expect(statSync(project.path(note)).mode & 0o077).toBe(0);
+    expect(project.read(NOTE)).not.toContain("a1B2c3");
+    expect(statSync(project.path(NOTE)).mode & 0o077).toBe(0);
     expect(project.git("status", "--porcelain")).toBe("?? totals.js");
     rmSync(transcript_path);
     expect(await brief(project)).toMatch(new RegExp(`cut off .*bad key.*${CONSTRAINT}`, "s"));
@@ -266,8 +265,10 @@ describe("`init` after a session was cut off", () => {
 
   test("a checkpoint ends the mention, and `recover` still gets all of it", async () => {
     const { project } = await initAfter(WORK);
-    // Last Updated is exact to the second.
-    await sleep(1000);
+    // Last Updated is exact to the second, so the task must have been started in an earlier one.
+    const [started, earlier] = [/(?<=## Last Updated\n\n)\S+/.exec(project.read("TASK_STATE.md"))[0], soon(-5000)];
+    for (const file of ["TASK_STATE.md", NOTE]) project.replace(file, started, earlier);
+    expect(await brief(project)).toContain("UNSAVED");
     await project.must("checkpoint", "--next", "Something else");
     expect(await brief(project)).not.toContain("UNSAVED");
     await project.must("recover");
@@ -287,14 +288,17 @@ test("a project in a folder of a repository is not told of the files beside it",
 });
 
 test("MCP's resume gives the work of the only session that left some, and never picks one of two", async () => {
-  const [project, bare] = [await withTask(), gitProject()];
+  const project = gitProject();
   const { raw } = await connectMcp(project);
+  const work = new RegExp(`UNSAVED WORK.*${SESSION_ID}.*${CONSTRAINT}`, "s");
+  const beforeTask = worked(project, WORK);
+  expect((await raw("resume")).text).toMatch(work);
+  rmSync(beforeTask);
+
+  await project.must("init", "--goal", "Ship the ledger", "--next", "Read the spec");
   worked(project, [...WORK, claude.rateLimit()]);
   claudeSession(project, [claude.user("resume")], { id: OTHER_ID, timestamp: soon(9000) });
-  const work = new RegExp(`UNSAVED WORK.*${SESSION_ID}.*${CONSTRAINT}`, "s");
   expect((await raw("resume")).text).toMatch(work);
-  worked(bare, WORK);
-  expect((await (await connectMcp(bare)).raw("resume")).text).toMatch(work);
   worked(project, [claude.user("Add a logout button"), claude.write("out.js"), claude.rateLimit()], OTHER_ID);
   expect((await raw("resume")).text).toMatch(/^(?!.*UNSAVED WORK).*2 sessions left work/s);
 });
