@@ -73,7 +73,7 @@ async function glanceAt(
   const progress = new Progress();
   let at: number | undefined;
   let hasOnlyTalked = false;
-  for (const event of (await storeOf(session.host).open(session, context))()) {
+  for (const event of await storeOf(session.host).open(session, context)) {
     progress.add(event);
     if (event.kind !== "note") at = Math.max(event.at ?? 0, at ?? 0);
     if (event.kind === "user" || "outcome" in event) hasOnlyTalked = event.kind === "user";

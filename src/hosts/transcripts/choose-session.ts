@@ -74,7 +74,7 @@ export async function chooseAmong(sessions: Session[], choice: SessionChoice): P
 async function firstRequestOf(session: Session, context: ReadContext): Promise<string | undefined> {
   try {
     const transcript = await openTranscript(session, { ...context, remark: () => {} });
-    for (const event of transcript()) if (event.kind === "user") return oneLine(requestIn(event.text), 60);
+    for (const event of transcript) if (event.kind === "user") return oneLine(requestIn(event.text), 60);
     return undefined;
   } catch {
     return "(unreadable)";

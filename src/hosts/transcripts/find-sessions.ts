@@ -6,7 +6,7 @@ import { followLinks, isFolder, isInside } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
-import { assertSource, HOSTS_WITH_READER, SOURCE_HOSTS, storeOf } from "./stores.ts";
+import { HOSTS_WITH_FOLDERS, HOSTS_WITH_READER, hasReader, storeOf } from "./stores.ts";
 import type { ReadContext, Session } from "./types.ts";
 
 /** Shorter than this, an id would match by chance in a store that is searched by file name. */
@@ -24,7 +24,11 @@ export async function sessionsNamed(reference: string, search: SessionSearch): P
   const { cwd, from, env } = search;
   const path = resolve(cwd, reference);
   if (/[\\/]/.test(reference) || (existsSync(path) && !isFolder(path))) return [sessionInFile(path, from)];
-  if (from) assertSource(from);
+  const owner = from ? agentKind(from).name : "any agent";
+  if (from && !hasReader(from) && !HOSTS_WITH_FOLDERS.includes(from)) {
+    const advice = "Export one as text, and pass that file to --session.";
+    throw new KitError("not_found", `Where ${owner} keeps its sessions is not known. ${advice}`);
+  }
   const find = async (hosts: string[]): Promise<Session[]> =>
     (await Promise.all(hosts.map((host) => orRemark(storeOf(host).find(reference, env), search))))
       .flat()
@@ -32,10 +36,9 @@ export async function sessionsNamed(reference: string, search: SessionSearch): P
   let found = await find(from ? [from] : HOSTS_WITH_READER);
   if (found.length === 0 && reference.length >= MIN_SHORT_ID) {
     found = (await sessionsOfFolder(search)).filter(({ id }) => id.startsWith(reference));
-    if (found.length === 0 && !from) found = await find(SOURCE_HOSTS.filter((id) => !HOSTS_WITH_READER.includes(id)));
+    if (found.length === 0 && !from) found = await find(HOSTS_WITH_FOLDERS);
   }
   if (found.length > 0) return found;
-  const owner = from ? agentKind(from).name : "any agent";
   throw new KitError(
     "not_found",
     `"${oneLine(reference, 80)}" is not the id of a stored session of ${owner}. Leave out --session to see this folder's.`,

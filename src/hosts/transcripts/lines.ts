@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { KitError, reasonOf } from "../../system/errors.ts";
-import { type Fields, fieldsOf, parseFields, parseJson } from "../fields.ts";
+import { type Fields, fieldsOf, isFields, parseFields, parseJson } from "../fields.ts";
 import { sampleLines } from "./sample.ts";
-import type { LineKinds, ReadContext } from "./types.ts";
+import type { LineKinds, QuickRead, ReadContext } from "./types.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
@@ -25,12 +25,10 @@ export function* readLines(path: string): Generator<Line> {
     let pieces: Buffer[] = [];
     let number = 1;
     for (let position = 0; position < size; ) {
-      const chunk = buffer.subarray(
-        0,
-        readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, size - position), position),
-      );
-      if (chunk.length === 0) break;
-      position += chunk.length;
+      const length = readSync(descriptor, buffer, 0, Math.min(CHUNK_BYTES, size - position), position);
+      if (length === 0) break;
+      position += length;
+      const chunk = buffer.subarray(0, length);
       let start = 0;
       for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
         const tail = chunk.subarray(start, end);
@@ -74,12 +72,10 @@ export function* readRecords(path: string, kinds: LineKinds, context: ReadContex
   }
 }
 
-function sampleRecords(path: string, kinds: LineKinds, { depth, onGap }: NonNullable<ReadContext["quick"]>): Fields[] {
+function sampleRecords(path: string, kinds: LineKinds, quick: QuickRead): Fields[] {
   const descriptor = openForReading(path);
   try {
-    const { lines, hasGap } = sampleLines(descriptor, fstatSync(descriptor).size, kinds, depth);
-    if (hasGap) onGap?.();
-    return lines.map(parseFields).filter((record) => record !== undefined);
+    return sampleLines(descriptor, kinds, quick).map(parseFields).filter(isFields);
   } finally {
     closeSync(descriptor);
   }

@@ -6,24 +6,23 @@ import { printable } from "../../system/text.ts";
 import { SENT_BACK_WORDS, TAKEOVER_WORDS } from "./progress.ts";
 import { storeOf } from "./stores.ts";
 import { withTrueOutcome } from "./test-results.ts";
-import type { ReadContext, Session, Transcript, TranscriptEvent } from "./types.ts";
+import type { ReadContext, Session, TranscriptEvent } from "./types.ts";
 
 /** The only way to a session's text, so that no secret or terminal code gets past, even into a shortened quote. */
-export async function openTranscript(session: Session, context: ReadContext): Promise<Transcript> {
-  const transcript = await storeOf(session.host).open(session, context);
-  const redact = redactorFor(
-    [session.cwd, context.cwd].find((folder) => folder && isFolder(folder)) ?? ".",
-    context.env,
-  );
+export async function openTranscript(session: Session, context: ReadContext): Promise<Iterable<TranscriptEvent>> {
+  const events = await storeOf(session.host).open(session, context);
+  const folder = [session.cwd, context.cwd].find((path) => path && isFolder(path)) ?? ".";
+  return redacted(events, redactorFor(folder, context.env));
+}
+
+function* redacted(events: Iterable<TranscriptEvent>, redact: (text: string) => string): Generator<TranscriptEvent> {
   const typed = new Set<string>();
   const clean = (text: string): string =>
     redact([...typed].reduce((rest, secret) => rest.replaceAll(secret, REDACTED), printable(text)));
-  return function* () {
-    for (const event of transcript()) {
-      if (event.kind === "user") for (const secret of secretsTypedIn(event.text)) typed.add(secret);
-      yield cleaned(event, clean);
-    }
-  };
+  for (const event of events) {
+    if (event.kind === "user") for (const secret of secretsTypedIn(event.text)) typed.add(secret);
+    yield cleaned(event, clean);
+  }
 }
 
 export function noConversation({ id, path }: Session): KitError {

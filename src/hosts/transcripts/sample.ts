@@ -1,6 +1,6 @@
 // Picks the lines that tell where a session stands, at a cost that does not grow with the file.
-import { readSync } from "node:fs";
-import type { Depth, LineKinds } from "./types.ts";
+import { fstatSync, readSync } from "node:fs";
+import type { LineKinds, QuickRead } from "./types.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 /** Every host says what a record is within this many bytes. */
@@ -14,7 +14,7 @@ interface Allowance {
 }
 
 /** The newest lines are all taken, further back only landmarks, and at last those at the file's start. */
-const RECENT: Record<Depth, Allowance> = {
+const RECENT: Record<QuickRead["depth"], Allowance> = {
   ending: { lines: 12, bytes: MB / 8 },
   sample: { lines: 300, bytes: MB / 2 },
 };
@@ -30,20 +30,12 @@ interface LineSpan {
   opening: string;
 }
 
-export interface Sample {
-  lines: string[];
-  /** Part of the file was not looked at, so a request may be missing. */
-  hasGap: boolean;
-}
-
-export function sampleLines(descriptor: number, size: number, kinds: LineKinds, depth: Depth): Sample {
+export function sampleLines(descriptor: number, kinds: LineKinds, { depth, onGap }: QuickRead): string[] {
+  const { size } = fstatSync(descriptor);
   const isTalk = ({ opening }: LineSpan): boolean => !kinds.bookkeeping.test(opening) && !kinds.noise?.test(opening);
   const isLandmark = (line: LineSpan): boolean => kinds.landmark.test(line.opening) && isTalk(line);
-  const [recent, landmarks, skimmed] = [
-    { ...(depth === "sample" && size > SKIMMED.bytes ? RECENT_OF_HUGE : RECENT[depth]) },
-    { ...LANDMARKS },
-    { ...SKIMMED },
-  ];
+  const recent = { ...(depth === "sample" && size > SKIMMED.bytes ? RECENT_OF_HUGE : RECENT[depth]) };
+  const [landmarks, skimmed] = [{ ...LANDMARKS }, { ...SKIMMED }];
   const kept: LineSpan[] = [];
   let reached = size;
   for (const line of linesBackward(descriptor, size)) {
@@ -60,7 +52,8 @@ export function sampleLines(descriptor: number, size: number, kinds: LineKinds, 
     if (reached <= START.bytes && first.length <= START.lines) unseen = 0;
     kept.push(...first.slice(-START.lines));
   }
-  return { lines: kept.reverse().map((line) => textOf(descriptor, line)), hasGap: unseen > 0 };
+  if (unseen > 0) onGap?.();
+  return kept.reverse().map((line) => textOf(descriptor, line));
 }
 
 function hasRoom({ lines, bytes }: Allowance): boolean {

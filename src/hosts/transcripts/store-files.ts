@@ -52,7 +52,8 @@ interface FileFormat {
   files(env: NodeJS.ProcessEnv, root?: string): string[];
   /** Judged by the path alone, so that a search by id opens few files. */
   mayHold(path: string, id: string): boolean;
-  describe(path: string): Session | undefined;
+  /** Undefined if the file is not in this format. `cwd` is empty if it names none. */
+  identify(path: string): { id: string; cwd: string } | undefined;
   /** Its first record has the working folder, and its path does not. */
   startsWithFolder?: true;
   /** A sub-agent's own file, which is no candidate for a folder. */
@@ -61,14 +62,12 @@ interface FileFormat {
 }
 
 /** The store of a host that keeps one file for each session. */
-export function fileStore({
-  files,
-  mayHold,
-  describe,
-  startsWithFolder,
-  isSideSession,
-  read,
-}: FileFormat): SessionStore {
+export function fileStore(host: string, format: FileFormat): SessionStore {
+  const { files, mayHold, identify, startsWithFolder, isSideSession, read } = format;
+  const describe = (path: string): Session | undefined => {
+    const found = identify(path);
+    return found && { host, id: found.id, path, cwd: found.cwd || undefined, updatedAt: modifiedAt(path) };
+  };
   const describeAll = (paths: string[]): Session[] => paths.flatMap((path) => describe(path) ?? []);
   return {
     traces: (root, env) =>
@@ -80,6 +79,6 @@ export function fileStore({
     find: async (id, env) =>
       describeAll(files(env).filter((path) => mayHold(path, id))).filter((session) => session.id === id),
     describe,
-    open: async (session, context) => () => read(session, context),
+    open: async (session, context) => read(session, context),
   };
 }

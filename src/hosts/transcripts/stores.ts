@@ -1,4 +1,3 @@
-import { KitError } from "../../system/errors.ts";
 import { AGENT_KINDS, agentKind } from "../agent-kinds.ts";
 import { claudeStore } from "./readers/claude.ts";
 import { codexStore } from "./readers/codex.ts";
@@ -19,9 +18,8 @@ const READERS = new Map<string, SessionStore>([
 ]);
 
 export const HOSTS_WITH_READER: string[] = [...READERS.keys()];
-export const SOURCE_HOSTS: string[] = AGENT_KINDS.flatMap(({ id, storeFolders }) =>
-  READERS.has(id) || storeFolders ? id : [],
-);
+/** Their sessions can be found by id, and only passed on whole. */
+export const HOSTS_WITH_FOLDERS: string[] = AGENT_KINDS.flatMap(({ id, storeFolders }) => (storeFolders ? id : []));
 
 export function hasReader(host: string): boolean {
   return READERS.has(host);
@@ -30,12 +28,4 @@ export function hasReader(host: string): boolean {
 /** For a host whose store is unknown, this can still take a file by its path. */
 export function storeOf(host: string): SessionStore {
   return READERS.get(host) ?? unknownFormatStore(host, agentKind(host).storeFolders ?? []);
-}
-
-export function assertSource(host: string): void {
-  if (SOURCE_HOSTS.includes(agentKind(host).id)) return;
-  throw new KitError(
-    "not_found",
-    `Where ${agentKind(host).name} keeps its sessions is not known. Export one as text, and pass that file to --session.`,
-  );
 }

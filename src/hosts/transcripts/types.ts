@@ -59,8 +59,13 @@ export interface Session {
   updatedAt: number;
 }
 
-/** `ending`: the last few records. `sample`: the latest work, and the requests and to-dos before it. */
-export type Depth = "ending" | "sample";
+/** Reads only part of a long session, and passes over damage. */
+export interface QuickRead {
+  /** `ending`: the last few records. `sample`: the latest work, and the requests and to-dos before it. */
+  depth: "ending" | "sample";
+  /** Says that requests may be missing. */
+  onGap?(): void;
+}
 
 /** What a host's lines are, judged by their text. */
 export interface LineKinds {
@@ -78,12 +83,8 @@ export interface ReadContext {
   env: NodeJS.ProcessEnv;
   /** Reports something harmless that was skipped. */
   remark(text: string): void;
-  /** Reads only part of a long session, and passes over damage. `onGap` says that requests may be missing. */
-  quick?: { depth: Depth; onGap?(): void };
+  quick?: QuickRead;
 }
-
-/** Each walk reads the source again, one record at a time. */
-export type Transcript = () => Iterable<TranscriptEvent>;
 
 /** A file that may hold sessions of a project, not opened yet. */
 export interface Trace {
@@ -98,5 +99,6 @@ export interface SessionStore {
   find(id: string, env: NodeJS.ProcessEnv): Promise<Session[]>;
   /** The session in this file, if it is in this host's format. */
   describe(path: string): Session | undefined;
-  open(session: Session, context: ReadContext): Promise<Transcript>;
+  /** The events are read as they are asked for, one record at a time. */
+  open(session: Session, context: ReadContext): Promise<Iterable<TranscriptEvent>>;
 }

@@ -59,7 +59,7 @@ export async function prepareHandover(session: Session, options: HandoverOptions
   const copy = new TranscriptCopy(isRead ? PROMPT_BUDGET_BYTES : 0, options.isDryRun ? undefined : root);
   try {
     let hasContent = false;
-    for (const event of (await openTranscript(session, options))()) {
+    for (const event of await openTranscript(session, options)) {
       hasContent ||= event.kind === "user" || event.kind === "raw";
       parts.progress.add(event);
       copy.add(renderEvent(event));

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { UNFINISHED_SUFFIX, uniqueToken, unwritable } from "../../system/files.ts";
 import { removeOldFiles } from "../locations.ts";
 
 const OWN_FILE = /^(\w+-[0-9a-f]{16}\.md|prompt-[0-9a-z]{9,}\.md|\w+\.handoff-tmp)$/;
-const BATCH_BYTES = 256 * 1024;
+const BATCH_LENGTH = 256 * 1024;
 
 export interface CopyFacts {
   lines: number;
@@ -35,8 +35,7 @@ export class TranscriptCopy {
   /** Undefined if nothing may be written. */
   readonly #root: string | undefined;
   #pending = "";
-  #pendingBytes = 0;
-  #file: { path: string; descriptor: number } | undefined;
+  #unfinished: string | undefined;
   #lines = 0;
   #bytes = 0;
 
@@ -46,13 +45,11 @@ export class TranscriptCopy {
   }
 
   add(text: string): void {
-    const bytes = Buffer.byteLength(text);
     this.#hash.update(text);
-    this.#bytes += bytes;
+    this.#bytes += Buffer.byteLength(text);
     for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) this.#lines++;
     this.#pending += text;
-    this.#pendingBytes += bytes;
-    if (this.#bytes > this.#inlineBytes && this.#pendingBytes > BATCH_BYTES) this.#flush();
+    if (this.#bytes > this.#inlineBytes && this.#pending.length > BATCH_LENGTH) this.#flush();
   }
 
   /** The whole text, if it is small enough. */
@@ -66,35 +63,24 @@ export class TranscriptCopy {
 
   saveAs(path: string): void {
     this.#flush();
-    if (!this.#file) return;
-    closeSync(this.#file.descriptor);
-    const unfinished = this.#file.path;
-    this.#file = undefined;
-    renameSync(unfinished, path);
+    if (this.#unfinished) renameSync(this.#unfinished, path);
   }
 
   /** Removes a file that was not saved. */
   discard(): void {
-    if (!this.#file) return;
-    closeSync(this.#file.descriptor);
-    rmSync(this.#file.path, { force: true });
+    if (this.#unfinished && existsSync(this.#unfinished)) rmSync(this.#unfinished);
   }
 
   #flush(): void {
-    try {
-      if (this.#root) writeFileSync(this.#open(this.#root), this.#pending);
-    } catch (error) {
-      throw unwritable(transfersFolder(this.#root ?? ""), error);
-    }
+    const text = this.#pending;
     this.#pending = "";
-    this.#pendingBytes = 0;
-  }
-
-  #open(root: string): number {
-    if (!this.#file) {
-      const path = join(openTransfersFolder(root), `${uniqueToken()}${UNFINISHED_SUFFIX}`);
-      this.#file = { path, descriptor: openSync(path, "wx", 0o600) };
+    if (!this.#root) return;
+    try {
+      const flag = this.#unfinished ? "a" : "wx";
+      this.#unfinished ??= join(openTransfersFolder(this.#root), `${uniqueToken()}${UNFINISHED_SUFFIX}`);
+      writeFileSync(this.#unfinished, text, { flag, mode: 0o600 });
+    } catch (error) {
+      throw unwritable(transfersFolder(this.#root), error);
     }
-    return this.#file.descriptor;
   }
 }

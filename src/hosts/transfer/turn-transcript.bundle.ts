@@ -9,7 +9,7 @@ const MOST_EVENT_BYTES = 8000;
 export async function transcriptOf(host: string, id: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const [session] = await storeOf(host).find(id, env);
   if (!session) return undefined;
-  const events = [...(await openTranscript(session, { cwd: ".", env, remark() {} }))()];
+  const events = [...(await openTranscript(session, { cwd: ".", env, remark() {} }))];
   // The successor is given the request anew.
   const first = events.findIndex(({ kind }) => !["user", "error", "note"].includes(kind));
   return events

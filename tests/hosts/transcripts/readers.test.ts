@@ -20,7 +20,7 @@ import {
 async function read(project, id = SESSION_ID, remarks = []) {
   const context = { cwd: project.root, env: project.env, remark: (text) => remarks.push(text) };
   const [session] = await sessionsNamed(id, context);
-  return [...(await openTranscript(session, context))()];
+  return [...(await openTranscript(session, context))];
 }
 
 /** One short line for each event. */

@@ -5,8 +5,8 @@ import { type Fields, fieldsOf, stringOf, textAt } from "../../fields.ts";
 import { hostHome } from "../../locations.ts";
 import { asSubAgent } from "../calls.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, modifiedAt, recordFilesBelow, worthReading } from "../store-files.ts";
-import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { fileStore, recordFilesBelow, worthReading } from "../store-files.ts";
+import type { LineKinds, ReadContext, SessionStore, TranscriptEvent } from "../types.ts";
 import { ClaudeConversation } from "./claude-records.ts";
 
 const LINES: LineKinds = {
@@ -19,10 +19,13 @@ const LINES: LineKinds = {
 const MAX_SLUG_LENGTH = 200;
 const WHOLE_FILE = Number.POSITIVE_INFINITY;
 
-export const claudeStore: SessionStore = fileStore({
+export const claudeStore: SessionStore = fileStore("claude", {
   files,
   mayHold: (path, id) => basename(path) === `${id}.jsonl`,
-  describe,
+  identify(path) {
+    const first = firstEntry(path);
+    return !first || first.isSidechain ? undefined : { id: basename(path, ".jsonl"), cwd: stringOf(first.cwd) };
+  },
   read: (session, context) => readFile(session.path, context, new Set()),
 });
 
@@ -34,11 +37,8 @@ function files(env: NodeJS.ProcessEnv, root = ""): string[] {
     .flatMap((name) => recordFilesBelow(join(projects, name)));
 }
 
-function describe(path: string): Session | undefined {
-  const first = firstEntry(path);
-  if (!first || first.isSidechain) return undefined;
-  const cwd = stringOf(first.cwd) || undefined;
-  return { host: "claude", id: basename(path, ".jsonl"), path, cwd, updatedAt: modifiedAt(path) };
+function filesOfSession(id: string, env: NodeJS.ProcessEnv): string[] {
+  return files(env).filter((path) => basename(path) === `${id}.jsonl`);
 }
 
 function firstEntry(path: string): Fields | undefined {
@@ -59,7 +59,7 @@ function* readFile(
   }
   const sideFolder = sideFolderOf(path, stringOf(first?.sessionId), context.env);
   const conversation = new ClaudeConversation(sideFolder);
-  const subAgents = new Map(subAgentFiles(sideFolder, context));
+  const subAgents = subAgentFiles(sideFolder, context);
   for (const record of readRecords(path, LINES, context)) {
     if (until && record.uuid === until) break;
     if (inherited.has(record.uuid)) continue;
@@ -78,20 +78,16 @@ function* readFile(
 function sideFolderOf(path: string, id: string, env: NodeJS.ProcessEnv): string {
   const own = path.replace(/\.jsonl$/, "");
   if (isFolder(own) || (isInside(hostHome("claude", env), path) && basename(own) === id)) return own;
-  return (
-    files(env)
-      .find((file) => basename(file) === `${id}.jsonl`)
-      ?.replace(/\.jsonl$/, "") ?? own
-  );
+  return filesOfSession(id, env)[0]?.replace(/\.jsonl$/, "") ?? own;
 }
 
-function subAgentFiles(sideFolder: string, context: ReadContext): [string, string][] {
-  return worthReading(recordFilesBelow(join(sideFolder, "subagents"), 3), context).flatMap(
-    (path): [string, string][] => {
-      const id = /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
-      return id ? [[id, path]] : [];
-    },
-  );
+function subAgentFiles(sideFolder: string, context: ReadContext): Map<string, string> {
+  const byId = new Map<string, string>();
+  for (const path of worthReading(recordFilesBelow(join(sideFolder, "subagents"), 3), context)) {
+    const id = /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1];
+    if (id) byId.set(id, path);
+  }
+  return byId;
 }
 
 function* readSubAgent(id: string, path: string, sideFolder: string, context: ReadContext): Generator<TranscriptEvent> {
@@ -104,8 +100,7 @@ function* readSubAgent(id: string, path: string, sideFolder: string, context: Re
 function forkParent(path: string, boundary: unknown, context: ReadContext): string {
   const originOf = (record: Fields): unknown => record.requestSessionId ?? fieldsOf(record.forkedFrom).sessionId;
   const origin = stringOf(originOf(peekRecord(path, originOf, 200) ?? {}));
-  const named = files(context.env).filter((file) => basename(file) === `${origin}.jsonl`);
-  const parent = [...named, ...recordFilesBelow(dirname(path))].find(
+  const parent = [...filesOfSession(origin, context.env), ...recordFilesBelow(dirname(path))].find(
     (file) => firstEntry(file)?.uuid !== boundary && peekRecord(file, ({ uuid }) => uuid === boundary, WHOLE_FILE),
   );
   if (!parent) throw missingParent(path, origin);

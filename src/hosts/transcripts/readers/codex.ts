@@ -3,8 +3,8 @@ import { KitError } from "../../../system/errors.ts";
 import { type Fields, fieldsOf, numberOf, stringOf } from "../../fields.ts";
 import { hostHome } from "../../locations.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, filesBelow, modifiedAt } from "../store-files.ts";
-import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { fileStore, filesBelow } from "../store-files.ts";
+import type { LineKinds, ReadContext, SessionStore, TranscriptEvent } from "../types.ts";
 import { CodexConversation } from "./codex-records.ts";
 
 const LINES: LineKinds = {
@@ -14,12 +14,16 @@ const LINES: LineKinds = {
 };
 const COMPRESSED_ID = /([0-9a-f-]{36})\.jsonl\.zst$/;
 
-export const codexStore: SessionStore = fileStore({
+export const codexStore: SessionStore = fileStore("codex", {
   files,
   mayHold,
-  describe,
+  identify(path) {
+    const meta = metaOf(path);
+    const id = stringOf(meta.id) || COMPRESSED_ID.exec(path)?.[1];
+    return id ? { id, cwd: stringOf(meta.cwd) } : undefined;
+  },
   startsWithFolder: true,
-  isSideSession: (path) => Boolean(fieldsOf(metaOf(path)?.source).subagent),
+  isSideSession: (path) => Boolean(fieldsOf(metaOf(path).source).subagent),
   read: (session, context) => readThread(session.path, context, []),
 });
 
@@ -33,16 +37,8 @@ function mayHold(path: string, id: string): boolean {
   return basename(path).includes(`-${id}`);
 }
 
-function metaOf(path: string): Fields | undefined {
-  const record = peekRecord(path, ({ type }) => type === "session_meta");
-  return record && fieldsOf(record.payload);
-}
-
-function describe(path: string): Session | undefined {
-  const meta = metaOf(path);
-  const id = stringOf(meta?.id) || COMPRESSED_ID.exec(path)?.[1];
-  if (!id) return undefined;
-  return { host: "codex", id, path, cwd: stringOf(meta?.cwd) || undefined, updatedAt: modifiedAt(path) };
+function metaOf(path: string): Fields {
+  return fieldsOf(peekRecord(path, ({ type }) => type === "session_meta")?.payload);
 }
 
 /** A fork holds no earlier turns: they are in its parent, before the ordinal `end`. */
@@ -50,7 +46,7 @@ function* readThread(path: string, context: ReadContext, forks: string[], end?: 
   if (path.endsWith(".zst")) {
     throw new KitError("unreadable", `Codex has compressed ${path}. Unpack it with \`zstd -d\` and try again.`);
   }
-  const meta = metaOf(path) ?? {};
+  const meta = metaOf(path);
   const base = fieldsOf(meta.history_base);
   if (base.thread_id && context.quick?.depth !== "ending") {
     const id = stringOf(base.thread_id);

@@ -5,15 +5,15 @@ import { type Fields, fieldsOf, numberOf, stringOf, textAt, timeOf } from "../..
 import { hostHome } from "../../locations.ts";
 import { asSubAgent, callEvent, exited, isShellCall, OpenCalls, returned } from "../calls.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, fullOutput, modifiedAt } from "../store-files.ts";
-import type { LineKinds, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { fileStore, fullOutput } from "../store-files.ts";
+import type { LineKinds, SessionStore, TranscriptEvent } from "../types.ts";
 
 const LINES: LineKinds = {
   bookkeeping: /^\{"type":"(system\.message|session\.usage_record|session\.shutdown|hook\.\w+)"(?!.*\{"type":"\w+\.)/,
   landmark: /^\{"type":"(?:user\.message|session\.compaction_complete)"|"toolName":"sql"/,
 };
 
-export const copilotStore: SessionStore = fileStore({
+export const copilotStore: SessionStore = fileStore("copilot", {
   files: (env) => {
     const sessions = join(hostHome("copilot", env), "session-state");
     return listFolder(sessions)
@@ -21,7 +21,10 @@ export const copilotStore: SessionStore = fileStore({
       .filter((path) => existsSync(path));
   },
   mayHold: (path, id) => basename(dirname(path)) === id,
-  describe,
+  identify(path) {
+    const start = peekRecord(path, ({ type }) => type === "session.start");
+    return start && { id: textAt(start, "data.sessionId"), cwd: textAt(start, "data.context.cwd") };
+  },
   startsWithFolder: true,
   *read({ path }, context) {
     const calls = new OpenCalls();
@@ -32,14 +35,6 @@ export const copilotStore: SessionStore = fileStore({
     yield* calls.abandon();
   },
 });
-
-function describe(path: string): Session | undefined {
-  const start = peekRecord(path, ({ type }) => type === "session.start");
-  if (!start) return undefined;
-  const { sessionId, context } = fieldsOf(start.data);
-  const cwd = stringOf(fieldsOf(context).cwd) || undefined;
-  return { host: "copilot", id: stringOf(sessionId), path, cwd, updatedAt: modifiedAt(path) };
-}
 
 function* recordEvents(record: Fields, calls: OpenCalls): Generator<TranscriptEvent> {
   const at = timeOf(record.timestamp);

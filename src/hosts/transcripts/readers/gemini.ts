@@ -13,8 +13,8 @@ import {
   turnLabel,
 } from "../calls.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, modifiedAt, recordFilesBelow, worthReading } from "../store-files.ts";
-import type { CallResult, LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import { fileStore, recordFilesBelow, worthReading } from "../store-files.ts";
+import type { CallResult, LineKinds, ReadContext, SessionStore, TranscriptEvent } from "../types.ts";
 
 const LINES: LineKinds = {
   bookkeeping: /^\{"\$set":(?!.*"id")/,
@@ -25,13 +25,17 @@ const HOST_CONTEXT = /<(session_context|hook_context)>.*?<\/\1>/gs;
 const SHELL_FOOTER =
   /(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)*(?:\n<\/untrusted_context>)?$/;
 
-export const geminiStore: SessionStore = fileStore({
+export const geminiStore: SessionStore = fileStore("gemini", {
   files: (env) => {
     const projects = join(hostHome("gemini", env), "tmp");
     return listFolder(projects).flatMap((name) => recordFilesBelow(join(projects, name, "chats")));
   },
   mayHold: (path, id) => basename(path).endsWith(`-${id.slice(0, 8)}.jsonl`),
-  describe,
+  identify(path) {
+    const header = peekRecord(path, (record) => record.sessionId && record.projectHash);
+    const rootFile = join(dirname(path), "..", ".project_root");
+    return header && { id: stringOf(header.sessionId), cwd: textOfFile(rootFile).trim() };
+  },
   *read({ path, id }, context) {
     yield* readChat(path, context);
     for (const file of worthReading(recordFilesBelow(join(dirname(path), basename(id))), context)) {
@@ -39,13 +43,6 @@ export const geminiStore: SessionStore = fileStore({
     }
   },
 });
-
-function describe(path: string): Session | undefined {
-  const header = peekRecord(path, (record) => record.sessionId && record.projectHash);
-  if (!header) return undefined;
-  const cwd = textOfFile(join(dirname(path), "..", ".project_root")).trim() || undefined;
-  return { host: "gemini", id: stringOf(header.sessionId), path, cwd, updatedAt: modifiedAt(path) };
-}
 
 /**
  * The file is a change log in which a message is written again whenever it grows, so a first pass finds each one's

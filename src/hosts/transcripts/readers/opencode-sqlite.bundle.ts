@@ -2,7 +2,7 @@
 import { KitError } from "../../../system/errors.ts";
 import { openSqlite } from "../../../system/sqlite.ts";
 import { type Fields, parseFields } from "../../fields.ts";
-import type { ReadContext } from "../types.ts";
+import type { QuickRead } from "../types.ts";
 import type { OpencodeData } from "./opencode.ts";
 
 interface Row {
@@ -19,7 +19,7 @@ const MESSAGES_QUERY = `select id, instr(data, '"role":"user"') as isUsers from 
 const LATEST_MESSAGES = { ending: 3, sample: 150 };
 const [FIRST_REQUESTS, LATER_REQUESTS] = [12, 120];
 
-function sampleOf(all: Listed[], { depth, onGap }: NonNullable<ReadContext["quick"]>): Listed[] {
+function sampleOf(all: Listed[], { depth, onGap }: QuickRead): Listed[] {
   const latest = all.slice(-LATEST_MESSAGES[depth]);
   const requests = depth === "ending" ? [] : all.slice(0, -latest.length).filter(({ isUsers }) => isUsers);
   if (requests.splice(FIRST_REQUESTS, requests.length - FIRST_REQUESTS - LATER_REQUESTS).length > 0) onGap?.();

@@ -5,13 +5,13 @@ import { type Fields, fieldsOf, numberOf, stringOf, textAt } from "../../fields.
 import { userHome } from "../../locations.ts";
 import { asSubAgent, callEvent, exited, isShellCall, returned, STILL_RUNNING } from "../calls.ts";
 import { fullOutput, modifiedAt } from "../store-files.ts";
-import type { ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
+import type { QuickRead, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
 /** The database also holds the user's logins, so only these two questions are ever put to it. */
 export interface OpencodeData {
   sessions(): Fields[];
   /** With `quick`, only the latest, and before them the user's. */
-  messages(sessionId: string, quick?: ReadContext["quick"]): Iterable<{ info: Fields; parts: Iterable<Fields> }>;
+  messages(sessionId: string, quick?: QuickRead): Iterable<{ info: Fields; parts: Iterable<Fields> }>;
   close(): void;
 }
 
@@ -27,8 +27,7 @@ export const opencodeStore: SessionStore = {
   describe: () => undefined,
   async open({ id, path }, { env, quick }) {
     const data = await openData(path, env);
-    const rows = data.sessions();
-    return () => readSession(data, rows, id, quick);
+    return readSession(data, data.sessions(), id, quick);
   },
 };
 
@@ -69,12 +68,7 @@ async function openData(path: string, env: NodeJS.ProcessEnv): Promise<OpencodeD
   }
 }
 
-function* readSession(
-  data: OpencodeData,
-  rows: Fields[],
-  id: string,
-  quick: ReadContext["quick"],
-): Generator<TranscriptEvent> {
+function* readSession(data: OpencodeData, rows: Fields[], id: string, quick?: QuickRead): Generator<TranscriptEvent> {
   const children = new Set(rows.filter((row) => row.parent_id === id).map((row) => stringOf(row.id)));
   const revert = stringOf(rows.find((row) => row.id === id)?.revert);
   for (const { info, parts } of data.messages(id, quick)) {

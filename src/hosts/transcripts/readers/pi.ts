@@ -14,7 +14,7 @@ import {
 import { hostHome, userHome } from "../../locations.ts";
 import { callEvent, exited, isShellCall, OpenCalls, returned, rewindEvent, turnLabel } from "../calls.ts";
 import { peekRecord, readRecords } from "../lines.ts";
-import { fileStore, fullOutput, modifiedAt, recordFilesBelow } from "../store-files.ts";
+import { fileStore, fullOutput, recordFilesBelow } from "../store-files.ts";
 import type { LineKinds, ReadContext, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
 const LINES: LineKinds = {
@@ -22,10 +22,13 @@ const LINES: LineKinds = {
   landmark: /"role":"user"|^\{"type":"compaction"/,
 };
 
-export const piStore: SessionStore = fileStore({
+export const piStore: SessionStore = fileStore("pi", {
   files: (env, root) => sessionFolders(env, root).flatMap((folder) => recordFilesBelow(folder, 1)),
   mayHold: (path, id) => basename(path).endsWith(`_${id}.jsonl`),
-  describe,
+  identify(path) {
+    const header = peekRecord(path, ({ type, id }) => type === "session" && id);
+    return header && { id: stringOf(header.id), cwd: stringOf(header.cwd) };
+  },
   startsWithFolder: true,
   read,
 });
@@ -40,13 +43,6 @@ function sessionFolders(env: NodeJS.ProcessEnv, root: string | undefined): strin
     return setting ? resolve(root ?? ".", expanded) : [];
   });
   return [...new Set([join(home, "sessions"), ...moved])];
-}
-
-function describe(path: string): Session | undefined {
-  const header = peekRecord(path, ({ type, id }) => type === "session" && id);
-  if (!header) return undefined;
-  const cwd = stringOf(header.cwd) || undefined;
-  return { host: "pi", id: stringOf(header.id), path, cwd, updatedAt: modifiedAt(path) };
 }
 
 /** Entries form a tree. One that does not follow the entry before it starts another branch. */

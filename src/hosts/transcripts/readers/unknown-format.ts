@@ -22,10 +22,7 @@ export function unknownFormatStore(host: string, folders: string[]): SessionStor
       return places.map((path) => sessionAt(path, id));
     },
     describe: (path) => (TEXT_FILE.test(path) ? sessionAt(path, basename(path).replace(TEXT_FILE, "")) : undefined),
-    open:
-      async ({ path }) =>
-      () =>
-        read(path),
+    open: async ({ path }) => read(path),
   };
 }
 
