@@ -42,7 +42,6 @@ export interface Host {
     endTimeout?: number;
     /** What a hook's shell expands to the project's root. Without it, hooks start there. */
     projectRoot?: string;
-    briefsAfterCompaction: boolean;
   };
   commands: { folder: Location; form: "markdown" | "plain" | "toml" | "skill"; prefix: "/" | "$"; taken: string[] };
   mcp: { file: Location; form: "standard" | "toml" | "opencode" | "pi" };
@@ -82,7 +81,6 @@ export const HOSTS: readonly Host[] = [
       },
       timeout: 30,
       projectRoot: "$CLAUDE_PROJECT_DIR",
-      briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".claude", "commands"), form: "markdown", prefix: "/", taken: ["checkpoint", "resume"] },
     mcp: { file: { user: "~/.claude.json", project: ".mcp.json" }, form: "standard" },
@@ -109,7 +107,6 @@ export const HOSTS: readonly Host[] = [
       timeout: 30,
       endTimeout: 3,
       projectRoot: "$(git rev-parse --show-toplevel 2>/dev/null || pwd)",
-      briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".codex", "skills"), form: "skill", prefix: "$", taken: ["resume"] },
     mcp: { file: inBoth(".codex", "config.toml"), form: "toml" },
@@ -132,7 +129,6 @@ export const HOSTS: readonly Host[] = [
       // PreCompress fires before every request, so it tells nothing.
       events: { start: "SessionStart", stop: "AfterAgent", end: "SessionEnd" },
       timeout: 30_000,
-      briefsAfterCompaction: false,
     },
     commands: { folder: inBoth(".gemini", "commands"), form: "toml", prefix: "/", taken: ["checkpoint", "resume"] },
     mcp: { file: inBoth(".gemini", "settings.json"), form: "standard" },
@@ -159,7 +155,6 @@ export const HOSTS: readonly Host[] = [
         compacting: "experimental.session.compacting",
         end: "dispose",
       },
-      briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".opencode", "commands"), form: "markdown", prefix: "/", taken: ["resume"] },
     mcp: { file: { user: "{home}/opencode.json", project: "opencode.json" }, form: "opencode" },
@@ -185,7 +180,6 @@ export const HOSTS: readonly Host[] = [
         tool: "postToolUse",
       },
       timeout: 30,
-      briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".github", "skills"), form: "skill", prefix: "/", taken: ["resume"] },
     mcp: { file: { user: "{home}/mcp-config.json", project: ".mcp.json" }, form: "standard" },
@@ -210,7 +204,6 @@ export const HOSTS: readonly Host[] = [
         compacted: "session_compact",
         end: "session_shutdown",
       },
-      briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".pi", "prompts"), form: "markdown", prefix: "/", taken: ["resume"] },
     mcp: { file: inBoth(".pi", "mcp.json"), form: "pi" },
@@ -234,7 +227,6 @@ export const HOSTS: readonly Host[] = [
         tool: "postToolUse",
         reply: "afterAgentResponse",
       },
-      briefsAfterCompaction: true,
     },
     commands: { folder: inBoth(".cursor", "commands"), form: "plain", prefix: "/", taken: ["resume"] },
     mcp: { file: inBoth(".cursor", "mcp.json"), form: "standard" },

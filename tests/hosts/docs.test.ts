@@ -14,7 +14,7 @@ const SUPPORT = table(
     host.name,
     code(host.id),
     host.testedVersion ?? "never",
-    ...[host.hooks.briefsAfterCompaction, host.hooks.events.stop, formatReply(host, "stop", { notice: "x" })].map(
+    ...[host.hooks.events.compacting, host.hooks.events.stop, formatReply(host, "stop", { notice: "x" })].map(
       (isBuilt) => (!isBuilt ? "no" : host.testedVersion ? "yes" : "untested"),
     ),
     SLASH_COMMANDS.map(({ name }) => code(host.commands.prefix + usualName(name, host))).join(" "),

@@ -39,15 +39,12 @@ const installCommand = defineCommand({
     const herdr = { isAsked: options.herdr, isForced: options.force };
     const hasAgents =
       !(options.ci || options["merge-driver"]) || options.project || options.herdr || options.host.length > 0;
-    const ci: InstallReport = options.ci
-      ? await installWorkflow(io.cwd, io.env, isDryRun)
+    const ci = options.ci ? await installWorkflow(io.cwd, io.env, isDryRun) : { changes: [], steps: [] };
+    const driver = options["merge-driver"] ? await installMergeDriver(io.cwd, io.env, isDryRun) : [];
+    const { hosts, changes, steps } = hasAgents
+      ? await installWithHerdr({ scope, hosts: options.host, skip, isDryRun }, herdr)
       : { hosts: [], changes: [], steps: [] };
-    if (options["merge-driver"]) ci.changes.push(...(await installMergeDriver(io.cwd, io.env, isDryRun)));
-    const report = hasAgents ? await installWithHerdr({ scope, hosts: options.host, skip, isDryRun }, herdr) : ci;
-    if (hasAgents) {
-      report.changes.push(...ci.changes);
-      report.steps.push(...ci.steps);
-    }
+    const report = { hosts, changes: [...changes, ...ci.changes, ...driver], steps: [...steps, ...ci.steps] };
     return {
       json: { dryRun: isDryRun, ...report },
       text: describeInstall(report, hasAgents ? scope : scopeOf(true, io), isDryRun),

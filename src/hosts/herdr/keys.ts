@@ -1,7 +1,7 @@
 // Key bindings in Herdr's config.toml. A binding that --force displaces becomes a marked comment, so it can come back.
 import { KitError } from "../../system/errors.ts";
 import { fieldsOf, listOf, stringOf } from "../fields.ts";
-import { parseToml } from "../install/toml-pieces.ts";
+import { parseToml, tryParseToml } from "../install/toml-pieces.ts";
 
 const DISPLACED = "#agent-handoff displaced# ";
 const REPLACEMENT = " #agent-handoff replacement#";
@@ -40,7 +40,7 @@ export function displaceKey(config: string, key: string): string {
     .map((section) => displaceInSection(section, key))
     .join("");
   const expected = boundKeys(config).filter((bound) => bound.key !== key);
-  if (JSON.stringify(tryBoundKeys(result)) === JSON.stringify(expected)) return result;
+  if (tryParseToml(result) && JSON.stringify(boundKeys(result)) === JSON.stringify(expected)) return result;
   throw new KitError("refused", `${key} is bound in a form that cannot be edited safely. Remove that binding by hand.`);
 }
 
@@ -64,24 +64,12 @@ function displaceInSection(section: string, key: string): string {
 }
 
 function keysOfLine(line: string): string[] {
-  try {
-    return keysIn(parseToml(`keys = ${KEY_LINE.exec(line)?.[2] ?? '""'}`).keys);
-  } catch {
-    return [];
-  }
+  return keysIn(tryParseToml(`keys = ${KEY_LINE.exec(line)?.[2] ?? '""'}`)?.keys);
 }
 
 /** Brings displaced bindings back, unless the user's later edits would make that invalid. */
 export function restoreKeys(config: string): string {
   const lines = config.split(/(?<=\n)/).filter((line) => !line.trimEnd().endsWith(REPLACEMENT));
   const result = lines.map((line) => (line.startsWith(DISPLACED) ? line.slice(DISPLACED.length) : line)).join("");
-  return tryBoundKeys(result) ? result : config;
-}
-
-function tryBoundKeys(config: string): BoundKey[] | undefined {
-  try {
-    return boundKeys(config);
-  } catch {
-    return undefined;
-  }
+  return tryParseToml(result) ? result : config;
 }

@@ -7,12 +7,12 @@ import { findProgram } from "../../system/find-program.ts";
 import { packageVersion, runtimeCopy } from "../../system/package.ts";
 import { shellQuote } from "../../system/text.ts";
 import { encodeText, readTextFile } from "../../system/text-file.ts";
-import { type InstallOptions, type InstallReport, install } from "../install/install.ts";
+import { folderPieces, type InstallOptions, type InstallReport, install } from "../install/install.ts";
 import { nodeProgram } from "../install/launcher.ts";
 import type { Piece, PieceOf } from "../install/pieces.ts";
 import type { Change } from "../install/reconcile.ts";
 import { readRecord } from "../install/record.ts";
-import { realPath, type Scope } from "../install/scope.ts";
+import type { Scope } from "../install/scope.ts";
 import { addToToml } from "../install/toml-pieces.ts";
 import { type UninstallOptions, uninstall } from "../install/uninstall.ts";
 import { userHome, userStateFolder } from "../locations.ts";
@@ -61,7 +61,7 @@ export async function installWithHerdr(options: InstallOptions, herdr: HerdrOpti
 }
 
 export async function uninstallWithHerdr(options: UninstallOptions): Promise<Change[]> {
-  const { scope, owners = [], isDryRun } = options;
+  const { scope, owners, isDryRun } = options;
   if (isDryRun || owners.length > 0 || !isInstalled(scope)) return uninstall(options);
   // Herdr may be gone by now, and our files must go all the same.
   await askHerdr(["plugin", "unlink", PLUGIN_ID], scope.env);
@@ -97,14 +97,10 @@ function pluginFolder(env: NodeJS.ProcessEnv): string {
 
 /** The plugin carries its own code, so it outlives the package that installed it. */
 function pluginPieces(scope: Scope): Piece[] {
-  const folder = realPath(pluginFolder(scope.env));
-  const files = {
+  return folderPieces("Herdr plugin", pluginFolder(scope.env), {
     ...runtimeCopy(BUNDLES),
     "package.json": `${JSON.stringify({ name: PLUGIN_ID, version: packageVersion(), private: true })}\n`,
     "herdr-plugin.toml": manifestText(nodeProgram(scope)),
-  };
-  return Object.entries(files).map(([name, content]) => {
-    return { kind: "file", what: "Herdr plugin", path: join(folder, name), folder, content };
   });
 }
 

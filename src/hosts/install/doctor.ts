@@ -10,13 +10,12 @@ import { hostHome } from "../locations.ts";
 import { HOSTS, type Host } from "../table.ts";
 import { areHooksTrusted } from "./codex-trust.ts";
 import { NODE_NOTE } from "./hook-pieces.ts";
-import { type HostPlan, planHosts, setUpCommand, skillRemarks } from "./install.ts";
+import { type HostPlan, setUpCommand, setUpHosts } from "./install.ts";
 import { manifestField, originRoot } from "./origin.ts";
-import { type Change, reconcile } from "./reconcile.ts";
+import type { Change } from "./reconcile.ts";
 import { type InstallRecord, readRecord } from "./record.ts";
 import { isOnPath, locate, presentHosts, projectScope, realPath, type Scope } from "./scope.ts";
 import { canRun, visibleSkills } from "./skill-placement.ts";
-import { summarize } from "./summarize.ts";
 
 interface Diagnosis {
   /** A host's name, or the program that is missing. */
@@ -70,20 +69,12 @@ function missingPrograms(env: NodeJS.ProcessEnv): Diagnosis[] {
 }
 
 async function examine({ scope, record }: Installation): Promise<Diagnosis[]> {
-  const plans = planHosts(
-    HOSTS.filter(({ id }) => id in record.skipped),
-    scope,
-    record,
-  );
-  const edits = await reconcile(scope, () => new Map(plans.map(({ host, pieces }) => [host.id, pieces])), true);
-  const changes = summarize([...plans.flatMap(skillRemarks), ...edits]);
+  const hosts = HOSTS.filter(({ id }) => id in record.skipped);
+  const { plans, changes } = await setUpHosts(hosts, { scope, isDryRun: true });
   return plans.flatMap((plan) => {
     const { host } = plan;
-    const flags = [
-      ...(scope.project ? ["project"] : []),
-      ...(record.skipped[host.id] ?? []).map((part) => `no-${part}`),
-    ];
-    const again = `\`agent-handoff install --host ${host.id}${flags.map((flag) => ` --${flag}`).join("")}\``;
+    const skipped = (record.skipped[host.id] ?? []).map((part) => ` --no-${part}`).join("");
+    const again = `\`agent-handoff install --host ${host.id}${scope.project ? " --project" : ""}${skipped}\``;
     const own = changes.filter(({ owners }) => owners.includes(host.id));
     const hasHooks = own.some(({ what, action }) => what === "hooks" && action === "unchanged");
     return [

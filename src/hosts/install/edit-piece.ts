@@ -3,7 +3,7 @@ import { KitError } from "../../system/errors.ts";
 import type { Drafts } from "./drafts.ts";
 import { addToJson, findInJson, removeFromJson } from "./json-pieces.ts";
 import { isSameValue, type Piece, type PieceOf } from "./pieces.ts";
-import { digestOf, type InstallRecord } from "./record.ts";
+import { hashOf, type InstallRecord } from "./record.ts";
 import { addToToml, findInToml, removeFromToml, tomlValueOf } from "./toml-pieces.ts";
 
 type Entry = Exclude<Piece, { kind: "file" }>;
@@ -43,8 +43,8 @@ export function putPiece(piece: Piece, earlier: Piece | undefined, drafts: Draft
 function putFile(piece: PieceOf<"file">, earlier: PieceOf<"file"> | undefined, drafts: Drafts): Placement {
   const text = drafts.read(piece.path);
   if (text !== undefined) {
-    if (digestOf(text) === digestOf(piece.content)) return "unchanged";
-    if (earlier && digestOf(text) !== earlier.content) throw refusal("It was edited. Move it away to get ours.");
+    if (hashOf(text) === hashOf(piece.content)) return "unchanged";
+    if (earlier && hashOf(text) !== earlier.content) throw refusal("It was edited. Move it away to get ours.");
     if (!earlier && !piece.folder) throw refusal("It is not ours. Move it away to get ours.");
   }
   drafts.write(piece.path, piece.content);
@@ -56,7 +56,7 @@ export function removePiece(piece: Piece, drafts: Drafts, record: InstallRecord)
   const text = drafts.read(piece.path);
   if (text === undefined) return false;
   if (piece.kind === "file") {
-    if (digestOf(text) !== piece.content) throw refusal("It was edited. Move it away or delete it.");
+    if (hashOf(text) !== piece.content) throw refusal("It was edited. Move it away or delete it.");
     drafts.write(piece.path, undefined);
     return true;
   }

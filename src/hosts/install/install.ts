@@ -24,10 +24,11 @@ export const OPTIONAL_PARTS = ["hooks", "mcp", "approvals"] as const;
 
 export interface InstallOptions {
   scope: Scope;
-  /** Default: the hosts that are present, and those set up before. */
-  hosts?: readonly HostId[];
+  /** With none: the hosts that are present, and those set up before. */
+  hosts: readonly HostId[];
+  /** Without it, each host's parts stay as the record has them. */
   skip?: readonly string[];
-  isDryRun?: boolean;
+  isDryRun: boolean;
   /** What other integrations want, by owner. With these, finding no host is not an error. */
   extras?: Wishes;
 }
@@ -47,25 +48,18 @@ export interface InstallReport {
 }
 
 export async function install(options: InstallOptions): Promise<InstallReport> {
-  const { scope, skip = [], isDryRun = false, extras = new Map() } = options;
+  const { scope } = options;
   if (scope.project === realPath(userHome(scope.env))) {
     throw new KitError("usage", "This is your home folder, not a project. Go to the project, or leave out --project.");
   }
   const hosts = chooseHosts(options);
-  if (hosts.length === 0 && extras.size === 0) {
+  if (hosts.length === 0 && !options.extras) {
     throw new KitError(
       "not_found",
       `Found no agent host. Install one, or name it: --host ${HOST_IDS.join("|")}. The kit's commands work without one.`,
     );
   }
-  let plans: HostPlan[] = [];
-  const plan = (record: InstallRecord): Wishes => {
-    for (const { id } of hosts) record.skipped[id] = [...skip];
-    plans = planHosts(hosts, scope, record);
-    return new Map([...plans.map(({ host, pieces }): [string, Piece[]] => [host.id, pieces]), ...extras]);
-  };
-  const edits = await reconcile(scope, plan, isDryRun);
-  const changes = summarize([...plans.flatMap(skillRemarks), ...edits]);
+  const { plans, changes } = await setUpHosts(hosts, options);
   return {
     hosts: plans.map(({ host: { id, name }, skill, commands }) => ({ id, name, skill: skill.path, commands })),
     changes,
@@ -73,7 +67,7 @@ export async function install(options: InstallOptions): Promise<InstallReport> {
   };
 }
 
-function chooseHosts({ scope, hosts = [] }: InstallOptions): Host[] {
+function chooseHosts({ scope, hosts }: InstallOptions): Host[] {
   if (hosts.length > 0) return HOSTS.filter(({ id }) => hosts.includes(id));
   const present = presentHosts(scope.env);
   const { skipped } = readRecord(scope);
@@ -87,8 +81,22 @@ export interface HostPlan {
   pieces: Piece[];
 }
 
+export async function setUpHosts(
+  hosts: Host[],
+  { scope, skip, isDryRun, extras }: Omit<InstallOptions, "hosts">,
+): Promise<{ plans: HostPlan[]; changes: Change[] }> {
+  let plans: HostPlan[] = [];
+  const plan = (record: InstallRecord): Wishes => {
+    if (skip) for (const { id } of hosts) record.skipped[id] = [...skip];
+    plans = planHosts(hosts, scope, record);
+    return new Map([...plans.map(({ host, pieces }): [string, Piece[]] => [host.id, pieces]), ...(extras ?? [])]);
+  };
+  const edits = await reconcile(scope, plan, isDryRun);
+  return { plans, changes: summarize([...plans.flatMap(skillRemarks), ...edits]) };
+}
+
 /** Leaves out the parts that the record has as skipped. */
-export function planHosts(hosts: readonly Host[], scope: Scope, record: InstallRecord): HostPlan[] {
+function planHosts(hosts: readonly Host[], scope: Scope, record: InstallRecord): HostPlan[] {
   const placed = placeSkills(hosts, scope, record);
   return hosts.flatMap((host) => {
     const skill = placed.get(host);
@@ -97,7 +105,7 @@ export function planHosts(hosts: readonly Host[], scope: Scope, record: InstallR
     const wants = (part: (typeof OPTIONAL_PARTS)[number]): boolean => !record.skipped[host.id]?.includes(part);
     const commands = commandPieces(target, record);
     const pieces = [
-      ...(skill.kind === "ours" ? skillPieces(skill.path) : []),
+      ...(skill.kind === "ours" ? folderPieces("skill", skill.path, skillFiles()) : []),
       ...(wants("hooks") ? hookPieces(target) : []),
       ...commands.pieces,
       ...(wants("mcp") ? [mcpPiece(target)] : []),
@@ -107,17 +115,13 @@ export function planHosts(hosts: readonly Host[], scope: Scope, record: InstallR
   });
 }
 
-function skillPieces(folder: string): Piece[] {
-  return Object.entries(skillFiles()).map(([file, content]) => ({
-    kind: "file",
-    what: "skill",
-    path: join(folder, file),
-    folder: realPath(folder),
-    content,
-  }));
+/** The files of a folder that is ours as a whole, given by their paths in it. */
+export function folderPieces(what: string, folder: string, files: Record<string, string>): Piece[] {
+  const common = { kind: "file", what, folder: realPath(folder) } as const;
+  return Object.entries(files).map(([name, content]) => ({ ...common, path: join(folder, name), content }));
 }
 
-export function skillRemarks({ host, skill: { kind, path } }: HostPlan): Change[] {
+function skillRemarks({ host, skill: { kind, path } }: HostPlan): Change[] {
   const change = { what: "skill", path, owners: [host.id] };
   if (kind === "ours") return [];
   if (kind === "adopted") return [{ ...change, action: "adopted" }];

@@ -7,7 +7,7 @@ import { withLock } from "../../system/lock.ts";
 import { Drafts, obstacleToWriting } from "./drafts.ts";
 import { putPiece, removePiece } from "./edit-piece.ts";
 import { identityOf, type Piece } from "./pieces.ts";
-import { digestOf, type InstallRecord, readRecord, recordPath } from "./record.ts";
+import { hashOf, type InstallRecord, readRecord, recordPath } from "./record.ts";
 import { missingFolders, realPath, type Scope } from "./scope.ts";
 
 export interface Change {
@@ -86,7 +86,7 @@ function edit(wishes: Wishes, record: InstallRecord, drafts: Drafts): Change[] {
     attempt(piece, owners, () => {
       const placement = putPiece(piece, entries.get(id)?.piece, drafts, record);
       if (placement === "theirs") return "unchanged";
-      const kept = piece.kind === "file" ? { ...piece, content: digestOf(piece.content) } : piece;
+      const kept = piece.kind === "file" ? { ...piece, content: hashOf(piece.content) } : piece;
       entries.set(id, { piece: kept, owners: [...staying(id), ...owners] });
       return placement;
     });

@@ -1,9 +1,9 @@
 // What `install` wrote, so that it can upgrade or remove exactly that. It holds none of the user's own settings.
 
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { validate } from "../../system/validate.ts";
@@ -28,14 +28,14 @@ const recordSchema = z.object({
 
 export type InstallRecord = z.infer<typeof recordSchema>;
 
-export function digestOf(text: string): string {
+export function hashOf(text: string): string {
   // A checkout may have changed the line ends of a project's files.
-  return createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex");
+  return digestOf(text.replaceAll("\r\n", "\n"), 64);
 }
 
 /** A project's record is kept outside it, so that no repository can tell `uninstall` what to delete. */
 export function recordPath({ env, project }: Scope): string {
-  return join(userStateFolder(env), project ? `install-${digestOf(project).slice(0, 16)}.json` : "install.json");
+  return join(userStateFolder(env), project ? `install-${hashOf(project).slice(0, 16)}.json` : "install.json");
 }
 
 export function readRecord(scope: Scope): InstallRecord {

@@ -32,7 +32,7 @@ export function tomlValueOf(piece: TomlPiece): unknown {
 /** One line end comes first: an empty line after a file that ends in one, and else the end of its last line. */
 export function addToToml(text: string, piece: TomlPiece): string {
   const result = text + (text === "" ? "" : lineEndOf(text)) + blockOf(text, piece);
-  if (tryParse(result)) return result;
+  if (tryParseToml(result)) return result;
   throw new KitError("invalid_input", `It defines ${piece.table?.[0] ?? "a table"} in a form that cannot be added to.`);
 }
 
@@ -44,7 +44,7 @@ export function removeFromToml(text: string, piece: TomlPiece): string {
   if (table) candidates.push(withoutSections(text, table));
   const expected = table && without(parseToml(text), table);
   const result = candidates.find((candidate) => {
-    const data = candidate === text ? undefined : tryParse(candidate);
+    const data = candidate === text ? undefined : tryParseToml(candidate);
     if (!data || !table) return data !== undefined;
     return field(data, table) === undefined && isSameValue(without(data, table), expected);
   });
@@ -78,7 +78,7 @@ function without(data: Record<string, unknown>, [key = "", ...below]: string[]):
   return Object.keys(kept).length > 0 ? { ...others, [key]: kept } : others;
 }
 
-function tryParse(text: string): Record<string, unknown> | undefined {
+export function tryParseToml(text: string): Record<string, unknown> | undefined {
   try {
     return parseToml(text);
   } catch {

@@ -8,12 +8,12 @@ import { summarize } from "./summarize.ts";
 
 export interface UninstallOptions {
   scope: Scope;
-  /** Hosts' ids, or names of other integrations. Default: all. */
-  owners?: readonly string[];
-  isDryRun?: boolean;
+  /** Hosts' ids, or names of other integrations. With none: all. */
+  owners: readonly string[];
+  isDryRun: boolean;
 }
 
-export async function uninstall({ scope, owners = [], isDryRun = false }: UninstallOptions): Promise<Change[]> {
+export async function uninstall({ scope, owners, isDryRun }: UninstallOptions): Promise<Change[]> {
   if (!existsSync(recordPath(scope))) return [];
   const plan = (record: InstallRecord): Wishes => {
     const all = [...Object.keys(record.skipped), ...record.entries.flatMap((entry) => entry.owners)];
