@@ -8,7 +8,7 @@ import { isOwnCommand, Progress } from "../transcripts/progress.ts";
 import { todosInReply } from "../transcripts/todos.ts";
 import type { CommandEvent, TranscriptEvent } from "../transcripts/types.ts";
 import { Latest } from "./latest.ts";
-import { type Dated, isAfter, laterOf, type Moment, NEVER } from "./moment.ts";
+import { type Dated, type IsNew, isAfter, laterOf, type Moment, NEVER } from "./moment.ts";
 import { Requests } from "./requests.ts";
 import { TodoList } from "./todo-list.ts";
 import { deadEndsIn } from "./wording.ts";
@@ -105,7 +105,7 @@ export class Activity {
   }
 
   /** Whether a fact came after both the task's checkpoint and any that the session is seen to make. */
-  newerThan(checkpoint: number, own: Moment = this.checkpointed): (fact: Moment) => boolean {
+  newerThan(checkpoint: number, own: Moment = this.checkpointed): IsNew {
     return (fact) => fact.at > checkpoint && isAfter(fact, own);
   }
 

@@ -13,36 +13,27 @@ const WRITE_LAG_MS = 2000;
 const NOT_WORK = /(?:^|\/)(?:node_modules|__pycache__|\.pytest_cache|\.venv)\//;
 
 /**
- * The project's files that differ from HEAD, by their paths from its root. Undefined outside git. `known` are those of
- * the whole repository, from a caller that has them.
+ * The project's files that differ from HEAD, by their paths from its root. None outside git. `known` are those of the
+ * whole repository, from a caller that has them.
  */
-export async function uncommittedFiles(root: string, known?: string[]): Promise<string[] | undefined> {
+export async function uncommittedFiles(root: string, known?: string[]): Promise<string[]> {
   const repository = findRepository(root);
-  if (!repository) return undefined;
+  if (!repository) return [];
   const isState = stateFilesIn(repository.root);
-  return (known ?? (await uncommittedPaths(root, ".").catch(() => undefined)))
-    ?.filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isTouchedByInit(path))
+  return (known ?? (await uncommittedPaths(root, ".").catch(() => [])))
+    .filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isTouchedByInit(path))
     .map((path) => relativePath(root, join(repository.root, path)))
     .filter((path) => !path.startsWith("../"));
 }
 
 /** What differs from HEAD, and what the session committed. Git is asked only if the session ran a command. */
-export async function filesInGit(
-  { root, started, committed, acted, hasGap }: Activity,
-  known?: string[],
-): Promise<string[]> {
+export async function filesInGit(activity: Activity, known?: string[]): Promise<string[]> {
+  const { root, started, committed, acted, hasGap } = activity;
   if (acted.step === 0 && !hasGap) return [];
-  const log = [
-    "log",
-    `--since=@${Math.floor(started.at / 1000)}`,
-    "--no-merges",
-    "--name-only",
-    "--format=",
-    "-z",
-    ".",
-  ];
-  const inCommits = committed.step > 0 ? (await tryGit(root, log))?.split("\0") : undefined;
-  return [...((await uncommittedFiles(root, known)) ?? []), ...((await uncommittedFiles(root, inCommits ?? [])) ?? [])];
+  const since = `--since=@${Math.floor(started.at / 1000)}`;
+  const onlyNames = ["--no-merges", "--name-only", "--format=", "-z"];
+  const log = committed.step > 0 && (await tryGit(root, ["log", since, ...onlyNames, "."]));
+  return [...(await uncommittedFiles(root, known)), ...(log ? await uncommittedFiles(root, log.split("\0")) : [])];
 }
 
 /** The files that it changed after `from`, newest first: by an edit, or as the times of those `inGit` show, by a command. */

@@ -10,6 +10,9 @@ export interface Moment {
 
 export type Dated<Fact> = Fact & Moment;
 
+/** Whether a fact came after the last checkpoint. */
+export type IsNew = (fact: Moment) => boolean;
+
 export const NEVER: Moment = { at: -1, step: 0 };
 
 export function isAfter(one: Moment, other: Moment): boolean {

@@ -6,6 +6,8 @@ import { asksForChange, asksForWords, changesSubject, isChat, soundsLikeRule, ta
 const SHORTEST_REQUEST = 12;
 const LONGEST_TURN = 2000;
 const MOST_TURNS = 40;
+/** In a brief. */
+const MOST_QUOTED = 12;
 const ENDS_KEPT = 4;
 
 /** What the user said, as they typed it. */
@@ -36,6 +38,11 @@ export class Requests {
     if (fit > this.#fit) [this.goal, this.#fit] = [text, fit];
   }
 
+  /** The turns besides the goal, oldest first. Any of them may be a constraint. */
+  get others(): string[] {
+    return this.turns.flatMap(({ text }) => (text === this.goal ? [] : text));
+  }
+
   /** The agent edited a file or made a plan, which settles the goal. */
   noteWork(): void {
     if (this.turns.length > 0) [this.#fit, this.#isClosed] = [Number.POSITIVE_INFINITY, false];
@@ -46,8 +53,14 @@ export class Requests {
   }
 }
 
+/** As many of the turns as a brief holds, each of at most `length` characters. */
+export function toQuote(texts: string[], length: number): string[] {
+  const turns = texts.map((text) => ({ text }));
+  return fewest(turns, MOST_QUOTED).map(({ text }) => bothEnds(text, length));
+}
+
 /** Where not all turns fit, the first and the latest stay, and between them those that sound like a rule go last. */
-export function fewest<Turn extends { text: string }>(turns: Turn[], most: number): Turn[] {
+function fewest<Turn extends { text: string }>(turns: Turn[], most: number): Turn[] {
   const kept = [...turns];
   while (kept.length > most) {
     const plain = kept.slice(ENDS_KEPT, -ENDS_KEPT).findIndex(({ text }) => !soundsLikeRule(text));

@@ -9,7 +9,7 @@ import { uncommittedFiles } from "../activity/changed-files.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import { readAccount } from "../unsaved/account.ts";
-import { type Account, readNote, saveNote, searchIn } from "../unsaved/notes.ts";
+import { type Account, readNote, type Search, saveNote, searchIn } from "../unsaved/notes.ts";
 import { ownSession } from "./glance.bundle.ts";
 import { cliCommand, type HookContext } from "./protocol.ts";
 
@@ -30,7 +30,7 @@ export async function saveSession(
   const search = searchIn(project, env);
   const pace = occasion === "compacting" ? { quick: undefined } : { isHurried: true };
   const reading = session && (await readAccount(session, { ...search, ...pace }));
-  const note = reading?.account ?? (await noteWithoutTranscript(context, project));
+  const note = reading?.account ?? (await noteWithoutTranscript(context, search));
   if (!note) return;
   if (input.error)
     Object.assign(note, { ending: { kind: "error", text: oneLine(clean(input.error), 160) }, endedAt: Date.now() });
@@ -43,16 +43,13 @@ export async function saveSession(
 }
 
 /** Where the host keeps no transcript that we can read, git still shows what changed while the session was open. */
-async function noteWithoutTranscript(
-  { host, input, env, memory }: HookContext,
-  project: Project,
-): Promise<Account | undefined> {
+async function noteWithoutTranscript(context: HookContext, search: Search): Promise<Account | undefined> {
+  const { host, input, memory } = context;
   if (!input.session) return undefined;
   const identity = { host: host.id, id: input.session };
-  const earlier = readNote(project.root, identity);
-  const since = Math.max(searchIn(project, env).since, memory.startedAt ?? Date.now());
-  const uncommitted = (await uncommittedFiles(project.root)) ?? [];
-  const files = uncommitted.filter((file) => modifiedAt(join(project.root, file)) > since);
+  const earlier = readNote(search.cwd, identity);
+  const since = Math.max(search.since, memory.startedAt ?? Date.now());
+  const files = (await uncommittedFiles(search.cwd)).filter((file) => modifiedAt(join(search.cwd, file)) > since);
   const nothing = { goal: "", requests: [], todos: [], problems: [], hasGap: false };
   return { ...identity, ...nothing, ending: { kind: "replied", text: "" }, ...earlier, files, endedAt: Date.now() };
 }

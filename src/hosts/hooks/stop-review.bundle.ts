@@ -132,19 +132,12 @@ function isWanted(env: NodeJS.ProcessEnv): boolean {
 }
 
 /** It is read again only while the host has not written the turn's last records. */
-async function readTurn(
-  context: HookContext,
-  root: string,
-): Promise<{ activity: Activity; message?: string | undefined }> {
+async function readTurn(context: HookContext, root: string): Promise<{ activity: Activity; message?: string }> {
   const { input, env } = context;
   const session = await ownSession(context);
+  const sampling = { cwd: root, env, remark: () => {}, quick: { depth: "sample" } } as const;
   for (let retries = RETRIES; ; retries--) {
-    const activity = await readChain(session ? [session] : [], {
-      cwd: root,
-      env,
-      remark: () => {},
-      quick: { depth: "sample" },
-    });
+    const activity = await readChain(session ? [session] : [], sampling);
     const message = closingMessage(context, activity.progress.ending);
     if (message !== undefined || !session || input.todo || retries === 0)
       return { activity, message: message ?? input.lastMessage };

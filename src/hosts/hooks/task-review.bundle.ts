@@ -7,7 +7,7 @@ import { loadState } from "../../kit/state/load.ts";
 import { defaultTask, taskLabel } from "../../kit/state/select.ts";
 import { isProse } from "../../proof/tree/file-kinds.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
-import { oneLine } from "../../system/text.ts";
+import { firstFew, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import { checkpointTime } from "../activity/moment.ts";
 import type { Claim } from "./claims.bundle.ts";
@@ -57,10 +57,10 @@ function errorsOf({ state, findings }: Assessment): Fact[] {
 }
 
 function describeErrors(errors: Fact[]): string[] {
+  const texts = errors.map(({ text }) => oneLine(text, 400));
   return [
     "This session changed the task's state files, and check-state finds errors in them:",
-    ...errors.slice(0, MOST_FINDINGS).map(({ text }) => `- ${oneLine(text, 400)}`),
-    ...(errors.length > MOST_FINDINGS ? [`- and ${errors.length - MOST_FINDINGS} more`] : []),
+    ...firstFew(texts, MOST_FINDINGS).map((text) => `- ${text}`),
     "Put them right, or tell the user why they stay.",
   ];
 }

@@ -2,11 +2,10 @@
 
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
-import type { Moment } from "../activity/moment.ts";
-import { bothEnds, fewest } from "../activity/requests.ts";
+import type { IsNew } from "../activity/moment.ts";
+import { toQuote } from "../activity/requests.ts";
 import { asksForChange } from "../activity/wording.ts";
 import { describeResult } from "../transcripts/progress.ts";
-import { MOST_QUOTED } from "../unsaved/sections.ts";
 
 const MOST_FILES = 12;
 const LONGEST_GOAL = 600;
@@ -21,7 +20,7 @@ export interface RecoveredItem {
 }
 
 /** The agent's own to-dos, or without any, one item for all its edits. */
-export function workOf(activity: Activity, isNew: (fact: Moment) => boolean, edited: string[]): RecoveredItem[] {
+export function workOf(activity: Activity, isNew: IsNew, edited: string[]): RecoveredItem[] {
   const verify = activity.lastTest?.command;
   const todos = activity.todoList.todos.filter((todo) => todo.state === "open" || isNew(todo));
   if (todos.length > 0 || edited.length === 0)
@@ -31,13 +30,10 @@ export function workOf(activity: Activity, isNew: (fact: Moment) => boolean, edi
 }
 
 /** `unexplained` are uncommitted files that no recorded edit touched: a command's work, or someone else's. */
-export function itemsOf(activity: Activity, isNew: (fact: Moment) => boolean, unexplained: string[]): RecoveredItem[] {
+export function itemsOf(activity: Activity, isNew: IsNew, unexplained: string[]): RecoveredItem[] {
   const { todoList, files, requests, lastTest, progress } = activity;
-  const items = workOf(
-    activity,
-    isNew,
-    files.values.flatMap((file) => (isNew(file) ? file.path : [])),
-  );
+  const edited = files.values.filter(isNew).map(({ path }) => path);
+  const items = workOf(activity, isNew, edited);
   const [edits] = todoList.todos.length === 0 && !lastTest ? items : [];
   if (edits) Object.assign(edits, { marker: "assumption", text: `${edits.text} do what was asked; no test was run` });
   if (unexplained.length > 0 && todoList.todos.length === 0) {
@@ -68,10 +64,9 @@ export function goalOf({ requests: { goal } }: Activity): string {
   return `Do what the user asked: "${oneLine(goal, goal.length > LONGEST_GOAL ? 200 : LONGEST_GOAL)}"`;
 }
 
-/** The user's other turns that the brief is to hold. Any of them may be a constraint. */
-export function wordsOf({ requests }: Activity): string[] {
-  const others = requests.turns.filter(({ text }) => text !== requests.goal);
-  return fewest(others, MOST_QUOTED).map(({ text }) => bothEnds(text, 800));
+/** The user's other turns that the brief is to hold, and what the agent tried in vain. */
+export function quotesOf({ requests, deadEnds }: Activity, isNew: IsNew): Pick<Found, "words" | "deadEnds"> {
+  return { words: toQuote(requests.others, 800), deadEnds: deadEnds.values.filter(isNew).map(({ text }) => text) };
 }
 
 /** `earlier` is the next step that someone last chose. It ends the new one. */

@@ -20,7 +20,7 @@ import { modifiedAt } from "../transcripts/store-files.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { readNote, saveNote } from "../unsaved/notes.ts";
-import { type Found, goalOf, itemsOf, nextStepOf, type RecoveredItem, wordsOf } from "./findings.ts";
+import { type Found, goalOf, itemsOf, nextStepOf, quotesOf, type RecoveredItem } from "./findings.ts";
 import { chosenStep, newHistory, writeRecovery } from "./write-recovery.ts";
 
 interface RecoverRequest extends SessionChoice {
@@ -65,27 +65,20 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
   const carried = state && chosenStep(state);
   const nextStep = nextStepOf(activity, carried);
   const goal = state?.goal ? undefined : goalOf(activity);
-  const deadEnds = activity.deadEnds.values.filter(isNew).map(({ text }) => text);
-  const found = { goal, items, nextStep, words: wordsOf(activity), deadEnds };
+  const found = { goal, items, nextStep, ...quotesOf(activity, isNew) };
   // The clock of the machine that wrote the session may have run ahead.
   if (state && items.length === 0 && newHistory(state, activity, isNew).length === 0) return unchanged;
-  const alsoChanged: string[] = [];
-  if (!isDryRun) {
-    await step("write the state files", async () => {
-      let task = existing;
-      if (!task) {
-        const started = await initTask({ cwd, goal: goal ?? "", task: name });
-        alsoChanged.push(
-          ...started.pointers.map((path) => basename(path)),
-          ...(started.isFolded ? [".gitattributes"] : []),
-        );
-        task = started.task;
-      }
-      await editTask(task, (draft) => writeRecovery(draft, source, activity, isNew, { ...found, carried }));
-      if (note?.passedOver) saveNote(root, { ...note, passedOver: undefined });
-    });
-  }
-  return { source, action: existing ? "updated" : "created", folder, alsoChanged, ...found };
+  const recovery: Recovery = { source, action: existing ? "updated" : "created", folder, alsoChanged: [], ...found };
+  if (isDryRun) return recovery;
+  return step("write the state files", async () => {
+    const { task, pointers, isFolded } = existing
+      ? { task: existing, pointers: [], isFolded: false }
+      : await initTask({ cwd, goal: goal ?? "", task: name });
+    await editTask(task, (draft) => writeRecovery(draft, source, activity, isNew, { ...found, carried }));
+    if (note?.passedOver) saveNote(root, { ...note, passedOver: undefined });
+    const alsoChanged = [...pointers.map((path) => basename(path)), ...(isFolded ? [".gitattributes"] : [])];
+    return { ...recovery, alsoChanged };
+  });
 }
 
 /** An item that is there already is news only if it was pending and has now been written. */
@@ -125,7 +118,7 @@ function existingTask({ cwd, env }: RecoverRequest, name: string | undefined): T
 }
 
 async function unexplainedFiles(root: string, { files }: Activity, since: number): Promise<string[]> {
-  return ((await uncommittedFiles(root)) ?? [])
+  return (await uncommittedFiles(root))
     .filter((file) => !files.get(file) && (modifiedAt(join(root, file)) || Number.POSITIVE_INFINITY) > since)
     .sort();
 }

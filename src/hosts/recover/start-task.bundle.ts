@@ -12,7 +12,7 @@ import { describeResult } from "../transcripts/progress.ts";
 import { storeOf } from "../transcripts/stores.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
 import type { ReadContext, Session } from "../transcripts/types.ts";
-import { goalOf, wordsOf, workOf } from "./findings.ts";
+import { goalOf, quotesOf, workOf } from "./findings.ts";
 import { writeFound } from "./write-recovery.ts";
 
 export async function startFromSession(
@@ -27,10 +27,10 @@ export async function startFromSession(
     const cause = "This project has no task, and no request of a calling session was found to start one from.";
     throw new KitError("not_found", `${cause} Add --goal TEXT.`);
   }
-  const { lastTest, deadEnds } = activity;
+  const { lastTest } = activity;
   const goal = typed ?? goalOf(activity);
   const items = workOf(activity, () => true, changedAfter(activity, NEVER, await filesInGit(activity)));
-  const found = { goal, items, words: wordsOf(activity), deadEnds: deadEnds.values.map(({ text }) => text) };
+  const found = { goal, items, ...quotesOf(activity, () => true) };
   const cause = lastTest?.event.outcome === "failed" ? causeOfFailure(lastTest.event) : "";
   const phase = lastTest && `The session's last test run ${describeResult(lastTest.event)}${cause}`;
   const started = await initTask({ cwd: given.cwd, goal, next, by, task, check: lastTest?.command });

@@ -8,7 +8,7 @@ import { digestOf } from "../../system/digest.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { bounded, listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
-import type { Moment } from "../activity/moment.ts";
+import type { IsNew } from "../activity/moment.ts";
 import { agentKind } from "../agent-kinds.ts";
 import { describeEnding, describeResult } from "../transcripts/progress.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
@@ -36,7 +36,7 @@ export async function writeRecovery(
   draft: Draft,
   source: Session,
   activity: Activity,
-  isNew: (fact: Moment) => boolean,
+  isNew: IsNew,
   found: Found & { carried: string | undefined },
 ): Promise<void> {
   const label = `${agentKind(source.host).name} session ${source.id}, which ${describeEnding(activity.progress.ending)}`;
@@ -69,7 +69,7 @@ function writeItem(draft: Draft, item: RecoveredItem): void {
 }
 
 /** The lines that HANDOFF.md lacks. They stay out of the evidence log, since the kit did not see these commands run. */
-export function newHistory(state: State, activity: Activity, isNew: (fact: Moment) => boolean): string[] {
+export function newHistory(state: State, activity: Activity, isNew: IsNew): string[] {
   const { requests, commands, failures, progress, summary } = activity;
   const handoff = state.documents.handoff?.text ?? "";
   const isQuoted = (text: string): boolean =>

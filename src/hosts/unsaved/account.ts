@@ -1,7 +1,7 @@
 import { oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import { changedAfter, filesInGit } from "../activity/changed-files.ts";
-import { laterOf, type Moment } from "../activity/moment.ts";
+import { type IsNew, laterOf } from "../activity/moment.ts";
 import { readActivity } from "../activity/read-activity.ts";
 import { asksForWords } from "../activity/wording.ts";
 import { describeResult } from "../transcripts/progress.ts";
@@ -35,7 +35,7 @@ export async function readAccount(session: Session, search: Search): Promise<Rea
     endedAt: activity.ended.at,
     ending: { ...progress.ending, text: progress.ending.kind === "error" ? oneLine(progress.ending.text, 160) : "" },
     goal: requests.goal,
-    requests: requests.turns.flatMap(({ text }) => (text === requests.goal ? [] : text)),
+    requests: requests.others,
     todos: todos.map(({ text }) => text),
     files,
     problems: problemsOf(activity, isNew),
@@ -53,7 +53,7 @@ export async function readAccount(session: Session, search: Search): Promise<Rea
 }
 
 /** A test that is still red matters more than whatever failed after it. */
-function problemsOf({ failures, lastTest, progress }: Activity, isNew: (fact: Moment) => boolean): string[] {
+function problemsOf({ failures, lastTest, progress }: Activity, isNew: IsNew): string[] {
   const redTest = lastTest && /failed|unknown/.test(lastTest.event.outcome) && isNew(lastTest) ? lastTest : undefined;
   const last = failures.values.findLast((run) => !run.passedLater && isNew(run));
   return [

@@ -45,12 +45,7 @@ export async function unsavedForTask(state: State, asker: Asker, uncommitted?: s
     // The agent has its own summary, but that often drops what the user ruled out.
     const { goal, requests } = reading.account;
     const isShown = (text: string): boolean => isSaved(text) || Boolean(unsaved?.account.requests.includes(text));
-    sections.unshift(
-      wordsSection(
-        "The user said in this session",
-        [goal, ...requests].filter((text) => !isShown(text)),
-      ),
-    );
+    sections.unshift(wordsSection("The user said in this session", [goal, ...requests], isShown));
   }
   const lines = remarks.slice(0, 2).map((remark) => oneLine(remark, 200));
   return [...sections, section(2, "Unsaved work may be missing here:", "remarks", lines)];

@@ -2,13 +2,11 @@
 import type { BriefSection } from "../../kit/brief/fit.ts";
 import { timestamp } from "../../kit/state/dates.ts";
 import { firstFew, listSome, oneLine, shellQuote } from "../../system/text.ts";
-import { bothEnds, fewest } from "../activity/requests.ts";
+import { bothEnds, toQuote } from "../activity/requests.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
 import { describeEnding } from "../transcripts/progress.ts";
 import type { Unsaved } from "./find-unsaved.ts";
 
-/** Of the user's turns, in a brief. */
-export const MOST_QUOTED = 12;
 const MOST_TODOS = 12;
 
 /** `isSaved` tells whether the state files say this already. */
@@ -32,21 +30,16 @@ export function unsavedSections(
   return [
     { ...section(1, "\nUNSAVED WORK:", "unsaved work", [opening.join(" ")]), isInline: true },
     { ...section(1, "It was asked:", "request", isSaved(goal) ? [] : [`"${bothEnds(goal, 900)}"`]), isInline: true },
-    wordsSection(
-      "The user also said",
-      requests.filter((text) => !isSaved(text)),
-    ),
+    wordsSection("The user also said", requests, isSaved),
     section(1, "Its open to-dos:", "to-dos", todos),
     section(1, "Its last failing or unfinished commands:", "failures", problems),
     section(1, "It changed:", "changed files", files.length > 0 ? [listSome(files, 10)] : []),
   ];
 }
 
-export function wordsSection(title: string, turns: string[]): BriefSection {
-  const lines = fewest(
-    turns.map((text) => ({ text })),
-    MOST_QUOTED,
-  ).map(({ text }) => `"${bothEnds(text, 400)}"`);
+export function wordsSection(title: string, all: string[], isKnown: (text: string) => boolean): BriefSection {
+  const turns = all.filter((text) => !isKnown(text));
+  const lines = toQuote(turns, 400).map((text) => `"${text}"`);
   const share = lines.length < turns.length ? ` (${lines.length} of ${turns.length} turns)` : "";
   return section(1, `${title}, in their own words${share}:`, "of the user's turns", lines);
 }
