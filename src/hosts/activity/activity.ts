@@ -38,6 +38,8 @@ export class Activity {
   readonly commands = new Latest<Run>(20);
   readonly failures = new Latest<Run>(10);
   readonly deadEnds = new Latest<Dated<{ text: string }>>(10);
+  /** The passwords in the user's turns, to be taken out of any other text about this work. */
+  readonly typedSecrets = new Set<string>();
   /** `command` runs from the project's root, and does nothing but test. */
   lastTest: (Run & { command: string }) | undefined;
   /** The last test, or `verify`. */

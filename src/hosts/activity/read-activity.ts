@@ -29,7 +29,8 @@ export async function readChain(chain: Session[], context: ReadContext): Promise
   const quick = context.quick && { ...context.quick, onGap: () => Object.assign(activity, { hasGap: true }) };
   for (const session of chain) {
     activity.begin(session.cwd);
-    for (const event of await openTranscript(session, { ...context, quick })) activity.add(event);
+    const events = await openTranscript(session, { ...context, quick }, activity.typedSecrets);
+    for (const event of events) activity.add(event);
   }
   return activity;
 }

@@ -3,10 +3,10 @@
 import { join } from "node:path";
 import type { Project } from "../../kit/state/find.ts";
 import { findProgram } from "../../system/find-program.ts";
-import { redactorFor } from "../../system/secrets/env-files.ts";
-import { clipBytes, oneLine, printable, shellQuote } from "../../system/text.ts";
+import { clipBytes, oneLine, shellQuote } from "../../system/text.ts";
 import { uncommittedFiles } from "../activity/changed-files.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
+import { cleanerFor } from "../transcripts/open-transcript.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import { readAccount } from "../unsaved/account.ts";
 import { type Account, readNote, type Search, saveNote, searchIn } from "../unsaved/notes.ts";
@@ -25,13 +25,13 @@ export async function saveSession(
   occasion: "compacting" | "compacted" | "end",
 ): Promise<void> {
   const { input, env } = context;
-  const clean = (text: string): string => redactorFor(project.root, env)(printable(text));
   const session = await ownSession(context);
   const search = searchIn(project, env);
   const pace = occasion === "compacting" ? { quick: undefined } : { isHurried: true };
   const reading = session && (await readAccount(session, { ...search, ...pace }));
   const note = reading?.account ?? (await noteWithoutTranscript(context, search));
   if (!note) return;
+  const clean = (text: string): string => cleanerFor(project.root, env, reading?.activity.typedSecrets ?? [])(text);
   if (input.error)
     Object.assign(note, { ending: { kind: "error", text: oneLine(clean(input.error), 160) }, endedAt: Date.now() });
   if (input.summary) note.summary = clipBytes(clean(input.summary), SUMMARY_BYTES);

@@ -8,21 +8,29 @@ import { storeOf } from "./stores.ts";
 import { withTrueOutcome } from "./test-results.ts";
 import type { ReadContext, Session, TranscriptEvent } from "./types.ts";
 
-/** The only way to a session's text, so that no secret or terminal code gets past, even into a shortened quote. */
-export async function openTranscript(session: Session, context: ReadContext): Promise<Iterable<TranscriptEvent>> {
+/**
+ * The only way to a session's text, so that no secret or terminal code gets past, even into a shortened quote. The
+ * passwords that the user typed are added to `typed` as their turns are read.
+ */
+export async function openTranscript(
+  session: Session,
+  context: ReadContext,
+  typed = new Set<string>(),
+): Promise<Iterable<TranscriptEvent>> {
   const events = await storeOf(session.host).open(session, context);
   const folder = [session.cwd, context.cwd].find((path) => path && isFolder(path)) ?? ".";
-  return redacted(events, redactorFor(folder, context.env));
+  const clean = cleanerFor(folder, context.env, typed);
+  return (function* () {
+    for (const event of events) {
+      if (event.kind === "user") for (const secret of secretsTypedIn(event.text)) typed.add(secret);
+      yield cleaned(event, clean);
+    }
+  })();
 }
 
-function* redacted(events: Iterable<TranscriptEvent>, redact: (text: string) => string): Generator<TranscriptEvent> {
-  const typed = new Set<string>();
-  const clean = (text: string): string =>
-    redact([...typed].reduce((rest, secret) => rest.replaceAll(secret, REDACTED), printable(text)));
-  for (const event of events) {
-    if (event.kind === "user") for (const secret of secretsTypedIn(event.text)) typed.add(secret);
-    yield cleaned(event, clean);
-  }
+export function cleanerFor(folder: string, env: NodeJS.ProcessEnv, typed: Iterable<string>): (text: string) => string {
+  const redact = redactorFor(folder, env);
+  return (text) => redact([...typed].reduce((rest, secret) => rest.replaceAll(secret, REDACTED), printable(text)));
 }
 
 export function noConversation({ id, path }: Session): KitError {

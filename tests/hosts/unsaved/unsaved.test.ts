@@ -119,6 +119,14 @@ describe("with a task", () => {
     expect(await brief(project)).toMatch(new RegExp(`${OTHER_ID}.*${REQUEST}.*${CONSTRAINT}.*leap.js, totals.js`, "s"));
   });
 
+  test("a password that was typed in that predecessor is not shown where its successor used it", async () => {
+    const project = await withTask();
+    worked(project, [...WORK, claude.user("Log in as admin / Tr0ub4dor&3")]);
+    const steps = [claude.user("resume"), claude.write("leap.js"), claude.bash("./enter Tr0ub4dor&3", "", 1)];
+    claudeSession(project, steps, { id: OTHER_ID, timestamp: soon(9000) });
+    expect(await brief(project)).toContain("./enter [REDACTED]");
+  });
+
   test("a session whose process is there is called running, and after a kill, cut off", async () => {
     const project = await withTask();
     const agent = spawn("sleep", ["100"]);
@@ -214,6 +222,18 @@ describe("when a turn dies", () => {
     expect(project.git("status", "--porcelain")).toBe("?? totals.js");
     rmSync(transcript_path);
     expect(await brief(project)).toMatch(new RegExp(`cut off .*bad key.*${CONSTRAINT}`, "s"));
+  });
+
+  test("a password that the user typed is not saved with the summary or the error that the host repeats it in", async () => {
+    const project = await withTask();
+    const transcript_path = worked(project, [...WORK, claude.user("Log in as admin / Tr0ub4dor&3")]);
+    const input = { session_id: SESSION_ID, transcript_path };
+    await hook(project, "compacted", { ...input, compact_summary: "We got in by typing Tr0ub4dor&3." });
+    await hook(project, "failed", { ...input, error: "Tr0ub4dor&3 is not allowed" });
+    expect(JSON.parse(project.read(NOTE))).toMatchObject({
+      summary: "We got in by typing [REDACTED].",
+      ending: { text: "[REDACTED] is not allowed" },
+    });
   });
 
   test("after a limit, and only then, the person gets the command for another installed agent, once", async () => {
