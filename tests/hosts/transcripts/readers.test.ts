@@ -277,6 +277,18 @@ test("Gemini CLI: each message comes once, in its last version, and compression 
   ]);
 });
 
+test("Copilot CLI: a session names its id and folder, and a command's exit code decides", async () => {
+  const project = plainProject();
+  writeRecords(join(project.home, ".copilot/session-state", SESSION_ID, "events.jsonl"), [
+    { type: "session.start", data: { sessionId: SESSION_ID, context: { cwd: project.root } } },
+    { type: "user.message", data: { content: "Fix it" } },
+    { type: "tool.execution_start", data: { toolCallId: "1", toolName: "bash", arguments: { command: "make" } } },
+    { type: "tool.execution_complete", data: { toolCallId: "1", success: true, shellExecution: { exitCode: 3 } } },
+  ]);
+  // The start of an id is looked for only among the folder's sessions.
+  expect(await outline(project, SESSION_ID.slice(0, 8))).toEqual(["user|Fix it", "command|make|failed|3"]);
+});
+
 test("pi: a branch is marked, and a command that the user hid from the model stays hidden", async () => {
   const project = plainProject();
   const entry = (id, parentId, message) => ({ type: "message", id, parentId, message });
