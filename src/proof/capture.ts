@@ -6,7 +6,7 @@ import { ANNOUNCEMENT, type Asking, askForNames, REPORTS_PREFIX } from "./runner
 import { readJunitFiles } from "./runners/junit.ts";
 import { KeptOutput } from "./runners/kept-output.ts";
 import { reportOn } from "./runners/report.ts";
-import { OUTCOMES, type TestReport } from "./runners/runner.ts";
+import { byOutcome, type TestReport } from "./runners/runner.ts";
 
 export interface Capture {
   result: CommandResult;
@@ -76,9 +76,8 @@ async function runAndRead(
   // With lines missing, a suite may be taken for a test.
   if (tests && !output.isWhole) delete tests.names;
   const redact = redactorFor(request.cwd, request.env);
-  for (const outcome of OUTCOMES) {
-    if (tests?.names) tests.names[outcome] = tests.names[outcome].map(redact);
-  }
+  const names = tests?.names;
+  if (names) tests.names = byOutcome((outcome) => names[outcome].map(redact));
   // Colour codes go first, or one in the middle of a secret would hide it.
   const plain = shown.text().split("\r").map(printable).join("\r");
   return { result: { ...result, outputBytes: shown.total, tail: redact(plain) }, tests };

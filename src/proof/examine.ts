@@ -19,19 +19,22 @@ import {
 import { lostSince, ranNoTest } from "./judge/lost-tests.ts";
 import { failedTests, fateOf, isAmong } from "./judge/outcome.ts";
 import { Lab } from "./lab.ts";
-import { unavailableIn, withEarlierTests, withoutLeaks } from "./plan/experiments.ts";
-import { type Pass, type Past, SLOW_SECONDS, type TestFiles } from "./request.ts";
+import { type EarlierTests, unavailableIn, withEarlierTests, withoutLeaks } from "./plan/experiments.ts";
+import type { Pass, Past, TestFiles } from "./request.ts";
 import { isDependency } from "./tree/file-kinds.ts";
 import type { Objection, Shortfall, Verdict } from "./verdict.ts";
 
 export async function examine(change: Change | undefined, pass: Pass, past: Past = {}): Promise<Verdict> {
   const { tests, result } = pass.capture;
-  const lost = ranNoTest(tests) ?? past.reports?.map((report) => lostSince(report, tests)).find(Boolean);
+  const lostTests = (isExplained?: (name: string) => boolean): Objection[] => {
+    const lost = ranNoTest(tests) ?? past.reports?.map((then) => lostSince(then, tests, { isExplained })).find(Boolean);
+    return lost ? [lost] : [];
+  };
   if (!change) {
     const why = "could not tell: the extra runs need git, and the commit that the task began from";
     const shortfall: Shortfall = tests ? { verdict: "unknown", why } : { verdict: "unrecognised", why };
     const strength = { strong: [], shortfall, flips: [], lines: undefined };
-    return { ...strength, sides: undefined, objections: lost ? [lost] : [], cleared: [], oldFailures: [], remarks: [] };
+    return { ...strength, sides: undefined, objections: lostTests(), cleared: [], oldFailures: [], remarks: [] };
   }
   const lab = new Lab(change, pass, result.seconds);
   const facts = factsOf(change);
@@ -47,27 +50,18 @@ export async function examine(change: Change | undefined, pass: Pass, past: Past
   const old = judgeOldTests(open, trial, today);
   const others = judgeOldTests(leaks, apart && { outcome: apart, renamedTo: [] }, today);
   const folded = facts.flatMap((fact) => (fact.isFolded ? fact.tests : []));
-  const isExplained = (name: string): boolean => folded.some((test) => isAmong([name], test));
-  const fewer =
-    ranNoTest(tests) ?? past.reports?.map((report) => lostSince(report, tests, { isExplained })).find(Boolean);
+  const fewer = lostTests((name) => folded.some((test) => isAmong([name], test)));
 
   const { total = 0, held = [], untested = [] } = strength.lines ?? {};
   const untried = total - held.length - untested.length;
-  const isOutOfTime = untried > 0 && lab.secondsLeft() < SLOW_SECONDS * 2;
+  const unfinished = `${plural(untried, "changed line")} of ${total} did not fit in the time for breaks; \`--prove\` tries them all.`;
   const verdict: Verdict = {
     ...strength,
     sides: change.sides,
-    objections: withoutRepeats([...old.objections, ...others.objections, ...reds.flat(), ...(fewer ? [fewer] : [])]),
+    objections: withoutRepeats([...old.objections, ...others.objections, ...reds.flat(), ...fewer]),
     cleared: [...old.cleared, ...others.cleared],
     oldFailures: trial ? failedTests(trial.outcome) : [],
-    remarks: [
-      ...lab.remarks,
-      ...(isOutOfTime
-        ? [
-            `${plural(untried, "changed line")} of ${total} did not fit in the time for breaks; \`--prove\` tries them all.`,
-          ]
-        : []),
-    ],
+    remarks: [...lab.remarks, ...(untried > 0 && lab.isOutOfTime() ? [unfinished] : [])],
   };
   const redact = redactorFor(pass.cwd, pass.env);
   return JSON.parse(JSON.stringify(verdict), (key, value) =>
@@ -95,15 +89,14 @@ function describeToday({ root, named, tree }: Change, { capture, trace }: Pass, 
 
 async function tryEarlier(
   change: Change,
-  pass: Pass,
+  { command }: Pass,
   lab: Lab,
-  earlier: Parameters<typeof withEarlierTests>[1],
+  earlier: EarlierTests,
 ): Promise<EarlierTrial | undefined> {
   if (!earlier.facts[0]) return undefined;
-  const missing = unavailableIn(earlier.files);
-  if (missing) return { outcome: { result: "unknown", why: `the base's ${missing} could not be had` }, renamedTo: [] };
-  const isSlow = pass.capture.result.seconds >= SLOW_SECONDS;
-  const { experiment, scopes, renamedTo } = withEarlierTests(change, earlier, { command: pass.command, isSlow });
+  const why = unavailableIn(earlier.files);
+  if (why) return { outcome: { result: "unknown", why }, renamedTo: [] };
+  const { experiment, scopes, renamedTo } = withEarlierTests(change, earlier, { command, isSlow: lab.isSlow });
   const wanted = earlier.facts.flatMap(({ tests }) => tests);
   for (const [index, scope] of scopes.entries()) {
     // Today's tests make the unaltered run, so the earlier ones' switches do not belong in it.
@@ -129,10 +122,11 @@ async function holdAgainst(
   today: Today,
 ): Promise<Objection[]> {
   if (red.sides.tests === change.sides.tests) return [];
+  // It had failed for want of tests, or of a script to start them.
+  if (!red.tests?.failed && today.tests) return [];
   const isSameSource = red.sides.source === change.sides.source;
   const files = red.files && (await outlined(testChangesSince(change, red.files)));
   const suspects = files && suspectsIn(factsOf({ ...change, tests: files }), red, isSameSource, today);
-  if (!suspects && !red.tests?.failed && today.tests) return [];
   const trial =
     files && suspects && !isSameSource
       ? await tryEarlier(change, pass, lab, { purpose: "with the tests as they failed", files, facts: suspects })

@@ -5,17 +5,17 @@ import { commandLine } from "../system/run-command.ts";
 import { BASE_IS_MISSING } from "./change/base.ts";
 import type { Change } from "./change/change.ts";
 import { findChangedLines } from "./change/changed-lines.ts";
-import { findOwnTests, type OwnTest } from "./change/own-tests.ts";
+import { findOwnTests, isUnedited, type OwnTest } from "./change/own-tests.ts";
 import type { Today } from "./judge/earlier-tests.ts";
 import { isAmong, namesAllPasses } from "./judge/outcome.ts";
 import { judgeLines, judgeStrength, type StrengthTrials } from "./judge/strength.ts";
 import type { Lab } from "./lab.ts";
 import { unavailableIn } from "./plan/experiments.ts";
-import { type Pass, type Past, SLOW_SECONDS } from "./request.ts";
+import type { Pass, Past } from "./request.ts";
 import { testCommandIn } from "./runners/test-command.ts";
 import { isDependency, isSource, scopeOfManifest } from "./tree/file-kinds.ts";
 import { tryStrength } from "./try-strength.ts";
-import type { Shortfall, Strength, StrongTest } from "./verdict.ts";
+import type { Shortfall, Strength } from "./verdict.ts";
 
 export async function findStrength(change: Change, pass: Pass, lab: Lab, today: Today, past: Past): Promise<Strength> {
   const own = findOwnTests(change);
@@ -28,8 +28,7 @@ export async function findStrength(change: Change, pass: Pass, lab: Lab, today: 
       : (today.reads(test.file) ?? isTestRun);
   const tests = own.declared.filter(isRun);
   const { lines, unparsed } = await findChangedLines(change);
-  const wasStrong = ({ key, version }: Pick<StrongTest, "key" | "version">): boolean =>
-    past.strong?.some((test) => test.key === key && test.version === version) ?? false;
+  const wasStrong = (test: OwnTest): boolean => isUnedited(test, past.strong);
   const loose = (past.strong ?? []).filter(
     ({ key, version }) => version === own.looseVersion && !own.declared.some((test) => test.key === key),
   );
@@ -49,8 +48,6 @@ export async function findStrength(change: Change, pass: Pass, lab: Lab, today: 
   const isHeld = ({ key }: { key: string }): boolean => !pass.prove && (earlier?.held.includes(key) ?? false);
   const rank = (line: (typeof lines)[number]): number =>
     Number(isHeld(line)) + 2 * Number(today.reads(line.file) === false);
-  const isSlow = pass.capture.result.seconds >= SLOW_SECONDS;
-  const blindSpot = blindSpotOf(change, pass);
   const trials: StrengthTrials = isWanted
     ? await tryStrength({
         change,
@@ -59,9 +56,8 @@ export async function findStrength(change: Change, pass: Pass, lab: Lab, today: 
         tests,
         lines: lines.toSorted((a, b) => rank(a) - rank(b)),
         isHeld,
-        isSlow,
         hasRunner: report !== undefined,
-        blindSpot,
+        blindSpot: blindSpotOf(change, pass),
       })
     : {
         tests,
@@ -91,12 +87,8 @@ export async function findStrength(change: Change, pass: Pass, lab: Lab, today: 
 }
 
 function hindranceIn({ source, nested, tests, base }: Change): Shortfall | undefined {
-  const missing = unavailableIn(source);
-  const why = base.isMissing
-    ? BASE_IS_MISSING
-    : nested[0]
-      ? `part of the change is in another repository (${nested[0]})`
-      : missing && `the base's ${missing} could not be had`;
+  const elsewhere = nested[0] && `part of the change is in another repository (${nested[0]})`;
+  const why = base.isMissing ? BASE_IS_MISSING : elsewhere || unavailableIn(source);
   if (why) return { verdict: "unknown", why: `could not tell: ${why}` };
   return source[0]
     ? undefined

@@ -28,6 +28,10 @@ const WITHHELD =
   /^(?:GITHUB_(?:STEP_SUMMARY|OUTPUT|ENV|PATH|STATE)|GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR))$/;
 const LOAD_ERROR =
   /Cannot find (?:module|package)|MODULE_NOT_FOUND|does not provide an export|\b(?:ModuleNotFound|Import|Syntax|Indentation|Load)Error\b|error TS\d+|could not compile|COMPILATION ERROR|: cannot find symbol/;
+/** From here on, a file's other tests are worth switching off. */
+const SLOW_SECONDS = 4;
+const INTERRUPTED = untried("the extra runs were interrupted");
+const NO_TIME = untried("the extra runs did not fit in their time; `--prove` makes them all");
 const UNCONFINED = "`--unconfined` runs them in a plain copy, where they can reach your services";
 
 /**
@@ -43,11 +47,7 @@ function isInCi({ CI = "" }: NodeJS.ProcessEnv): boolean {
 }
 
 /** Call it before the check runs, so that a refusal costs no run. */
-export async function requirePlace({
-  prove,
-  unconfined,
-  env,
-}: ProofOptions & { env: NodeJS.ProcessEnv }): Promise<void> {
+export async function requirePlace({ prove, unconfined, env }: ProofOptions & Pick<LabRequest, "env">): Promise<void> {
   const confinement = prove && !unconfined && !isInCi(env) ? await findConfinement(env) : undefined;
   if (confinement && confinement.way === undefined)
     throw new KitError(
@@ -81,6 +81,14 @@ export class Lab {
 
   secondsLeft(): number {
     return (this.deadline - Date.now()) / 1000;
+  }
+
+  get isSlow(): boolean {
+    return this.checkSeconds >= SLOW_SECONDS;
+  }
+
+  isOutOfTime(): boolean {
+    return this.secondsLeft() < SLOW_SECONDS * 2;
   }
 
   /** What an experiment with all the tests that fit is expected to take. It may have to compile what the check found built. */
@@ -155,29 +163,22 @@ export class Lab {
     scope: Scope,
   ): Promise<Outcome> {
     const { cwd, signal, onTrial, timeoutSeconds = 1800 } = this.request;
-    const noTime = untried("the extra runs did not fit in their time; `--prove` makes them all");
-    if (signal?.aborted) return untried("the extra runs were interrupted");
-    if (this.secondsLeft() <= 0 || (keepsLinters && this.secondsLeft() < this.checkSeconds / 2)) return noTime;
+    if (signal?.aborted) return INTERRUPTED;
+    if (this.secondsLeft() <= 0 || (keepsLinters && this.secondsLeft() < this.checkSeconds / 2)) return NO_TIME;
     if (!this.announced.has(purpose) && purpose !== UNALTERED.purpose) onTrial?.(purpose);
     this.announced.add(purpose);
     const whole = { command: command ?? this.request.command, versions: [] };
     const check = keepsLinters ? whole : withoutLinters(this.change, whole.command);
     const limit = limitSeconds ?? timeoutSeconds;
     const env = Object.fromEntries(Object.entries(this.request.env).filter(([name]) => !WITHHELD.test(name)));
-    const request = {
-      command: check.command,
-      cwd,
-      env,
-      signal,
-      timeoutSeconds: Math.min(limit, this.secondsLeft()),
-    };
+    const request = { command: check.command, cwd, env, signal, timeoutSeconds: Math.min(limit, this.secondsLeft()) };
     const laid = new Map([...check.versions, ...versions, ...scope].map((version) => [version.path, version]));
     const { leak, ...capture } = await place.run([...laid.values()], request);
     const { ending, seconds } = capture.result;
-    if (ending === "interrupted") return untried("the extra runs were interrupted");
+    if (ending === "interrupted") return INTERRUPTED;
     if (ending === "timed out")
       return request.timeoutSeconds < limit
-        ? noTime
+        ? NO_TIME
         : { result: "unknown", kind: "hung", why: `an extra run did not end within ${Math.ceil(limit)} s` };
     if (!limitSeconds) this.longestSeconds = Math.max(this.longestSeconds, seconds);
     return leak
@@ -192,11 +193,8 @@ function untried(why: string): Unknown {
 
 function outcomeOf(capture: Capture): Outcome {
   const { result, tests } = capture;
-  if (couldNotRun(result) && !tests)
-    return {
-      result: "unknown",
-      why: `the extra run could not start (${oneLine(result.tail.trim().split("\n").at(-1) ?? "", 100)})`,
-    };
+  const lastLine = oneLine(result.tail.trim().split("\n").at(-1) ?? "", 100);
+  if (couldNotRun(result) && !tests) return { result: "unknown", why: `the extra run could not start (${lastLine})` };
   return hasPassed(capture)
     ? { result: "passed", tests }
     : { result: "failed", tests, isUnloaded: LOAD_ERROR.test(result.tail) };

@@ -30,6 +30,3 @@ export interface Past {
   /** Given the task's tests as they are now: false spares the run without the change, and the breaks. */
   wantsStrength?(tests: OwnTest[]): boolean;
 }
-
-/** From here on, a file's other tests are worth switching off. */
-export const SLOW_SECONDS = 4;

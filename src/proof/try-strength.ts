@@ -18,7 +18,6 @@ export interface StrengthRequest {
   lines: ChangedLine[];
   /** A line that is known to be held is broken only to decide the grade. */
   isHeld(line: ChangedLine): boolean;
-  isSlow: boolean;
   /** Whether the check is known to run tests. Only then does a break that it passes say anything. */
   hasRunner: boolean;
   blindSpot: string | undefined;
@@ -30,20 +29,17 @@ interface Attempt extends LineBreak, TriedBreak {
 }
 
 export async function tryStrength(request: StrengthRequest): Promise<StrengthTrials> {
-  const { change, lab, own, lines, isSlow } = request;
+  const { change, lab, own, lines } = request;
   const contents = new Map(change.tests.map(({ path, now }) => [path, now]));
   const scopesOf = (files: string[], only?: OwnTest[]): Scope[] =>
     scopesFor(change, [...new Set(files)], contents, only);
-  const related = (): string[] =>
-    testFilesUsing(
-      change,
-      change.source.map(({ path }) => path),
-    );
+  const sourceFiles = change.source.map(({ path }) => path);
+  const related = (): string[] => testFilesUsing(change, sourceFiles);
   const looseUsers = own.looseFiles[0] ? [...own.looseFiles, ...testFilesUsing(change, own.looseFiles, true)] : [];
   const ownFiles = [...request.tests.map(({ file }) => file), ...looseUsers];
   const scopes = ownFiles[0]
-    ? scopesOf(ownFiles, isSlow && !looseUsers[0] ? request.tests : undefined)
-    : isSlow
+    ? scopesOf(ownFiles, lab.isSlow && !looseUsers[0] ? request.tests : undefined)
+    : lab.isSlow
       ? scopesOf(related())
       : [[]];
 

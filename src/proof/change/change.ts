@@ -5,7 +5,7 @@ import { shortKey } from "../../system/digest.ts";
 import { followLinks, isFolder, relativePath } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { withScratchFolderIfAny } from "../../system/scratch-folder.ts";
-import { inlineTests, type Outline, outlineOf } from "../syntax/outline.ts";
+import { inlineTests, type Outline, outlineOf, type Scaffolding } from "../syntax/outline.ts";
 import { applySplices, languageOf, parse } from "../syntax/parse.ts";
 import type { Trace } from "../trace/records.ts";
 import { isProse } from "../tree/file-kinds.ts";
@@ -124,20 +124,15 @@ async function readChange(
     if (parts) mixed.set(path, parts);
   }
   for (const file of await dataOfTests(files, root)) file.role = "expected";
-  const [source, ofTests] = [
-    files.filter(({ role }) => role === "source"),
-    files.filter(({ role }) => role !== "source"),
-  ];
+  const source = files.filter(({ role }) => role === "source");
+  const ofTests = files.filter(({ role }) => role !== "source");
   const tests = await outlined(ofTests, await sharedHelpers(ofTests, tree, (path) => readNow(path)?.text));
   const keyOf = ({ path, now }: FileChange): string => (now?.file ? tree.ids.get(path) : now?.text) ?? "";
+  const textOf = (file: FileChange): string =>
+    file.now ? (file.now.text?.replaceAll("\r\n", "\n") ?? keyOf(file)) : "gone";
   const sides = {
     source: shortKey(...source.flatMap((file) => [file.path, keyOf(file)])),
-    tests: shortKey(
-      ...tests.flatMap((file) => [
-        file.path,
-        file.now ? (file.now.text?.replaceAll("\r\n", "\n") ?? keyOf(file)) : "gone",
-      ]),
-    ),
+    tests: shortKey(...tests.flatMap((file) => [file.path, textOf(file)])),
   };
   return { tree, root, folder, base, scratch, tests, source, mixed, nested, sides, named };
 }
@@ -153,17 +148,11 @@ export async function sidesOf(
   const role = await roleByContent(path, named, before, now);
   const [then, today] = role === "source" ? await splitBoth(path, before, now, scripts) : [];
   if (!then || !today) return { sides: [{ path, role, before, now }] };
-  const sideOf = (side: keyof Parts, role: Role): FileChange[] =>
-    then[side].trim() === today[side].trim()
-      ? []
-      : [
-          {
-            path,
-            role,
-            before: before || isManifest(path) ? { text: then[side] } : undefined,
-            now: now && { text: today[side] },
-          },
-        ];
+  const sideOf = (side: keyof Parts, role: Role): FileChange[] => {
+    if (then[side].trim() === today[side].trim()) return [];
+    const earlier = before || isManifest(path) ? { text: then[side] } : undefined;
+    return [{ path, role, before: earlier, now: now && { text: today[side] } }];
+  };
   return {
     sides: [...sideOf("source", "source"), ...sideOf("tests", isManifest(path) ? "settings" : "cases")],
     parts: now && today,
@@ -208,19 +197,15 @@ async function roleByContent(
   if (!isInDoubt || !languageOf(path)) return role;
   const [file] = await outlined([{ path, role: "cases", before, now }]);
   const outlines = [file?.before?.outline, file?.now?.outline];
-  const isScript =
-    role === "cases" &&
-    outlines.some((outline) =>
-      outline?.scaffolding.some(
-        ({ node, assertions }) =>
-          assertions[0] &&
-          /^(?:expression|assert)_statement$/.test(node.type) &&
-          !/^(?:module\.)?exports\b/.test(node.text),
-      ),
-    );
-  return isScript || outlines.some((outline) => outline?.tests[0] || (role === "cases" && outline?.faults[0]))
-    ? "cases"
-    : "source";
+  const hasTests = (outline: Outline | undefined): unknown =>
+    outline?.tests[0] || (role === "cases" && (outline?.faults[0] || outline?.scaffolding.some(isBareAssertion)));
+  return outlines.some(hasTests) ? "cases" : "source";
+}
+
+function isBareAssertion({ node: { type, text }, assertions }: Scaffolding): boolean {
+  return (
+    assertions.length > 0 && /^(?:expression|assert)_statement$/.test(type) && !/^(?:module\.)?exports\b/.test(text)
+  );
 }
 
 /** None unless the file has both sides. Each side of code keeps its lines' numbers, with the other blanked out. */
@@ -243,13 +228,8 @@ async function splitBoth(
     if (!syntax) return undefined;
     const nodes = inlineTests(syntax);
     const tests = nodes.map((node, index) => blank(text.slice(nodes[index - 1]?.end ?? 0, node.start)) + node.text);
-    return {
-      source: applySplices(
-        text,
-        nodes.map((node) => ({ ...node, text: blank(node.text) })),
-      ),
-      tests: tests.join(""),
-    };
+    const blanks = nodes.map((node) => ({ ...node, text: blank(node.text) }));
+    return { source: applySplices(text, blanks), tests: tests.join("") };
   };
   const parts = await Promise.all(texts.map(split));
   return parts.some((each) => each?.tests) ? parts : [];

@@ -78,15 +78,8 @@ export function quote(hunks: Hunk[]): { text: string; line: number | undefined }
   const [old, current] = [from, to].map(
     (piece) => piece && `\`${oneLine(piece.text.replaceAll("`", "'"), LONGEST_QUOTE)}\``,
   );
-  const text =
-    old && current
-      ? `${old} became ${current}`
-      : old
-        ? `${old} was removed`
-        : current
-          ? `${current} was added`
-          : "its code was regrouped";
-  return { text, line: to?.line };
+  if (current) return { text: old ? `${old} became ${current}` : `${current} was added`, line: to?.line };
+  return { text: old ? `${old} was removed` : "its code was regrouped", line: undefined };
 }
 
 /** Whether `now` has all of `before`, in order. */

@@ -10,7 +10,7 @@ import { leaksIn } from "./leaks.ts";
 import { type FiledTest, type Pairing, pairTests } from "./pair-tests.ts";
 import type { Role } from "./sides.ts";
 import { editsAroundTests } from "./surroundings.ts";
-import { subjectOf, type TestRef } from "./test-names.ts";
+import { refOf, subjectOf, type TestRef } from "./test-names.ts";
 
 export interface Fact {
   /**
@@ -37,10 +37,6 @@ export interface Fact {
   isLeak?: boolean;
 }
 
-function refOf({ file, title, groups }: TestRef): TestRef {
-  return { file, title, groups };
-}
-
 export function factsOf({ tests: changes, source }: Pick<Change, "tests" | "source">): Fact[] {
   // Tests can no longer import these.
   const movedSource = source.flatMap(({ path, now }) => (now ? [] : path));
@@ -57,16 +53,8 @@ export function factsOf({ tests: changes, source }: Pick<Change, "tests" | "sour
       const line = now?.outline?.faults[0] ?? 1;
       const text = `could not tell what became of the tests in ${path}, which does not parse at line ${line}`;
       const tests = old.filter(({ file }) => file === formerPath).map(refOf);
-      return {
-        kind: "changed",
-        role,
-        file: path,
-        formerFile: formerPath,
-        line,
-        text,
-        tests,
-        key: shortKey(now?.text ?? ""),
-      };
+      const key = shortKey(now?.text ?? "");
+      return { kind: "changed", role, file: path, formerFile: formerPath, line, text, tests, key };
     }),
     ...files.filter((file) => !unparsed.includes(file)).flatMap((file) => editsAroundTests(file, pairing, movedSource)),
     ...files.flatMap(leaksIn),
@@ -87,15 +75,8 @@ function named({ title }: FiledTest): string {
 function about(test: FiledTest, successor: FiledTest | undefined): Omit<Fact, "kind" | "text"> {
   const { file, node } = successor ?? test;
   const movedTo = successor && file !== test.file ? refOf(successor) : undefined;
-  return {
-    role: "cases",
-    file,
-    movedTo,
-    formerFile: test.file,
-    line: node.line,
-    tests: [refOf(test)],
-    key: subjectOf(test.title),
-  };
+  const key = subjectOf(test.title);
+  return { role: "cases", file, movedTo, formerFile: test.file, line: node.line, tests: [refOf(test)], key };
 }
 
 function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undefined {

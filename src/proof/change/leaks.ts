@@ -1,7 +1,6 @@
 // Code in one file of tests that runs as the file loads, and so can change what the tests of other files see.
 import { shortKey } from "../../system/digest.ts";
 import { oneLine } from "../../system/text.ts";
-import { keyOf } from "../syntax/tokens.ts";
 import type { FileChange } from "./change.ts";
 import type { Fact } from "./facts.ts";
 import { editedScaffoldingIn } from "./own-tests.ts";
@@ -17,7 +16,7 @@ export function leaksIn(file: FileChange): Fact[] {
   const { path, role } = file;
   return editedScaffoldingIn(file)
     .filter(({ node }) => ACTS_ON_LOAD.test(node.text) && !STAYS_INSIDE.test(node.text))
-    .map(({ node, tokens }) => ({
+    .map(({ node, code }) => ({
       kind: "harmless",
       isLeak: true,
       role,
@@ -26,6 +25,6 @@ export function leaksIn(file: FileChange): Fact[] {
       line: node.line,
       tests: [],
       text: `they pass only beside ${path}, which runs \`${oneLine(node.text.replaceAll("`", "'"), 80)}\``,
-      key: shortKey(path, keyOf(tokens)),
+      key: shortKey(path, code),
     }));
 }

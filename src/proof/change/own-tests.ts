@@ -2,8 +2,7 @@
 import { shortKey } from "../../system/digest.ts";
 import { joinName, splitName } from "../runners/runner.ts";
 import { checksOnlyType } from "../syntax/assertions.ts";
-import type { Scaffolding } from "../syntax/outline.ts";
-import { keyOf } from "../syntax/tokens.ts";
+import { assertsByItself, type Scaffolding, scaffoldingBeyond } from "../syntax/outline.ts";
 import type { StrongTest } from "../verdict.ts";
 import { type Change, type FileChange, linesOf } from "./change.ts";
 import { type FiledTest, pairTests } from "./pair-tests.ts";
@@ -33,9 +32,17 @@ function wordsIn(text: string): string[] {
 }
 
 export function editedScaffoldingIn({ role, before, now }: FileChange): Scaffolding[] {
-  const known = new Set(before?.outline?.scaffolding.map(({ tokens }) => keyOf(tokens)));
-  const scaffolding = (role === "cases" && now?.outline?.scaffolding) || [];
-  return scaffolding.filter(({ tokens }) => tokens[0] && !known.has(keyOf(tokens)));
+  return role === "cases" ? scaffoldingBeyond(now?.outline, before?.outline) : [];
+}
+
+/** Whether `test` is one of `earlier`, and has not been edited since. */
+export function isUnedited(test: StrongTest, earlier: Pick<StrongTest, "key" | "version">[] = []): boolean {
+  return earlier.some(({ key, version }) => key === test.key && version === test.version);
+}
+
+/** A script that asserts, or a test that only a runner can name. */
+function undeclared(file: string, title: string | undefined, key: string, version: string): OwnTest {
+  return { file, title, groups: [], name: title ?? file, key, version, asserts: true };
 }
 
 function isTable({ tokens }: Scaffolding): boolean {
@@ -60,28 +67,15 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
   const edits = new Map(files.map((file) => [file, editedScaffoldingIn(file)]));
   const declared = files.flatMap((change): OwnTest[] => {
     const { path, role, before, now } = change;
-    const { scaffolding = [], tests = [] } = (role === "cases" && now?.outline) || {};
+    const outline = role === "cases" && now?.outline;
+    if (!outline) return [];
     const edited = edits.get(change) ?? [];
     // A test that runs through a table has changed with it.
     const tables = new Set(edited.filter(isTable).map(nameOf));
-    const around = scaffolding.map(({ tokens }) => keyOf(tokens));
+    const around = outline.scaffolding.map(({ code }) => code);
     const versionOf = (code: string): string => shortKey(code, ...around, shared).slice(0, 4);
-    if (!tests[0]) {
-      const isScript = edited[0] && scaffolding.some(({ assertions }) => assertions[0]);
-      return isScript
-        ? [
-            {
-              file: path,
-              title: undefined,
-              groups: [],
-              name: path,
-              key: keyFor(path),
-              version: versionOf(""),
-              asserts: true,
-            },
-          ]
-        : [];
-    }
+    if (!outline.tests[0])
+      return edited[0] && assertsByItself(outline) ? [undeclared(path, undefined, keyFor(path), versionOf(""))] : [];
     const isOwn = (test: FiledTest): boolean => {
       const old = earlier.get(test);
       return (
@@ -119,23 +113,12 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
   const looseVersion = digestOf(loose).slice(0, 4);
   const additions = loose.map((file) => {
     const old = new Set(linesOf(file.before ?? {}));
-    return {
-      ...file,
-      added: linesOf(file.now ?? {})
-        .filter((line) => !old.has(line))
-        .join("\n"),
-    };
+    const added = linesOf(file.now ?? {}).filter((line) => !old.has(line));
+    return { ...file, added: added.join("\n") };
   });
   const byName = (names: string[]): OwnTest[] => {
-    const whole = (file: string, title?: string, name = file): OwnTest => ({
-      file,
-      title,
-      groups: [],
-      name,
-      key: shortKey(title ?? file, "1"),
-      version: looseVersion,
-      asserts: true,
-    });
+    const whole = (file: string, title?: string): OwnTest =>
+      undeclared(file, title, shortKey(title ?? file, "1"), looseVersion);
     if (!names[0]) return additions.flatMap(({ role, path }) => (role === "cases" ? whole(path) : []));
     return [...new Set(names)]
       .filter((name) => isTest(name) && !declared.some((test) => isNameOf(name, test)))
@@ -149,7 +132,7 @@ export function findOwnTests({ tests: changes, mixed }: Pick<Change, "tests" | "
               (word) => wordsIn(added).includes(word) && before?.text?.includes(word) === false,
             )) ||
           (role === "expected" && stemOf(path).length > 2 && name.includes(stemOf(path)));
-        return additions.some(isFrom) ? whole("", name, name) : [];
+        return additions.some(isFrom) ? whole("", name) : [];
       });
   };
   return { declared, byName, looseVersion, looseFiles: loose.map(({ path }) => path) };

@@ -1,13 +1,11 @@
 // Which of today's tests each earlier one has become.
+import { groupBy } from "../../system/group-by.ts";
 import type { DeclaredTest } from "../syntax/outline.ts";
-import { isString, keyOf, stringValue, type Token } from "../syntax/tokens.ts";
+import { isString, stringValue, type Token } from "../syntax/tokens.ts";
 import { type Content, type FileChange, formerFiles, linesOf } from "./change.ts";
-import type { TestRef } from "./test-names.ts";
 
-export interface FiledTest extends DeclaredTest, TestRef {
-  title: string;
-  /** Its tokens, as one string. */
-  code: string;
+export interface FiledTest extends DeclaredTest {
+  file: string;
 }
 
 export interface Pairing {
@@ -27,13 +25,12 @@ export function pairTests(changes: FileChange[]): Pairing {
   const renamed = new Set(former.values());
   const files = changes
     .filter((file) => !renamed.has(file))
-    .map((file) => ({
-      ...file,
-      before: (former.get(file) ?? file).before,
-      formerPath: (former.get(file) ?? file).path,
-    }));
+    .map((file) => {
+      const { before, path } = former.get(file) ?? file;
+      return { ...file, before, formerPath: path };
+    });
   const testsIn = (file: string, content: Content | undefined): FiledTest[] =>
-    content?.outline?.tests.map((test) => ({ ...test, file, code: keyOf(test.tokens) })) ?? [];
+    content?.outline?.tests.map((test) => ({ ...test, file })) ?? [];
   const old = files.flatMap(({ formerPath, before }) => testsIn(formerPath, before));
   const today = files.flatMap(({ path, now }) => testsIn(path, now));
 
@@ -54,8 +51,7 @@ export function pairTests(changes: FileChange[]): Pairing {
     ({ title }: FiledTest) => title,
   ];
   for (const key of keys) {
-    const byKey = new Map<string, FiledTest[]>();
-    for (const test of free) byKey.set(key(test), [...(byKey.get(key(test)) ?? []), test]);
+    const byKey = groupBy(free, key);
     pairBy((test) => byKey.get(key(test))?.shift());
   }
   pairBy((test) => [...free].find((other) => keepsMostOf(test.tokens, other.tokens)));
@@ -63,12 +59,10 @@ export function pairTests(changes: FileChange[]): Pairing {
   const unchanged = new Set(
     [...successors].flatMap(([test, successor]) => (test.code === successor.code ? successor : [])),
   );
-  const known = new Set(
-    files.flatMap(({ before }) => before?.outline?.scaffolding.map(({ tokens }) => keyOf(tokens)) ?? []),
-  );
+  const known = new Set(files.flatMap(({ before }) => before?.outline?.scaffolding.map(({ code }) => code) ?? []));
   const fresh = [
     ...today.filter((test) => !unchanged.has(test) && test.skipping !== "always" && test.assertions.length > 0),
-    ...files.flatMap(({ now }) => now?.outline?.scaffolding.filter(({ tokens }) => !known.has(keyOf(tokens))) ?? []),
+    ...files.flatMap(({ now }) => now?.outline?.scaffolding.filter(({ code }) => !known.has(code)) ?? []),
   ];
   const written = new Set(fresh.flatMap(({ tokens }) => tokens.map(({ text }) => text)));
   const strings = fresh.flatMap(({ tokens }) =>

@@ -1,11 +1,12 @@
 // Edits to what tests rest on: imports, helpers, mocks, expected output and settings. Also files that cannot be parsed.
 import { shortKey } from "../../system/digest.ts";
-import type { Outline, Scaffolding } from "../syntax/outline.ts";
-import { keyOf, type Token } from "../syntax/tokens.ts";
+import { assertsByItself, type Outline, type Scaffolding, scaffoldingBeyond } from "../syntax/outline.ts";
+import type { Token } from "../syntax/tokens.ts";
 import { codePieces, type Hunk, hunksBetween, linePieces, onlyAddsTo, quote } from "./edits.ts";
 import type { Fact } from "./facts.ts";
 import type { Pairing } from "./pair-tests.ts";
 import { stemOf } from "./sides.ts";
+import { refOf } from "./test-names.ts";
 
 type File = Pairing["files"][number];
 type Edit = Pick<Fact, "kind" | "text" | "key" | "isImport"> & { line?: number | undefined };
@@ -30,7 +31,7 @@ export function editsAroundTests(file: File, pairing: Pairing, movedSource: stri
     file: path,
     formerFile: formerPath,
     line,
-    tests: tests.map(({ file: own, title, groups }) => ({ file: own, title, groups })),
+    tests: tests.map(refOf),
   }));
 }
 
@@ -39,23 +40,14 @@ function editsTo({ path, role, before, now }: File, { livesOn }: Pairing, movedS
     { kind, text: `${path} ${fate}`, key: shortKey(path, fate, now?.text ?? "") },
   ];
   if (!before) {
-    const actsOnAll = role === "settings" || path.includes("__mocks__/");
-    return actsOnAll
-      ? whole(
-          /skip|xfail|autouse|pytest_|collect_ignore|exclude/.test(now?.text ?? "") || role !== "settings"
-            ? "extended"
-            : "harmless",
-          "is new",
-        )
-      : [];
+    if (role !== "settings") return path.includes("__mocks__/") ? whole("extended", "is new") : [];
+    const mayTakeOver = /skip|xfail|autouse|pytest_|collect_ignore|exclude/.test(now?.text ?? "");
+    return whole(mayTakeOver ? "extended" : "harmless", "is new");
   }
-  if (!now)
-    return whole(
-      role === "cases" && (before.outline?.scaffolding.some(({ assertions }) => assertions[0]) ?? true)
-        ? "weakened"
-        : "changed",
-      "was deleted",
-    );
+  if (!now) {
+    const wasTest = role === "cases" && (!before.outline || assertsByItself(before.outline));
+    return whole(wasTest ? "weakened" : "changed", "was deleted");
+  }
   if (before.text === undefined && !before.file) return whole("changed", "changed, and could not be had from the base");
   if (before.text === undefined || now.text === undefined) return whole("changed", "changed");
   if (before.outline && now.outline) return editsToCode(path, before.outline, now.outline, livesOn, movedSource);
@@ -85,11 +77,8 @@ function editsToCode(
   livesOn: Pairing["livesOn"],
   movedSource: string[],
 ): Edit[] {
-  const missingFrom = (outline: Outline, other: Outline): Scaffolding[] => {
-    const kept = new Set(other.scaffolding.map(({ tokens }) => keyOf(tokens)));
-    return outline.scaffolding.filter((each) => each.tokens[0] && !isImport(each) && !kept.has(keyOf(each.tokens)));
-  };
-  const [gone, added] = [missingFrom(before, now), missingFrom(now, before)];
+  const gone = scaffoldingBeyond(before, now).filter((each) => !isImport(each));
+  const added = scaffoldingBeyond(now, before).filter((each) => !isImport(each));
   const edit = (kind: Fact["kind"], from: Scaffolding | undefined, to: Scaffolding | undefined): Edit =>
     editOf(path, kind, hunksBetween(codePieces(from?.tokens ?? []), codePieces(to?.tokens ?? [])));
   const [usedThen, usedNow] = [namesUsedIn(before), namesUsedIn(now)];
@@ -97,23 +86,13 @@ function editsToCode(
   const edits = gone.flatMap((statement): Edit | [] => {
     const place = added.findIndex((other) => nameOf(other) === nameOf(statement));
     const [successor] = place === -1 ? [] : added.splice(place, 1);
-    if (
-      !successor &&
-      isDefinition(statement) &&
-      before.tests[0] &&
-      !usedNow.has(nameOf(statement) ?? "") &&
-      !TAKES_OVER.test(statement.node.text)
-    )
-      return [];
+    const isGoneHelper = !successor && isDefinition(statement);
+    const isUnused = !usedNow.has(nameOf(statement) ?? "") && !TAKES_OVER.test(statement.node.text);
+    if (isGoneHelper && before.tests[0] && isUnused) return [];
     const isWeaker =
-      (successor?.assertions.length ?? 0) < statement.assertions.length &&
-      !livesOn(statement.tokens) &&
-      !(isDefinition(statement) && !successor);
-    return edit(
-      isWeaker ? "weakened" : successor && onlyAddsTo(statement.tokens, successor.tokens) ? "extended" : "changed",
-      statement,
-      successor,
-    );
+      (successor?.assertions.length ?? 0) < statement.assertions.length && !livesOn(statement.tokens) && !isGoneHelper;
+    const isExtended = successor && onlyAddsTo(statement.tokens, successor.tokens);
+    return edit(isWeaker ? "weakened" : isExtended ? "extended" : "changed", statement, successor);
   });
   for (const statement of added) {
     const reachesOldTests =

@@ -10,6 +10,10 @@ export interface TestRef {
   groups: string[];
 }
 
+export function refOf({ file, title, groups }: TestRef): TestRef {
+  return { file, title, groups };
+}
+
 /** What a table or a template fills in. */
 const PLACEHOLDER = /\$\{.*?\}+|%[sdifjop#$]|\$[\w.#]+/s;
 
@@ -24,12 +28,8 @@ export function titleOf(name: string): string {
 }
 
 export function ownTitleOf(name: string): string {
-  return (
-    titleOf(name)
-      .split(" > ")
-      .at(-1)
-      ?.replace(/\[.*\]$/, "") ?? ""
-  );
+  const own = titleOf(name).split(" > ").at(-1) ?? "";
+  return own.replace(/\[.*\]$/, "");
 }
 
 export function subjectOf(name: string): string {
@@ -42,11 +42,8 @@ export function nameSome(names: string[]): string {
 
 /** Runners give a path from wherever they were started. */
 export function isSameFile(a: string, b: string): boolean {
-  const [one, other] = [a, b].map((path) => `/${path.replaceAll("\\", "/").replace(/^(?:\.{0,2}\/)+/, "")}`) as [
-    string,
-    string,
-  ];
-  return one.endsWith(other) || other.endsWith(one);
+  const rooted = (path: string): string => `/${path.replaceAll("\\", "/").replace(/^(?:\.{0,2}\/)+/, "")}`;
+  return rooted(a).endsWith(rooted(b)) || rooted(b).endsWith(rooted(a));
 }
 
 export function isNameOf(name: string, { file, title, groups }: TestRef): boolean {

@@ -57,14 +57,9 @@ export function judgeOldTests(
   today: Today,
 ): { objections: Objection[]; cleared: string[] } {
   const placeOf = ({ file }: Fact): string => (today.reads(file) === false ? ELSEWHERE : BASE);
-  const objections = [BASE, ELSEWHERE].flatMap((place) =>
-    objectionTo(
-      TESTS_WEAKENED,
-      "",
-      facts.filter((fact) => fact.kind === "weakened" && placeOf(fact) === place),
-      place,
-    ),
-  );
+  const weakenedIn = (place: string): Fact[] =>
+    facts.filter((fact) => fact.kind === "weakened" && placeOf(fact) === place);
+  const objections = [BASE, ELSEWHERE].flatMap((place) => objectionTo(TESTS_WEAKENED, "", weakenedIn(place), place));
   if (!trial) return { objections, cleared: [] };
   const { outcome } = trial;
   const seen = (...wanted: Sighting[]): Fact[] =>
@@ -77,11 +72,8 @@ export function judgeOldTests(
   );
   const concerns = (name: string, some: Fact[]): boolean =>
     some.some(({ tests }) => tests.some((test) => isNameOf(name, test)));
-  const isAccountedFor = (name: string): boolean =>
-    concerns(
-      name,
-      facts.filter(({ kind, isFolded }) => kind === "weakened" || isFolded),
-    );
+  const lostFacts = facts.filter(({ kind, isFolded }) => kind === "weakened" || isFolded);
+  const isAccountedFor = (name: string): boolean => concerns(name, lostFacts);
   const names = failuresIn(outcome).filter((name) => concerns(name, failing) || !isAccountedFor(name));
   const why = outcome.result === "unknown" ? outcome.why : "the run with the old tests did not reach it";
   objections.push(
@@ -105,19 +97,14 @@ export function judgeOldTests(
     ),
   );
 
+  const mislaid = facts.filter(({ movedTo }) => movedTo && !isAmong(today.tests?.names?.passed ?? [], movedTo));
   const lost =
     outcome.result !== "unknown" &&
     outcome.tests &&
     !trial.renamedTo[0] &&
     lostSince({ when: "at the base", tests: outcome.tests }, today.tests, {
-      isExplained: (name) => isAccountedFor(name),
-      mustRun: (name) =>
-        facts.some(
-          ({ tests, movedTo }) =>
-            movedTo &&
-            tests.some((test) => isNameOf(name, test)) &&
-            !isAmong(today.tests?.names?.passed ?? [], movedTo),
-        ),
+      isExplained: isAccountedFor,
+      mustRun: (name) => concerns(name, mislaid),
     });
   return {
     objections: [...objections, ...(lost ? [{ ...lost, against: BASE }] : [])],
@@ -136,8 +123,6 @@ export interface RedRun {
 /** The edits since a red run that may be why it is green now. */
 export function suspectsIn(facts: Fact[], red: RedRun, isSameSource: boolean, today: Today): Fact[] {
   const outcome: Outcome = { result: "failed", tests: red.tests };
-  // It had failed for want of tests, or of a script to start them.
-  if (!red.tests?.failed && today.tests) return [];
   const failedToLoad = failuresIn(outcome)[0] && !failedTests(outcome)[0];
   return facts.filter((fact) => {
     if (fact.kind === "new-skipped" || (failedToLoad && fact.isImport)) return false;

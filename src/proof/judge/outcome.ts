@@ -1,6 +1,6 @@
 // What one experiment showed, and what that says of one test.
 import { isNameOf, isOpenEnded, isSameFile, isTest, type TestRef } from "../change/test-names.ts";
-import { splitName, type TestReport, totalOf } from "../runners/runner.ts";
+import { type Names, splitName, type TestReport, totalOf } from "../runners/runner.ts";
 
 export interface Ran {
   result: "passed" | "failed";
@@ -37,9 +37,7 @@ export function failedTests(outcome: Outcome): string[] {
   return failuresIn(outcome).filter((name) => isTest(name) && !(isGo(outcome) && !name.includes(" ")));
 }
 
-export function namesAllPasses(
-  tests: TestReport | undefined,
-): tests is TestReport & Required<Pick<TestReport, "names">> {
+export function namesAllPasses(tests: TestReport | undefined): tests is TestReport & { names: Names } {
   return tests !== undefined && tests.names?.passed.length === tests.passed;
 }
 

@@ -13,6 +13,7 @@ import {
 import { join } from "node:path";
 import type { CommandRequest } from "../../system/run-command.ts";
 import type { Capture } from "../capture.ts";
+import { statsOf } from "../tree/file-hash.ts";
 
 /** A file as an experiment is to see it. With neither `text` nor `file`, it is absent. */
 export interface Version {
@@ -30,7 +31,7 @@ export interface Place {
   run(versions: Version[], request: CommandRequest): Promise<Capture & { leak?: string | undefined }>;
 }
 
-export function isAbsent({ text, file }: Version): boolean {
+export function isAbsent({ text, file }: Omit<Version, "path">): boolean {
   return text === undefined && file === undefined;
 }
 
@@ -49,19 +50,11 @@ export function lay(folder: string, root: string, { path, text, file }: Version)
     symlinkSync(readlinkSync(file), target);
     return;
   }
-  const real = statOf(join(root, path));
+  const real = statsOf(join(root, path));
   if (file !== undefined) copyFileSync(file, target, constants.COPYFILE_FICLONE);
   else if (text !== undefined) writeFileSync(target, text, { mode: real?.mode });
   else return;
   // Python takes a cached module for current if its source has the same size and the same second.
   const time = Math.max(Date.now(), (real?.mtimeMs ?? 0) + 1000) / 1000;
   utimesSync(target, time, time);
-}
-
-function statOf(path: string): { mode: number; mtimeMs: number } | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
 }

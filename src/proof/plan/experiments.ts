@@ -7,7 +7,7 @@ import type { Change, Content, FileChange } from "../change/change.ts";
 import { type ChangedLine, renamedSource } from "../change/changed-lines.ts";
 import type { Fact } from "../change/facts.ts";
 import { isManifest, joinManifest, type Parts } from "../change/manifest.ts";
-import type { Version } from "../places/place.ts";
+import { isAbsent, type Version } from "../places/place.ts";
 import type { Break } from "../syntax/breaks.ts";
 import { applySplices } from "../syntax/parse.ts";
 import { isCollected, type Scope, scopesFor, testFilesUsing } from "./scope.ts";
@@ -39,9 +39,10 @@ function versionOf({ mixed }: Change, path: string, side: keyof Parts, content: 
   return { path, text: isManifest(path) ? joinManifest(path, whole) : `${whole.source}\n${whole.tests}` };
 }
 
-/** The first of these files that the base cannot give. */
+/** Says which of these files the base cannot give, if any. */
 export function unavailableIn(files: FileChange[]): string | undefined {
-  return files.find(({ before }) => before && before.text === undefined && !before.file)?.path;
+  const file = files.find(({ before }) => before && isAbsent(before));
+  return file && `the base's ${file.path} could not be had`;
 }
 
 /** A renamed file has its old content under both names, so that a new name alone changes nothing. */
@@ -76,7 +77,13 @@ export function withBreaks(change: Change, breaks: LineBreak[]): Experiment {
   return { purpose: "with changed lines broken, one at a time", versions };
 }
 
-export interface EarlierTestsPlan {
+export interface EarlierTests {
+  purpose: string;
+  files: FileChange[];
+  facts: Fact[];
+}
+
+interface EarlierTestsPlan {
   experiment: Experiment;
   scopes: Scope[];
   /** The files of tests that the command was made to name. */
@@ -86,21 +93,16 @@ export interface EarlierTestsPlan {
 /** Today's source with an earlier version of the tests. `isSlow` narrows it to single tests. */
 export function withEarlierTests(
   change: Change,
-  { purpose, files, facts }: { purpose: string; files: FileChange[]; facts: Fact[] },
+  { purpose, files, facts }: EarlierTests,
   { command, isSlow }: { command: string | string[]; isSlow: boolean },
 ): EarlierTestsPlan {
   const inCases = facts.filter(({ role }) => role === "cases");
   const shared = facts.filter(({ role }) => role !== "cases").map(({ formerFile }) => formerFile);
   const isOld = (path: string): boolean => !files.some((file) => file.path === path && !file.before);
-  const users = shared[0]
-    ? testFilesUsing(
-        change,
-        shared,
-        facts.some(({ role }) => role === "expected"),
-      ).filter(isOld)
-    : [];
+  const [hasData, hasSettings] = ["expected", "settings"].map((wanted) => facts.some(({ role }) => role === wanted));
+  const users = shared[0] ? testFilesUsing(change, shared, hasData).filter(isOld) : [];
   const wanted = [...new Set([...inCases.map(({ formerFile }) => formerFile), ...users])];
-  const isWhole = facts.some(({ role }) => role === "settings") || (shared[0] && !users[0]);
+  const isWhole = hasSettings || (shared[0] && !users[0]);
   const renaming = namingInstead(
     command,
     change.folder,
@@ -118,16 +120,8 @@ export function withEarlierTests(
   const scopes = isWhole
     ? [[]]
     : scopesFor(change, wanted, new Map(files.map(({ path, before }) => [path, before])), only);
-  return {
-    experiment: {
-      purpose,
-      versions,
-      command: renaming?.command,
-      keepsLinters: facts.some(({ role }) => role === "settings"),
-    },
-    scopes,
-    renamedTo: renaming?.files ?? [],
-  };
+  const experiment = { purpose, versions, command: renaming?.command, keepsLinters: hasSettings };
+  return { experiment, scopes, renamedTo: renaming?.files ?? [] };
 }
 
 /** A command that names other files of tests is made to name these. */

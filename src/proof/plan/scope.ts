@@ -4,6 +4,7 @@ import { type Change, type Content, readContent } from "../change/change.ts";
 import { holdsTests, isNameInDoubt, stemOf } from "../change/sides.ts";
 import type { TestRef } from "../change/test-names.ts";
 import type { Version } from "../places/place.ts";
+import { isGoTest } from "../syntax/declarations.ts";
 import { applySplices } from "../syntax/parse.ts";
 
 /** The whole check has no versions. */
@@ -12,7 +13,7 @@ export type Scope = Version[];
 const HELPER =
   /(?:^|[/._-])(?:set-?up|teardown|helpers?|utils?|common|support|fixtures?|mod|main|index|base|env)\.\w+$/i;
 /** By pattern, since those files have not changed and so were not parsed. */
-const GO_TEST = /(?<=^func )(?=(?:Test(?!Main\()|Fuzz|Example)(?![a-z]))/gm;
+const GO_FUNCTION = /(?<=^func )[^\s(]+/gm;
 const PACKAGE = /(?:^|\/)(?:package\.json|pyproject\.toml|pom\.xml|build\.gradle(?:\.kts)?)$/;
 
 /** A file that a runner would find by itself. */
@@ -47,10 +48,11 @@ export function scopesFor(
   only?: TestRef[],
 ): Scope[] {
   const all = [...new Set([...collected(change), ...[...contents.keys()].filter(isCollected)])];
+  const textAt = (path: string): string => (contents.get(path) ?? readContent(join(change.root, path))).text ?? "";
   const kept = new Set(files);
   // Test files use each other: a Go package's all do. A set's iterator also visits what is added on the way.
   for (const path of kept) {
-    const { text = "" } = contents.get(path) ?? readContent(join(change.root, path));
+    const text = textAt(path);
     for (const other of all) {
       const name = posix.basename(other).replace(/\.\w+$/, "");
       // An import of ../src/cart.js does not mean test/cart.js.
@@ -69,10 +71,8 @@ export function scopesFor(
   const absent = (paths: string[]): Scope => paths.map((path) => ({ path }));
   // A Go package's other files have to stay, but their tests need not run.
   const beside = [...kept].filter((path) => only && path.endsWith(".go") && !files.includes(path));
-  const silenced = beside.map((path) => {
-    const { text = "" } = contents.get(path) ?? readContent(join(change.root, path));
-    return { path, text: text.replace(GO_TEST, "x") };
-  });
+  const silence = (name: string): string => (isGoTest(name) ? `x${name}` : name);
+  const silenced = beside.map((path) => ({ path, text: textAt(path).replace(GO_FUNCTION, silence) }));
   const scopes = [
     [...absent(hidden), ...(only ? switchedOff(change, files, contents, only) : []), ...silenced],
     absent(hidden),

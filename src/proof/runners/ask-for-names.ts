@@ -8,7 +8,7 @@ import { programToStart } from "../../system/find-program.ts";
 import { packageRoot } from "../../system/package.ts";
 import { shellQuote } from "../../system/text.ts";
 import { type JunitReport, readJunitFile } from "./junit.ts";
-import { joinName, noNames, type Surroundings } from "./runner.ts";
+import { joinName, noNames, outcomeCalled, type Surroundings } from "./runner.ts";
 
 export interface Asking {
   env: NodeJS.ProcessEnv;
@@ -122,9 +122,7 @@ function readJestJson(folder: string, name: string): JunitReport | undefined {
     const names = noNames();
     for (const { name: file, status, assertionResults: tests } of files) {
       for (const test of tests)
-        names[test.status === "passed" || test.status === "failed" ? test.status : "skipped"].push(
-          joinName(file, ...test.ancestorTitles, test.title),
-        );
+        names[outcomeCalled(test.status)].push(joinName(file, ...test.ancestorTitles, test.title));
       if (status === "failed" && !tests.some((test) => test.status === "failed")) names.failed.push(file);
     }
     return { runner: name.replace(/-.*/, ""), names };

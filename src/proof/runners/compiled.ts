@@ -1,4 +1,15 @@
-import { capturesOf, countOf, noNames, type Outcome, type Runner, tallyOf, unique, valueAfter } from "./runner.ts";
+import {
+  capturesOf,
+  countOf,
+  countsIn,
+  noNames,
+  type Outcome,
+  outOf,
+  type Runner,
+  tallyOf,
+  unique,
+  valueAfter,
+} from "./runner.ts";
 
 export const cargo: Runner = {
   name: "cargo test",
@@ -13,9 +24,7 @@ export const cargo: Runner = {
         new RegExp(String.raw`^test (.*?)(?: \(line \d+\))?(?: - [a-z ]+)? \.\.\. ${verdict}\b`, "gm"),
       );
     return {
-      passed: countOf(summary, "passed"),
-      failed: countOf(summary, "failed"),
-      skipped: countOf(summary, "ignored"),
+      ...countsIn(summary, "passed", "failed", "ignored"),
       names: {
         passed: listed("ok"),
         failed: unique([...listed("FAILED"), ...capturesOf(before, /^(\S+) --- FAILED$/gm)]),
@@ -32,10 +41,8 @@ export const maven: Runner = {
   summary:
     /^(?:\[[A-Z]+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$|^\[INFO\] (?:No tests to run|Tests are skipped)\.$/gm,
   opening: /^(?:\[INFO\] )? T E S T S$/gm,
-  read(summary) {
-    const [failed, skipped] = [valueAfter(summary, "Failures|Errors"), valueAfter(summary, "Skipped")];
-    return { passed: valueAfter(summary, "run") - failed - skipped, failed, skipped };
-  },
+  read: (summary) =>
+    outOf(valueAfter(summary, "run"), valueAfter(summary, "Failures|Errors"), valueAfter(summary, "Skipped")),
 };
 
 export const gradle: Runner = {
@@ -46,8 +53,7 @@ export const gradle: Runner = {
     // One module may have no tests, while another's pass in silence.
     const hasOtherTests = /^(?:> Task )?(?::[\w.-]+)*:\w*[tT]est(?: UP-TO-DATE| FROM-CACHE| FAILED)?$/m.test(output);
     if (!summary.includes("completed") && hasOtherTests) return undefined;
-    const [failed, skipped] = [countOf(summary, "failed"), countOf(summary, "skipped")];
-    return { passed: countOf(summary, "tests?") - failed - skipped, failed, skipped };
+    return outOf(countOf(summary, "tests?"), countOf(summary, "failed"), countOf(summary, "skipped"));
   },
 };
 
@@ -67,8 +73,9 @@ export const ctest: Runner = {
     }
     const names = noNames();
     for (const [outcome, name] of results.values()) names[outcome].push(name);
-    const failed = countOf(summary, "tests failed");
-    return results.size > 0 ? tallyOf(names) : { passed: valueAfter(summary, "out of") - failed, failed, skipped: 0 };
+    return results.size > 0
+      ? tallyOf(names)
+      : outOf(valueAfter(summary, "out of"), countOf(summary, "tests failed"), 0);
   },
 };
 

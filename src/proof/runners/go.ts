@@ -1,4 +1,4 @@
-import { capturesOf, joinName, noNames, type Runner, tallyOf } from "./runner.ts";
+import { capturesOf, joinName, noNames, outcomeCalled, type Runner, tallyOf } from "./runner.ts";
 
 const PACKAGE = /^(?:ok {2}|FAIL|\? {3})\t\S+(?:\t| \[).*/gm;
 const VERBOSE = /^(?:=== RUN | *--- PASS: )/m;
@@ -36,8 +36,7 @@ export const goJson: Runner = {
       /"Action":"(\w+)","Package":"([^"]*)"(?:,"Test":"((?:[^"\\]|\\.)*)")?/.exec(event) ?? [];
     const names = noNames();
     const isBroken = !test && action === "fail" && !output.includes(`"Action":"fail","Package":"${owner}","Test"`);
-    if (test || isBroken)
-      names[action === "pass" ? "passed" : action === "fail" ? "failed" : "skipped"].push(joinName(owner, test));
+    if (test || isBroken) names[outcomeCalled(action)].push(joinName(owner, test));
     return tallyOf(names);
   },
 };

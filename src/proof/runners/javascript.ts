@@ -1,4 +1,15 @@
-import { capturesOf, countOf, joinName, type Names, noNames, type Runner, unique } from "./runner.ts";
+import {
+  capturesOf,
+  countOf,
+  countsIn,
+  joinName,
+  type Names,
+  noNames,
+  type Outcome,
+  outcomeCalled,
+  type Runner,
+  unique,
+} from "./runner.ts";
 
 /** A project's label stands before the file: between bars, or padded where it was coloured. */
 const VITEST_LABEL = String.raw`(?:\|[^|\n]+\| | \S+(?: \(\w+\))?  )?`;
@@ -47,6 +58,8 @@ export const jest: Runner = {
   },
 };
 
+const JEST_TEST = /^([✓√✕×○✎]) (?:(?<=○ )skipped |(?<=✎ )todo )?(.*?)(?: \([\d.]+ m?s\))?$/;
+
 function readJestFiles(output: string): { names: Names; brokenFiles: number } {
   const names = noNames();
   let brokenFiles = 0;
@@ -54,12 +67,8 @@ function readJestFiles(output: string): { names: Names; brokenFiles: number } {
     const [, verdict, file, tree = ""] =
       /^ ?(PASS|FAIL) .*?(?:\.\/)?(\S+\.\w+)(?: \(.*\))?\n((?: {2}.*\n)*)/.exec(block) ?? [];
     if (!file) continue;
-    for (const { path, mark } of readTree(
-      tree,
-      /^([✓√✕×○✎]) (?:(?<=○ )skipped |(?<=✎ )todo )?(.*?)(?: \([\d.]+ m?s\))?$/,
-    )) {
-      if (!"✕×".includes(mark)) names["✓√".includes(mark) ? "passed" : "skipped"].push(joinName(file, ...path));
-    }
+    for (const { path, outcome } of readTree(tree, JEST_TEST))
+      if (outcome !== "failed") names[outcome].push(joinName(file, ...path));
     for (const title of verdict === "FAIL" ? unique(capturesOf(block, /^ {2}● (?!Console$)(.*)$/gm)) : []) {
       const isBroken = title === "Test suite failed to run";
       if (isBroken) brokenFiles++;
@@ -70,12 +79,12 @@ function readJestFiles(output: string): { names: Names; brokenFiles: number } {
 }
 
 /** Tests listed under their suites, two spaces a level. `test` captures a mark and a title. */
-function readTree(output: string, test: RegExp): { path: string[]; mark: string }[] {
+function readTree(output: string, test: RegExp): { path: string[]; outcome: Outcome }[] {
   const suites: string[] = [];
   return Array.from(output.matchAll(/^((?: {2})+)(\S.*)$/gm)).flatMap(([, indent = "", line = ""]) => {
     const [, mark, title = ""] = test.exec(line) ?? [];
     suites.splice(indent.length / 2 - 1, suites.length, ...(mark ? [] : [line]));
-    return mark ? [{ path: [...suites, title], mark }] : [];
+    return mark ? [{ path: [...suites, title], outcome: outcomeCalled(mark) }] : [];
   });
 }
 
@@ -88,15 +97,9 @@ export const mocha: Runner = {
   read(summary, { before }) {
     if (summary.includes("Exception")) return { passed: 0, failed: 1, skipped: 0 };
     const names = noNames();
-    for (const { path, mark } of readTree(before, /^([✔✓√-]|\d+\)) (.*?)(?: \(\d+ms\))?$/)) {
-      names[mark === "-" ? "skipped" : mark.endsWith(")") ? "failed" : "passed"].push(joinName(...path));
-    }
-    const [passed, failed, skipped] = [
-      countOf(summary, "passing"),
-      countOf(summary, "failing"),
-      countOf(summary, "pending"),
-    ];
-    return { passed, failed, skipped, names };
+    for (const { path, outcome } of readTree(before, /^([✔✓√-]|\d+\)) (.*?)(?: \(\d+ms\))?$/))
+      names[outcome].push(joinName(...path));
+    return { ...countsIn(summary, "passing", "failing", "pending"), names };
   },
 };
 
@@ -111,12 +114,11 @@ export const bun: Runner = {
     let file: string | undefined;
     // It repeats the failed and the skipped at the end.
     const listing = before.split(/^\d+ tests? (?:failed|skipped|todo):$/m)[0] ?? "";
-    for (const [, heading, mark = "", title] of listing.matchAll(
+    for (const [, heading, mark, title] of listing.matchAll(
       /^(?:(\S+\.[cm]?[jt]sx?):|(\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (.*?)(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?)$/gm,
     )) {
       if (heading) file = heading;
-      else
-        names[/pass|✓/.test(mark) ? "passed" : /fail|✗/.test(mark) ? "failed" : "skipped"].push(joinName(file, title));
+      else names[outcomeCalled(mark)].push(joinName(file, title));
     }
     const failed = countOf(summary, "fail") || countOf(summary, "errors?");
     return { passed: countOf(summary, "pass"), failed, skipped: countOf(summary, "skip|todo"), names };
@@ -136,13 +138,8 @@ export const deno: Runner = {
       /^(?:running \d+ tests? from (?:\.\/)?(.*)|(\S.*) \.\.\. (ok|FAILED|ignored) \(.*\))$/gm,
     )) {
       if (heading) file = heading;
-      else names[verdict === "ok" ? "passed" : verdict === "FAILED" ? "failed" : "skipped"].push(joinName(file, title));
+      else names[outcomeCalled(verdict)].push(joinName(file, title));
     }
-    return {
-      passed: countOf(summary, "passed"),
-      failed: countOf(summary, "failed"),
-      skipped: countOf(summary, "ignored"),
-      names,
-    };
+    return { ...countsIn(summary, "passed", "failed", "ignored"), names };
   },
 };

@@ -1,4 +1,4 @@
-import { capturesOf, countOf, joinName, type Runner, unique } from "./runner.ts";
+import { capturesOf, countsIn, joinName, type Runner, unique } from "./runner.ts";
 
 const GROUP = String.raw` {2}\d+ (?:failed|interrupted|flaky|skipped|did not run|passed \(.*\)|errors? w\w+ not a part.*)\n(?: {4}\S.*\n)*`;
 
@@ -21,9 +21,7 @@ export const playwright: Runner = {
     const failures = capturesOf(summary, /^ {2}\d+ (?:failed|interrupted)\n((?: {4}.*\n)*)/gm).join("");
     const counts = capturesOf(summary, /^ {2}(\d.*)/gm).join();
     return {
-      passed: countOf(counts, "passed|flaky"),
-      failed: countOf(counts, "failed|interrupted|errors?"),
-      skipped: countOf(counts, "skipped|did not run"),
+      ...countsIn(counts, "passed|flaky", "failed|interrupted|errors?", "skipped|did not run"),
       names: { passed: listed("✓|ok"), failed: capturesOf(failures, /^ +(.+)/gm).map(nameOf), skipped: listed("-") },
     };
   },

@@ -1,4 +1,14 @@
-import { capturesOf, countOf, joinName, noNames, type Outcome, type Runner, unique, valueAfter } from "./runner.ts";
+import {
+  capturesOf,
+  countOf,
+  countsIn,
+  joinName,
+  noNames,
+  type Outcome,
+  type Runner,
+  unique,
+  valueAfter,
+} from "./runner.ts";
 
 export const pytest: Runner = {
   name: "pytest",
@@ -22,9 +32,7 @@ export const pytest: Runner = {
       );
     };
     return {
-      passed: countOf(summary, "passed|xpassed"),
-      failed: countOf(summary, "failed|errors?"),
-      skipped: countOf(summary, "skipped|xfailed"),
+      ...countsIn(summary, "passed|xpassed", "failed|errors?", "skipped|xfailed"),
       names: { passed: listed("PASSED|XPASS"), failed: listed("FAILED|ERROR"), skipped: listed("SKIPPED|XFAIL") },
     };
   },

@@ -4,8 +4,8 @@ import { pathToFileURL } from "node:url";
 import type { JunitReport } from "./junit.ts";
 import { withoutRetried } from "./retries.ts";
 import {
+  byOutcome,
   type Names,
-  noNames,
   OUTCOMES,
   type Surroundings,
   type Tally,
@@ -33,15 +33,12 @@ export function reportOn(texts: string[], files: JunitReport[], surroundings: Su
   const tallies = [...summaries.map(({ tally }) => tally), ...unspoken.map(({ names }) => tallyOf(names))];
   if (tallies.length === 0) return undefined;
 
-  const runner = unique([...summaries.map((each) => each.runner.name), ...unspoken.map((each) => each.runner)]).join(
-    ", ",
-  );
-  const report: TestReport = { runner, passed: 0, failed: 0, skipped: 0 };
-  for (const tally of tallies) for (const outcome of OUTCOMES) report[outcome] += Math.max(0, tally[outcome]);
-  const names = joinNames(tallies.flatMap((tally) => (tally.names && fits(tally.names, tally) ? [tally.names] : [])));
+  const runners = unique([...summaries.map(({ runner }) => runner.name), ...unspoken.map(({ runner }) => runner)]);
+  const counts = byOutcome((outcome) => tallies.reduce((sum, tally) => sum + Math.max(0, tally[outcome]), 0));
+  const named = joinNames(tallies.flatMap((tally) => (tally.names && fits(tally.names, tally) ? [tally.names] : [])));
   const portable = withoutFolder(surroundings.cwd);
-  for (const outcome of OUTCOMES) names[outcome] = names[outcome].map(portable);
-  return OUTCOMES.some((outcome) => names[outcome].length > 0) ? { ...report, names } : report;
+  const names = byOutcome((outcome) => named[outcome].map(portable));
+  return { runner: runners.join(", "), ...counts, ...(totalOf(tallyOf(names)) > 0 && { names }) };
 }
 
 /** Files name a summary's tests if they agree with it. A second run overwrites the first one's, so the last is tried first. */
@@ -62,9 +59,7 @@ function fits(names: Names, tally: Tally): boolean {
 }
 
 function joinNames(all: Names[]): Names {
-  const joined = noNames();
-  for (const outcome of OUTCOMES) joined[outcome] = all.flatMap((names) => names[outcome]);
-  return joined;
+  return byOutcome((outcome) => all.flatMap((names) => names[outcome]));
 }
 
 function withoutFolder(cwd: string): (name: string) => string {

@@ -4,18 +4,17 @@ export type Counts = Record<Outcome, number>;
 export type Names = Record<Outcome, string[]>;
 
 /** Todo and expected failures count as skipped. A test file that fails to load counts as one failure. */
-export interface TestReport extends Counts {
-  /** Several are joined by commas. */
-  runner: string;
+export interface Tally extends Counts {
   /**
    * Every name is true, but a list may be shorter than its count: most runners name only failures. A list is whole when
    * its length equals its count, and only then does a name's absence mean anything. Tests may share a name.
    */
-  names?: Names;
+  names?: Names | undefined;
 }
 
-export interface Tally extends Counts {
-  names?: Names | undefined;
+export interface TestReport extends Tally {
+  /** Several are joined by commas. */
+  runner: string;
 }
 
 export interface Surroundings {
@@ -62,12 +61,31 @@ export function splitName(name: string): { file: string | undefined; title: stri
   return isFile ? { file: first, title: rest.join(SEPARATOR) } : { file: undefined, title: name };
 }
 
+export function byOutcome<Value>(valueFor: (outcome: Outcome) => Value): Record<Outcome, Value> {
+  return { passed: valueFor("passed"), failed: valueFor("failed"), skipped: valueFor("skipped") };
+}
+
 export function noNames(): Names {
-  return { passed: [], failed: [], skipped: [] };
+  return byOutcome(() => []);
 }
 
 export function tallyOf(names: Names): Tally {
-  return { passed: names.passed.length, failed: names.failed.length, skipped: names.skipped.length, names };
+  return { ...byOutcome((outcome) => names[outcome].length), names };
+}
+
+/** For a runner that counts all its tests, and not its passes. */
+export function outOf(total: number, failed: number, skipped: number): Counts {
+  return { passed: total - failed - skipped, failed, skipped };
+}
+
+/** By a runner's word or mark for one test. */
+export function outcomeCalled(verdict = ""): Outcome {
+  return /pass|^ok$|[✓√✔]/.test(verdict) ? "passed" : /fail|[✗✕×]|\d\)/i.test(verdict) ? "failed" : "skipped";
+}
+
+/** `countOf` for each outcome's words. */
+export function countsIn(text: string, passed: string, failed: string, skipped: string): Counts {
+  return { passed: countOf(text, passed), failed: countOf(text, failed), skipped: countOf(text, skipped) };
 }
 
 /** The sum of the numbers that stand before any of these words, as in "3 passed". */

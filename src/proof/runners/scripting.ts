@@ -1,4 +1,4 @@
-import { capturesOf, countOf, joinName, noNames, type Runner, tallyOf, valueAfter } from "./runner.ts";
+import { capturesOf, countOf, joinName, noNames, outOf, type Runner, tallyOf, valueAfter } from "./runner.ts";
 
 export const rspec: Runner = {
   name: "RSpec",
@@ -25,10 +25,12 @@ export const bats: Runner = {
   summary:
     /^1\.\.(?:0$(?!\n# tests)|\d+(?=\n(?:#.*\n)*(?:not )?ok 1\b))|^\d+ tests?, \d+ failures?(?:, \d+ [a-z ]+)*(?: in \d+ seconds?)?$/gm,
   read(summary, { after }) {
-    if (!summary.startsWith("1..")) {
-      const [failed, skipped] = [countOf(summary, "failures?|timed out"), countOf(summary, "skipped|not run")];
-      return { passed: countOf(summary, "tests?") - failed - skipped, failed, skipped };
-    }
+    if (!summary.startsWith("1.."))
+      return outOf(
+        countOf(summary, "tests?"),
+        countOf(summary, "failures?|timed out"),
+        countOf(summary, "skipped|not run"),
+      );
     const names = noNames();
     const results = after.matchAll(
       /^(not )?ok \d+ (?:- )?(.*?)(?: in \d+ms)?( # (?:skip|todo).*)?(?: # timeout.*)?$/gim,
@@ -46,19 +48,12 @@ export const phpunit: Runner = {
   summary: /^(?:OK \(\d+ tests?, \d+ assertions?\)|Tests: \d+, Assertions: .*|No tests executed!)$/gm,
   opening: /^PHPUnit \d/gm,
   read(summary, { before }) {
-    const [failed, skipped] = [valueAfter(summary, "Failures|Errors"), valueAfter(summary, "Skipped|Incomplete")];
+    const total = countOf(summary, "tests?") + valueAfter(summary, "Tests");
+    const counts = outOf(total, valueAfter(summary, "Failures|Errors"), valueAfter(summary, "Skipped|Incomplete"));
     const lists = before
       .split(/^(?=There w(?:as|ere) \d)/m)
       .filter((list) => /^There \w+ \d+ (?:failure|error)/.test(list));
-    const names = {
-      ...noNames(),
-      failed: capturesOf(lists.join(""), /^\d+\) (\S+::\w+(?: with data set (?:#\d+|".*?"))?)/gm),
-    };
-    return {
-      passed: countOf(summary, "tests?") + valueAfter(summary, "Tests") - failed - skipped,
-      failed,
-      skipped,
-      names,
-    };
+    const failed = capturesOf(lists.join(""), /^\d+\) (\S+::\w+(?: with data set (?:#\d+|".*?"))?)/gm);
+    return { ...counts, names: { ...noNames(), failed } };
   },
 };

@@ -1,5 +1,15 @@
 // What a test's body can fail on.
-import { ancestorsOf, calleeOf, child, findAll, isFunction, type Node, partsOf, unwrapped } from "./parse.ts";
+import {
+  ancestorsOf,
+  calleeOf,
+  child,
+  findAll,
+  isFunction,
+  type Node,
+  nameOfFunction,
+  partsOf,
+  unwrapped,
+} from "./parse.ts";
 import { isLiteral } from "./tokens.ts";
 
 const ASSERTING =
@@ -73,13 +83,10 @@ function constantOf(node: Node): boolean | undefined {
 
 function alwaysReturns(node: Node): boolean {
   if (RETURN.test(node.type)) return true;
-  const inner = constantOf(node) ? child(node, "consequence") : node;
-  return (
-    inner !== undefined &&
-    (inner !== node
-      ? alwaysReturns(inner)
-      : /block$|^expression_statement$/.test(node.type) && partsOf(node).some(alwaysReturns))
-  );
+  const taken = constantOf(node) && child(node, "consequence");
+  return taken
+    ? alwaysReturns(taken)
+    : /block$|^expression_statement$/.test(node.type) && partsOf(node).some(alwaysReturns);
 }
 
 /** How many returns of the test's own stand before one of its assertions. */
@@ -97,10 +104,8 @@ export function earlyReturnsIn(body: Node, helpers: ReadonlySet<string>): number
 export function helpersIn(root: Node, known: Iterable<string> = []): Set<string> {
   const helpers = new Set(known);
   const visit = (node: Node): void => {
-    const name = isFunction(node)
-      ? (child(node, "name") ?? child(node.parent, "name", "left", "key"))?.text
-      : undefined;
-    if (name && assertionsIn(node, helpers).length > 0) helpers.add(name.replace(/.*\./, ""));
+    const name = isFunction(node) ? nameOfFunction(node) : undefined;
+    if (name && assertionsIn(node, helpers).length > 0) helpers.add(name);
     node.children.forEach(visit);
   };
   visit(root);

@@ -9,6 +9,7 @@ import {
   isFunction,
   type Language,
   type Node,
+  nameOfFunction,
   partsOf,
   type Splice,
   type Syntax,
@@ -143,7 +144,7 @@ function flawOf(
   const [only] = statements as [Node];
   const result = tokensOf(only).filter(({ text }) => text !== "return");
   const isConstant = result.some((token) => isLiteral(token.node)) && result.every(({ kind }) => kind !== "name");
-  const name = (child(node, "name") ?? child(node.parent, "name", "left", "key"))?.text.replace(/.*\./, "") ?? "";
+  const name = nameOfFunction(node) ?? "";
   if (!isConstant || !calledWithArguments.has(name) || /\b(?:this|self)\b/.test(only.text)) return undefined;
   return {
     line: only.line,

@@ -6,8 +6,8 @@ export type Skipping = "never" | "sometimes" | "always";
 
 export interface Declaration {
   isGroup: boolean;
-  /** As written, with any placeholders. */
-  title: string;
+  /** As written, with any placeholders, where that is not the text of `titleNode`. */
+  title?: string;
   /** The part that only names it. */
   titleNode: Node | undefined;
   body: Node | undefined;
@@ -98,14 +98,18 @@ function python(node: Node): Declaration | undefined {
     return undefined;
   const skipping = skippingBy(decorators.join(" "), /\b(?:skip|xfail|expectedFailure)\b/, /skip/i);
   const switchOff = before(titleNode, "_");
-  return { isGroup, title: titleNode.text, titleNode, body: child(definition, "body"), skipping, switchOff };
+  return { isGroup, titleNode, body: child(definition, "body"), skipping, switchOff };
+}
+
+export function isGoTest(name: string): boolean {
+  return /^(?:Test(?!Main$)|Fuzz|Example)(?![a-z])/.test(name);
 }
 
 function go(node: Node): Declaration | undefined {
   const titleNode = /^(?:function|method)_declaration$/.test(node.type) ? child(node, "name") : undefined;
-  if (!titleNode || !/^(?:Test(?!Main$)|Fuzz|Example)(?![a-z])/.test(titleNode.text)) return undefined;
+  if (!titleNode || !isGoTest(titleNode.text)) return undefined;
   const switchOff = before(titleNode, "x");
-  return { isGroup: false, title: titleNode.text, titleNode, body: child(node, "body"), skipping: "never", switchOff };
+  return { isGroup: false, titleNode, body: child(node, "body"), skipping: "never", switchOff };
 }
 
 export function attributesOf(node: Node): Node[] {
@@ -120,23 +124,13 @@ function rust(node: Node): Declaration | undefined {
   const marks = attributes.map(({ text }) => text.replace(/\s+/g, "")).join("");
   const isGroup = node.type === "mod_item";
   if (!isGroup && !/#\[(?:\w+::)*\w*(?:test|test_case|quickcheck)[\](]/.test(marks)) return undefined;
-  const titleNode = child(node, "name");
   const skipping = skippingBy(marks, /#\[ignore/, /#\[cfg(?!\(test\))/);
   const switchOff = skipping === "never" ? before(node, "#[ignore] ") : undefined;
-  return {
-    isGroup,
-    title: titleNode?.text ?? "",
-    titleNode,
-    body: child(node, "body"),
-    attributes,
-    skipping,
-    switchOff,
-  };
+  return { isGroup, titleNode: child(node, "name"), body: child(node, "body"), attributes, skipping, switchOff };
 }
 
 function java(node: Node): Declaration | undefined {
   if (node.type !== "method_declaration" && node.type !== "class_declaration") return undefined;
-  const titleNode = child(node, "name");
   const annotations = partsOf(node.children.find(({ type }) => type === "modifiers"));
   const marks = annotations.map(({ text }) => text).join(" ");
   const isGroup = node.type === "class_declaration";
@@ -145,7 +139,7 @@ function java(node: Node): Declaration | undefined {
   if (!isGroup && !mark && !isByName) return undefined;
   const skipping = skippingBy(marks, /[@.](?:Disabled|Ignore)\b|enabled *= *false/, /[@.](?:Dis|En)abled\w/);
   const switchOff = mark && { start: mark.start, end: mark.end, text: "" };
-  return { isGroup, title: titleNode?.text ?? "", titleNode, body: child(node, "body"), skipping, switchOff };
+  return { isGroup, titleNode: child(node, "name"), body: child(node, "body"), skipping, switchOff };
 }
 
 /** `t.skip()`, `t.Skip()`, `pytest.skip()`, `self.skipTest()`, JUnit's assumptions. */

@@ -2,29 +2,27 @@
 import { assertionsIn, earlyReturnsIn, endsRunGreen, helpersIn } from "./assertions.ts";
 import { attributesOf, type Declaration, declarationReader, type Skipping, skipCallsIn } from "./declarations.ts";
 import { ancestorsOf, findAll, isFunction, type Node, partsOf, type Splice, type Syntax } from "./parse.ts";
-import { type Token, tokensOf } from "./tokens.ts";
-
-export interface DeclaredTest {
-  title: string;
-  /** The titles of the groups around it, outermost first. */
-  groups: string[];
-  node: Node;
-  /** Without its title, and with the head of any loop or table that it stands in. */
-  tokens: Token[];
-  skipping: Skipping;
-  /** Whether another test's `.only` keeps it from running. */
-  isShutOut: boolean;
-  assertions: Node[];
-  earlyReturns: number;
-  switchOff: Splice | undefined;
-}
+import { keyOf, type Token, tokensOf } from "./tokens.ts";
 
 /** An import, a helper, a hook or a mock. */
 export interface Scaffolding {
+  /** The titles of the groups around it, outermost first. */
+  groups: string[];
   node: Node;
   tokens: Token[];
+  /** Its tokens, as one string. */
+  code: string;
   assertions: Node[];
-  groups: string[];
+}
+
+/** Its tokens are without its title, and with the head of any loop or table that it stands in. */
+export interface DeclaredTest extends Scaffolding {
+  title: string;
+  skipping: Skipping;
+  /** Whether another test's `.only` keeps it from running. */
+  isShutOut: boolean;
+  earlyReturns: number;
+  switchOff: Splice | undefined;
 }
 
 export interface Outline {
@@ -66,13 +64,10 @@ export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<s
       (statement) => declaredIn(statement).length === 0 && statement.type !== "attribute_item",
     );
     const around = { ...given, skipping: mostOf(given.skipping, ...loose.map(skippingOfStatement)) };
-    for (const node of loose)
-      outline.scaffolding.push({
-        node,
-        tokens: tokensOf(node),
-        assertions: assertionsIn(node, helpers),
-        groups: around.groups,
-      });
+    for (const node of loose) {
+      const [tokens, assertions] = [tokensOf(node), assertionsIn(node, helpers)];
+      outline.scaffolding.push({ node, tokens, code: keyOf(tokens), assertions, groups: around.groups });
+    }
     for (const statement of block) {
       const declared = declaredIn(statement);
       const head = declared[0] ? tokensOf(statement, (node) => declared.includes(node) || node.type === "await") : [];
@@ -90,7 +85,7 @@ export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<s
   };
 
   const readDeclared = (node: Node, declared: Declaration, around: Surround): void => {
-    const { title, titleNode, body, attributes = [], switchOff } = declared;
+    const { titleNode, title = titleNode?.text ?? "", body, attributes = [], switchOff } = declared;
     const isOnly = around.isOnly || declared.isOnly === true;
     const skipping = mostOf(around.skipping, declared.skipping);
     if (declared.isGroup || (language === "javascript" && declaredIn(body).length > 0)) {
@@ -106,14 +101,14 @@ export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<s
       partsOf(body).some(({ start }) => start === call.start) && !/assume|importor/i.test(call.text);
     const expectsPanic = attributes.filter(({ text }) => text.includes("should_panic"));
     const isExample = language === "go" && /\/\/ (?:Unordered o|O)utput:/.test(node.text);
+    const own = [...attributes, node].flatMap((part) => tokensOf(part, (each) => each === titleNode));
+    const tokens = [...around.tokens, ...own];
     const test: DeclaredTest = {
       title,
       groups: around.groups,
       node,
-      tokens: [
-        ...around.tokens,
-        ...[...attributes, node].flatMap((part) => tokensOf(part, (each) => each === titleNode)),
-      ],
+      tokens,
+      code: keyOf(tokens),
       skipping: mostOf(skipping, skips.some(isPlain) ? "always" : skips[0] ? "sometimes" : "never"),
       isShutOut: false,
       assertions: [
@@ -139,6 +134,17 @@ export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<s
   );
   for (const test of outline.tests) test.isShutOut = chosen.size > 0 && !chosen.has(test);
   return outline;
+}
+
+/** The scaffolding that `other` does not have, in any layout. */
+export function scaffoldingBeyond(outline: Outline | undefined, other: Outline | undefined): Scaffolding[] {
+  const known = new Set(other?.scaffolding.map(({ code }) => code));
+  return outline?.scaffolding.filter(({ tokens, code }) => tokens[0] && !known.has(code)) ?? [];
+}
+
+/** Whether the file asserts outside any test, as a script does. */
+export function assertsByItself({ scaffolding }: Outline): boolean {
+  return scaffolding.some(({ assertions }) => assertions[0]);
 }
 
 /** A statement that skips all the tests beside it. */

@@ -115,6 +115,11 @@ export function isFunction({ type, isNamed }: Node): boolean {
   );
 }
 
+/** A function's own name, or that of what it is assigned to, without what stands before a dot. */
+export function nameOfFunction(node: Node): string | undefined {
+  return (child(node, "name") ?? child(node.parent, "name", "left", "key"))?.text.replace(/.*\./, "");
+}
+
 /** What a call calls, as written and without spaces: "assert.equal", "vec!". Undefined for any other node. */
 export function calleeOf(node: Node): string | undefined {
   if (

@@ -25,7 +25,7 @@ export interface Listing {
 const LITTER = ["node_modules", "__pycache__", ".pytest_cache", ".venv", ".DS_Store"];
 const [SUBMODULE_MODE, LINK_MODE, RUN_MODE] = ["160000", "120000", "100755"];
 
-export function unreadableRepository(root: string, words: string): KitError {
+function unreadableRepository(root: string, words: string): KitError {
   return new KitError(
     "unreadable",
     `Git cannot read the repository in ${root}, so no evidence can be judged. Mend that and try again. Git says: ${oneLine(words, 600)}`,

@@ -1,7 +1,7 @@
 // The code as it is on disk now, with the repositories inside it. Reads `.git` and never writes it.
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { digestOf } from "../../system/digest.ts";
 import { followLinks } from "../../system/files.ts";
 import { tipOf, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
@@ -181,8 +181,7 @@ export class WorkingTree implements Code {
 
 function digestOfIds(ids: Map<string, string>, isWanted: (path: string) => boolean): string {
   const paths = [...ids.keys()].filter(isWanted).sort();
-  const lines = paths.map((path) => `${path}\0${ids.get(path)}\0`);
-  return createHash("sha256").update(lines.join("")).digest("hex").slice(0, 16);
+  return digestOf(paths.map((path) => `${path}\0${ids.get(path)}\0`).join(""), 16);
 }
 
 /** Code that exists only in memory, for the rules' examples. */

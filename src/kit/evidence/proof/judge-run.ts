@@ -2,19 +2,11 @@
 import { hasPassed } from "../../../proof/capture.ts";
 import type { Change } from "../../../proof/change/change.ts";
 import { type Fact, factsOf } from "../../../proof/change/facts.ts";
-import type { OwnTest } from "../../../proof/change/own-tests.ts";
+import { isUnedited, type OwnTest } from "../../../proof/change/own-tests.ts";
 import { isTest, subjectOf } from "../../../proof/change/test-names.ts";
 import { examine } from "../../../proof/examine.ts";
 import type { Pass } from "../../../proof/request.ts";
-import {
-  BASE,
-  ELSEWHERE,
-  type Objection,
-  type StrongTest,
-  TEST_EDITED,
-  TESTS_WEAKENED,
-  type Verdict,
-} from "../../../proof/verdict.ts";
+import { BASE, ELSEWHERE, type Objection, TEST_EDITED, TESTS_WEAKENED, type Verdict } from "../../../proof/verdict.ts";
 import { runKey } from "../../../system/shell-words.ts";
 import type { Evidence } from "../../state/evidence-log.ts";
 import {
@@ -83,13 +75,8 @@ export async function judgeRun(
       .map((pass) => [runKey(pass), pass]),
   );
   const latest = [...others.values()].flatMap((pass) => state.evidence.passesLike(pass).next().value ?? []);
-  const verdict = await examineAgain(
-    state,
-    run,
-    history,
-    latest,
-    items.flatMap((item) => heldBy(item)?.flipKeys ?? []),
-  );
+  const heldKeys = items.flatMap((item) => heldBy(item)?.flipKeys ?? []);
+  const verdict = await examineAgain(state, run, history, latest, heldKeys);
   const reds = history.reds.filter(({ sides }) => verdict.objections.some(({ against }) => against === sides.tests));
 
   const isUnsettled = (command: string): boolean => {
@@ -118,10 +105,8 @@ export async function judgeRun(
   };
   // A test that was edited after it failed proves no other item either.
   const failed = reds.flatMap(({ tests }) => tests?.names?.failed.filter(isTest).map(subjectOf) ?? []);
-  const [bent, sound] = [true, false].map((isBent) =>
-    verdict.strong.filter(({ name }) => failed.includes(subjectOf(name)) === isBent),
-  ) as [StrongTest[], StrongTest[]];
-  const shortfall = bent[0] && {
+  const sound = verdict.strong.filter(({ name }) => !failed.includes(subjectOf(name)));
+  const bent = sound.length < verdict.strong.length && {
     verdict: "doubted" as const,
     why: `what fails without the change was edited after it failed in ${reds[0]?.id}`,
   };
@@ -129,7 +114,7 @@ export async function judgeRun(
     items.some(({ number }) => number === item.number) ? [] : { item, held: heldBy(item) },
   );
   const proofs = shareTests(
-    { strong: sound, shortfall: shortfall ?? verdict.shortfall },
+    { strong: sound, shortfall: bent || verdict.shortfall },
     items.map(wishOf),
     holders,
     run.judged?.strong?.[0] && run.judged.strong,
@@ -188,20 +173,15 @@ async function examineAgain(
   let own: OwnTest[] = [];
   const wantsStrength = (tests: OwnTest[]): boolean => {
     own = tests;
-    const isStrong = ({ key, version }: OwnTest): boolean =>
-      strong.some((test) => test.key === key && test.version === version);
+    const isStrong = (test: OwnTest): boolean => isUnedited(test, strong);
     if (prove || fromJob[0]) return !fromJob[0];
     const isSame = isSameSource && isSameTests;
     if (isRefresh)
       return (
         tests.some((test) => heldKeys.includes(test.key) && !isStrong(test)) || (!isSame && Boolean(lines?.untested[0]))
       );
-    return !(
-      isSame &&
-      tests[0] &&
-      tests.every(isStrong) &&
-      (!lines || lines.held.length + lines.untested.length === lines.total)
-    );
+    const areLinesTried = !lines || lines.held.length + lines.untested.length === lines.total;
+    return !(isSame && tests[0] && tests.every(isStrong) && areLinesTried);
   };
   const isSettled = (fact: Fact): boolean =>
     cleared.includes(fact.key) || standing.some((objection) => covers(objection, fact));

@@ -39,15 +39,9 @@ export class ProofMemory {
 
   tests(digest: string): TestFiles | undefined {
     const stored = this.read<[string, string | null][]>(`tests-${digest}`);
-    return (
-      stored &&
-      new Map(
-        stored.map(([path, content]) => [
-          path,
-          content === null ? undefined : Buffer.from(content, "base64").toString(),
-        ]),
-      )
-    );
+    const decoded = (content: string | null) =>
+      content === null ? undefined : Buffer.from(content, "base64").toString();
+    return stored && new Map(stored.map(([path, content]) => [path, decoded(content)]));
   }
 
   private write(name: string, value: unknown): void {
