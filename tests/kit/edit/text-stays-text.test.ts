@@ -87,12 +87,14 @@ const FILES = {
   decisions: "# Decisions\n\n### D-001\n- Decision: keep\n",
 };
 
-function draftOf(lineEnd) {
-  const { task, documents } = stateOf(
-    Object.fromEntries(Object.entries(FILES).map(([kind, text]) => [kind, text.replaceAll("\n", lineEnd)])),
-  );
-  return new Draft(task, documents);
-}
+/** Read once for each line end, since a draft never changes a document in place. */
+const STATES = Object.fromEntries(
+  ["\n", "\r\n"].map((lineEnd) => [
+    lineEnd,
+    stateOf(Object.fromEntries(Object.entries(FILES).map(([kind, text]) => [kind, text.replaceAll("\n", lineEnd)]))),
+  ]),
+);
+const draftOf = (lineEnd) => new Draft(STATES[lineEnd].task, STATES[lineEnd].documents);
 
 /** Whether `after` is `before` with one run of text put in. */
 function isOneInsertion(before, after) {
@@ -105,6 +107,8 @@ const lineEnds = fc.constantFrom("\n", "\r\n");
 const textOf = (draft, kind) => draft.document(kind).text;
 
 test("an item and its command come back as typed, as one item, and no other byte moves", () => {
+  const outlineOf = (markdown) => remark.parse(markdown).children.map(({ type }) => type);
+  const outline = outlineOf(FILES.state);
   const property = fc.property(anyText, anyText, lineEnds, (text, verify, lineEnd) => {
     const draft = draftOf(lineEnd);
     const before = textOf(draft, "state");
@@ -115,11 +119,7 @@ test("an item and its command come back as typed, as one item, and no other byte
     ]);
     expect(draft.state.goal).toBe("Old");
     expect(isOneInsertion(before, textOf(draft, "state"))).toBe(true);
-    const outline = (markdown) =>
-      remark()
-        .parse(markdown)
-        .children.map(({ type }) => type);
-    expect(outline(textOf(draft, "state"))).toEqual(outline(before));
+    expect(outlineOf(textOf(draft, "state"))).toEqual(outline);
   });
   fc.assert(property, { seed: 2, numRuns: 200 });
 });
