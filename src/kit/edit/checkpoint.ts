@@ -134,7 +134,7 @@ function dateBlockers(draft: Draft): void {
       const end = start + line.replace(line[0] === "|" ? /\s*\|\s*$/ : /\s+$/, "").length;
       return { start: end, end, text: ` (since ${localDate(since)})` };
     });
-  if (splices.length > 0) draft.splice("state", ...splices);
+  draft.splice("state", ...splices);
 }
 
 const MOST_MARKED_FILES = 40;

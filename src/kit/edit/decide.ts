@@ -3,10 +3,9 @@ import { oneLine } from "../../system/text.ts";
 import { writeFields } from "../evidence/write-entry.ts";
 import { localDate } from "../state/dates.ts";
 import { decisionIndexOf } from "../state/decisions.ts";
-import type { Task } from "../state/find.ts";
-import { findEvidenceIds, idKey, nextId } from "../state/ids.ts";
+import { findEvidenceIds, idKey } from "../state/ids.ts";
 import { fieldText } from "../state/log-fields.ts";
-import { type Draft, editTask, requireText } from "./draft.ts";
+import { type Draft, requireText } from "./draft.ts";
 import { commandStep } from "./write-items.ts";
 import { addLogEntry, prose } from "./write-sections.ts";
 
@@ -20,10 +19,6 @@ export interface NewDecision {
   setAside?: string | undefined;
 }
 
-export async function recordDecision(task: Task, decision: NewDecision): Promise<{ id: string }> {
-  return { id: await editTask(task, (draft) => addDecision(draft, decision)) };
-}
-
 /** Returns the new decision's id. */
 export function addDecision(draft: Draft, { text, why, alternatives, supersedes, setAside }: NewDecision): string {
   const index = decisionIndexOf(draft.document("decisions"));
@@ -34,7 +29,6 @@ export function addDecision(draft: Draft, { text, why, alternatives, supersedes,
       `There is no decision "${oneLine(supersedes, 40)}" to supersede. See DECISIONS.md for the ids.`,
     );
   }
-  const id = nextId("D", index.entries);
   // Two branches may each have an entry of that id. After a merge, the seal tells which one was meant.
   const cited = findEvidenceIds(`${text} ${why}`)
     .slice(0, 5)
@@ -49,6 +43,5 @@ export function addDecision(draft: Draft, { text, why, alternatives, supersedes,
     ["Date", localDate()],
     ["Supersedes", replaced?.id],
   ]);
-  addLogEntry(draft, "decisions", index, `### ${id}\n\n${fields}`);
-  return id;
+  return addLogEntry(draft, "decisions", (id) => `### ${id}\n\n${fields}`);
 }

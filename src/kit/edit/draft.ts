@@ -55,6 +55,7 @@ export class Draft {
 
   /** Refuses if the result would not be read as it was meant, or if anything around it would be read differently. */
   splice(kind: FileKind, ...splices: Splice[]): void {
+    if (splices.length === 0) return;
     const before = this.document(kind);
     const { path, text, encoding, headings } = before;
     const lineEnd = lineEndOf(text);

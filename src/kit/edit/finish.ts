@@ -6,7 +6,7 @@ import { isInside, listFolder, makeFolder, relativePath, writeFilesAtomic } from
 import { tryGit } from "../../system/git.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { encodeText } from "../../system/text-file.ts";
-import { assessState, itemsFailing } from "../check/assess.ts";
+import { type Assessment, assessState, itemsFailing } from "../check/assess.ts";
 import { forgetKilledRuns } from "../evidence/in-flight.ts";
 import { localDate } from "../state/dates.ts";
 import {
@@ -23,7 +23,7 @@ import { readHeader, writeHeader } from "../state/header.ts";
 import { itemsOf } from "../state/items.ts";
 import { loadDocuments, loadState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
-import { peek } from "../state/ownership.ts";
+import { peekHeader } from "../state/ownership.ts";
 import { summaryOf } from "./archive-summary.ts";
 import { assertEditable, Draft, withProjectLock } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
@@ -31,6 +31,7 @@ import { isMerged } from "./merged-task.ts";
 import { filesOwnedBy } from "./namesakes.ts";
 import { foldArchives } from "./pointer.ts";
 import { dropSupersededRefreshes } from "./refreshes.ts";
+import { setHeader } from "./write-sections.ts";
 
 export interface Finished {
   archive: string;
@@ -60,27 +61,7 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
         "The default branch does not have this task as it is here, so --merged cannot take it. Use `agent-handoff finish`, or give it up with --abandon.",
       );
     }
-    const failures = assessment.findings.filter(({ severity }) => severity !== "note");
-    if (failures[0] && !abandon && !merged) {
-      const orMerged = (await isMerged(draft.state))
-        ? " If it was merged as it is, `agent-handoff finish --merged` archives it so."
-        : "";
-      throw new KitError(
-        "refused",
-        `The task does not pass \`check-state --strict\` (${plural(failures.length, "finding")}; the first: ${oneLine(failures[0].problem, 200)}) ` +
-          `Settle what it reports, or give the task up with \`agent-handoff finish --abandon\`.${orMerged}`,
-      );
-    }
-    const red = draft.state.items.find(
-      ({ marker, claim }) => marker !== "verified" && draft.state.evidence.latestFailure(claim),
-    );
-    if (red && !abandon && !merged) {
-      throw new KitError(
-        "refused",
-        `The last run for item ${describeItem(red)} failed, so the task is not finished. Fix it and verify again, ` +
-          "drop the item with its reason, or give the task up with `agent-handoff finish --abandon`.",
-      );
-    }
+    if (!abandon && !merged) await assertFinished(assessment);
     // An archive is believed for ever, so it must not keep a claim that fails today.
     // Code that changed after the merge says nothing against what was merged.
     const findings = assessment.findings.filter(({ rule }) => !merged || rule !== "evidence-stale");
@@ -88,7 +69,7 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
     lowerItems(draft, lowered);
     if (!merged) dropSupersededRefreshes(draft);
     const ended = abandon ? "abandoned" : merged ? "merged" : "finished";
-    markEnded(draft, { ended, source: source.join("/") });
+    markEnded(draft, { ended, source: source.join("/"), from: relativePath(task.root, task.files.state) });
 
     const archive = freeArchiveFolder(draft.state);
     writeArchive(draft.state, archive, summaryOf(assessment, lowered, ended));
@@ -96,13 +77,30 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
   });
 }
 
+async function assertFinished({ state, findings }: Assessment): Promise<void> {
+  const orAbandon = "or give the task up with `agent-handoff finish --abandon`.";
+  const failures = findings.filter(({ severity }) => severity !== "note");
+  if (failures[0]) {
+    const cause = `${plural(failures.length, "finding")}; the first: ${oneLine(failures[0].problem, 200)}`;
+    const orMerged = (await isMerged(state))
+      ? " If it was merged as it is, `agent-handoff finish --merged` archives it so."
+      : "";
+    const advice = `Settle what it reports, ${orAbandon}${orMerged}`;
+    throw new KitError("refused", `The task does not pass \`check-state --strict\` (${cause}) ${advice}`);
+  }
+  const red = state.items.find(({ marker, claim }) => marker !== "verified" && state.evidence.latestFailure(claim));
+  if (!red) return;
+  const cause = `The last run for item ${describeItem(red)} failed, so the task is not finished.`;
+  throw new KitError("refused", `${cause} Fix it and verify again, drop the item with its reason, ${orAbandon}`);
+}
+
 /** The archive that a `finish` wrote before it was killed, if nothing has been edited since. */
 function archiveMadeFrom({ task }: State, source: string[], own: FileKind[]): State | undefined {
   const archive = projectAt(task.root, undefined).archives.find(({ files }) => {
-    const values = readHeader(peek(files.state) ?? "")?.values;
-    const then = values?.source?.split("/") ?? [];
+    const values = peekHeader(files.state);
+    const then = values.source?.split("/") ?? [];
     const isSame = (kind: FileKind): boolean => then[FILE_KINDS.indexOf(kind)] === source[FILE_KINDS.indexOf(kind)];
-    return values?.from === relativePath(task.root, task.files.state) && own.every(isSame);
+    return values.from === relativePath(task.root, task.files.state) && own.every(isSame);
   });
   return archive && loadState(archive);
 }
@@ -125,15 +123,8 @@ async function vacate(task: Task, own: FileKind[], archived: State): Promise<Fin
 
 async function unstaged({ root, files }: Task, own: FileKind[], archive: string): Promise<string[]> {
   const list = async (which: string, paths: string[]): Promise<string[]> => {
-    const names = await tryGit(root, [
-      "--literal-pathspecs",
-      "ls-files",
-      "-z",
-      which,
-      "--exclude-standard",
-      "--",
-      ...paths,
-    ]);
+    const listing = ["--literal-pathspecs", "ls-files", "-z", "--exclude-standard"];
+    const names = await tryGit(root, [...listing, which, "--", ...paths]);
     return (names?.split("\0") ?? []).filter(Boolean).map((name) => join(root, name));
   };
   const ours = [archive, ".handoff/.gitattributes", ".handoff/covers", ".gitattributes", "AGENTS.md"];
@@ -144,18 +135,11 @@ async function unstaged({ root, files }: Task, own: FileKind[], archive: string)
   return [...new Set([...added.map((path) => (isInside(archive, path) ? archive : path)), ...gone])];
 }
 
-function markEnded(draft: Draft, how: { ended: string; source: string }): void {
+/** Even a hand-written file gets a header for this. */
+function markEnded(draft: Draft, how: { ended: string; source: string; from: string }): void {
   const { text } = draft.document("state");
-  const header = readHeader(text);
-  const written = writeHeader({
-    ...header?.values,
-    ...how,
-    from: relativePath(draft.task.root, draft.task.files.state),
-  });
-  draft.splice(
-    "state",
-    header ? { ...header, text: written } : { start: text.length, end: text.length, text: `\n\n${written}\n` },
-  );
+  if (readHeader(text)) setHeader(draft, how);
+  else draft.splice("state", { start: text.length, end: text.length, text: `\n\n${writeHeader(how)}\n` });
 }
 
 function freeArchiveFolder({ task, goal = "task" }: State): string {

@@ -1,28 +1,18 @@
 // `check-state --fix`. It resolves conflicts, renumbers duplicate ids and lowers claims; it never raises one.
-import { basename, dirname } from "node:path";
+import type { Span } from "../../system/secrets/spans.ts";
 import { type AssessOptions, assessState, itemsFailing } from "../check/assess.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { findConflict, sidesOfConflict } from "../markdown/conflicts.ts";
-import type { Document } from "../markdown/document.ts";
 import { textAt } from "../merge/driver.ts";
 import { mergeFile } from "../merge/merge-file.ts";
-import { decisionIndexOf } from "../state/decisions.ts";
-import { type Evidence, evidenceLogOf } from "../state/evidence-log.ts";
 import { FILE_KINDS, FILE_NAMES, type FileKind, type Task } from "../state/find.ts";
 import { describeItem } from "../state/find-item.ts";
-import { EVIDENCE_ID, idKey, nextId } from "../state/ids.ts";
-import { duplicatesIn, type LogEntry, type LogIndex } from "../state/log-entries.ts";
+import { EVIDENCE_ID, freshIds, idKey } from "../state/ids.ts";
+import { duplicatesIn } from "../state/log-entries.ts";
 import { fieldText } from "../state/log-fields.ts";
-import type { Item } from "../state/model.ts";
+import { LOGS, type LogKind } from "../state/logs.ts";
 import { type Draft, editTask, type Splice } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
-
-const LOGS = [
-  { file: "evidence", prefix: "E", indexOf: evidenceLogOf },
-  { file: "decisions", prefix: "D", indexOf: decisionIndexOf },
-] as const;
-
-type Log = (typeof LOGS)[number];
 
 export interface Fixes {
   done: string[];
@@ -41,7 +31,7 @@ export function fixTask(task: Task, { strict, fresh, base }: FixOptions = {}): P
       for (const file of FILE_KINDS) await resolveConflict(draft, file, fixes);
       const stateFile = draft.state.documents.state;
       if (stateFile && findConflict(stateFile)) return fixes;
-      for (const log of LOGS) fixes.done.push(...renumber(draft, log));
+      fixes.done.push(...renumber(draft, "evidence"), ...renumber(draft, "decisions"));
       const failing = itemsFailing(
         await assessState(draft.state, { fresh, base }),
         strict ? ["error", "warning"] : ["error"],
@@ -60,7 +50,7 @@ async function resolveConflict(draft: Draft, file: FileKind, fixes: Fixes): Prom
   if (!document || !findConflict(document)) return;
   const { path, text } = document;
   const sides = sidesOfConflict(text);
-  const base = await textAt(dirname(path), `:1:./${basename(path)}`);
+  const base = await textAt(":1", path);
   const merged = sides ? mergeFile(file, path, { ...sides, base }) : { doubt: "its conflict markers do not pair up" };
   if ("doubt" in merged) fixes.left.push(`in ${FILE_NAMES[file]}, ${merged.doubt}`);
   else {
@@ -69,21 +59,21 @@ async function resolveConflict(draft: Draft, file: FileKind, fixes: Fixes): Prom
   }
 }
 
-function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {
+/** The new ids of entries, by where they start. */
+type NewIds = Map<number | undefined, string>;
+
+function renumber(draft: Draft, file: LogKind): string[] {
   const document = draft.state.documents[file];
   if (!document || findConflict(document)) return [];
-  const index: LogIndex = indexOf(document);
-  const taken: { id: string }[] = [...index.entries];
-  const newIds = new Map<LogEntry, string>();
-  for (const entry of duplicatesIn(index.entries)) {
-    newIds.set(entry, nextId(prefix, taken));
-    taken.push({ id: newIds.get(entry) ?? "" });
-  }
-  if (newIds.size === 0) return [];
+  const { entries } = LOGS[file].indexOf(document);
+  const idAt = freshIds(LOGS[file].prefix, entries);
+  const seconds = duplicatesIn(entries).map((entry, place) => ({ ...entry, newId: idAt(place) }));
+  if (seconds.length === 0) return [];
+  const newIds: NewIds = new Map(seconds.map(({ start, newId }) => [start, newId]));
   const unsure = file === "evidence" ? followCitations(draft, newIds) : [];
   const unclear = file === "evidence" ? followReasons(draft, newIds) : [];
-  const splices = [...newIds].map(
-    ([{ form, idStart: start, id }, newId]): Splice =>
+  const splices = seconds.map(
+    ({ form, idStart: start, id, newId }): Splice =>
       form === "headless"
         ? { start, end: start, text: `\n### ${newId}\n\n` }
         : { start, end: start + id.length, text: newId },
@@ -92,57 +82,52 @@ function renumber(draft: Draft, { file, prefix, indexOf }: Log): string[] {
   const lowered = draft.state.items.filter(({ number, marker }) => unsure.includes(number) && marker === "verified");
   lowerItems(draft, lowered);
   return [
-    ...[...newIds].map(([{ id }, newId]) => `renumbered the second ${id} to ${newId}`),
+    ...seconds.map(({ id, newId }) => `renumbered the second ${id} to ${newId}`),
     ...unclear,
     ...lowered.map((item) => `lowered item ${describeItem(item)} to [~]: it is not clear which entry it cites`),
   ];
 }
 
 /** Points each citation at the entry that was made for its item. Returns the numbers of the items where that is unclear. */
-function followCitations(draft: Draft, newIds: Map<LogEntry, string>): number[] {
-  const { items, evidence: log } = draft.state;
-  const renamed = new Map([...newIds].map(([{ start }, id]) => [start, id]));
+function followCitations(draft: Draft, newIds: NewIds): number[] {
+  const { items, documents, evidence: log } = draft.state;
   const unsure: number[] = [];
   const splices: Splice[] = [];
   for (const item of items) {
     for (const id of item.citations.filter((cited) => log.withId(cited).length > 1)) {
-      const own: Evidence[] = log.withId(id).filter((evidence) => wasMadeFor(evidence, item));
-      const newId = renamed.get(own[0]?.start ?? -1);
-      const places = newId ? placesOfCitation(draft.document("state"), item, id) : [];
+      const own = log.withId(id).filter((evidence) => wasMadeFor(evidence, item));
+      const newId = newIds.get(own[0]?.start);
+      const places = item.annotations
+        .flatMap((annotation) => (annotation.kind === "verify" ? [] : idsWithin(documents.state?.text, annotation)))
+        .filter((place) => idKey(place.id) === idKey(id));
       if (own.length !== 1 || (newId && places.length === 0)) unsure.push(item.number);
-      else splices.push(...places.map((place) => ({ ...place, text: newId ?? id })));
+      else if (newId) splices.push(...places.map((place) => ({ ...place, text: newId })));
     }
   }
-  if (splices.length > 0) draft.splice("state", ...splices);
+  draft.splice("state", ...splices);
   return unsure;
 }
 
 /** A decision that cites an entry may be the reason for a waiver, which must not pass to the other side's entry. */
-function followReasons(draft: Draft, newIds: Map<LogEntry, string>): string[] {
+function followReasons(draft: Draft, newIds: NewIds): string[] {
   const { decisions, documents, evidence: log } = draft.state;
-  const renamed = new Map([...newIds].map(([{ start }, id]) => [start, id]));
   const [splices, unclear] = [[] as Splice[], new Set<string>()];
   for (const { id: name = "a decision", start, end } of decisions) {
     const text = documents.decisions?.text.slice(start, end) ?? "";
-    for (const { 0: id, index } of text.matchAll(new RegExp(`\\b${EVIDENCE_ID}`, "gi"))) {
+    for (const { id, ...place } of idsWithin(documents.decisions?.text, { start, end })) {
       const twins = log.withId(id);
       const meant = twins.find(({ fields }) => text.includes(fieldText(fields, "seal") ?? "\0"));
-      const newId = renamed.get(meant?.start ?? -1);
-      if (newId) splices.push({ start: start + index, end: start + index + id.length, text: newId });
+      const newId = newIds.get(meant?.start);
+      if (newId) splices.push({ ...place, text: newId });
       else if (twins.length > 1 && !meant)
         unclear.add(`left ${name} citing the first ${id}; correct it if it meant the second`);
     }
   }
-  if (splices.length > 0) draft.splice("decisions", ...splices);
+  draft.splice("decisions", ...splices);
   return [...unclear];
 }
 
-function placesOfCitation({ text }: Document, item: Item, id: string): { start: number; end: number }[] {
-  return item.annotations
-    .filter(({ kind }) => kind !== "verify")
-    .flatMap(({ start, end }) =>
-      [...text.slice(start, end).matchAll(new RegExp(`\\b${EVIDENCE_ID}`, "gi"))]
-        .filter(([written]) => idKey(written) === idKey(id))
-        .map(({ 0: written, index }) => ({ start: start + index, end: start + index + written.length })),
-    );
+function idsWithin(text: string | undefined, { start, end }: Span): (Span & { id: string })[] {
+  const matches = text?.slice(start, end).matchAll(new RegExp(`\\b${EVIDENCE_ID}`, "gi")) ?? [];
+  return Array.from(matches, ({ 0: id, index }) => ({ id, start: start + index, end: start + index + id.length }));
 }

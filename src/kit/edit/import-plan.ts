@@ -6,15 +6,14 @@ import { lineEndOf } from "../../system/text-file.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import type { PlanItem } from "../plans/read-plan.ts";
 import { partsOf } from "../state/extras.ts";
-import type { Task } from "../state/find.ts";
 import type { State } from "../state/load.ts";
-import { type Item, MARKERS } from "../state/model.ts";
+import type { Item } from "../state/model.ts";
 import { recogniseSection } from "../state/section-names.ts";
 import { findSections } from "../state/sections.ts";
-import { type Draft, editTask } from "./draft.ts";
-import { addNoteTo } from "./note.ts";
-import { commandStep, manualStep } from "./write-items.ts";
-import { addSection, nextListMarker, prose } from "./write-sections.ts";
+import type { Draft } from "./draft.ts";
+import { addNote } from "./note.ts";
+import { commandStep, indentBelow, itemMarkdown, manualStep } from "./write-items.ts";
+import { addSection, prose } from "./write-sections.ts";
 
 export interface PlanImport {
   items: PlanItem[];
@@ -29,10 +28,6 @@ export interface Imported {
 }
 
 const TICKED_STEP = "confirm it, since the plan only ticked it";
-
-export function importPlan(task: Task, plan: PlanImport): Promise<Imported> {
-  return editTask(task, (draft) => addPlan(draft, plan));
-}
 
 export function addPlan(draft: Draft, { items, source }: PlanImport): Imported {
   if (findSections(draft.document("state"), "progress").length === 0 && draft.state.items.length === 0)
@@ -49,7 +44,7 @@ export function addPlan(draft: Draft, { items, source }: PlanImport): Imported {
     const problem = `the plan's items would not be read back whole from ${draft.task.files.state}`;
     throw new KitError("refused", `Nothing was changed: ${problem}. Add them one by one with \`agent-handoff add\`.`);
   }
-  if (source && added.length > 0) addNoteTo(draft, `The plan in ${source} has the items' details.`);
+  if (source && added.length > 0) addNote(draft, `The plan in ${source} has the items' details.`);
   return { added, known: known.size };
 }
 
@@ -108,7 +103,7 @@ function placeNew(state: State, items: PlanItem[], known: Map<PlanItem, Item | u
     if (lines.length > 0 && !insertions.get(at)?.push(...lines)) insertions.set(at, lines);
   };
   const insertBelow = (planned: PlanItem, parent: Item): void => {
-    const indent = nextListMarker(document, parent.start).replace(/[^>\t]/g, " ");
+    const indent = indentBelow(document, parent);
     const own = planned.children.map((child) => ({ child, item: known.get(child) }));
     for (const { child, item } of own) if (item) insertBelow(child, item);
     for (const { child, item } of own) if (!item) insert(parent.end, linesOf(child, indent));
@@ -137,8 +132,7 @@ function placeNew(state: State, items: PlanItem[], known: Map<PlanItem, Item | u
 
 function itemLine({ text, marker, verify, step }: PlanItem, { defaultCheck }: State): string {
   const inWords = step ?? (marker === "completed" && !defaultCheck ? TICKED_STEP : undefined);
-  const written = verify ? commandStep(verify) : inWords && manualStep(inWords);
-  return `${MARKERS[marker]} ${prose(text)}${written ? ` (VERIFY: ${written})` : ""}`;
+  return itemMarkdown(marker, text, verify ? commandStep(verify) : inWords && manualStep(inWords));
 }
 
 /** A splice is checked on its own, where deep indentation would be code. So nested lines go in one at a time. */

@@ -52,9 +52,10 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
   const repository = findRepository(cwd);
   const root = rootForNewTask(cwd);
   return withProjectLock(root, async () => {
-    const existing = projectAt(root, repository).tasks.find((task) => task.name?.toLowerCase() === name?.toLowerCase());
+    const { tasks } = projectAt(root, repository);
+    const existing = tasks.find((task) => task.name?.toLowerCase() === name?.toLowerCase());
     if (existing && existsSync(existing.files.state)) {
-      const which = projectAt(root, repository).tasks.length > 1 ? ` --task ${name ?? UNNAMED_TASK}` : "";
+      const which = tasks.length > 1 ? ` --task ${name ?? UNNAMED_TASK}` : "";
       const ways = (await isMerged(loadState(existing)))
         ? `The default branch has that task too. If it is over, archive it as it stood with \`agent-handoff finish --merged${which}\`. If not, go on with \`agent-handoff resume\``
         : "Continue it with `agent-handoff resume`, end it with `agent-handoff finish`";
@@ -96,14 +97,8 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
       writeFilesAtomic(draft.writes(["state"]));
     }
     const created = FILE_KINDS.map((kind) => task.files[kind]).filter((path) => !kept.includes(path));
-    return {
-      task,
-      created,
-      kept,
-      imported,
-      isFolded: attributes.length > 0,
-      pointers: pointers.map(({ path }) => path),
-    };
+    const isFolded = attributes.length > 0;
+    return { task, created, kept, imported, isFolded, pointers: pointers.map(({ path }) => path) };
   });
 }
 

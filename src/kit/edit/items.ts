@@ -9,7 +9,7 @@ import { droppedText } from "../state/decisions.ts";
 import { COVERS_LABEL } from "../state/extras.ts";
 import type { Task } from "../state/find.ts";
 import { describeItem, findItem } from "../state/find-item.ts";
-import { FIRST_STEP, FIRST_STEP_OF_PLAN, type Item, MARKERS } from "../state/model.ts";
+import { FIRST_STEP, FIRST_STEP_OF_PLAN, type Item, topDepthOf } from "../state/model.ts";
 import { afterNote } from "../state/order.ts";
 import { findSections } from "../state/sections.ts";
 import { setNextStep } from "./checkpoint.ts";
@@ -17,7 +17,7 @@ import { addDecision } from "./decide.ts";
 import { type Draft, editTask, requireText } from "./draft.ts";
 import { addEvidence } from "./record-run.ts";
 import { agreementOn, recordSwap, requireReasonToSwap } from "./swap.ts";
-import { changeItem, commandStep, manualStep, removeLines } from "./write-items.ts";
+import { addBelow, changeItem, commandStep, itemMarkdown, manualStep, removeLines } from "./write-items.ts";
 import { addBullet, insertAfter, nextListMarker, prose } from "./write-sections.ts";
 
 /** How an item is to be verified: by a shell command, or by a step in words. */
@@ -41,11 +41,6 @@ export function addItem(task: Task, item: NewItem): Promise<Item> {
   return editTask(task, (draft) => appendItem(draft, item));
 }
 
-/** All of them, or none. */
-export function addItems(task: Task, items: NewItem[]): Promise<Item[]> {
-  return editTask(task, (draft) => items.map((item) => appendItem(draft, item)));
-}
-
 /** At the end of Progress, or where there is none, after the last item. */
 export function appendItem(
   draft: Draft,
@@ -57,10 +52,10 @@ export function appendItem(
     ...new Set(after.map((reference) => prose(afterNote(findItem(draft.state, reference))))),
     ...covers.map((glob) => `${COVERS_LABEL}${escapeCode(glob)}`),
   ];
-  const line = `${MARKERS[marker]} ${prose(requireText(text, "The item"))}${step ? ` (VERIFY: ${step})` : ""}`;
+  const line = itemMarkdown(marker, requireText(text, "The item"), step);
   const document = draft.document("state");
   const progress = findSections(document, "progress")[0];
-  const topDepth = draft.state.items.reduce((least, { depth }) => Math.min(least, depth), Number.POSITIVE_INFINITY);
+  const topDepth = topDepthOf(draft.state.items);
   const candidates = draft.state.items.filter(({ depth }) => depth === topDepth);
   const last =
     candidates.findLast(
@@ -75,9 +70,7 @@ export function appendItem(
       `The item would not be read back from ${document.path}. Add a "## Progress" section there.`,
     );
   if (notes.length === 0) return added;
-  const indent = nextListMarker(draft.document("state"), added.start).replace(/[^>\t]/g, " ");
-  const lines = notes.map((note) => `\n${indent}- ${note}`);
-  draft.splice("state", insertAfter(draft.document("state"), added.end, lines.join("")));
+  draft.splice("state", addBelow(draft.document("state"), added, notes));
   return draft.state.items[added.number - 1] as Item;
 }
 
@@ -129,20 +122,14 @@ export function markDone(task: Task, reference: string, request: DoneRequest = {
       verify,
       cite: item.marker === "verified" ? null : undefined,
     });
-    if (request.note && !item.notes.includes(request.note)) {
-      const indent = nextListMarker(document, item.start).replace(/[^>\t]/g, " ");
-      splices.push(insertAfter(document, item.end, `\n${indent}- ${prose(request.note)}`));
-    }
+    if (request.note && !item.notes.includes(request.note))
+      splices.push(addBelow(document, item, [prose(request.note)]));
     draft.splice("state", ...splices);
     return draft.state.items[item.number - 1] as Item;
   });
 }
 
-export function dropItem(
-  task: Task,
-  reference: string,
-  { why }: { why: string },
-): Promise<{ item: Item; decision: string }> {
+export function dropItem(task: Task, reference: string, why: string): Promise<{ item: Item; decision: string }> {
   return editTask(task, (draft) => {
     const item = findItem(draft.state, reference);
     if ((draft.state.items[item.number]?.start ?? item.end) < item.end) {

@@ -13,5 +13,5 @@ export function lowerItems(draft: Draft, items: Item[]): void {
       verify: last?.command && commandStep(last.command, last.folder),
     });
   });
-  if (splices.length > 0) draft.splice("state", ...splices);
+  draft.splice("state", ...splices);
 }

@@ -1,4 +1,3 @@
-import { basename, dirname } from "node:path";
 import { forkPoint } from "../../proof/change/base.ts";
 import { findRepository } from "../../system/repository.ts";
 import { textAt } from "../merge/driver.ts";
@@ -11,7 +10,7 @@ export async function isMerged({ task, documents }: State): Promise<boolean> {
   const commit = (await forkPoint(repository)) ?? "HEAD";
   const lines = (text: string | undefined): string | undefined => text?.replaceAll("\r\n", "\n");
   for (const { path, text } of Object.values(documents)) {
-    if (lines(await textAt(dirname(path), `${commit}:./${basename(path)}`)) !== lines(text)) return false;
+    if (lines(await textAt(commit, path)) !== lines(text)) return false;
   }
   return true;
 }

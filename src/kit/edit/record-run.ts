@@ -6,8 +6,6 @@ import { reasonsIn } from "../evidence/reasons.ts";
 import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
 import { writtenFolderOf } from "../state/check-folder.ts";
-import { evidenceLogOf } from "../state/evidence-log.ts";
-import { nextId } from "../state/ids.ts";
 import type { Judgement } from "../state/judgement.ts";
 import type { Annotation, Item } from "../state/model.ts";
 import { addDecision } from "./decide.ts";
@@ -78,10 +76,7 @@ export function recordRun(draft: Draft, run: RunRecord): Recorded {
 
 /** Returns the new entry's id. */
 export function addEvidence(draft: Draft, write: (id: string) => string): string {
-  const log = evidenceLogOf(draft.document("evidence"));
-  const id = nextId("E", log.entries);
-  addLogEntry(draft, "evidence", log, write(id));
-  return id;
+  return addLogEntry(draft, "evidence", write);
 }
 
 /** No lock is held while a command runs, so the item may have moved, or gone. */

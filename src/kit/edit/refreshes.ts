@@ -5,9 +5,11 @@ import { wordingKey } from "../markdown/inline.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { FILE_KINDS } from "../state/find.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
-import { type Judgement, judgementFields, type Proof } from "../state/judgement.ts";
+import { JUDGED_FIELDS, type Judgement, judgementFields, type Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
+import type { Field } from "../state/log-fields.ts";
 import type { Item } from "../state/model.ts";
+import { SEALED_FIELDS } from "../state/seal.ts";
 import type { Draft } from "./draft.ts";
 
 export interface NewPass {
@@ -89,27 +91,13 @@ function drop(draft: Draft, entries: Evidence[]): void {
       mentions.get(key) === 1 &&
       form === "heading" &&
       !title &&
-      fields.every(({ name }) => OWN_FIELDS.has(name)) &&
+      fields.every(isOwnField) &&
       /Seal: \S+\s*$/.test(text.slice(start, end)),
   );
   const blankAfter = (end: number): number => /^\s*/.exec(text.slice(end, end + 100))?.[0].length ?? 0;
   draft.splice("evidence", ...gone.map(({ start, end }) => ({ start, end: end + blankAfter(end), text: "" })));
 }
 
-const OWN_FIELDS = new Set([
-  ...[
-    "time",
-    "action",
-    "folder",
-    "check",
-    "result",
-    "status",
-    "exit code",
-    "tests passed",
-    "item",
-    "proof",
-    "warning",
-    "untested",
-  ],
-  ...["covers", "covers pattern", "output", "fingerprint", "seal"],
-]);
+function isOwnField({ name }: Field): boolean {
+  return SEALED_FIELDS.has(name) || JUDGED_FIELDS.has(name) || name === "check" || name === "seal";
+}

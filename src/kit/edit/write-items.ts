@@ -7,7 +7,7 @@ import { escapeCode } from "../markdown/escape.ts";
 import { readText, wordingKey } from "../markdown/inline.ts";
 import { type Annotation, type Item, MARKERS } from "../state/model.ts";
 import type { Splice } from "./draft.ts";
-import { prose } from "./write-sections.ts";
+import { insertAfter, nextListMarker, prose } from "./write-sections.ts";
 
 export interface ItemChange {
   marker?: keyof typeof MARKERS;
@@ -29,6 +29,21 @@ export function manualStep(step: string): string {
   return prose(step)
     .replace(/^`/, "check `")
     .replace(/`[^`]+`|\\.|[()（）]/g, (part) => (part.length > 1 ? part : `&#${part.charCodeAt(0)};`));
+}
+
+/** A new item's line, after its list marker. `step` is markdown. */
+export function itemMarkdown(marker: keyof typeof MARKERS, text: string, step: string | undefined): string {
+  return `${MARKERS[marker]} ${prose(text)}${step ? ` (VERIFY: ${step})` : ""}`;
+}
+
+/** What goes before the list marker of a bullet that is nested in the item. */
+export function indentBelow(document: Document, item: Item): string {
+  return nextListMarker(document, item.start).replace(/[^>\t]/g, " ");
+}
+
+/** `notes` are markdown. */
+export function addBelow(document: Document, item: Item, notes: string[]): Splice {
+  return insertAfter(document, item.end, notes.map((note) => `\n${indentBelow(document, item)}- ${note}`).join(""));
 }
 
 export function changeItem(document: Document, item: Item, change: ItemChange): Splice[] {

@@ -11,7 +11,8 @@ import { findDate } from "../state/dates.ts";
 import { EXTRA_HEADINGS, type ExtraKind, findExtras, type Part } from "../state/extras.ts";
 import type { FileKind } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
-import type { LogIndex } from "../state/log-entries.ts";
+import { freshIds } from "../state/ids.ts";
+import { LOGS, type LogKind } from "../state/logs.ts";
 import { saysNothing, saysResolved } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
 import { findSections, isPlaceholder } from "../state/sections.ts";
@@ -180,9 +181,11 @@ function insertBlock(document: Document, offset: number | undefined, markdown: s
   );
 }
 
-/** Beside the newest entry, whichever way the log runs, and never after its Last Updated section. */
-export function addLogEntry(draft: Draft, file: FileKind, { entries, sections }: LogIndex, markdown: string): void {
+/** Beside the newest entry, whichever way the log runs, and never after its Last Updated section. Returns the id. */
+export function addLogEntry(draft: Draft, file: LogKind, write: (id: string) => string): string {
   const document = draft.document(file);
+  const { entries, sections } = LOGS[file].indexOf(document);
+  const id = freshIds(LOGS[file].prefix, entries)(0);
   const inFileOrder = entries.toSorted((a, b) => a.start - b.start);
   const [first, last] = [inFileOrder[0], inFileOrder.at(-1)];
   const isNewestFirst =
@@ -196,7 +199,8 @@ export function addLogEntry(draft: Draft, file: FileKind, { entries, sections }:
   const offset = isNewestFirst ? first.start : last ? afterLast : (home?.end ?? footer?.start);
   const needsHome = !last && !home && sections.some(({ kind }) => kind === "legend");
   const before = offset === document.text.length ? undefined : offset;
-  draft.splice(file, insertBlock(document, before, needsHome ? `## Entries\n\n${markdown}` : markdown));
+  draft.splice(file, insertBlock(document, before, (needsHome ? "## Entries\n\n" : "") + write(id)));
+  return id;
 }
 
 /** Adds to the values in TASK_STATE.md's header. A hand-written file has none, and gets none. */

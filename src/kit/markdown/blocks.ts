@@ -1,11 +1,12 @@
-import { perDocument } from "./document.ts";
+import type { Document } from "./document.ts";
+import { oncePer } from "./once-per.ts";
 import { blocksIn } from "./outline.ts";
 import type { Block } from "./parse.ts";
 
 export type { Block };
 
 /** All that a reader of the file sees. */
-export const blocksOf = perDocument((document): Block[] =>
+export const blocksOf = oncePer((document: Document): Block[] =>
   blocksIn(document, { start: 0, end: document.text.length }).filter(({ kind }) => kind !== "comment"),
 );
 

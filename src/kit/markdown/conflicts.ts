@@ -1,9 +1,10 @@
 import type { Span } from "../../system/secrets/spans.ts";
-import { type Document, perDocument } from "./document.ts";
+import type { Document } from "./document.ts";
+import { oncePer } from "./once-per.ts";
 import { blocksIn, outlineOf } from "./outline.ts";
 
 /** The first conflict marker that git left. One inside a closed fence is an example. */
-export const findConflict = perDocument((document: Document): Span | undefined => {
+export const findConflict = oncePer((document: Document): Span | undefined => {
   // In a safe piece a marker can only be in a closed fence, so a long log need not be searched.
   const { cuts, unsafe } = outlineOf(document);
   const places = [{ start: 0, end: cuts[0] }, ...unsafe.values()];

@@ -28,12 +28,3 @@ export class Document {
     return this.text.slice(lineStart(this.text, offset), lineEnd(this.text, offset));
   }
 }
-
-/** Runs `read` once for each document, so that an edit to one file does not parse the others again. */
-export function perDocument<Result>(read: (document: Document) => Result): (document: Document) => Result {
-  const results = new WeakMap<Document, Result>();
-  return (document) => {
-    if (!results.has(document)) results.set(document, read(document));
-    return results.get(document) as Result;
-  };
-}

@@ -1,7 +1,8 @@
 // Cuts a file at safe points, so that a long log is indexed without being parsed. A heading in the first column ends
 // every list, quote and paragraph above it, and only a fence or comment can hide it.
 import { lastIndexAtOrBefore, type Span } from "../../system/secrets/spans.ts";
-import { type Document, perDocument } from "./document.ts";
+import type { Document } from "./document.ts";
+import { oncePer } from "./once-per.ts";
 import { type Block, parseBlocks } from "./parse.ts";
 
 export type Heading = Pick<Block, "start" | "end" | "level" | "source">;
@@ -40,7 +41,7 @@ interface Outline {
   unclosed: Block | undefined;
 }
 
-export const outlineOf = perDocument((document): Outline => {
+export const outlineOf = oncePer((document: Document): Outline => {
   const { text } = document;
   const outline: Outline = { cuts: [], others: [], unsafe: new Map(), parsed: new Map(), unclosed: undefined };
   for (let start = FRONT_MATTER.exec(text)?.[0].length ?? 0; start < text.length; ) {

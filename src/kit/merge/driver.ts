@@ -53,7 +53,7 @@ async function evidenceRenumbering(
   if (!other || !fork || fork.includes("\n")) return undefined;
   const versionsOf = async (kind: FileKind): Promise<Versions> => {
     const [base, ours = "", theirs = ""] = await Promise.all(
-      [fork, "HEAD", other].map((commit) => textAt(cwd, `${commit}:./${relativePath(cwd, task.files[kind])}`)),
+      [fork, "HEAD", other].map((commit) => textAt(commit, task.files[kind], cwd)),
     );
     return { base, ours, theirs };
   };
@@ -67,8 +67,9 @@ async function evidenceRenumbering(
   return renumber;
 }
 
-/** `name` is git's name for a file's content, such as `HEAD:./FILE`. */
-export async function textAt(cwd: string, name: string): Promise<string | undefined> {
+/** `revision` is a commit, or a stage of the index such as `:1`. */
+export async function textAt(revision: string, path: string, cwd = dirname(path)): Promise<string | undefined> {
+  const name = `${revision}:./${relativePath(cwd, path)}`;
   const { exitCode, stdout } = await runGit(cwd, ["cat-file", "blob", name]);
   return exitCode === 0 ? decodeText(stdout, name).text : undefined;
 }

@@ -5,13 +5,12 @@ import type { Document } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { blocksIn } from "../markdown/outline.ts";
 import type { Block } from "../markdown/parse.ts";
-import { decisionIndexOf } from "../state/decisions.ts";
-import { evidenceLogOf } from "../state/evidence-log.ts";
 import { findExtras } from "../state/extras.ts";
 import type { FileKind } from "../state/find.ts";
 import { readHeader } from "../state/header.ts";
 import { itemsOf } from "../state/items.ts";
-import type { LogEntry } from "../state/log-entries.ts";
+import type { LogEntry, LogIndex } from "../state/log-entries.ts";
+import { LOGS } from "../state/logs.ts";
 import type { Item } from "../state/model.ts";
 import { saysNothing } from "../state/notes.ts";
 import { findSections } from "../state/sections.ts";
@@ -34,23 +33,17 @@ export interface Unit {
   item?: Item | undefined;
 }
 
-export function entriesOf(document: Document, file: FileKind): LogEntry[] {
-  const index =
-    file === "evidence" ? evidenceLogOf(document) : file === "decisions" ? decisionIndexOf(document) : undefined;
-  return index?.entries.toSorted((a, b) => a.start - b.start) ?? [];
-}
-
 export function unitsOf(document: Document, file: FileKind): Unit[] {
   const { text } = document;
-  const items = new Map(
-    (file === "state" || file === "handoff" ? itemsOf(document) : []).map((item) => [item.start, item]),
-  );
-  const values = valuesOf(document, file);
+  const log = file === "state" || file === "handoff" ? undefined : LOGS[file].indexOf(document);
+  const entries = log?.entries.toSorted((a, b) => a.start - b.start) ?? [];
+  const items = new Map((log ? [] : itemsOf(document)).map((item) => [item.start, item]));
+  const values = valuesOf(document, log);
   const units: Unit[] = [];
   const counts = new Map<string, number>();
   const parents: string[] = [];
   let [heading, position] = ["", 0];
-  for (const { block, start, end } of piecesOf(document, entriesOf(document, file))) {
+  for (const { block, start, end } of piecesOf(document, entries)) {
     const own = text.slice(start, end);
     const item = block && items.get(block.outerStart);
     const value = item ? undefined : values.find(({ at }) => at >= start && at < end);
@@ -74,17 +67,8 @@ export function unitsOf(document: Document, file: FileKind): Unit[] {
     if (block?.kind === "bullet") parents[block.depth] = key;
     const rank = !block ? -1 : block.kind === "heading" ? block.level - 8 : block.depth;
     const isBullet = block?.kind === "bullet" || own.startsWith("|");
-    units.push({
-      key,
-      role,
-      text: own,
-      lead: text.slice(position, start),
-      after: units.at(-1)?.key,
-      parent,
-      rank,
-      isBullet,
-      item,
-    });
+    const lead = text.slice(position, start);
+    units.push({ key, role, text: own, lead, after: units.at(-1)?.key, parent, rank, isBullet, item });
     position = end;
   }
   return units;
@@ -116,28 +100,22 @@ function piecesOf(document: Document, entries: LogEntry[]): (Span & { block?: Bl
 }
 
 /** Where the sections that hold a single value have it. */
-function valuesOf(document: Document, file: FileKind): { at: number; role: Role; name: string }[] {
+function valuesOf(document: Document, log: LogIndex | undefined): { at: number; role: Role; name: string }[] {
   const at = (role: Role, name: string, block: Block | undefined) => (block ? [{ at: block.start, role, name }] : []);
-  if (file === "evidence" || file === "decisions") {
-    const { sections } = file === "evidence" ? evidenceLogOf(document) : decisionIndexOf(document);
-    const footer = sections.find(({ kind }) => kind === "lastUpdated");
-    return at(
-      "stamp",
-      "date",
-      footer && blocksIn(document, footer).find(({ start, kind }) => start > footer.start && kind !== "heading"),
-    );
+  if (log) {
+    const footer = log.sections.find(({ kind }) => kind === "lastUpdated");
+    const date =
+      footer && blocksIn(document, footer).find(({ start, kind }) => start > footer.start && kind !== "heading");
+    return at("stamp", "date", date);
   }
-  const parties = findSections(document, "fromTo")[0]?.blocks ?? [];
+  const [from, ...others] = findSections(document, "fromTo")[0]?.blocks ?? [];
+  const to = others.find(({ source }) => /^\W*to\W*:/i.test(source));
   return [
     ...at("value", "goal", findSections(document, "goal")[0]?.blocks[0]),
     ...(["setup", "check"] as const).flatMap((kind) => at("value", kind, findExtras(document, kind)[0]?.blocks[0])),
     ...(["nextStep", "phase"] as const).flatMap((kind) => at("step", kind, findSections(document, kind)[0]?.blocks[0])),
     ...at("stamp", "date", findSections(document, "lastUpdated")[0]?.blocks[0]),
-    ...at("stamp", "from", parties[0]),
-    ...at(
-      "stamp",
-      "to",
-      parties.slice(1).find(({ source }) => /^\W*to\W*:/i.test(source)),
-    ),
+    ...at("stamp", "from", from),
+    ...at("stamp", "to", to),
   ];
 }

@@ -1,10 +1,11 @@
 import type { Span } from "../../system/secrets/spans.ts";
 import { blocksOf } from "../markdown/blocks.ts";
-import { Document, perDocument } from "../markdown/document.ts";
+import { Document } from "../markdown/document.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import { DECISION_ID, idKey } from "./ids.ts";
 import { indexLog, type LogEntry, type LogIndex, oldestFirst } from "./log-entries.ts";
-import { type Field, fieldSource, fieldText, readFields } from "./log-fields.ts";
+import { fieldSource, fieldText, readFields } from "./log-fields.ts";
 import { notesIn } from "./notes.ts";
 import { findSections } from "./sections.ts";
 
@@ -31,16 +32,13 @@ export const swappedText = (claim: string, command: string | undefined, agreed: 
 
 const COLUMNS = ["decision", "rationale", "alternatives considered", "date", "supersedes"];
 
-export const decisionIndexOf = perDocument((document): LogIndex => indexLog(document, DECISION_ID));
+export const decisionIndexOf = oncePer((document: Document): LogIndex => indexLog(document, DECISION_ID));
 
 /** Oldest first. */
-export const decisionsOf = perDocument((document): Decision[] => {
+export const decisionsOf = oncePer((document: Document): Decision[] => {
   const { entries, sections } = decisionIndexOf(document);
   const headed = unnumberedEntries(document, { entries, sections });
-  const numbered = oldestFirst(entries);
-  const decisions = [...headed, ...numbered].map((entry) =>
-    toDecision(document, entry, readFields(document, entry, COLUMNS)),
-  );
+  const decisions = [...headed, ...oldestFirst(entries)].map((entry) => toDecision(document, entry));
   if (headed.length === 0) decisions.unshift(...listedDecisions(document, entries));
   const superseded = new Set(decisions.flatMap(({ supersedes }) => supersedes.map(idKey)));
   for (const decision of decisions) if (decision.id && superseded.has(idKey(decision.id))) decision.isLive = false;
@@ -62,7 +60,8 @@ function unnumberedEntries({ text }: Document, { entries, sections }: LogIndex):
     .filter(({ bodyStart, end }) => text.slice(bodyStart, end).trim() !== "");
 }
 
-function toDecision(document: Document, entry: LogEntry, fields: Field[]): Decision {
+function toDecision(document: Document, entry: LogEntry): Decision {
+  const fields = readFields(document, entry, COLUMNS);
   const body = (): string => readText(document.text.slice(entry.bodyStart, entry.end));
   const title = readText(entry.title);
   const why = fieldText(fields, "rationale");

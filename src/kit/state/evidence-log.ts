@@ -1,7 +1,8 @@
 import { lastIndexAtOrBefore, type Span, spanAt } from "../../system/secrets/spans.ts";
 import { runKey } from "../../system/shell-words.ts";
-import { type Document, perDocument } from "../markdown/document.ts";
+import type { Document } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import { findBesidePasses } from "../markdown/outline.ts";
 import { findDate } from "./dates.ts";
 import { type EvidenceRecord, readRecord } from "./evidence-entry.ts";
@@ -26,8 +27,6 @@ export class EvidenceLog {
   readonly entries: readonly LogEntry[];
   readonly sections: LogSection[];
   private readonly inFileOrder: readonly LogEntry[];
-  private readonly records = new Map<LogEntry, Evidence>();
-  private readonly brokenSeals = new Map<Evidence, boolean>();
   private readonly newestByClaim = new Map<string, Evidence>();
   /** Reads backwards only as far as the claims that were asked for, and never twice. */
   private readonly unindexed = this.backwards();
@@ -43,11 +42,9 @@ export class EvidenceLog {
     this.entries = oldestFirst(this.inFileOrder);
   }
 
-  read(entry: LogEntry): Evidence {
-    const evidence = this.records.get(entry) ?? { ...entry, ...readRecord(this.document, entry) };
-    this.records.set(entry, evidence);
-    return evidence;
-  }
+  readonly read = oncePer((entry: LogEntry): Evidence => ({ ...entry, ...readRecord(this.document, entry) }));
+
+  readonly isEdited = oncePer((evidence: Evidence): boolean => isSealBroken(evidence, this.document.path));
 
   /** More than one if the id is duplicated. */
   withId(id: string): Evidence[] {
@@ -56,12 +53,6 @@ export class EvidenceLog {
     let index = lastIndexAtOrBefore(this.entries, key, (entry) => entry.key);
     for (; this.entries[index]?.key === key; index--) found.unshift(this.read(this.entries[index] as LogEntry));
     return found;
-  }
-
-  isEdited(evidence: Evidence): boolean {
-    const isBroken = this.brokenSeals.get(evidence) ?? isSealBroken(evidence, this.document.path);
-    this.brokenSeals.set(evidence, isBroken);
-    return isBroken;
   }
 
   /** By their own times where all have one, since that is what a reader means by newest. */
@@ -168,15 +159,13 @@ export class EvidenceLog {
   }
 }
 
-export const evidenceLogOf = perDocument((document) => new EvidenceLog(document));
+export const evidenceLogOf = oncePer((document: Document) => new EvidenceLog(document));
 
 /** One run may serve thousands of items, and each of them asks. */
-const claimKeys = new WeakMap<string[], Set<string>>();
+const keysOf = oncePer((claims: string[]) => new Set(claims.map(wordingKey)));
 
 export function isFor({ claims }: EvidenceRecord, claim: string): boolean {
-  const keys = claimKeys.get(claims) ?? new Set(claims.map(wordingKey));
-  claimKeys.set(claims, keys);
-  return keys.has(wordingKey(claim));
+  return keysOf(claims).has(wordingKey(claim));
 }
 
 /** When two branches each add E-002, git keeps the heading once, so "keep both" leaves two entries under it. */

@@ -1,8 +1,9 @@
 // The sections that a task may do without. Only a top-level heading opens one: "Setup" and "Notes" are such common
 // words that as labels or subheadings they belong to whatever section they lie in.
 import { type Block, blocksOf } from "../markdown/blocks.ts";
-import { type Document, perDocument } from "../markdown/document.ts";
+import type { Document } from "../markdown/document.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import type { Item, Note } from "./model.ts";
 import { notesIn } from "./notes.ts";
 import type { Section } from "./sections.ts";
@@ -13,7 +14,7 @@ export type ExtraKind = keyof typeof EXTRA_HEADINGS;
 /** A heading, and what lies between it and the next. */
 export type Part = Pick<Section, "document" | "title" | "contentStart" | "blocks">;
 
-export const partsOf = perDocument((document): Part[] => {
+export const partsOf = oncePer((document: Document): Part[] => {
   const parts: Part[] = [];
   for (const block of blocksOf(document)) {
     if (block.kind === "heading") parts.push({ document, title: block, contentStart: block.end, blocks: [] });

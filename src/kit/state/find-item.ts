@@ -1,8 +1,9 @@
 import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import type { State } from "./load.ts";
-import type { Item } from "./model.ts";
+import { type Item, topDepthOf } from "./model.ts";
 
 /** "3.", "2.1", "(4)", "#5", "Step 6:" or "T007" at the start of a claim. "3 retries are made" has no label. */
 const LABEL =
@@ -10,13 +11,9 @@ const LABEL =
 
 const plainLabel = (label: string): string => label.toLowerCase().replace(/(?<!\d)0+(?=\d)/g, "");
 
-const numberings = new WeakMap<Item[], Map<string, Item[]>>();
-
 /** The items by the numbers that their writer gave them. A nested list counts from 1 again, so it gives none. */
-function numberingOf(items: Item[]): Map<string, Item[]> {
-  const known = numberings.get(items);
-  if (known) return known;
-  const topDepth = items.reduce((least, { depth }) => Math.min(least, depth), Number.POSITIVE_INFINITY);
+const numberingOf = oncePer((items: Item[]): Map<string, Item[]> => {
+  const topDepth = topDepthOf(items);
   const labelled = new Map<string, Item[]>();
   for (const item of items) {
     const listed = item.depth === topDepth ? item.listNumber : undefined;
@@ -25,9 +22,8 @@ function numberingOf(items: Item[]): Map<string, Item[]> {
       if (!labelled.get(label)?.push(item)) labelled.set(label, [item]);
     }
   }
-  numberings.set(items, labelled);
   return labelled;
-}
+});
 
 /** The items that their writer gave the number of this item's place, if this item is not among them. */
 function rivalsOf(items: Item[], item: Item): Item[] {

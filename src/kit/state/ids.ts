@@ -39,9 +39,10 @@ export function findEvidenceIds(text: string): string[] {
   });
 }
 
-export function nextId(prefix: "E" | "D", taken: readonly { id: string | undefined }[]): string {
-  const highest = taken.reduce((most, { id }) => Math.max(most, Number(/^\D+(\d+)$/.exec(id ?? "")?.[1] ?? 0)), 0);
-  return formatId(prefix, highest + 1);
+/** The ids after the highest of `taken`, by their place from 0. */
+export function freshIds(prefix: "E" | "D", taken: readonly { id: string }[]): (place: number) => string {
+  const highest = taken.reduce((most, { id }) => Math.max(most, Number(/^\D+(\d+)$/.exec(id)?.[1] ?? 0)), 0);
+  return (place) => formatId(prefix, highest + 1 + place);
 }
 
 function formatId(prefix: string, number: number): string {

@@ -1,6 +1,7 @@
 import { type Block, blocksOf, childrenOf } from "../markdown/blocks.ts";
-import { type Document, perDocument } from "../markdown/document.ts";
+import type { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import { commandIn, findAnnotations } from "./annotations.ts";
 import { readHeader } from "./header.ts";
 import { findEvidenceIds } from "./ids.ts";
@@ -35,7 +36,7 @@ export function markerOf({ kind, source }: Pick<Block, "kind" | "source">): Writ
   return { marker: isBlank ? "pending" : (MARKER_NAMES[match[1] ?? ""] ?? "other"), length: (bold ?? match)[0].length };
 }
 
-export const itemsOf = perDocument((document): Item[] => {
+export const itemsOf = oncePer((document: Document): Item[] => {
   const blocks = blocksOf(document);
   // Our own files have no legend that looks like items, unless a heading calls it one.
   const mayGuess = readHeader(document.text) === undefined;

@@ -55,7 +55,7 @@ export interface Judgement {
 
 export const MOST_NAMES = 10;
 const MOST_UNTESTED = 40;
-const FIELDS = new Set(["failed tests", "proof", "warning", "untested"]);
+export const JUDGED_FIELDS = new Set(["failed tests", "proof", "warning", "untested"]);
 
 export function storedSides({ strong, cleared, lines }: Verdict, sides: Sides): StoredSides {
   const keys = strong.map(({ key, version }) => `${key}.${version}`).join(",") || "-";
@@ -157,7 +157,7 @@ export function isJudgementEdited(fields: readonly Field[]): boolean {
 }
 
 function hashOf(fields: readonly Field[]): string {
-  const own = fields.filter(({ name }) => FIELDS.has(name));
+  const own = fields.filter(({ name }) => JUDGED_FIELDS.has(name));
   return shortKey(
     ...own.map(({ name, source }) =>
       `${name}${readText(source)}${JSON.stringify(readKeys(source))}`.replace(/[\s`]+/g, ""),

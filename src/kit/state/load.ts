@@ -4,7 +4,7 @@ import { Document } from "../markdown/document.ts";
 import { findDeepBrackets, MAX_FILE_MEGABYTES, nestingError } from "../markdown/limits.ts";
 import { outlineOf, textBlockAt } from "../markdown/outline.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
-import { EvidenceLog, evidenceLogOf } from "./evidence-log.ts";
+import { type EvidenceLog, evidenceLogOf } from "./evidence-log.ts";
 import { extraCommand, extraNotes, withDefaultCheck } from "./extras.ts";
 import { FILE_KINDS, type FileKind, type Task } from "./find.ts";
 import { checkFormatVersion, readHeader } from "./header.ts";
@@ -12,7 +12,6 @@ import { itemsOf } from "./items.ts";
 import type { Item, Note } from "./model.ts";
 import { notesOf } from "./notes.ts";
 import { readOwnHeadings } from "./own-headings.ts";
-import type { SectionKind } from "./section-names.ts";
 import { findSections, isUnfilled, type Section, sectionText } from "./sections.ts";
 
 export type Documents = Partial<Record<FileKind, Document>>;
@@ -74,31 +73,27 @@ export function checkedDocument(document: Document): Document {
 
 export function readState(task: Task, documents: Documents): State {
   const { state, handoff, decisions, evidence } = documents;
-  const inEitherFile = (kind: SectionKind): string[] =>
-    [...notesOf(handoff, kind), ...notesOf(state, kind)].map(({ text }) => text);
+  const textsOf = (...lists: Note[][]): string[] => lists.flat().map(({ text }) => text);
   const defaultCheck = extraCommand(state, "check");
   return {
     task,
     documents,
     header: readHeader(state?.text ?? "")?.values ?? {},
     goal: sectionText(findSections(state, "goal")[0]),
-    request:
-      extraNotes(state, "request")
-        .map(({ text }) => text)
-        .join("\n") || undefined,
+    request: textsOf(extraNotes(state, "request")).join("\n") || undefined,
     setup: extraCommand(state, "setup"),
     defaultCheck,
-    scope: notesOf(state, "scope").map(({ text }) => text),
+    scope: textsOf(notesOf(state, "scope")),
     phase: sectionText(findSections(state, "phase")[0]),
     items: state ? withDefaultCheck(itemsOf(state), defaultCheck) : [],
     blockers: notesOf(state, "blockers"),
     lastUpdated: sectionText(findSections(state, "lastUpdated")[0]),
     nextStep: sectionText(nextStepSection(documents)),
-    doNot: inEitherFile("doNot"),
-    deadEnds: inEitherFile("deadEnds"),
-    notes: [handoff, state].flatMap((document) => extraNotes(document, "notes").map(({ text }) => text)),
+    doNot: textsOf(notesOf(handoff, "doNot"), notesOf(state, "doNot")),
+    deadEnds: textsOf(notesOf(handoff, "deadEnds"), notesOf(state, "deadEnds")),
+    notes: textsOf(extraNotes(handoff, "notes"), extraNotes(state, "notes")),
     decisions: decisions ? decisionsOf(decisions) : [],
-    evidence: evidence ? evidenceLogOf(evidence) : new EvidenceLog(new Document(task.files.evidence, "")),
+    evidence: evidenceLogOf(evidence ?? new Document(task.files.evidence, "")),
   };
 }
 

@@ -36,9 +36,13 @@ export interface Item extends Span {
   inlineEvidence?: string | undefined;
   verifyStep?: string | undefined;
   /** The verification step, if it is a command. */
+  verifyCommand?: string | undefined;
   /** Whether its check is only the task's default. */
   hasDefaultCheck?: boolean;
-  verifyCommand?: string | undefined;
+}
+
+export function topDepthOf(items: readonly Item[]): number {
+  return items.reduce((least, { depth }) => Math.min(least, depth), Number.POSITIVE_INFINITY);
 }
 
 /** One entry of a list section, such as a blocker or a Do NOT. */

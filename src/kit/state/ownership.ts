@@ -12,6 +12,10 @@ export function peek(path: string | undefined): string | undefined {
   }
 }
 
+export function peekHeader(path: string): Record<string, string> {
+  return readHeader(peek(path) ?? "")?.values ?? {};
+}
+
 function titleOf(text: string): string | undefined {
   return /^# +(.*\S)/m.exec(text)?.[1];
 }

@@ -6,7 +6,7 @@ import { isJudgementEdited } from "./judgement.ts";
 import { type Field, fieldText } from "./log-fields.ts";
 
 /** Part of the format: a change here breaks every stored seal. Other fields, such as a reviewer's note, may be added. */
-const SEALED_FIELDS = new Set([
+export const SEALED_FIELDS = new Set([
   ...["time", "action", "folder", "result", "status", "exit code", "tests passed", "attested by", "item"],
   ...["covers", "covers pattern", "output", "fingerprint"],
 ]);

@@ -88,8 +88,10 @@ export function recogniseSection(title: string): SectionName | undefined {
     /^[^a-zA-Z\u00c0-\u1fff\u3040-\ud7af]*(?:(?:[一二三四五六七八九十]+|[IVX]+|[A-H])[、.)）]\s*)?/,
     "",
   );
+  const whole = BY_NAME.get(squeeze(bare));
+  if (whole) return whole;
   const [lead = ""] = bare.split(/[(（[【:：]| [-–—] /);
-  for (const candidate of [bare, lead, ...lead.split(/[/|｜·]|(?<=[a-z]) (?=[\u3040-\ud7af])/)]) {
+  for (const candidate of [lead, ...lead.split(/[/|｜·]|(?<=[a-z]) (?=[\u3040-\ud7af])/)]) {
     const name = BY_NAME.get(squeeze(candidate));
     if (name) return name;
   }

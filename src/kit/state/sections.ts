@@ -1,6 +1,7 @@
 import { type Block, blocksOf } from "../markdown/blocks.ts";
-import { type Document, perDocument } from "../markdown/document.ts";
+import type { Document } from "../markdown/document.ts";
 import { readText, withoutComments } from "../markdown/inline.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import { findDate } from "./dates.ts";
 import {
   recogniseLabel,
@@ -20,7 +21,7 @@ export interface Section extends SectionName {
   blocks: Block[];
 }
 
-const sectionsOf = perDocument((document): Section[] => {
+const sectionsOf = oncePer((document: Document): Section[] => {
   const named = readSections(document, []);
   const isFilled = (kind: SectionKind): boolean => named.some((one) => one.kind === kind && !isUnfilled(one));
   const lacking = LOOSE_KINDS.filter((kind) => !isFilled(kind));
@@ -43,15 +44,15 @@ const OUR_HEADINGS = /^(?:Task State|Handoff|Resume In .?<30 Seconds)$/;
 
 function readSections(document: Document, loose: LooseKinds): Section[] {
   const blocks = blocksOf(document);
-  const headed = new Set(
-    blocks.map((block) => (block.kind === "heading" ? sectionAtHeading(document, block, loose)?.kind : undefined)),
-  );
+  const headings = blocks.filter(({ kind }) => kind === "heading");
+  const atHeading = new Map(headings.map((block) => [block, sectionAtHeading(document, block, loose)]));
+  const headed = new Set(Array.from(atHeading.values(), (section) => section?.kind));
   const sections: Section[] = [];
   let underHeading: Section | undefined;
   let underLabel: Section | undefined;
   for (const block of blocks.flatMap(splitAtLabels)) {
     if (block.kind === "heading") {
-      const section = sectionAtHeading(document, block, loose);
+      const section = atHeading.get(block);
       const level = underHeading?.title.level ?? 0;
       // Everything lies below a level-one heading, so depth says nothing there.
       const isSubheading = !section && block.level > level && (level > 1 || underHeading?.blocks.length === 0);

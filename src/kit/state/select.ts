@@ -1,12 +1,10 @@
-import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { isInside } from "../../system/files.ts";
 import { currentBranch } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
-import { decodeText } from "../../system/text-file.ts";
 import { ARCHIVE_FOLDER, findProject, namesakesIn, type Project, type Task } from "./find.ts";
-import { readHeader } from "./header.ts";
+import { peekHeader } from "./ownership.ts";
 
 export interface Where {
   cwd: string;
@@ -42,18 +40,9 @@ export function defaultTask({ tasks, repository }: Project, cwd: string): Task |
   const enclosing = tasks.find(({ name, folder }) => name !== undefined && isInside(folder, resolve(cwd)));
   const branch = repository && currentBranch(repository);
   if (enclosing || !branch) return enclosing;
-  const started = tasks.filter((task) => branchOf(task) === branch);
+  const started = tasks.filter(({ files }) => peekHeader(files.state).branch === branch);
   const named = tasks.filter(({ name }) => name === branch.replaceAll("/", "-") || name === branch.split("/").at(-1));
   return [started, named].find((candidates) => candidates.length === 1)?.[0];
-}
-
-function branchOf({ files }: Task): string | undefined {
-  try {
-    return readHeader(decodeText(readFileSync(files.state), files.state).text)?.values.branch;
-  } catch {
-    // Loading the task reports an unreadable file; here it only cannot be this branch's.
-    return undefined;
-  }
 }
 
 export function namedTask(project: Project, name: string): Task {

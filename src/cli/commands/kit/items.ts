@@ -1,6 +1,6 @@
-import { requireText } from "../../../kit/edit/draft.ts";
-import { importPlan } from "../../../kit/edit/import-plan.ts";
-import { addItems, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
+import { editTask, requireText } from "../../../kit/edit/draft.ts";
+import { addPlan } from "../../../kit/edit/import-plan.ts";
+import { appendItem, attestItem, dropItem, markDone } from "../../../kit/edit/items.ts";
 import { globFromRoot } from "../../../kit/evidence/globs.ts";
 import type { Task } from "../../../kit/state/find.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
@@ -18,7 +18,7 @@ const VERIFICATION_OPTIONS = {
   step: { value: "TEXT", help: "How to verify it, where no command can" },
 } as const;
 
-export const WHY_OPTION = {
+const WHY_OPTION = {
   why: { value: "TEXT", help: "Why the item's VERIFY command is being replaced; recorded as a decision" },
 } as const;
 
@@ -49,17 +49,15 @@ export const add = defineCommand({
     const task = taskOf(invocation);
     if (options.from !== undefined) {
       const plan = await loadPlan(options.from, io, task.root);
-      const imported = await importPlan(task, plan);
+      const imported = await editTask(task, (draft) => addPlan(draft, plan));
       const json = { items: imported.added.map(itemJson), known: imported.known };
       return { json, text: describeImport(imported), remarks: planRemarks(plan) };
     }
     const root = findRepository(task.root)?.root ?? task.root;
     const covers = options.covers.map((glob) => globFromRoot(requireText(glob, "--covers"), io.cwd, root));
     const marker = assumption ? "assumption" : "pending";
-    const items = await addItems(
-      task,
-      args.map((text) => ({ text, verify, step, folder: folderIn(task, io.cwd), marker, covers, after })),
-    );
+    const shared = { verify, step, folder: folderIn(task, io.cwd), marker, covers, after } as const;
+    const items = await editTask(task, (draft) => args.map((text) => appendItem(draft, { ...shared, text })));
     const mayBeUnquoted = args.length > 1 && args.every((text) => !/\s/.test(text));
     const remarks = mayBeUnquoted ? ["Each word became an item. Put quotes around an item that has spaces."] : [];
     const json = items.map(itemJson);
@@ -90,7 +88,7 @@ export const drop = defineCommand({
   details: `${ITEM_HELP} Later items move up by one.`,
   options: { why: { value: "TEXT", required: true, help: "Why it is no longer needed" }, ...TASK_OPTION },
   async run(invocation) {
-    const { item, decision } = await dropItem(taskOf(invocation), invocation.args[0] ?? "", invocation.options);
+    const { item, decision } = await dropItem(taskOf(invocation), invocation.args[0] ?? "", invocation.options.why);
     const text = `Dropped item ${describeItem(item)}, recorded as ${decision}. Later items moved up by one.`;
     return { json: { item: itemJson(item), decision }, text, remarks: redactionRemarks(invocation) };
   },

@@ -3,11 +3,11 @@ import { formatFindings, formatSummary } from "../../../kit/check/format-text.ts
 import { reportFinding } from "../../../kit/check/report.ts";
 import { needsMending, summariseTask } from "../../../kit/check/task-view.ts";
 import { applyCheckpoint, type Checkpoint } from "../../../kit/edit/checkpoint.ts";
-import { recordDecision } from "../../../kit/edit/decide.ts";
+import { addDecision } from "../../../kit/edit/decide.ts";
 import { editTask } from "../../../kit/edit/draft.ts";
 import { finishTask } from "../../../kit/edit/finish.ts";
 import { finaliseHandoff } from "../../../kit/edit/handoff.ts";
-import { initTask, rootForNewTask } from "../../../kit/edit/init.ts";
+import { initTask, rootForNewTask, type StartedTask } from "../../../kit/edit/init.ts";
 import { addNote } from "../../../kit/edit/note.ts";
 import { findProject, type Task } from "../../../kit/state/find.ts";
 import { describeItem } from "../../../kit/state/find-item.ts";
@@ -19,6 +19,7 @@ import { relativePath } from "../../../system/files.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
 import { listSome, oneLine, plural, shellJoin, shellQuote } from "../../../system/text.ts";
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
+import type { Io } from "../../frame/io.ts";
 import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
 import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
 import { describeVerification, verifyLive } from "./verify.ts";
@@ -44,6 +45,18 @@ const CHECKPOINT_OPTIONS = {
   ...TASK_OPTION,
 } as const;
 
+/** `unsaved` tells of a cut-off session's work, which the new task must not hide. Paths are from the caller's folder. */
+async function startTask(io: Io, start: () => Promise<StartedTask>) {
+  const { lookBeforeInit } = await import("../../../hosts/unsaved/before-init.bundle.ts");
+  const keepCutOffWork = await lookBeforeInit(io.cwd, io.env);
+  const started = await start();
+  const { goal = "", lastUpdated = "" } = loadState(started.task);
+  const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) =>
+    paths.map((path) => relativePath(io.cwd, path)),
+  );
+  return { ...started, created, kept, pointers, goal, unsaved: keepCutOffWork(started.task, lastUpdated) };
+}
+
 export const init = defineCommand({
   name: "init",
   details: `It never overwrites a file, and needs --goal or --from.\n${PLAN_FORMATS}`,
@@ -64,36 +77,25 @@ export const init = defineCommand({
       (plan && `Carry out the plan that starts with "${oneLine(plan.items[0]?.text ?? "", 80)}"`);
     if (goal === undefined)
       throw new KitError("usage", "Missing --goal TEXT, or --from FILE. See `agent-handoff init --help`.");
-    const { lookBeforeInit } = await import("../../../hosts/unsaved/before-init.bundle.ts");
-    const keepCutOffWork = await lookBeforeInit(io.cwd, io.env);
     const [pointer, by] = [!options["no-pointer"], authorOf(io.env)];
-    const started = await initTask({ ...options, plan, cwd: io.cwd, goal, task: name, pointer, by });
-    const unsaved = keepCutOffWork(started.task, loadState(started.task).lastUpdated ?? "");
-    const [created = [], kept = [], pointers = []] = [started.created, started.kept, started.pointers].map((paths) =>
-      paths.map((path) => relativePath(io.cwd, path)),
+    const { task, created, kept, pointers, isFolded, imported, unsaved } = await startTask(io, () =>
+      initTask({ ...options, plan, cwd: io.cwd, goal, task: name, pointer, by }),
     );
-    const [usual, other] = check ? [] : usualChecks(started.task.root, started.task.root, io.env).commands;
+    const [usual, other] = check ? [] : usualChecks(task.root, task.root, io.env).commands;
     const lines = [
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}, so that any agent finds the task.`,
-      started.isFolded && "Added a line to .gitattributes, so that pull requests fold the log.",
-      started.imported && `${describeImport(started.imported)} Goal: ${oneLine(redactSecrets(goal), 100)}`,
+      isFolded && "Added a line to .gitattributes, so that pull requests fold the log.",
+      imported && `${describeImport(imported)} Goal: ${oneLine(redactSecrets(goal), 100)}`,
       usual &&
         !other &&
         `To check every item with the project's tests: agent-handoff checkpoint --check ${shellQuote(usual)}`,
-      `Next: agent-handoff ${plan ? "resume" : `add TEXT${check ? "" : " --verify COMMAND"}`}${started.task.name ? ` --task ${started.task.name}` : ""}`,
+      `Next: agent-handoff ${plan ? "resume" : `add TEXT${check ? "" : " --verify COMMAND"}`}${task.name ? ` --task ${task.name}` : ""}`,
       unsaved && `\n${unsaved.trimEnd()}`,
     ];
     return {
-      json: {
-        task: started.task.name ?? null,
-        created,
-        kept,
-        pointers,
-        unsaved,
-        items: started.imported?.added.map(itemJson),
-      },
+      json: { task: task.name ?? null, created, kept, pointers, unsaved, items: imported?.added.map(itemJson) },
       text: lines.filter(Boolean).join("\n"),
       remarks: [...redactionRemarks(invocation), ...(plan ? planRemarks(plan) : [])],
     };
@@ -110,7 +112,8 @@ export const decide = defineCommand({
     ...TASK_OPTION,
   },
   async run(invocation) {
-    const { id } = await recordDecision(taskOf(invocation), { ...invocation.options, text: invocation.args[0] ?? "" });
+    const decision = { ...invocation.options, text: invocation.args[0] ?? "" };
+    const id = await editTask(taskOf(invocation), (draft) => addDecision(draft, decision));
     return { json: { id }, text: `Recorded ${id}.`, remarks: redactionRemarks(invocation) };
   },
 });
@@ -121,7 +124,7 @@ export const note = defineCommand({
   details: "It goes into HANDOFF.md and into the brief. `checkpoint --remove TEXT` takes it out.",
   options: TASK_OPTION,
   async run(invocation) {
-    const added = await addNote(taskOf(invocation), invocation.args[0] ?? "");
+    const added = await editTask(taskOf(invocation), (draft) => addNote(draft, invocation.args[0] ?? ""));
     return { json: { added }, text: added ? "Noted." : "Already noted.", remarks: redactionRemarks(invocation) };
   },
 });
@@ -154,15 +157,10 @@ async function taskToSave(
   const { options, io } = invocation;
   if (findProject(io.cwd).tasks.length > 0) return { task: taskOf(invocation), opening: "" };
   const { startFromSession } = await import("../../../hosts/recover/start-task.bundle.ts");
-  const { lookBeforeInit } = await import("../../../hosts/unsaved/before-init.bundle.ts");
-  const keepCutOffWork = await lookBeforeInit(io.cwd, io.env);
-  const { task, created, pointers } = await startFromSession(
-    { cwd: io.cwd, env: io.env, remark: (text) => io.stderr(`${text}\n`) },
-    { ...checkpointFrom(invocation), task: options.task ?? (io.env.AGENT_HANDOFF_TASK || undefined) },
-  );
-  const { goal = "", lastUpdated = "" } = loadState(task);
-  const written = [...created, ...pointers].map((path) => relativePath(io.cwd, path)).join(", ");
-  const unsaved = keepCutOffWork(task, lastUpdated) ?? "";
+  const context = { cwd: io.cwd, env: io.env, remark: (text: string) => io.stderr(`${text}\n`) };
+  const first = { ...checkpointFrom(invocation), task: options.task ?? (io.env.AGENT_HANDOFF_TASK || undefined) };
+  const { task, created, pointers, goal, unsaved = "" } = await startTask(io, () => startFromSession(context, first));
+  const written = [...created, ...pointers].join(", ");
   return { task, opening: `${unsaved}Started a task (${written}). Goal: ${oneLine(goal, 160)}\n` };
 }
 

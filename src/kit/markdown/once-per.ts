@@ -1,0 +1,8 @@
+/** Runs `read` once for each object, so that an edit to one file does not parse the others again. */
+export function oncePer<Key extends object, Result>(read: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, read(key));
+    return results.get(key) as Result;
+  };
+}
