@@ -2,8 +2,9 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { startedTask, verifiedTask } from "../kit/copied-tasks.ts";
 import { repositoryRoot, startProgram } from "../support/scratch.ts";
-import { CHECK, rulesOf, startedTask, verifiedTask } from "../support/tasks.ts";
+import { CHECK, rulesOf } from "../support/tasks.ts";
 
 const LAUNCHER = join(repositoryRoot, "bin/agent-handoff.cjs");
 
@@ -33,7 +34,8 @@ test("SIGKILL before any step that changes the disk leaves readable files and no
     for (const name of ["renameSync", "rmdirSync", "fsyncSync", "utimesSync"]) {
       const real = fs[name];
       fs[name] = (...args) => {
-        if (!String(args[0]).includes("/dist/") && --left === 0) process.kill(process.pid, "SIGKILL");
+        const isInProject = name === "fsyncSync" || String(args[0]).startsWith(process.cwd());
+        if (isInProject && --left === 0) process.kill(process.pid, "SIGKILL");
         return real(...args);
       };
     }`;

@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { gitProject, plainProject } from "../../support/scratch.ts";
-import { rulesOf, verifiedTask, writtenFiles } from "../../support/tasks.ts";
-import { builtOnce } from "./built-once.ts";
+import { rulesOf, writtenFiles } from "../../support/tasks.ts";
+import { copiesOf, verifiedTask } from "../copied-tasks.ts";
 
 describe.each([
   ["HANDOFF.md", "# On-call handoff\n\n## Next steps\n\nPass the pager on.\n"],
@@ -103,7 +103,7 @@ const COMMANDS = [
   ["init", "--goal", "Again"],
 ];
 
-const plannedTask = builtOnce(async () => {
+const plannedTask = copiesOf(async () => {
   const project = plainProject();
   await project.must("init", "--goal", "G", "--check", "test -d .");
   await project.must("checkpoint", "--phase", "One");

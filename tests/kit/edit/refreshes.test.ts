@@ -1,17 +1,16 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { standingsAfter, standingsOf } from "../../support/checks.ts";
-import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
-import { builtOnce } from "./built-once.ts";
+import { CHECK, rulesOf } from "../../support/tasks.ts";
+import { startedTask, verifiedTask } from "../copied-tasks.ts";
 
-const [started, verified] = [startedTask, verifiedTask].map(builtOnce);
 const idsIn = (text) => [...text.matchAll(/^### E-0*(\d+)/gm)].map(([, number]) => Number(number));
 const logOf = (project) => project.read("EVIDENCE_LOG.md");
 const refresh = (project, text) => project.write({ "sum.txt": `good ${text}` }).run(["verify", "--stale"]);
 
 describe("a refresh that tells nothing new", () => {
   test("is a short entry that the next one replaces, and leaves the item as it was", async () => {
-    const project = await verified();
+    const project = await verifiedTask();
     const [state, log] = [project.read("TASK_STATE.md"), logOf(project)];
     for (const round of [1, 2, 3]) await refresh(project, round);
     expect(idsIn(logOf(project))).toEqual([1, 4]);
@@ -26,7 +25,7 @@ describe("a refresh that tells nothing new", () => {
   });
 
   test("stays if a decision cites it or someone wrote in it, and is not believed once edited", async () => {
-    const project = await verified();
+    const project = await verifiedTask();
     await refresh(project, 2);
     await project.must("decide", "Ship what E-002 ran on", "--why", "It is enough");
     await refresh(project, 3);
@@ -37,7 +36,7 @@ describe("a refresh that tells nothing new", () => {
   });
 
   test("is a whole entry when it fails, follows a failure, or has lost a test", async () => {
-    const project = await verified();
+    const project = await verifiedTask();
     await project.write({ "sum.txt": "bad" }).run(["verify", "--stale"]);
     await project.write({ "sum.txt": "good" }).must("verify", "1");
     await refresh(project.write({ "cases.txt": "a\n" }), "again");
@@ -46,7 +45,7 @@ describe("a refresh that tells nothing new", () => {
   });
 
   test("serves each of two items that share a command and cover different files", async () => {
-    const project = await started();
+    const project = await startedTask();
     await project.must("verify", "1", "--covers", "sum.txt", "--", ...CHECK);
     await project.must("verify", "2", "--covers", "other.txt", "--", ...CHECK);
     for (const round of [1, 2]) await refresh(project.write({ "other.txt": `good ${round}` }), round);
@@ -59,7 +58,7 @@ describe("a refresh that tells nothing new", () => {
 });
 
 test("finish leaves out superseded refreshes, and keeps red runs, first passes and whatever is cited", async () => {
-  const project = await started();
+  const project = await startedTask();
   await project.write({ "sum.txt": "bad" }).run(["verify", "1", "--", ...CHECK]);
   await project.write({ "sum.txt": "good" }).must("verify", "1");
   await project.must("verify", "1", "--why", "Seen once more");
@@ -75,7 +74,7 @@ test("finish leaves out superseded refreshes, and keeps red runs, first passes a
 });
 
 test("--stale goes on past each item that it cannot run, and says why", async () => {
-  const project = (await started()).write({ "old.txt": "", "sub/a.txt": "" });
+  const project = (await startedTask()).write({ "old.txt": "", "sub/a.txt": "" });
   await project.must("add", "Logs in", "Still adds");
   await project.must("verify", "1", "--no-prove", "--covers", "old.txt", "--", ...CHECK);
   await project.at("sub").must("verify", "2", "--no-prove", "--", "cat", "a.txt");
@@ -93,7 +92,7 @@ test("--stale goes on past each item that it cannot run, and says why", async ()
 });
 
 test("--all runs each command once, goes on past a failure, and names the items that have no check", async () => {
-  const project = await started();
+  const project = await startedTask();
   expect(await project.run(["verify", "--all"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("no command"),
@@ -114,7 +113,7 @@ test("--all runs each command once, goes on past a failure, and names the items 
 });
 
 test("handoff --verify refreshes what is stale, and hands over what then fails as [~]", async () => {
-  const project = await verified();
+  const project = await verifiedTask();
   const handOff = (files, ...args) => project.write(files).run(["handoff", "--json", "--next", "Review", ...args]);
   expect((await handOff({ "new.txt": "" }, "--verify")).json.runs).toEqual([]);
   expect((await handOff({ "sum.txt": "good!" })).json.stale).toEqual([1]);

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { mergeFile } from "../../../src/kit/merge/merge-file.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { rulesOf, verifiedTask } from "../../support/tasks.ts";
-import { builtOnce } from "../edit/built-once.ts";
+import { rulesOf } from "../../support/tasks.ts";
+import { copiesOf, verifiedTask } from "../copied-tasks.ts";
 
 /** Two branches of one task, each with its own verified item, decisions, Do NOT and next step. */
-const branched = builtOnce(async () => {
+const branched = copiesOf(async () => {
   const project = gitProject({ "has.sh": 'test -f "$1"\n' });
   await project.must("init", "--goal", "Read more formats");
   await project.must("add", "Documented");

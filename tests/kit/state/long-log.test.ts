@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { lengthenLog } from "../../bench/sample-tasks.ts";
-import { CHECK, rulesOf, startedTask, stateOf, verifiedTask } from "../../support/tasks.ts";
+import { CHECK, rulesOf, stateOf } from "../../support/tasks.ts";
+import { startedTask, verifiedTask } from "../copied-tasks.ts";
 
 test("a long log gives the same findings and brief as a short one", async () => {
   const project = await startedTask();
   await project.must("add", "金额以分计 à\u00a0l’unité");
-  await project.must("verify", "3", "--", "sh", "-c", "echo '✔ 通过'; sh check.sh");
-  await project.must("verify", "1", "--", ...CHECK);
+  await project.must("verify", "3", "--no-prove", "--", "sh", "-c", "echo '✔ 通过'; sh check.sh");
+  await project.must("verify", "1", "--no-prove", "--", ...CHECK);
   await project.run(["verify", "1", "--", "sh", "-c", "echo ✘; false", "--why", "w"]);
   project
     .replace("TASK_STATE.md", "[ ] Rounding is even", "[x] Rounding is even (EVIDENCE: E-050)")
