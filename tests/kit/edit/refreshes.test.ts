@@ -46,8 +46,8 @@ describe("a refresh that tells nothing new", () => {
 
   test("serves each of two items that share a command and cover different files", async () => {
     const project = await startedTask();
-    await project.must("verify", "1", "--covers", "sum.txt", "--", ...CHECK);
-    await project.must("verify", "2", "--covers", "other.txt", "--", ...CHECK);
+    await project.must("verify", "1", "--no-prove", "--covers", "sum.txt", "--", ...CHECK);
+    await project.must("verify", "2", "--no-prove", "--covers", "other.txt", "--", ...CHECK);
     for (const round of [1, 2]) await refresh(project.write({ "other.txt": `good ${round}` }), round);
     expect(idsIn(logOf(project))).toEqual([1, 2, 5, 6]);
     expect(await standingsAfter(project, "new.txt", "sum.txt")).toEqual({
@@ -59,13 +59,13 @@ describe("a refresh that tells nothing new", () => {
 
 test("finish leaves out superseded refreshes, and keeps red runs, first passes and whatever is cited", async () => {
   const project = await startedTask();
-  await project.write({ "sum.txt": "bad" }).run(["verify", "1", "--", ...CHECK]);
-  await project.write({ "sum.txt": "good" }).must("verify", "1");
-  await project.must("verify", "1", "--why", "Seen once more");
+  await project.write({ "sum.txt": "bad" }).run(["verify", "1", "--no-prove", "--", ...CHECK]);
+  await project.write({ "sum.txt": "good" }).must("verify", "1", "--no-prove");
+  await project.must("verify", "1", "--no-prove", "--why", "Seen once more");
   await refresh(project, 4);
-  await project.must("verify", "2", "--", ...CHECK);
-  await project.must("verify", "2", "--as", "Rounding is even");
-  await project.must("verify", "2", "--as", "Rounding is even");
+  await project.must("verify", "2", "--no-prove", "--", ...CHECK);
+  await project.must("verify", "2", "--no-prove", "--as", "Rounding is even");
+  await project.must("verify", "2", "--no-prove", "--as", "Rounding is even");
   await refresh(project, 8);
   expect(idsIn(logOf(project))).toEqual([1, 2, 3, 5, 6, 7, 8]);
   const { archive } = (await project.must("finish", "--json")).json;
