@@ -6,8 +6,7 @@ import { KitError } from "../../system/errors.ts";
 import { isHeaderValue } from "../../system/network.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
 import type { StoreLocation } from "../store/location.ts";
-import type { Sql } from "../store/sql.ts";
-import { insertRow } from "../store/sql.ts";
+import { insertRow, type Sql } from "../store/sql.ts";
 import { fetchCard } from "./card.ts";
 import { agentUrlOf, type Peer } from "./peer.ts";
 import { isSealed, seal, unseal } from "./sealing.ts";
@@ -42,12 +41,8 @@ export const registerAgent = defineOperation({
     const stored = authenticated ? await seal(JSON.stringify(headers), url, context.env) : NO_HEADERS;
     await sealClearOnes(context);
     await store.transaction(async (transaction) => {
-      await insertRow(
-        transaction,
-        "a2a_agents",
-        { url, name, description, skills: JSON.stringify(skills), headers: stored },
-        "url",
-      );
+      const row = { url, name, description, skills: JSON.stringify(skills), headers: stored };
+      await insertRow(transaction, "a2a_agents", row, "url");
       await transaction.record({ type: "agent_registered", subject: url, data: { agentUrl: url, authenticated } });
     });
     return { registered: true as const, name, url, description, skills, authenticated };

@@ -82,36 +82,29 @@ export async function connect(peer: Peer, endpoint: Endpoint): Promise<AgentClie
 }
 
 function readReply(reply: Task | Message, clean: (text: string) => string): A2aTask {
-  const textOf = (parts: Part[] = []): string => clean(parts.flatMap(partText).join("\n"));
-  const filesOf = (parts: Part[] = []): BinaryFile[] =>
-    parts.flatMap(({ content, filename }) =>
+  const contentOf = (parts: Part[] = []): Pick<A2aTask, "text" | "files"> => ({
+    text: clean(parts.flatMap(partText).join("\n")),
+    files: parts.flatMap(({ content, filename }) =>
       content?.$case === "raw" && !isText(content.value) ? { name: clean(filename), bytes: content.value } : [],
-    );
+    ),
+  });
+  const { contextId } = reply;
   if ("messageId" in reply) {
-    return {
-      id: "",
-      contextId: reply.contextId,
-      state: "completed",
-      text: textOf(reply.parts),
-      files: filesOf(reply.parts),
-      stamp: "",
-      artifacts: [],
-    };
+    return { id: "", contextId, state: "completed", ...contentOf(reply.parts), stamp: "", artifacts: [] };
   }
-  const { id, contextId, status, history = [] } = reply;
+  const { id, status, history = [] } = reply;
   const state = status && STATES[status.state];
   if (!id || !status || !state) throw new Error("its task has no id, or no known state");
   const artifacts = (reply.artifacts ?? []).map(({ name, description, parts }) => ({
     name: clean(name ?? "") || undefined,
     description: clean(description ?? "") || undefined,
-    text: textOf(parts) || undefined,
-    files: filesOf(parts),
+    ...contentOf(parts),
   }));
   // Some agents answer only in the history.
   const isSilent = state === "completed" && artifacts.length === 0;
   const said = status.message ?? (isSilent ? history.findLast(({ role }) => role === Role.ROLE_AGENT) : undefined);
   const stamp = `${status.timestamp ?? ""} ${status.message?.messageId ?? ""}`;
-  return { id, contextId, state, text: textOf(said?.parts), files: filesOf(said?.parts), stamp, artifacts };
+  return { id, contextId, state, ...contentOf(said?.parts), stamp, artifacts };
 }
 
 function partText({ content }: Part): string | [] {

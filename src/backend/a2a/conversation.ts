@@ -1,15 +1,14 @@
 // One job's exchange with its agent. All that a later supervisor needs is saved, so it can die at any point.
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, KitError, messageOf } from "../../system/errors.ts";
+import { hasCode, messageOf } from "../../system/errors.ts";
 import { clipBytes, printable } from "../../system/text.ts";
 import type { Supervision } from "../jobs/extensions.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
 import { appendLog } from "../jobs/logs.ts";
 import { getJob } from "../jobs/table.ts";
-import { peerAt } from "./agents.ts";
 import { fetchCard } from "./card.ts";
 import type { A2aTask } from "./client.bundle.ts";
-import { agentUrlFor, cancelRemotely, clientFor, type Remote, remoteOf } from "./remote.ts";
+import { cancelRemotely, clientFor, peerOf, type Remote, remoteOf } from "./remote.ts";
 
 const FIRST_POLL_MS = 100;
 const LONGEST_POLL_MS = 5000;
@@ -17,6 +16,12 @@ const LEAST_SEND_MS = 5000;
 const AFTER_CANCEL_MS = 30_000;
 /** Just after an answer, an agent may still show the question. Later than this, it is asking again. */
 const STALE_QUESTION_MS = 10_000;
+
+export class JobTimedOut extends Error {
+  constructor({ spec }: Job, outage?: string) {
+    super(`timed out after ${spec.timeoutMs} ms${outage ? `. ${outage}` : ""}`);
+  }
+}
 
 export function saveRemote(supervision: Supervision, change: Remote): Promise<void> {
   return supervision.save({ remote: { ...remoteOf(supervision.job), ...change } });
@@ -28,7 +33,7 @@ export async function send(supervision: Supervision, text: string): Promise<A2aT
   const { taskId, contextId, endpoint, turns = "0" } = remoteOf(job);
   const since = String(Date.now());
   if (!endpoint) {
-    const card = await fetchCard(await peerAt(context, agentUrlFor(job)), signal);
+    const card = await fetchCard(await peerOf(context, job), signal);
     await saveRemote(supervision, { endpoint: JSON.stringify(card.endpoint) });
   }
   const client = await clientFor(context, supervision.job);
@@ -58,15 +63,11 @@ async function withinJobTime(
   try {
     return await request(limit.signal);
   } catch (error) {
-    throw limit.signal.aborted ? new KitError("failed", timeOutOf(job)) : error;
+    throw limit.signal.aborted ? new JobTimedOut(job) : error;
   } finally {
     signal.removeEventListener("abort", windUp);
     for (const timer of timers) clearTimeout(timer);
   }
-}
-
-export function timeOutOf({ spec }: Job): string {
-  return `timed out after ${spec.timeoutMs} ms`;
 }
 
 /** A person may answer days later, just as the agent restarts. Their answer is worth more than one try. */
@@ -83,10 +84,8 @@ export async function sendAnswer(supervision: Supervision, text: string): Promis
   }
 }
 
-export type Standstill = { task: A2aTask } | { task?: undefined; outage?: string };
-
-/** Polls until the agent has ended or asks something. No A2A task means that the job's time is up. */
-export async function follow(supervision: Supervision, known: A2aTask | undefined): Promise<Standstill> {
+/** Polls until the agent has ended or asks something. */
+export async function follow(supervision: Supervision, known: A2aTask | undefined): Promise<A2aTask> {
   const { job, context, signal } = supervision;
   const { taskId = "", answered, since } = remoteOf(job);
   const deadline = Number(since) + timeLeftMs(job);
@@ -106,8 +105,8 @@ export async function follow(supervision: Supervision, known: A2aTask | undefine
     logged = line;
     const isStale =
       task?.state === "input-required" && task.stamp === answered && Date.now() < Number(since) + STALE_QUESTION_MS;
-    if (task && task.state !== "working" && !isStale) return { task };
-    if (Date.now() >= deadline) return { outage };
+    if (task && task.state !== "working" && !isStale) return task;
+    if (Date.now() >= deadline) throw new JobTimedOut(job, outage);
     await sleep(Math.max(0, Math.min(pause, deadline - Date.now())), undefined, { signal });
   }
 }

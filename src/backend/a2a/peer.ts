@@ -2,6 +2,7 @@
 import { KitError } from "../../system/errors.ts";
 import { networkReason, parseHttpUrl } from "../../system/network.ts";
 import { oneLine } from "../../system/text.ts";
+import { LONGEST_TIMER_MS, within } from "../../system/waiting.ts";
 
 const REQUEST_MS = 30_000;
 const MOST_BYTES = 16 * 1024 * 1024;
@@ -62,37 +63,26 @@ export async function fetchFromPeer(peer: Peer, address: URL, init: PeerRequest 
   throw new KitError("failed", `${peer.url} redirects in a circle. Check the agent's server.`);
 }
 
-async function exchange(peer: Peer, target: URL, { isPatient, ...init }: PeerRequest): Promise<Response> {
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  const giveUp = (): void => stop.abort(new Error(`no answer within ${REQUEST_MS / 1000} s`));
-  const timer = isPatient ? undefined : setTimeout(giveUp, REQUEST_MS);
-  init.signal?.addEventListener("abort", abort);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  try {
-    init.signal?.throwIfAborted();
-    const { body, status, headers } = await fetch(target, {
-      ...init,
-      ...(isPatient && withoutOwnLimit()),
-      signal: stop.signal,
-    });
-    for await (const chunk of body ?? []) {
-      size += chunk.length;
-      if (size > MOST_BYTES) break;
-      chunks.push(chunk);
+function exchange(peer: Peer, target: URL, { isPatient, ...init }: PeerRequest): Promise<Response> {
+  return within(isPatient ? LONGEST_TIMER_MS : REQUEST_MS, init.signal ?? undefined, async (signal) => {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    try {
+      init.signal?.throwIfAborted();
+      const { body, status, headers } = await fetch(target, { ...init, ...(isPatient && withoutOwnLimit()), signal });
+      for await (const chunk of body ?? []) {
+        size += chunk.length;
+        if (size > MOST_BYTES) break;
+        chunks.push(chunk);
+      }
+      if (size <= MOST_BYTES) return new Response(size > 0 ? Buffer.concat(chunks) : null, { status, headers });
+    } catch (error) {
+      const isLate = signal.aborted && !init.signal?.aborted;
+      const reason = isLate ? `no answer within ${REQUEST_MS / 1000} s` : networkReason(error);
+      throw new KitError("unavailable", `Cannot reach ${peer.url}: ${reason}. Check the URL, and that the agent runs.`);
     }
-    if (size <= MOST_BYTES) return new Response(size > 0 ? Buffer.concat(chunks) : null, { status, headers });
-  } catch (error) {
-    throw new KitError(
-      "unavailable",
-      `Cannot reach ${peer.url}: ${networkReason(error)}. Check the URL, and that the agent runs.`,
-    );
-  } finally {
-    clearTimeout(timer);
-    init.signal?.removeEventListener("abort", abort);
-  }
-  throw new KitError("limit_exceeded", `The answer of ${peer.url} is over the limit of 16 MB. Ask it for less.`);
+    throw new KitError("limit_exceeded", `The answer of ${peer.url} is over the limit of 16 MB. Ask it for less.`);
+  });
 }
 
 /** `fetch` itself gives up after five silent minutes, and has no option for that but its dispatcher. */

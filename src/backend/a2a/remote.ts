@@ -1,10 +1,11 @@
 // What a job remembers of its A2A task, and how any process reaches that A2A task.
-import { KitError, messageOf } from "../../system/errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import type { Job } from "../jobs/job.ts";
 import { recordJobEvent } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
 import { peerAt } from "./agents.ts";
 import type { AgentClient } from "./client.bundle.ts";
+import type { Peer } from "./peer.ts";
 
 const CANCEL_MS = 10_000;
 
@@ -28,15 +29,14 @@ export function remoteOf({ progress }: Job): Remote {
   return progress.remote ?? {};
 }
 
-export function agentUrlFor({ id, spec }: Job): string {
-  if (spec.agentUrl !== undefined) return spec.agentUrl;
-  throw new KitError("internal", `${id} is an A2A job with no URL.`);
+/** With the credentials as they are now, so that a job outlives the rotation of a token. */
+export function peerOf(context: Context, { spec }: Job): Promise<Peer> {
+  return peerAt(context, spec.agentUrl ?? "");
 }
 
-/** With the credentials as they are now, so that a job outlives the rotation of a token. */
 export async function clientFor(context: Context, job: Job): Promise<AgentClient> {
   const { connect } = await import("./client.bundle.ts");
-  return connect(await peerAt(context, agentUrlFor(job)), JSON.parse(remoteOf(job).endpoint ?? "{}"));
+  return connect(await peerOf(context, job), JSON.parse(remoteOf(job).endpoint ?? "{}"));
 }
 
 /** The job has ended here whatever the agent says, so a refusal is only recorded. */

@@ -16,9 +16,9 @@ import type { Context } from "../operations/operation.ts";
 import { askInWords } from "../questions/open.ts";
 import { answerWords } from "../questions/table.ts";
 import type { A2aTask, BinaryFile } from "./client.bundle.ts";
-import { follow, saveRemote, send, sendAnswer, timeOutOf } from "./conversation.ts";
+import { follow, JobTimedOut, saveRemote, send, sendAnswer } from "./conversation.ts";
 import { agentUrlOf } from "./peer.ts";
-import { agentUrlFor, cancelRemotely, remoteOf } from "./remote.ts";
+import { cancelRemotely, remoteOf } from "./remote.ts";
 
 const MOST_ARTIFACTS = 100;
 const MOST_TEXT_BYTES = 1_000_000;
@@ -27,12 +27,12 @@ export const a2aTransport: Transport = { prepare, run, isRestartable: true, stop
 
 async function prepare({ env }: Context, job: Job): Promise<Job> {
   requireNetwork(env);
-  const { model, worktree, spawnMode, attempts } = job.spec;
+  const { agentUrl = "", model, worktree, spawnMode, attempts } = job.spec;
   const localOptions = { model: model !== undefined, worktree, tmux: spawnMode === "tmux", attempts: attempts > 1 };
   const [misplaced] = Object.entries(localOptions).find(([, isGiven]) => isGiven) ?? [];
   if (misplaced)
     throw new KitError("invalid_input", `"${misplaced}" is for an agent CLI, not an A2A agent. Leave it out.`);
-  return { ...job, spec: { ...job.spec, agentUrl: agentUrlOf(agentUrlFor(job)) } };
+  return { ...job, spec: { ...job.spec, agentUrl: agentUrlOf(agentUrl) } };
 }
 
 async function run(supervision: Supervision): Promise<JobEnd | undefined> {
@@ -41,8 +41,7 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
   } catch (error) {
     // Cancelled, or this supervisor was told to stop and another will go on.
     if (supervision.signal.aborted) return undefined;
-    const reason = messageOf(error);
-    return giveUp(supervision, { error: reason, timedOut: reason === timeOutOf(supervision.job) });
+    return giveUp(supervision, { error: messageOf(error), timedOut: error instanceof JobTimedOut });
   }
 }
 
@@ -59,12 +58,7 @@ async function converse(supervision: Supervision): Promise<JobEnd | undefined> {
     let known: A2aTask | undefined;
     if (!taskId) known = await send(supervision, buildPrompt(supervision.job));
     else if (answer) known = await sendAnswer(supervision, answer);
-    const outcome = await follow(supervision, known);
-    const { task } = outcome;
-    if (!task) {
-      const error = [timeOutOf(supervision.job), outcome.outage].filter(Boolean).join(". ");
-      return giveUp(supervision, { error, timedOut: true });
-    }
+    const task = await follow(supervision, known);
     if (task.state !== "input-required") return conclude(supervision, task);
 
     const { job } = supervision;
@@ -103,7 +97,7 @@ async function conclude(supervision: Supervision, task: A2aTask): Promise<JobEnd
       output: bounded([...texts].join("\n\n"), MOST_TEXT_BYTES),
       artifacts: artifacts.map((artifact) => ({
         ...artifact,
-        text: artifact.text && bounded(artifact.text, MOST_TEXT_BYTES),
+        text: artifact.text ? bounded(artifact.text, MOST_TEXT_BYTES) : undefined,
         files: artifact.files.length > 0 ? keepFiles(supervision.job, artifact.files) : undefined,
       })),
     },

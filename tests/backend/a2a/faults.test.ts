@@ -151,6 +151,21 @@ test("an agent may take all of the job's time for a plain message, and is then l
   expect(await jobs[0].result).toMatchObject({ status: "completed", output: "Hello" });
 });
 
+test("a peer that never answers is given up after 30 s", async () => {
+  let isAsked = false;
+  const { url } = await listenOnLoopback(() => {
+    isAsked = true;
+  });
+  const { call } = await sender();
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  onTestFinished(() => timers.mockRestore());
+  const registering = call(registerAgent, { url });
+  await until(() => isAsked);
+  const [fire] = timers.mock.calls.find(([, delay]) => delay === 30_000);
+  fire();
+  await expect(registering).rejects.toThrow(`Cannot reach ${url}: no answer within 30 s.`);
+});
+
 test("a cancel while the prompt is on its way still reaches the agent", async () => {
   const remote = await startA2aAgent("1.0", { script: neverEnds });
   let letThrough = null;
