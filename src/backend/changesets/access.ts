@@ -23,12 +23,9 @@ export async function tendChangeSet(store: Store, changeSet: ChangeSet): Promise
     const latest = await getChangeSet(transaction, id);
     const fields = { status: "reviewing", approved_commit: null, voided_commit: commit } as const;
     if (latest.updated_at !== changeSet.updated_at || !(await tryUpdate(transaction, changeSet, fields))) return;
-    if (request) await decideApproval(transaction, request, { decision: "void", reason: "The branch moved." });
-    await transaction.record({
-      type: "changeset_approval_voided",
-      subject: id,
-      data: { from: status, to: "reviewing", commit },
-    });
+    if (request) await decideApproval(transaction, request.id, "void", { reason: "The branch moved." });
+    const data = { from: status, to: "reviewing", commit };
+    await transaction.record({ type: "changeset_approval_voided", subject: id, data });
   });
   return getChangeSet(store, id);
 }

@@ -165,12 +165,8 @@ function checkedItems(changeSet: ChangeSet): { claim: string; command: string; f
 }
 
 function checksOf(changeSet: ChangeSet, { check, verify }: Request): string[] {
-  return [
-    ...new Set([
-      ...check,
-      ...(verify ? checkedItems(changeSet).map(({ command, folder }) => fromRoot(command, folder)) : []),
-    ]),
-  ];
+  const own = verify ? checkedItems(changeSet).map(({ command, folder }) => fromRoot(command, folder)) : [];
+  return [...new Set([...check, ...own])];
 }
 
 /** Only with commands that the person allowed. */

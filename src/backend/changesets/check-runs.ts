@@ -1,16 +1,11 @@
 // Results from outside: reported through the API, or read from the pull request. Each is about one commit.
 
-import type { Sql } from "../store/sql.ts";
-import { insertRow } from "../store/sql.ts";
+import { insertRow, type Sql } from "../store/sql.ts";
 import type { CheckRun } from "./model.ts";
 
 export async function saveCheckRun(sql: Sql, id: string, commit: string, run: CheckRun): Promise<void> {
-  await insertRow(
-    sql,
-    "change_set_check_runs",
-    { change_set_id: id, head_commit: commit, ...run },
-    "change_set_id, head_commit, name",
-  );
+  const row = { change_set_id: id, head_commit: commit, ...run };
+  await insertRow(sql, "change_set_check_runs", row, "change_set_id, head_commit, name");
 }
 
 export function checkRunsOf(sql: Sql, id: string, commit: string): Promise<CheckRun[]> {

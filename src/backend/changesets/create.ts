@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { z } from "zod";
 import { initTask } from "../../kit/edit/init.ts";
 import { addItem } from "../../kit/edit/items.ts";
 import { escapeText } from "../../kit/markdown/escape.ts";
@@ -16,20 +17,23 @@ import { insertRow } from "../store/sql.ts";
 import { furnish } from "../worktrees/furnish.ts";
 import { headCommit, pathForWorktree, removeWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { requireTip, withRepositoryLock } from "./branches.ts";
-import type { ChangeSet } from "./model.ts";
+import { type ChangeSet, nameInput, proseInput, webAddressInput } from "./model.ts";
 import { checklistOf, specPath } from "./spec.ts";
 import { nextNumber } from "./table.ts";
 
-export interface NewChangeSet {
-  title: string;
-  description?: string;
-  specContent?: string;
-  targetBranch?: string;
-  githubIssueUrl?: string;
-}
+export const newChangeSetInput = z.strictObject({
+  title: z.string().max(1000),
+  description: proseInput.optional(),
+  specContent: proseInput.optional(),
+  targetBranch: nameInput.optional(),
+  githubIssueUrl: webAddressInput.optional(),
+});
 
 /** Makes the branch, the worktree, the task and the record, or none of them. */
-export async function createChangeSet(context: Context, wanted: NewChangeSet): Promise<ChangeSet> {
+export async function createChangeSet(
+  context: Context,
+  wanted: z.output<typeof newChangeSetInput>,
+): Promise<ChangeSet> {
   const title = oneLine(redactSecrets(wanted.title));
   if (!title) throw new KitError("invalid_input", "The title is empty. Say what the change is for.");
   if (isPlaceholder(escapeText(title))) {

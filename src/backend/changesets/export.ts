@@ -3,7 +3,6 @@ import { KitError } from "../../system/errors.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
-import type { Store } from "../store/store.ts";
 import { actorOf, reachChangeSet, readChangeSet, withChangeSet } from "./access.ts";
 import { asCaller } from "./branches.ts";
 import { askGitHub, type Client, findToken, type GitHubRepository, loginAdvice, parseGitHubUrl } from "./github.ts";
@@ -23,7 +22,7 @@ export const exportChangeSet = defineOperation({
   }),
   output: changeSetView.extend({ body: z.string() }),
   run: (context, { id, remote, draft, dryRun }) =>
-    withChangeSet(context, id, async (changeSet, store) => {
+    withChangeSet(context, id, async (changeSet) => {
       const { status, source_branch: branch, merge_commit } = changeSet;
       const isReady = status === "approved" || status === "merged";
       if (status === "abandoned") throw refusal(changeSet, "export");
@@ -41,11 +40,11 @@ export const exportChangeSet = defineOperation({
       // After a merge, its second parent is the approved commit with the task archived.
       await push(context, changeSet, remote, merge_commit ? `${merge_commit}^2` : review.head_commit);
       const fields = { remote_branch: branch, pushed_commit: review.head_commit };
-      const pushed = await note(context, store, changeSet, "pushed", fields);
+      const pushed = await note(context, changeSet, "pushed", fields);
       const url = await openPullRequest(context, github, changeSet, body, draft).catch((error: KitError) => {
         throw new KitError(error.code, `${branch} was pushed, but its pull request was not saved. ${error.message}`);
       });
-      return { ...(await note(context, store, pushed, "exported", { github_pr_url: url })), body };
+      return { ...(await note(context, pushed, "exported", { github_pr_url: url })), body };
     }),
 });
 
@@ -68,17 +67,17 @@ export const setChangeSetPrUrl = defineOperation({
   input: idInput.extend({ url: webAddressInput }),
   output: changeSetView,
   run: async (context, { id, url }) =>
-    note(context, await context.store(), await readChangeSet(context, id), "exported", { github_pr_url: url }),
+    note(context, await readChangeSet(context, id), "exported", { github_pr_url: url }),
 });
 
-function note(
+async function note(
   context: Context,
-  store: Store,
   changeSet: ChangeSet,
   event: string,
   fields: Partial<ChangeSet>,
 ): Promise<ChangeSet> {
-  return store.transaction((transaction) => change(transaction, changeSet, { event, actor: actorOf(context), fields }));
+  const what = { event, actor: actorOf(context), fields };
+  return (await context.store()).transaction((transaction) => change(transaction, changeSet, what));
 }
 
 async function gitHubRemote({ env }: Context, { repository }: ChangeSet, remote: string): Promise<GitHubRepository> {
@@ -124,17 +123,10 @@ function openPullRequest(
   return askGitHub(github, env, `the pull request in ${owner}/${repo}`, async (client) => {
     const search = { owner, repo, head: `${owner}:${head}`, base, state: "open" } as const;
     const [open] = (await client("GET /repos/{owner}/{repo}/pulls", search)).data;
+    const created = { owner, repo, title: oneLine(title, 256), head, base, body, draft };
     const { data } = await (open
       ? client("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", { owner, repo, pull_number: open.number, body })
-      : client("POST /repos/{owner}/{repo}/pulls", {
-          owner,
-          repo,
-          title: oneLine(title, 256),
-          head,
-          base,
-          body,
-          draft,
-        }));
+      : client("POST /repos/{owner}/{repo}/pulls", created));
     if (open?.draft && !draft) await leaveDraft(client, open.node_id);
     return data.html_url;
   });

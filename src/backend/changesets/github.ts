@@ -42,19 +42,16 @@ function tokenVariables(host: string): string[] {
 
 /** The variables and their order are those of `gh`, whose own login is the last resort. */
 export function findToken({ host }: GitHubRepository, env: NodeJS.ProcessEnv): string | undefined {
-  const gh = findProgram(["gh"], env);
-  const token =
-    tokenVariables(host)
-      .map((name) => env[name])
-      .find(Boolean) ||
-    (gh &&
-      spawnSync(gh, ["auth", "token", "--hostname", host], {
-        env,
-        timeout: 10_000,
-        windowsHide: true,
-      }).stdout?.toString());
-  if (!token?.trim() || isHeaderValue(token.trim())) return token?.trim() || undefined;
+  const given = tokenVariables(host).map((name) => env[name]);
+  const token = (given.find(Boolean) ?? tokenOfGh(host, env))?.trim();
+  if (!token || isHeaderValue(token)) return token || undefined;
   throw new KitError("invalid_input", "The GitHub token holds characters that no token has. Copy it again.");
+}
+
+function tokenOfGh(host: string, env: NodeJS.ProcessEnv): string | undefined {
+  const gh = findProgram(["gh"], env);
+  const options = { env, timeout: 10_000, windowsHide: true };
+  return gh && spawnSync(gh, ["auth", "token", "--hostname", host], options).stdout?.toString();
 }
 
 export function loginAdvice({ host }: GitHubRepository): string {

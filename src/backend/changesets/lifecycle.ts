@@ -1,6 +1,5 @@
 import { KitError } from "../../system/errors.ts";
-import type { ChangeSet, Status } from "./model.ts";
-import { STATUSES } from "./model.ts";
+import { type ChangeSet, STATUSES, type Status } from "./model.ts";
 
 interface Transition {
   from: readonly Status[];

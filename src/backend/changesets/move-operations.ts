@@ -8,17 +8,8 @@ import { actorOf, readChangeSet, tendChangeSet, withChangeSet } from "./access.t
 import { approvalsOf, openApprovalOf } from "./approvals.ts";
 import { insertComment } from "./comments.ts";
 import { FINAL, PATHS_TO_REVIEW, refusal, refusalStatus, TRIGGERS } from "./lifecycle.ts";
-import {
-  type Approval,
-  approvalView,
-  type ChangeSet,
-  idInput,
-  type Moved,
-  movedView,
-  nameInput,
-  STATUSES,
-} from "./model.ts";
-import { carryOut, isJob, type Move, move, turnDown } from "./moves.ts";
+import { type Approval, approvalView, type ChangeSet, idInput, movedView, nameInput, STATUSES } from "./model.ts";
+import { carryOut, isJob, move, turnDown } from "./moves.ts";
 import { submitForReview } from "./submit.ts";
 
 const by = nameInput.optional();
@@ -67,13 +58,13 @@ export const submitChangeSet = defineOperation({
   input: idInput.extend({ commitAll: z.boolean().optional(), by }),
   output: movedView,
   run: (context, { id, commitAll, by }) =>
-    withChangeSet(context, id, async (changeSet) => {
+    withChangeSet(context, id, async (changeSet, store) => {
       const how = { actor: actorOf(context, by), commitAll };
       const triggers = PATHS_TO_REVIEW[changeSet.status];
       if (triggers) return submitForReview(context, changeSet, triggers, how);
       if (changeSet.status !== "approved") throw refusal(changeSet, "submit");
       // More work after an approval: its commit voids that.
-      return tendChangeSet(await context.store(), await submitForReview(context, changeSet, [], how));
+      return tendChangeSet(store, await submitForReview(context, changeSet, [], how));
     }),
 });
 
@@ -110,10 +101,7 @@ export const grantApproval = defineOperation({
   routes: [{ method: "POST", path: "/approvals/:approvalId/approve" }],
   input: decisionInput,
   output: decisionView,
-  async run(context, { approvalId, decided_by }) {
-    const { status } = await decide(context, approvalId, "approved", { actor: actorOf(context, decided_by) });
-    return { approvalId, decision: "approved", newStatus: status };
-  },
+  run: (context, input) => decide(context, "approved", input),
 });
 
 export const rejectApproval = defineOperation({
@@ -122,23 +110,26 @@ export const rejectApproval = defineOperation({
   routes: [{ method: "POST", path: "/approvals/:approvalId/reject" }],
   input: decisionInput.extend({ reason }),
   output: decisionView,
-  async run(context, { approvalId, decided_by, reason }) {
-    const { status } = await decide(context, approvalId, "rejected", { actor: actorOf(context, decided_by), reason });
-    return { approvalId, decision: "rejected", newStatus: status };
-  },
+  run: (context, input) => decide(context, "rejected", input),
 });
 
-async function decide(context: Context, id: string, decision: "approved" | "rejected", how: Move): Promise<Moved> {
+async function decide(
+  context: Context,
+  decision: "approved" | "rejected",
+  { approvalId, decided_by, reason }: z.output<typeof decisionInput> & { reason?: string },
+): Promise<z.output<typeof decisionView>> {
   const store = await context.store();
-  const [found] = await store.query<Approval>("SELECT * FROM change_set_approvals WHERE id = $1", [id]);
+  const [found] = await store.query<Approval>("SELECT * FROM change_set_approvals WHERE id = $1", [approvalId]);
   if (!found)
-    throw new KitError("not_found", `There is no approval ${oneLine(id, 60)}. List the ChangeSet's approvals.`);
-  return withChangeSet(context, found.change_set_id, async (changeSet) => {
-    if ((await openApprovalOf(store, changeSet.id))?.id !== id) {
+    throw new KitError("not_found", `There is no approval ${oneLine(approvalId, 60)}. List the ChangeSet's approvals.`);
+  const how = { actor: actorOf(context, decided_by), reason };
+  const { status } = await withChangeSet(context, found.change_set_id, async (changeSet) => {
+    if ((await openApprovalOf(store, changeSet.id))?.id !== approvalId) {
       throw new KitError("refused", `That request is closed. See \`agent-handoff status ${changeSet.id}\`.`);
     }
     if (isJob(context)) throw refusal(changeSet, "decide");
     if (decision === "rejected") return turnDown(context, changeSet, found, how);
     return carryOut(context, changeSet, found.trigger, how, found);
   });
+  return { approvalId, decision, newStatus: status };
 }

@@ -28,17 +28,18 @@ export async function move(context: Context, changeSet: ChangeSet, trigger: Trig
   }
   const store = await context.store();
   if (trigger === "approve" || trigger === "merge") {
-    if (!needsPerson(context)) return carryOut(context, changeSet, trigger, how);
-    const commit = await clearedCommit(context, changeSet, trigger, how);
+    const needsPerson = isJob(context) || context.env.LOCALSDLC_HITL_ENABLED === "true";
+    if (!needsPerson) return carryOut(context, changeSet, trigger, how);
+    const commit = await clearedCommit(context, changeSet, trigger, how.commit);
     return store.transaction(async (transaction) => {
-      const { id: approvalId } = await requestApproval(transaction, changeSet, trigger, commit);
+      const approvalId = await requestApproval(transaction, changeSet, trigger, commit);
       const fields = { status: "awaiting_human_approval", voided_commit: null } as const;
       return { ...(await change(transaction, changeSet, { ...how, event: "approval_requested", fields })), approvalId };
     });
   }
   const moved = await store.transaction(async (transaction) => {
     const request = await openApprovalOf(transaction, changeSet.id);
-    if (request) await decideApproval(transaction, request, { ...how, decision: "void" });
+    if (request) await decideApproval(transaction, request.id, "void", how);
     return applyWithReason(transaction, changeSet, trigger, how);
   });
   return trigger === "abandon" ? { ...moved, notes: await retireWorktree(context, moved) } : moved;
@@ -46,10 +47,6 @@ export async function move(context: Context, changeSet: ChangeSet, trigger: Trig
 
 export function isJob({ env }: Context): boolean {
   return ownJobId(env) !== undefined;
-}
-
-function needsPerson(context: Context): boolean {
-  return isJob(context) || context.env.LOCALSDLC_HITL_ENABLED === "true";
 }
 
 /** Approves or merges now. With `request`, that is what the ChangeSet has been waiting for. */
@@ -61,13 +58,14 @@ export async function carryOut(
   request?: Approval,
 ): Promise<Moved> {
   if (!request) statusAfter(changeSet, trigger);
-  const commit = await clearedCommit(context, changeSet, trigger, { commit: request?.head_commit ?? how.commit });
+  const commit = await clearedCommit(context, changeSet, trigger, request?.head_commit ?? how.commit);
   const store = await context.store();
   const record = (outcome: Trigger, fields: Partial<ChangeSet>): Promise<ChangeSet> =>
     store.transaction(async (transaction) => {
-      const approval = request ?? (await requestApproval(transaction, changeSet, trigger, commit));
-      await decideApproval(transaction, approval, { ...how, decision: "approved" });
-      return applyTrigger(transaction, await unpark(transaction, changeSet, request, how), outcome, { ...how, fields });
+      const approvalId = request?.id ?? (await requestApproval(transaction, changeSet, trigger, commit));
+      await decideApproval(transaction, approvalId, "approved", how);
+      const unparked = request ? await unpark(transaction, changeSet, request, how) : changeSet;
+      return applyTrigger(transaction, unparked, outcome, { ...how, fields });
     });
   if (trigger === "approve") return record("approve", { approved_commit: commit });
 
@@ -88,7 +86,7 @@ export async function carryOut(
 /** A refused approval asks for changes; a refused merge gives the ChangeSet up. */
 export async function turnDown(context: Context, changeSet: ChangeSet, request: Approval, how: Move): Promise<Moved> {
   return (await context.store()).transaction(async (transaction) => {
-    await decideApproval(transaction, request, { ...how, decision: "rejected" });
+    await decideApproval(transaction, request.id, "rejected", how);
     const trigger = request.trigger === "approve" ? "request_changes" : "abandon";
     return applyWithReason(transaction, await unpark(transaction, changeSet, request, how), trigger, how);
   });
@@ -98,34 +96,22 @@ async function clearedCommit(
   context: Context,
   changeSet: ChangeSet,
   trigger: Approval["trigger"],
-  { commit }: Move,
+  seen: string | undefined,
 ): Promise<string> {
   const { id, source_branch, approved_commit } = changeSet;
   const review = await reviewOf(context, changeSet);
-  const expected = approved_commit ?? commit;
+  const expected = approved_commit ?? seen;
   if (expected && expected !== review.head_commit) {
-    const from = expected.slice(0, 12);
-    throw new KitError(
-      "refused",
-      `${source_branch} has moved from ${from}. Look again: \`agent-handoff review ${id}\`.`,
-    );
+    const moved = `${source_branch} has moved from ${expected.slice(0, 12)}.`;
+    throw new KitError("refused", `${moved} Look again: \`agent-handoff review ${id}\`.`);
   }
   requireClear(review, trigger === "approve" ? "approved" : "merged");
   return review.head_commit;
 }
 
-async function unpark(
-  transaction: Transaction,
-  changeSet: ChangeSet,
-  request: Approval | undefined,
-  { actor }: Move,
-): Promise<ChangeSet> {
-  if (!request) return changeSet;
-  return change(transaction, changeSet, {
-    event: "approval_decided",
-    actor,
-    fields: { status: request.original_status },
-  });
+function unpark(transaction: Transaction, changeSet: ChangeSet, request: Approval, how: Move): Promise<ChangeSet> {
+  const fields = { status: request.original_status };
+  return change(transaction, changeSet, { event: "approval_decided", actor: how.actor, fields });
 }
 
 /** The reason for a request for changes becomes a blocking comment, so it cannot be submitted past. */

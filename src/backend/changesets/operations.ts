@@ -4,19 +4,9 @@ import { defineOperation } from "../operations/operation.ts";
 import { actorOf, reachChangeSet, readChangeSet, tendChangeSet } from "./access.ts";
 import { diffOf, headOf } from "./branches.ts";
 import { saveCheckRun } from "./check-runs.ts";
-import { createChangeSet } from "./create.ts";
+import { createChangeSet, newChangeSetInput } from "./create.ts";
 import { FINAL } from "./lifecycle.ts";
-import {
-  type ChangeSet,
-  changeSetView,
-  checkRunView,
-  idInput,
-  nameInput,
-  proseInput,
-  reviewView,
-  STATUSES,
-  webAddressInput,
-} from "./model.ts";
+import { type ChangeSet, changeSetView, checkRunView, idInput, nameInput, reviewView, STATUSES } from "./model.ts";
 import { reviewOf } from "./review.ts";
 
 const MOST_DIFF_BYTES = 4 * 1024 * 1024;
@@ -29,13 +19,7 @@ export const newChangeSet = defineOperation({
     path: `/change-sets${path}`,
     status: 201,
   })),
-  input: z.strictObject({
-    title: z.string().max(1000),
-    description: proseInput.optional(),
-    specContent: proseInput.optional(),
-    targetBranch: nameInput.optional(),
-    githubIssueUrl: webAddressInput.optional(),
-  }),
+  input: newChangeSetInput,
   output: changeSetView,
   run: createChangeSet,
 });

@@ -1,6 +1,6 @@
 import { escapeCode, escapeText } from "../../kit/markdown/escape.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
-import { clipBytes, oneLine } from "../../system/text.ts";
+import { clipBytes, firstFew, oneLine } from "../../system/text.ts";
 import type { Review, ReviewedItem } from "./model.ts";
 
 /** GitHub takes 65,536 characters. Each section is bounded, so a long one cannot push out the unverified work. */
@@ -40,10 +40,10 @@ function itemLine({ claim, standing, command, note }: ReviewedItem): string {
 
 function section(heading: string, lines: string[]): string {
   let bytes = 0;
-  const shown = lines.filter((line) => {
+  const fitting = lines.filter((line) => {
     bytes += Buffer.byteLength(line) + "- \n".length;
     return bytes <= MOST_SECTION_BYTES;
   });
-  if (shown.length < lines.length) shown.push(`and ${lines.length - shown.length} more`);
+  const shown = firstFew(lines, fitting.length);
   return `## ${heading}\n\n${shown.map((line) => `- ${line}`).join("\n") || "Nothing."}`;
 }

@@ -28,12 +28,8 @@ export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<
   const unknown = unread ? [] : await refreshFromGitHub(store, changeSet, head, context.env);
   const notes = voided_commit ? [`The approval of ${voided_commit.slice(0, 12)} is void: the branch has moved.`] : [];
   if (unread) notes.push(unread);
-  const check_runs = [
-    run,
-    await checkCommitted(changeSet, worktree),
-    ...(await checkRunsOf(store, id, head)),
-    ...unknown,
-  ];
+  const reported = [...(await checkRunsOf(store, id, head)), ...unknown];
+  const check_runs = [run, await checkCommitted(changeSet, worktree), ...reported];
   check_runs.push(...(await reviewsUnderWay(context, changeSet)));
   // Last, since a review that ends just now leaves a comment.
   const review_comments = await commentsOf(store, id);

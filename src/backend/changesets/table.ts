@@ -35,12 +35,8 @@ export async function tryUpdate(
   before: ChangeSet,
   change: Partial<ChangeSet>,
 ): Promise<ChangeSet | undefined> {
-  return updateRow(
-    sql,
-    "change_sets",
-    { id: before.id, status: before.status },
-    { ...change, updated_at: new Date().toISOString() },
-  );
+  const { id, status } = before;
+  return updateRow(sql, "change_sets", { id, status }, { ...change, updated_at: new Date().toISOString() });
 }
 
 export interface Change {
