@@ -1,12 +1,12 @@
 // The two ends of a handoff record that read a working tree: the sender's, and the receiver's.
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { buildBrief } from "../../kit/brief/brief.ts";
 import { checkState } from "../../kit/check/check-state.ts";
 import { toReport } from "../../kit/check/report.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { loadDocuments } from "../../kit/state/load.ts";
-import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
+import { defaultTask, namedTask, taskLabel } from "../../kit/state/select.ts";
+import { digestOf } from "../../system/digest.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { isAncestor, tipOf } from "../../system/git.ts";
 import { currentBranch } from "../../system/repository.ts";
@@ -22,14 +22,17 @@ export async function captureState(
   name: string | null | undefined,
   force = false,
 ): Promise<Carried> {
-  const { repository, tasks } = findProject(cwd);
-  const code = repository && {
-    head: await tipOf(repository.root),
-    branch: currentBranch(repository),
-  };
+  const project = findProject(cwd);
+  const { repository, tasks } = project;
+  const code = repository && { head: await tipOf(repository.root), branch: currentBranch(repository) };
   const wanted = name ?? (env.AGENT_HANDOFF_TASK || undefined);
   if (wanted === undefined && tasks.length === 0) return { ...code };
-  const task = senderTask(cwd, wanted, tasks);
+  const task = wanted === undefined ? defaultTask(project, cwd) : namedTask(project, wanted);
+  if (!task) {
+    // The kit's own message would say --task, which here means a record.
+    const names = listSome(tasks.map(taskLabel), 20);
+    throw new KitError("ambiguous", `There are several sets of state files: ${names}. Pick one with --state NAME.`);
+  }
   const { findings } = toReport(await checkState({ path: task.root, task: taskLabel(task), env }));
   const errors = findings
     .filter(({ severity }) => severity === "error")
@@ -43,24 +46,16 @@ export async function captureState(
   }
   const state = {
     name: taskLabel(task),
-    digest: digestOf(task),
+    digest: digestOfFiles(task),
     context: await contextOf(task),
     errors: errors.slice(0, 50),
   };
   return { ...code, state };
 }
 
-function senderTask(cwd: string, name: string | undefined, tasks: Task[]): Task {
-  const task = name === undefined ? defaultTask(findProject(cwd), cwd) : selectTask({ cwd, task: name });
-  if (task) return task;
-  // The kit's own message would say --task, which here means a record.
-  const names = listSome(tasks.map(taskLabel), 20);
-  throw new KitError("ambiguous", `There are several sets of state files: ${names}. Pick one with --state NAME.`);
-}
-
-function digestOf(task: Task): string {
+function digestOfFiles(task: Task): string {
   const texts = Object.values(loadDocuments(task)).map(({ text }) => text.replaceAll("\r\n", "\n"));
-  return createHash("sha256").update(JSON.stringify(texts)).digest("hex");
+  return digestOf(JSON.stringify(texts), 64);
 }
 
 export const arrivalView = z.object({
@@ -88,7 +83,7 @@ export async function arrive(cwd: string, { head, branch, state }: Carried): Pro
   }
   // The handoff record is accepted by now, so files that cannot be read must not look like a failure to accept.
   try {
-    const differs = digestOf(task) !== state.digest;
+    const differs = digestOfFiles(task) !== state.digest;
     if (differs) warnings.push("The state files here are not the ones that the sender had.");
     return { brief: (await buildBrief(task)).text, differs, warnings };
   } catch (error) {

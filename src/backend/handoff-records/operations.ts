@@ -55,8 +55,7 @@ export const createHandoffRecord = defineOperation({
         number: await nextNumber(transaction, "handoffs"),
         task_id: found.id,
         source_agent_id: actor.id,
-        target_agent_id: route.target_agent_id,
-        target_role: route.target_role,
+        ...route,
         summary: input.summary,
         carried: JSON.stringify(carried),
         status: "open",
@@ -64,11 +63,8 @@ export const createHandoffRecord = defineOperation({
         updated_at: now,
       });
       const handoff = await readHandoff(transaction, id);
-      const data = {
-        task: handoff.task,
-        target: handoff.target,
-        forced: carried.state?.errors.length ? true : undefined,
-      };
+      const forced = carried.state?.errors.length ? true : undefined;
+      const data = { task: handoff.task, target: handoff.target, forced };
       await transaction.record({ type: "handoff.created", subject: handoff.display_id, actor: actor.name, data });
       const task = await readTeamTask(transaction, found.id);
       if (!input.releaseTask || !MOVES.release.from.includes(task.status))

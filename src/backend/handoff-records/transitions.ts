@@ -12,14 +12,11 @@ import type { HandoffRecord } from "./record.ts";
 import { reaches } from "./routing.ts";
 import { readHandoff } from "./table.ts";
 
-export interface Decision {
-  to: "accepted" | "rejected";
-  actor: Agent;
-  reason?: string;
-}
-
-export async function decide(transaction: Transaction, reference: string, decision: Decision): Promise<HandoffRecord> {
-  const { to, actor, reason } = decision;
+export async function decide(
+  transaction: Transaction,
+  reference: string,
+  { to, actor, reason }: { to: "accepted" | "rejected"; actor: Agent; reason?: string },
+): Promise<HandoffRecord> {
   const handoff = await readHandoff(transaction, reference);
   if (handoff.status !== "open") throw alreadyResolved(handoff);
   if (!reaches(handoff, actor)) {
@@ -33,21 +30,13 @@ export async function decide(transaction: Transaction, reference: string, decisi
   return save(transaction, { ...handoff, status: to, decided_by: actor.name, reason: reason ?? null }, actor);
 }
 
-export async function close(
-  transaction: Transaction,
-  reference: string,
-  actor: Agent | undefined,
-): Promise<HandoffRecord> {
+export async function close(transaction: Transaction, reference: string, actor?: Agent): Promise<HandoffRecord> {
   const handoff = await readHandoff(transaction, reference);
   if (handoff.status === "closed") throw alreadyResolved(handoff);
   return save(transaction, { ...handoff, status: "closed" }, actor);
 }
 
-async function save(
-  transaction: Transaction,
-  handoff: HandoffRecord,
-  actor: Agent | undefined,
-): Promise<HandoffRecord> {
+async function save(transaction: Transaction, handoff: HandoffRecord, actor?: Agent): Promise<HandoffRecord> {
   const { id, status, decided_by, reason } = handoff;
   const updated_at = new Date().toISOString();
   await updateRow(transaction, "handoffs", { id }, { status, decided_by, reason, updated_at });

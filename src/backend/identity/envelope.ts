@@ -55,24 +55,17 @@ export async function verifyHandoff(
 ): Promise<string> {
   const envelope = readEnvelope(given);
   const { senderSpiffeId: sender, svidExpiry, signature } = envelope;
+  const refusal = (code: SvidErrorCode, message: string): Error => new SvidVerificationError(code, message, sender);
   if (!(Date.parse(svidExpiry) > now.getTime())) {
-    throw new SvidVerificationError(
-      "SVID_EXPIRED",
-      `The envelope expired at ${svidExpiry}. Ask for a new one.`,
-      sender,
-    );
+    throw refusal("SVID_EXPIRED", `The envelope expired at ${svidExpiry}. Ask for a new one.`);
   }
   const secret: unknown = (secrets instanceof Map ? secrets : new Map(Object.entries(secrets))).get(sender);
   if (typeof secret !== "string" || !secret) {
-    throw new SvidVerificationError(
-      "SVID_UNTRUSTED_ID",
-      `There is no secret for ${sender}, so it is not trusted.`,
-      sender,
-    );
+    throw refusal("SVID_UNTRUSTED_ID", `There is no secret for ${sender}, so it is not trusted.`);
   }
   if (!timingSafeEqual(sign(envelope, secret), Buffer.from(signature, "hex"))) {
     const message = "The signature does not match: the envelope was changed, or signed with another secret.";
-    throw new SvidVerificationError("SVID_INVALID_SIGNATURE", message, sender);
+    throw refusal("SVID_INVALID_SIGNATURE", message);
   }
   return envelope.payload;
 }

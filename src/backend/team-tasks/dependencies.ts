@@ -1,5 +1,5 @@
 import { KitError } from "../../system/errors.ts";
-import type { Sql } from "../store/sql.ts";
+import { insertRow, type Sql } from "../store/sql.ts";
 import type { Dependency, TeamTask } from "./team-task.ts";
 
 /** Under the team's lock, or two links that are each harmless could close a cycle together. */
@@ -16,11 +16,8 @@ export async function linkTeamTasks(sql: Sql, task: TeamTask, on: TeamTask, kind
       task.id === on.id ? "a task cannot depend on itself" : `${on.display_id} already depends on ${task.display_id}`;
     throw new KitError("refused", `That would make a cycle: ${cause}. Nothing was changed.`);
   }
-  await sql.query(
-    `INSERT INTO task_dependencies (task_id, prerequisite_id, kind) VALUES ($1, $2, $3)
-     ON CONFLICT (task_id, prerequisite_id) DO UPDATE SET kind = excluded.kind`,
-    [task.id, on.id, kind],
-  );
+  const link = { task_id: task.id, prerequisite_id: on.id, kind };
+  await insertRow(sql, "task_dependencies", link, "task_id, prerequisite_id");
 }
 
 export async function unlinkTeamTasks(sql: Sql, task: TeamTask, on: TeamTask): Promise<void> {

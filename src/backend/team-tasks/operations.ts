@@ -59,12 +59,8 @@ export const createTeamTask = defineOperation({
       for (const other of input.dependsOn)
         await linkTeamTasks(transaction, task, await readTeamTask(transaction, other), "strong");
       const status = idleStatus(await readTeamTask(transaction, id));
-      await transaction.record({
-        type: "task.created",
-        subject: task.display_id,
-        actor: actor?.name,
-        data: { to: status },
-      });
+      const data = { to: status };
+      await transaction.record({ type: "task.created", subject: task.display_id, actor: actor?.name, data });
       return updateTeamTask(transaction, id, { status });
     }),
 });
@@ -110,12 +106,8 @@ export const getTeamTask = defineOperation({
   output: teamTaskView,
   async run(context, { task, agent }) {
     const store = await context.store();
-    return currentTeamTask(
-      store,
-      context,
-      task === undefined ? await knownActor(store, context, agent) : undefined,
-      task,
-    );
+    if (task !== undefined) return readTeamTask(store, task);
+    return currentTeamTask(store, context, await knownActor(store, context, agent));
   },
 });
 

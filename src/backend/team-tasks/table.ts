@@ -3,8 +3,7 @@ import { listSome, oneLine } from "../../system/text.ts";
 import type { Agent } from "../agents/agents.ts";
 import { displayId, whereReference } from "../agents/display-id.ts";
 import type { Caller } from "../operations/operation.ts";
-import type { Sql, SqlValue } from "../store/sql.ts";
-import { updateRow } from "../store/sql.ts";
+import { type Sql, type SqlValue, updateRow } from "../store/sql.ts";
 import { type Dependency, TASK_PREFIX, type TeamTask } from "./team-task.ts";
 
 type Row = Omit<TeamTask, "display_id" | "dependencies"> & { number: number };

@@ -1,3 +1,5 @@
+import { parseJson } from "../../hosts/fields.ts";
+
 /** Each costs a scan to the end of the reply. */
 const MOST_UNCLOSED = 100;
 
@@ -5,19 +7,12 @@ const MOST_UNCLOSED = 100;
 export function findJson(reply: string): unknown[] {
   const fenced = [...reply.matchAll(/^```\w*[ \t]*\r?\n(.*?)^```/gms)].map(([, body = ""]) => body);
   for (const texts of [[reply], fenced, bracketedParts(reply)]) {
-    const values = texts.toSorted((a, b) => b.length - a.length).flatMap(parsed);
+    const longestFirst = texts.toSorted((a, b) => b.length - a.length);
+    const values = longestFirst.map(parseJson).filter((value) => value !== undefined);
     // A stray `[ ]` fits every list's schema, and would hide that the real answer is wrong.
     if (values.length > 0) return values.filter((value, index) => index === 0 || JSON.stringify(value).length > 2);
   }
   return [];
-}
-
-function parsed(text: string): unknown[] {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return [];
-  }
 }
 
 /** Only the outermost ones. */

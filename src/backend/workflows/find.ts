@@ -32,12 +32,18 @@ export function listWorkflows(cwd: string): WorkflowFile[] {
 
 /** The real path for a bare name or a path. */
 export function findWorkflow(cwd: string, given: string): string {
-  const path = resolve(cwd, given);
   const isBare = !/[./\\]/.test(given);
-  if (EXAMPLE.test(given) && !(isBare ? listWorkflows(cwd).some(({ name }) => name === given) : existsSync(path))) {
+  const workflows = isBare ? listWorkflows(cwd) : [];
+  const path = isBare ? workflows.find(({ name }) => name === given)?.path : resolve(cwd, given);
+  if (EXAMPLE.test(given) && !(path && (isBare || existsSync(path)))) {
     return followLinks(join(packageRoot, "templates", "workflows", "triage.js"));
   }
-  if (isBare) return followLinks(namedWorkflow(cwd, given));
+  if (!path) {
+    const names = workflows.map(({ name }) => name);
+    const suggestion = closestWord(given, names);
+    const advice = suggestion ? `Did you mean "${suggestion}"?` : "Create it, or give a file's path.";
+    throw new KitError("not_found", `There is no workflow ${WORKFLOWS_FOLDER}/${oneLine(given, 80)}.js. ${advice}`);
+  }
   if (!existsSync(path) || isFolder(path)) {
     throw new KitError("not_found", `There is no file ${path}. \`agent-handoff workflow list\` shows the workflows.`);
   }
@@ -45,14 +51,4 @@ export function findWorkflow(cwd: string, given: string): string {
     throw new KitError("invalid_input", `${path} is not a .js or .mjs file. Give a workflow in JavaScript.`);
   }
   return followLinks(path);
-}
-
-function namedWorkflow(cwd: string, wanted: string): string {
-  const workflows = listWorkflows(cwd);
-  const found = workflows.find(({ name }) => name === wanted);
-  if (found) return found.path;
-  const names = workflows.map(({ name }) => name);
-  const suggestion = closestWord(wanted, names);
-  const advice = suggestion ? `Did you mean "${suggestion}"?` : "Create it, or give a file's path.";
-  throw new KitError("not_found", `There is no workflow ${WORKFLOWS_FOLDER}/${oneLine(wanted, 80)}.js. ${advice}`);
 }

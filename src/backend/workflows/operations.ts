@@ -9,8 +9,7 @@ import { isFinished } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { randomId } from "../store/ids.ts";
-import type { Sql } from "../store/sql.ts";
-import { insertRow, updateRow } from "../store/sql.ts";
+import { insertRow, type Sql, updateRow } from "../store/sql.ts";
 
 const count = z.int().min(1).optional();
 
@@ -59,12 +58,8 @@ export const startWorkflowRun = defineOperation({
       const before: RunSettings = JSON.parse(earlier?.settings ?? "{}");
       const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
       const settings = { ...before, ...stated, args: { ...before.args, ...given.args } };
-      await insertRow(
-        transaction,
-        "workflow_runs",
-        { id: runId, file: earlier?.file ?? file, settings: JSON.stringify(settings), holder },
-        "id",
-      );
+      const row = { id: runId, file: earlier?.file ?? file, settings: JSON.stringify(settings), holder };
+      await insertRow(transaction, "workflow_runs", row, "id");
       const type = earlier ? "workflow_resumed" : "workflow_started";
       await transaction.record({ type, subject: runId, data: { file } });
       return { runId, settings, earlierJobs: await jobsOf(transaction, runId) };

@@ -1,8 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { KitError } from "../../system/errors.ts";
 
-type Stage = (previous: unknown, item: unknown, index: number) => unknown;
-
 const stages = new AsyncLocalStorage<number>();
 
 /** How far down a pipeline the calling code is; 0 outside one. */
@@ -18,7 +16,12 @@ export async function parallel(steps: unknown): Promise<unknown[]> {
 }
 
 export async function pipeline(items: unknown, steps: unknown): Promise<unknown[]> {
-  if (!Array.isArray(items) || !Array.isArray(steps) || steps.length === 0 || !steps.every(isStage)) {
+  if (
+    !Array.isArray(items) ||
+    !Array.isArray(steps) ||
+    steps.length === 0 ||
+    steps.some((step) => typeof step !== "function")
+  ) {
     throw new KitError(
       "invalid_input",
       "pipeline() takes an array of items and an array of one or more functions: pipeline(items, [first, second]).",
@@ -34,8 +37,4 @@ export async function pipeline(items: unknown, steps: unknown): Promise<unknown[
       return result;
     }),
   );
-}
-
-function isStage(step: unknown): step is Stage {
-  return typeof step === "function";
 }
