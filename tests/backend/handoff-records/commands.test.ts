@@ -93,20 +93,19 @@ test("if the claim fails the handoff stays pending, and --release-task lets it s
   expect(await show(project, "task", "CTX-0001")).toMatchObject({ status: "in_progress", owner: "opencode-core" });
 });
 
-test.each([
-  [16, "connections", (project, args) => project.run(args)],
-  [3, "processes", (project, args) => project.spawn("agent-handoff", args)],
-])("of %i %s that accept one handoff with --claim-task, one wins, with one event", async (length, _, run) => {
+test("of 16 processes that accept one handoff with --claim-task, one wins, with one event", async () => {
   const project = await team();
-  const names = Array.from({ length }, (_, index) => `racer-${index}`);
+  const names = Array.from({ length: 16 }, (_, index) => `racer-${index}`);
   for (const name of names) await project.must("agent", "register", name, "--role", "racer");
   await project.must("handoff", "create", "--target", "racer", "--release-task");
-  // Builds the bundle, so that they race for the handoff alone.
-  await run(project, ["handoff", "list"]);
+  // Builds the bundle, so that the sixteen race for the handoff alone.
+  await project.spawn("agent-handoff", ["handoff", "list"]);
   const runs = await Promise.all(
-    names.map((name) => run(project, ["handoff", "accept", "HO-0001", "--claim-task", "--agent", name])),
+    names.map((name) =>
+      project.spawn("agent-handoff", ["handoff", "accept", "HO-0001", "--claim-task", "--agent", name]),
+    ),
   );
-  expect(runs.map(({ code }) => code).sort()).toEqual([0, ...Array(length - 1).fill(3)]);
+  expect(runs.map(({ code }) => code).sort()).toEqual([0, ...Array(15).fill(3)]);
   const winner = names[runs.findIndex(({ code }) => code === 0)];
   expect((await show(project, "task", "CTX-0001")).owner).toBe(winner);
   expect((await project.must("events", "--type", "handoff.accepted", "--json")).json).toMatchObject([
