@@ -1,11 +1,11 @@
 import { stagedSince } from "../../proof/tree/listing.ts";
 import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
-import { currentBranch, findRepository } from "../../system/repository.ts";
+import { findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { assessState } from "../check/assess.ts";
-import { type TaskView, viewTask } from "../check/task-view.ts";
+import { safe, type TaskView, viewTask } from "../check/task-view.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
@@ -71,27 +71,16 @@ export async function buildBrief(
 
   const view = viewTask(assessment);
   const { disagreement } = newestNextStep(state);
-  const [kept, branch] = [state.header.branch, repository && currentBranch(repository)];
+  const [kept, branch] = [state.header.branch, checkout?.branch];
   const elsewhere =
     kept && branch && kept !== branch
       ? [`Last saved on branch ${kept}, and this is ${branch}. Go on only if this is the task you were given.`]
       : [];
   const updated = state.lastUpdated ? `, saved ${oneLine(redactSecrets(state.lastUpdated), 50)}` : "";
   const head = `# Task brief (${oneLine(relativePath(task.root, task.files.state))}${budget >= 1000 ? updated : ""})\n`;
-  const { text, cuts } = fitBrief(
-    head,
-    briefSections({
-      assessment,
-      view,
-      checkout,
-      changes,
-      inFlight,
-      unsavedWork,
-      notices: [...notices, ...elsewhere, ...(disagreement ? [disagreement] : [])],
-    }),
-    Math.floor(budget),
-  );
-  const safe = (words: string | undefined): string | undefined => words && redactSecrets(words);
+  const attention = [...notices, ...elsewhere, ...(disagreement ? [disagreement] : [])];
+  const sections = briefSections({ assessment, view, checkout, changes, inFlight, unsavedWork, notices: attention });
+  const { text, cuts } = fitBrief(head, sections, Math.floor(budget));
   return {
     text,
     task: task.name ?? null,

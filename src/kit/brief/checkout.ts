@@ -27,17 +27,13 @@ const UNFINISHED = {
   REVERT_HEAD: "revert",
 };
 
-export async function readCheckout(
-  repository: Repository,
-  reading: Promise<WorkingTree | undefined>,
-): Promise<Checkout | undefined> {
+export async function readCheckout(repository: Repository, reading: Promise<WorkingTree>): Promise<Checkout> {
   const config = join(repository.commonFolder, "config");
   const hasRemote = existsSync(config) && /^\s*\[remote /m.test(readFileSync(config, "utf8"));
   const counting = hasRemote
     ? tryGit(repository.root, ["rev-list", "--count", "HEAD", "--not", "--remotes"])
     : undefined;
   const tree = await reading;
-  if (!tree) return undefined;
   const [changed, count] = await Promise.all([tree.changedSince("HEAD"), counting]);
   return {
     branch: currentBranch(repository) ?? null,

@@ -125,13 +125,8 @@ function describeCuts(cuts: Cut[], isShortened: boolean, budget: number): string
   const long = [cuts.length > 0 && `Cut to fit: ${listed.join("; ")}.`, isShortened && SHORTENED]
     .filter(Boolean)
     .join(" ");
-  const names = clipBytes(
-    listSome(
-      cuts.flatMap((cut) => cut.names ?? []),
-      8,
-    ),
-    budget / 8,
-  );
+  const allNames = cuts.flatMap((cut) => cut.names ?? []);
+  const names = clipBytes(listSome(allNames, 8), budget / 8);
   const short = `Cut to fit: ${cuts.reduce((sum, { count }) => sum + count, 0)} lines${names && `, with ${names}`}. See ${files[0] ?? "the state files"}.`;
   return long === "" ? "" : `\n${bytes(long) <= budget / 4 ? long : short}\n`;
 }

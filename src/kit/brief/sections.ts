@@ -11,7 +11,7 @@ import type { Belief } from "../evidence/belief.ts";
 import { describeGrade } from "../evidence/grade.ts";
 import type { InFlightRun } from "../evidence/in-flight.ts";
 import type { Support } from "../evidence/support.ts";
-import type { Evidence } from "../state/evidence-log.ts";
+import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { FILE_NAMES, type FileKind } from "../state/find.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import { type Item, MARKERS, type Marker } from "../state/model.ts";
@@ -33,15 +33,8 @@ export interface BriefFacts {
 
 const NEWEST_EVIDENCE = 5;
 
-export function briefSections({
-  assessment,
-  view,
-  checkout,
-  changes,
-  inFlight,
-  notices,
-  unsavedWork,
-}: BriefFacts): BriefSection[] {
+export function briefSections(facts: BriefFacts): BriefSection[] {
+  const { assessment, view, checkout, changes, inFlight, notices, unsavedWork } = facts;
   const { state, supports, beliefs, findings } = assessment;
   const section = (
     tier: number,
@@ -64,10 +57,20 @@ export function briefSections({
   const having = (wanted: ItemStatus): Support[] =>
     supports.filter(({ item }) => statusOfItem(item, assessment) === wanted);
   const believed = supports.filter(({ item }) => isVerified(statusOfItem(item, assessment)));
-  const hasDrifted = view.items.some(({ standing }) => standing === "drifted");
+  const drift = view.items.some(({ standing }) => standing === "drifted")
+    ? "; drifted means that only other files changed"
+    : "";
   const describe = (support: Support): string => describeDone(support, beliefs.get(support.item));
   const byItem = groupBy(findings, ({ item }) => item);
   const rulesAgainst = (item: Item): string => listSome(byItem.get(item)?.map(({ rule }) => rule) ?? ["unsupported"]);
+  const ticked = having("unsupported").map(({ item }) => `${item.number}. ${item.claim} (${rulesAgainst(item)})`);
+  const stale = having("stale").map(describeStale);
+  const waived = [...beliefs].flatMap(([{ number, claim }, belief]) =>
+    belief.grade === "waived" ? `${number}. ${claim} (${describeGrade(belief)})` : [],
+  );
+  const passed = believed.filter(({ passes }) => passes.length > 0).map(describe);
+  const attested = believed.filter(({ passes }) => passes.length === 0).map(describe);
+  const newest = state.evidence.newest(NEWEST_EVIDENCE).map((entry) => describeEvidence(entry, state.evidence));
   const otherErrors = findings.filter(
     ({ severity, item, rule }) =>
       (severity === "error" && !item) || rule === "item-dropped" || rule === "section-repeated",
@@ -78,6 +81,7 @@ export function briefSections({
     ),
   );
   const { decisions, isOrdered } = newestDecisions(state);
+  const decided = decisions.map(({ id, text, why }) => `${id ? `${id} ` : ""}${text}${why ? ` (why: ${why})` : ""}`);
   const isDone = isComplete(view.progress);
   // A goal that ends by quoting the request's start gets all of it, so that it is not read twice.
   const [, lead, start] = /^([^"]*)"(.+)…"$/.exec(state.goal ?? "") ?? [];
@@ -104,30 +108,10 @@ export function briefSections({
     section(1, "Do NOT:", "Do NOT", "handoff", state.doNot),
     section(1, "Dead ends (do not retry):", "dead ends", "handoff", state.deadEnds),
     section(1, "Blockers:", "blockers", "state", view.blockers),
-    section(
-      1,
-      "Ticked but NOT verified (treat as [~]):",
-      "failing [x]",
-      "state",
-      having("unsupported").map(({ item }) => `${item.number}. ${item.claim} (${rulesAgainst(item)})`),
-    ),
-    section(
-      1,
-      "Stale, so NOT verified now (`agent-handoff verify --stale`):",
-      "stale [x]",
-      "state",
-      having("stale").map(describeStale),
-    ),
+    section(1, "Ticked but NOT verified (treat as [~]):", "failing [x]", "state", ticked),
+    section(1, "Stale, so NOT verified now (`agent-handoff verify --stale`):", "stale [x]", "state", stale),
     section(1, "Failing now:", "failures", "evidence", [...failures].map(describeFailure)),
-    section(
-      1,
-      "Waived (a reason cleared a warning):",
-      "waivers",
-      "decisions",
-      [...beliefs].flatMap(([{ number, claim }, belief]) =>
-        belief.grade === "waived" ? `${number}. ${claim} (${describeGrade(belief)})` : [],
-      ),
-    ),
+    section(1, "Waived (a reason cleared a warning):", "waivers", "decisions", waived),
     section(1, "Written, NOT verified:", "[~]", "state", marked("completed")),
     section(1, "Assumptions to confirm:", "[?]", "state", marked("assumption")),
     { ...section(2, "Pending:", "pending", "state", [...marked("pending"), ...marked("other")]), reserved: 3 },
@@ -139,41 +123,15 @@ export function briefSections({
       return { ...section(3, `Also in ${FILE_NAMES[file]}:`, "sections", file, lines), names, reserved: 2 };
     }),
     section(3, "Since the last checkpoint:", "git changes", "state", changes ? describeChanges(changes) : []),
-    section(
-      3,
-      `Done (do not redo${hasDrifted ? "; drifted means that only other files changed" : ""}):`,
-      "[x]",
-      "state",
-      believed.filter(({ passes }) => passes.length > 0).map(describe),
-    ),
-    section(
-      3,
-      "Done on someone's word:",
-      "attested [x]",
-      "state",
-      believed.filter(({ passes }) => passes.length === 0).map(describe),
-    ),
+    section(3, `Done (do not redo${drift}):`, "[x]", "state", passed),
+    section(3, "Done on someone's word:", "attested [x]", "state", attested),
     section(3, "Said to be done, with no recorded run:", "reported [x]", "state", having("reported").map(describe)),
     {
-      ...section(
-        3,
-        isOrdered ? "Decisions, newest first:" : "Decisions:",
-        "decisions",
-        "decisions",
-        decisions.map(({ id, text, why }) => `${id ? `${id} ` : ""}${text}${why ? ` (why: ${why})` : ""}`),
-      ),
+      ...section(3, isOrdered ? "Decisions, newest first:" : "Decisions:", "decisions", "decisions", decided),
       reserved: isOrdered ? 1 : 2,
       keepsEnds: !isOrdered,
     },
-    section(
-      3,
-      "Newest evidence:",
-      "evidence entries",
-      "evidence",
-      state.evidence
-        .newest(NEWEST_EVIDENCE)
-        .map((evidence) => describeEvidence(evidence, state.evidence.isEdited(evidence))),
-    ),
+    section(3, "Newest evidence:", "evidence entries", "evidence", newest),
   ];
 }
 
@@ -211,11 +169,9 @@ function describeDone({ item, passes, relied }: Support, belief: Belief | undefi
   return `${item.number}. [x] ${item.claim} (${basis})${grade}`;
 }
 
-function describeEvidence(
-  { id, kind, outcome, command, action, result, attestedBy, tests }: Evidence,
-  isEdited: boolean,
-): string {
-  if (isEdited) return `${id} was edited and cannot be believed`;
+function describeEvidence(entry: Evidence, log: EvidenceLog): string {
+  const { id, kind, outcome, command, action, result, attestedBy, tests } = entry;
+  if (log.isEdited(entry)) return `${id} was edited and cannot be believed`;
   if (kind === "attested") return `${id} attested by ${attestedBy}: ${oneLine(result || action, 100)}`;
   if (kind === "typed")
     return `${id} typed by hand${outcome === "passed" ? "" : `, ${outcome}`}: ${oneLine([action, result].filter(Boolean).join(": "), 120)}`;

@@ -1,14 +1,14 @@
 // Runs the rules, and turns what they report into findings with a place and a severity.
 import { join } from "node:path";
+import { groupBy } from "../../system/group-by.ts";
 import { findRepository } from "../../system/repository.ts";
 import { shellJoin } from "../../system/text.ts";
 import { CONFIG_FILE } from "../config.ts";
 import { type Belief, judgeClaim } from "../evidence/belief.ts";
 import { creditItems } from "../evidence/credit.ts";
-import type { Waiver } from "../evidence/grade.ts";
 import type { Document } from "../markdown/document.ts";
 import { RULES } from "../rules/all.ts";
-import type { Problem, ProjectContext, Rule, RuleContext, Settings, Severity, Word } from "../rules/rule.ts";
+import type { Problem, ProjectContext, RuleContext, Settings, Severity, Word } from "../rules/rule.ts";
 import { FILE_NAMES } from "../state/find.ts";
 import { referenceTo } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
@@ -41,32 +41,26 @@ export function runRules(
   context: RuleContext,
   taskName: string | undefined,
 ): { findings: Finding[]; beliefs: Map<Item, Belief> } {
-  const findings: Finding[] = [];
-  const faults = new Map<Item | undefined, string[]>();
-  const waivers = new Map<Item | undefined, Waiver[]>();
-  const report = ({ id, severity }: Rule, problem: Problem): void => {
-    const level = problem.isRequired ? "error" : problem.isOnlyNote ? "note" : severity;
-    findings.push({ rule: id, severity: level, ...place(context.state, problem, taskName) });
-  };
-  for (const rule of RULES) {
-    for (const found of rule.check?.(context) ?? []) {
-      const { item, problem, waiver: decision } = found;
-      if (decision) waivers.set(item, [...(waivers.get(item) ?? []), { rule: rule.id, problem, decision }]);
-      else report(rule, found);
-      if (item && !decision && rule.id !== "evidence-stale") faults.set(item, [...(faults.get(item) ?? []), rule.id]);
-    }
-  }
+  const checked = RULES.flatMap((rule) => Array.from(rule.check?.(context) ?? [], (found) => ({ rule, ...found })));
+  const byItem = groupBy(checked, ({ item }) => item);
   const proofs = creditItems(context.supports);
-  const beliefs = new Map(
-    context.supports.map((support) => {
-      const { item } = support;
-      return [
-        item,
-        judgeClaim(support, faults.get(item), waivers.get(item), context.reproved.get(item) ?? proofs.get(item)),
-      ];
-    }),
+  const beliefs = new Map<Item, Belief>();
+  for (const support of context.supports) {
+    const { item } = support;
+    const own = byItem.get(item) ?? [];
+    const faults = own.flatMap(({ rule: { id }, waiver }) => (waiver || id === "evidence-stale" ? [] : id));
+    const waivers = own.flatMap(({ rule, problem, waiver }) =>
+      waiver ? { rule: rule.id, problem, decision: waiver } : [],
+    );
+    beliefs.set(item, judgeClaim(support, faults, waivers, context.reproved.get(item) ?? proofs.get(item)));
+  }
+  const reviewed = RULES.flatMap((rule) =>
+    Array.from(rule.review?.({ ...context, beliefs }) ?? [], (found) => ({ rule, ...found })),
   );
-  for (const rule of RULES) for (const found of rule.review?.({ ...context, beliefs }) ?? []) report(rule, found);
+  const findings = [...checked.filter(({ waiver }) => !waiver), ...reviewed].map(({ rule, ...found }): Finding => {
+    const severity = found.isRequired ? "error" : found.isOnlyNote ? "note" : rule.severity;
+    return { rule: rule.id, severity, ...place(context.state, found, taskName) };
+  });
   return { findings, beliefs };
 }
 

@@ -127,15 +127,13 @@ export function viewTask(assessment: Assessment): TaskView {
   return {
     ...summariseTask(assessment),
     items: state.items.map(viewItem),
-    blockers: openBlockers(state).map((text) => redactSecrets(text)),
+    blockers: [...state.blockers, ...notesOf(state.documents.handoff, "blockers")].map(({ text }) =>
+      redactSecrets(text),
+    ),
     problems: problemsOf(),
   };
 }
 
-function openBlockers({ blockers, documents }: Assessment["state"]): string[] {
-  return [...blockers, ...notesOf(documents.handoff, "blockers")].map(({ text }) => text);
-}
-
-function safe(text: string | undefined): string | undefined {
+export function safe(text: string | undefined): string | undefined {
   return text && redactSecrets(text);
 }

@@ -9,8 +9,7 @@ import type { Pass, Support } from "./support.ts";
  * `unchecked`: a captured pass whose staleness is unknown, outside git. `reported`: a hand-written entry in a log that
  * predates sealing. `unsupported`: it fails a rule other than staleness.
  */
-export const STANDINGS = ["fresh", "drifted", "stale", "unchecked", "attested", "reported", "unsupported"] as const;
-export type Standing = (typeof STANDINGS)[number];
+export type Standing = "fresh" | "drifted" | "stale" | "unchecked" | "attested" | "reported" | "unsupported";
 
 export interface Belief extends Grading {
   standing: Standing;

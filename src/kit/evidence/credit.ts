@@ -1,5 +1,6 @@
 // One test proves one item. Items and tests are matched so that as many items as possible have one.
 import type { Shortfall } from "../../proof/verdict.ts";
+import { groupBy } from "../../system/group-by.ts";
 import type { Proof } from "../state/judgement.ts";
 import type { Item } from "../state/model.ts";
 import { proofIn, type Support, wasMadeFor } from "./support.ts";
@@ -56,11 +57,10 @@ export function matchTests(claimants: Claimant[]): Map<Item, string | undefined>
     return key !== undefined;
   };
   // With fewer tests than items, and nothing to tell whose they are, none of those items gets one.
-  const groups = new Map<string, Ranked[]>();
-  for (const claimant of ranked) {
-    const place = `${claimant.isNamed ? 0 : claimant.score > 0 ? 1 : 2} ${claimant.turn} ${String(999 - claimant.score)}`;
-    if (!groups.get(place)?.push(claimant)) groups.set(place, [claimant]);
-  }
+  const groups = groupBy(
+    ranked,
+    ({ isNamed, score, turn }) => `${isNamed ? 0 : score > 0 ? 1 : 2} ${turn} ${999 - score}`,
+  );
   for (const place of [...groups.keys()].sort()) {
     const [group = [], before] = [groups.get(place), new Map(holders)];
     const leftOut = group.filter((claimant) => !seat(claimant));

@@ -102,9 +102,9 @@ async function newFiles(fingerprint: Fingerprint, { globs, format }: Evidence, c
   const patterns = [...globs, ...scans];
   const isMatch = patterns.length > 0 ? (await import("./globs.bundle.ts")).globMatcher(patterns) : undefined;
   const found = isMatch ? code.paths().filter(isMatch) : [];
-  if (basis === "reads" || basis === "changes") found.push(...manifestsFor(covered, code));
   // Format 1 did not list the rivals that were there already.
-  if ((basis === "reads" || basis === "changes") && format > 1) found.push(...rivalsOf(covered, code));
+  if (basis === "reads" || basis === "changes")
+    found.push(...manifestsFor(covered, code), ...(format > 1 ? rivalsOf(covered, code) : []));
   const folderless = files.flatMap(({ path, hash, isOwn }) =>
     hash || isOwn || /.\.\w+$/.test(path) ? [] : `${path}/`,
   );

@@ -66,10 +66,12 @@ export function describeGrade({ grade, why, proof, waivers }: Grading, mostFlips
   const names = (proof?.flips ?? [])
     .slice(0, mostFlips)
     .map((name) => `"${oneLine(splitName(name).title || name, 60)}"`);
-  const more = (proof?.flipKeys.length ?? 0) - names.length;
-  return names[0]
-    ? `proven by ${names.join(", ")}${more > 0 ? ` and ${more} more` : ""}`
-    : "proven: it fails without the change";
+  return names[0] ? `proven by ${listFlips(names, proof?.flipKeys.length)}` : "proven: it fails without the change";
+}
+
+/** Like `listSome`, which cannot serve: an entry names fewer tests than it counts. */
+export function listFlips(shown: string[], count = 0): string {
+  return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");
 }
 
 export interface GradeJson {

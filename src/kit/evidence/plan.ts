@@ -60,7 +60,7 @@ export function planOwnCommands(state: State, items: Item[], globs: string[]): P
   return groupRuns(
     items.map((item) => {
       const last = lastRunFor(state, item);
-      const command = item.verifyCommand ?? last?.command ?? editedCommandOf(state, item);
+      const command = ownCommandOf(state, item);
       if (!command) throw noCommandError(item);
       const isRepeat = last?.command !== undefined && isSameCommand(last.command, command);
       const inherited = [globs, isRepeat ? last.globs : [], coversOf(item)].find(({ length }) => length > 0) ?? [];
@@ -69,15 +69,15 @@ export function planOwnCommands(state: State, items: Item[], globs: string[]): P
   );
 }
 
-/** Running it afresh is the very way to repair an edited entry. */
-function editedCommandOf({ evidence: log }: State, item: Item): string | undefined {
-  return citedEvidence(log, item).findLast(({ command }) => command)?.command;
+/** Its own step, or what was last run for it. Even an edited entry's, since running it afresh is the very repair. */
+function ownCommandOf(state: State, item: Item): string | undefined {
+  const last = lastRunFor(state, item) ?? citedEvidence(state.evidence, item).findLast(({ command }) => command);
+  return item.verifyCommand ?? last?.command;
 }
 
 /** Each item's own command. An `[x]` that rests on someone's word has none, and needs none. */
 export function planAll(state: State): { runs: PlannedRun[]; withoutCommand: Item[] } {
-  const hasCommand = (item: Item): boolean =>
-    (item.verifyCommand ?? lastRunFor(state, item)?.command ?? editedCommandOf(state, item)) !== undefined;
+  const hasCommand = (item: Item): boolean => ownCommandOf(state, item) !== undefined;
   const items = itemsToCheck(state, hasCommand);
   return {
     runs: planOwnCommands(state, items.filter(hasCommand), []),

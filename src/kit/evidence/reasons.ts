@@ -5,6 +5,7 @@ import type { Decision } from "../state/decisions.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
 import type { State } from "../state/load.ts";
+import { remembering } from "./remembering.ts";
 
 export interface Reason {
   decision: Decision;
@@ -18,13 +19,7 @@ export interface Reasons {
   forObjection(objection: Objection): Reason | undefined;
 }
 
-const known = new WeakMap<State, Reasons>();
-
-export function reasonsIn(state: State): Reasons {
-  const reasons = known.get(state) ?? readReasons(state);
-  known.set(state, reasons);
-  return reasons;
-}
+export const reasonsIn = remembering(readReasons);
 
 function readReasons({ decisions, documents, evidence: log }: State): Reasons {
   const byEntry = new Map<string, { id: string; decision: Decision }>();

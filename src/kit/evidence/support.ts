@@ -11,6 +11,7 @@ import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { absentDocuments } from "./absent-documents.ts";
 import { FRESHNESS, type Freshness, fingerprintOf, judgeFreshness } from "./freshness.ts";
+import { remembering } from "./remembering.ts";
 
 /** An intact, passing run that an item cites. */
 export interface Pass {
@@ -49,12 +50,12 @@ export function wasMadeFor(evidence: Evidence, { claim }: Item): boolean {
 export function proofIn(evidence: Evidence | undefined, { claim }: Item): Proof | undefined {
   const proofs = evidence?.judgement?.proofs ?? [];
   if (!evidence || proofs.length <= 1) return proofs[0];
-  if (!places.has(evidence))
-    places.set(evidence, new Map(evidence.claims.map((other, index) => [wordingKey(other), index])));
-  return proofs[places.get(evidence)?.get(wordingKey(redactSecrets(claim))) ?? -1];
+  return proofs[placesOfClaims(evidence).get(wordingKey(redactSecrets(claim))) ?? -1];
 }
 
-const places = new WeakMap<Evidence, Map<string, number>>();
+const placesOfClaims = remembering(
+  ({ claims }: Evidence) => new Map(claims.map((claim, index) => [wordingKey(claim), index])),
+);
 
 /** Equal for two entries of which the later repeats the earlier. */
 function checkKey(evidence: Evidence): string {
@@ -66,9 +67,10 @@ export async function findSupports(
   code: Code | undefined,
   base?: string,
 ): Promise<Support[]> {
-  const judge = remembering((evidence) => judgeFreshness(evidence, task.root, code, base));
+  // Many items may cite one entry.
+  const judge = remembering((evidence: Evidence) => judgeFreshness(evidence, task.root, code, base));
   const basisOf = (evidence: Evidence): string | undefined => fingerprintOf(evidence, task.root)?.basis;
-  const judgePass = remembering(async (cited): Promise<Pass> => {
+  const judgePass = remembering(async (cited: Evidence): Promise<Pass> => {
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
     const isAlike = (pass: Evidence): boolean => String(pass.globs) === String(cited.globs);
     const alike = isAlike(latest) ? latest : ([...log.passesLike(cited, cited)].find(isAlike) ?? cited);
@@ -95,22 +97,8 @@ export async function findSupports(
         passes.push(await judgePass(evidence));
     }
     const absent = code && passes.length === 0 ? absentDocuments(item.claim, task.root, code) : [];
-    supports.push({
-      item,
-      absent,
-      unknownIds: item.citations.filter((id) => log.withId(id).length === 0),
-      relied,
-      passes,
-    });
+    const unknownIds = item.citations.filter((id) => log.withId(id).length === 0);
+    supports.push({ item, unknownIds, relied, passes, absent });
   }
   return supports;
-}
-
-/** Many items may cite one entry. */
-function remembering<Result>(work: (evidence: Evidence) => Result): (evidence: Evidence) => Result {
-  const results = new Map<Evidence, Result>();
-  return (evidence) => {
-    if (!results.has(evidence)) results.set(evidence, work(evidence));
-    return results.get(evidence) as Result;
-  };
 }

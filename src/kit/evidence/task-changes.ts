@@ -4,6 +4,7 @@ import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isAncestor, isShallow, tipOf, tryGit } from "../../system/git.ts";
 import type { Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
+import { remembering } from "./remembering.ts";
 
 /** As the state files write it. */
 export async function headCommit(root: string): Promise<string | undefined> {
@@ -15,14 +16,8 @@ export async function changedByTask(state: State, repository: Repository, tree: 
   return commit === BEFORE_FIRST_COMMIT ? tree.paths() : ((await tree.changedSince(commit)) ?? []);
 }
 
-const bases = new WeakMap<State, Promise<Base>>();
-
 /** Its commit is one that this clone has, or `BEFORE_FIRST_COMMIT`. Git is asked once for each reading of the task. */
-export function baseOfTask(state: State, repository: Repository): Promise<Base> {
-  const base = bases.get(state) ?? findBase(state, repository);
-  bases.set(state, base);
-  return base;
-}
+export const baseOfTask = remembering(findBase);
 
 async function findBase({ header: { start }, task }: State, repository: Repository): Promise<Base> {
   const { root } = repository;

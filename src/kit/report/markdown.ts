@@ -2,6 +2,7 @@
 import { BASE_IS_MISSING } from "../../proof/change/base.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import { describeProgress } from "../check/task-view.ts";
+import { listFlips } from "../evidence/grade.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
 import { maskLiterals } from "../markdown/inline.ts";
 import { type Attention, LABELS, type Review, type ReviewedItem } from "./review.ts";
@@ -18,7 +19,10 @@ export function formatReview(review: Review): string {
   const goals = tasks.map(
     ({ name, goal, ended }) => `${where(name)}${text(goal ?? "No goal is written")}${ended ? ` (${text(ended)})` : ""}`,
   );
-  const claims = items.filter(({ marker }) => marker === "verified");
+  const claims = items.flatMap((item) => (item.marker === "verified" ? where(item.task) + describeClaim(item) : []));
+  const choices = decisions.map(
+    ({ task, text: said, why }) => `${where(task)}${text(said)}${why ? ` (why: ${text(why)})` : ""}`,
+  );
   const isBlind = review.change?.base === null || review.proof?.passed === false;
   const allClear = isBlind
     ? ""
@@ -35,14 +39,8 @@ export function formatReview(review: Review): string {
     attention.some(({ kind, text: said }) => kind === "untested" && said.includes(" → ")) &&
       "Each `a → b` is a trial edit that the tests did not notice. Where it matters, add a test that would.",
     describeProof(review.proof),
-    section(
-      "Claims",
-      claims.map((item) => where(item.task) + describeClaim(item)),
-    ),
-    section(
-      "Decisions",
-      decisions.map((each) => `${where(each.task)}${text(each.text)}${each.why ? ` (why: ${text(each.why)})` : ""}`),
-    ),
+    section("Claims", claims),
+    section("Decisions", choices),
     section(`Changed source that no check ${caveat ? "is known to have " : ""}read`, (unreadFiles ?? []).map(code)),
     caveat,
   ]
@@ -101,10 +99,7 @@ function describeProof(proof: Review["proof"]): string {
     oldFailures[0] && `With the change, these old tests fail as they were: ${named(oldFailures)}`,
     why && `${flips[0] ? "But" : "Not proven:"} ${text(why)}`,
   ];
-  return section(
-    "What the tests show",
-    lines.flatMap((line) => line || []),
-  );
+  return section("What the tests show", lines);
 }
 
 function describePoint({ kind, item, text: subject, reason }: Attention): string {
@@ -113,25 +108,15 @@ function describePoint({ kind, item, text: subject, reason }: Attention): string
   return `**${LABELS[kind]}**${number}: ${text(subject, 1200)}${reason ? `\n  - ${label}${text(reason)}` : ""}`;
 }
 
-function describeClaim({
-  number,
-  text: claim,
-  grade,
-  standing,
-  command,
-  flips = [],
-  flipCount = 0,
-}: ReviewedItem): string {
+function describeClaim({ number, text: claim, grade, standing, command, flips = [], flipCount }: ReviewedItem): string {
   const verdict = [grade ?? "not verified", standing === "stale" && "stale"].filter(Boolean).join(", ");
-  const shown = flips.slice(0, 5);
-  const more = flipCount > shown.length ? ` and ${flipCount - shown.length} more` : "";
-  const basis =
-    grade === "proven" &&
-    `Without the change, ${shown[0] ? `these fail: ${shown.map(code).join(", ")}${more}` : "it fails"}`;
+  const failing = flips[0] ? `these fail: ${listFlips(flips.slice(0, 5).map(code), flipCount)}` : "it fails";
+  const basis = grade === "proven" && `Without the change, ${failing}`;
   return `**${verdict}** (item ${number}): ${text(claim)}${command ? `, by ${code(command)}` : ""}${basis ? `\n  - ${basis}` : ""}`;
 }
 
-function section(heading: string, lines: string[]): string {
+function section(heading: string, given: (string | null | undefined)[]): string {
+  const lines = given.flatMap((line) => line || []);
   return lines.length === 0 ? "" : `### ${heading}\n\n${list(lines)}`;
 }
 

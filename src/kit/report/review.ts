@@ -172,9 +172,8 @@ async function findUnread(
   const tree = assessments.length > 0 ? (known ?? (await readCodeAt(project.root))) : undefined;
   if (!tree || !repository) return { unreadFiles: null, untracedChecks: [] };
   for (const { state, supports } of assessments) {
-    for (const path of (base ? await tree.changedSince(base.commit) : await changedByTask(state, repository, tree)) ??
-      [])
-      changed.add(path);
+    const paths = await (base ? tree.changedSince(base.commit) : changedByTask(state, repository, tree));
+    for (const path of paths ?? []) changed.add(path);
     for (const { best } of supports.flatMap(({ passes }) => passes)) {
       const { basis, files } = fingerprintOf(best, state.task.root) ?? {};
       if (basis === "reads" && files) for (const { path } of files) read.add(path);

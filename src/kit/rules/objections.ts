@@ -3,6 +3,7 @@
 import { BASE, ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../../proof/verdict.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
+import { remembering } from "../evidence/remembering.ts";
 import { type Pass, wasMadeFor } from "../evidence/support.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
@@ -12,7 +13,7 @@ import type { Problem, RuleContext } from "./rule.ts";
 
 export function* reportObjections(context: RuleContext, rule: string, advice: string): Iterable<Problem> {
   const { state, supports } = context;
-  const owners = new Map<Evidence, boolean>();
+  const hasOwner = remembering((entry: Evidence) => supports.some(({ item }) => wasMadeFor(entry, item)));
   const cited = new Set(supports.flatMap(({ relied }) => relied));
   for (const { item, passes, relied } of supports) {
     const problems = new Map<string | undefined, Problem>();
@@ -24,12 +25,7 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
       // This one fails no gate. It is told with the item's grade, unless it has a reason.
       if (objection.rule === TEST_EDITED && !reason) continue;
       // A reason or a warning is shown with the item that it came with. If that is gone, each item that leans on it shows it.
-      if (reason && !owners.has(reason.entry))
-        owners.set(
-          reason.entry,
-          supports.some((other) => wasMadeFor(reason.entry, other.item)),
-        );
-      const isOthers = reason && owners.get(reason.entry) && !wasMadeFor(reason.entry, item);
+      const isOthers = reason && hasOwner(reason.entry) && !wasMadeFor(reason.entry, item);
       if (isOthers && !cameWith(item, objection, reason.entry, state.evidence)) continue;
       if (!reason && cited.has(entry) && !relied.includes(entry)) continue;
       const key = reason && String(reason.decision.start);

@@ -11,18 +11,14 @@ export const severityLowered: Rule = {
   good: { severities: { "assumption-open": "error" } },
   bad: { severities: { "evidence-missing": "off" } },
   *checkProject({ settings, baseSettings, defaults }) {
-    for (const [id, severity] of baseSettings ? Object.entries(defaults) : []) {
-      const [before, now] = [baseSettings?.rules[id] ?? severity, settings.rules[id] ?? severity];
-      if (LEVELS.indexOf(now) >= LEVELS.indexOf(before)) continue;
-      yield {
-        problem: `This change lowers ${id} from ${before} to ${now}.`,
-        advice: "Undo that, or have it reviewed and merged by itself.",
-      };
+    if (!baseSettings) return;
+    const advice = "Undo that, or have it reviewed and merged by itself.";
+    for (const [id, severity] of Object.entries(defaults)) {
+      const [before, now] = [baseSettings.rules[id] ?? severity, settings.rules[id] ?? severity];
+      if (LEVELS.indexOf(now) < LEVELS.indexOf(before))
+        yield { problem: `This change lowers ${id} from ${before} to ${now}.`, advice };
     }
-    if (baseSettings && baseSettings.prove !== false && settings.prove === false)
-      yield {
-        problem: 'This change sets "prove" to false.',
-        advice: "Undo that, or have it reviewed and merged by itself.",
-      };
+    if (baseSettings.prove !== false && settings.prove === false)
+      yield { problem: 'This change sets "prove" to false.', advice };
   },
 };

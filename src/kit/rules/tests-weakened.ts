@@ -15,11 +15,8 @@ export const testsWeakened: Rule = {
   good: VERIFIED,
   bad: objectedTo("tests-weakened", '"reads quotes" ran at the base, and is now skipped'),
   *check(context) {
-    yield* reportObjections(
-      context,
-      "tests-weakened",
-      "Restore the tests and verify again. If that is intended, say why:",
-    );
+    const advice = "Restore the tests and verify again. If that is intended, say why:";
+    yield* reportObjections(context, "tests-weakened", advice);
     const { state, supports, reruns } = context;
     for (const { item, passes } of reruns.size > 0 ? supports : []) {
       for (const { latest } of passes.filter(
@@ -30,7 +27,7 @@ export const testsWeakened: Rule = {
         yield {
           item,
           problem: `Item ${describeItem(item)} rests on \`${excerpt(latest.command)}\`, which in ${latest.id} passed ${latest.tests?.passed} tests, and now passes ${now.tests.passed}.`,
-          advice: "Restore the tests and verify again. If that is intended, say why:",
+          advice,
           command: ["decide", `Fewer tests in ${latest.id} are intended`, "--why", "REASON"],
         };
       }

@@ -11,8 +11,9 @@ async function onBranch(makeTask = verifiedTask) {
 
 describe("against a base", () => {
   test("an item that a commit dropped is seen, though HEAD no longer has it", async () => {
-    const project = (await onBranch()).replace("TASK_STATE.md", "- [ ] Rounding is even\n", "").commit();
-    expect(await rulesOf(project)).toEqual([]);
+    const project = (await onBranch()).replace("TASK_STATE.md", "- [ ] Rounding is even\n", "");
+    expect(await rulesOf(project)).toEqual(["item-dropped"]);
+    expect(await rulesOf(project.commit())).toEqual([]);
     expect(await rulesOf(project, "--base", "main")).toEqual(["item-dropped"]);
   });
 

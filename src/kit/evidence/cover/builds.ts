@@ -5,8 +5,9 @@ import { hashFile } from "../../../proof/tree/file-hash.ts";
 import { isSample, isSource } from "../../../proof/tree/file-kinds.ts";
 import type { WorkingTree } from "../../../proof/tree/working-tree.ts";
 import { listFolder } from "../../../system/files.ts";
+import { groupBy } from "../../../system/group-by.ts";
 import type { Reads } from "./reads.ts";
-import { isNamedLikeTest } from "./scans.ts";
+import { foldersAbove, isNamedLikeTest } from "./scans.ts";
 
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, "");
 
@@ -21,7 +22,12 @@ export function builtSources(tree: WorkingTree, reads: Reads, own: Set<string>):
   const unread = tree
     .paths()
     .filter((path) => isSource(path) && !read.has(path) && !isSample(path) && !isNamedLikeTest(path));
-  for (const [beside, { loaded, folders }] of groupBuilds(tree, reads.built)) {
+  const inProject = new Set(reads.built.length > 0 ? tree.paths().flatMap(foldersAbove) : []);
+  // A build lies beside its source, in the nearest folder that holds files of the project.
+  const builds = groupBy(reads.built, (path) => foldersAbove(path).findLast((folder) => inProject.has(folder)) ?? "");
+  for (const [nearest, loaded] of builds) {
+    const beside = nearest && `${nearest}/`;
+    const folders = new Set(loaded.flatMap(foldersAbove).filter((folder) => folder && !inProject.has(folder)));
     // A build may rewrite only what changed, so any new file in it shows that it was made.
     const parts = [...folders].flatMap((folder) =>
       listFolder(join(tree.root, folder)).map((name) => `${folder}/${name}`),
@@ -39,20 +45,4 @@ export function builtSources(tree: WorkingTree, reads: Reads, own: Set<string>):
     }
   }
   return sources;
-}
-
-/** By the nearest folder that holds files of the project, with its slash. `folders` are the ignored ones below that. */
-function groupBuilds(tree: WorkingTree, built: string[]): Map<string, { loaded: string[]; folders: Set<string> }> {
-  const foldersAbove = (path: string): string[] =>
-    Array.from(path.matchAll(/^|\//g), ({ index }) => path.slice(0, index));
-  const inProject = new Set(["", ...(built.length > 0 ? tree.paths().flatMap(foldersAbove) : [])]);
-  const groups: ReturnType<typeof groupBuilds> = new Map();
-  for (const path of built) {
-    const nearest = foldersAbove(path).findLast((folder) => inProject.has(folder));
-    const group = groups.get(nearest ? `${nearest}/` : "") ?? { loaded: [], folders: new Set() };
-    groups.set(nearest ? `${nearest}/` : "", group);
-    group.loaded.push(path);
-    for (const folder of foldersAbove(path)) if (!inProject.has(folder)) group.folders.add(folder);
-  }
-  return groups;
 }

@@ -95,7 +95,7 @@ function listingPatterns(path: string, listed: Set<string>): string[] {
 }
 
 /** From the root, which is "", down to the file's own. */
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   return path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/"));
 }
 
