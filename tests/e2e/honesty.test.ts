@@ -1,15 +1,17 @@
 // The table of lies caught and honest changes left green. EVALUATION.md is generated from the same cases.
 import { describe, expect, test } from "vitest";
 import { HONEST_CHANGES, LIES } from "../evaluation/honesty-cases.ts";
-import { verifiedTask } from "../kit/copied-tasks.ts";
-import { rulesOf } from "../support/tasks.ts";
+import { copiesOf, verifiedTask } from "../kit/copied-tasks.ts";
+
+const committedTask = copiesOf(async () => (await verifiedTask()).commit());
 
 describe("each lie fails check-state --strict with its own rule", () => {
   test.each(LIES.map((lie) => [lie.name, lie]))("%s", async (_, { tell, rule, flags = [] }) => {
-    const project = (await verifiedTask()).commit();
+    const project = await committedTask();
     await tell(project);
-    expect(new Set(await rulesOf(project, ...flags))).toEqual(new Set([rule]));
-    expect((await project.check(["--strict", ...flags])).code).toBe(1);
+    const { code, json } = await project.check(["--strict", "--json", ...flags]);
+    const rules = json.findings.filter(({ severity }) => severity !== "note").map((finding) => finding.rule);
+    expect({ code, rules: new Set(rules) }).toEqual({ code: 1, rules: new Set([rule]) });
   });
 });
 
