@@ -1,11 +1,11 @@
 // A reason is a decision that cites an entry. It clears a warning, and is then shown in the warning's place.
 
 import type { Objection } from "../../proof/verdict.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";
 import type { State } from "../state/load.ts";
-import { remembering } from "./remembering.ts";
 
 export interface Reason {
   decision: Decision;
@@ -19,7 +19,7 @@ export interface Reasons {
   forObjection(objection: Objection): Reason | undefined;
 }
 
-export const reasonsIn = remembering(readReasons);
+export const reasonsIn = oncePer(readReasons);
 
 function readReasons({ decisions, documents, evidence: log }: State): Reasons {
   const byEntry = new Map<string, { id: string; decision: Decision }>();

@@ -4,6 +4,7 @@ import type { Code } from "../../proof/tree/working-tree.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { wordingKey } from "../markdown/inline.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import { type Evidence, type EvidenceLog, isFor } from "../state/evidence-log.ts";
 import { idKey } from "../state/ids.ts";
 import type { Proof } from "../state/judgement.ts";
@@ -11,7 +12,6 @@ import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { absentDocuments } from "./absent-documents.ts";
 import { FRESHNESS, type Freshness, fingerprintOf, judgeFreshness } from "./freshness.ts";
-import { remembering } from "./remembering.ts";
 
 /** An intact, passing run that an item cites. */
 export interface Pass {
@@ -53,7 +53,7 @@ export function proofIn(evidence: Evidence | undefined, { claim }: Item): Proof 
   return proofs[placesOfClaims(evidence).get(wordingKey(redactSecrets(claim))) ?? -1];
 }
 
-const placesOfClaims = remembering(
+const placesOfClaims = oncePer(
   ({ claims }: Evidence) => new Map(claims.map((claim, index) => [wordingKey(claim), index])),
 );
 
@@ -68,9 +68,9 @@ export async function findSupports(
   base?: string,
 ): Promise<Support[]> {
   // Many items may cite one entry.
-  const judge = remembering((evidence: Evidence) => judgeFreshness(evidence, task.root, code, base));
+  const judge = oncePer((evidence: Evidence) => judgeFreshness(evidence, task.root, code, base));
   const basisOf = (evidence: Evidence): string | undefined => fingerprintOf(evidence, task.root)?.basis;
-  const judgePass = remembering(async (cited: Evidence): Promise<Pass> => {
+  const judgePass = oncePer(async (cited: Evidence): Promise<Pass> => {
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
     const isAlike = (pass: Evidence): boolean => String(pass.globs) === String(cited.globs);
     const alike = isAlike(latest) ? latest : ([...log.passesLike(cited, cited)].find(isAlike) ?? cited);

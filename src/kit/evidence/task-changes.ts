@@ -4,7 +4,6 @@ import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isAncestor, isShallow, tipOf, tryGit } from "../../system/git.ts";
 import type { Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
-import { remembering } from "./remembering.ts";
 
 /** As the state files write it. */
 export async function headCommit(root: string): Promise<string | undefined> {
@@ -16,8 +15,14 @@ export async function changedByTask(state: State, repository: Repository, tree: 
   return commit === BEFORE_FIRST_COMMIT ? tree.paths() : ((await tree.changedSince(commit)) ?? []);
 }
 
+const bases = new WeakMap<State, Promise<Base>>();
+
 /** Its commit is one that this clone has, or `BEFORE_FIRST_COMMIT`. Git is asked once for each reading of the task. */
-export const baseOfTask = remembering(findBase);
+export function baseOfTask(state: State, repository: Repository): Promise<Base> {
+  const base = bases.get(state) ?? findBase(state, repository);
+  bases.set(state, base);
+  return base;
+}
 
 async function findBase({ header: { start }, task }: State, repository: Repository): Promise<Base> {
   const { root } = repository;

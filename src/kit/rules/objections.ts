@@ -3,8 +3,8 @@
 import { BASE, ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../../proof/verdict.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
-import { remembering } from "../evidence/remembering.ts";
 import { type Pass, wasMadeFor } from "../evidence/support.ts";
+import { oncePer } from "../markdown/once-per.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Item } from "../state/model.ts";
@@ -13,7 +13,7 @@ import type { Problem, RuleContext } from "./rule.ts";
 
 export function* reportObjections(context: RuleContext, rule: string, advice: string): Iterable<Problem> {
   const { state, supports } = context;
-  const hasOwner = remembering((entry: Evidence) => supports.some(({ item }) => wasMadeFor(entry, item)));
+  const hasOwner = oncePer((entry: Evidence) => supports.some(({ item }) => wasMadeFor(entry, item)));
   const cited = new Set(supports.flatMap(({ relied }) => relied));
   for (const { item, passes, relied } of supports) {
     const problems = new Map<string | undefined, Problem>();
