@@ -39,41 +39,28 @@ function ownToken({ hostname }: URL, env: NodeJS.ProcessEnv): string | undefined
 
 /** A server that cannot be reached, or that is shutting down, gives the code `unavailable`. Nothing is retried. */
 export async function callServer<Output extends z.ZodType>(
-  server: RemoteServer,
+  { url, token }: RemoteServer,
   caller: Caller,
   operation: Operation<z.ZodType, Output>,
   input: unknown,
 ): Promise<z.output<Output>> {
   const body = JSON.stringify(input ?? {});
   if (Buffer.byteLength(body) > MOST_BODY_BYTES) throw bodyTooLarge();
-  const { status, answer } = await post(server, caller, operation.name, body);
-  if (status !== 200 || answer === undefined) throw errorOf(server, status, answer);
-  return validate(operation.output, answer, `The answer of ${server.url}, which may run another release,`);
-}
-
-async function post(
-  { url, token }: RemoteServer,
-  caller: Caller,
-  name: string,
-  body: string,
-): Promise<{ status: number; answer: unknown }> {
   const headers = new Headers({ "content-type": "application/json", [CALLER_HEADER]: describeCaller(caller) });
   if (token) headers.set("authorization", `Bearer ${token}`);
-  try {
-    // A redirect is not followed: the token is for this address only.
-    const request = { method: "POST", headers, body, redirect: "manual", signal: caller.signal } as const;
-    const response = await fetch(`${url}/api/operations/${name}`, request);
-    return { status: response.status, answer: parseJson(await response.text()) };
-  } catch (error) {
-    throw new KitError(
-      "unavailable",
-      `No answer from ${url}: ${networkReason(error)}. Start agent-handoff-server there, or work without --url and AGENT_HANDOFF_URL.`,
-      { cause: error },
-    );
-  }
+  const unreachable = (cause: unknown): never => {
+    const advice = "Start agent-handoff-server there, or work without --url and AGENT_HANDOFF_URL.";
+    throw new KitError("unavailable", `No answer from ${url}: ${networkReason(cause)}. ${advice}`, { cause });
+  };
+  // A redirect is not followed: the token is for this address only.
+  const request = { method: "POST", headers, body, redirect: "manual", signal: caller.signal } as const;
+  const response = await fetch(`${url}/api/operations/${operation.name}`, request).catch(unreachable);
+  const answer = parseJson(await response.text().catch(unreachable));
+  if (response.status !== 200 || answer === undefined) throw errorOf(url, response.status, answer);
+  return validate(operation.output, answer, `The answer of ${url}, which may run another release,`);
 }
 
-function errorOf({ url }: RemoteServer, status: number, answer: unknown): KitError {
+function errorOf(url: string, status: number, answer: unknown): KitError {
   const { code, error }: { code?: unknown; error?: unknown } = typeof answer === "object" && answer ? answer : {};
   if (isErrorCode(code) && typeof error === "string") return new KitError(code, error);
   const detail = typeof error === "string" ? ` (${oneLine(error, 200)})` : "";

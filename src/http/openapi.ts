@@ -76,14 +76,12 @@ function describe({ operation, route }: Endpoint): object {
   const hasBody = route.method !== "GET";
   const parameters = Object.entries(properties)
     .filter(([name]) => isInPath(name) || !hasBody)
-    .map(([name, schema]) => {
-      return {
-        name,
-        in: isInPath(name) ? "path" : "query",
-        required: isInPath(name) || required.includes(name),
-        schema,
-      };
-    });
+    .map(([name, schema]) => ({
+      name,
+      in: isInPath(name) ? "path" : "query",
+      required: isInPath(name) || required.includes(name),
+      schema,
+    }));
   const schema = {
     ...input,
     properties: Object.fromEntries(Object.entries(properties).filter(([name]) => !isInPath(name))),

@@ -6,20 +6,19 @@ import { importModule, packageRoot } from "../system/package.ts";
 
 const FOLDER = join(packageRoot, "src/http/page");
 
-const FILES = [
-  { path: "/", name: "index.html", type: "text/html; charset=utf-8" },
-  ...["page.css", "forms.css", "tasks.css"].map((name) => ({
-    path: `/${name}`,
-    name,
-    type: "text/css; charset=utf-8",
-  })),
-  { path: "/icon.svg", name: "icon.svg", type: "image/svg+xml" },
-];
+const FILES = {
+  "index.html": "text/html; charset=utf-8",
+  "page.css": "text/css; charset=utf-8",
+  "forms.css": "text/css; charset=utf-8",
+  "tasks.css": "text/css; charset=utf-8",
+  "icon.svg": "image/svg+xml",
+};
 
 let script: string | undefined;
 
 export function addPage(app: Hono): void {
-  for (const { path, name, type } of FILES) {
+  for (const [name, type] of Object.entries(FILES)) {
+    const path = name === "index.html" ? "/" : `/${name}`;
     app.get(path, (c) => c.body(readFileSync(join(FOLDER, name), "utf8"), 200, { "content-type": type }));
   }
   app.get("/page.js", async (c) => {

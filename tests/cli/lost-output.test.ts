@@ -24,7 +24,10 @@ describe.skipIf(!existsSync("/dev/full"))("output that cannot be written", () =>
 
   test("is reported after the work, which stands", async () => {
     const project = await startedTask();
-    const { code, stderr } = await shell(project, "agent-handoff verify 1 --json -- sh check.sh > /dev/full");
+    const { code, stderr } = await shell(
+      project,
+      "agent-handoff verify 1 --json --no-prove -- sh check.sh > /dev/full",
+    );
     expect([code, JSON.parse(stderr.trim().split("\n").at(-1)).error.code]).toEqual([2, "unwritable"]);
     expect(project.read("TASK_STATE.md")).toContain("[x] Sums are right");
   });

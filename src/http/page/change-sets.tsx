@@ -3,7 +3,7 @@ import type { ChangeSetView } from "../../backend/changesets/model.ts";
 import type { changeSetDiff, reviewChangeSet } from "../../backend/changesets/operations.ts";
 import { Diff } from "./diff.tsx";
 import { GIT_PACE, type Loaded, type Pace, useOperation } from "./hooks.ts";
-import { ago, Badge, Lines, Panel, Problem, Row, type Tone } from "./parts.tsx";
+import { ago, Badge, Lines, Problem, Row, RowsPanel, type Tone } from "./parts.tsx";
 
 const TONES: Record<string, Tone> = {
   implementing: "busy",
@@ -20,29 +20,23 @@ const GITHUB_PACE: Pace = { soonestMs: 10_000, latestMs: 30_000 };
 
 export function ChangeSets({ loaded }: { loaded: Loaded<ChangeSetView[]> }): VNode {
   return (
-    <Panel
+    <RowsPanel
       title="ChangeSets"
       loaded={loaded}
       empty='None is active. Start a branch with its own task: `agent-handoff new "…"`'
     >
-      {(changeSets) => (
-        <ul class="rows">
-          {changeSets.map(
-            ({ id, title, description, status, source_branch, target_branch, updated_at, github_pr_url }) => (
-              <Row
-                key={id}
-                title={title}
-                facts={[`${source_branch} → ${target_branch}`, id, ago(updated_at)]}
-                badge={<Badge tone={TONES[status] ?? "quiet"}>{status}</Badge>}
-              >
-                {description && <p>{description}</p>}
-                <Review key={updated_at} id={id} pace={github_pr_url ? GITHUB_PACE : GIT_PACE} />
-              </Row>
-            ),
-          )}
-        </ul>
+      {({ id, title, description, status, source_branch, target_branch, updated_at, github_pr_url }) => (
+        <Row
+          key={id}
+          title={title}
+          facts={[`${source_branch} → ${target_branch}`, id, ago(updated_at)]}
+          badge={<Badge tone={TONES[status] ?? "quiet"}>{status}</Badge>}
+        >
+          {description && <p>{description}</p>}
+          <Review key={updated_at} id={id} pace={github_pr_url ? GITHUB_PACE : GIT_PACE} />
+        </Row>
       )}
-    </Panel>
+    </RowsPanel>
   );
 }
 

@@ -1,7 +1,8 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Operation } from "../../backend/operations/operation.ts";
-import { type InputOf, messageOf, type OutputOf, pause, Session, UNREACHABLE } from "./session.ts";
+import { messageOf } from "../../system/errors.ts";
+import { type InputOf, type OutputOf, pause, Session, UNREACHABLE } from "./session.ts";
 
 export const SessionContext = createContext(new Session(""));
 

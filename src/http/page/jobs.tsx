@@ -6,7 +6,7 @@ import type { StatusView } from "../../backend/jobs/views.ts";
 import type { Need } from "../../backend/status/needs.ts";
 import { Diff } from "./diff.tsx";
 import { type Loaded, UNTIL_LOADED, useAction, useLoaded, useOperation } from "./hooks.ts";
-import { ago, Badge, duration, Lines, Output, Panel, Problem, Row } from "./parts.tsx";
+import { ago, Badge, duration, Lines, Output, Problem, Row, RowsPanel } from "./parts.tsx";
 
 const PAGE_SIZE = 10;
 const MOST_JOBS = 10_000;
@@ -17,7 +17,7 @@ export function Jobs({ needs }: { needs: Need[] }): VNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const { data, error } = useJobs(limit);
   return (
-    <Panel
+    <RowsPanel
       title="Jobs"
       loaded={{ data: data?.jobs, error }}
       empty='No jobs yet. Hand work over with `agent-handoff job run "…" --agent codex`'
@@ -29,14 +29,8 @@ export function Jobs({ needs }: { needs: Need[] }): VNode {
         )
       }
     >
-      {(jobs) => (
-        <ul class="rows">
-          {jobs.map((job) => (
-            <JobRow key={job.jobId} job={job} need={needs.find(({ jobId }) => jobId === job.jobId)} />
-          ))}
-        </ul>
-      )}
-    </Panel>
+      {(job) => <JobRow key={job.jobId} job={job} need={needs.find(({ jobId }) => jobId === job.jobId)} />}
+    </RowsPanel>
   );
 }
 
@@ -157,11 +151,8 @@ function Log({ jobId }: { jobId: string }): VNode {
   useLayoutEffect(() => {
     if (box.current && isAtEnd.current) box.current.scrollTop = box.current.scrollHeight;
   }, [text]);
-  function remember({
-    currentTarget: { scrollTop, clientHeight, scrollHeight },
-  }: {
-    currentTarget: HTMLElement;
-  }): void {
+  function remember(event: { currentTarget: HTMLElement }): void {
+    const { scrollTop, clientHeight, scrollHeight } = event.currentTarget;
     isAtEnd.current = scrollTop + clientHeight >= scrollHeight - 8;
   }
   return (

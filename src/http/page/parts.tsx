@@ -6,12 +6,12 @@ import { UNREACHABLE } from "./session.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "quiet";
 
-interface PanelProps<Data> {
+interface PanelProps<Data, Shown = Data[]> {
   title: string;
   loaded: Loaded<Data[]>;
   /** What would put something here. */
   empty: string;
-  children(data: Data[]): ComponentChildren;
+  children(shown: Shown): ComponentChildren;
   footer?: ComponentChildren;
 }
 
@@ -26,6 +26,10 @@ export function Panel<Data>({ title, loaded: { data, error }, empty, children, f
       {footer}
     </section>
   );
+}
+
+export function RowsPanel<Data>({ children: row, ...panel }: PanelProps<Data, Data>): VNode {
+  return <Panel {...panel}>{(all) => <ul class="rows">{all.map(row)}</ul>}</Panel>;
 }
 
 export function Problem({ text }: { text: string | undefined }): VNode | null {

@@ -23,10 +23,6 @@ export function pause(ms: number): Promise<void> {
   return new Promise((settle) => setTimeout(settle, ms));
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 export class Session extends EventTarget {
   private readonly headers: Record<string, string>;
   private lastPulse: Connection = "connecting";

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { listHandoffRecords } from "../../backend/handoff-records/operations.ts";
 import type { listWorkers } from "../../backend/pool/operations.ts";
 import { useOperation } from "./hooks.ts";
-import { ago, Badge, Headline, Lines, Panel, Row } from "./parts.tsx";
+import { ago, Badge, Headline, Lines, Row, RowsPanel } from "./parts.tsx";
 import type { OutputOf } from "./session.ts";
 
 type HandoffRecord = OutputOf<typeof listHandoffRecords>[number];
@@ -17,17 +17,12 @@ function withRecentPast<Entry>(entries: Entry[], isCurrent: (entry: Entry) => bo
 }
 
 export function Handoffs(): VNode {
-  const loaded = useOperation<typeof listHandoffRecords>("list_handoffs", { all: true });
+  const { data, error } = useOperation<typeof listHandoffRecords>("list_handoffs", { all: true });
+  const loaded = { data: data && withRecentPast(data, ({ status }) => status === "open"), error };
   return (
-    <Panel title="Handoffs" loaded={loaded} empty="None yet. Pass a task on with `agent-handoff handoff create`">
-      {(handoffs) => (
-        <ul class="rows">
-          {withRecentPast(handoffs, ({ status }) => status === "open").map((handoff) => (
-            <HandoffRow key={handoff.id} handoff={handoff} />
-          ))}
-        </ul>
-      )}
-    </Panel>
+    <RowsPanel title="Handoffs" loaded={loaded} empty="None yet. Pass a task on with `agent-handoff handoff create`">
+      {(handoff) => <HandoffRow key={handoff.id} handoff={handoff} />}
+    </RowsPanel>
   );
 }
 
@@ -61,27 +56,22 @@ export function Workers(): VNode {
   const { data, error } = useOperation<typeof listWorkers>("list_workers", {});
   const newestFirst = data?.workers.toSorted((a, b) => b.lastHeartbeatAt.localeCompare(a.lastHeartbeatAt));
   const workers = newestFirst && withRecentPast(newestFirst, ({ status }) => status !== "offline");
+  workers?.sort((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id));
   return (
-    <Panel
+    <RowsPanel
       title="Workers"
       loaded={{ data: workers, error }}
       empty="None has joined. Start one with `agent-handoff worker --agent claude`"
     >
-      {(shown) => (
-        <ul class="rows">
-          {shown
-            .toSorted((a, b) => a.name.localeCompare(b.name) || a.id.localeCompare(b.id))
-            .map(({ id, name, status, capabilities, currentJobId, lastHeartbeatAt }) => (
-              <li key={id} class="plain">
-                <Headline
-                  title={name}
-                  facts={[capabilities.join(", "), currentJobId, `seen ${ago(lastHeartbeatAt)}`]}
-                  badge={<Badge tone={WORKER_TONES[status]}>{status}</Badge>}
-                />
-              </li>
-            ))}
-        </ul>
+      {({ id, name, status, capabilities, currentJobId, lastHeartbeatAt }) => (
+        <li key={id} class="plain">
+          <Headline
+            title={name}
+            facts={[capabilities.join(", "), currentJobId, `seen ${ago(lastHeartbeatAt)}`]}
+            badge={<Badge tone={WORKER_TONES[status]}>{status}</Badge>}
+          />
+        </li>
       )}
-    </Panel>
+    </RowsPanel>
   );
 }
