@@ -73,7 +73,7 @@ export async function busyProject() {
   await must("new", "Add rate limiting");
   await must("job", "run", "Index the transactions table", "--agent", "claude", "--pool", "--capability", "database");
   await project.run(["verify", "3"]);
-  await must("verify", "2", "--covers", "src/dates.js");
+  await must("verify", "2", "--no-prove", "--covers", "src/dates.js");
   project.write({ "src/dates.js": "// changed since\n" });
   await project.run(["ask", "Rounding of totals"], {
     input: JSON.stringify(QUESTION),

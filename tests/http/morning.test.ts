@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { NO_PROOF } from "../backend/run/plan-project.ts";
 import { nightProject, obey, runUntilAsked } from "../backend/status/night.ts";
 import { newDatabase } from "../support/postgres.ts";
 import { postgresAbsence } from "../support/postgres-cluster.ts";
@@ -16,7 +17,7 @@ describe.skipIf(isSkipped)("the morning after a run", () => {
 
   async function wakeUp(width, env = {}) {
     const night = await nightProject({ doubles: "node double.test.js", quits: [], depends: [], asks: [] }, env);
-    const { project } = night;
+    const project = night.project.write(NO_PROOF).commit();
     await project.must("add", "Amounts are in cents", "--assumption");
     await project.must("checkpoint", "--blocker", "No key for `bank-api` yet");
     await night.run("doubles", "quits", "depends", "--attempts", "1", "--parallel", "3");

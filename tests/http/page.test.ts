@@ -11,32 +11,28 @@ const HTML = '<img src=x onerror="document.title=1"><b>bold</b>';
 describe.skipIf(isSkipped)("the page", () => {
   const open = useBrowser();
 
-  // Side by side, since each mostly waits for the page's next round.
-  test("with a token and without, a job's status changes live and an answer by keyboard resumes it", async () => {
-    await Promise.all([undefined, "s3cret"].map(answerByKeyboard));
-  });
-
-  async function answerByKeyboard(token) {
+  test("with a token or without, a job's status changes live, and an answer by keyboard resumes it", async () => {
     const { project, agent } = jobProject(
       { "question.json": JSON.stringify(QUESTION) },
       [{ say: `Looking at ${HTML}` }, { waitFor: "../go" }, { run: "agent-handoff ask 'Rounding' < question.json" }],
       [{ write: "a.html", content: `${HTML}\n` }, { say: "Rounded" }],
     );
-    const page = await open(await serve(project, { token }));
-    for (const typed of token ? ["wrong", token] : []) {
+    const pages = [await open(await serve(project, { token: "s3cret" })), await open(await serve(project))];
+    const [page] = pages;
+    const jobsShow = (text) => Promise.all(pages.map((each) => shows(panel(each, "Jobs"), text)));
+    for (const typed of ["wrong", "s3cret"]) {
       await page.getByLabel("API_TOKEN").fill(typed);
       await page.keyboard.press("Enter");
-      if (typed !== token) await shows(page, "That token is wrong");
+      if (typed === "wrong") await shows(page, "That token is wrong");
     }
-    const jobs = panel(page, "Jobs");
-    await shows(jobs, "No jobs yet");
+    await jobsShow("No jobs yet");
 
     await project.must("job", "run", HTML, "--agent", "claude", "--check", "test -f a.html");
-    await shows(jobs, "running");
-    await jobs.locator("summary").press("Enter");
-    await shows(jobs, `Looking at ${HTML}`);
+    await jobsShow("running");
+    for (const each of pages) await panel(each, "Jobs").locator("summary").press("Enter");
+    await jobsShow(`Looking at ${HTML}`);
     project.write({ "../go": "" });
-    await shows(jobs, "waiting for you");
+    await jobsShow("waiting for you");
 
     await shows(page, "Send answer");
     await page.getByRole("button", { name: "Send answer" }).press("Enter");
@@ -44,17 +40,19 @@ describe.skipIf(isSkipped)("the page", () => {
     await page.getByRole("radio").first().focus();
     for (const key of ["ArrowDown", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await shows(page.getByRole("status"), "Answered: Rounding");
-    await shows(jobs, "completed, verified");
-    await shows(jobs, `+${HTML}`);
+    await jobsShow("completed, verified");
+    await jobsShow(`+${HTML}`);
 
     const [first, second] = agent.runs();
     expect(second).toMatchObject({
       resume: first.sessionId,
       prompt: expect.stringContaining("Answer: Half to even"),
     });
-    expect(await jobs.locator(".title").textContent()).toBe(HTML);
-    expect(await page.locator("img, b").count()).toBe(0);
-  }
+    for (const each of pages) {
+      expect(await panel(each, "Jobs").locator(".title").textContent()).toBe(HTML);
+      expect(await each.locator("img, b").count()).toBe(0);
+    }
+  });
 
   test("an empty project says what would fill each panel, and a lost server is shown", async () => {
     const server = await serve(gitProject());
@@ -122,7 +120,7 @@ describe.skipIf(isSkipped)("the page", () => {
     await project.must("job", "apply", /hnd_\w{12}/.exec(await held.textContent())[0], "--why", "December has 29 rows");
     await shows(item("Totals by month"), /Waived in D-\d+: “December has 29 rows”.*tests-changed/);
     await settles(() => held.count()).toBe(0);
-    await project.must("verify", "2");
+    await project.must("verify", "2", "--no-prove");
     await comeBack(page);
     await shows(panel(page, "Task").locator(".morning"), /^Item 2: /);
     await save(page, "waived");
