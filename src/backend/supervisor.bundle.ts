@@ -1,4 +1,5 @@
 import { KitError } from "../system/errors.ts";
+import { catchingInterrupts } from "../system/run-command.ts";
 import { createBackend } from "./assembly.ts";
 import { supervise } from "./jobs/supervise.ts";
 import { watchLog } from "./jobs/tmux.ts";
@@ -13,14 +14,8 @@ export async function main([action, subject, supervisor]: string[]): Promise<num
 }
 
 async function run(id: string): Promise<void> {
-  const interrupt = new AbortController();
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => interrupt.abort());
   // Whatever the job may run was settled when it was submitted, so this process gets no more trust than a remote one.
   const caller: Caller = { surface: "mcp", cwd: process.cwd(), env: process.env };
   const backend = createBackend(caller);
-  try {
-    await supervise(backend.contextFor(caller), id, interrupt.signal);
-  } finally {
-    await backend.close();
-  }
+  await catchingInterrupts((interrupt) => supervise(backend.contextFor(caller), id, interrupt).finally(backend.close));
 }

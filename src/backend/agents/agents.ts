@@ -5,8 +5,7 @@ import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Caller, Context } from "../operations/operation.ts";
-import type { Sql } from "../store/sql.ts";
-import { insertRow } from "../store/sql.ts";
+import { insertRow, type Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import { claimedName } from "./identity.ts";
 

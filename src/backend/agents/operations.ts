@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineOperation } from "../operations/operation.ts";
-import { listEvents as readEvents } from "../store/events.ts";
+import { auditEvent, eventFilter, listEvents as readEvents } from "../store/events.ts";
 import { agentName, agentView, allAgents, changeTeam, registerAgent } from "./agents.ts";
 
 export const addTeamAgent = defineOperation({
@@ -24,22 +24,7 @@ export const listEvents = defineOperation({
   name: "list_events",
   description: "The audit trail, oldest first: the latest events, or the first ones after a seq.",
   readOnly: true,
-  input: z.strictObject({
-    subject: z.string().optional(),
-    type: z.string().optional(),
-    after: z.int().min(0).optional(),
-    limit: z.int().min(1).max(10_000).optional(),
-  }),
-  output: z.array(
-    z.object({
-      seq: z.number(),
-      id: z.string(),
-      at: z.string(),
-      type: z.string(),
-      subject: z.string(),
-      actor: z.string().optional(),
-      data: z.record(z.string(), z.unknown()),
-    }),
-  ),
+  input: eventFilter,
+  output: z.array(auditEvent),
   run: async (context, filter) => readEvents(await context.store(), filter),
 });

@@ -1,3 +1,4 @@
+import { firstFew } from "../../system/text.ts";
 import type { HandoffContext } from "./handoff-context.ts";
 
 const MOST_FILES = 100;
@@ -6,6 +7,7 @@ const MOST_FILES = 100;
 export function renderContext(context: HandoffContext): string {
   const { task = {}, modified_files: files, workingContext } = context;
   const steps = context.next_steps.toSorted((a, b) => a.order - b.order);
+  const changes = files.map(({ path, changeType, note }) => withDetail(`${changeType}: ${path}`, note));
   const sections: [string, (string | undefined)[] | undefined][] = [
     ["Goal", [task.goal]],
     ["Scope", task.scope],
@@ -16,13 +18,7 @@ export function renderContext(context: HandoffContext): string {
     ["Still open", steps.map((step) => withDetail(step.description, step.context))],
     ["Assumed, not confirmed", task.assumptions],
     ["Blockers", task.blockers],
-    [
-      "Files changed so far",
-      [
-        ...files.slice(0, MOST_FILES).map(({ path, changeType, note }) => withDetail(`${changeType}: ${path}`, note)),
-        files.length > MOST_FILES ? `and ${files.length - MOST_FILES} more` : undefined,
-      ],
-    ],
+    ["Files changed so far", firstFew(changes, MOST_FILES)],
     ["Branch and commit", [[workingContext?.gitBranch, workingContext?.gitHeadSha].filter(Boolean).join(" at ")]],
   ];
   const parts = sections.flatMap(([title, entries = []]) => {

@@ -1,6 +1,5 @@
 // A delegation is an ordinary job whose id starts with `hoff-`, so every job command takes it.
 import { randomUUID } from "node:crypto";
-import { dirname, join } from "node:path";
 import type { Rights } from "../../hosts/launch/types.ts";
 import type { Job } from "../jobs/job.ts";
 import { launchJob, prepareJob } from "../jobs/submit.ts";
@@ -32,7 +31,8 @@ export async function prepareDelegation(context: Context, delegation: Delegation
   const { target, originAgent = UNKNOWN_AGENT, originId, requestKey, rights, check } = delegation;
   const { host, model, timeoutSeconds, folder } = resolveTarget(delegation.from, target, delegation.repo);
   const origin = [`handoff_from_agent: ${originAgent}`, ...(originId ? [`handoff_from_task_id: ${originId}`] : [])];
-  const job = await prepareJob(
+  const id = `hoff-${randomUUID().replaceAll("-", "").slice(0, 12)}`;
+  return prepareJob(
     context,
     {
       prompt: promptOf(delegation.input),
@@ -46,10 +46,8 @@ export async function prepareDelegation(context: Context, delegation: Delegation
       rights,
       check,
     },
-    { instructions: [`## Who delegated this\n\n${origin.join("\n")}`] },
+    { id, instructions: [`## Who delegated this\n\n${origin.join("\n")}`] },
   );
-  const id = `hoff-${randomUUID().replaceAll("-", "").slice(0, 12)}`;
-  return { ...job, id, spec: { ...job.spec, folder: join(dirname(job.spec.folder), id) } };
 }
 
 export async function startDelegation(context: Context, delegation: Delegation): Promise<Job> {

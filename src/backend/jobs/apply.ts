@@ -17,12 +17,13 @@ import { settingsAt, setUpOf, withItemCheck } from "./assignment.ts";
 import { judgeWork, notesOf } from "./checks.ts";
 import { isFinished, JOB_STATUSES, VERIFICATIONS } from "./job.ts";
 import { type Landing, type LandingRequest, land } from "./land.ts";
+import { checkView, objectionView } from "./result.ts";
 import type { Home } from "./set-up.ts";
 import { withoutState, workAmong } from "./state-in-patch.ts";
-import { getJob, readAttachment, readJobPatch } from "./table.ts";
+import { getJob, readAttachment, readSource } from "./table.ts";
 import { waitForJob } from "./tend.ts";
 import { recordJobEvent } from "./transitions.ts";
-import { APPLIED_EVENT, checkView, objectionsView } from "./views.ts";
+import { APPLIED_EVENT } from "./views.ts";
 
 const text = z.string();
 const verification = z.enum(VERIFICATIONS);
@@ -56,27 +57,21 @@ export const jobChange = defineOperation({
     if (!isFinished(job))
       throw new KitError("refused", `${jobId} is ${job.status}. Run \`agent-handoff job wait ${jobId}\` first.`);
     const patch = await readAttachment(await context.store(), jobId, "patch");
-    const { workingDirectory, subfolder, criteria, item, worktree } = job.spec;
+    const { status, error, spec } = job;
     // A local job that got as far as measuring its change stores a patch, if only an empty one.
     if (!patch && (job.transport === "cli" ? job.startedAt : job.result?.filesChanged?.length)) {
-      const folder = job.progress.worktree ?? workingDirectory;
+      const folder = job.progress.worktree ?? spec.workingDirectory;
       throw new KitError("not_found", `No patch of ${jobId} is stored. Whatever it changed is in ${folder}.`);
     }
-    const isIsolated = worktree || job.transport !== "cli";
-    const patchBase64 = patch?.toString("base64") ?? "";
-    const { source } = await readJobPatch(await context.store(), job);
+    const source = await readSource(await context.store(), job);
     return {
+      ...spec,
       jobId,
+      status,
+      error,
+      patchBase64: patch?.toString("base64") ?? "",
       source: source && { commit: source.commit, patchBase64: source.patch.toString("base64") },
-      status: job.status,
-      error: job.error,
-      patchBase64,
-      isIsolated,
-      task: job.spec.task,
-      workingDirectory,
-      subfolder,
-      criteria,
-      item,
+      isIsolated: spec.worktree || job.transport !== "cli",
     };
   },
 });
@@ -102,7 +97,7 @@ export const applyChange = defineOperation({
     verification,
     error: text.optional(),
     checks: z.array(checkView),
-    objections: objectionsView,
+    objections: z.array(objectionView).optional(),
     notes: z.array(text),
   }),
   async run(context, { change, folder: given, force, why }) {

@@ -153,21 +153,16 @@ async function runChecks(
   work: Work,
   notes: string[],
 ): Promise<(CheckResult & CheckOutcome)[]> {
+  const { signal } = work;
   const isItems = ({ id }: Criterion): boolean => id === item?.criterionId;
   const checks: (CheckResult & CheckOutcome)[] = [];
   for (const criterion of criteria.toSorted((a, b) => Number(isItems(a)) - Number(isItems(b)))) {
     const { id, command, required, folder = "" } = criterion;
-    if (command === undefined || work.signal?.aborted) continue;
+    if (command === undefined || signal?.aborted) continue;
     const shown = redactSecrets(command, work.env);
     work.report?.(showCommand(shown));
     const env = withoutSenderAccess(work.env);
-    const request = {
-      command,
-      cwd: join(work.cwd, folder),
-      env,
-      signal: work.signal,
-      timeoutSeconds: CHECK_TIMEOUT_SECONDS,
-    };
+    const request = { command, cwd: join(work.cwd, folder), env, signal, timeoutSeconds: CHECK_TIMEOUT_SECONDS };
     const isEvidence = item && isItems(criterion) && failuresOf(checks).length === 0;
     const judged = work.earlier?.find((check) => check.id === id)?.judged;
     const captured = isEvidence

@@ -1,7 +1,9 @@
-import type { HeadlessHost, Outage, Rights, Usage } from "../../hosts/launch/types.ts";
+import type { z } from "zod";
+import type { HeadlessHost, Rights, Usage } from "../../hosts/launch/types.ts";
 import type { Settings } from "../../kit/rules/rule.ts";
 import type { Verdict as PassVerdict, UntestedLine } from "../../proof/verdict.ts";
 import type { HandoffContext } from "../bridge/handoff-context.ts";
+import type { checkView, objectionView, workView } from "./result.ts";
 
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
@@ -137,44 +139,17 @@ export interface JobProgress {
   remote?: Record<string, string>;
 }
 
-export interface CheckResult {
-  id: string;
-  command: string;
-  required: boolean;
-  passed: boolean;
-  exitCode: number | null;
-  /** The end of it. */
-  output: string;
-  /** Its entry in EVIDENCE_LOG.md, if it was the check of the job's item. */
-  evidence?: string;
-  /** For a pass: "proven" if it fails without the job's change, else "passed"; "waived" after a reason. */
-  grade?: string;
-  /** Tests that fail without the change. */
-  flips?: string[];
-  /** Why a pass is not proven. */
-  why?: string;
+export interface CheckResult extends z.output<typeof checkView> {
   /** Spares the next run of this check its extra runs. */
   judged?: PassVerdict;
   /** The changed lines that no test holds. */
   untested?: Omit<UntestedLine, "key">[] | undefined;
 }
 
-/** Something about a pass that only a person's reason can excuse, such as a test that was changed to suit. */
-export interface JobObjection {
-  rule: string;
-  message: string;
-}
+export type JobObjection = z.output<typeof objectionView>;
 
-export interface JobResult {
+export interface JobResult extends z.output<typeof workView> {
   verification: Verification;
-  /** The agent's final reply. */
-  output?: string;
-  exitCode?: number | null;
-  stderr?: string;
-  filesChanged?: string[];
-  diffSummary?: string;
-  /** Packages that its change adds to a manifest. */
-  newDependencies?: string[];
   /** It had an item, and changed nothing. */
   isEmpty?: boolean;
   /** A check failed for want of a file that its worktree lacks. This names it, with the remedy. */
@@ -182,14 +157,6 @@ export interface JobResult {
   /** Tool calls that its host refused. */
   refusals?: string[];
   checks?: CheckResult[];
-  objections?: JobObjection[];
-  /** Why it failed, if its provider was the cause. */
-  outage?: Outage;
-  artifacts?: { name?: string; description?: string; text?: string; files?: string[] }[];
-  /** The change is a patch that is not in the sender's folder: `job apply` brings it there. */
-  needsApply?: boolean;
-  /** What the reader should know, such as why nothing was verified. */
-  notes?: string[];
 }
 
 /** Ends a wait. With a message, the agent's session goes on with it. Without, the job just concludes. */
@@ -230,6 +197,10 @@ export interface Job {
 /** A job that is not stored yet, with bytes to be stored beside it. */
 export interface NewJob extends Job {
   attachments?: Record<string, Buffer>;
+}
+
+export function hasChecks({ criteria }: Pick<JobSpec, "criteria">): boolean {
+  return criteria.some(({ command }) => command !== undefined);
 }
 
 export function isFinished({ status }: { status: JobStatus }): boolean {

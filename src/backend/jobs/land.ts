@@ -5,7 +5,7 @@ import { installCommands } from "../worktrees/dependencies.ts";
 import { fitPatch, type JobPatch } from "../worktrees/merge.ts";
 import { applyPatch, type Base, baseIn, inScratchFolder, takeSnapshot } from "../worktrees/snapshot.ts";
 import { judgeWork, type Terms, type Verdict, type Work } from "./checks.ts";
-import type { SetUp } from "./job.ts";
+import { hasChecks, type SetUp } from "./job.ts";
 import { type Home, runSetUp, setUpFrom } from "./set-up.ts";
 import { onStage, type Stage } from "./stage.ts";
 import { withoutState, workIn } from "./state-in-patch.ts";
@@ -40,8 +40,7 @@ async function landFrom(home: Home, stage: Stage, scratch: string, request: Land
   if (misfit) return { kind: "conflict", cause: misfit };
 
   const installs = installCommands(worktree, request.patch);
-  const hasChecks = terms.criteria.some(({ command }) => command !== undefined);
-  const setUpFailure = hasChecks
+  const setUpFailure = hasChecks(terms)
     ? await refusalOf(runSetUp(home, worktree, request.setUp ?? setUpFrom([...(request.installs ?? []), ...installs])))
     : undefined;
   const base = baseIn(worktree, scratch, fit.base);

@@ -115,8 +115,8 @@ async function exitOf(supervisor: string): Promise<void> {
 }
 
 async function run(supervision: Supervision): Promise<JobEnd | undefined> {
-  const { spec, progress } = supervision.job;
-  const { signal, context } = supervision;
+  const { id, spec, progress } = supervision.job;
+  const { signal, context, store } = supervision;
   const isFirstTurn = progress.spentMs === undefined;
   if (spec.spawnMode === "tmux") {
     await openWindow(supervision.job, context.env).catch((error: unknown) => {
@@ -143,52 +143,43 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
     if (message !== undefined) continue;
 
     const { repairs = 0, sessionId, wasToldOfLines } = supervision.job.progress;
-    const mayRepair = sessionId !== undefined && repairs + 1 < spec.attempts;
-    if (
-      turn?.outage &&
-      !needsPersonToMend(turn.outage) &&
-      !turn.timedOut &&
-      !signal.aborted &&
-      repairs + 1 < spec.attempts
-    ) {
+    const hasTurnsLeft = repairs + 1 < spec.attempts;
+    const mayRepair = hasTurnsLeft && sessionId !== undefined;
+    if (hasTurnsLeft && turn?.outage && !needsPersonToMend(turn.outage) && !turn.timedOut && !signal.aborted) {
       await supervision.save({ repairs: repairs + 1 });
       await waitForReset(supervision, turn.outage, repairs + 1);
       message = signal.aborted ? undefined : GO_ON_PROMPT;
       continue;
     }
     const change = await completeChange(supervision, hasFailed);
-    if (turn?.transcript)
-      await saveAttachment(supervision.store, supervision.job.id, "transcript", Buffer.from(turn.transcript));
+    if (turn?.transcript) await saveAttachment(store, id, "transcript", Buffer.from(turn.transcript));
+    const { job } = supervision;
     const verdict = await judgeWork(spec, {
-      cwd: workspaceOf(supervision.job),
+      cwd: workspaceOf(job),
       env: environmentOf(supervision),
-      move: moveOf(supervision.job),
-      reply: supervision.job.progress.reply,
+      move: moveOf(job),
       signal,
-      author: supervision.job.id,
+      reply: job.progress.reply,
+      author: id,
       settlesItem: !spec.worktree,
-      base: baseIn(workspaceOf(supervision.job), spec.folder, supervision.job.progress.baseline),
+      base: baseIn(workspaceOf(job), spec.folder, job.progress.baseline),
       agentFailure: hasFailed ? (turn?.reason ?? "it was stopped") : undefined,
       hasChanges: change.hasWork ?? true,
       mayRepair,
       report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
     });
     const failures = failuresOf(verdict.checks);
-    const end = endOf(supervision.job, turn, change, verdict);
+    const end = endOf(job, turn, change, verdict);
     const isVerified = verdict.verification === "verified";
-    if (passed && !isVerified && !signal.aborted) {
-      await tidyUp(supervision.job, change);
-      return passed;
-    }
+    const fallback = isVerified || signal.aborted ? undefined : passed;
     const mayImprove = isVerified && !wasToldOfLines && (mayRepair || spec.hasSpareTry);
     if (mayImprove) message = untestedPrompt(verdict.checks);
     else if (mayRepair && failures.length > 0 && !verdict.lack) message = repairPrompt(failures);
-    if (message === undefined || signal.aborted) {
-      await tidyUp(supervision.job, change);
-      return end;
+    if (fallback || message === undefined || signal.aborted) {
+      await tidyUp(job, change);
+      return fallback ?? end;
     }
-    if (mayImprove && spec.worktree)
-      passed = { ...end, patch: await readAttachment(supervision.store, supervision.job.id, "patch") };
+    if (mayImprove && spec.worktree) passed = { ...end, patch: await readAttachment(store, id, "patch") };
     await supervision.save({ repairs: repairs + 1, wasToldOfLines: wasToldOfLines || mayImprove });
   }
 }

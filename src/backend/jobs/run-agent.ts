@@ -136,17 +136,13 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string, ti
 
   const report = plan.reportFile && existsSync(plan.reportFile) ? readFileSync(plan.reportFile, "utf8") : undefined;
   const outcome = reader.finish({ exitCode, signal: endSignal, report });
-  const failure = timedOut ? { ok: false, reason: `timed out after ${request.timeoutMs} ms` } : {};
-  const said = {
-    reply: mask(outcome.reply),
-    reason: outcome.reason && mask(outcome.reason),
-    refusals: outcome.refusals.map(mask),
-    unheard: outcome.unheard.map(mask),
-  };
   return {
     ...outcome,
-    ...said,
-    ...failure,
+    ok: outcome.ok && !timedOut,
+    reason: timedOut ? `timed out after ${request.timeoutMs} ms` : outcome.reason && mask(outcome.reason),
+    reply: mask(outcome.reply),
+    refusals: outcome.refusals.map(mask),
+    unheard: outcome.unheard.map(mask),
     sessionId: outcome.sessionId ?? plan.sessionId,
     exitCode,
     stderr,

@@ -28,6 +28,7 @@ export interface JobExtras
   start?: Buffer;
   /** Makes the extra runs of its checks in a plain copy. */
   unconfined?: boolean | undefined;
+  id?: string;
 }
 
 export async function submitJob(context: Context, input: JobInput, extras: JobExtras = {}): Promise<Job> {
@@ -46,7 +47,7 @@ export async function submitJob(context: Context, input: JobInput, extras: JobEx
 export async function prepareJob(
   context: Context,
   given: JobInput,
-  { start, unconfined, ...extras }: JobExtras = {},
+  { start, unconfined, id = randomId("hnd_"), ...extras }: JobExtras = {},
 ): Promise<NewJob> {
   const input = validate(jobInput, given, "The job");
   const transport = chooseTransport(input);
@@ -54,7 +55,6 @@ export async function prepareJob(
   if (!input.prompt.trim()) throw new KitError("invalid_input", "The prompt is empty. Say what the agent should do.");
   const workingDirectory = resolveFolder(context, input.workingDirectory);
   const assignment = await assignmentFor(context, workingDirectory, input, criteriaOf(input));
-  const id = randomId("hnd_");
   const { location } = await context.store();
   const spec: JobSpec = {
     ...extras,

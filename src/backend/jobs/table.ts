@@ -4,6 +4,7 @@ import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { insertRow, placeholders, type Sql, type SqlValue, write } from "../store/sql.ts";
 import type { JobPatch } from "../worktrees/merge.ts";
+import type { WorkingState } from "../worktrees/worktree.ts";
 import type { Job } from "./job.ts";
 
 const COLUMNS: Record<keyof Job, string> = {
@@ -56,16 +57,19 @@ export async function insertJobRow(sql: Sql, job: Job): Promise<boolean> {
   return rows.length > 0;
 }
 
-/** A field that is present but undefined is cleared. A finished job's row is never written. */
-export async function updateJobRow(sql: Sql, id: string, change: Partial<Job>): Promise<void> {
+/** A field that is present but undefined is cleared. */
+export type JobChange = Partial<Omit<Job, "id" | "spec">>;
+
+/** For a job whose row is locked. A finished job's row is never written. */
+export async function updateJob(sql: Sql, job: Job, change: JobChange): Promise<Job> {
   const fields = FIELDS.filter((field) => field in change);
-  if (fields.length === 0) return;
   await write(
     sql,
     `UPDATE jobs SET ${fields.map((field, index) => `${COLUMNS[field]} = $${index + 2}`).join(", ")}
      WHERE id = $1 AND finished_at IS NULL`,
-    [id, ...fields.map((field) => cellOf(change, field))],
+    [job.id, ...fields.map((field) => cellOf(change, field))],
   );
+  return { ...job, ...change };
 }
 
 /** Bytes that belong to a job and must reach other machines. "patch" is the change that it made. */
@@ -81,6 +85,20 @@ export async function readAttachment(sql: Sql, jobId: string, name: string): Pro
   return row && Buffer.from(row.base64, "base64");
 }
 
+/** Empty where there is none. */
+export async function readBytes(sql: Sql, jobId: string, name: string): Promise<Buffer> {
+  return (await readAttachment(sql, jobId, name)) ?? Buffer.alloc(0);
+}
+
+export async function readSource(sql: Sql, { id, spec, progress }: Job): Promise<WorkingState | undefined> {
+  const commit = progress.commit ?? spec.pool?.commit;
+  return commit ? { commit, patch: await readBytes(sql, id, "source-patch") } : undefined;
+}
+
+export async function readJobPatch(sql: Sql, job: Job): Promise<JobPatch> {
+  return { patch: await readBytes(sql, job.id, "patch"), source: await readSource(sql, job) };
+}
+
 function cellOf(job: Partial<Job>, field: keyof Job): SqlValue {
   const value = job[field];
   if (value === undefined) return null;
@@ -94,10 +112,4 @@ function jobOf(row: Record<string, SqlValue>): Job {
     if (cell !== null) job[field] = JSON_FIELDS.has(field) ? JSON.parse(String(cell)) : cell;
   }
   return job as Job;
-}
-
-export async function readJobPatch(sql: Sql, { id, spec, progress }: Job): Promise<JobPatch> {
-  const commit = progress.commit ?? spec.pool?.commit;
-  const read = async (name: string): Promise<Buffer> => (await readAttachment(sql, id, name)) ?? Buffer.alloc(0);
-  return { patch: await read("patch"), source: commit ? { commit, patch: await read("source-patch") } : undefined };
 }

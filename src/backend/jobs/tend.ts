@@ -11,7 +11,7 @@ import { isFinished, type Job } from "./job.ts";
 import { pauseBetweenLooks } from "./polling.ts";
 import { startSupervisor } from "./start-supervisor.ts";
 import { getJob } from "./table.ts";
-import { changeJob, finishJob, isHeld, leaseUntil } from "./transitions.ts";
+import { changeJob, FREE, finishJob, finishLockedJob, leaseUntil, lockJob } from "./transitions.ts";
 
 /** Longer than the five attempts of a handshake. */
 const FIRST_START_MS = 180_000;
@@ -60,11 +60,7 @@ function hasLeaseExpired({ leaseExpiresAt }: Job): boolean {
 async function tendAbandoned(context: Context, store: Store, transport: Transport, job: Job): Promise<void> {
   // A wake-up that was not taken shows that its turn has not begun, so nothing can run twice.
   if (transport.isRestartable || (job.wakeUp && !job.progress.agentProcess)) {
-    const freed = await store.transaction((transaction) =>
-      changeJob(transaction, job.id, (now) =>
-        isHeld(now, job) ? { holder: undefined, leaseExpiresAt: undefined } : undefined,
-      ),
-    );
+    const freed = await store.transaction((transaction) => changeJob(transaction, job, () => FREE));
     if (freed) await tendUnheld(context, store, transport, freed);
     return;
   }
@@ -80,8 +76,8 @@ async function tendUnheld(context: Context, store: Store, transport: Transport, 
     if (Date.now() - Date.parse(job.createdAt) < FIRST_START_MS) return;
     const error = `The job's supervisor never started. See supervisor.log in ${job.spec.folder}.`;
     await store.transaction(async (transaction) => {
-      const unclaimed = await changeJob(transaction, job.id, (now) => (now.attempt === 0 ? {} : undefined));
-      if (unclaimed) await finishJob(transaction, job.id, { status: "failed", error });
+      const now = await lockJob(transaction, job.id);
+      if (now?.attempt === 0) await finishLockedJob(transaction, now, { status: "failed", error });
     });
     return;
   }

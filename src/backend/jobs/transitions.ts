@@ -7,8 +7,8 @@
 import { oneLine } from "../../system/text.ts";
 import type { Transaction } from "../store/store.ts";
 import { jobListeners } from "./extensions.ts";
-import { isFinished, type Job, type JobProgress, type JobResult, type NewJob } from "./job.ts";
-import { getJob, insertJobRow, saveAttachment, selectJobs, updateJobRow } from "./table.ts";
+import { isFinished, type Job, type JobProgress, type JobResult, type NewJob, type WakeUp } from "./job.ts";
+import { getJob, insertJobRow, type JobChange, saveAttachment, selectJobs, updateJob } from "./table.ts";
 
 /** Proof of holding a job. A `Job` that came from a claim will do. */
 export interface Hold {
@@ -26,7 +26,7 @@ export interface JobEnd {
   patch?: Buffer;
 }
 
-const FREE = { holder: undefined, leaseExpiresAt: undefined };
+export const FREE = { holder: undefined, leaseExpiresAt: undefined };
 
 export function leaseUntil(ms: number): string {
   return new Date(Date.now() + ms).toISOString();
@@ -46,17 +46,22 @@ export async function insertJob(transaction: Transaction, { attachments = {}, ..
   return job;
 }
 
-/** The base of all transitions. `decide` sees the locked, unfinished job, and gives undefined to leave it. */
+/** The base of all transitions. Undefined for a job that has finished, and with a `Hold` also unless it is held. */
+export async function lockJob(transaction: Transaction, which: Hold | string): Promise<Job | undefined> {
+  const id = typeof which === "string" ? which : which.id;
+  const [job] = await selectJobs(transaction, `WHERE id = $1 ${transaction.dialect.forUpdate}`, [id]);
+  return job && (typeof which === "string" ? !isFinished(job) : isHeld(job, which)) ? job : undefined;
+}
+
+/** `decide` sees the locked job, and gives undefined to leave it. */
 export async function changeJob(
   transaction: Transaction,
-  id: string,
-  decide: (job: Job) => Partial<Omit<Job, "id" | "spec">> | undefined,
+  which: Hold | string,
+  decide: (job: Job) => JobChange | undefined,
 ): Promise<Job | undefined> {
-  const [job] = await selectJobs(transaction, `WHERE id = $1 ${transaction.dialect.forUpdate}`, [id]);
-  const change = job && !isFinished(job) ? decide(job) : undefined;
-  if (!job || !change) return undefined;
-  await updateJobRow(transaction, id, change);
-  return { ...job, ...change };
+  const job = await lockJob(transaction, which);
+  const change = job && decide(job);
+  return job && change && updateJob(transaction, job, change);
 }
 
 export function recordJobEvent(transaction: Transaction, job: Job, type: string, data: object = {}): Promise<void> {
@@ -87,10 +92,8 @@ export function claimJob(
 }
 
 export async function startJob(transaction: Transaction, hold: Hold): Promise<Job | undefined> {
-  const job = await changeJob(transaction, hold.id, (job) =>
-    isHeld(job, hold) && job.status === "queued"
-      ? { status: "running", startedAt: new Date().toISOString() }
-      : undefined,
+  const job = await changeJob(transaction, hold, (job) =>
+    job.status === "queued" ? { status: "running", startedAt: new Date().toISOString() } : undefined,
   );
   if (job) await recordJobEvent(transaction, job, "task_started", { attempt: job.attempt });
   return job;
@@ -98,54 +101,38 @@ export async function startJob(transaction: Transaction, hold: Hold): Promise<Jo
 
 /** Undefined tells the holder to stop: the job was cancelled, or given to another. */
 export function renewLease(transaction: Transaction, hold: Hold, leaseMs: number): Promise<Job | undefined> {
-  return changeJob(transaction, hold.id, (job) =>
-    isHeld(job, hold) ? { leaseExpiresAt: leaseUntil(leaseMs) } : undefined,
-  );
+  return changeJob(transaction, hold, () => ({ leaseExpiresAt: leaseUntil(leaseMs) }));
 }
 
 export function saveProgress(transaction: Transaction, hold: Hold, progress: JobProgress): Promise<Job | undefined> {
-  return changeJob(transaction, hold.id, (job) =>
-    isHeld(job, hold) ? { progress: { ...job.progress, ...progress } } : undefined,
-  );
+  return changeJob(transaction, hold, (job) => ({ progress: { ...job.progress, ...progress } }));
 }
 
 /** Takes a job from its holder and offers it again. */
 export async function requeueJob(transaction: Transaction, hold: Hold, reason: string): Promise<Job | undefined> {
-  const job = await changeJob(transaction, hold.id, (job) =>
-    isHeld(job, hold) ? { ...FREE, status: "queued", startedAt: undefined, waitingOn: undefined } : undefined,
-  );
+  const queued = { ...FREE, status: "queued", startedAt: undefined, waitingOn: undefined } as const;
+  const job = await changeJob(transaction, hold, () => queued);
   if (job) await recordJobEvent(transaction, job, "task_requeued", { reason });
   return job;
 }
 
 /** With a `Hold`, only while it is held. With an id alone, whoever holds it. */
-export function finishJob(transaction: Transaction, which: Hold | string, end: JobEnd): Promise<Job | undefined> {
-  if (typeof which === "string") return finishJobIf(transaction, which, () => end);
-  return finishJobIf(transaction, which.id, (job) => (isHeld(job, which) ? end : undefined));
+export async function finishJob(transaction: Transaction, which: Hold | string, end: JobEnd): Promise<Job | undefined> {
+  const job = await lockJob(transaction, which);
+  return job && finishLockedJob(transaction, job, end);
 }
 
-/** `decide` sees the locked, unfinished job, and gives undefined to leave it. */
-export async function finishJobIf(
-  transaction: Transaction,
-  id: string,
-  decide: (job: Job) => JobEnd | undefined,
-): Promise<Job | undefined> {
-  let end: JobEnd | undefined;
-  const job = await changeJob(transaction, id, (job) => {
-    end = decide(job);
-    if (!end) return undefined;
-    return {
-      status: end.status,
-      finishedAt: new Date().toISOString(),
-      error: end.error,
-      result: end.result ?? { verification: "unverified" },
-      progress: { ...job.progress, ...end.progress },
-      leaseExpiresAt: undefined,
-      waitingOn: undefined,
-      wakeUp: undefined,
-    };
+export async function finishLockedJob(transaction: Transaction, locked: Job, end: JobEnd): Promise<Job> {
+  const job = await updateJob(transaction, locked, {
+    status: end.status,
+    finishedAt: new Date().toISOString(),
+    error: end.error,
+    result: end.result ?? { verification: "unverified" },
+    progress: { ...locked.progress, ...end.progress },
+    leaseExpiresAt: undefined,
+    waitingOn: undefined,
+    wakeUp: undefined,
   });
-  if (!job || !end) return undefined;
   if (end.patch) await saveAttachment(transaction, job.id, "patch", end.patch);
   await recordJobEvent(transaction, job, end.timedOut ? "task_timed_out" : `task_${end.status}`, {
     exitCode: job.result?.exitCode,
@@ -170,8 +157,8 @@ export async function markWaiting(transaction: Transaction, id: string, waitingO
 
 /** Lets go of a job that waits, so that no process has to. Undefined if it does not wait, or no longer. */
 export function parkJob(transaction: Transaction, hold: Hold): Promise<Job | undefined> {
-  return changeJob(transaction, hold.id, (job) =>
-    isHeld(job, hold) && job.waitingOn ? { ...FREE, progress: { ...job.progress, gaveUpPlace: true } } : undefined,
+  return changeJob(transaction, hold, (job) =>
+    job.waitingOn ? { ...FREE, progress: { ...job.progress, gaveUpPlace: true } } : undefined,
   );
 }
 
@@ -191,16 +178,16 @@ export function wakeJob(
 }
 
 /** Hands the wake-up to the holder, once. */
-export async function takeWakeUp(transaction: Transaction, hold: Hold): Promise<Job["wakeUp"]> {
-  let wakeUp: Job["wakeUp"];
-  const job = await changeJob(transaction, hold.id, (job) => {
-    wakeUp = isHeld(job, hold) ? job.wakeUp : undefined;
-    return wakeUp && { wakeUp: undefined };
-  });
-  if (!job || !wakeUp) return undefined;
+export async function takeWakeUp(transaction: Transaction, hold: Hold): Promise<WakeUp | undefined> {
+  const job = await lockJob(transaction, hold);
+  if (!job?.wakeUp) return undefined;
+  await recordResumed(transaction, await updateJob(transaction, job, { wakeUp: undefined }), job.wakeUp);
+  return job.wakeUp;
+}
+
+export async function recordResumed(transaction: Transaction, job: Job, wakeUp: WakeUp): Promise<void> {
   await recordJobEvent(transaction, job, "task_resumed", { waitedOn: wakeUp.waitedOn });
   for (const listener of jobListeners()) await listener.resumed?.(transaction, job, wakeUp);
-  return wakeUp;
 }
 
 /** 0 before the start, and null for a job that ended without one. */

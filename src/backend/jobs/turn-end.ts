@@ -9,14 +9,14 @@ import { appendLog } from "./logs.ts";
 import { describeOutage, outlastingOutage, retryTime } from "./outage.ts";
 import type { AgentRun } from "./run-agent.ts";
 import { getJob } from "./table.ts";
-import { changeJob, isHeld } from "./transitions.ts";
+import { changeJob, FREE, lockJob } from "./transitions.ts";
 
 export async function passOnQuestion(supervision: Supervision, turn: AgentRun): Promise<void> {
   const { store, job: held } = supervision;
   if (turn.question || turn.unheard.length > 0) {
     await outlastingOutage(() =>
       store.transaction(async (transaction) => {
-        const job = await changeJob(transaction, held.id, (now) => (isHeld(now, held) ? {} : undefined));
+        const job = await lockJob(transaction, held);
         if (job) for (const listener of jobListeners()) await listener.turnEnded?.(transaction, job, turn);
       }),
     );
@@ -35,9 +35,9 @@ export async function awaitsLogin({ context, store, job: held }: Supervision, wa
   const login = { needed: [...needed, ...lacking], others: others.filter((name) => !lacking.includes(name)) };
   const progress = { ...held.progress, login, gaveUpPlace: true };
   const heldUp = obstacleIn(context.env, { ...held, progress });
-  const change = { holder: undefined, leaseExpiresAt: undefined, wakeUp, progress: { ...progress, heldUp } };
+  const change = { ...FREE, wakeUp, progress: { ...progress, heldUp } };
   const waiting = await store.transaction((transaction) =>
-    changeJob(transaction, held.id, (now) => (isHeld(now, held) && !now.waitingOn && !now.wakeUp ? change : undefined)),
+    changeJob(transaction, held, (now) => (now.waitingOn || now.wakeUp ? undefined : change)),
   );
   return waiting !== undefined;
 }

@@ -1,12 +1,12 @@
 // Jobs as the surfaces show them.
 
 import { z } from "zod";
-import { OUTAGE_KINDS } from "../../hosts/launch/types.ts";
 import { oneLine } from "../../system/text.ts";
 import { listEvents } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
 import { describePatch } from "./facts.ts";
 import { isFinished, JOB_STATUSES, type Job, type JobResult, TRANSPORT_NAMES, VERIFICATIONS } from "./job.ts";
+import { workView } from "./result.ts";
 import { readAttachment } from "./table.ts";
 import { durationOf } from "./transitions.ts";
 
@@ -33,42 +33,12 @@ export const statusView = z.object({
   keptIn: text,
 });
 
-export const checkView = z.object({
-  id: z.string(),
-  command: z.string(),
-  required: z.boolean(),
-  passed: z.boolean(),
-  exitCode: z.number().nullable(),
-  output: z.string(),
-  evidence: text,
-  grade: text,
-  flips: z.array(z.string()).optional(),
-  why: text,
-});
-
-export const objectionsView = z.array(z.object({ rule: z.string(), message: z.string() })).optional();
-
-export const outageView = z.object({ kind: z.enum(OUTAGE_KINDS), resetsAt: z.iso.datetime().optional() }).optional();
-
 export const resultView = statusView.extend({
   message: text,
-  output: text,
+  ...workView.shape,
   /** The same as `output`: clients of the original know it under either name. */
   stdout: text,
-  stderr: text,
-  exitCode: z.number().nullable().optional(),
-  filesChanged: z.array(z.string()).optional(),
-  diffSummary: text,
-  newDependencies: z.array(z.string()).optional(),
   strayEdits: z.array(z.string()).optional(),
-  needsApply: z.boolean().optional(),
-  checks: z.array(checkView).optional(),
-  objections: objectionsView,
-  outage: outageView,
-  artifacts: z
-    .array(z.object({ name: text, description: text, text, files: z.array(z.string()).optional() }))
-    .optional(),
-  notes: z.array(z.string()).optional(),
   item: text,
   sessionId: text,
   senderSpiffeId: text,

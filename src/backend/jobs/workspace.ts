@@ -21,12 +21,12 @@ import {
 import { createWorktree, pathForWorktree, removeWorktree, uncommittedWork } from "../worktrees/worktree.ts";
 import type { Supervision } from "./extensions.ts";
 import { describePatch, type PatchFacts } from "./facts.ts";
-import type { Job, JobResult } from "./job.ts";
+import { hasChecks, type Job, type JobResult } from "./job.ts";
 import { appendLog } from "./logs.ts";
 import { outlastingOutage } from "./outage.ts";
 import { changesDependencies, type Home, runSetUp, setUpFrom, tryWorktree } from "./set-up.ts";
 import { workAmong } from "./state-in-patch.ts";
-import { readAttachment, readJobPatch, saveAttachment, selectJobs } from "./table.ts";
+import { readBytes, readSource, saveAttachment, selectJobs } from "./table.ts";
 
 /** Undefined for a job that works in the sender's own folder. */
 export function moveOf(job: Job): Move | undefined {
@@ -69,9 +69,8 @@ export async function beforeTurn(supervision: Supervision): Promise<void> {
       : takeSnapshot(workspace, spec.folder)),
   });
   const { worktree } = supervision.job.progress;
-  const earlierWork =
-    !baseline && spec.hasBegun && (await readAttachment(supervision.store, supervision.job.id, "patch"));
-  if (worktree && earlierWork) await applyPatch(worktree, earlierWork);
+  if (worktree && !baseline && spec.hasBegun)
+    await applyPatch(worktree, await readBytes(supervision.store, supervision.job.id, "patch"));
 }
 
 async function openWorktree(supervision: Supervision): Promise<void> {
@@ -82,7 +81,7 @@ async function openWorktree(supervision: Supervision): Promise<void> {
     command ? { command, cwd: join(home.cwd, folder) } : [],
   );
   if (!isTried && checks.length > 0) await tryWorktree(home, setUp, checks);
-  const stored = (await readJobPatch(store, job)).source;
+  const stored = await readSource(store, job);
   const loose = await looseFiles(home.root);
   const source = stored ?? (await uncommittedWork(home.root, loose));
   // It is the base of a later three-way merge.
@@ -110,8 +109,7 @@ export async function completeChange(supervision: Supervision, hasFailed: boolea
   const change = await keepChange(store, job);
   if (hasFailed || !worktree || !changesDependencies(change.filesChanged)) return change;
   // An install runs the packages' scripts, so it is made unasked only where a check would run the agent's code anyway.
-  const hasChecks = job.spec.criteria.some(({ command }) => command !== undefined);
-  const installs = hasChecks ? installCommands(worktree, (await readJobPatch(store, job)).patch) : [];
+  const installs = hasChecks(job.spec) ? installCommands(worktree, await readBytes(store, job.id, "patch")) : [];
   const setUp = job.spec.setUp ?? setUpFrom(installs);
   if (!setUp) return change;
   // If this fails, so will the checks, and the agent can be told.

@@ -1,13 +1,12 @@
 // A worker takes a job, keeps it with heartbeats, and finishes it or gives it back.
 import { KitError } from "../../system/errors.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
-import { getJob, saveAttachment, selectJobs, updateJobRow } from "../jobs/table.ts";
-import { changeJob, finishJobIf, isHeld, recordJobEvent } from "../jobs/transitions.ts";
+import { getJob, saveAttachment, selectJobs, updateJob } from "../jobs/table.ts";
+import { changeJob, finishLockedJob, lockJob, recordJobEvent } from "../jobs/transitions.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { endDueAttempts, endExpiredLeases, isDue, leaseFrom, loseWorker, storeTime } from "./leases.ts";
 import { queuesFor } from "./queues.ts";
-import type { Change } from "./report.ts";
-import { endFrom, type WorkReport } from "./report.ts";
+import { type Change, endFrom, type WorkReport } from "./report.ts";
 import { isPast } from "./terms.ts";
 import { parkWithQuestion } from "./waiting.ts";
 import {
@@ -47,16 +46,14 @@ async function claimFrom(transaction: Transaction, queue: string, worker: Worker
     ORDER BY seq LIMIT 1 ${transaction.dialect.forUpdateSkipLocked}`;
   const [[queued], now] = await Promise.all([selectJobs(transaction, oldestFree, [queue]), storeTime(transaction)]);
   if (!queued) return undefined;
-  const claim: Partial<Job> = {
+  const job = await updateJob(transaction, queued, {
     status: "running",
     attempt: queued.attempt + 1,
     holder: worker.id,
     startedAt: new Date().toISOString(),
     leaseExpiresAt: leaseFrom(now, queued),
-  };
-  await updateJobRow(transaction, queued.id, claim);
+  });
   if (!(await noteClaim(transaction, worker, queued.id))) throw busy(worker);
-  const job = { ...queued, ...claim };
   await recordJobEvent(transaction, job, "pool_assigned", { workerId: worker.id, workerName: worker.name });
   await recordJobEvent(transaction, job, "task_started", { attempt: job.attempt });
   return job;
@@ -74,31 +71,29 @@ export async function heartbeat(store: Store, workerId: string): Promise<Worker>
   if (job?.holder === workerId) {
     await store.transaction(async (transaction) => {
       const leaseExpiresAt = leaseFrom(await storeTime(transaction), job);
-      await changeJob(transaction, job.id, (now) => (isHeld(now, job) ? { leaseExpiresAt } : undefined));
+      await changeJob(transaction, job, () => ({ leaseExpiresAt }));
     });
   }
   return getWorker(store, workerId);
 }
 
-export interface Submission {
+interface Submission extends WorkReport {
   workerId: string;
   jobId: string;
   /** For a worker that may have held the same job before. */
   attempt?: number;
 }
 
-export async function settle(store: Store, submission: Submission & WorkReport, change?: Change): Promise<void> {
+export async function settle(store: Store, submission: Submission, change?: Change): Promise<void> {
   const { workerId, jobId, attempt, question, transcript } = submission;
   const isHolder = (job: Job): boolean =>
     job.transport === "pool" && job.holder === workerId && job.attempt === (attempt ?? job.attempt);
   const accept = (isInTime: (job: Job) => boolean): Promise<boolean> =>
     store.transaction(async (transaction) => {
-      const isTaken = (job: Job): boolean => isHolder(job) && isInTime(job);
-      const job = await (question
-        ? changeJob(transaction, jobId, (now) => (isTaken(now) ? {} : undefined))
-        : finishJobIf(transaction, jobId, (now) => (isTaken(now) ? endFrom(now, submission, change) : undefined)));
-      if (!job) return false;
+      let job = await lockJob(transaction, jobId);
+      if (!job || !isHolder(job) || !isInTime(job)) return false;
       if (question) await parkWithQuestion(transaction, job, submission, change?.patch);
+      else job = await finishLockedJob(transaction, job, endFrom(job, submission, change));
       if (transcript) await saveAttachment(transaction, jobId, "transcript", Buffer.from(transcript));
       await noteResult(transaction, workerId);
       await recordJobEvent(transaction, job, "pool_submitted", { workerId, attempt: job.attempt });

@@ -1,7 +1,7 @@
 // Ending the attempts of workers that died or overran. No daemon does it: whoever next looks at the pool does.
 import type { Job } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
-import { finishJob, requeueJob } from "../jobs/transitions.ts";
+import { finishJob, lockJob, requeueJob } from "../jobs/transitions.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Store, Transaction } from "../store/store.ts";
 import { attemptsOf, isPast, leaseMsOf, longestAttemptMs, MOST_ATTEMPTS } from "./terms.ts";
@@ -34,7 +34,7 @@ export function isDue(job: Job, now = Date.now()): boolean {
 export async function endDueAttempts(store: Store, jobs: Job[]): Promise<void> {
   for (const { id } of jobs.filter((job) => isDue(job))) {
     await store.transaction(async (transaction) => {
-      const [job] = await selectJobs(transaction, `WHERE id = $1 ${transaction.dialect.forUpdate}`, [id]);
+      const job = await lockJob(transaction, id);
       const now = await storeTime(transaction);
       if (!job || !isDue(job, now)) return;
       const error = `timed out after ${job.spec.timeoutMs} ms`;

@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { allowedCommands, buildPrompt, earlierTurnsPrompt } from "../jobs/prompt.ts";
-import { getJob, readAttachment } from "../jobs/table.ts";
+import { getJob, readBytes } from "../jobs/table.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { claimNext, heartbeat, leave, settle, whyNotHeld } from "./claims.ts";
 import { capabilityList, normalizeCapabilities } from "./queues.ts";
 import { readChange, workReport } from "./report.ts";
 import { LIVENESS_MS, leaseMsOf } from "./terms.ts";
-import { addWorker, allWorkers, WORKER_STATUSES } from "./workers.ts";
+import { addWorker, allWorkers, workerView } from "./workers.ts";
 
 const text = z.string();
-const status = z.enum(WORKER_STATUSES);
+const { status } = workerView.shape;
 const ofWorker = z.strictObject({ workerId: text });
 
 export const registerWorker = defineOperation({
@@ -85,8 +85,7 @@ export const jobSource = defineOperation({
   async run(context, { jobId }) {
     const store = await context.store();
     const { id } = await getJob(store, jobId);
-    const read = async (name: string): Promise<string> =>
-      (await readAttachment(store, id, name))?.toString("base64") ?? "";
+    const read = async (name: string): Promise<string> => (await readBytes(store, id, name)).toString("base64");
     return {
       bundleBase64: await read("source-bundle"),
       patchBase64: await read("source-patch"),
@@ -147,16 +146,7 @@ export const listWorkers = defineOperation({
     idle: z.int(),
     busy: z.int(),
     offline: z.int(),
-    workers: z.array(
-      z.object({
-        id: text,
-        name: text,
-        status,
-        capabilities: z.array(text),
-        currentJobId: text.optional(),
-        lastHeartbeatAt: text,
-      }),
-    ),
+    workers: z.array(workerView),
   }),
   async run(context) {
     const workers = await allWorkers(await context.store());

@@ -4,11 +4,11 @@ import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { bounded, oneLine } from "../../system/text.ts";
 import { describePatch, type PatchFacts, refusalNotes, withCostOf } from "../jobs/facts.ts";
-import type { Job } from "../jobs/job.ts";
+import { hasChecks, type Job } from "../jobs/job.ts";
 import { unaskedSchema } from "../jobs/outbox.ts";
+import { workView } from "../jobs/result.ts";
 import { MOST_TRANSCRIPT_BYTES } from "../jobs/run-agent.ts";
 import type { JobEnd } from "../jobs/transitions.ts";
-import { outageView } from "../jobs/views.ts";
 
 /** In base64, with the longest output, this fits the limit of an HTTP body. */
 export const MOST_PATCH_BYTES = 5 * 1024 * 1024;
@@ -23,7 +23,7 @@ export const workReport = z.strictObject({
   patchBase64: z.string().optional(),
   exitCode: z.int().nullable().optional(),
   timedOut: z.boolean().optional(),
-  outage: outageView,
+  outage: workView.shape.outage,
   /** After an outage, for the agent that takes over. */
   transcript: z
     .string()
@@ -40,7 +40,10 @@ export const workReport = z.strictObject({
 
 export type WorkReport = z.output<typeof workReport>;
 
-export type Change = PatchFacts & { patch: Buffer };
+export interface Change {
+  patch: Buffer;
+  facts: PatchFacts;
+}
 
 /** A worker cannot name the changed files: they are read from its patch. */
 export async function readChange({ patchBase64 }: WorkReport): Promise<Change | undefined> {
@@ -50,7 +53,7 @@ export async function readChange({ patchBase64 }: WorkReport): Promise<Change | 
     throw new KitError("limit_exceeded", "The patch is over the limit of 5 MB. Report a failure without it.");
   }
   const facts = await describePatch(patch).catch(() => undefined);
-  if (facts && (patch.length > 0 || patchBase64 === "")) return { ...facts, patch };
+  if (facts && (patch.length > 0 || patchBase64 === "")) return { patch, facts };
   throw new KitError("invalid_input", "Git cannot read patchBase64. Send a git diff.");
 }
 
@@ -58,7 +61,7 @@ export async function readChange({ patchBase64 }: WorkReport): Promise<Change | 
 export function endFrom(job: Job, report: WorkReport, change?: Change): JobEnd {
   const { status, output, error, exitCode, refusals } = report;
   const hasFailed = status === "failed";
-  const isCheckable = job.spec.item !== undefined || job.spec.criteria.some(({ command }) => command !== undefined);
+  const isCheckable = job.spec.item !== undefined || hasChecks(job.spec);
   const notes = [
     ...(report.notes ?? []).map((note) => `The worker says: ${oneLine(note, 500)}`),
     ...refusalNotes("The worker's agent", refusals),
@@ -75,9 +78,7 @@ export function endFrom(job: Job, report: WorkReport, change?: Change): JobEnd {
       output: output && bounded(output, MOST_OUTPUT_BYTES),
       exitCode,
       outage: hasFailed ? report.outage : undefined,
-      filesChanged: change?.filesChanged,
-      diffSummary: change?.diffSummary,
-      newDependencies: change?.newDependencies,
+      ...change?.facts,
       refusals,
       needsApply: Boolean(change?.patch.length),
       notes: notes.length > 0 ? notes : undefined,

@@ -3,8 +3,8 @@
 import { jobListeners } from "../jobs/extensions.ts";
 import { withCostOf } from "../jobs/facts.ts";
 import type { Job } from "../jobs/job.ts";
-import { saveAttachment } from "../jobs/table.ts";
-import { changeJob, finishJobIf, parkJob, recordJobEvent, saveProgress } from "../jobs/transitions.ts";
+import { saveAttachment, updateJob } from "../jobs/table.ts";
+import { finishLockedJob, lockJob, parkJob, recordResumed, saveProgress } from "../jobs/transitions.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Transaction } from "../store/store.ts";
 import { endFrom, type WorkReport } from "./report.ts";
@@ -26,17 +26,14 @@ export async function parkWithQuestion(
 
 export async function queueAnswered(context: Context, { id, wakeUp }: Job): Promise<void> {
   if (!wakeUp) return;
-  const store = await context.store();
-  const isWoken = (job: Job): boolean => job.wakeUp?.waitedOn === wakeUp.waitedOn;
-  await store.transaction(async (transaction) => {
-    const { message } = wakeUp;
+  await (await context.store()).transaction(async (transaction) => {
+    const woken = await lockJob(transaction, id);
+    if (woken?.wakeUp?.waitedOn !== wakeUp.waitedOn) return;
     // With no message, the answer has passed the work on to another agent.
-    const job = await (message === undefined
-      ? finishJobIf(transaction, id, (now) => (isWoken(now) ? endFrom(now, { status: "completed" }) : undefined))
-      : changeJob(transaction, id, (now) => (isWoken(now) ? requeued(now, message) : undefined)));
-    if (!job) return;
-    await recordJobEvent(transaction, job, "task_resumed", { waitedOn: wakeUp.waitedOn });
-    for (const listener of jobListeners()) await listener.resumed?.(transaction, job, wakeUp);
+    const job = await (wakeUp.message === undefined
+      ? finishLockedJob(transaction, woken, endFrom(woken, { status: "completed" }))
+      : updateJob(transaction, woken, requeued(woken, wakeUp.message)));
+    await recordResumed(transaction, job, wakeUp);
   });
 }
 

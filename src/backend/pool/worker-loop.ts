@@ -148,8 +148,8 @@ async function keepBeating(shift: Shift, ended: AbortSignal): Promise<void> {
 }
 
 async function work(shift: Shift, job: Assignment): Promise<JobEnding> {
-  const { jobId } = job;
-  const { stop, say } = shift;
+  const { jobId, attempt } = job;
+  const { stop, say, summary } = shift;
   const lost = new AbortController();
   const giveUp = (): void => lost.abort("The worker is stopping, so the job goes back to the pool.");
   if (stop.aborted) giveUp();
@@ -163,13 +163,7 @@ async function work(shift: Shift, job: Assignment): Promise<JobEnding> {
       say(`${jobId} dropped. ${messageOf(lost.signal.reason)}`);
       // It is refused, but of a cancelled job the patch is kept.
       const { patchBase64 } = report;
-      const last = {
-        workerId: shift.summary.workerId,
-        jobId,
-        attempt: job.attempt,
-        status: "failed" as const,
-        patchBase64,
-      };
+      const last = { workerId: summary.workerId, jobId, attempt, status: "failed" as const, patchBase64 };
       if (patchBase64 && !stop.aborted)
         await within(SHORT_CALL_MS, stop, (signal) => shift.call(submitResult, last, signal)).catch(() => {});
       return "dropped";

@@ -1,23 +1,25 @@
 // The registered workers. A worker's id only tells it from the others: anyone who can reach the store can use any id.
+import { z } from "zod";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { randomId } from "../store/ids.ts";
-import { type Sql, write } from "../store/sql.ts";
+import { insertRow, type Sql, updateRow, write } from "../store/sql.ts";
 import type { Store } from "../store/store.ts";
 import { QUEUE_STATES, type QueueState } from "./queues.ts";
 import { LIVENESS_MS } from "./terms.ts";
 
-export const WORKER_STATUSES = ["idle", "busy", "offline"] as const;
+export const workerView = z.object({
+  id: z.string(),
+  name: z.string(),
+  status: z.enum(["idle", "busy", "offline"]),
+  capabilities: z.array(z.string()),
+  currentJobId: z.string().optional(),
+  lastHeartbeatAt: z.string(),
+});
 
-export interface Worker {
-  id: string;
-  name: string;
-  status: (typeof WORKER_STATUSES)[number];
-  capabilities: string[];
-  currentJobId?: string;
+export interface Worker extends z.output<typeof workerView> {
   /** A job that it took and did not finish, and that is no longer its own. */
   lostJobId?: string;
-  lastHeartbeatAt: string;
   /** Counts its claims, so that of two at the same time one can be refused. */
   claims: number;
 }
@@ -43,10 +45,8 @@ export async function addWorker(store: Store, name: string, capabilities: string
   await store.transaction(async (transaction) => {
     const longAgo = new Date(Date.now() - FORGOTTEN_AFTER_MS).toISOString();
     await transaction.query("DELETE FROM workers WHERE last_heartbeat_at < $1", [longAgo]);
-    await transaction.query(
-      "INSERT INTO workers (id, name, capabilities, claims, heartbeats, last_heartbeat_at) VALUES ($1, $2, $3, 0, 0, $4)",
-      [id, name, JSON.stringify(capabilities), new Date().toISOString()],
-    );
+    const row = { id, name, capabilities: JSON.stringify(capabilities), claims: 0, heartbeats: 0 };
+    await insertRow(transaction, "workers", { ...row, last_heartbeat_at: new Date().toISOString() });
     const data = { workerId: id, workerName: name, capabilities };
     await transaction.record({ type: "worker_registered", subject: id, data });
   });
@@ -83,11 +83,7 @@ export async function noteHeartbeat(store: Store, { id, name }: Worker): Promise
 
 /** False if the worker has claimed another job since it was read, or has left. */
 export async function noteClaim(sql: Sql, { id, claims }: Worker, jobId: string): Promise<boolean> {
-  const changed = await sql.query(
-    "UPDATE workers SET job_id = $3, claims = claims + 1 WHERE id = $1 AND claims = $2 RETURNING id",
-    [id, claims, jobId],
-  );
-  return changed.length > 0;
+  return (await updateRow(sql, "workers", { id, claims }, { job_id: jobId, claims: claims + 1 })) !== undefined;
 }
 
 export async function noteResult(sql: Sql, id: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { z } from "zod";
 import type { Schema } from "./migrate.ts";
 import { placeholders, type Sql, type SqlValue, write } from "./sql.ts";
 
@@ -31,23 +32,24 @@ export interface NewEvent {
   prompt?: string;
 }
 
-export interface AuditEvent {
-  seq: number;
-  id: string;
-  at: string;
-  type: string;
-  subject: string;
-  actor?: string;
-  data: Record<string, unknown>;
-}
+export const auditEvent = z.object({
+  seq: z.number(),
+  id: z.string(),
+  at: z.string(),
+  type: z.string(),
+  subject: z.string(),
+  actor: z.string().optional(),
+  data: z.record(z.string(), z.unknown()),
+});
+export type AuditEvent = z.output<typeof auditEvent>;
 
-export interface EventFilter {
-  subject?: string;
-  type?: string;
+export const eventFilter = z.strictObject({
+  subject: z.string().optional(),
+  type: z.string().optional(),
   /** Gives the first events after this `seq`. Without it, the latest. */
-  after?: number;
-  limit?: number;
-}
+  after: z.int().min(0).optional(),
+  limit: z.int().min(1).max(10_000).optional(),
+});
 
 export type StampedEvent = NewEvent & { id: string; at: string };
 
@@ -66,16 +68,7 @@ export function stampEvent(event: NewEvent): StampedEvent {
 export async function insertEvents(sql: Sql, events: StampedEvent[]): Promise<void> {
   const lock = sql.dialect.name === "postgres" ? `, pg_advisory_xact_lock_shared(${UNCOMMITTED_EVENTS_LOCK})` : "";
   for (let start = 0; start < events.length; start += ROWS_PER_INSERT) {
-    const rows = events
-      .slice(start, start + ROWS_PER_INSERT)
-      .map(({ id, at, type, subject, actor, data }) => [
-        id,
-        at,
-        type,
-        subject,
-        actor ?? null,
-        JSON.stringify(data ?? {}),
-      ]);
+    const rows = events.slice(start, start + ROWS_PER_INSERT).map(cellsOf);
     const tuples = rows.map((row, index) => `(${placeholders(row.length, index * row.length)})`);
     await write(
       sql,
@@ -84,6 +77,10 @@ export async function insertEvents(sql: Sql, events: StampedEvent[]): Promise<vo
       rows.flat(),
     );
   }
+}
+
+function cellsOf({ id, at, type, subject, actor, data = {} }: StampedEvent): SqlValue[] {
+  return [id, at, type, subject, actor ?? null, JSON.stringify(data)];
 }
 
 /** No event up to this `seq` is still to come. */
@@ -95,7 +92,7 @@ async function settledSeq(sql: Sql): Promise<number> {
 }
 
 /** Oldest first. */
-export async function listEvents(sql: Sql, filter: EventFilter = {}): Promise<AuditEvent[]> {
+export async function listEvents(sql: Sql, filter: z.output<typeof eventFilter> = {}): Promise<AuditEvent[]> {
   const { subject, type, after, limit = 100 } = filter;
   const values: SqlValue[] = [limit, after ?? 0];
   const conditions = ["seq > $2"];

@@ -1,5 +1,5 @@
 import { KitError } from "../../system/errors.ts";
-import type { Dialect, Driver, Sql } from "./sql.ts";
+import { type Dialect, type Driver, insertRow, type Sql } from "./sql.ts";
 
 /** One feature's tables. Its version is the number of its steps, so a released step is never changed or removed. */
 export interface Schema {
@@ -34,11 +34,7 @@ export async function migrate(driver: Driver, schemas: readonly Schema[], label:
     for (const { feature, steps } of schemas) {
       const statements = steps.slice(versions.get(feature) ?? 0).flatMap((step) => step(driver.dialect));
       for (const statement of statements) await transaction.query(statement);
-      await transaction.query(
-        `INSERT INTO ${VERSIONS_TABLE} (feature, version) VALUES ($1, $2)
-         ON CONFLICT (feature) DO UPDATE SET version = excluded.version`,
-        [feature, steps.length],
-      );
+      await insertRow(transaction, VERSIONS_TABLE, { feature, version: steps.length }, "feature");
     }
   });
 }

@@ -1,7 +1,7 @@
 import type { CheckResult, JobObjection } from "../../backend/jobs/job.ts";
 import type { ResultView, StatusView } from "../../backend/jobs/views.ts";
 import { columns } from "../../system/columns.ts";
-import { listSome, oneLine } from "../../system/text.ts";
+import { firstFew, listSome, oneLine } from "../../system/text.ts";
 import { lines } from "./layout.ts";
 
 const MOST_FILES = 50;
@@ -22,8 +22,7 @@ export function statusText(job: StatusView): string {
 
 export function resultText(result: ResultView): string {
   const { filesChanged = [], checks = [], notes = [], artifacts = [] } = result;
-  const files = filesChanged.slice(0, MOST_FILES).map((path) => `  ${oneLine(path)}`);
-  if (filesChanged.length > MOST_FILES) files.push(`  and ${filesChanged.length - MOST_FILES} more`);
+  const files = firstFew(filesChanged, MOST_FILES).map((path) => `  ${oneLine(path)}`);
   return [
     lines(statusText(result), !result.waitingOn && !result.heldUp && result.message),
     result.output?.trim(),
