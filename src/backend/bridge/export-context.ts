@@ -1,6 +1,6 @@
 import { assessTask } from "../../kit/check/assess.ts";
 import { isVerified, statusOfItem, viewTask } from "../../kit/check/task-view.ts";
-import { readCodeIn } from "../../kit/evidence/code.ts";
+import { readCodeAt } from "../../kit/evidence/code.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { citedEvidence } from "../../kit/evidence/support.ts";
 import { changedByTask } from "../../kit/evidence/task-changes.ts";
@@ -9,6 +9,7 @@ import type { Task } from "../../kit/state/find.ts";
 import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
 import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
+import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tipOf, tryGit } from "../../system/git.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -20,7 +21,8 @@ const MOST_FILES = 500;
 
 /** The state files as a job context, with secrets redacted. Only what is verified on this code is completed. */
 export async function contextOf(task: Task): Promise<HandoffContext> {
-  const assessment = await assessTask(task);
+  const tree = readCodeAt(task.root, [task]);
+  const assessment = await assessTask(task, { tree });
   const { state, beliefs } = assessment;
   const { nextStep, blockers } = viewTask(assessment);
   const isBelieved = (item: Item): boolean => isVerified(statusOfItem(item, assessment));
@@ -33,7 +35,7 @@ export async function contextOf(task: Task): Promise<HandoffContext> {
     completed_tasks: claims.filter(isBelieved).map((item) => completedTask(state, item)),
     decisions: decisionsOf(state),
     next_steps: steps.map((step, index) => ({ order: index + 1, ...step })),
-    ...(await describeCode(state)),
+    ...(await describeCode(state, await tree)),
     task: {
       goal: state.goal,
       scope: state.scope,
@@ -91,10 +93,12 @@ function isoTime(written: string | undefined): string {
   return new Date(Date.parse(written ?? "") || Date.now()).toISOString();
 }
 
-async function describeCode(state: State): Promise<Partial<Pick<HandoffContext, "modified_files" | "workingContext">>> {
+async function describeCode(
+  state: State,
+  tree: WorkingTree | undefined,
+): Promise<Partial<Pick<HandoffContext, "modified_files" | "workingContext">>> {
   const workingDirectory = state.task.root;
   const repository = findRepository(workingDirectory);
-  const tree = repository && (await readCodeIn(repository.root, [state.task]));
   if (!repository || !tree) return { workingContext: { workingDirectory } };
   const gitHeadSha = await tipOf(tree.root);
   const changed = gitHeadSha ? await changedByTask(state, repository, tree) : tree.paths();
