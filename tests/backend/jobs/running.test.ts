@@ -94,8 +94,8 @@ test("cancel ends the whole process tree, and the job stays cancelled", async ()
 });
 
 test("a time-out fails the job and ends its agent", async () => {
-  const { agent, finish } = jobProject(FILES, [{ hang: true }]);
-  expect(await finish("--timeout", "0.3")).toMatchObject({ status: "failed", error: "timed out after 300 ms" });
+  const { agent, work } = supervisedProject(FILES, [{ hang: true }]);
+  expect(await work({ timeoutMs: 300 })).toMatchObject({ status: "failed", error: "timed out after 300 ms" });
   expect(
     agent
       .runs()

@@ -105,7 +105,7 @@ test("a worker runs its own agent, with no more rights than it allows, and only 
 });
 
 test("a job fails with the cause, and the worker goes on", async () => {
-  const { sender, clone, queue, work, result } = fleet([{ run: "head -c 5300000 /dev/urandom > big" }]);
+  const { sender, clone, queue, work, result } = fleet([{ run: "head -c 5300000 /dev/zero | tr '\\0' x > big" }]);
   const stranger = gitProject({ other: "project" });
   const ids = [await queue("--dir", stranger.root), await queue()];
   expect(await work()).toMatchObject({ completed: 0, failed: 2 });
@@ -114,10 +114,10 @@ test("a job fails with the cause, and the worker goes on", async () => {
   expect(existsSync(join(kept, "big"))).toBe(true);
 
   installStandIn(clone, [{ fail: "400 bad request" }], [{ hang: true }]);
-  const more = [await queue(), await queue("--timeout", "0.5")];
+  const more = [await queue(), await queue("--timeout", "0.3")];
   await work();
   expect((await result(more[0])).error).toContain("400 bad request");
-  expect((await result(more[1])).error).toBe("timed out after 500 ms");
+  expect((await result(more[1])).error).toBe("timed out after 300 ms");
   expect(sender.git("status", "--short")).toBe("");
 });
 

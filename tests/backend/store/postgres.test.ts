@@ -131,8 +131,8 @@ test("without pg, naming a PostgreSQL store gives the command that installs it",
   const copy = scratchFolder();
   cpSync(join(repositoryRoot, "bin"), join(copy, "bin"), { recursive: true });
   // With these as links, the copy takes the package's builds for its own.
-  for (const name of ["src", "dist", "package.json", "package-lock.json", "bin/loader/build.cjs"]) {
-    rmSync(join(copy, name), { force: true });
+  for (const name of ["src", "dist", "package.json", "package-lock.json", "bin/trace", "bin/loader/build.cjs"]) {
+    rmSync(join(copy, name), { recursive: true, force: true });
     symlinkSync(join(repositoryRoot, name), join(copy, name));
   }
   mkdirSync(join(copy, "node_modules"));
