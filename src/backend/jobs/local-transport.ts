@@ -200,7 +200,8 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     cwd: workspaceOf(job),
     env: { ...environmentOf(supervision), ...storeVariables(location), ...jobVariables(job) },
     folder: spec.folder,
-    timeoutMs: Math.max(1, spec.timeoutMs - spentMs),
+    timeoutMs: spec.timeoutMs,
+    spentMs,
     signal,
     model: spec.model,
     rights: spec.rights,
@@ -227,8 +228,7 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
   });
   await afterTurn(supervision);
   await passOnQuestion(supervision, turn);
-  if (turn.timedOut) return { ...turn, reason: `timed out after ${spec.timeoutMs} ms` };
-  const advice = turn.reason && withheldKeyAdvice(context.env, agentOf(job));
+  const advice = turn.reason && !turn.timedOut && withheldKeyAdvice(context.env, agentOf(job));
   return advice ? { ...turn, reason: `${turn.reason}\n${advice}` } : turn;
 }
 

@@ -26,7 +26,9 @@ export interface AgentRequest extends Omit<LaunchRequest, "scratch"> {
   agent: HeadlessHost;
   /** For the logs and the host's scratch files. */
   folder: string;
+  /** The whole job's, of which `spentMs` is used up. */
   timeoutMs: number;
+  spentMs: number;
   signal?: AbortSignal;
   /** The sum of the resumed session's earlier turns. */
   earlier?: Usage;
@@ -116,7 +118,7 @@ async function runTurn(request: AgentRequest, mask: (text: string) => string, ti
   // If the agent stops reading early, its output says why.
   child.stdin?.on("error", () => {}).end(plan.stdin);
 
-  const deadline = Date.now() + request.timeoutMs;
+  const deadline = Date.now() + Math.max(1, request.timeoutMs - request.spentMs);
   const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
   const isDue = (): boolean =>
     Date.now() >= (reader.isFinished ? Math.min(deadline, lastHeardAt + LINGER_MS) : deadline);

@@ -52,7 +52,7 @@ export async function performJob(
   { call, signal }: { call: Call; signal: AbortSignal },
 ): Promise<WorkReport> {
   const { clone, env, agent } = workshop;
-  const deadline = Date.now() + job.timeoutMs;
+  const startedAt = Date.now();
   const local = ensureIgnoredFolder(locateStore({ cwd: clone, env }).folder);
   // By attempt, since a worker that shares this clone may have died with the same job.
   const worktree = pathForWorktree({ cwd: clone, env }, `${job.jobId}-${job.attempt}`);
@@ -83,7 +83,8 @@ export async function performJob(
       cwd,
       env: environmentIn({ root: clone, worktree }, clone, home.env),
       folder: logs,
-      timeoutMs: Math.max(1, deadline - Date.now()),
+      timeoutMs: job.timeoutMs,
+      spentMs: Date.now() - startedAt,
       signal,
       commands: runsCommands ? job.commands : [],
       givesUpEarly: job.givesUpEarly,
@@ -136,7 +137,7 @@ function reportOf({ agent, rights }: Workshop, job: Assignment, run: AgentRun): 
   return {
     status: run.ok ? "completed" : "failed",
     output: bounded(run.reply, MOST_OUTPUT_BYTES),
-    error: run.timedOut ? `timed out after ${job.timeoutMs} ms` : run.reason,
+    error: run.reason,
     exitCode: run.exitCode,
     timedOut: run.timedOut,
     outage: run.outage,

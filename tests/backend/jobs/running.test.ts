@@ -168,11 +168,11 @@ test("an unknown id is an error for every command, and looking creates no store"
 });
 
 test.each([
-  ["its time is up", 5000],
-  ["it has been silent for a while", 300_000],
+  ["its time is up", 3000, 3000],
+  ["it has been silent for a while", 300_000, 10_000],
 ])(
   "an agent that has ended its turn and does not exit is finished, not timed out, when %s",
-  async (_when, timeoutMs) => {
+  async (_when, timeoutMs, laterMs) => {
     vi.useFakeTimers({ toFake: ["Date"] });
     onTestFinished(() => vi.useRealTimers());
     const { project, agent, work } = supervisedProject(undefined, [{ say: "Done." }, { linger: true }]);
@@ -180,7 +180,7 @@ test.each([
     const { env } = await hungRun(agent);
     const output = async () => (await project.must("job", "logs", env.AGENT_HANDOFF_JOB_ID, "--log", "stdout")).stdout;
     await until(async () => (await output()).includes('"result"'), "the end of the turn");
-    vi.useRealTimers().useFakeTimers({ toFake: ["Date"], now: Date.now() + 11_000, shouldAdvanceTime: true });
+    vi.useRealTimers().useFakeTimers({ toFake: ["Date"], now: Date.now() + laterMs, shouldAdvanceTime: true });
     expect(await result).toMatchObject({ status: "completed", output: "Done." });
   },
 );
