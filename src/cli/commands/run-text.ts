@@ -1,4 +1,5 @@
 import { strayNotes } from "../../backend/jobs/facts.ts";
+import { commandFor } from "../../backend/run/plan.ts";
 import type { RunView } from "../../backend/run/record.ts";
 import type { Plan } from "../../backend/run/run.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -58,7 +59,7 @@ function runLine({ runId, status, counts, costUsd, unknownCost, items }: RunView
   return `${runId} is ${status}: ${counts.verified} of ${plural(counts.total, "item")} verified${tally}${cost}${unknown}.`;
 }
 
-export function endText(view: RunView): string {
+export function endText(view: RunView, { task }: Plan): string {
   if (view.items.length === 0) return "Every item is verified already.";
   const rows = view.items.map(({ number, claim, state, grade, reason, command, strayEdits }) =>
     lines(
@@ -68,7 +69,6 @@ export function endText(view: RunView): string {
       command && view.status !== "interrupted" && `     Next: ${command}`,
     ),
   );
-  return redactSecrets(
-    lines(runLine(view), ...view.agentFaults, ...rows, view.status === "interrupted" && "To go on: agent-handoff run"),
-  );
+  const wayOn = view.status === "interrupted" && `To go on: ${commandFor(task, "run")}`;
+  return redactSecrets(lines(runLine(view), ...view.agentFaults, ...rows, wayOn));
 }

@@ -68,7 +68,7 @@ const run = defineBackendCommand({
       return { json: view, text: view.runId, remarks: [`Follow it with \`agent-handoff status\`, or in ${log}.`] };
     }
     const view = await catchingInterrupts((signal) => performRun({ ...contextFor({}), signal }, plan));
-    return { json: view, text: endText(view), exitCode: view.status === "completed" ? 0 : 1 };
+    return { json: view, text: endText(view, plan), exitCode: view.status === "completed" ? 0 : 1 };
   },
 });
 

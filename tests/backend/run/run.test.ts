@@ -1,7 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { selectRuns } from "../../../src/backend/run/record.ts";
+import { selectRuns, viewOf } from "../../../src/backend/run/record.ts";
+import { planRun } from "../../../src/backend/run/run.ts";
 import { freeAgent } from "../../../src/backend/run/schedule.ts";
 import { parseUntil } from "../../../src/backend/run/until.ts";
+import { endText } from "../../../src/cli/commands/run-text.ts";
 import { until } from "../../support/scratch.ts";
 import { leaveRun } from "./left-run.ts";
 import { ASK, NO_PROOF, planProject, write } from "./plan-project.ts";
@@ -149,6 +151,15 @@ test("--max-cost starts nothing more, and the run that goes on keeps what was ve
   expect([capped.code, ...statesOf(capped)]).toEqual([1, "verified", "pending"]);
   expect(capped.json.items[1].reason).toContain("--max-cost");
   expect(statesOf(await world.project.must("run", "--dry-run", "--json"))).toEqual(["verified", "pending"]);
+});
+
+test("with several tasks, an interrupted run names its own in the way to go on", async () => {
+  const { project, context } = await planProject({ items: { one: [] } });
+  const plan = await planRun(context, { items: [], settings: { agents: ["claude"] } });
+  await project.must("init", "--task", "other", "--goal", "Something else");
+  const [, command] = /To go on: agent-handoff (.*)/.exec(endText(viewOf(plan.run), plan));
+  expect(command).toMatch(/^run --task \S+$/);
+  expect((await project.must(...command.split(" "), "--agent", "claude", "--dry-run")).stdout).toContain("1. one");
 });
 
 test("--until starts nothing more, and Ctrl-C keeps the agent's work for the next run", async () => {
