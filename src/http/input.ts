@@ -1,6 +1,6 @@
 // From a request to an operation's input.
 import type { HonoRequest, MiddlewareHandler } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import type { Operation } from "../backend/operations/operation.ts";
 import { KitError } from "../system/errors.ts";
 import { errorResponse } from "./errors.ts";

@@ -1,6 +1,6 @@
 // A question as an MCP form, for the person who sits at the client.
 import { CLIENT_CAPABILITIES_META_KEY, type ElicitRequestFormParams } from "@modelcontextprotocol/server";
-import { z } from "zod";
+import * as z from "zod";
 import { type Answer, describeOption } from "../backend/questions/payload.ts";
 import type { QuestionView } from "../backend/questions/question.ts";
 import type { ToolCall } from "./tool.ts";

@@ -1,5 +1,5 @@
 // One tool for each kind of record, with an `action`: a tool for each operation would not fit the tool list's budget.
-import { z } from "zod";
+import * as z from "zod";
 import { addTeamAgent, listEvents, listTeamAgents } from "../backend/agents/operations.ts";
 import {
   acceptHandoffRecord,

@@ -1,5 +1,5 @@
 import type { CallToolResult, InputRequiredResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
-import { z } from "zod";
+import * as z from "zod";
 import type { Operation } from "../backend/operations/operation.ts";
 import { clipBytes } from "../system/text.ts";
 

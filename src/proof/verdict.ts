@@ -14,6 +14,8 @@ export interface Objection {
   against?: string | undefined;
   /** Keys for what it objects to. A reason that was given for all of them holds for later runs too. */
   subjects: string[];
+  /** Their old form was run, and failed. The log does not keep this. */
+  hasFailed?: true;
 }
 
 export const BASE = "base";

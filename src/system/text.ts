@@ -26,10 +26,10 @@ export function plural(count: number, noun: string, pluralNoun = `${noun}s`): st
   return `${count} ${count === 1 ? noun : pluralNoun}`;
 }
 
-/** "a, b, c and 4 more". */
-export function listSome(names: readonly string[], most = 3): string {
-  const shown = names.slice(0, most).join(", ");
-  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+/** "a, b, c and 4 more". `total` is for a list that holds only the first of its kind. */
+export function listSome(names: readonly string[], most = 3, total = names.length): string {
+  const shown = names.slice(0, most);
+  return shown.join(", ") + (shown.length > 0 && total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
 /** The first few, and then "and 3 more" as an entry of its own. */

@@ -1,7 +1,7 @@
 // The registered agents. Their credentials leave this table only through `peerAt`.
 
 import { chmodSync, existsSync } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { isHeaderValue } from "../../system/network.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";

@@ -1,5 +1,5 @@
 // Finds an agent's card, and reads the forms of protocol 0.2, 0.3 and 1.0 into one.
-import { z } from "zod";
+import * as z from "zod";
 import { hasCode, KitError } from "../../system/errors.ts";
 import { isLoopback, parseHttpUrl } from "../../system/network.ts";
 import { oneLine } from "../../system/text.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { defineOperation } from "../operations/operation.ts";

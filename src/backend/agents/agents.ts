@@ -1,7 +1,7 @@
 // The members of a team. A name says who acts; it is not a credential.
 
 import { ulid } from "ulid";
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Caller, Context } from "../operations/operation.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineOperation } from "../operations/operation.ts";
 import { auditEvent, eventFilter, listEvents as readEvents } from "../store/events.ts";
 import { agentName, agentView, allAgents, changeTeam, registerAgent } from "./agents.ts";

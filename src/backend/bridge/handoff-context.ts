@@ -1,6 +1,6 @@
 // A job context, in the format that the library names HandoffContext: canonical JSON, zlib, base64.
 import { deflateSync, inflateSync } from "node:zlib";
-import { z } from "zod";
+import * as z from "zod";
 import { KitError, systemCodeOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { validate } from "../../system/validate.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { selectTask } from "../../kit/state/select.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import { defineOperation } from "../operations/operation.ts";

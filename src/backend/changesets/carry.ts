@@ -1,7 +1,7 @@
 // One agent implements a ChangeSet and another reviews it, in rounds. It keeps no state of its own: the next step
 // follows from the ChangeSet's latest job, so running it again goes on where it stopped.
 
-import { z } from "zod";
+import * as z from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";

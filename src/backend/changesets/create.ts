@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { initTask } from "../../kit/edit/init.ts";
 import { addItem } from "../../kit/edit/items.ts";
 import { escapeText } from "../../kit/markdown/escape.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { runGit, tryGit } from "../../system/git.ts";
 import { oneLine } from "../../system/text.ts";

@@ -1,6 +1,6 @@
 // The records, in snake_case and with nulls, as the REST routes send them.
 
-import { z } from "zod";
+import * as z from "zod";
 import { GRADES } from "../../kit/evidence/grade.ts";
 
 export const STATUSES = [

@@ -1,5 +1,5 @@
 // The operations that change a ChangeSet's status.
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";

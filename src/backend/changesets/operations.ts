@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { clipBytes } from "../../system/text.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { actorOf, reachChangeSet, readChangeSet, tendChangeSet } from "./access.ts";

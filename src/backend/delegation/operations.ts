@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { RIGHTS } from "../../hosts/launch/types.ts";
 import { claimedName, ownJobId } from "../agents/identity.ts";
 import { JOB_STATUSES } from "../jobs/job.ts";

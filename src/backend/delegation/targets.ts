@@ -1,6 +1,6 @@
 // The project's configuration says which host a target is, and where a repository's name leads.
 import { basename, relative, resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { HEADLESS_HOSTS, type HeadlessHost, isHeadlessHost } from "../../hosts/launch/types.ts";
 import { CONFIG_FILE, readConfigSection } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";

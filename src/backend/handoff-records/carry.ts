@@ -1,5 +1,5 @@
 // The two ends of a handoff record that read a working tree: the sender's, and the receiver's.
-import { z } from "zod";
+import * as z from "zod";
 import { buildBrief } from "../../kit/brief/brief.ts";
 import { checkState } from "../../kit/check/check-state.ts";
 import { toReport } from "../../kit/check/report.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { handoffContextSchema } from "../bridge/handoff-context.ts";
 
 const optionalText = z.string().nullable();

@@ -1,6 +1,6 @@
 // agent-handoff's signed envelope. It shows that a holder of the shared secret made it, and no more (docs/remote.md).
 import { createHmac, timingSafeEqual } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { isSpiffeId, SPIFFE_ID_ADVICE } from "./spiffe-id.ts";
 
 // The signed text joins the fields with colons. Only their strict forms keep text from moving between them.

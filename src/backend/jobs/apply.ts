@@ -1,7 +1,7 @@
 // Bringing a job's patch home. The job may be on a server while the working tree is here, hence three operations.
 
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { loadState } from "../../kit/state/load.ts";
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";

@@ -1,6 +1,6 @@
 // The Definition-of-Done handshake: the sender proposes criteria, and the receiver commits to them before it starts.
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { validate } from "../../system/validate.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { isSpiffeId, SPIFFE_ID_ADVICE } from "../identity/spiffe-id.ts";
 

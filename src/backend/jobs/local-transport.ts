@@ -3,8 +3,9 @@
 import { hostname } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type HeadlessHost, planLaunch } from "../../hosts/launch/index.ts";
 import { needsPersonToMend } from "../../hosts/launch/outage.ts";
+import { planLaunch } from "../../hosts/launch/plan.ts";
+import type { HeadlessHost } from "../../hosts/launch/types.ts";
 import { UNNAMED_TASK } from "../../kit/state/select.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";

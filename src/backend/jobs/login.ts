@@ -1,6 +1,6 @@
 // An agent's login is in the environment of whoever starts its turn. Only the variables' names are ever stored.
 
-import { withoutParentSession } from "../../hosts/launch/index.ts";
+import { withoutParentSession } from "../../hosts/launch/plan.ts";
 import type { HeadlessHost } from "../../hosts/launch/types.ts";
 import { HOSTS } from "../../hosts/table.ts";
 import { callersIn } from "../../hosts/transcripts/callers.ts";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { parseJsonFile } from "../../kit/config.ts";
 import { messageOf } from "../../system/errors.ts";
 import { runCommand } from "../../system/run-command.ts";

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { guestsOf } from "../operations/guests.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";

@@ -2,7 +2,7 @@
 // on a pool worker, or its `ask` was refused. Whoever holds the job takes it from here.
 import { lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { writeFileAtomic } from "../../system/files.ts";
 
 const FILE = "question.json";

@@ -1,7 +1,7 @@
 // A job's worktree goes when the job ends. For whoever takes its session over, it is made again from what was stored.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { git } from "../../system/git.ts";
 import { shellQuote } from "../../system/text.ts";

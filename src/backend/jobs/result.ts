@@ -1,5 +1,5 @@
 // What a job's result says of the work, both in the store and to whoever asks.
-import { z } from "zod";
+import * as z from "zod";
 import { OUTAGE_KINDS } from "../../hosts/launch/types.ts";
 
 const text = z.string().optional();

@@ -4,14 +4,9 @@ import { once } from "node:events";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
-import {
-  createOutputReader,
-  type HeadlessHost,
-  type LaunchRequest,
-  planLaunch,
-  type TurnResult,
-  type Usage,
-} from "../../hosts/launch/index.ts";
+import { planLaunch } from "../../hosts/launch/plan.ts";
+import { createOutputReader } from "../../hosts/launch/reader.ts";
+import type { HeadlessHost, LaunchRequest, TurnResult, Usage } from "../../hosts/launch/types.ts";
 import { KitError, reasonOf } from "../../system/errors.ts";
 import { isInside, writeFileAtomic } from "../../system/files.ts";
 import { processIdentity } from "../../system/process-identity.ts";

@@ -1,6 +1,6 @@
 // Jobs as the surfaces show them.
 
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine } from "../../system/text.ts";
 import { listEvents } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";

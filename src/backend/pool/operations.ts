@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { allowedCommands, buildPrompt, earlierTurnsPrompt } from "../jobs/prompt.ts";
 import { getJob, readBytes } from "../jobs/table.ts";

@@ -1,5 +1,5 @@
 // One queue for each set of required capabilities. A claim then costs the same however many jobs wait.
-import { z } from "zod";
+import * as z from "zod";
 import { digestOf } from "../../system/digest.ts";
 import type { Sql } from "../store/sql.ts";
 

@@ -1,6 +1,6 @@
 // What a worker says about a job, and how much of it becomes the job's result.
 
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { bounded, oneLine } from "../../system/text.ts";
 import { describePatch, type PatchFacts, refusalNotes, withCostOf } from "../jobs/facts.ts";

@@ -1,5 +1,5 @@
 // The registered workers. A worker's id only tells it from the others: anyone who can reach the store can use any id.
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { randomId } from "../store/ids.ts";

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { followLinks } from "../../system/files.ts";
 import { sealClearOnes } from "../a2a/agents.ts";

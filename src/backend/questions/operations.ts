@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { loginName } from "../../kit/edit/items.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";

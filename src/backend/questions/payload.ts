@@ -1,5 +1,5 @@
 // The AskUserQuestion payload, and a person's answers to it.
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 

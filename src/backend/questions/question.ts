@@ -1,6 +1,6 @@
 // open ──answer──▶ answered ──the asker has it──▶ consumed
 //   └──its job ends first──▶ cancelled
-import { z } from "zod";
+import * as z from "zod";
 import { type Answer, answerSchema, type Prompt, promptSchema } from "./payload.ts";
 
 export const QUESTION_STATUSES = ["open", "answered", "consumed", "cancelled"] as const;

@@ -1,5 +1,5 @@
 // A question that did not go straight into the store. It still reaches a person, and its job waits.
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 import { assessTask } from "../../kit/check/assess.ts";
 import { findStateFiles } from "../bridge/state-files.ts";
 import { defineOperation } from "../operations/operation.ts";

@@ -1,6 +1,6 @@
 // What a run remembers, so that another process can go on with it.
 import { hostname } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 import { HEADLESS_HOSTS, type HeadlessHost, RIGHTS } from "../../hosts/launch/types.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { liveness } from "../../system/process-identity.ts";

@@ -1,12 +1,13 @@
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
+import { afterSpan } from "../../system/waiting.ts";
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+const SPAN = /^\+?(\d+(\.\d+)? ?[smhd] ?)+$/;
 
 /** A time of day (the next one), a span such as 1h30m, or a date with its time. Local, unless it names a zone. */
 export function parseUntil(given: string, now = new Date()): string {
   const text = given.trim().toLowerCase();
-  const time = afterSpan(text, now) ?? nextClockTime(text, now) ?? dateAndTime(text);
+  const time = SPAN.test(text) ? afterSpan(text, now) : (nextClockTime(text, now) ?? dateAndTime(text));
   if (!time || Number.isNaN(+time)) {
     throw new KitError(
       "usage",
@@ -15,14 +16,6 @@ export function parseUntil(given: string, now = new Date()): string {
   }
   if (time <= now) throw new KitError("usage", `--until ${oneLine(given, 40)} has already passed.`);
   return time.toISOString();
-}
-
-function afterSpan(text: string, now: Date): Date | undefined {
-  if (!/^\+?(\d+(\.\d+)? ?[smhd] ?)+$/.test(text)) return undefined;
-  const parts = [...text.matchAll(/([\d.]+) ?([smhd])/g)];
-  return new Date(
-    parts.reduce((time, [, count, unit = ""]) => time + Number(count) * (UNIT_SECONDS[unit] ?? 0) * 1000, +now),
-  );
 }
 
 function nextClockTime(text: string, now: Date): Date | undefined {

@@ -1,5 +1,5 @@
 // What is worth a look after a task's runs, once nothing waits any more. Every surface prints these lines as they are.
-import { z } from "zod";
+import * as z from "zod";
 import type { Assessment } from "../../kit/check/assess.ts";
 import type { TaskView } from "../../kit/check/task-view.ts";
 import { linesOfTask } from "../../kit/rules/line-untested.ts";

@@ -1,5 +1,5 @@
 // For each kind of record: whether it waits for a person, and the commands that settle it.
-import { z } from "zod";
+import * as z from "zod";
 import type { TaskView } from "../../kit/check/task-view.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { oneLine, shellJoin, shellQuote } from "../../system/text.ts";

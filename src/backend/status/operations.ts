@@ -1,6 +1,6 @@
 // Where the work stands.
 
-import { z } from "zod";
+import * as z from "zod";
 import { unsavedForTask, unsavedWithoutTask } from "../../hosts/unsaved/announce.ts";
 import { type BriefOptions, buildBrief, DEFAULT_BUDGET } from "../../kit/brief/brief.ts";
 import { checkState } from "../../kit/check/check-state.ts";

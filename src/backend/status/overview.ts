@@ -1,7 +1,7 @@
 // Everything that is going on in a project, and first what cannot go on without a person. `status`, `report` and the
 // page only print it.
 import { basename } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { isVerified } from "../../kit/check/task-view.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
 import { taskLabel } from "../../kit/state/select.ts";

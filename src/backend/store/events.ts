@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { Schema } from "./migrate.ts";
 import { placeholders, type Sql, type SqlValue, write } from "./sql.ts";
 

@@ -1,5 +1,5 @@
 import { ulid } from "ulid";
-import { z } from "zod";
+import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { actingField, allAgents, changeTeam, knownActor, requireActor, requireAgent } from "../agents/agents.ts";
 import { nextNumber } from "../agents/display-id.ts";

@@ -1,5 +1,5 @@
 // A unit of ownership. What has been done within it stays in the state files that it may be linked to.
-import { z } from "zod";
+import * as z from "zod";
 
 export const TASK_PREFIX = "CTX";
 export const TEAM_TASK_STATUSES = [

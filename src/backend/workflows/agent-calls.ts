@@ -1,5 +1,5 @@
 // The `agent` primitive: one job for each attempt, until a reply keeps the contract.
-import { z } from "zod";
+import * as z from "zod";
 import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { clipBytes, oneLine, plural } from "../../system/text.ts";

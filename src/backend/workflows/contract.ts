@@ -1,5 +1,5 @@
 // What a call's reply must look like: told to the agent beforehand, and checked afterwards.
-import { z } from "zod";
+import * as z from "zod";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import { findJson } from "./find-json.ts";

@@ -1,6 +1,6 @@
 // The record of a run. The workflow's own code runs in the caller's process, never in a server.
 
-import { z } from "zod";
+import * as z from "zod";
 import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";

@@ -3,7 +3,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { readConfigSection } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { relativePath } from "../../system/files.ts";

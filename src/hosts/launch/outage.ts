@@ -1,4 +1,5 @@
 /** Telling a provider's limit or failure, which another agent or a later try may not meet, from any other error. */
+import { afterSpan } from "../../system/waiting.ts";
 import type { RunState } from "./run-state.ts";
 import type { Outage } from "./types.ts";
 
@@ -13,7 +14,6 @@ const LOGIN =
   /(?:invalid|incorrect|missing|no) (?:x-)?api.key|api.key (?:not valid|expired)|not logged in|(?:log|sign) ?in again|run \/login|authentication.(?:failed|error)|(?:access|refresh|oauth) token (?:has |was |could not be )?(?:expired|revoked|refreshed)/i;
 const DOWN =
   /overloaded|high demand|at capacity|(?:service|temporarily) unavailable|connection (?:failed|error|refused|reset)|(?:cannot|unable to|could not) connect|fetch failed|stream disconnected|request timed out|\bE(?:CONNRE[A-Z]+|NOTFOUND|TIMEDOUT|AI_AGAIN)\b/i;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 export function outageOf({ error = "", apiFault, resetsAt }: RunState, now = new Date()): Outage | undefined {
   const kind = outageKindOf(error, apiFault);
@@ -50,10 +50,8 @@ export function needsPersonToMend({ kind }: Outage): boolean {
 /** "Try again in 2 hours 5 minutes", "… at 3:00 AM", "… at Sep 30th, 2026 8:54 PM". Hosts print local time. */
 function resetIn(error: string, now: Date): Date | undefined {
   const span = /(?:try again|retry|resets?) (?:in|after) ((?:[\d.]+ ?[a-z]+,? ?)+)/i.exec(error)?.[1];
-  const parts = [...(span ?? "").toLowerCase().matchAll(/([\d.]+) ?(ms|[smhd])/g)];
-  if (parts.length > 0) {
-    return new Date(parts.reduce((time, [, count, unit = ""]) => time + Number(count) * (UNIT_MS[unit] ?? 0), +now));
-  }
+  const later = afterSpan(span ?? "", now);
+  if (later) return later;
   const [, day, clock] = /try again at (\w+ \d+\w\w, \d{4} )?(\d+:\d\d [AP]M)/i.exec(error) ?? [];
   if (!clock) return undefined;
   const time = new Date(`${day?.replace(/\w\w,/, ",") ?? now.toDateString()} ${clock}`);

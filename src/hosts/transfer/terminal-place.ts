@@ -4,13 +4,9 @@ import { KitError, reasonOf } from "../../system/errors.ts";
 import { writeFileAtomic } from "../../system/files.ts";
 import { isBatchFile } from "../../system/find-program.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
-import {
-  createOutputReader,
-  type HeadlessHost,
-  isHeadlessHost,
-  planLaunch,
-  withoutParentSession,
-} from "../launch/index.ts";
+import { planLaunch, withoutParentSession } from "../launch/plan.ts";
+import { createOutputReader } from "../launch/reader.ts";
+import { type HeadlessHost, isHeadlessHost } from "../launch/types.ts";
 import type { Handover } from "./handover.ts";
 import type { Opened, Place } from "./places.ts";
 import { planStart, type Target } from "./targets.ts";

@@ -2,7 +2,7 @@
 
 import { splitName } from "../../proof/runners/runner.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
-import { oneLine } from "../../system/text.ts";
+import { listSome, oneLine } from "../../system/text.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Proof } from "../state/judgement.ts";
 import type { Support } from "./support.ts";
@@ -66,12 +66,9 @@ export function describeGrade({ grade, why, proof, waivers }: Grading, mostFlips
   const names = (proof?.flips ?? [])
     .slice(0, mostFlips)
     .map((name) => `"${oneLine(splitName(name).title || name, 60)}"`);
-  return names[0] ? `proven by ${listFlips(names, proof?.flipKeys.length)}` : "proven: it fails without the change";
-}
-
-/** Like `listSome`, which cannot serve: an entry names fewer tests than it counts. */
-export function listFlips(shown: string[], count = 0): string {
-  return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");
+  return names[0]
+    ? `proven by ${listSome(names, mostFlips, proof?.flipKeys.length)}`
+    : "proven: it fails without the change";
 }
 
 export interface GradeJson {

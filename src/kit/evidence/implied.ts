@@ -1,7 +1,7 @@
 // Files that count for a run without having been read. It lists those that exist, so any other that appears is new.
 import { manifestsAbove, scopeOfManifest } from "../../proof/tree/file-kinds.ts";
 import type { Code } from "../../proof/tree/working-tree.ts";
-import { oncePer } from "../markdown/once-per.ts";
+import { oncePer } from "../../system/once-per.ts";
 
 const SCRIPT_ENDINGS = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"].map((ending) => `.${ending}`);
 const IN_NODE = [...SCRIPT_ENDINGS, ...SCRIPT_ENDINGS.map((ending) => `/index${ending}`)];

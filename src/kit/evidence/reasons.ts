@@ -1,7 +1,7 @@
 // A reason is a decision that cites an entry. It clears a warning, and is then shown in the warning's place.
 
 import type { Objection } from "../../proof/verdict.ts";
-import { oncePer } from "../markdown/once-per.ts";
+import { oncePer } from "../../system/once-per.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { Evidence } from "../state/evidence-log.ts";
 import { findEvidenceIds, idKey } from "../state/ids.ts";

@@ -1,10 +1,10 @@
 // Works out what each [x] rests on. The rules and the brief both read the result, so they cannot disagree.
 
 import type { Code } from "../../proof/tree/working-tree.ts";
+import { oncePer } from "../../system/once-per.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { wordingKey } from "../markdown/inline.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import { type Evidence, type EvidenceLog, isFor } from "../state/evidence-log.ts";
 import { idKey } from "../state/ids.ts";
 import type { Proof } from "../state/judgement.ts";

@@ -100,8 +100,8 @@ function describeCover({ files = [], folders = [], basis }: Fingerprint): string
     .filter(({ path, hash }) => hash && !path.endsWith("/"))
     .sort((a, b) => Number(b.isOwn) - Number(a.isOwn));
   const paths = [...present.map(({ path }) => path), ...folders.map((folder) => `${folder}/`)];
-  const shown = paths.map((path, index) => (index < 3 ? escapeCode(oneLine(redactSecrets(path), 80)) : ""));
-  return paths.length > 0 ? `, covers ${listSome(shown)}` : "";
+  const shown = paths.slice(0, 3).map((path) => escapeCode(oneLine(redactSecrets(path), 80)));
+  return paths.length > 0 ? `, covers ${listSome(shown, 3, paths.length)}` : "";
 }
 
 /** Timings, counts of nothing, and stack frames inside Node or a library. A brace after the last one opens the error's fields. */

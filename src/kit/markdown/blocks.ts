@@ -1,5 +1,5 @@
+import { oncePer } from "../../system/once-per.ts";
 import type { Document } from "./document.ts";
-import { oncePer } from "./once-per.ts";
 import { blocksIn } from "./outline.ts";
 import type { Block } from "./parse.ts";
 

@@ -1,6 +1,6 @@
+import { oncePer } from "../../system/once-per.ts";
 import type { Span } from "../../system/secrets/spans.ts";
 import type { Document } from "./document.ts";
-import { oncePer } from "./once-per.ts";
 import { blocksIn, outlineOf } from "./outline.ts";
 
 /** The first conflict marker that git left. One inside a closed fence is an example. */

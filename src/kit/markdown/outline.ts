@@ -1,8 +1,9 @@
 // Cuts a file at safe points, so that a long log is indexed without being parsed. A heading in the first column ends
 // every list, quote and paragraph above it, and only a fence or comment can hide it.
+
+import { oncePer } from "../../system/once-per.ts";
 import { lastIndexAtOrBefore, type Span } from "../../system/secrets/spans.ts";
 import type { Document } from "./document.ts";
-import { oncePer } from "./once-per.ts";
 import { type Block, parseBlocks } from "./parse.ts";
 
 export type Heading = Pick<Block, "start" | "end" | "level" | "source">;

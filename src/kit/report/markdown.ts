@@ -2,7 +2,6 @@
 import { BASE_IS_MISSING } from "../../proof/change/base.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
 import { describeProgress } from "../check/task-view.ts";
-import { listFlips } from "../evidence/grade.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
 import { maskLiterals } from "../markdown/inline.ts";
 import { type Attention, LABELS, type Review, type ReviewedItem } from "./review.ts";
@@ -110,7 +109,7 @@ function describePoint({ kind, item, text: subject, reason }: Attention): string
 
 function describeClaim({ number, text: claim, grade, standing, command, flips = [], flipCount }: ReviewedItem): string {
   const verdict = [grade ?? "not verified", standing === "stale" && "stale"].filter(Boolean).join(", ");
-  const failing = flips[0] ? `these fail: ${listFlips(flips.slice(0, 5).map(code), flipCount)}` : "it fails";
+  const failing = flips[0] ? `these fail: ${listSome(flips.map(code), 5, flipCount)}` : "it fails";
   const basis = grade === "proven" && `Without the change, ${failing}`;
   return `**${verdict}** (item ${number}): ${text(claim)}${command ? `, by ${code(command)}` : ""}${basis ? `\n  - ${basis}` : ""}`;
 }

@@ -47,8 +47,7 @@ export function codePoints(result: CheckResult, change: ChangeReview | undefined
   ];
   const isObjected = ({ key }: Fact, among: Objection[]): boolean =>
     among.some(({ subjects }) => subjects.includes(key));
-  const failing =
-    verdict?.objections.filter(({ text }) => verdict.oldFailures[0] && text.startsWith("the old tests fail")) ?? [];
+  const failing = verdict?.objections.filter(({ hasFailed }) => verdict.oldFailures[0] && hasFailed) ?? [];
   const facts = (change?.facts ?? []).filter(
     (fact) => fact.kind !== "extended" || (!cleared.has(fact.key) && (tasks[0] || verdict)),
   );

@@ -1,10 +1,10 @@
 // The rules about a pass report what `verify` stored with it, and what `check-state --prove` finds now.
 
 import { BASE, ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../../proof/verdict.ts";
+import { oncePer } from "../../system/once-per.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type Pass, wasMadeFor } from "../evidence/support.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Item } from "../state/model.ts";

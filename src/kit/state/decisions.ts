@@ -1,8 +1,8 @@
+import { oncePer } from "../../system/once-per.ts";
 import type { Span } from "../../system/secrets/spans.ts";
 import { blocksOf } from "../markdown/blocks.ts";
 import { Document } from "../markdown/document.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import { DECISION_ID, idKey } from "./ids.ts";
 import { indexLog, type LogEntry, type LogIndex, oldestFirst } from "./log-entries.ts";
 import { fieldSource, fieldText, readFields } from "./log-fields.ts";

@@ -1,8 +1,8 @@
+import { oncePer } from "../../system/once-per.ts";
 import { lastIndexAtOrBefore, type Span, spanAt } from "../../system/secrets/spans.ts";
 import { runKey } from "../../system/shell-words.ts";
 import type { Document } from "../markdown/document.ts";
 import { wordingKey } from "../markdown/inline.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import { findBesidePasses } from "../markdown/outline.ts";
 import { findDate } from "./dates.ts";
 import { type EvidenceRecord, readRecord } from "./evidence-entry.ts";

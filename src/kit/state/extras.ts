@@ -1,9 +1,10 @@
 // The sections that a task may do without. Only a top-level heading opens one: "Setup" and "Notes" are such common
 // words that as labels or subheadings they belong to whatever section they lie in.
+
+import { oncePer } from "../../system/once-per.ts";
 import { type Block, blocksOf } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import type { Item, Note } from "./model.ts";
 import { notesIn } from "./notes.ts";
 import type { Section } from "./sections.ts";

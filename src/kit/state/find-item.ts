@@ -1,7 +1,7 @@
 import { KitError } from "../../system/errors.ts";
+import { oncePer } from "../../system/once-per.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural } from "../../system/text.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import type { State } from "./load.ts";
 import { type Item, topDepthOf } from "./model.ts";
 

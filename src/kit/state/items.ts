@@ -1,7 +1,7 @@
+import { oncePer } from "../../system/once-per.ts";
 import { type Block, blocksOf, childrenOf } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
 import { readText } from "../markdown/inline.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import { commandIn, findAnnotations } from "./annotations.ts";
 import { readHeader } from "./header.ts";
 import { findEvidenceIds } from "./ids.ts";

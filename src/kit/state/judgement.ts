@@ -12,6 +12,7 @@ import {
   type Verdict,
 } from "../../proof/verdict.ts";
 import { shortKey } from "../../system/digest.ts";
+import { listSome } from "../../system/text.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
 import { readLeadingCode, readText } from "../markdown/inline.ts";
 import { type Field, fieldSource } from "./log-fields.ts";
@@ -112,9 +113,11 @@ export function judgementFields({
 
 function writeUntested(untested: UntestedLine[]): string | undefined {
   const kept = untested.slice(0, MOST_UNTESTED);
-  const more = untested.length > kept.length ? ` and ${untested.length - kept.length} more` : "";
   const lines = kept.map(({ file, line, change }) => escapeCode(`${file}:${line}: ${change}`));
-  return kept[0] && lines.join(", ") + more + writeKeys({ lines: kept.map(({ key }) => key).join(",") });
+  return (
+    kept[0] &&
+    listSome(lines, MOST_UNTESTED, untested.length) + writeKeys({ lines: kept.map(({ key }) => key).join(",") })
+  );
 }
 
 function readUntested(source: string): UntestedLine[] {
@@ -132,10 +135,7 @@ function writeProof({ verdict, why = "", flips, flipKeys, isNamed }: Proof): str
 }
 
 function writeNames(names: string[], count: number): string {
-  const shown = names.slice(0, MOST_NAMES);
-  return (
-    shown.map(escapeCode).join(", ") + (shown[0] && count > shown.length ? ` and ${count - shown.length} more` : "")
-  );
+  return listSome(names.slice(0, MOST_NAMES).map(escapeCode), MOST_NAMES, count);
 }
 
 function writeKeys(values: Record<string, string | undefined>): string {

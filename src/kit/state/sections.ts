@@ -1,7 +1,7 @@
+import { oncePer } from "../../system/once-per.ts";
 import { type Block, blocksOf } from "../markdown/blocks.ts";
 import type { Document } from "../markdown/document.ts";
 import { readText, withoutComments } from "../markdown/inline.ts";
-import { oncePer } from "../markdown/once-per.ts";
 import { findDate } from "./dates.ts";
 import {
   recogniseLabel,

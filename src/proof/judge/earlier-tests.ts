@@ -82,7 +82,7 @@ export function judgeOldTests(
       `the old tests fail on this code${names[0] ? ` (${nameSome(names)})` : ""}: `,
       failing,
       BASE,
-    ),
+    ).map((objection): Objection => ({ ...objection, hasFailed: true })),
     ...objectionTo(
       TESTS_CHANGED,
       `an old test was edited, and is not known to pass as it was (${why}): `,

@@ -1,4 +1,4 @@
-/** Runs `read` once for each object, so that an edit to one file does not parse the others again. */
+/** Runs `read` once for each object, and forgets the result with the object. */
 export function oncePer<Key extends object, Result>(read: (key: Key) => Result): (key: Key) => Result {
   const results = new WeakMap<Key, Result>();
   return (key) => {
