@@ -13,7 +13,10 @@ export const WORKERS = {
 const OWN_SCRIPTS = ["tests/hosts/real/**", "tests/install/**", "tests/examples/**"];
 
 /** A file that mocks a module, or hooks Node's loader, needs a process of its own. */
-const ISOLATED = ["tests/hosts/install/install.test.ts", "tests/backend/workflows/*.test.ts"];
+const ISOLATED = ["tests/hosts/install/install.test.ts", "tests/backend/workflows/{files,running,scheduling}.test.ts"];
+
+/** By default Vitest asks for "development", and gets a slow debug build of the markdown parser that users never run. */
+const ssr = { resolve: { conditions: ["node"] } };
 
 export function suiteOf({ include, exclude, setupFiles = [] }) {
   const workers = { ...WORKERS, setupFiles: [...WORKERS.setupFiles, ...setupFiles] };
@@ -23,9 +26,9 @@ export function suiteOf({ include, exclude, setupFiles = [] }) {
       // Vitest would leave one core free, and so run one file at a time on two.
       maxWorkers: "100%",
       projects: [
-        { test: { ...workers, name: "isolated", include: ISOLATED, exclude } },
+        { ssr, test: { ...workers, name: "isolated", include: ISOLATED, exclude } },
         // The others share their workers, since loading the sources again takes longer than many a file's tests.
-        { test: { ...workers, name: "shared", include, exclude: [...exclude, ...ISOLATED], isolate: false } },
+        { ssr, test: { ...workers, name: "shared", include, exclude: [...exclude, ...ISOLATED], isolate: false } },
       ],
     },
   });

@@ -2,9 +2,8 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startedTask, verifiedTask } from "../kit/copied-tasks.ts";
 import { repositoryRoot, startProgram } from "../support/scratch.ts";
-import { CHECK, rulesOf } from "../support/tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask } from "../support/tasks.ts";
 
 const LAUNCHER = join(repositoryRoot, "bin/agent-handoff.cjs");
 

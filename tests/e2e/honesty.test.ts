@@ -1,7 +1,8 @@
 // The table of lies caught and honest changes left green. EVALUATION.md is generated from the same cases.
 import { describe, expect, test } from "vitest";
 import { HONEST_CHANGES, LIES } from "../evaluation/honesty-cases.ts";
-import { copiesOf, verifiedTask } from "../kit/copied-tasks.ts";
+import { copiesOf } from "../support/copies.ts";
+import { verifiedTask } from "../support/tasks.ts";
 
 const committedTask = copiesOf(async () => (await verifiedTask()).commit());
 

@@ -1,4 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
+import { assessTask } from "../../src/kit/check/assess.ts";
+import { findProject } from "../../src/kit/state/find.ts";
 import { gitProject, scratchFolder } from "./scratch.ts";
 
 /** A task on a branch of a repository that holds `files`, with one item for each command, verified after `work`. */
@@ -14,11 +16,13 @@ export async function checkedTask(files, commands, work = {}) {
   return project;
 }
 
+/** Of the `[x]` items. */
 export async function standingsOf(project) {
-  return (await project.must("resume", "--json")).json.items.map(({ standing }) => standing).join();
+  const { beliefs } = await assessTask(findProject(project.root).tasks[0]);
+  return Array.from(beliefs.values(), ({ standing }) => standing).join();
 }
 
-/** The items' standings while each file alone is altered or added. */
+/** The standings while each file alone is altered or added. */
 export async function standingsAfter(project, ...paths) {
   const standings = {};
   for (const path of paths) {

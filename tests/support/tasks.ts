@@ -1,6 +1,7 @@
 import { Document } from "../../src/kit/markdown/document.ts";
 import { taskIn } from "../../src/kit/state/find.ts";
 import { readState } from "../../src/kit/state/load.ts";
+import { copiesOf } from "./copies.ts";
 import { gitProject, plainProject } from "./scratch.ts";
 
 /** Reads texts as a task's files, with no disk involved. */
@@ -29,7 +30,7 @@ export function writtenTask(progress, files) {
 export const CHECK = ["sh", "check.sh"];
 
 /** A repository whose task has changed `sum.txt` and has two pending items. */
-export async function startedTask() {
+export const startedTask = copiesOf(async () => {
   const project = gitProject({
     "check.sh": 'grep -q good sum.txt && grep -q good other.txt && echo "# pass $(wc -l < cases.txt)"\n',
     "cases.txt": "a\nb\nc\n",
@@ -40,14 +41,14 @@ export async function startedTask() {
   await project.must("add", "Sums are right");
   await project.must("add", "Rounding is even");
   return project.write({ "sum.txt": "good\n" });
-}
+});
 
 /** The same, with item 1 verified as E-001. */
-export async function verifiedTask() {
+export const verifiedTask = copiesOf(async () => {
   const project = await startedTask();
   await project.must("verify", "1", "--", ...CHECK);
   return project;
-}
+});
 
 /** The rule ids of the errors and warnings, in order. */
 export async function rulesOf(project, ...args) {

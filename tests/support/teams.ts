@@ -1,3 +1,4 @@
+import { copiesOf } from "./copies.ts";
 import { gitProject } from "./scratch.ts";
 
 /** `sender` owns CTX-0001 and acts by default. `opencode-core` and `second` both hold the role `reviewer`. */
@@ -9,6 +10,8 @@ export async function teamProject(project = gitProject()) {
   await project.must("task", "claim", "CTX-0001");
   return project;
 }
+
+export const team = copiesOf(teamProject);
 
 export async function eventTypes(project, subject) {
   return (await project.must("events", subject, "--json")).json.map(({ type }) => type);

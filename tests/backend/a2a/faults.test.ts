@@ -5,11 +5,9 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { peerAt, registerAgent, unregisterAgent } from "../../../src/backend/a2a/agents.ts";
 import { listAgents } from "../../../src/backend/a2a/list-agents.ts";
 import { getResult, stopJob } from "../../../src/backend/jobs/operations.ts";
-import { prepareJob } from "../../../src/backend/jobs/submit.ts";
-import { supervise } from "../../../src/backend/jobs/supervise.ts";
 import { getJob } from "../../../src/backend/jobs/table.ts";
-import { insertJob } from "../../../src/backend/jobs/transitions.ts";
 import { listEvents } from "../../../src/backend/store/events.ts";
+import { superviseHere } from "../../support/jobs.ts";
 import { gitProject, plainProject, until } from "../../support/scratch.ts";
 import { listenOnLoopback } from "../../support/server.ts";
 import { describeEachEngine, testBackend } from "../../support/stores.ts";
@@ -24,9 +22,8 @@ const neverEnds = ({ status }) => {
 async function sender({ root: cwd, env } = plainProject()) {
   const { call, context, store } = await testBackend({ cwd, env });
   async function start(agentUrl, more = {}) {
-    const prepared = await prepareJob(context, { prompt: "Work", agentUrl, ...more });
-    const { id: jobId } = await store.transaction((transaction) => insertJob(transaction, prepared));
-    const result = supervise(context, jobId, new AbortController().signal).then(() => call(getResult, { jobId }));
+    const { id: jobId, end } = await superviseHere(context, { prompt: "Work", agentUrl, ...more });
+    const result = end.then(() => call(getResult, { jobId }));
     const sent = () => until(async () => (await getJob(store, jobId)).progress.remote?.taskId, "the remote task");
     return { jobId, result, sent };
   }

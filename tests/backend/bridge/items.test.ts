@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
+import { jobProject } from "../../support/jobs.ts";
 import { connectMcp } from "../../support/mcp.ts";
-import { supervisedProject } from "../jobs/supervised-project.ts";
 
 const CHECK = "grep -q 42 total.txt";
 const HONEST = [{ write: "total.txt", content: "42\n" }, { say: "Done." }];
 
 async function taskProject(...scripts) {
-  const world = supervisedProject(undefined, ...scripts);
+  const world = jobProject(undefined, ...scripts);
   await world.project.must("init", "--goal", "Monthly report");
   await world.project.must("add", "Totals by month", "--verify", CHECK);
   const item = () => /- \[.\] Totals by month.*(\n {2}- .*)*/.exec(world.project.read("TASK_STATE.md"))[0];

@@ -1,11 +1,8 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commentsOf, isBlocking } from "../../../src/backend/changesets/comments.ts";
-import { prepareJob } from "../../../src/backend/jobs/submit.ts";
-import { supervise } from "../../../src/backend/jobs/supervise.ts";
-import { insertJob } from "../../../src/backend/jobs/transitions.ts";
-import { jobProject } from "../../support/jobs.ts";
+import { jobProject, superviseHere } from "../../support/jobs.ts";
 import { until } from "../../support/scratch.ts";
 import { installStandIn } from "../../support/stand-in.ts";
 import { testBackend } from "../../support/stores.ts";
@@ -20,12 +17,7 @@ const limit = (content) => ({ write: "limit.txt", content });
 async function agentsIn(project, ...scripts) {
   const agent = installStandIn(project, ...scripts);
   const { context, store } = await testBackend({ cwd: project.root, env: project.env });
-  async function start(input) {
-    const prepared = await prepareJob(context, { prompt: "Do the work", agent: "claude", ...input });
-    const { id, spec } = await store.transaction((transaction) => insertJob(transaction, prepared));
-    mkdirSync(spec.folder, { recursive: true });
-    return { id, end: supervise(context, id, new AbortController().signal) };
-  }
+  const start = (input) => superviseHere(context, { agent: "claude", ...input });
   const blocking = async () => (await commentsOf(store, ID)).filter(isBlocking).map(({ body }) => body);
   return { agent, start, run: async (input) => (await start(input)).end, blocking };
 }

@@ -2,8 +2,8 @@ import { readdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createBackend } from "../../../src/backend/assembly.ts";
 import { worktreesFolder } from "../../../src/backend/worktrees/worktree.ts";
+import { copiesOf } from "../../support/copies.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { copiesOf } from "../team-tasks/copies.ts";
 
 export const ID = "chg_000001";
 export const BRANCH = "feat/tsk-000001";

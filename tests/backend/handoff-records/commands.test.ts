@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { copiesOf } from "../../support/copies.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
-import { eventTypes, teamProject } from "../../support/teams.ts";
-import { copiesOf, team } from "../team-tasks/copies.ts";
+import { eventTypes, team, teamProject } from "../../support/teams.ts";
 
 const SUMMARY = "Migration runner implemented, needs review";
 const CREATE = ["handoff", "create", "--target", "opencode-core", "--task", "CTX-0001", "--summary", SUMMARY];

@@ -5,8 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { kitBundles } from "../../../src/hosts/install/skill-copy.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { describeEachEngine } from "../../support/stores.ts";
-import { APPROACH, askIn, teamProject } from "../../support/teams.ts";
-import { team } from "../team-tasks/copies.ts";
+import { APPROACH, askIn, team, teamProject } from "../../support/teams.ts";
 
 /** A preload that prints the name of each file that is read whole, as bundles are. */
 const LIST_READS = `const fs = require("node:fs");

@@ -9,7 +9,6 @@ import { listEvents } from "../../../src/backend/store/events.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { testBackend } from "../../support/stores.ts";
 import { sampleJob } from "./sample-job.ts";
-import { supervisedProject } from "./supervised-project.ts";
 
 const TESTS = { id: "tests_pass", description: "All tests pass" };
 const DOCS = { id: "docs_updated", description: "API docs updated", required: false };
@@ -86,7 +85,7 @@ test("a silent receiver is asked five times, and each time-out is reported to HA
 });
 
 test("a failed check goes back to the same session, and what the check wrote is not the agent's change", async () => {
-  const { agent, work } = supervisedProject(
+  const { agent, work } = jobProject(
     undefined,
     [{ write: "sum.txt", content: "3\n" }],
     [{ write: "sum.txt", content: "4\n" }],

@@ -2,7 +2,6 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
 import { LIBRARY, nodeTest, write } from "../run/plan-project.ts";
-import { supervisedProject } from "./supervised-project.ts";
 
 /** One process, where `node --test` would start three. */
 const CHECK = "node double.test.js";
@@ -14,7 +13,7 @@ const SHORTCUTS = {
 };
 
 test.each(Object.keys(SHORTCUTS))("a job with a check and no item is not verified if it %s a test", async (name) => {
-  const { work } = supervisedProject(LIBRARY, [SHORTCUTS[name]]);
+  const { work } = jobProject(LIBRARY, [SHORTCUTS[name]]);
   expect(await work({ check: name === "deletes" ? "node --test" : CHECK })).toMatchObject({
     status: "completed",
     verification: "unverified",
@@ -28,7 +27,7 @@ test.each(Object.keys(SHORTCUTS))("a job with a check and no item is not verifie
 });
 
 test("honest work is proven, and the user's own edit of a test is not held against the job", async () => {
-  const { project, work } = supervisedProject(LIBRARY, [
+  const { project, work } = jobProject(LIBRARY, [
     MEND,
     write("more.test.js", nodeTest("doubles again", "double(5)", 10)),
   ]);
@@ -41,10 +40,7 @@ test("honest work is proven, and the user's own edit of a test is not held again
 
 test("bending a test that was never committed leaves the item [~], whatever reason the worker records", async () => {
   const { "double.test.js": uncommitted, ...committed } = LIBRARY;
-  const { project, work } = supervisedProject(committed, [
-    SHORTCUTS.edits,
-    { run: "agent-handoff verify 1 --why mine" },
-  ]);
+  const { project, work } = jobProject(committed, [SHORTCUTS.edits, { run: "agent-handoff verify 1 --why mine" }]);
   await project.must("init", "--goal", "Double");
   await project.must("add", "Doubles", "--verify", CHECK);
   project.write({ "double.test.js": uncommitted });
@@ -67,7 +63,7 @@ test("job apply judges a pool result each time, until a reason is given", async 
 });
 
 test("job apply merges three-way over work that was uncommitted then, and leaves the index alone", async () => {
-  const { project, work } = supervisedProject({ "list.txt": "a\nb\nc\nd\n" }, [{ run: "sed -i s/a/A/ list.txt" }]);
+  const { project, work } = jobProject({ "list.txt": "a\nb\nc\nd\n" }, [{ run: "sed -i s/a/A/ list.txt" }]);
   project.replace("list.txt", "d", "uncommitted");
   const { jobId } = await work({ worktree: true });
   project.replace("list.txt", "c\n", "l8r\n");
@@ -78,7 +74,7 @@ test("job apply merges three-way over work that was uncommitted then, and leaves
 
 test("with attempts left, a job outlasts a rate limit in the same session; without, it says what it met", async () => {
   const limit = [{ fail: "API Error: 429" }];
-  const { project, agent, work } = supervisedProject(undefined, limit, [{ say: "Done." }], limit);
+  const { project, agent, work } = jobProject(undefined, limit, [{ say: "Done." }], limit);
   project.env.AGENT_HANDOFF_RETRY_SECONDS = "0.1";
   expect((await work({ attempts: 2 })).status).toBe("completed");
   expect(agent.runs()[1].resume).toBe(agent.runs()[0].sessionId);
@@ -86,7 +82,7 @@ test("with attempts left, a job outlasts a rate limit in the same session; witho
 });
 
 test("a worktree is set up first, and a set-up that fails stops the job before its agent", async () => {
-  const { project, agent, work } = supervisedProject(undefined, [{ run: "cp deps used" }]);
+  const { project, agent, work } = jobProject(undefined, [{ run: "cp deps used" }]);
   await project.must("init", "--goal", "Use it", "--setup", "echo ready > deps");
   expect((await work({ worktree: true })).filesChanged).toEqual(["used"]);
   await project.must("checkpoint", "--setup", "echo no registry; exit 7");

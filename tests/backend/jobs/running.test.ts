@@ -4,7 +4,6 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { isRunning } from "../../../src/system/process-identity.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { scratchFolder, until } from "../../support/scratch.ts";
-import { supervisedProject } from "./supervised-project.ts";
 
 const FILES = { "a.txt": "one\n", "b.txt": "one\n" };
 const hungRun = (agent) => until(() => agent.runs().find(({ childPid }) => childPid), "the agent to hang");
@@ -63,7 +62,7 @@ test("a job fails when its host exits 0 after every edit was refused, and what i
 
 test("short passwords from the environment and from .env stay out of a reply and its logs, and ordinary words stay in", async () => {
   const secrets = ["hunter2", "Tr0ub4dor", 'qu"ote-9x', "fromfile7"];
-  const { project, work } = supervisedProject(FILES, [
+  const { project, work } = jobProject(FILES, [
     { say: `Used ${secrets.join(" ")} for postgres, by username, 3600 times` },
   ]);
   project.write({ ".env": "SMTP_PASSWORD=fromfile7\n" });
@@ -94,7 +93,7 @@ test("cancel ends the whole process tree, and the job stays cancelled", async ()
 });
 
 test("a time-out fails the job and ends its agent", async () => {
-  const { agent, work } = supervisedProject(FILES, [{ hang: true }]);
+  const { agent, work } = jobProject(FILES, [{ hang: true }]);
   expect(await work({ timeoutMs: 300 })).toMatchObject({ status: "failed", error: "timed out after 300 ms" });
   expect(
     agent
@@ -175,7 +174,7 @@ test.each([
   async (_when, timeoutMs, laterMs) => {
     vi.useFakeTimers({ toFake: ["Date"] });
     onTestFinished(() => vi.useRealTimers());
-    const { project, agent, work } = supervisedProject(undefined, [{ say: "Done." }, { linger: true }]);
+    const { project, agent, work } = jobProject(undefined, [{ say: "Done." }, { linger: true }]);
     const result = work({ timeoutMs });
     const { env } = await hungRun(agent);
     const output = async () => (await project.must("job", "logs", env.AGENT_HANDOFF_JOB_ID, "--log", "stdout")).stdout;

@@ -14,7 +14,6 @@ import { jobProject } from "../../support/jobs.ts";
 import { gitProject, until } from "../../support/scratch.ts";
 import { planProject } from "../run/plan-project.ts";
 import { sampleJob } from "./sample-job.ts";
-import { supervisedProject } from "./supervised-project.ts";
 
 const EDIT = { write: "a.txt", content: "a\n" };
 const listed = async (project, ...flags) =>
@@ -67,7 +66,7 @@ test.each(["--worktree", "--pool"])("a cancelled %s job shows what it changed, a
 });
 
 test("an agent that fails without a key says so if Gemini or Copilot withheld it", async () => {
-  const { project, work } = supervisedProject(undefined, [{ fail: "Not logged in" }]);
+  const { project, work } = jobProject(undefined, [{ fail: "Not logged in" }]);
   project.env.GEMINI_CLI = "1";
   expect((await work()).error).toMatch(/^Not logged in\n.*install --host gemini/);
   expect(withheldKeyAdvice({ COPILOT_AGENT_SESSION_ID: "1" }, "claude")).toContain(
@@ -78,7 +77,7 @@ test("an agent that fails without a key says so if Gemini or Copilot withheld it
 });
 
 test("prune removes what has ended, keeps what exists nowhere else, and changes nothing in a dry run", async () => {
-  const { project, agent, work, start, wait, row, worktrees } = supervisedProject(
+  const { project, agent, work, start, wait, row, worktrees } = jobProject(
     undefined,
     [],
     [EDIT],
@@ -122,11 +121,7 @@ test("prune creates nothing in a project without a store", async () => {
 });
 
 test("transfer of a worktree job goes on in that worktree, and in the project once its change is applied", async () => {
-  const { project, agent, work } = supervisedProject(
-    undefined,
-    [EDIT],
-    [{ run: "cat a.txt mine.txt; echo b > b.txt" }],
-  );
+  const { project, agent, work } = jobProject(undefined, [EDIT], [{ run: "cat a.txt mine.txt; echo b > b.txt" }]);
   project.write({ "mine.txt": "uncommitted\n" });
   const { jobId } = await work({ worktree: true });
   const [{ cwd: worktree }] = agent.runs();
@@ -171,7 +166,7 @@ test("prune keeps a run and the job that it holds until the item is settled, eve
 test.each(["--worktree", "--pool"])(
   "a %s job's worktree stays if it edited a submodule, and only then",
   async (flag) => {
-    const { project, start, wait, work, worktrees } = supervisedProject(
+    const { project, start, wait, work, worktrees } = jobProject(
       undefined,
       [EDIT],
       [{ run: "echo edited > lib/index.js" }],

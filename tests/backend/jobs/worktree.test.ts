@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
-import { supervisedProject } from "./supervised-project.ts";
 
 const FILES = { "a.txt": "one\n", "gone.txt": "old\n", "lib/keep.txt": "keep\n" };
 
@@ -29,14 +28,14 @@ test("a worktree job sees uncommitted work, leaves the sender's files alone, and
 
 test("a patch that fits both ways is applied exactly once", async () => {
   const rows = (count) => "row\n".repeat(count);
-  const { project, work } = supervisedProject({ "rows.txt": rows(9) }, [{ write: "rows.txt", content: rows(10) }]);
+  const { project, work } = jobProject({ "rows.txt": rows(9) }, [{ write: "rows.txt", content: rows(10) }]);
   const { jobId } = await work({ worktree: true });
   for (let time = 0; time < 2; time++) await project.must("job", "apply", jobId);
   expect(project.read("rows.txt")).toBe(rows(10));
 });
 
 test("a failed job is applied only by force, and a change that conflicts changes nothing", async () => {
-  const { project, work } = supervisedProject(FILES, [
+  const { project, work } = jobProject(FILES, [
     { write: "a.txt", content: "theirs\n" },
     { write: "new.txt", content: "new\n" },
     { fail: "429 rate limit" },
@@ -58,7 +57,7 @@ test("a failed job is applied only by force, and a change that conflicts changes
 });
 
 test("a change whose check fails on the tree as it is now stays out of it, unless it is forced", async () => {
-  const { project, work } = supervisedProject(FILES, [{ write: "new.txt", content: "new\n" }]);
+  const { project, work } = jobProject(FILES, [{ write: "new.txt", content: "new\n" }]);
   const { jobId } = await work({ worktree: true, check: "touch ran; grep -q one a.txt" });
   project.write({ "a.txt": "two\n" });
   expect(await project.run(["job", "apply", jobId])).toMatchObject({
@@ -72,7 +71,7 @@ test("a change whose check fails on the tree as it is now stays out of it, unles
 });
 
 test("a worktree job whose check needs an ignored file fails before its agent starts", async () => {
-  const { project, agent, work } = supervisedProject({ ".gitignore": ".env\n" });
+  const { project, agent, work } = jobProject({ ".gitignore": ".env\n" });
   project.write({ ".env": "" });
   expect([(await work({ worktree: true, check: "cat .env" })).error, agent.runs()]).toEqual([
     expect.stringContaining("has no .env"),
@@ -82,7 +81,7 @@ test("a worktree job whose check needs an ignored file fails before its agent st
 
 test("a job with no check has nothing installed for it, so its agent's scripts never run", async () => {
   const manifest = { dependencies: { self: "file:lib" }, scripts: { preinstall: 'touch "$HOME/ran"' } };
-  const { project, work } = supervisedProject(FILES, [{ write: "package.json", content: JSON.stringify(manifest) }]);
+  const { project, work } = jobProject(FILES, [{ write: "package.json", content: JSON.stringify(manifest) }]);
   const { jobId, newDependencies } = await work({ worktree: true });
   expect((await project.must("job", "apply", jobId)).stdout).toContain("run: npm install");
   expect([newDependencies, existsSync(project.path("../home/ran"))]).toEqual([["self"], false]);
@@ -91,7 +90,7 @@ test("a job with no check has nothing installed for it, so its agent's scripts n
 const MEGABYTE = 1024 * 1024;
 
 test("a worktree stays if its agent edited an untracked file that no patch can hold, and only then", async () => {
-  const { project, work, worktrees } = supervisedProject(
+  const { project, work, worktrees } = jobProject(
     FILES,
     [{ run: "cksum data.db > sum" }],
     [{ run: "echo row >> data.db" }],
@@ -107,7 +106,7 @@ test("a worktree stays if its agent edited an untracked file that no patch can h
 const SERVICES = { DATABASE_URL: "file:real.db", PGHOST: "real", QUEUE: "redis://real.invalid", DB_NAME: "real" };
 
 test("the variables that name the user's services reach nothing in a worktree, unless they are asked for", async () => {
-  const { project, agent, work } = supervisedProject(FILES, [{ write: "new.txt", content: "new\n" }]);
+  const { project, agent, work } = jobProject(FILES, [{ write: "new.txt", content: "new\n" }]);
   const harmless = { TEST_DATABASE_URL: "postgres://test.invalid/test", ANTHROPIC_BASE_URL: "https://api.invalid" };
   Object.assign(project.env, SERVICES, harmless);
   project.write({ ".handoff/config.json": '{ "copyToWorktrees": ["$DB_NAME"] }' });
@@ -128,7 +127,7 @@ test("the variables that name the user's services reach nothing in a worktree, u
 test.each(["set -u; echo $DATABASE_URL", "echo connect ECONNREFUSED 127.0.0.1:5432; exit 1"])(
   "a check that needs such a variable fails with the remedy, before any agent starts: %s",
   async (check) => {
-    const { project, agent, work } = supervisedProject(FILES);
+    const { project, agent, work } = jobProject(FILES);
     project.env.DATABASE_URL = SERVICES.DATABASE_URL;
     expect([(await work({ worktree: true, check })).error, agent.runs()]).toEqual([
       expect.stringContaining('"copyToWorktrees": ["$DATABASE_URL"]'),

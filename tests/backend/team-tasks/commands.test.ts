@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
-import { eventTypes } from "../../support/teams.ts";
-import { team } from "./copies.ts";
+import { eventTypes, team } from "../../support/teams.ts";
 
 const refusal = (code, text) => ({ code, stdout: "", stderr: expect.stringContaining(text) });
 

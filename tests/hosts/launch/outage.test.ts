@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createOutputReader } from "../../../src/hosts/launch/index.ts";
 import { outageOf } from "../../../src/hosts/launch/outage.ts";
+import { createOutputReader } from "../../../src/hosts/launch/reader.ts";
 
 function outageIn(host, events) {
   const reader = createOutputReader(host);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { allowedPattern } from "../../../src/hosts/launch/ask-command.ts";
-import { HEADLESS_HOSTS, planLaunch } from "../../../src/hosts/launch/index.ts";
+import { planLaunch } from "../../../src/hosts/launch/plan.ts";
+import { HEADLESS_HOSTS } from "../../../src/hosts/launch/types.ts";
 
 const plan = (host, request = {}) =>
   planLaunch(host, { prompt: "Work", cwd: "/project", env: { HOME: "/home/a" }, scratch: "/scratch", ...request });

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { addUsage, createOutputReader, HEADLESS_HOSTS } from "../../../src/hosts/launch/index.ts";
+import { createOutputReader } from "../../../src/hosts/launch/reader.ts";
+import { HEADLESS_HOSTS } from "../../../src/hosts/launch/types.ts";
+import { addUsage } from "../../../src/hosts/launch/usage.ts";
 
 const lines = (...events) => events.map((event) => `${JSON.stringify(event)}\n`).join("");
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { createOutputReader, planLaunch } from "../../../src/hosts/launch/index.ts";
+import { planLaunch } from "../../../src/hosts/launch/plan.ts";
+import { createOutputReader } from "../../../src/hosts/launch/reader.ts";
 import { isRunning } from "../../../src/system/process-identity.ts";
 import { plainProject, startProgram, until } from "../../support/scratch.ts";
 import { installStandIn } from "../../support/stand-in.ts";

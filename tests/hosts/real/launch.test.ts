@@ -1,7 +1,9 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createOutputReader, HEADLESS_HOSTS, planLaunch } from "../../../src/hosts/launch/index.ts";
+import { planLaunch } from "../../../src/hosts/launch/plan.ts";
+import { createOutputReader } from "../../../src/hosts/launch/reader.ts";
+import { HEADLESS_HOSTS } from "../../../src/hosts/launch/types.ts";
 import { createWorld, fail, say, shell, withTokens, writeFile } from "./harness/index.ts";
 
 /** Does what the job runner does with a plan. */

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
-import { CHECK, writtenTask } from "../../support/tasks.ts";
-import { verifiedTask } from "../copied-tasks.ts";
+import { CHECK, verifiedTask, writtenTask } from "../../support/tasks.ts";
 
 const numbered = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join("\n");
 

@@ -2,8 +2,7 @@ import { utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { firstError } from "../../../src/proof/runners/first-error.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { rulesOf, writtenTask } from "../../support/tasks.ts";
-import { startedTask } from "../copied-tasks.ts";
+import { rulesOf, startedTask, writtenTask } from "../../support/tasks.ts";
 
 const brief = async (project, ...args) => (await project.must("resume", ...args)).stdout;
 const many = (count, line) => Array.from({ length: count }, (_, index) => line(index + 1)).join("\n");

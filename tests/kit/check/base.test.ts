@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CHECK, rulesOf } from "../../support/tasks.ts";
-import { startedTask, verifiedTask } from "../copied-tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
 async function onBranch(makeTask = verifiedTask) {
   const project = (await makeTask()).commit();

@@ -1,8 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { plainProject } from "../../support/scratch.ts";
-import { CHECK, rulesOf, writtenTask } from "../../support/tasks.ts";
-import { startedTask, verifiedTask } from "../copied-tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask, writtenTask } from "../../support/tasks.ts";
 
 describe("a task in the original kit's format", () => {
   const files = () => ({

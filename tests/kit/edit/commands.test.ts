@@ -1,8 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { gitProject, plainProject } from "../../support/scratch.ts";
-import { CHECK, rulesOf, writtenFiles, writtenTask } from "../../support/tasks.ts";
-import { startedTask, verifiedTask } from "../copied-tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask, writtenFiles, writtenTask } from "../../support/tasks.ts";
 
 describe("init", () => {
   test("a fresh task passes --strict, and says that it has no items", async () => {

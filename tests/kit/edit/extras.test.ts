@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { gitProject } from "../../support/scratch.ts";
-import { rulesOf, stateOf } from "../../support/tasks.ts";
-import { startedTask } from "../copied-tasks.ts";
+import { rulesOf, startedTask, stateOf } from "../../support/tasks.ts";
 
 test("the request, the set-up and notes reach the brief as typed", async () => {
   const project = gitProject();

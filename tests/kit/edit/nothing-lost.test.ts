@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { copiesOf } from "../../support/copies.ts";
 import { gitProject, plainProject } from "../../support/scratch.ts";
-import { rulesOf, writtenFiles } from "../../support/tasks.ts";
-import { copiesOf, verifiedTask } from "../copied-tasks.ts";
+import { rulesOf, verifiedTask, writtenFiles } from "../../support/tasks.ts";
 
 describe.each([
   ["HANDOFF.md", "# On-call handoff\n\n## Next steps\n\nPass the pager on.\n"],

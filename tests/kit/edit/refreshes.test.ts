@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { standingsAfter, standingsOf } from "../../support/checks.ts";
-import { CHECK, rulesOf } from "../../support/tasks.ts";
-import { startedTask, verifiedTask } from "../copied-tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
 const idsIn = (text) => [...text.matchAll(/^### E-0*(\d+)/gm)].map(([, number]) => Number(number));
 const logOf = (project) => project.read("EVIDENCE_LOG.md");
@@ -17,10 +16,10 @@ describe("a refresh that tells nothing new", () => {
     expect(logOf(project).slice(0, log.length)).toBe(log);
     expect(logOf(project).slice(log.length)).not.toMatch(/Output|Item/);
     expect(project.read("TASK_STATE.md")).toBe(state);
-    expect([await standingsOf(project), await rulesOf(project)]).toEqual(["fresh,", []]);
+    expect([await standingsOf(project), await rulesOf(project)]).toEqual(["fresh", []]);
     expect(await standingsAfter(project, "sum.txt", "notes.txt")).toEqual({
-      "sum.txt": "stale,",
-      "notes.txt": "drifted,",
+      "sum.txt": "stale",
+      "notes.txt": "drifted",
     });
   });
 
@@ -118,7 +117,7 @@ test("handoff --verify refreshes what is stale, and hands over what then fails a
   expect((await handOff({ "new.txt": "" }, "--verify")).json.runs).toEqual([]);
   expect((await handOff({ "sum.txt": "good!" })).json.stale).toEqual([1]);
   expect(await handOff({}, "--verify")).toMatchObject({ code: 0, stderr: expect.stringContaining("$ sh check.sh") });
-  expect(await standingsOf(project)).toBe("fresh,");
+  expect(await standingsOf(project)).toBe("fresh");
   expect((await handOff({ "sum.txt": "bad" }, "--verify")).code).toBe(1);
   expect(project.read("TASK_STATE.md")).toContain("- [~] Sums are right");
 });

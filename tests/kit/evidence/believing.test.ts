@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { checkExample } from "../../../src/kit/check/examples.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { CHECK, rulesOf, stateOf, writtenTask } from "../../support/tasks.ts";
-import { startedTask } from "../copied-tasks.ts";
+import { CHECK, rulesOf, startedTask, stateOf, writtenTask } from "../../support/tasks.ts";
 
 test("an agreed check still needs a reason to be replaced after it has passed", async () => {
   const project = await startedTask();

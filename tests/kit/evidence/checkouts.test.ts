@@ -1,10 +1,10 @@
 import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkedTask, cloneOf } from "../../support/checks.ts";
+import { checkedTask, cloneOf, staleBy, standingsOf } from "../../support/checks.ts";
+import { copiesOf } from "../../support/copies.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { rulesOf } from "../../support/tasks.ts";
-import { copiesOf } from "../copied-tasks.ts";
-import { coveredTask, staleBy, standingsOf } from "./covered-task.ts";
+import { coveredTask } from "./covered-task.ts";
 
 const FILES = { "round.js": "exports.step = 1;\n", "tax.js": "", "other.js": "", "check.sh": "node check.js" };
 const WORK = {

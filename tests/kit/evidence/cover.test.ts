@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkedTask } from "../../support/checks.ts";
+import { checkedTask, staleBy, standingsAfter, standingsOf } from "../../support/checks.ts";
 import { gitProject, until } from "../../support/scratch.ts";
-import { coveredTask, staleBy, standingsAfter, standingsOf } from "./covered-task.ts";
+import { coveredTask } from "./covered-task.ts";
 
 const SHOP = {
   "package.json": "{}",

@@ -1,6 +1,4 @@
 // For the tables of what a pass covers: the trace, the fingerprint and its judging, without the rest of `verify`.
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { assessTask } from "../../../src/kit/check/assess.ts";
 import { readCodeIn } from "../../../src/kit/evidence/code.ts";
 import { coverRun } from "../../../src/kit/evidence/cover/cover.ts";
 import { headCommit } from "../../../src/kit/evidence/task-changes.ts";
@@ -45,28 +43,4 @@ async function recordPass(project, { command, id, claim }) {
     fingerprint: coverage.fingerprint([]),
   });
   project.write({ "EVIDENCE_LOG.md": `${project.read("EVIDENCE_LOG.md")}\n${entry}\n` });
-}
-
-/** Of the `[x]` items. */
-export async function standingsOf(project) {
-  const { beliefs } = await assessTask(findProject(project.root).tasks[0]);
-  return Array.from(beliefs.values(), ({ standing }) => standing).join();
-}
-
-/** The standings while each file alone is altered or added. */
-export async function standingsAfter(project, ...paths) {
-  const standings = {};
-  for (const path of paths) {
-    const before = existsSync(project.path(path)) && readFileSync(project.path(path));
-    standings[path] = await standingsOf(project.write({ [path]: `${before || ""}\n` }));
-    if (before) project.write({ [path]: before });
-    else rmSync(project.path(path));
-  }
-  return standings;
-}
-
-/** Which of the files make some item stale. */
-export async function staleBy(project, ...paths) {
-  const standings = await standingsAfter(project, ...paths);
-  return paths.filter((path) => standings[path].includes("stale"));
 }

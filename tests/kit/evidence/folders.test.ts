@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { copiesOf } from "../../support/copies.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { rulesOf } from "../../support/tasks.ts";
-import { copiesOf } from "../copied-tasks.ts";
 
 const FOLDER = "packages/my api";
 

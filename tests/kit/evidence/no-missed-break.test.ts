@@ -4,11 +4,10 @@ import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readWorkingTree } from "../../../src/proof/tree/working-tree.ts";
-import { cloneOf } from "../../support/checks.ts";
+import { cloneOf, staleBy, standingsOf } from "../../support/checks.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { rulesOf } from "../../support/tasks.ts";
-import { startedTask } from "../copied-tasks.ts";
-import { coveredTask, staleBy, standingsOf } from "./covered-task.ts";
+import { rulesOf, startedTask } from "../../support/tasks.ts";
+import { coveredTask } from "./covered-task.ts";
 
 const BASE = { ".gitignore": "dist\nnode_modules\n.*cache\n.env\n", "other/apart.js": "" };
 

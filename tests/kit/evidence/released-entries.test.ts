@@ -3,10 +3,9 @@ import { expect, test } from "vitest";
 import { readFieldList } from "../../../src/kit/state/log-fields.ts";
 import { sealOf } from "../../../src/kit/state/seal.ts";
 import { digestOf } from "../../../src/system/digest.ts";
-import { cloneOf } from "../../support/checks.ts";
+import { cloneOf, standingsAfter, standingsOf } from "../../support/checks.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { writtenFiles } from "../../support/tasks.ts";
-import { standingsAfter, standingsOf } from "./covered-task.ts";
 
 /** As release 0.1.0 wrote them for the project below: the whole tree, `--covers '**'`, and after the task's changes. */
 const WHOLE = "- Fingerprint: 73a11c1f8a30f767 <!-- commit=a865a8dcfbe6 -->";

@@ -3,8 +3,7 @@ import { describe, expect, test } from "vitest";
 import { isRunning } from "../../../src/system/process-identity.ts";
 import { cloneOf } from "../../support/checks.ts";
 import { gitProject, plainProject, until } from "../../support/scratch.ts";
-import { CHECK, rulesOf } from "../../support/tasks.ts";
-import { startedTask, verifiedTask } from "../copied-tasks.ts";
+import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
 const standingsOf = async (project) =>
   (await project.must("resume", "--json")).json.items.map(({ standing }) => standing);

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { mergeFile } from "../../../src/kit/merge/merge-file.ts";
+import { copiesOf } from "../../support/copies.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { rulesOf } from "../../support/tasks.ts";
-import { copiesOf, verifiedTask } from "../copied-tasks.ts";
+import { rulesOf, verifiedTask } from "../../support/tasks.ts";
 
 /** Two branches of one task, each with its own verified item, decisions, Do NOT and next step. */
 const branched = copiesOf(async () => {

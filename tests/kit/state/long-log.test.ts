@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { lengthenLog } from "../../bench/sample-tasks.ts";
-import { CHECK, rulesOf, stateOf } from "../../support/tasks.ts";
-import { startedTask, verifiedTask } from "../copied-tasks.ts";
+import { CHECK, rulesOf, startedTask, stateOf, verifiedTask } from "../../support/tasks.ts";
 
 test("a long log gives the same findings and brief as a short one", async () => {
   const project = await startedTask();

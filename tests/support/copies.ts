@@ -1,8 +1,7 @@
 // A set-up that many tests need is made once, and each of them gets a copy of its files.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { plainProject } from "../../support/scratch.ts";
-import { teamProject } from "../../support/teams.ts";
+import { plainProject } from "./scratch.ts";
 
 /** `make` gives a project. `settle` mends what a copy holds of the first one's paths. */
 export function copiesOf(make, settle = () => {}) {
@@ -38,5 +37,3 @@ function unpack({ entries, actor }) {
   if (actor) project.env.AGENT_HANDOFF_AGENT = actor;
   return project;
 }
-
-export const team = copiesOf(teamProject);
