@@ -7,7 +7,7 @@ import { lineEnd } from "../../system/secrets/spans.ts";
 import { oneLine } from "../../system/text.ts";
 import { readCodeAt } from "../evidence/code.ts";
 import { writeFingerprint } from "../evidence/fingerprint.ts";
-import { headCommit } from "../evidence/task-changes.ts";
+import { shortHead } from "../evidence/task-changes.ts";
 import { findDate, localDate, mentionsDate, timestamp } from "../state/dates.ts";
 import { FILE_KINDS } from "../state/find.ts";
 import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
@@ -144,7 +144,7 @@ async function markCode(draft: Draft, tree: WorkingTree): Promise<string> {
   const repository = findRepository(tree.root);
   const branch = repository && currentBranch(repository);
   if (branch) setHeader(draft, { branch });
-  const commit = await headCommit(tree.root);
+  const commit = await shortHead(tree.root);
   const uncommitted = ((commit ? await tree.changedSince(commit) : undefined) ?? tree.paths()).filter(tree.counts);
   const named = uncommitted.length > MOST_MARKED_FILES ? undefined : uncommitted;
   const files = named?.map((path) => ({ path, hash: tree.hashOf(path), isOwn: false }));

@@ -5,7 +5,7 @@ import { KitError } from "../../system/errors.ts";
 import { writeFilesAtomic } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
-import { headCommit } from "../evidence/task-changes.ts";
+import { shortHead } from "../evidence/task-changes.ts";
 import { FILE_KINDS, findProject, newProjectRoot, projectAt, TASKS_FOLDER, type Task, taskIn } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { loadDocuments, loadState } from "../state/load.ts";
@@ -69,7 +69,7 @@ export async function initTask({ cwd, task: wanted, pointer = true, plan, ...fir
     const kept = [...Object.values(found).map(({ path }) => path), ...namesakes];
     const draft = new Draft(task, found);
     const header = readHeader(draft.document("state").text);
-    const start = repository && ((await headCommit(repository.root)) ?? BEFORE_FIRST_COMMIT);
+    const start = repository && ((await shortHead(repository.root)) ?? BEFORE_FIRST_COMMIT);
     if (header)
       draft.splice("state", { ...header, text: writeHeader({ start, apart: apart.join("/") }) + whereabouts(apart) });
     // A HANDOFF.md that is already there stays as it is. If it has no place for the next step, TASK_STATE.md holds that.

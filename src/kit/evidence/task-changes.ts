@@ -6,7 +6,7 @@ import type { Repository } from "../../system/repository.ts";
 import type { State } from "../state/load.ts";
 
 /** As the state files write it. */
-export async function headCommit(root: string): Promise<string | undefined> {
+export async function shortHead(root: string): Promise<string | undefined> {
   return (await tipOf(root))?.slice(0, 12);
 }
 
@@ -26,7 +26,7 @@ export function baseOfTask(state: State, repository: Repository): Promise<Base> 
 
 async function findBase({ header: { start }, task }: State, repository: Repository): Promise<Base> {
   const { root } = repository;
-  const head = await headCommit(root);
+  const head = await shortHead(root);
   if (!head) return { commit: BEFORE_FIRST_COMMIT };
   const isBehind = async (commit: string | undefined): Promise<boolean> =>
     commit === BEFORE_FIRST_COMMIT ||

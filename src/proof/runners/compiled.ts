@@ -3,9 +3,9 @@ import {
   countOf,
   countsIn,
   noNames,
-  type Outcome,
   outOf,
   type Runner,
+  type TestOutcome,
   tallyOf,
   unique,
   valueAfter,
@@ -64,7 +64,7 @@ export const ctest: Runner = {
   opening: /^Test project /gm,
   read(summary, { before }) {
     // A repeated test's last result counts.
-    const results = new Map<string, [Outcome, string]>();
+    const results = new Map<string, [TestOutcome, string]>();
     for (const [, number = "", name = "", verdict = ""] of before.matchAll(
       /^[ \d/]*Test +#(\d+): (.*?) \.+(\D.*)$/gm,
     )) {

@@ -5,9 +5,9 @@ import {
   joinName,
   type Names,
   noNames,
-  type Outcome,
   outcomeCalled,
   type Runner,
+  type TestOutcome,
   unique,
 } from "./runner.ts";
 
@@ -79,7 +79,7 @@ function readJestFiles(output: string): { names: Names; brokenFiles: number } {
 }
 
 /** Tests listed under their suites, two spaces a level. `test` captures a mark and a title. */
-function readTree(output: string, test: RegExp): { path: string[]; outcome: Outcome }[] {
+function readTree(output: string, test: RegExp): { path: string[]; outcome: TestOutcome }[] {
   const suites: string[] = [];
   return Array.from(output.matchAll(/^((?: {2})+)(\S.*)$/gm)).flatMap(([, indent = "", line = ""]) => {
     const [, mark, title = ""] = test.exec(line) ?? [];

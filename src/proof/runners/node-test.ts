@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { joinName, noNames, type Outcome, type Runner, type Section, type Tally, valueAfter } from "./runner.ts";
+import { joinName, noNames, type Runner, type Section, type Tally, type TestOutcome, valueAfter } from "./runner.ts";
 
 interface Result {
   path: string[];
-  outcome: Outcome;
+  outcome: TestOutcome;
   isSuite: boolean;
   hasChildren: boolean;
 }

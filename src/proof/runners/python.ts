@@ -4,8 +4,8 @@ import {
   countsIn,
   joinName,
   noNames,
-  type Outcome,
   type Runner,
+  type TestOutcome,
   unique,
   valueAfter,
 } from "./runner.ts";
@@ -49,7 +49,7 @@ export const unittest: Runner = {
   failure: /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): /gm,
   read(summary, { before }) {
     const names = noNames();
-    const add = (outcome: Outcome, pattern: string) => {
+    const add = (outcome: TestOutcome, pattern: string) => {
       const matches = before.matchAll(new RegExp(pattern, "gm"));
       names[outcome] = unique(Array.from(matches, ([, method = "", owner = ""]) => nameOfMethod(owner, method)));
     };

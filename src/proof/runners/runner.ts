@@ -1,7 +1,7 @@
 export const OUTCOMES = ["passed", "failed", "skipped"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-export type Counts = Record<Outcome, number>;
-export type Names = Record<Outcome, string[]>;
+export type TestOutcome = (typeof OUTCOMES)[number];
+export type Counts = Record<TestOutcome, number>;
+export type Names = Record<TestOutcome, string[]>;
 
 /** Todo and expected failures count as skipped. A test file that fails to load counts as one failure. */
 export interface Tally extends Counts {
@@ -61,7 +61,7 @@ export function splitName(name: string): { file: string | undefined; title: stri
   return isFile ? { file: first, title: rest.join(SEPARATOR) } : { file: undefined, title: name };
 }
 
-export function byOutcome<Value>(valueFor: (outcome: Outcome) => Value): Record<Outcome, Value> {
+export function byOutcome<Value>(valueFor: (outcome: TestOutcome) => Value): Record<TestOutcome, Value> {
   return { passed: valueFor("passed"), failed: valueFor("failed"), skipped: valueFor("skipped") };
 }
 
@@ -79,7 +79,7 @@ export function outOf(total: number, failed: number, skipped: number): Counts {
 }
 
 /** By a runner's word or mark for one test. */
-export function outcomeCalled(verdict = ""): Outcome {
+export function outcomeCalled(verdict = ""): TestOutcome {
   return /pass|^ok$|[✓√✔]/.test(verdict) ? "passed" : /fail|[✗✕×]|\d\)/i.test(verdict) ? "failed" : "skipped";
 }
 

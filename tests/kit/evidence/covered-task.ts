@@ -1,7 +1,7 @@
 // For the tables of what a pass covers: the trace, the fingerprint and its judging, without the rest of `verify`.
 import { readCodeIn } from "../../../src/kit/evidence/code.ts";
 import { coverRun } from "../../../src/kit/evidence/cover/cover.ts";
-import { headCommit } from "../../../src/kit/evidence/task-changes.ts";
+import { shortHead } from "../../../src/kit/evidence/task-changes.ts";
 import { writeCapturedEntry } from "../../../src/kit/evidence/write-entry.ts";
 import { findProject } from "../../../src/kit/state/find.ts";
 import { writeHeader } from "../../../src/kit/state/header.ts";
@@ -19,7 +19,7 @@ export async function coveredTask(files, commands, work = {}) {
     .map((command, index) => ({ command, id: `E-00${index + 1}`, claim: `Part ${index + 1} works` }));
   project
     .write({ ...writtenFiles(checks.map(({ id, claim }) => `- [x] ${claim} (EVIDENCE: ${id})`).join("\n")), ...work })
-    .replace("TASK_STATE.md", /^/, `${writeHeader({ start: await headCommit(project.root) })}\n\n`);
+    .replace("TASK_STATE.md", /^/, `${writeHeader({ start: await shortHead(project.root) })}\n\n`);
   for (const check of checks) await recordPass(project, check);
   return project;
 }

@@ -12,7 +12,7 @@ import { readCodeIn } from "../code.ts";
 import type { CoveredFile, Fingerprint } from "../fingerprint.ts";
 import { fingerprintOf, unlistedIn } from "../freshness.ts";
 import { globMatcher } from "../globs.ts";
-import { changedByTask, headCommit } from "../task-changes.ts";
+import { changedByTask, shortHead } from "../task-changes.ts";
 import { type Cover, chooseCover } from "./choose.ts";
 import { sortChanges } from "./outputs.ts";
 import { throughLinks } from "./reads.ts";
@@ -38,7 +38,7 @@ export async function coverRun(state: State, repository: Repository, run: Finish
   const { before, trace } = run;
   const [after, commit, changed] = await Promise.all([
     readCodeIn(before.root, [task]),
-    headCommit(before.root),
+    shortHead(before.root),
     run.isPass ? changedByTask(state, repository, before) : [],
   ]);
   const recent = log.entries.slice(-RECENT_ENTRIES).map((entry) => fingerprintOf(log.read(entry), task.root));
