@@ -61,6 +61,8 @@ export async function checkoutOf(repository: string, branch: string): Promise<st
 /** Its branch is nearly always in the worktree that was made for it, which can be seen without starting git. */
 export async function worktreeOf({ repository, source_branch, worktree_path }: ChangeSet): Promise<string | undefined> {
   const own = findRepository(worktree_path);
-  const isThere = own?.root === worktree_path && currentBranch(own) === source_branch;
+  // A clone in its place has a branch of the same name, with other commits.
+  const isOurs = own?.root === worktree_path && own.commonFolder === findRepository(repository)?.commonFolder;
+  const isThere = isOurs && currentBranch(own) === source_branch;
   return isThere ? worktree_path : checkoutOf(repository, source_branch);
 }
