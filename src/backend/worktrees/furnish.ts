@@ -54,9 +54,11 @@ export async function planFurnishing(cwd: string, isCommitted = false, loose?: L
   const root = repository?.root ?? project;
   const asked = askedFor(cwd).paths.map((path) => relativePath(root, join(project, path)));
   const { large, secret, packages, ignored } = loose ?? (await looseFiles(root));
+  // A file may have gone since it was listed.
+  const sizeOf = (path: string): number => lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0;
   return {
     copied: [...new Set([...packages, ...(isCommitted ? [] : large), ...asked])],
-    huge: isCommitted ? [] : large.filter((path) => lstatSync(join(root, path)).size > MOST_PATCH_BYTES),
+    huge: isCommitted ? [] : large.filter((path) => sizeOf(path) > MOST_PATCH_BYTES),
     lacking: [...secret, ...ignored].filter((path) => !asked.includes(path)),
   };
 }

@@ -2,9 +2,11 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { KitError } from "../../system/errors.ts";
 import { git } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
+import { listSome } from "../../system/text.ts";
 import { OwnIndex } from "./own-index.ts";
 
 export const MOST_PATCH_BYTES = 32 * 1024 * 1024;
@@ -22,7 +24,14 @@ export async function takeSnapshot(cwd: string, scratch: string, without?: strin
 export async function patchSince(cwd: string, scratch: string, baseline: string, without?: string[]): Promise<Buffer> {
   const index = new OwnIndex(cwd, scratch);
   await index.addAll(without);
-  return index.compare("diff-index", "--cached", ...PATCH_FORMAT, baseline, "--");
+  const patch = await index.compare("diff-index", "--cached", ...PATCH_FORMAT, baseline, "--");
+  // For a conflict that git could not add, as outside a sparse checkout, it prints a line that `git apply` passes over.
+  const conflicts = patch.includes("* Unmerged") && patch.toString().match(/(?<=(?:^|\n)\* Unmerged path ).+/g);
+  if (!conflicts) return patch;
+  throw new KitError(
+    "refused",
+    `${index.root} has conflicts in ${listSome(conflicts)}. Resolve them, then \`git add\` them.`,
+  );
 }
 
 export async function patchBetween(cwd: string, scratch: string, from: string, to: string): Promise<Buffer> {
