@@ -12,10 +12,12 @@ test("32 add and verify processes at once lose nothing and share no id", async (
   const sixteen = Array.from({ length: 16 }, (_, index) => index);
   await project.must("add", ...sixteen.map((index) => `Old ${index}.`));
   await project.spawn("agent-handoff", ["checkpoint"]);
+  // Four proofs are enough to overlap.
+  const flagsOf = (index) => (index < 4 ? [] : ["--no-prove"]);
   const results = await Promise.all(
     sixteen.flatMap((index) => [
       project.spawn("agent-handoff", ["add", `New ${index}.`]),
-      project.spawn("agent-handoff", ["verify", `Old ${index}.`, "--no-prove", "--", ...CHECK]),
+      project.spawn("agent-handoff", ["verify", `Old ${index}.`, ...flagsOf(index), "--", ...CHECK]),
     ]),
   );
   expect(results.filter(({ code }) => code !== 0)).toEqual([]);

@@ -35,6 +35,9 @@ describe.skipIf(isSkipped)("the morning after a run", () => {
     for (const { letTimeCome } of mornings) await letTimeCome();
     await Promise.all(mornings.map(settleTheRest));
   }, 300_000);
+
+  // So that the report counts the half that was left out.
+  if (postgresAbsence) test("at 360 px on PostgreSQL", ({ skip }) => skip(postgresAbsence));
 });
 
 async function expectEveryNeed({ page, width }) {

@@ -173,7 +173,7 @@ test.each([
     await project.must("verify", "1", ...flags);
     expect((await verdictOn(project)).rules).toEqual(rules);
   }
-  await project.must("verify", "1", "--no-prove", "--why", "The limit is meant to be low");
+  await project.must("verify", "1", "--why", "The limit is meant to be low");
   expect((await verdictOn(project)).isGreen).toBe(true);
 });
 
@@ -265,7 +265,7 @@ test("a failing test that was edited along with its code is waived by a reason",
   expect((await project.must("report")).stdout).toContain(
     "`assert.equal(lib.two, 2);` became `assert.equal(lib.two, 8);`",
   );
-  expect((await gradeOf(project, "1", "--no-prove", "--why", "Two is eight")).grade).toBe("waived");
+  expect((await gradeOf(project, "1", "--why", "Two is eight")).grade).toBe("waived");
 });
 
 test("with a default check, an item names its own first one without a reason, unless the default has just failed", async () => {

@@ -62,14 +62,15 @@ test("a job fails when its host exits 0 after every edit was refused, and what i
 
 test("short passwords from the environment and from .env stay out of a reply and its logs, and ordinary words stay in", async () => {
   const secrets = ["hunter2", "Tr0ub4dor", 'qu"ote-9x', "fromfile7"];
-  const { project, work } = jobProject(FILES, [
+  const { project, finish } = jobProject(FILES, [
     { say: `Used ${secrets.join(" ")} for postgres, by username, 3600 times` },
   ]);
   project.write({ ".env": "SMTP_PASSWORD=fromfile7\n" });
   const [DB_PASSWORD, STRIPE_KEY, ADMIN_SECRET] = secrets;
   const words = { PGPASSWORD: "postgres", SORT_KEY: "username", LOOKUP_KEY: "username", REFRESH_TOKEN: "3600" };
   Object.assign(project.env, { DB_PASSWORD, STRIPE_KEY, ADMIN_SECRET, ...words });
-  const { jobId, output } = await work();
+  // A real supervisor, which knows the passwords only from the environment that it inherits.
+  const { jobId, output } = await finish();
   const said = `Used ${"[REDACTED] ".repeat(4)}for postgres, by username, 3600 times`;
   expect(output).toBe(said);
   for (const log of ["activity", "stdout"])

@@ -18,11 +18,11 @@ test("a check that needs an ignored file stops the run before any agent, until t
 });
 
 test("no command runs in the user's tree, a new dependency is installed elsewhere, and the evidence holds at home", async () => {
-  const hasPad = 'pwd >> "$HOME/places"; cat node_modules/pad/index.js';
+  // Node's reads are traced, so the evidence is made from what it loaded in the worktree.
+  const hasPad = `pwd >> "$HOME/places"; node -e 'require("pad")'`;
   const manifest = (more) => JSON.stringify({ name: "shop", ...more });
   const { project, run, has, row, worktrees } = await planProject({
     files: {
-      ...NO_PROOF,
       ".gitignore": "node_modules\n",
       "package.json": manifest(),
       "pad/package.json": '{"name":"pad","version":"1.0.0"}',

@@ -48,7 +48,7 @@ test("a limit uses up no attempt: the item goes to the next agent with its work 
         steps: [write("half.txt"), { say: "Half is done." }, { fail: "API Error: 429" }],
       },
       { when: "parser", told: "codex reached a rate limit", steps: [{ run: "cp half.txt rest.txt" }] },
-      { when: "parser", steps: [{ fail: "You've hit your usage limit. Try again in 1 seconds." }] },
+      { when: "parser", steps: [{ fail: "You've hit your usage limit. Try again in 2 seconds." }] },
     ],
   });
   project.env.AGENT_HANDOFF_RETRY_SECONDS = "600";
@@ -144,13 +144,14 @@ test("when its job's supervisor dies too, as in a reboot, the next job goes on f
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
-test("--max-cost starts nothing more, and the run that goes on keeps what was verified", async () => {
+test("--max-cost starts nothing more, the run that goes on keeps what was verified, and a new run has no cap", async () => {
   const world = await planProject({ files: NO_PROOF, items: { cheap: [], next: [] } });
   await leaveRun(world, { cheap: { files: { "cheap.txt": "" }, progress: { usage: { costUsd: 0.01 } } } });
   const capped = await world.run("--max-cost", "0.01");
   expect([capped.code, ...statesOf(capped)]).toEqual([1, "verified", "pending"]);
   expect(capped.json.items[1].reason).toContain("--max-cost");
   expect(statesOf(await world.project.must("run", "--dry-run", "--json"))).toEqual(["verified", "pending"]);
+  expect((await world.run()).json).toMatchObject({ status: "completed", items: [{ state: "verified" }] });
 });
 
 test("with several tasks, an interrupted run names its own in the way to go on", async () => {
@@ -186,13 +187,11 @@ test("--until starts nothing more, and Ctrl-C keeps the agent's work for the nex
 });
 
 test("--detach returns with the run going, and --commit commits an item's files and none of the user's", async () => {
-  const lines = "1\n2\n3\n4\n5\n6\n7\n8\n";
-  const world = await planProject({
-    files: { ...NO_PROOF, "shared.txt": lines },
+  const { project, status, store } = await planProject({
+    files: { ...NO_PROOF, "shared.txt": "1\n2\n3\n4\n5\n6\n7\n8\n" },
     items: { clean: [], mixed: "grep -q eight shared.txt" },
+    script: [{ when: "mixed", steps: [{ run: "sed -i s/8/eight/ shared.txt" }] }],
   });
-  const { project, status, store } = world;
-  await leaveRun(world, { mixed: { files: { "shared.txt": lines.replace("8", "eight") } } });
   project.replace("shared.txt", "1", "mine").write({ "staged.txt": "" }).git("add", "staged.txt");
   const { stdout } = await project.must("run", "--agent", "claude", "--detach", "--commit");
   await until(async () => !(await selectRuns(await store(), 1))[0].holder, "the run to end");

@@ -127,7 +127,9 @@ test("a job that a person cancels is not retried, and one that nobody awaits any
 });
 
 test("the triage example comes with the kit, under both of the original's names for it", async () => {
-  const fileOf = async (name) => (await plainProject().must("workflow", "run", name, "--dry-run", "--json")).json.file;
+  // A process, since it is the built command that has to find the kit's folder.
+  const fileOf = async (name) =>
+    (await plainProject().spawn("agent-handoff", ["workflow", "run", name, "--dry-run", "--json"])).json.file;
   const file = await fileOf("triage");
   expect(await fileOf("examples/workflows/triage.workflow.js")).toBe(file);
 

@@ -29,7 +29,8 @@ test("a check runs where it was added, from any folder and in a clone", async ()
   expect(await exitOf(root, "--", "sh", "check.sh")).toBe(1);
 
   inPackage.write({ built: "" });
-  expect(await exitOf(root)).toBe(0);
+  // With proof, whose runs need the folder too.
+  await root.must("verify", "1");
   expect(root.read("EVIDENCE_LOG.md")).toContain(`- Folder: ${FOLDER}`);
   expect(await rulesOf(root)).toEqual([]);
 });

@@ -274,7 +274,7 @@ describe("it works", () => {
   test("in a monorepo's subfolder, replaying a command where it ran", async () => {
     const app = gitProject({ "apps/one/package.json": "{}", "apps/one/lib/b.txt": "good" }).at("apps/one");
     expect(await goesStale(app)).toEqual(["fresh", "stale"]);
-    await app.at("lib").must("verify", "1", "--no-prove", "--", "grep", "good", "b.txt");
+    await app.at("lib").must("verify", "1", "--", "grep", "good", "b.txt");
     expect((await app.check(["--rerun", "--strict"])).code).toBe(0);
   });
 

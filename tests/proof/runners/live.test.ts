@@ -42,11 +42,11 @@ describe("node:test", () => {
       "flaky.js": `${head}const fs = require("fs"); test("flakes", () => { if (!fs.existsSync("tried")) throw fs.mkdirSync("tried") ?? 1; });`,
       "other.js": `${head}test("adds", () => {});`,
     };
-    expect((await capture(files, "node flaky.js || node flaky.js")).tests).toMatchObject({
+    expect((await capture(files, "node --test flaky.js || node --test flaky.js")).tests).toMatchObject({
       passed: 1,
       failed: 0,
     });
-    expect((await capture(files, "node flaky.js; node other.js")).tests).toMatchObject({
+    expect((await capture(files, "node --test flaky.js; node --test other.js")).tests).toMatchObject({
       passed: 1,
       failed: 1,
     });
@@ -54,7 +54,7 @@ describe("node:test", () => {
 
   test("a secret in a name is redacted", async () => {
     const files = { "a.test.js": `${head}test("logs in with " + process.env.API_TOKEN, () => {});` };
-    const { tests } = await capture(files, "node a.test.js", { API_TOKEN: "plainwords" });
+    const { tests } = await capture(files, "node --test", { API_TOKEN: "plainwords" });
     expect(tests.names.passed).toEqual(["logs in with [REDACTED]"]);
   });
 });
