@@ -58,8 +58,8 @@ async function askForFile(repository: Repository, revision: string, name: string
   const key = `${repository.root} ${commit}:${name}`;
   const answer =
     answers.get(key) ?? (await runGit(repository.root, ["cat-file", "blob", `${commit}:${name}`], { isQuiet: true }));
-  // 128 says that there is no such file. A git that was killed, or did not start, has said nothing.
-  if (/^[\da-f]{40,}$/.test(commit) && [0, 128].includes(answer.exitCode)) answers.set(key, answer);
+  // A failure is not kept: git ends alike for an absent file and for one that it could not fetch or read just now.
+  if (/^[\da-f]{40,}$/.test(commit) && answer.exitCode === 0) answers.set(key, answer);
   for (const old of [...answers.keys()].slice(0, -MOST_ANSWERS_KEPT)) answers.delete(old);
   return answer;
 }

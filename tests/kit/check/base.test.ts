@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, renameSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
 
@@ -13,6 +13,17 @@ describe("against a base", () => {
     const project = (await onBranch()).replace("TASK_STATE.md", "- [ ] Rounding is even\n", "");
     expect(await rulesOf(project)).toEqual(["item-dropped"]);
     expect(await rulesOf(project.commit())).toEqual([]);
+    expect(await rulesOf(project, "--base", "main")).toEqual(["item-dropped"]);
+  });
+
+  test("a file that git could not fetch is asked for again", async () => {
+    const project = (await onBranch()).replace("TASK_STATE.md", "- [ ] Rounding is even\n", "").commit();
+    const id = project.git("rev-parse", "main:TASK_STATE.md").trim();
+    const object = project.path(`.git/objects/${id.slice(0, 2)}/${id.slice(2)}`);
+    // As in a partial clone whose remote is out of reach for a while.
+    renameSync(object, project.path(".git/away"));
+    expect(await rulesOf(project, "--base", "main")).toEqual([]);
+    renameSync(project.path(".git/away"), object);
     expect(await rulesOf(project, "--base", "main")).toEqual(["item-dropped"]);
   });
 
