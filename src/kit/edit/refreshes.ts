@@ -87,17 +87,18 @@ function drop(draft: Draft, entries: Evidence[]): void {
     mentions.set(idKey(id), (mentions.get(idKey(id)) ?? 0) + 1);
   const { text } = draft.document("evidence");
   const gone = entries.filter(
-    ({ key, form, title, start, end, fields }) =>
+    ({ key, form, title, start, end, fields, judgement }) =>
       mentions.get(key) === 1 &&
       form === "heading" &&
       !title &&
-      fields.every(isOwnField) &&
+      fields.every((field) => isOwnField(field, judgement !== undefined)) &&
       /Seal: \S+\s*$/.test(text.slice(start, end)),
   );
   const blankAfter = (end: number): number => /^\s*/.exec(text.slice(end, end + 100))?.[0].length ?? 0;
   draft.splice("evidence", ...gone.map(({ start, end }) => ({ start, end: end + blankAfter(end), text: "" })));
 }
 
-function isOwnField({ name }: Field): boolean {
-  return SEALED_FIELDS.has(name) || JUDGED_FIELDS.has(name) || name === "check" || name === "seal";
+/** In an entry with no judgement, a field of one is a person's, and breaks no seal. */
+function isOwnField({ name }: Field, isJudged: boolean): boolean {
+  return SEALED_FIELDS.has(name) || (isJudged && JUDGED_FIELDS.has(name)) || name === "check" || name === "seal";
 }

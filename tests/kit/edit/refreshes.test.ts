@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { standingsAfter, standingsOf } from "../../support/checks.ts";
 import { CHECK, rulesOf, startedTask, verifiedTask } from "../../support/tasks.ts";
@@ -70,6 +70,17 @@ test("finish leaves out superseded refreshes, and keeps red runs, first passes a
   const { archive } = (await project.must("finish", "--json")).json;
   expect(idsIn(project.read(`${archive}/EVIDENCE_LOG.md`))).toEqual([1, 2, 3, 5, 7, 8]);
   expect(await rulesOf(project)).toEqual([]);
+});
+
+test("finish keeps a superseded pass of release 0.1.0 in which someone wrote a field that it did not have", async () => {
+  const released = new URL("../../compatibility/fixtures/0.1.0/project/EVIDENCE_LOG.md", import.meta.url);
+  const [head, pass] = readFileSync(released, "utf8").split(/^### E-\d+/m);
+  const noted = (line) => pass.replace("- Seal:", `- ${line}\n- Seal:`);
+  const passes = [pass, noted("Failed tests: two, on the first try"), noted("Warning: slow"), pass, pass];
+  const log = head + passes.map((text, index) => `### E-00${index + 1}${text}`).join("");
+  const project = (await startedTask()).write({ "EVIDENCE_LOG.md": log });
+  const { archive } = (await project.must("finish", "--abandon", "--json")).json;
+  expect(idsIn(project.read(`${archive}/EVIDENCE_LOG.md`))).toEqual([1, 2, 3, 5]);
 });
 
 test("--stale goes on past each item that it cannot run, and says why", async () => {
