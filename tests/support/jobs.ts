@@ -7,7 +7,7 @@ import { supervise } from "../../src/backend/jobs/supervise.ts";
 import { getJob, selectJobs } from "../../src/backend/jobs/table.ts";
 import { insertJob } from "../../src/backend/jobs/transitions.ts";
 import { worktreesFolder } from "../../src/backend/worktrees/worktree.ts";
-import { listFolder } from "../../src/system/files.ts";
+import { ensureIgnoredFolder, listFolder } from "../../src/system/files.ts";
 import { liveness } from "../../src/system/process-identity.ts";
 import { gitProject, until } from "./scratch.ts";
 import { installStandIn } from "./stand-in.ts";
@@ -17,6 +17,7 @@ export async function superviseHere(context, input) {
   const store = await context.store();
   const prepared = await prepareJob(context, { prompt: "Do the work", ...input });
   const { id, spec } = await store.transaction((transaction) => insertJob(transaction, prepared));
+  ensureIgnoredFolder(store.location.folder);
   mkdirSync(spec.folder, { recursive: true });
   const supervision = supervise({ ...context, surface: "mcp" }, id, new AbortController().signal);
   // Unlike a supervisor, this process lives on.

@@ -11,7 +11,8 @@ export const NO_PROOF = { ".handoff/config.json": '{ "prove": false }' };
 
 /** A library with one test that holds, and one that waits for `double` to be mended. */
 export const LIBRARY = {
-  "math.js": "exports.half = (n) => n / 2;\nexports.double = (n) => n;\n",
+  // With the empty line, edits to the two functions merge in whichever order they land.
+  "math.js": "exports.half = (n) => n / 2;\n\nexports.double = (n) => n;\n",
   "half.test.js": nodeTest("halves", "half(4)", 2),
   "double.test.js": nodeTest("doubles", "double(4)", 8),
 };

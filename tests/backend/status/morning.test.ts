@@ -115,7 +115,7 @@ test("status names the lines that no test holds", async () => {
   await project.must("add", "Doubles");
   project.replace("math.js", "(n) => n;\n", "(n) => n * 2;\nexports.isSmall = (n) => n < 3;\n");
   await project.must("verify", "1", "--prove", "--unconfined", "--", "node", "double.test.js");
-  expect((await project.must("status")).stdout).toMatch(/^Untested lines:\s+math\.js:3 passes with `.+ → .+`$/m);
+  expect((await project.must("status")).stdout).toMatch(/^Untested lines:\s+math\.js:4 passes with `.+ → .+`$/m);
 });
 
 test("report makes no store, and says so if it cannot read the one that is there", async () => {
