@@ -117,12 +117,12 @@ export interface PatchedFile {
   removed: number;
 }
 
-/** The files of a patch, which needs no repository. `selection` are `--include` and `--exclude` patterns. */
-export async function filesOfPatch(patch: Uint8Array, ...selection: string[]): Promise<PatchedFile[]> {
+/** The files of a patch, which needs no repository. `flags` are more of `git apply`, such as `--reverse`. */
+export async function filesOfPatch(patch: Uint8Array, ...flags: string[]): Promise<PatchedFile[]> {
   if (patch.length === 0) return [];
   // Within a repository, git would leave out the files that are not below the current folder.
   const options = { input: patch, env: { GIT_DIR: devNull } };
-  return fieldsOf(await git(tmpdir(), ["apply", "--numstat", "-z", ...selection], options)).map((entry) => {
+  return fieldsOf(await git(tmpdir(), ["apply", "--numstat", "-z", ...flags], options)).map((entry) => {
     const [added, removed, ...path] = entry.split("\t");
     return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };
   });

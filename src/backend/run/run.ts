@@ -31,7 +31,7 @@ import { type Furnishing, planFurnishing } from "../worktrees/furnish.ts";
 import { headCommit, pathForWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { commitFiles } from "./commit.ts";
 import { itemsToKeep } from "./current.ts";
-import { earlierChecks } from "./earlier-checks.ts";
+import { type EarlierCheck, earlierChecks } from "./earlier-checks.ts";
 import { verifyOnStage } from "./land.ts";
 import { commandFor, planItems, reconcile } from "./plan.ts";
 import {
@@ -113,8 +113,10 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   };
   const worktrees = { folder: worktreesFolder(context), ...(await planFurnishing(task.root)) };
   worktrees.lacking.unshift(...serviceVariables(task.root, env).map((name) => `$${name}`));
-  const guards = earlierChecks(state).map(({ command }) => command);
-  return { task, run, last, isResumed, setUp: setUpOf(state), guards, trials: trialsOf(assessment, run), worktrees };
+  const earlier = earlierChecks(state);
+  const guards = earlier.map(({ command }) => command);
+  const trials = trialsOf(assessment, run, earlier);
+  return { task, run, last, isResumed, setUp: setUpOf(state), guards, trials, worktrees };
 }
 
 function settingsOf(asked: Partial<RunSettings>, inherited: RunSettings | undefined): RunSettings {
@@ -131,14 +133,14 @@ function settingsOf(asked: Partial<RunSettings>, inherited: RunSettings | undefi
   return validate(runSettings, { ...kept, ...Object.fromEntries(given) }, "The run's options");
 }
 
-function trialsOf({ state, beliefs }: Assessment, { items }: Run): TrialCheck[] {
+function trialsOf({ state, beliefs }: Assessment, { items }: Run, earlier: EarlierCheck[]): TrialCheck[] {
   const own = state.items.flatMap((item) => {
     const { check, state: planned } = items.find(({ claim }) => claim === item.claim) ?? {};
     const cwd = join(state.task.root, folderOfCheck(item, lastRunFor(state, item)));
     return check && planned === "pending" ? { command: check, cwd } : [];
   });
   if (own.length === 0) return [];
-  const known = earlierChecks(state).map((guard) => ({
+  const known = earlier.map((guard) => ({
     ...guard,
     passesAtHome: beliefs.get(guard.item)?.standing === "fresh",
   }));
