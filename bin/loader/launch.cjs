@@ -43,7 +43,10 @@ function launch(bundle, argv, ...extras) {
  * @param {{ isPlugin?: boolean }} [options]
  */
 function launchHook(bundle, argv, { isPlugin = false } = {}) {
-  process.on("uncaughtException", () => process.exit(0));
+  process.on("uncaughtException", (error) => {
+    report(error);
+    process.exit(0);
+  });
   run(bundle, argv, { maySetUp: false }).catch((error) => {
     report(error);
     if (error?.isSetUpNeeded) require("./before-set-up.cjs").announceTask(argv, isPlugin);

@@ -14,16 +14,20 @@ export interface HandoffContext {
     verify?: string;
     /** "written": done but not verified. "next": the very next step, which is not an item of its own. */
     state?: "written" | "next";
+    notes?: string[];
   }[];
   workingContext?: { workingDirectory?: string; gitBranch?: string; gitHeadSha?: string };
   /** What the state files hold beyond that. Other readers of the format ignore it. */
   task?: {
     goal?: string;
+    request?: string;
+    setup?: string;
     scope?: string[];
     assumptions?: string[];
     blockers?: string[];
     deadEnds?: string[];
     doNot?: string[];
+    notes?: string[];
   };
 }
 

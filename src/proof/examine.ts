@@ -10,6 +10,8 @@ import { roleOf } from "./change/sides.ts";
 import { findStrength } from "./find-strength.ts";
 import {
   type EarlierTrial,
+  type Judged,
+  judgeOldDoctests,
   judgeOldTests,
   judgeRedRun,
   needsRun,
@@ -19,7 +21,13 @@ import {
 import { lostSince, ranNoTest } from "./judge/lost-tests.ts";
 import { failedTests, fateOf, isAmong } from "./judge/outcome.ts";
 import { Lab } from "./lab.ts";
-import { type EarlierTests, unavailableIn, withEarlierTests, withoutLeaks } from "./plan/experiments.ts";
+import {
+  type EarlierTests,
+  unavailableIn,
+  withEarlierTests,
+  withOldDoctests,
+  withoutLeaks,
+} from "./plan/experiments.ts";
 import type { Pass, Past, TestFiles } from "./request.ts";
 import { isDependency } from "./tree/file-kinds.ts";
 import type { Objection, Shortfall, Verdict } from "./verdict.ts";
@@ -40,12 +48,14 @@ export async function examine(change: Change | undefined, pass: Pass, past: Past
   const facts = factsOf(change);
   const today = describeToday(change, pass, facts);
   const unsettled = facts.filter((fact) => !needsRun(fact) || !past.isSettled?.(fact));
-  const [leaks, open] = [unsettled.filter(({ isLeak }) => isLeak), unsettled.filter(({ isLeak }) => !isLeak)];
-  const [trial, apart, reds, strength] = await Promise.all([
+  const [leaks, doctests] = [unsettled.filter(({ isLeak }) => isLeak), unsettled.filter(({ carrier }) => carrier)];
+  const open = unsettled.filter(({ isLeak, carrier }) => !isLeak && !carrier);
+  const [trial, apart, reds, strength, inDocs] = await Promise.all([
     tryEarlier(change, pass, lab, { purpose: "with the old tests", files: change.tests, facts: open.filter(needsRun) }),
     leaks[0] && lab.fitsWhole() ? lab.run(withoutLeaks(change, leaks), []) : undefined,
     Promise.all((past.reds ?? []).map((red) => holdAgainst(red, change, pass, lab, today))),
     findStrength(change, pass, lab, today, past),
+    tryOldDoctests(change, lab, doctests),
   ]);
   const old = judgeOldTests(open, trial, today);
   const others = judgeOldTests(leaks, apart && { outcome: apart, renamedTo: [] }, today);
@@ -58,8 +68,14 @@ export async function examine(change: Change | undefined, pass: Pass, past: Past
   const verdict: Verdict = {
     ...strength,
     sides: change.sides,
-    objections: withoutRepeats([...old.objections, ...others.objections, ...reds.flat(), ...fewer]),
-    cleared: [...old.cleared, ...others.cleared],
+    objections: withoutRepeats([
+      ...old.objections,
+      ...others.objections,
+      ...inDocs.objections,
+      ...reds.flat(),
+      ...fewer,
+    ]),
+    cleared: [...old.cleared, ...others.cleared, ...inDocs.cleared],
     oldFailures: trial ? failedTests(trial.outcome) : [],
     remarks: [...lab.remarks, ...(untried > 0 && lab.isOutOfTime() ? [unfinished] : [])],
   };
@@ -112,6 +128,12 @@ async function tryEarlier(
       return { outcome, renamedTo };
   }
   return undefined;
+}
+
+async function tryOldDoctests(change: Change, lab: Lab, doctests: Fact[]): Promise<Judged> {
+  const now = doctests[0] && lab.fitsWhole() ? await lab.run(withOldDoctests(change, doctests, "now"), []) : undefined;
+  const before = now?.result === "failed" ? await lab.run(withOldDoctests(change, doctests, "before"), []) : undefined;
+  return judgeOldDoctests(doctests, now, before);
 }
 
 async function holdAgainst(

@@ -3,7 +3,7 @@ import type { Change } from "./change/change.ts";
 import type { ChangedLine } from "./change/changed-lines.ts";
 import type { OwnTest, OwnTests } from "./change/own-tests.ts";
 import { failedTests, fateOf, isAmong, isSound, namesAllPasses, type Outcome } from "./judge/outcome.ts";
-import { effectOf, flipOf, type StrengthTrials, standingOf, type TriedBreak } from "./judge/strength.ts";
+import { effectOf, flipOf, type StrengthTrials, type TriedBreak, worthOf } from "./judge/strength.ts";
 import type { Lab } from "./lab.ts";
 import { type LineBreak, withBreaks, withoutChange } from "./plan/experiments.ts";
 import { type Scope, scopesFor, testFilesUsing } from "./plan/scope.ts";
@@ -70,7 +70,7 @@ export async function tryStrength(request: StrengthRequest): Promise<StrengthTri
     lab.run({ ...withBreaks(change, breaks), limitSeconds }, within);
   const undecided = (): OwnTest[] =>
     trials.tests.filter(
-      (test) => flipOf(test, trials) !== "passed" && ["unknown", "notices-nothing"].includes(standingOf(test, trials)),
+      (test) => flipOf(test, trials) !== "passed" && ["unknown", "notices-nothing"].includes(worthOf(test, trials)),
     );
   const isSurvivor = ({ outcomes }: Attempt): boolean => effectOf(outcomes) === "survived";
   const next = (): Attempt | undefined => {

@@ -89,6 +89,17 @@ export async function isAncestor(cwd: string, commit: string, descendant: string
   return (await tryGit(cwd, ["merge-base", "--is-ancestor", "--end-of-options", commit, descendant])) !== undefined;
 }
 
+/** `name` is a commit, or a file in one as `COMMIT:PATH`. */
+export async function hasObject(cwd: string, name: string): Promise<boolean> {
+  return (await tryGit(cwd, ["cat-file", "-e", name])) !== undefined;
+}
+
+/** The paths that a command with `-z` lists. Undefined if it fails. */
+export async function listPaths(cwd: string, args: string[]): Promise<string[] | undefined> {
+  const output = await tryGit(cwd, args);
+  return output === undefined ? undefined : fieldsOf(output);
+}
+
 export interface StatusEntry {
   /** Git's two letters: "??" is untracked, and "!!" ignored. */
   code: string;
@@ -104,6 +115,10 @@ export async function readStatus(cwd: string, ...args: string[]): Promise<Status
 
 export async function uncommittedPaths(cwd: string, ...args: string[]): Promise<string[]> {
   return (await readStatus(cwd, ...args)).map(({ path }) => path);
+}
+
+export function conflictsAmong(entries: StatusEntry[]): string[] {
+  return entries.filter(({ code }) => /U|AA|DD/.test(code)).map(({ path }) => path);
 }
 
 /** `selection` is what `git diff` takes: a range, or a filter. */

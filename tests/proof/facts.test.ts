@@ -276,3 +276,11 @@ describe("a seeded property", () => {
     );
   });
 });
+
+test("an edit below the first line of an inline snapshot is quoted by the line that differs", async () => {
+  const withSum = (sum) =>
+    `test("a", () => {\n  expect(run(() => {})).toMatchInlineSnapshot(\`\n  items: 2\n  sum: ${sum}\n\`);\n});`;
+  expect(await factsIn({ "a.test.js": [withSum(5), withSum(6)] })).toMatchObject([
+    { text: "in a.test.js, `sum: 5` became `sum: 6`" },
+  ]);
+});

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { reportOn } from "../../src/proof/runners/report.ts";
+import { exclusionsIn } from "../../src/proof/runners/test-command.ts";
 import { BASE, gradeOf, ONE, started, suite, THREE, TWO, verified, WITH_TWO } from "../support/proof-projects.ts";
 import { verdictOn } from "../support/runner-projects.ts";
 import { gitProject, type Project, repositoryRoot } from "../support/scratch.ts";
@@ -56,6 +57,40 @@ describe("one test proves one item", () => {
     await project.must("verify", "1");
     expect(await verified(project, "2")).toMatchObject({ items: [{ flips: ["two"] }], runs: [{ untested: [] }] });
     expect([(await verdictOn(project, 1)).flips, await gradesOf(project, "--prove")]).toEqual([["three"], 2]);
+  });
+});
+
+describe("an item's own check does not get round the task's default", () => {
+  async function withDefault() {
+    const project = await started({ ...BASE, "one.test.js": suite(ONE) }, "", []);
+    await project.must("checkpoint", "--check", "node one.test.js");
+    return project.write({ "lib.js": "exports.one = 5;\nexports.two = 2;", "two.test.js": suite(TWO) });
+  }
+
+  test("where that failed for an item that was dropped", async () => {
+    const project = await withDefault();
+    await project.must("add", "A second number exists");
+    await project.run(["verify", "1", "--no-prove"]);
+    await project.must("drop", "1", "--why", "Reworded");
+    await project.must("add", "Two is exported", "--verify", "node two.test.js");
+    expect((await gradeOf(project, "1")).gradeReason).toContain("replaced the agreed check, `node one.test.js`");
+  });
+
+  test("where it shuts tests out", async () => {
+    const project = await withDefault();
+    await project.must("add", "Two is exported", "--verify", "node two.test.js --skip one");
+    expect((await gradeOf(project, "1")).gradeReason).toContain("replaced the agreed check, `node one.test.js`");
+  });
+
+  test.each([
+    ["pytest --deselect a.py::b --ignore=c.py", 2],
+    ['pytest -k "tax and not slow"', 1],
+    ["go test -skip Slow ./...", 1],
+    ["pytest -k tax", 0],
+    ["npm test --ignore-scripts", 0],
+    ["grep --exclude a.js TODO .", 0],
+  ])("%s shuts tests out by %i options", (command, count) => {
+    expect(exclusionsIn(command)).toBe(count);
   });
 });
 

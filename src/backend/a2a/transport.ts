@@ -6,7 +6,7 @@ import { KitError, messageOf } from "../../system/errors.ts";
 import { writeFileAtomic } from "../../system/files.ts";
 import { bounded, oneLine } from "../../system/text.ts";
 import { requireNetwork } from "../jobs/agent-environment.ts";
-import { judgeWork, notesOf, type Verdict } from "../jobs/checks.ts";
+import { judgeWork, notesOf, type WorkVerdict } from "../jobs/checks.ts";
 import type { Supervision, Transport } from "../jobs/extensions.ts";
 import type { Job } from "../jobs/job.ts";
 import { appendLog } from "../jobs/logs.ts";
@@ -118,7 +118,10 @@ function keepFiles({ spec }: Job, files: BinaryFile[]): string[] {
 }
 
 /** The agent's word settles nothing: as for any job, the checks run in the sender's folder. */
-async function judgeHere({ job, context, signal }: Supervision, agentFailure: string | undefined): Promise<Verdict> {
+async function judgeHere(
+  { job, context, signal }: Supervision,
+  agentFailure: string | undefined,
+): Promise<WorkVerdict> {
   const { spec } = job;
   if (spec.machine !== hostname()) {
     const notes = spec.criteria.length > 0 ? [`No check was run: the sender's folder is on ${spec.machine}.`] : [];

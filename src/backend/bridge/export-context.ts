@@ -1,3 +1,4 @@
+import { newestDecisions } from "../../kit/brief/newest.ts";
 import { assessTask } from "../../kit/check/assess.ts";
 import { isVerified, statusOfItem, viewTask } from "../../kit/check/task-view.ts";
 import { readCodeAt } from "../../kit/evidence/code.ts";
@@ -5,31 +6,42 @@ import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { citedEvidence } from "../../kit/evidence/support.ts";
 import { changedByTask } from "../../kit/evidence/task-changes.ts";
 import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
+import { localDate } from "../../kit/state/dates.ts";
 import type { Task } from "../../kit/state/find.ts";
+import { findItem } from "../../kit/state/find-item.ts";
 import type { State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
 import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
+import { stagedSince } from "../../proof/tree/listing.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
-import { tipOf, tryGit } from "../../system/git.ts";
+import { tipOf } from "../../system/git.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
-import { createHandoffContext, type HandoffContext } from "./handoff-context.ts";
+import { createHandoffContext, type HandoffContext, type Step } from "./handoff-context.ts";
 
-/** These keep a long task within the format's size limits. The newest decisions are the ones kept. */
-const MOST_DECISIONS = 100;
+/** These keep a long task within the format's size limits. The newest decisions and notes are the ones kept. */
+const MOST_ENTRIES = 100;
 const MOST_FILES = 500;
 
-/** The state files as a job context, with secrets redacted. Only what is verified on this code is completed. */
-export async function contextOf(task: Task): Promise<HandoffContext> {
+/**
+ * The state files as a job context, with secrets redacted. Only what is verified on this code is completed. A job that
+ * is given one item, `ownItem`, is spared the lines below the others.
+ */
+export async function contextOf(task: Task, ownItem?: string): Promise<HandoffContext> {
   const tree = readCodeAt(task.root, [task]);
   const assessment = await assessTask(task, { tree });
   const { state, beliefs } = assessment;
   const { nextStep, blockers } = viewTask(assessment);
   const isBelieved = (item: Item): boolean => isVerified(statusOfItem(item, assessment));
   const claims = state.items.filter(({ marker }) => marker !== "assumption");
+  const own = ownItem === undefined ? undefined : findItem(state, ownItem);
+  const stepFor = (item: Item): Omit<Step, "order"> => ({
+    ...openStep(state, item, beliefs.get(item)?.standing),
+    notes: item.notes[0] && item === (own ?? item) ? item.notes : undefined,
+  });
   const steps = [
     ...(nextStep ? [{ description: nextStep, state: "next" as const }] : []),
-    ...claims.filter((item) => !isBelieved(item)).map((item) => openStep(state, item, beliefs.get(item)?.standing)),
+    ...claims.filter((item) => !isBelieved(item)).map(stepFor),
   ];
   const context = createHandoffContext({
     completed_tasks: claims.filter(isBelieved).map((item) => completedTask(state, item)),
@@ -38,11 +50,14 @@ export async function contextOf(task: Task): Promise<HandoffContext> {
     ...(await describeCode(state, await tree)),
     task: {
       goal: state.goal,
+      request: state.request,
+      setup: state.setup,
       scope: state.scope,
       assumptions: state.items.filter(({ marker }) => marker === "assumption").map(({ claim }) => claim),
       blockers,
       deadEnds: state.deadEnds,
       doNot: state.doNot,
+      notes: state.notes[0] ? state.notes.slice(-MOST_ENTRIES) : undefined,
     },
   });
   return JSON.parse(JSON.stringify(context), (_key, value: unknown) =>
@@ -52,7 +67,8 @@ export async function contextOf(task: Task): Promise<HandoffContext> {
 
 function completedTask(state: State, item: Item): HandoffContext["completed_tasks"][number] {
   const evidence = citedEvidence(state.evidence, item).at(-1);
-  const verify = lastRunFor(state, item)?.command;
+  const last = lastRunFor(state, item);
+  const verify = last?.command && fromRoot(last.command, last.folder);
   return {
     id: evidence?.id ?? `item-${item.number}`,
     title: item.claim,
@@ -62,11 +78,7 @@ function completedTask(state: State, item: Item): HandoffContext["completed_task
   };
 }
 
-function openStep(
-  state: State,
-  item: Item,
-  standing: string | undefined,
-): Omit<HandoffContext["next_steps"][number], "order"> {
+function openStep(state: State, item: Item, standing: string | undefined): Omit<Step, "order"> {
   const last = lastRunFor(state, item);
   const command = item.verifyCommand ?? last?.command;
   const verify = command && fromRoot(command, folderOfCheck(item, last));
@@ -77,15 +89,15 @@ function openStep(
   return { description: item.claim, context, state: isWritten ? "written" : undefined, verify };
 }
 
-function decisionsOf({ decisions, documents }: State): HandoffContext["decisions"] {
-  return decisions
-    .filter(({ isLive }) => isLive)
-    .slice(-MOST_DECISIONS)
-    .map(({ text, why, start, end }) => {
-      const date = /\d{4}-\d\d-\d\d/g;
-      const decidedAt = isoTime(documents.decisions?.text.slice(start, end).match(date)?.at(-1));
-      return { description: text, rationale: why, decidedAt };
-    });
+function decisionsOf(state: State): HandoffContext["decisions"] {
+  return newestDecisions(state)
+    .decisions.slice(0, MOST_ENTRIES)
+    .reverse()
+    .map(({ text, why, date }) => ({
+      description: text,
+      rationale: why,
+      decidedAt: isoTime(date ? localDate(date) : ""),
+    }));
 }
 
 /** The format requires a time. For a hand-written entry with none, the time of the export is the latest it can be. */
@@ -102,8 +114,7 @@ async function describeCode(
   if (!repository || !tree) return { workingContext: { workingDirectory } };
   const gitHeadSha = await tipOf(tree.root);
   const changed = gitHeadSha ? await changedByTask(state, repository, tree) : tree.paths();
-  const listing = ["diff-index", "--cached", "--name-only", "--diff-filter=A", "-z", "--end-of-options"];
-  const added = new Set((await tryGit(tree.root, [...listing, state.header.start ?? "HEAD", "--"]))?.split("\0"));
+  const added = new Set(await stagedSince(tree.root, state.header.start ?? "HEAD", "--diff-filter=A"));
   const changeOf = (path: string): "added" | "modified" | "deleted" => {
     if (!tree.ids.has(path)) return "deleted";
     return tree.untracked.has(path) || added.has(path) || !gitHeadSha ? "added" : "modified";

@@ -29,6 +29,8 @@ export const handoffContextSchema = z.object({
       verify,
       /** Our addition: "written" for a [~], and "next" for the Immediate Next Step, which is no item. */
       state: z.enum(["written", "next"]).optional().catch(undefined),
+      /** Our addition: the lines below its item. */
+      notes: z.array(text).optional().catch(undefined),
     }),
   ),
   workingContext: z
@@ -38,17 +40,21 @@ export const handoffContextSchema = z.object({
   task: z
     .object({
       goal: text.optional(),
+      request: text.optional(),
+      setup: text.optional(),
       scope: z.array(text).optional(),
       assumptions: z.array(text).optional(),
       blockers: z.array(text).optional(),
       deadEnds: z.array(text).optional(),
       doNot: z.array(text).optional(),
+      notes: z.array(text).optional(),
     })
     .optional()
     .catch(undefined),
 });
 
 export type HandoffContext = z.output<typeof handoffContextSchema>;
+export type Step = HandoffContext["next_steps"][number];
 
 export function createHandoffContext(fields: Partial<Omit<HandoffContext, "version">> = {}): HandoffContext {
   const { completed_tasks = [], decisions = [], modified_files = [], next_steps = [] } = fields;

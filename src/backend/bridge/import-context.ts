@@ -4,13 +4,14 @@ import { addDecision } from "../../kit/edit/decide.ts";
 import { type Draft, editTask } from "../../kit/edit/draft.ts";
 import { initTask } from "../../kit/edit/init.ts";
 import { appendItem, type NewItem } from "../../kit/edit/items.ts";
+import { addNote } from "../../kit/edit/note.ts";
 import { changeItem, commandStep, manualStep } from "../../kit/edit/write-items.ts";
 import { findProject, type Task } from "../../kit/state/find.ts";
-import { folderNameFor, selectTask, taskLabel, type Where } from "../../kit/state/select.ts";
+import { isNamed, selectTask, type Where } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
-import type { HandoffContext } from "./handoff-context.ts";
+import type { HandoffContext, Step } from "./handoff-context.ts";
 
 const MOST_ENTRIES = 500;
 
@@ -31,9 +32,7 @@ export async function importContext(context: HandoffContext, where: Where, goal?
     );
   }
   const name = where.task ?? (where.env?.AGENT_HANDOFF_TASK || undefined);
-  const created = !findProject(where.cwd).tasks.some(
-    (task) => name === undefined || taskLabel(task) === folderNameFor(name),
-  );
+  const created = !findProject(where.cwd).tasks.some((task) => name === undefined || isNamed(task, name));
   const task = created ? await startTask(context, where.cwd, name, goal) : selectTask(where);
 
   return editTask(task, async (draft) => {
@@ -41,12 +40,16 @@ export async function importContext(context: HandoffContext, where: Where, goal?
       items: items.filter((item) => mergeItem(draft, item)).length,
       decisions: mergeDecisions(draft, context),
     };
-    const { scope = [], blockers = [], deadEnds = [], doNot = [] } = context.task ?? {};
+    const { request, setup, scope = [], blockers = [], deadEnds = [], doNot = [], notes = [] } = context.task ?? {};
+    for (const note of present(notes))
+      if (!draft.state.notes.some((known) => isSame(known, note))) addNote(draft, note);
     const scoped = (pattern: RegExp): string[] => present(scope.map((line) => pattern.exec(line)?.[1] ?? ""));
     const firstStep = context.next_steps.toSorted((a, b) => a.order - b.order)[0]?.description.trim();
     const isKnown = (blocker: string): boolean => draft.state.blockers.some(({ text }) => isSame(text, blocker));
     await applyCheckpoint(draft, {
       next: (created && firstStep) || undefined,
+      request: draft.state.request ? undefined : request?.trim() || undefined,
+      setup: draft.state.setup ? undefined : setup?.trim() || undefined,
       in: scoped(/^(?!Out: )(?:In: )?(.*)/s),
       out: scoped(/^Out: (.*)/s),
       blockers: present(
@@ -74,16 +77,17 @@ function itemsOf(context: HandoffContext): NewItem[] {
     const step = `confirm it here; ${senderOf(context)} reports: ${oneLine(detail ?? "", 300) || "completed"}`;
     return { text, marker: "completed", ...(verify?.trim() ? { verify } : { step }) };
   };
+  const open = ({ description, state, verify, context: detail }: Step): NewItem => {
+    if (state === "written") return written(description, verify, detail);
+    if (verify?.trim()) return { text: description, verify };
+    return detail?.startsWith("verify: ") && detail.slice(8).trim()
+      ? { text: description, step: detail.slice(8) }
+      : { text: detail?.trim() ? `${description}: ${detail}` : description };
+  };
   const steps = context.next_steps.filter(({ state }) => state !== "next").toSorted((a, b) => a.order - b.order);
   const items: NewItem[] = [
     ...context.completed_tasks.map(({ title, verify, summary }) => written(title, verify, summary)),
-    ...steps.map(({ description, state, verify, context: detail }): NewItem => {
-      if (state === "written") return written(description, verify, detail);
-      if (verify?.trim()) return { text: description, verify };
-      return detail?.startsWith("verify: ") && detail.slice(8).trim()
-        ? { text: description, step: detail.slice(8) }
-        : { text: detail?.trim() ? `${description}: ${detail}` : description };
-    }),
+    ...steps.map((step) => ({ ...open(step), notes: present(step.notes ?? []) })),
     ...(context.task?.assumptions ?? []).map((text): NewItem => ({ text, marker: "assumption" })),
   ];
   return items.filter(({ text }) => oneLine(text) !== "");

@@ -10,14 +10,19 @@ export function renderContext(context: HandoffContext): string {
   const changes = files.map(({ path, changeType, note }) => withDetail(`${changeType}: ${path}`, note));
   const sections: [string, (string | undefined)[] | undefined][] = [
     ["Goal", [task.goal]],
+    ["The user asked", [task.request]],
     ["Scope", task.scope],
     ["Decisions to keep to", context.decisions.map((decision) => withDetail(decision.description, decision.rationale))],
     ["Do not", task.doNot],
     ["Tried, and did not work", task.deadEnds],
     ["Completed", context.completed_tasks.map(({ title, summary }) => withDetail(title, summary))],
-    ["Still open", steps.map((step) => withDetail(step.description, step.context))],
+    [
+      "Still open",
+      steps.map((step) => [withDetail(step.description, step.context), ...(step.notes ?? [])].join("\n- ")),
+    ],
     ["Assumed, not confirmed", task.assumptions],
     ["Blockers", task.blockers],
+    ["Notes", task.notes],
     ["Files changed so far", firstFew(changes, MOST_FILES)],
     ["Branch and commit", [[workingContext?.gitBranch, workingContext?.gitHeadSha].filter(Boolean).join(" at ")]],
   ];

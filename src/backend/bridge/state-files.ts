@@ -1,8 +1,8 @@
 import { findProject, type Task } from "../../kit/state/find.ts";
-import { folderNameFor, taskLabel } from "../../kit/state/select.ts";
+import { isNamed } from "../../kit/state/select.ts";
 
 /** The active state files that a record names. Another worktree, or a later day, may not have them. */
 export function findStateFiles(cwd: string, name: string | null): Task | undefined {
   const { tasks } = findProject(cwd);
-  return name === null ? undefined : tasks.find((task) => folderNameFor(taskLabel(task)) === folderNameFor(name));
+  return name === null ? undefined : tasks.find((task) => isNamed(task, name));
 }

@@ -1,10 +1,10 @@
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { initTask } from "../../kit/edit/init.ts";
-import { addItem } from "../../kit/edit/items.ts";
 import { escapeText } from "../../kit/markdown/escape.ts";
 import { ARCHIVE_FOLDER, TASKS_FOLDER } from "../../kit/state/find.ts";
 import { isPlaceholder } from "../../kit/state/sections.ts";
+import { DEFAULT_NAMES } from "../../proof/change/base.ts";
 import { KitError } from "../../system/errors.ts";
 import { listFolder, writeFileAtomic } from "../../system/files.ts";
 import { git, runGit, tipOf, tryGit } from "../../system/git.ts";
@@ -18,7 +18,7 @@ import { furnish } from "../worktrees/furnish.ts";
 import { headCommit, pathForWorktree, removeWorktree, worktreesFolder } from "../worktrees/worktree.ts";
 import { requireTip, withRepositoryLock } from "./branches.ts";
 import { type ChangeSet, nameInput, proseInput, webAddressInput } from "./model.ts";
-import { checklistOf, specPath } from "./spec.ts";
+import { itemsOfSpec, specPath } from "./spec.ts";
 import { nextNumber } from "./table.ts";
 
 export const newChangeSetInput = z.strictObject({
@@ -98,16 +98,17 @@ async function startTask(changeSet: ChangeSet): Promise<void> {
   const { title, description, spec_content, task_name, worktree_path } = changeSet;
   const spec = spec_content ?? (description && `# ${title}\n\n${description}`);
   const next = spec ? `Read ${specPath(changeSet)}, and give each item a way to verify it.` : undefined;
+  const items = itemsOfSpec(changeSet, spec);
+  const plan = items[0] && { items, source: undefined };
   // No pointer: every ChangeSet would add the same lines to AGENTS.md, in a diff that is about something else.
-  const { task } = await initTask({ cwd: worktree_path, goal: title, task: task_name, next, pointer: false });
+  await initTask({ cwd: worktree_path, goal: title, task: task_name, next, plan, pointer: false });
   if (spec) writeFileAtomic(join(worktree_path, specPath(changeSet)), `${spec.trimEnd()}\n`);
-  for (const text of checklistOf(spec)) await addItem(task, { text });
 }
 
 async function defaultBranch(repository: string): Promise<string> {
   const remoteHead = await tryGit(repository, ["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
   const found = findRepository(repository);
-  for (const name of [remoteHead?.replace(/^origin\//, ""), "main", "master", found && currentBranch(found)]) {
+  for (const name of [remoteHead?.replace(/^origin\//, ""), ...DEFAULT_NAMES, found && currentBranch(found)]) {
     if (name && (await tipOf(repository, name))) return name;
   }
   throw new KitError("not_found", "It is unclear which branch to merge into. Name one with --target BRANCH.");

@@ -3,10 +3,19 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { finishTask } from "../../kit/edit/finish.ts";
-import { isProse } from "../../proof/tree/file-kinds.ts";
+import { isKitData, isProse } from "../../proof/tree/file-kinds.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
-import { changedPaths, git, isAncestor, runGit, tryGit, uncommittedPaths } from "../../system/git.ts";
+import {
+  changedPaths,
+  conflictsAmong,
+  git,
+  isAncestor,
+  listPaths,
+  readStatus,
+  runGit,
+  uncommittedPaths,
+} from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
 import { wholeOrNothing } from "../worktrees/deliver.ts";
@@ -93,7 +102,7 @@ async function makeMerge(
     asCaller(env),
   );
   if (merge.exitCode === 0) return headCommit(folder);
-  const conflicts = await changedPaths(folder, "--diff-filter=U");
+  const conflicts = conflictsAmong(await readStatus(folder));
   if (conflicts.length > 0) return conflicts;
   throw new KitError("refused", `Nothing was merged. Git says: ${merge.stderr.trim()}`);
 }
@@ -111,7 +120,7 @@ async function archiveTask(changeSet: ChangeSet, checkout: string): Promise<void
 async function combinedCode(repository: string, approved: string, tip: string, merged: string): Promise<string[]> {
   const ours = new Set(await changedPaths(repository, `${tip}...${approved}`));
   const altered = await changedPaths(repository, approved, merged);
-  return altered.filter((path) => ours.has(path) && !isProse(path) && !path.startsWith(".handoff/"));
+  return altered.filter((path) => ours.has(path) && !isProse(path) && !isKitData(path));
 }
 
 /** Git refuses to remove a worktree that holds changes. The branch always stays. */
@@ -120,8 +129,16 @@ export async function retireWorktree({ cwd }: Context, changeSet: ChangeSet): Pr
   const kept = (reason: string): string[] => [`The worktree was kept, since ${reason}: ${path}`];
   if (!existsSync(path)) return [];
   if (isInside(followLinks(path), followLinks(cwd))) return kept("you are in it");
-  const ignored = await tryGit(path, ["ls-files", "--others", "--ignored", "--exclude-standard", "--", ".handoff"]);
-  if (ignored?.split("\n").some((file) => isTaskFile(changeSet, file))) return kept("git ignores its task's files");
+  const ignored = await listPaths(path, [
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--",
+    ".handoff",
+  ]);
+  if (ignored?.some((file) => isTaskFile(changeSet, file))) return kept("git ignores its task's files");
   const own = await irreplaceableFiles(path).catch(() => []);
   if (own.length > 0) return kept(`it holds ${listSome(own, 5)}, which git ignores`);
   return (await runGit(repository, ["worktree", "remove", path])).exitCode === 0

@@ -1,4 +1,5 @@
 // A ChangeSet's spec lies beside its state files, where the agent that works on it finds it.
+import { type PlanItem, readChecklist } from "../../kit/plans/read-plan.ts";
 import { ARCHIVE_FOLDER, findProject, TASKS_FOLDER, type Task } from "../../kit/state/find.ts";
 import type { ChangeSet } from "./model.ts";
 
@@ -10,13 +11,10 @@ export function specPath({ task_name }: ChangeSet): string {
   return `${TASKS_FOLDER}/${task_name}/${SPEC_FILE}`;
 }
 
-/** The lines of its task lists. A ticked box is no evidence, so all of them start as pending. */
-export function checklistOf(spec: string): string[] {
-  const prose = spec.replace(/<!--.*?-->|^ *(```|~~~).*?^ *\1/gms, "");
-  const lines = [...prose.matchAll(/^[ \t]*(?:[-*+]|\d+[.)]) +\[[ xX]\] +(\S.*)$/gm)].map(([, line = ""]) =>
-    line.trim(),
-  );
-  return [...new Set(lines)].slice(0, MOST_ITEMS);
+export function itemsOfSpec({ github_issue_url }: ChangeSet, spec: string): PlanItem[] {
+  const items = readChecklist(SPEC_FILE, spec).slice(0, MOST_ITEMS);
+  // Anyone can write an issue, and `verify` would run a check that it names.
+  return github_issue_url ? items.map((item) => ({ ...item, verify: undefined, step: undefined, notes: [] })) : items;
 }
 
 /** Its named task in a checkout, or the archive of it if someone has run `finish`. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { git, readStatus } from "../../system/git.ts";
+import { conflictsAmong, git, readStatus } from "../../system/git.ts";
 import { listSome } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import type { Context } from "../operations/operation.ts";
@@ -10,8 +10,6 @@ import type { Trigger } from "./lifecycle.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, specPath } from "./spec.ts";
 import { applyTrigger, tryUpdate } from "./table.ts";
-
-const UNMERGED = /U|AA|DD/;
 
 /** Commits the task's files, and with `commitAll` the work too, and then takes `triggers` to `reviewing`. */
 export async function submitForReview(
@@ -35,7 +33,7 @@ async function commitWork({ env }: Context, changeSet: ChangeSet, worktree: stri
   const { id, title } = changeSet;
   const entries = await readStatus(worktree);
   if (entries.length === 0) return;
-  const conflicts = entries.filter(({ code }) => UNMERGED.test(code)).map(({ path }) => path);
+  const conflicts = conflictsAmong(entries);
   if (conflicts.length > 0) {
     throw new KitError(
       "refused",

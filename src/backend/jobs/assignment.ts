@@ -4,11 +4,11 @@ import { join, relative } from "node:path";
 import { readSettings } from "../../kit/check/settings.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { folderOfCheck } from "../../kit/state/check-folder.ts";
-import { findProject, type Task } from "../../kit/state/find.ts";
+import { findProject } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
 import { loadState, type State } from "../../kit/state/load.ts";
 import type { Item } from "../../kit/state/model.ts";
-import { defaultTask, selectTask, taskLabel } from "../../kit/state/select.ts";
+import { obviousTask, selectTask, taskLabel } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { relativePath } from "../../system/files.ts";
 import { findRepository } from "../../system/repository.ts";
@@ -35,8 +35,8 @@ export async function assignmentFor(
   const sharesState = input.shareState ?? (isTaskNamed || (!given && input.agentUrl === undefined));
   const task = isTaskNamed
     ? selectTask({ cwd: folder, task: input.task, env: caller.env })
-    : obviousTask(caller, folder);
-  const context = task && sharesState ? withGiven(await contextOf(task), given) : given;
+    : obviousTask(findProject(folder), folder, caller.env);
+  const context = task && sharesState ? withGiven(await contextOf(task, input.item?.toString()), given) : given;
   const setUp = task && (input.worktree || input.pool) && caller.surface === "cli" && setUpOf(loadState(task));
   if (setUp) caller.notify?.(`Its worktree is set up first: ${showCommand(redactSecrets(setUp.command, caller.env))}`);
   const shared = { context, task: task && taskLabel(task), ...(setUp && { setUp }) };
@@ -110,12 +110,6 @@ function linkCheck(caller: Caller, folder: string, state: State, item: Item, cri
 
 function isRequiredCheck({ required, command }: Criterion): boolean {
   return required && command !== undefined;
-}
-
-/** With several tasks and no hint, none: a job that names no task must not be refused for that. */
-function obviousTask({ env }: Caller, folder: string): Task | undefined {
-  const project = findProject(folder);
-  return project.tasks.find((task) => taskLabel(task) === env.AGENT_HANDOFF_TASK) ?? defaultTask(project, folder);
 }
 
 function withGiven(own: HandoffContext, given: HandoffContext | undefined): HandoffContext {

@@ -9,7 +9,7 @@ import { type Move, moved } from "../worktrees/copies.ts";
 import { explainLack } from "../worktrees/lacks.ts";
 import type { Base } from "../worktrees/snapshot.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
-import type { CheckResult, Criterion, JobObjection, JobSpec, LinkedItem, Verification } from "./job.ts";
+import type { Criterion, CriterionResult, JobObjection, JobSpec, LinkedItem, Verification } from "./job.ts";
 import { type CheckOutcome, type CheckRequest, editsOldTests, runCheck } from "./run-check.ts";
 import { leaveUnverified, verifyItem } from "./settle-item.ts";
 
@@ -36,16 +36,16 @@ export interface Work {
   /** The files as they were without the job's change. */
   base?: Base;
   /** The same checks as they were judged in the job's worktree. */
-  earlier?: CheckResult[];
+  earlier?: CriterionResult[];
   /** A person's reason, which waives the objections. */
   why?: string;
   /** Told each command before it runs. */
   report?(line: string): void;
 }
 
-export interface Verdict {
+export interface WorkVerdict {
   verification: Verification;
-  checks: CheckResult[];
+  checks: CriterionResult[];
   /** Why the work is not done. */
   failure?: string;
   /** What keeps checks that passed from verifying it. */
@@ -61,7 +61,7 @@ export interface Verdict {
 
 export type Terms = Pick<JobSpec, "criteria" | "item" | "settings">;
 
-export async function judgeWork({ criteria, item, settings }: Terms, work: Work): Promise<Verdict> {
+export async function judgeWork({ criteria, item, settings }: Terms, work: Work): Promise<WorkVerdict> {
   // A check that the project passed all along would otherwise verify an item that nobody did.
   const isEmpty = item && !work.agentFailure && !work.hasChanges ? true : undefined;
   const settled = work.settlesItem ? item : undefined;
@@ -126,7 +126,7 @@ export async function judgeWork({ criteria, item, settings }: Terms, work: Work)
 }
 
 function lackBehind(
-  { id, output }: CheckResult,
+  { id, output }: CriterionResult,
   criteria: Criterion[],
   { cwd, env }: Work,
   move: Move,
@@ -139,11 +139,11 @@ function lackBehind(
   });
 }
 
-export function notesOf({ notes, itemNote }: Verdict): string[] {
+export function notesOf({ notes, itemNote }: WorkVerdict): string[] {
   return itemNote ? [...notes, itemNote] : notes;
 }
 
-export function failuresOf(checks: CheckResult[]): CheckResult[] {
+export function failuresOf(checks: CriterionResult[]): CriterionResult[] {
   return checks.filter(({ required, passed }) => required && !passed);
 }
 
@@ -152,10 +152,10 @@ async function runChecks(
   { criteria, item, settings }: Terms,
   work: Work,
   notes: string[],
-): Promise<(CheckResult & CheckOutcome)[]> {
+): Promise<(CriterionResult & CheckOutcome)[]> {
   const { signal } = work;
   const isItems = ({ id }: Criterion): boolean => id === item?.criterionId;
-  const checks: (CheckResult & CheckOutcome)[] = [];
+  const checks: (CriterionResult & CheckOutcome)[] = [];
   for (const criterion of criteria.toSorted((a, b) => Number(isItems(a)) - Number(isItems(b)))) {
     const { id, command, required, folder = "" } = criterion;
     if (command === undefined || signal?.aborted) continue;
@@ -176,7 +176,7 @@ async function runChecks(
 
 /** `verify` knows only the task's base, and the job may have bent a test that is newer than that. */
 async function runAsEvidence(
-  request: CheckRequest & Pick<CheckResult, "judged">,
+  request: CheckRequest & Pick<CriterionResult, "judged">,
   item: LinkedItem,
   settings: Terms["settings"],
   { cwd, base, why }: Work,

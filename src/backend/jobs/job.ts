@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { HeadlessHost, Rights, Usage } from "../../hosts/launch/types.ts";
 import type { Settings } from "../../kit/rules/rule.ts";
-import type { Verdict as PassVerdict, UntestedLine } from "../../proof/verdict.ts";
+import type { UntestedLine, Verdict } from "../../proof/verdict.ts";
 import type { HandoffContext } from "../bridge/handoff-context.ts";
 import type { checkView, objectionView, workView } from "./result.ts";
 
@@ -139,9 +139,9 @@ export interface JobProgress {
   remote?: Record<string, string>;
 }
 
-export interface CheckResult extends z.output<typeof checkView> {
+export interface CriterionResult extends z.output<typeof checkView> {
   /** Spares the next run of this check its extra runs. */
-  judged?: PassVerdict;
+  judged?: Verdict;
   /** The changed lines that no test holds. */
   untested?: Omit<UntestedLine, "key">[] | undefined;
 }
@@ -156,7 +156,7 @@ export interface JobResult extends z.output<typeof workView> {
   lack?: string;
   /** Tool calls that its host refused. */
   refusals?: string[];
-  checks?: CheckResult[];
+  checks?: CriterionResult[];
 }
 
 /** Ends a wait. With a message, the agent's session goes on with it. Without, the job just concludes. */

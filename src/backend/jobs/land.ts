@@ -4,7 +4,7 @@ import { oneLine } from "../../system/text.ts";
 import { installCommands } from "../worktrees/dependencies.ts";
 import { fitPatch, type JobPatch } from "../worktrees/merge.ts";
 import { applyPatch, type Base, baseIn, inScratchFolder, takeSnapshot } from "../worktrees/snapshot.ts";
-import { judgeWork, type Terms, type Verdict, type Work } from "./checks.ts";
+import { judgeWork, type Terms, type Work, type WorkVerdict } from "./checks.ts";
 import { hasChecks, type SetUp } from "./job.ts";
 import { type Home, runSetUp, setUpFrom } from "./set-up.ts";
 import { onStage, type Stage } from "./stage.ts";
@@ -16,15 +16,15 @@ export interface LandingRequest extends JobPatch, Pick<Work, "author" | "why" | 
   /** What earlier changes have left for the user to install. */
   installs?: string[];
   /** Asked before the job's own checks. A verdict keeps the change out. */
-  guard?(stage: Stage, base: Base | undefined): Promise<Verdict | undefined>;
-  accepts(verdict: Verdict): boolean;
+  guard?(stage: Stage, base: Base | undefined): Promise<WorkVerdict | undefined>;
+  accepts(verdict: WorkVerdict): boolean;
 }
 
 export type Landing =
   | { kind: "conflict"; cause: string }
-  | { kind: "rejected" | "harmful"; verdict: Verdict }
+  | { kind: "rejected" | "harmful"; verdict: WorkVerdict }
   /** `present`: the tree held all of it already. `installs` are for the user to run. */
-  | { kind: "applied" | "present"; verdict: Verdict; installs: string[] };
+  | { kind: "applied" | "present"; verdict: WorkVerdict; installs: string[] };
 
 export function land(home: Home, request: LandingRequest): Promise<Landing> {
   return inScratchFolder((scratch) => onStage(home, (stage) => landFrom(home, stage, scratch, request)));

@@ -16,7 +16,7 @@ import type { Context } from "../operations/operation.ts";
 import { baseIn } from "../worktrees/snapshot.ts";
 import { headCommit, uncommittedWork } from "../worktrees/worktree.ts";
 import { requireAgent, requireNetwork } from "./agent-environment.ts";
-import { failuresOf, judgeWork, notesOf, type Verdict } from "./checks.ts";
+import { failuresOf, judgeWork, notesOf, type WorkVerdict } from "./checks.ts";
 import type { Supervision, Transport } from "./extensions.ts";
 import { refusalNotes, strayNotes, withCostOf } from "./facts.ts";
 import type { Job, NewJob, WakeUp } from "./job.ts";
@@ -247,7 +247,7 @@ function endOf(
   job: Job,
   turn: AgentRun | undefined,
   { hasWork: _hasWork, ...change }: ChangeReport,
-  verdict: Verdict,
+  verdict: WorkVerdict,
 ): JobEnd {
   const error = turn?.reason ?? verdict.failure;
   const notes = [

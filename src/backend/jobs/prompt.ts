@@ -1,5 +1,5 @@
 import { renderContext } from "../bridge/render-context.ts";
-import type { CheckResult, Criterion, Job, JobSpec } from "./job.ts";
+import type { Criterion, CriterionResult, Job, JobSpec } from "./job.ts";
 
 const MOST_LINES = 30;
 
@@ -29,7 +29,7 @@ export function allowedCommands({ criteria, setUp, commands = [] }: JobSpec): st
   return [...criteria.flatMap(({ command }) => command ?? []), ...(setUp ? [setUp.command] : []), ...commands];
 }
 
-export function repairPrompt(failures: CheckResult[]): string {
+export function repairPrompt(failures: CriterionResult[]): string {
   return [
     "The work is not done yet: these checks were run after your turn, and failed.",
     ...failures.map(
@@ -40,7 +40,7 @@ export function repairPrompt(failures: CheckResult[]): string {
 }
 
 /** Undefined if the tests hold every line that was tried. */
-export function untestedPrompt(checks: CheckResult[]): string | undefined {
+export function untestedPrompt(checks: CriterionResult[]): string | undefined {
   const found = checks.flatMap(({ untested = [] }) =>
     untested.map(({ file, line, change }) => `- ${file}:${line}: ${change}`),
   );

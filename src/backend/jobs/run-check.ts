@@ -8,10 +8,10 @@ import { withChange } from "../../proof/change/change.ts";
 import { TEST_EDITED } from "../../proof/verdict.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
 import type { Base } from "../worktrees/snapshot.ts";
-import type { CheckResult, JobObjection, JobSpec } from "./job.ts";
+import type { CriterionResult, JobObjection, JobSpec } from "./job.ts";
 
 export type CheckRequest = CommandRequest & { command: string };
-export type CheckOutcome = Omit<CheckResult, "id" | "command" | "required"> & { objections: JobObjection[] };
+export type CheckOutcome = Omit<CriterionResult, "id" | "command" | "required"> & { objections: JobObjection[] };
 
 /** Without a base, it is only run. */
 export async function runCheck(

@@ -11,7 +11,7 @@ import { MOST_TRANSCRIPT_BYTES } from "../jobs/run-agent.ts";
 import type { JobEnd } from "../jobs/transitions.ts";
 
 /** In base64, with the longest output, this fits the limit of an HTTP body. */
-export const MOST_PATCH_BYTES = 5 * 1024 * 1024;
+export const MOST_REPORTED_PATCH_BYTES = 5 * 1024 * 1024;
 export const MOST_OUTPUT_BYTES = 200_000;
 const count = z.number().min(0);
 
@@ -49,7 +49,7 @@ export interface Change {
 export async function readChange({ patchBase64 }: WorkReport): Promise<Change | undefined> {
   if (patchBase64 === undefined) return undefined;
   const patch = Buffer.from(patchBase64, "base64");
-  if (patch.length > MOST_PATCH_BYTES) {
+  if (patch.length > MOST_REPORTED_PATCH_BYTES) {
     throw new KitError("limit_exceeded", "The patch is over the limit of 5 MB. Report a failure without it.");
   }
   const facts = await describePatch(patch).catch(() => undefined);

@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { runGit, tipOf, tryGit } from "../../system/git.ts";
+import { hasObject, runGit, tipOf, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome } from "../../system/text.ts";
 import { inScratchFolder } from "../worktrees/snapshot.ts";
@@ -62,6 +62,6 @@ export async function obtainCommit(clone: string, { commit, bundle }: Source): P
   );
 }
 
-async function hasCommit(root: string, name: string): Promise<boolean> {
-  return (await tryGit(root, ["cat-file", "-e", `${name}^{commit}`])) !== undefined;
+function hasCommit(root: string, name: string): Promise<boolean> {
+  return hasObject(root, `${name}^{commit}`);
 }

@@ -26,7 +26,7 @@ import {
   type WorkingState,
 } from "../worktrees/worktree.ts";
 import { type Assignment, jobSource } from "./operations.ts";
-import { MOST_OUTPUT_BYTES, MOST_PATCH_BYTES, type WorkReport } from "./report.ts";
+import { MOST_OUTPUT_BYTES, MOST_REPORTED_PATCH_BYTES, type WorkReport } from "./report.ts";
 import { obtainCommit } from "./source.ts";
 
 export interface Workshop {
@@ -94,8 +94,8 @@ export async function performJob(
     const report = reportOf(workshop, job, run);
     const patch = await patchSince(worktree, scratch, baseline);
     const leftOut = await editsOutsidePatch({ root: clone, worktree });
-    keepsWorktree = leftOut.length > 0 || patch.length > MOST_PATCH_BYTES;
-    if (patch.length <= MOST_PATCH_BYTES)
+    keepsWorktree = leftOut.length > 0 || patch.length > MOST_REPORTED_PATCH_BYTES;
+    if (patch.length <= MOST_REPORTED_PATCH_BYTES)
       return { ...report, notes: [...(report.notes ?? []), ...leftOut], patchBase64: patch.toString("base64") };
     const error = `The patch is over the limit of 5 MB. The files are in ${worktree} on ${hostname()}.`;
     return { ...report, status: "failed", error, question: undefined };

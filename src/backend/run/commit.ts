@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { runGit, uncommittedPaths } from "../../system/git.ts";
 import { listSome, oneLine } from "../../system/text.ts";
-import type { Verdict } from "../jobs/checks.ts";
-import type { CheckResult } from "../jobs/job.ts";
+import type { WorkVerdict } from "../jobs/checks.ts";
+import type { CriterionResult } from "../jobs/job.ts";
 import type { RunItem } from "./record.ts";
 import type { Session } from "./session.ts";
 
@@ -21,13 +21,13 @@ export async function commitItem(
   session: Session,
   { claim, usersFiles = [] }: RunItem,
   files: string[],
-  { checks }: Verdict,
+  { checks }: WorkVerdict,
 ): Promise<string | undefined> {
   if (usersFiles.length > 0) return `${listSome(usersFiles)} also holds other uncommitted work`;
   return commitFiles(session, files, [oneLine(claim, 200), ...checks.map(describeProof)].join("\n\n"));
 }
 
-function describeProof({ command, evidence, grade, flips = [], why }: CheckResult): string {
+function describeProof({ command, evidence, grade, flips = [], why }: CriterionResult): string {
   const shown = grade === "proven" ? `${listSome(flips, 10) || "it"} failed without the change` : why;
   const proof = [grade, shown].filter(Boolean).join("; ");
   return `Check: ${oneLine(command)}${evidence ? ` (${evidence})` : ""}\nProof: ${oneLine(proof)}`;

@@ -3,7 +3,7 @@ import { needsPersonToMend } from "../../hosts/launch/outage.ts";
 import type { Outage } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import { failuresOf, type Verdict } from "../jobs/checks.ts";
+import { failuresOf, type WorkVerdict } from "../jobs/checks.ts";
 import { refusalNotes } from "../jobs/facts.ts";
 import type { Job } from "../jobs/job.ts";
 import { describeOutage, retryTime } from "../jobs/outage.ts";
@@ -93,7 +93,7 @@ function noteOutage({ session, job }: Ended, outage: Outage): string {
 
 async function afterFailure(
   ended: Ended,
-  { failure = "", checks = [], isEmpty, lack }: Partial<Verdict>,
+  { failure = "", checks = [], isEmpty, lack }: Partial<WorkVerdict>,
 ): Promise<Turn> {
   const { session, item, job } = ended;
   const { agents, attempts } = session.run.settings;
@@ -118,6 +118,7 @@ async function afterConflict(ended: Ended, reason: string, account?: string): Pr
   if (!item.hasConflicted) return { ...(await again(ended, reason, account)), hasConflicted: true };
   return {
     ...held(job, `${reason} That was its second try.`),
+    isUnfit: true,
     command: retryCommand(session.task, session.run.settings, item.number),
   };
 }
@@ -132,12 +133,13 @@ async function again({ session, item, job }: Ended, reason: string, account = re
 function held({ id }: Job, reason: string, flags = ""): Turn {
   return {
     state: "held",
+    isUnfit: false,
     reason: `${reason} See \`agent-handoff job diff ${id}\`.`,
     command: `agent-handoff job apply ${id}${flags}`,
   };
 }
 
-function heldForWaiver(job: Job, { objections = [] }: Pick<Verdict, "objections">): Turn {
+function heldForWaiver(job: Job, { objections = [] }: Pick<WorkVerdict, "objections">): Turn {
   return held(job, `It needs a waiver. ${objections.map(({ message }) => message).join(" ")}`, " --why TEXT");
 }
 

@@ -7,7 +7,7 @@ import { selectTask } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { withoutSenderAccess } from "../jobs/agent-environment.ts";
-import { CHECK_TIMEOUT_SECONDS, type Verdict } from "../jobs/checks.ts";
+import { CHECK_TIMEOUT_SECONDS, type WorkVerdict } from "../jobs/checks.ts";
 import type { Job } from "../jobs/job.ts";
 import { type Landing, land } from "../jobs/land.ts";
 import { type CheckRequest, editsOldTests, runCheck } from "../jobs/run-check.ts";
@@ -79,7 +79,7 @@ async function harmToOthers(
   stage: Stage,
   base: Base | undefined,
   job: Job,
-): Promise<Verdict | undefined> {
+): Promise<WorkVerdict | undefined> {
   const requestOf = ({ command, cwd }: Omit<EarlierCheck, "item">, on = stage): CheckRequest => ({
     command,
     cwd: moved(cwd, { root: stage.worktree, worktree: on.worktree }),

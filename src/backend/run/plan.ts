@@ -1,6 +1,7 @@
 // Which items a run takes, in what order, and what it keeps from the run before it.
 import type { Assessment } from "../../kit/check/assess.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { dropTest } from "../../kit/state/drops.ts";
 import { projectAt, type Task } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
 import type { State } from "../../kit/state/load.ts";
@@ -64,15 +65,17 @@ function planItem(state: State, item: Item, isDone: (item: Item) => boolean): Ru
   try {
     // Its job finds it again by its words.
     findItem(state, claim);
-    const wasDropped = (words: string): boolean => state.decisions.some(({ dropped }) => dropped?.startsWith(words));
-    const others = predecessorsOf(item).filter(
-      (words) => !wasDropped(words) || state.items.some((other) => other.claim === words),
-    );
+    const others = predecessorsOf(item).filter((words) => isInTask(state, words) || !dropTest(state.decisions)(words));
     const open = others.map((words) => findItem(state, words)).filter((other) => !isDone(other));
     return { ...planned, after: open.map((other) => other.claim) };
   } catch (error) {
     return skip(oneLine(messageOf(error), 200));
   }
+}
+
+/** An item may be named by its number, or by a few of its words. */
+function isInTask({ items }: State, words: string): boolean {
+  return /^\d+$/.test(words) || items.some(({ claim }) => claim.toLowerCase().includes(words.toLowerCase()));
 }
 
 function skipIfUnreachable(state: State, item: RunItem, planned: RunItem[]): void {

@@ -47,6 +47,8 @@ const itemView = z.object({
   reason: text,
   /** What a person would run next. */
   command: text,
+  /** It is held since its change no longer fits, so it can only be tried again. */
+  isUnfit: z.boolean().optional(),
   /** Files outside their worktrees that its agents wrote. */
   strayEdits: z.array(z.string()).optional(),
   /** What the user has to run, since its change altered the dependencies. */
@@ -148,7 +150,14 @@ export async function selectRuns(sql: Sql, limit: number, place?: string): Promi
     `SELECT record FROM runs ${place ? "WHERE place = $2" : ""} ORDER BY seq DESC LIMIT $1`,
     place ? [limit, place] : [limit],
   );
-  return rows.map(({ record }) => JSON.parse(record));
+  return rows.map(({ record }) => readRun(record));
+}
+
+function readRun(record: string): Run {
+  const run: Run = JSON.parse(record);
+  // Release 0.2.0 told this only by the command that it offered.
+  for (const item of run.items) if (item.state === "held") item.isUnfit ??= !item.command?.includes(`${item.jobId}`);
+  return run;
 }
 
 export async function saveRun(transaction: Transaction, run: Run, item?: RunItem): Promise<void> {

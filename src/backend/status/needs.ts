@@ -71,14 +71,13 @@ export function needsOfQuestion({
 /** An item that asks is there already, as its question. `view` is `run` as things stand now. */
 export function needsOfRun(task: Task, run: Run, view: RunView): Wait[] {
   const later = view.status === "running" ? " A new try has to wait for the end of this run." : "";
-  const needs = view.items.flatMap(({ number, claim, state, reason, command, jobId }): Wait[] => {
+  const needs = view.items.flatMap(({ number, claim, state, reason, command, jobId, isUnfit }): Wait[] => {
     const about = { ...aboutItem(number, claim), detail: `${reason}${state === "skipped" ? "" : later}` };
     if (state === "failed") return [{ ...about, state: "failed", command: command ?? "check-state" }];
     if (state === "skipped" && command) return [{ ...about, state: "was skipped", command }];
     if (state !== "held") return [];
     const retry = retryCommand(task, run.settings, number);
-    // A change that no longer fits cannot be accepted.
-    const choices = command?.includes(`${jobId}`) ? { command, retry } : { command: retry };
+    const choices = command && !isUnfit ? { command, retry } : { command: retry };
     return [{ ...about, state: "is held", jobId, ...choices }];
   });
   const about = { kind: "run", id: view.runId, title: `Run ${view.runId}` } as const;

@@ -7,7 +7,7 @@ import * as z from "zod";
 import { readConfigSection } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { relativePath } from "../../system/files.ts";
-import { git, tryGit } from "../../system/git.ts";
+import { git, hasObject } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { listSome } from "../../system/text.ts";
 import type { Place } from "../store/location.ts";
@@ -83,7 +83,7 @@ export async function furnish(cwd: string, worktree: string, isCommitted = false
     const [theirs, ours] = [join(root, path), join(worktree, path)];
     // One that the user has not checked out stays empty here too.
     if (findRepository(theirs)?.root !== theirs) continue;
-    if (isCommitted && (await tryGit(theirs, ["cat-file", "-e", commit])) === undefined) continue;
+    if (isCommitted && !(await hasObject(theirs, commit))) continue;
     await createWorktree(theirs, ours, isCommitted ? committed(commit) : await uncommittedWork(theirs));
     await furnish(theirs, ours, isCommitted);
   }

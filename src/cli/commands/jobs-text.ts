@@ -1,4 +1,4 @@
-import type { CheckResult, JobObjection } from "../../backend/jobs/job.ts";
+import type { CriterionResult, JobObjection } from "../../backend/jobs/job.ts";
 import type { ResultView, StatusView } from "../../backend/jobs/views.ts";
 import { columns } from "../../system/columns.ts";
 import { firstFew, listSome, oneLine } from "../../system/text.ts";
@@ -43,7 +43,7 @@ function nextStepOf({ jobId, status, needsApply }: ResultView): string | undefin
   return `Its unfinished work is not in your files. To read it: agent-handoff job diff ${jobId}`;
 }
 
-export function checksText(checks: CheckResult[], objections: JobObjection[] = []): string {
+export function checksText(checks: CriterionResult[], objections: JobObjection[] = []): string {
   return lines(
     ...checks.map(({ passed, required, command, output, grade, flips = [] }) =>
       lines(

@@ -3,7 +3,8 @@ import { createBackend } from "../../backend/assembly.ts";
 import { type Overview, projectStatus } from "../../backend/status/overview.ts";
 import type { Place } from "../../backend/store/location.ts";
 import { escapeCode } from "../../kit/markdown/escape.ts";
-import { asText } from "../../kit/report/markdown.ts";
+import { type Additions, asText, formatReview } from "../../kit/report/markdown.ts";
+import type { Review } from "../../kit/report/review.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { CommandOutput } from "../frame/command.ts";
 import { lines } from "./layout.ts";
@@ -19,7 +20,7 @@ export async function addRuns(report: CommandOutput, names: string[], { cwd, env
     return {
       ...report,
       json: { ...Object(report.json), ...added },
-      text: insert(report.text, added, names.length > 1),
+      text: formatReview(report.json as Review, sectionsFor(added, names.length > 1)),
     };
   } catch (error) {
     const remark = `The runs are left out, since the store could not be read. ${messageOf(error)}`;
@@ -29,11 +30,7 @@ export async function addRuns(report: CommandOutput, names: string[], { cwd, env
   }
 }
 
-function insert(
-  markdown: string,
-  { needsPerson, morning }: Pick<Overview, "needsPerson" | "morning">,
-  isNamed: boolean,
-): string {
+function sectionsFor({ needsPerson, morning }: Pick<Overview, "needsPerson" | "morning">, isNamed: boolean): Additions {
   const where = (task = ""): string => (isNamed ? `${escapeCode(task)} ` : "");
   const needs = needsPerson.map(({ task, summary, command, retry }) =>
     lines(
@@ -46,6 +43,5 @@ function insert(
     ({ task, title, lines: all }) =>
       `### ${where(task)}${title}\n\n${lines(...all.map((line) => `- ${asText(line)}`))}`,
   );
-  const [head, ...rest] = markdown.split(/\n\n(?=### )/);
-  return [head, needs[0] && `### Needs you\n\n${lines(...needs)}`, ...rest, ...sections].filter(Boolean).join("\n\n");
+  return { first: needs[0] && `### Needs you\n\n${lines(...needs)}`, last: sections };
 }

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { stateFilesIn } from "../../kit/state/state-files.ts";
 import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
-import { tryGit, uncommittedPaths } from "../../system/git.ts";
+import { listPaths, uncommittedPaths } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import type { Activity } from "./activity.ts";
@@ -21,7 +21,7 @@ export async function uncommittedFiles(root: string, known?: string[]): Promise<
   if (!repository) return [];
   const isState = stateFilesIn(repository.root);
   return (known ?? (await uncommittedPaths(root, ".").catch(() => [])))
-    .filter((path) => path && !NOT_WORK.test(path) && !isState(path) && !isTouchedByInit(path))
+    .filter((path) => !NOT_WORK.test(path) && !isState(path) && !isTouchedByInit(path))
     .map((path) => relativePath(root, join(repository.root, path)))
     .filter((path) => !path.startsWith("../"));
 }
@@ -32,8 +32,8 @@ export async function filesInGit(activity: Activity, known?: string[]): Promise<
   if (acted.step === 0 && !hasGap) return [];
   const since = `--since=@${Math.floor(started.at / 1000)}`;
   const onlyNames = ["--no-merges", "--name-only", "--format=", "-z"];
-  const log = committed.step > 0 && (await tryGit(root, ["log", since, ...onlyNames, "."]));
-  return [...(await uncommittedFiles(root, known)), ...(log ? await uncommittedFiles(root, log.split("\0")) : [])];
+  const log = committed.step > 0 && (await listPaths(root, ["log", since, ...onlyNames, "."]));
+  return [...(await uncommittedFiles(root, known)), ...(log ? await uncommittedFiles(root, log) : [])];
 }
 
 /** The files that it changed after `from`, newest first: by an edit, or as the times of those `inGit` show, by a command. */

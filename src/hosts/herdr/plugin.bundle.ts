@@ -9,7 +9,7 @@ import { askHerdr, herdr } from "../panes/herdr-client.ts";
 import { type Layout, readPane } from "../panes/herdr-panes.ts";
 import { chooseAmong, type SessionChoice } from "../transcripts/choose-session.ts";
 import { sessionsNamed, sessionsOfFolder } from "../transcripts/find-sessions.ts";
-import { CANCELLED, step } from "../transcripts/step.ts";
+import { isCancelled, step } from "../transcripts/step.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { prepareHandover } from "../transfer/handover.ts";
@@ -40,7 +40,7 @@ export async function main([stage]: string[], env: NodeJS.ProcessEnv = process.e
     return 0;
   } catch (thrown) {
     const error = toKitError(thrown);
-    if (error.message === CANCELLED) return 0;
+    if (isCancelled(error)) return 0;
     const message = printable(error.message);
     process.stderr.write(`${message}\n`);
     if (env.HERDR_PLUGIN_ID) await askHerdr(["notification", "show", "Handoff failed", "--body", message], env);

@@ -3,7 +3,6 @@
 
 import { findProject, type Project } from "../../kit/state/find.ts";
 import { messageOf } from "../../system/errors.ts";
-import { speaksOfLimit } from "../launch/outage.ts";
 import { findHost, type HookEvent, type Host } from "../table.ts";
 import { hasClaimWords } from "./claim-words.ts";
 import { formatReply, type HookContext, parseInput, type Reply } from "./protocol.ts";
@@ -97,7 +96,7 @@ async function onFailure(context: HookContext): Promise<Reply | undefined> {
   const { host, input, cwd, env, memory } = context;
   if (!input.error || env.AGENT_HANDOFF_JOB_ID || Date.now() - (memory.failedAt ?? 0) < RETRIES_MS) return undefined;
   const { saveSession, wayToGoOn } = await import("./save-session.bundle.ts");
-  const notice = speaksOfLimit(input.error) ? wayToGoOn(context) : undefined;
+  const notice = wayToGoOn(context);
   // Claude Code and Codex print no reply to a failure, but they do print one to a prompt.
   remember(input.session, env, { failedAt: Date.now(), notice: host.hooks.form === "grouped" ? notice : undefined });
   return saveSession(context, findProject(cwd), "end").then(

@@ -6,6 +6,7 @@ import { findProgram } from "../../system/find-program.ts";
 import { clipBytes, oneLine, shellQuote } from "../../system/text.ts";
 import { uncommittedFiles } from "../activity/changed-files.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
+import { outageKindOf } from "../launch/outage.ts";
 import { cleanerFor } from "../transcripts/open-transcript.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import { readAccount } from "../unsaved/account.ts";
@@ -54,11 +55,12 @@ async function noteWithoutTranscript(context: HookContext, search: Search): Prom
   return { ...identity, ...nothing, ending: { kind: "replied", text: "" }, ...earlier, files, endedAt: Date.now() };
 }
 
-/** For the person, after a limit. */
+/** For the person, after an error that another agent may not meet. A dead login is quicker to mend where it is. */
 export function wayToGoOn({ host, input, env }: HookContext): string | undefined {
+  const outage = outageKindOf(input.error ?? "");
   const other = AGENT_KINDS.find(({ id, programs }) => id !== host.id && findProgram(programs, env));
-  if (!other || !input.session) return undefined;
+  if (!outage || outage === "login" || !other || !input.session) return undefined;
   const program = findProgram(["agent-handoff"], env) ? "agent-handoff" : cliCommand();
   const command = `${program} transfer --from ${host.id} --session ${shellQuote(oneLine(input.session, 80))} --to ${other.id}`;
-  return `${host.name} hit a limit. To go on in ${other.name}, run: ${command}`;
+  return `${host.name} ${outage === "unavailable" ? "cannot reach its model" : "hit a limit"}. To go on in ${other.name}, run: ${command}`;
 }

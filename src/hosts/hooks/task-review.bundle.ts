@@ -4,7 +4,7 @@ import { reportFinding } from "../../kit/check/report.ts";
 import { findDate } from "../../kit/state/dates.ts";
 import type { Project, Task } from "../../kit/state/find.ts";
 import { loadState } from "../../kit/state/load.ts";
-import { defaultTask, taskLabel } from "../../kit/state/select.ts";
+import { obviousTask } from "../../kit/state/select.ts";
 import { isProse } from "../../proof/tree/file-kinds.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { firstFew, oneLine } from "../../system/text.ts";
@@ -31,7 +31,7 @@ export async function reviewTasks(
   const isNew = isOwn && errors.some(({ key }) => !memory.reported?.includes(key));
   const reported = errors.flatMap(({ key }) => (isNew || memory.reported?.includes(key) ? key : []));
 
-  const task = project.tasks.find((each) => taskLabel(each) === env.AGENT_HANDOFF_TASK) ?? defaultTask(project, cwd);
+  const task = obviousTask(project, cwd, env);
   const hasEdited = activity.files.values.some(({ path }) => !isProse(path));
   const isAboutItems = claim === "everything" || (claim && (hasEdited || activity.recorded.step > 0));
   const assessment =

@@ -1,3 +1,5 @@
+import { commandsOf } from "../../system/shell-words.ts";
+
 /** The one command that every agent may run. No other subcommand is approved, since `verify` runs anything. */
 export const ASK_COMMAND = "agent-handoff ask";
 
@@ -22,6 +24,6 @@ export function allowedPattern({ commands, ...launch }: { commands: readonly str
 
 /** Hosts that take a command line apart ask about each part. */
 export function withParts(commands: readonly string[]): string[] {
-  const parts = commands.flatMap((command) => command.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|>&|[^&|;\n])+/g) ?? []);
+  const parts = commands.flatMap((command) => commandsOf(command).map(({ text }) => text));
   return [...new Set([...commands, ...parts].map((command) => command.trim()).filter(Boolean))];
 }

@@ -4,7 +4,7 @@ import type { RunState } from "./run-state.ts";
 import type { Outage } from "./types.ts";
 
 // For hosts whose error has no status field. Only the host's own account is read, never what the model or a tool said.
-const STATUS = /(?:^|\b(?:status|HTTP|API Error|code)\W{1,3})([45]\d\d)\b/i;
+const STATUS = /(?:^|(?:\bstatus|\bHTTP|error|\bcode)\W{1,3})([45]\d\d)\b/i;
 const LIMIT =
   /rate.?limit|usage.?limit|limit (?:reached|exceeded)|(?:hit|reached) your .{0,20}limit|too many requests|quota|resource.exhausted|out of credits/i;
 /** Not "check your plan and billing details" alone: Gemini says that of a limit that passes in a minute. */
@@ -23,7 +23,7 @@ export function outageOf({ error = "", apiFault, resetsAt }: RunState, now = new
 }
 
 /** From a host's own account of an error, and the status or the word that it gave with it. */
-function outageKindOf(
+export function outageKindOf(
   error: string,
   fault: RunState["apiFault"] = Number(STATUS.exec(error)?.[1] ?? 0),
 ): Outage["kind"] | undefined {
@@ -35,11 +35,6 @@ function outageKindOf(
   // A bad request stays bad, whatever its message mentions.
   if (fault > 0) return undefined;
   return LIMIT.test(error) ? "limit" : DOWN.test(error) ? "unavailable" : undefined;
-}
-
-/** For a hook, which has only the error's words, and whose person may rather go on with another agent. */
-export function speaksOfLimit(error: string): boolean {
-  return [LIMIT, BILLING, /\b(?:402|429|529)\b|overloaded/i].some((wording) => wording.test(error));
 }
 
 /** Waiting does not mend these. */

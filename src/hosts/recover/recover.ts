@@ -3,7 +3,7 @@ import { editTask } from "../../kit/edit/draft.ts";
 import { initTask } from "../../kit/edit/init.ts";
 import { findProject, TASKS_FOLDER, type Task } from "../../kit/state/find.ts";
 import { loadState, type State } from "../../kit/state/load.ts";
-import { selectTask } from "../../kit/state/select.ts";
+import { folderNameFor, selectTask } from "../../kit/state/select.ts";
 import { hasCode, KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
 import type { Activity } from "../activity/activity.ts";
@@ -45,7 +45,7 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
   const existing = existingTask(request, name);
   const state = existing && loadState(existing);
   const root = existing?.root ?? findProject(cwd).root;
-  const folder = existing?.folder ?? (name ? join(root, TASKS_FOLDER, name) : root);
+  const folder = existing?.folder ?? (name ? join(root, TASKS_FOLDER, folderNameFor(name)) : root);
 
   const activity = await step("read the whole session", async () => {
     const read = await readActivity(source, { ...request, cwd: root });

@@ -1,9 +1,8 @@
 // Loaded only when there is a person to ask.
 import { confirm, isCancel, select } from "@clack/prompts";
-import { KitError } from "../../system/errors.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
 import type { Candidate } from "../transcripts/choose-session.ts";
-import { CANCELLED } from "../transcripts/step.ts";
+import { cancelled } from "../transcripts/step.ts";
 import type { Session } from "../transcripts/types.ts";
 import type { Target } from "./targets.ts";
 
@@ -35,8 +34,4 @@ export async function showPaste(line: string): Promise<void> {
 function answerOf<Answer>(answer: Answer): Exclude<Answer, symbol> {
   if (isCancel(answer)) throw cancelled();
   return answer as Exclude<Answer, symbol>;
-}
-
-function cancelled(): KitError {
-  return new KitError("refused", CANCELLED);
 }

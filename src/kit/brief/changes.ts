@@ -1,8 +1,8 @@
+import { isKitData } from "../../proof/tree/file-kinds.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tipOf, tryGit } from "../../system/git.ts";
 import { readFingerprint } from "../evidence/fingerprint.ts";
 import { findDate, timestamp } from "../state/dates.ts";
-import { FILE_NAMES } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 
 export interface Changes {
@@ -13,9 +13,6 @@ export interface Changes {
 }
 
 const MOST_COMMITS = 20;
-const WITHOUT_STATE_FILES = [...Object.values(FILE_NAMES), ".handoff/**"].map(
-  (name) => `:(exclude,glob,icase)**/${name}`,
-);
 
 /** What happened in git since the last checkpoint. Undefined if there is nothing to compare with. */
 export async function changesSinceCheckpoint(
@@ -28,7 +25,7 @@ export async function changesSinceCheckpoint(
   if (!mark && moment === undefined) return undefined;
 
   const log = (range: string): Promise<string | undefined> =>
-    tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--", ...WITHOUT_STATE_FILES]);
+    tryGit(tree.root, ["log", `-${MOST_COMMITS}`, "--format=%s", range, "--", ...withoutState(tree)]);
   // With no commit since, git has already been asked all there is to know.
   const from = mark?.commit && (await tipOf(tree.root))?.startsWith(mark.commit) ? "HEAD" : mark?.commit;
   const [sinceCommit, differing] = from
@@ -46,4 +43,9 @@ export async function changesSinceCheckpoint(
   );
   const commits = subjects ? subjects.split("\n") : [];
   return { commits, files: files.length === 0 && (mark || commits.length > 0) ? undefined : files.sort() };
+}
+
+function withoutState(tree: WorkingTree): string[] {
+  const files = tree.paths().filter((path) => tree.isState(path) && !isKitData(path));
+  return [":(exclude,glob)**/.handoff/**", ...files.map((path) => `:(exclude,literal)${path}`)];
 }

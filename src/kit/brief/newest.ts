@@ -3,8 +3,10 @@ import { findDate } from "../state/dates.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { State } from "../state/load.ts";
 
+type Dated = Decision & { date: number | undefined };
+
 /** The live decisions. With no ids, no dates and no word on it, their order is unknown. */
-export function newestDecisions({ decisions, documents }: State): { decisions: Decision[]; isOrdered: boolean } {
+export function newestDecisions({ decisions, documents }: State): { decisions: Dated[]; isOrdered: boolean } {
   const text = documents.decisions?.text ?? "";
   const dated = decisions.map((decision) => ({ decision, date: dateOf(text.slice(decision.start, decision.end)) }));
   const [numbered, plain] = [dated.filter(({ decision }) => decision.id), dated.filter(({ decision }) => !decision.id)];
@@ -17,7 +19,7 @@ export function newestDecisions({ decisions, documents }: State): { decisions: D
   let last = 0;
   const ordered = [...plain, ...numbered].map(({ decision, date }) => {
     last = date ?? last;
-    return { decision, day: Math.floor(last / 86_400_000) };
+    return { decision: { ...decision, date }, day: Math.floor(last / 86_400_000) };
   });
   if (plain.length > 0) ordered.sort((a, b) => a.day - b.day);
   return {

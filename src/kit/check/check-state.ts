@@ -9,7 +9,7 @@ import { readCodeAt } from "../evidence/code.ts";
 import type { Document } from "../markdown/document.ts";
 import { FILE_KINDS, findProject, type Project, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents } from "../state/load.ts";
-import { folderNameFor, namedTask, noTaskError, taskLabel } from "../state/select.ts";
+import { isNamed, namedTask, noTaskError } from "../state/select.ts";
 import { type Assessment, type AssessOptions, assessTask } from "./assess.ts";
 import { findDeletedTasks } from "./deleted-tasks.ts";
 import { applySettings, type Finding, runProjectRules } from "./findings.ts";
@@ -171,10 +171,6 @@ function findTargets({ path, task, allowMissing }: CheckRequest): {
     throw new KitError("not_found", `${noTaskError(project).message} ${advice}`);
   };
   return { outer, start, tree, findInner };
-}
-
-function isNamed(task: Task, name: string): boolean {
-  return folderNameFor(taskLabel(task)) === folderNameFor(name);
 }
 
 /** Undefined outside git. */

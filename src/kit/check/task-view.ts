@@ -5,7 +5,6 @@ import type { Standing } from "../evidence/belief.ts";
 import { GRADES, type GradeJson, gradeJson } from "../evidence/grade.ts";
 import type { Item, Marker } from "../state/model.ts";
 import { currentNextStep } from "../state/next-step.ts";
-import { notesOf } from "../state/notes.ts";
 import { taskLabel } from "../state/select.ts";
 import type { Assessment } from "./assess.ts";
 import type { Finding } from "./findings.ts";
@@ -127,9 +126,7 @@ export function viewTask(assessment: Assessment): TaskView {
   return {
     ...summariseTask(assessment),
     items: state.items.map(viewItem),
-    blockers: [...state.blockers, ...notesOf(state.documents.handoff, "blockers")].map(({ text }) =>
-      redactSecrets(text),
-    ),
+    blockers: state.blockers.map(({ text }) => redactSecrets(text)),
     problems: problemsOf(),
   };
 }

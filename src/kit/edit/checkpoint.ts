@@ -10,6 +10,8 @@ import { writeFingerprint } from "../evidence/fingerprint.ts";
 import { shortHead } from "../evidence/task-changes.ts";
 import { findDate, localDate, mentionsDate, timestamp } from "../state/dates.ts";
 import { FILE_KINDS } from "../state/find.ts";
+import { NOTE_FILES } from "../state/load.ts";
+import { saysNothing } from "../state/notes.ts";
 import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
 import { type Draft, requireText } from "./draft.ts";
 import { removeEntry } from "./remove-entry.ts";
@@ -103,9 +105,11 @@ function filledIn(text: string, name: string): string {
   throw new KitError("invalid_input", `${name} "${oneLine(text, 40)}" is only a placeholder. Say it in words.`);
 }
 
-/** `--blocker none` means that there is none. */
+/** `--blocker none` means that there is none. Words that follow it are kept. */
 function entries(list: string[] | undefined, name: string): string[] {
-  return (list ?? []).filter((text) => !/^none\.?$/i.test(requireText(text, name)));
+  const isNone = (source: string): boolean =>
+    /^[\p{L} /]+[.。]?$/u.test(source) && !isPlaceholder(source) && saysNothing({ source });
+  return (list ?? []).filter((text) => !isNone(requireText(text, name)));
 }
 
 /** Where the step was only repeated in TASK_STATE.md, the copy is kept in step. */
@@ -126,15 +130,18 @@ function dateBlockers(draft: Draft): void {
   const { blockers, lastUpdated = "" } = draft.state;
   const since = findDate(lastUpdated);
   if (since === undefined || localDate(since) === localDate()) return;
-  const { text } = draft.document("state");
-  const splices = blockers
-    .filter((blocker) => findDate(blocker.text) === undefined && !mentionsDate(blocker.text))
-    .map(({ start }) => {
-      const line = text.slice(start, lineEnd(text, start));
-      const end = start + line.replace(line[0] === "|" ? /\s*\|\s*$/ : /\s+$/, "").length;
-      return { start: end, end, text: ` (since ${localDate(since)})` };
-    });
-  draft.splice("state", ...splices);
+  const undated = blockers.filter(({ text }) => findDate(text) === undefined && !mentionsDate(text));
+  for (const kind of NOTE_FILES) {
+    const { text } = draft.document(kind);
+    const splices = undated
+      .filter(({ file }) => file === kind)
+      .map(({ start }) => {
+        const line = text.slice(start, lineEnd(text, start));
+        const end = start + line.replace(line[0] === "|" ? /\s*\|\s*$/ : /\s+$/, "").length;
+        return { start: end, end, text: ` (since ${localDate(since)})` };
+      });
+    draft.splice(kind, ...splices);
+  }
 }
 
 const MOST_MARKED_FILES = 40;

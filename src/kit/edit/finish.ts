@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { isInside, listFolder, makeFolder, relativePath, writeFilesAtomic } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { listPaths } from "../../system/git.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { encodeText } from "../../system/text-file.ts";
 import { type Assessment, assessState, itemsFailing } from "../check/assess.ts";
@@ -124,8 +124,8 @@ async function vacate(task: Task, own: FileKind[], archived: State): Promise<Fin
 async function unstaged({ root, files }: Task, own: FileKind[], archive: string): Promise<string[]> {
   const list = async (which: string, paths: string[]): Promise<string[]> => {
     const listing = ["--literal-pathspecs", "ls-files", "-z", "--exclude-standard"];
-    const names = await tryGit(root, [...listing, which, "--", ...paths]);
-    return (names?.split("\0") ?? []).filter(Boolean).map((name) => join(root, name));
+    const names = await listPaths(root, [...listing, which, "--", ...paths]);
+    return (names ?? []).map((name) => join(root, name));
   };
   const ours = [archive, ".handoff/.gitattributes", ".handoff/covers", ".gitattributes", "AGENTS.md"];
   const [added, gone] = await Promise.all([

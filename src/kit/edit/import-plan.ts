@@ -59,7 +59,7 @@ function looseKeyOf(text: string): string {
 
 /** Each plan item that is not new, with the task's item for it unless that was dropped. */
 function matchKnown({ items, decisions }: State, planned: PlanItem[]): Map<PlanItem, Item | undefined> {
-  const dropped = decisions.flatMap((decision) => decision.dropped ?? []);
+  const dropped = decisions.flatMap((decision) => (decision.isLive && decision.dropped) || []);
   const free = new Set([
     ...items.map((item) => ({ item, texts: [item.claim] })),
     // The decision has the item's notes after its text.

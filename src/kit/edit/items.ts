@@ -21,20 +21,22 @@ import { addBelow, changeItem, commandStep, itemMarkdown, manualStep, removeLine
 import { addBullet, insertAfter, nextListMarker, prose } from "./write-sections.ts";
 
 /** How an item is to be verified: by a shell command, or by a step in words. */
-export interface Verification {
+export interface VerifyStep {
   verify?: string | undefined;
   step?: string | undefined;
   /** Where `verify` runs, from the project's root. */
   folder?: string | undefined;
 }
 
-export interface NewItem extends Verification {
+export interface NewItem extends VerifyStep {
   text: string;
   marker?: "pending" | "completed" | "assumption" | undefined;
   /** What its evidence is to cover, from the repository's root. */
   covers?: string[] | undefined;
   /** The items that it waits for, by number or words. */
   after?: string[] | undefined;
+  /** More lines to go below it. */
+  notes?: string[] | undefined;
 }
 
 export function addItem(task: Task, item: NewItem): Promise<Item> {
@@ -44,13 +46,14 @@ export function addItem(task: Task, item: NewItem): Promise<Item> {
 /** At the end of Progress, or where there is none, after the last item. */
 export function appendItem(
   draft: Draft,
-  { text, marker = "pending", covers = [], after = [], ...verification }: NewItem,
+  { text, marker = "pending", covers = [], after = [], notes: others = [], ...verification }: NewItem,
 ): Item {
   const step = stepMarkdown(verification);
   if (draft.state.nextStep === FIRST_STEP) setNextStep(draft, FIRST_STEP_OF_PLAN);
   const notes = [
-    ...new Set(after.map((reference) => prose(afterNote(findItem(draft.state, reference))))),
+    ...new Set(after.map((reference) => prose(afterNote(findItem(draft.state, reference).claim)))),
     ...covers.map((glob) => `${COVERS_LABEL}${escapeCode(glob)}`),
+    ...others.map((note) => prose(note)),
   ];
   const line = itemMarkdown(marker, requireText(text, "The item"), step);
   const document = draft.document("state");
@@ -74,13 +77,13 @@ export function appendItem(
   return draft.state.items[added.number - 1] as Item;
 }
 
-function stepMarkdown({ verify, step, folder }: Verification, ranIn?: string): string | undefined {
+function stepMarkdown({ verify, step, folder }: VerifyStep, ranIn?: string): string | undefined {
   if (verify !== undefined && step !== undefined) throw new KitError("usage", "Give --verify or --step, not both.");
   if (verify !== undefined) return commandStep(requireText(verify, "--verify"), folder, ranIn);
   return step === undefined ? undefined : manualStep(requireText(step, "--step"));
 }
 
-export interface DoneRequest extends Verification {
+export interface DoneRequest extends VerifyStep {
   why?: string | undefined;
   /** Added below the item, such as the reason why it is not verified. */
   note?: string | undefined;

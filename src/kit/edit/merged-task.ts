@@ -7,7 +7,7 @@ import type { State } from "../state/load.ts";
 export async function isMerged({ task, documents }: State): Promise<boolean> {
   const repository = findRepository(task.root);
   if (!repository) return false;
-  const commit = (await forkPoint(repository)) ?? "HEAD";
+  const commit = (await forkPoint(repository, undefined, { isOfStack: true })) ?? "HEAD";
   const lines = (text: string | undefined): string | undefined => text?.replaceAll("\r\n", "\n");
   for (const { path, text } of Object.values(documents)) {
     if (lines(await textAt(commit, path)) !== lines(text)) return false;

@@ -1,7 +1,7 @@
 // A project may have a HANDOFF.md or a DECISIONS.md of its own. `init` goes around it, and `finish` leaves it.
 import { basename, dirname, join } from "node:path";
 import { relativePath } from "../../system/files.ts";
-import { tryGit } from "../../system/git.ts";
+import { hasObject, tryGit } from "../../system/git.ts";
 import { FILE_KINDS, FILE_NAMES, type FileKind, namesakesIn, SPARE_PLACE, type Task, taskIn } from "../state/find.ts";
 import { readHeader } from "../state/header.ts";
 import type { State } from "../state/load.ts";
@@ -50,8 +50,7 @@ export async function filesOwnedBy({ task, header, documents }: State): Promise<
 
 async function isOlderThanTask({ folder, files }: Task, path: string): Promise<boolean> {
   const added = await tryGit(folder, ["log", "-1", "--diff-filter=A", "--format=%H", "--", basename(files.state)]);
-  const isTracked =
-    Boolean(added) && (await tryGit(folder, ["cat-file", "-e", `HEAD:./${basename(files.state)}`])) !== undefined;
+  const isTracked = Boolean(added) && (await hasObject(folder, `HEAD:./${basename(files.state)}`));
   const before = isTracked ? `${added}^` : "HEAD";
-  return (await tryGit(folder, ["cat-file", "-e", `${before}:./${relativePath(folder, path)}`])) !== undefined;
+  return hasObject(folder, `${before}:./${relativePath(folder, path)}`);
 }

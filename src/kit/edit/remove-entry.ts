@@ -1,6 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import { extraNotes } from "../state/extras.ts";
+import { NOTE_FILES } from "../state/load.ts";
 import { notesOf } from "../state/notes.ts";
 import { type Draft, requireText } from "./draft.ts";
 import { removeLines } from "./write-items.ts";
@@ -13,7 +14,7 @@ const LISTS = {
 /** Takes out the one entry that holds `piece`. */
 export function removeEntry(draft: Draft, option: keyof typeof LISTS, piece: string): void {
   const { kinds, noun, heading } = LISTS[option];
-  const entries = (["state", "handoff"] as const).flatMap((file) =>
+  const entries = NOTE_FILES.flatMap((file) =>
     kinds.flatMap((kind) => {
       const notes = kind === "notes" ? extraNotes(draft.document(file), kind) : notesOf(draft.document(file), kind);
       return notes.map((note) => ({ ...note, file, isOnly: notes.length === 1 }));

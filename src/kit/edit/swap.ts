@@ -1,4 +1,5 @@
 // No tool can tell whether a command really tests a claim, so trading the agreed check for another leaves a trace.
+import { exclusionsIn } from "../../proof/runners/test-command.ts";
 import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { canFail, isSameCommand } from "../../system/shell-words.ts";
@@ -46,9 +47,16 @@ export function checksSetAside(state: State, item: Item, command: string): strin
       dropped === undefined ? swapped === item.claim : isReworded(dropped, item.claim),
     )
     .map(({ setAside }) => setAside);
-  return [agreementOn(state, item).command, ...recorded].flatMap((other) =>
+  return [agreementOn(state, item).command, ...recorded, evadedDefault(state, command)].flatMap((other) =>
     other && canFail(other) && !isSameCommand(other, command) ? other : [],
   );
+}
+
+/** The task's default check, if `command` shuts out tests that it runs, or if it failed for an item that is gone. */
+function evadedDefault({ defaultCheck, evidence, items }: State, command: string): string | undefined {
+  const [last] = defaultCheck ? evidence.runsLike({ command: defaultCheck, folder: "." }) : [];
+  const isOrphaned = last && isRedRun(last) && last.claims[0] && !items.some((item) => wasMadeFor(last, item));
+  return isOrphaned || exclusionsIn(command) > exclusionsIn(defaultCheck ?? "") ? defaultCheck : undefined;
 }
 
 export function requireReasonToSwap(

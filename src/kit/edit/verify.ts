@@ -65,7 +65,7 @@ export interface VerifiedRun {
   remarks: string[];
 }
 
-export interface Verification {
+export interface VerifyResult {
   /** False if a check failed, or could not be run. An item that has no check does not make it so. */
   passed: boolean;
   runs: VerifiedRun[];
@@ -74,7 +74,7 @@ export interface Verification {
   assessment: Assessment;
 }
 
-export async function verifyItems(task: Task, given: VerifyRequest): Promise<Verification> {
+export async function verifyItems(task: Task, given: VerifyRequest): Promise<VerifyResult> {
   const request = { ...given, prove: given.prove ?? readSettings(task.root).prove };
   const state = loadState(task);
   assertEditable(state);

@@ -6,6 +6,7 @@ import type { Document } from "../markdown/document.ts";
 import { escapeCode } from "../markdown/escape.ts";
 import { readText, wordingKey } from "../markdown/inline.ts";
 import { type Annotation, type Item, MARKERS } from "../state/model.ts";
+import { afterNote } from "../state/order.ts";
 import type { Splice } from "./draft.ts";
 import { insertAfter, nextListMarker, prose } from "./write-sections.ts";
 
@@ -50,7 +51,8 @@ export function changeItem(document: Document, item: Item, change: ItemChange): 
   const splices: Splice[] = [];
   if (change.marker && change.marker !== item.marker)
     splices.push({ ...item.markerSpan, text: MARKERS[change.marker] });
-  if (change.claim !== undefined) splices.push(...reword(document, item, change.claim));
+  if (change.claim !== undefined)
+    splices.push(...reword(document, item, change.claim), ...rewordAfterNotes(document, item, change.claim));
   let appended = "";
   for (const [kind, label, value] of [
     ["verify", "VERIFY", change.verify],
@@ -82,6 +84,13 @@ function rewrite(old: Annotation, label: string, value: string): Splice {
   const remark = old.kind === "evidence" ? /(?:[.;] |[。；]| [—–] ).*/s.exec(old.source)?.[0] : undefined;
   const kept = remark ?? / ?[—–,;，；|]$/.exec(old.source)?.[0] ?? "";
   return { start: old.start, end: old.end - kept.length, text: `${label}: ${value}` };
+}
+
+/** The items that wait for it name it by its words. */
+function rewordAfterNotes({ text }: Document, item: Item, claim: string): Splice[] {
+  return [...text.matchAll(/(?<=^[ \t]+[-+*] )after: .*/gim)]
+    .filter(([line]) => wordingKey(readText(line)) === wordingKey(afterNote(item.claim)))
+    .map(({ 0: line, index }) => ({ start: index, end: index + line.length, text: prose(afterNote(claim)) }));
 }
 
 /** The claim is all the text around the annotations. The new one goes before them. */

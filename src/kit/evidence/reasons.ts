@@ -56,6 +56,6 @@ function readReasons({ decisions, documents, evidence: log }: State): Reasons {
 }
 
 /** A failure that says something about the code: not a missing program, nor a run that someone stopped. */
-export function isRedRun({ kind, outcome, result }: Evidence): boolean {
-  return kind === "captured" && outcome === "failed" && !/^(?:could not run|interrupted|exit 12[67]\b)/.test(result);
+export function isRedRun({ kind, outcome, mishap }: Evidence): boolean {
+  return kind === "captured" && outcome === "failed" && !mishap;
 }

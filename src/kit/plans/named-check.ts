@@ -5,8 +5,9 @@ import type { Block } from "../markdown/blocks.ts";
 import { readText } from "../markdown/inline.ts";
 import { commandIn, findAnnotations } from "../state/annotations.ts";
 
+/** Beside the test commands, what may build or judge code. */
 const PROGRAM =
-  /^(?:cd \S+ && |unset [\w ]+ && |[A-Z_]+=\S* )*(?:npm|npx|pnpm|yarn|bunx?|deno|node|vitest|jest|mocha|tsc|eslint|pytest|python3?|uv|poetry|tox|ruff|mypy|go|cargo|make|just|mvn|gradle|dotnet|rspec|bundle|rake|mix|swift|flutter|php|phpunit|composer|ctest|bash|sh|openspec|\.{0,2}\/?(?:\.?venv|node_modules|vendor)\/\S+|\.\/\S+)(?: |$)/;
+  /^(?:cd \S+ && |unset [\w ]+ && |[A-Z_]+=\S* )*(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|eslint|python3?|uv|poetry|ruff|mypy|go|cargo|make|just|mvn|gradle|dotnet|bundle|rake|mix|swift|flutter|php|composer|bash|sh|openspec|\.{0,2}\/?(?:\.?venv|node_modules|vendor)\/\S+|\.\/\S+)(?: |$)/;
 const JUDGES =
   /test|spec\b|jest|mocha|phpunit|\btsc\b|lint|check|\bbuild\b|\bvet\b|clippy|validate|verify|\btox\b|mypy/;
 const PREPARES = /\s(?:install|add|i|init|create|dev|start|serve|--watch|--fix)(?:\s|$)/;

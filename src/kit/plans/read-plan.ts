@@ -32,8 +32,8 @@ const STATUS = /^(?:status|状态)\s*[:：]\W*/i;
 
 /** `path` is for messages, and for finding the files beside it. */
 export function readPlan(path: string, text: string): Plan {
-  const { document, frontMatter } = planDocument(path, printable(text.replace(/\r\n?/g, "\n")));
-  const { unclosed } = outlineOf(checkedDocument(document));
+  const { document, frontMatter } = parsePlan(path, text);
+  const { unclosed } = outlineOf(document);
   const hidden = unclosed && /^\s*[-+*] \[.\]|^#{2,} /m.test(document.text.slice(unclosed.start, unclosed.end));
   if (unclosed && hidden) {
     const place = `${path}:${document.positionAt(unclosed.start).line}`;
@@ -51,6 +51,23 @@ export function readPlan(path: string, text: string): Plan {
     );
   }
   return { goal: goalOf(document, frontMatter), items };
+}
+
+/** Only the boxes of a text that need not be a plan, such as an issue, as a flat list of pending items. */
+export function readChecklist(path: string, text: string): PlanItem[] {
+  const boxesIn = ({ children, ...step }: Step): Step[] => [
+    ...(step.box ? [{ ...step, box: "pending" as const, children: [] }] : []),
+    ...children.flatMap(boxesIn),
+  ];
+  const seen = new Set<string>();
+  return stepsOf(parsePlan(path, text).document)
+    .flatMap(boxesIn)
+    .flatMap((step) => toItems(step, undefined, seen));
+}
+
+function parsePlan(path: string, text: string): ReturnType<typeof planDocument> {
+  const { document, frontMatter } = planDocument(path, printable(text.replace(/\r\n?/g, "\n")));
+  return { document: checkedDocument(document), frontMatter };
 }
 
 function toItems(step: Step, parent: Omit<PlanItem, "children"> | undefined, seen: Set<string>): PlanItem[] {

@@ -11,7 +11,13 @@ const MOST_LINES = 100;
 /** Of each kind of point in the code, the rest are folded. */
 const MOST_UNFOLDED = 6;
 
-export function formatReview(review: Review): string {
+/** Whole sections from elsewhere: one that goes before the review's own, and those that follow them. */
+export interface Additions {
+  first?: string | undefined;
+  last?: string[];
+}
+
+export function formatReview(review: Review, { first, last = [] }: Additions = {}): string {
   const { tasks, attention, items, decisions, unreadFiles, untracedChecks } = review;
   if (tasks.length + attention.length === 0 && !review.change) return "This change touches no task.";
   const where = (task: string): string => (tasks.length > 1 && task ? `${code(task)} ` : "");
@@ -34,7 +40,9 @@ export function formatReview(review: Review): string {
   return [
     goals.length === 1 ? `## Goal: ${goals[0]}` : section("Goals", goals),
     summarise(review),
-    describeAttention(attention, where) || allClear,
+    attention.length === 0 && !first && allClear,
+    first,
+    describeAttention(attention, where),
     attention.some(({ kind, text: said }) => kind === "untested" && said.includes(" → ")) &&
       "Each `a → b` is a trial edit that the tests did not notice. Where it matters, add a test that would.",
     describeProof(review.proof),
@@ -42,6 +50,7 @@ export function formatReview(review: Review): string {
     section("Decisions", choices),
     section(`Changed source that no check ${caveat ? "is known to have " : ""}read`, (unreadFiles ?? []).map(code)),
     caveat,
+    ...last,
   ]
     .filter(Boolean)
     .join("\n\n");

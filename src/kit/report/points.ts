@@ -48,8 +48,11 @@ export function codePoints(result: CheckResult, change: ChangeReview | undefined
   const isObjected = ({ key }: Fact, among: Objection[]): boolean =>
     among.some(({ subjects }) => subjects.includes(key));
   const failing = verdict?.objections.filter(({ hasFailed }) => verdict.oldFailures[0] && hasFailed) ?? [];
-  const facts = (change?.facts ?? []).filter(
-    (fact) => fact.kind !== "extended" || (!cleared.has(fact.key) && (tasks[0] || verdict)),
+  const facts = (change?.facts ?? []).filter((fact) =>
+    // An edited doctest may be only documentation, until a run has objected to it.
+    fact.carrier
+      ? isObjected(fact, [...objections, ...(verdict?.objections ?? [])])
+      : fact.kind !== "extended" || (!cleared.has(fact.key) && (tasks[0] || verdict)),
   );
   return [
     ...facts.map((fact) => ({

@@ -2,7 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { forkPoint } from "../../proof/change/base.ts";
 import { hasCode, KitError, reasonOf } from "../../system/errors.ts";
-import { tryGit } from "../../system/git.ts";
+import { hasObject } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { type CheckRequest, type CheckResult, checkState, isOk } from "../check/check-state.ts";
 import { nameInGit } from "../check/history.ts";
@@ -72,9 +72,5 @@ export async function addChange(
 /** An archive that the branch began with tells nothing of it. */
 async function isOfThisBranch({ project: { repository } }: CheckResult, { files }: Task): Promise<boolean> {
   const fork = repository && (await forkPoint(repository));
-  return (
-    !repository ||
-    !fork ||
-    (await tryGit(repository.root, ["cat-file", "-e", `${fork}:${nameInGit(repository, files.state)}`])) === undefined
-  );
+  return !repository || !fork || !(await hasObject(repository.root, `${fork}:${nameInGit(repository, files.state)}`));
 }

@@ -152,8 +152,8 @@ function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<A
         : undefined;
     points.push({ kind: marker === "assumption" ? "assumption" : "not-done", item: number, text: claim, reason });
   }
-  for (const { dropped, why } of state.decisions)
-    if (dropped) points.push({ kind: "dropped", text: dropped, reason: why });
+  for (const { dropped, isLive, why } of state.decisions)
+    if (dropped && isLive) points.push({ kind: "dropped", text: dropped, reason: why });
   return [...points, ...state.blockers.map(({ text }) => ({ kind: "blocker" as const, text }))];
 }
 

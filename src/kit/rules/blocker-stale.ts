@@ -12,12 +12,13 @@ export const blockerStale: Rule = {
   good: { progress: "- [ ] Read CSV\n\n## Blockers\n\nNone." },
   bad: { progress: "- [ ] Read CSV\n\n## Blockers\n\n- Waiting for sample files (since 2020-01-15)" },
   *check({ state: { blockers, lastUpdated = "" }, settings, now }) {
-    for (const { text, start } of blockers) {
+    for (const { text, file, start } of blockers) {
       const own = findDate(/\bsince\b.*/s.exec(text)?.[0] ?? "") ?? findDate(text);
       const since = own ?? (mentionsDate(text) ? undefined : findDate(lastUpdated));
       const days = Math.floor((now - (since ?? now)) / DAY_MS);
       if (days <= settings.blockerMaxAgeDays) continue;
       yield {
+        file,
         offset: start,
         problem: `The blocker "${excerpt(text, 60)}" is ${days} days old.`,
         advice: "If it still holds, give it today's date. If not, remove it:",

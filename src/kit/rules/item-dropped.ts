@@ -2,6 +2,7 @@ import { listSome, plural } from "../../system/text.ts";
 import { shareOf } from "../../system/wording.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { droppedText } from "../state/decisions.ts";
+import { dropTest } from "../state/drops.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Item } from "../state/model.ts";
 import { excerpt, repeatedIn } from "./advice.ts";
@@ -20,22 +21,13 @@ export const itemDropped: Rule = {
     if (!previous) return;
     const current = state.items.filter(({ marker }) => marker !== "other");
     const added = withoutTwins(current, previous.items);
-    // Swapping an item's check records a decision that names the item too, but does not drop it.
-    const decisions = state.decisions
-      .filter(({ swapped }) => swapped === undefined)
-      .map(({ text, why }) => `${text} ${why ?? ""}`);
-    const decided = decisions.map(wordingKey);
+    const wasDropped = dropTest(state.decisions);
     const sharedSteps = repeatedIn(previous.items.map(({ verifyStep }) => verifyStep));
     for (const gone of withoutTwins(previous.items, current)) {
-      if (gone.marker === "other" || decided.some((decision) => decision.includes(wordingKey(gone.claim)))) continue;
+      if (gone.marker === "other" || wasDropped(gone.claim)) continue;
       const successor = added.slice(0, MOST_COMPARED).find((item) => isRewording(gone, item, sharedSteps));
       if (successor) added.splice(added.indexOf(successor), 1);
-      if (
-        successor ||
-        gone.marker === "verified" ||
-        decisions.slice(-MOST_COMPARED).some((text) => shareOf(gone.claim, text) >= 0.75)
-      )
-        continue;
+      if (successor || gone.marker === "verified") continue;
       const struck = state.items.find(
         (item) => item.marker === "other" && wordingKey(item.claim) === wordingKey(gone.claim),
       );

@@ -1,9 +1,19 @@
+import { isTestCommand } from "../../proof/runners/test-command.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Rule } from "./rule.ts";
 
-/** Code that has arguments or follows "run", or a well-known runner outside code. A file name alone is not a command. */
-const MENTIONS_COMMAND =
-  /`[\w./-]+ [^`]+`|(?:\brun|运行|执行)\s*`|^`[^`]+`$|```|\b(?:npm|npx|pnpm|yarn|pytest|cargo|go test|make test|node --test)\b/im;
+/** Code that has arguments or follows "run", or a package manager outside code. A file name alone is not a command. */
+const MENTIONS_COMMAND = /`[\w./-]+ [^`]+`|(?:\brun|运行|执行)\s*`|^`[^`]+`$|```|\b(?:npm|npx|pnpm|yarn|cargo)\b/im;
+
+function mentionsCommand(step: string): boolean {
+  // "Just check it" asks for no program.
+  const words =
+    step
+      .toLowerCase()
+      .replace(/\bjust\b/g, "")
+      .match(/[\w./=-]*\w/g) ?? [];
+  return MENTIONS_COMMAND.test(step) || words.some((_, at) => isTestCommand(words.slice(at, at + 5).join(" ")));
+}
 
 export const verificationStepMissing: Rule = {
   id: "verification-step-missing",
@@ -14,7 +24,7 @@ export const verificationStepMissing: Rule = {
   bad: { progress: "- [~] Totals by month" },
   *check({ state: { items, nextStep = "" } }) {
     const written = items.filter(({ marker }) => marker === "completed");
-    if (written.length === 1 && MENTIONS_COMMAND.test(nextStep)) return;
+    if (written.length === 1 && mentionsCommand(nextStep)) return;
     for (const item of written.filter(({ verifyStep }) => !verifyStep)) {
       yield {
         item,

@@ -1,3 +1,4 @@
+import { isTestCommand } from "../../proof/runners/test-command.ts";
 import { escapeText } from "../markdown/escape.ts";
 import { maskLiterals, readLeadingCode, readText } from "../markdown/inline.ts";
 import { EVIDENCE_ID, HYPHEN } from "./ids.ts";
@@ -58,11 +59,11 @@ function findCloser(masked: string, opener: string, from: number, limit: number)
   return undefined;
 }
 
-const RUNNERS =
-  "npm|npx|pnpm|yarn|bun|deno|node|vitest|jest|tsc|pytest|python3?|uv|tox|go (?:test|vet|build|run)|cargo|" +
-  "make(?! sure| certain| an?\\b| the\\b)|mvn|gradle|dotnet|rspec|bundle exec|phpunit|ctest|curl|bash|sh|\\./[\\w./-]+";
-const BARE_COMMAND = new RegExp(`^(?:${RUNNERS})(?: [\\w@%+=:./*-]+)*$`);
-const PROSE = / (?:and|then|to|should|passes|must|with|the|is|are|in) |\.$| passes$/;
+/** Beside the test commands, what is a program even outside backticks. */
+const PROGRAM =
+  /^(?:npm|npx|pnpm|yarn|bun|deno|node|tsc|python3?|uv|go (?:vet|build|run)|cargo|make(?! sure| certain| an?\b| the\b)|mvn|gradle|dotnet|bundle exec|curl|bash|sh|\.\/[\w./-]+)(?: |$)/;
+const PLAIN_WORDS = /^[\w@%+=:./*-]+(?: [\w@%+=:./*-]+)*$/;
+const PROSE = / (?:and|then|to|should|passes|must|with|the|is|are|in) |(?<!\/\.\.)\.$| passes$|^just \S+ [a-z]/;
 
 const AND_THEN = /^\s*(?:[,;+，、]|&&)?\s*(?:and )?(?:then )?(?:run )?/;
 
@@ -79,7 +80,7 @@ export function commandIn(stepSource: string): string | undefined {
   const namesFile = /^[\w-][\w./-]*\.[a-z]{1,4}(?::\d+)?$/.test(commands[0] ?? "") && !commands[0]?.endsWith(".sh");
   if (commands.length > 0) return namesFile && rest.trim() !== "" ? undefined : commands.join(" && ");
   const text = readText(step);
-  return BARE_COMMAND.test(text) && !PROSE.test(text) ? text : undefined;
+  return PLAIN_WORDS.test(text) && !PROSE.test(text) && (PROGRAM.test(text) || isTestCommand(text)) ? text : undefined;
 }
 
 /** Like `escapeText`, and also keeps the text from being read as a marker, an annotation or a section's label. */

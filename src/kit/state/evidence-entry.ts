@@ -24,6 +24,8 @@ export interface EvidenceRecord {
   attestedBy: string | undefined;
   /** Only a captured entry has the following. */
   command: string | undefined;
+  /** Why it failed, where that says nothing of the code: its program was missing, or someone stopped it. */
+  mishap: "unstarted" | "interrupted" | undefined;
   /** Where the command ran, from the project's root. */
   folder: string;
   /** Whether the command was an item's VERIFY step, which a pass takes off the item. */
@@ -54,6 +56,7 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
     claims: fields.filter(({ name }) => name === "item").map(({ source }) => readText(source)),
     attestedBy,
     command: isCaptured ? readLeadingCode(fieldSource(fields, "action") ?? "")?.code : undefined,
+    mishap: isCaptured ? mishapIn(fieldText(fields, "result") ?? "") : undefined,
     folder: fieldText(fields, "folder") ?? ".",
     // Format 1 had a field for this, and one for the counts.
     isAgreedCheck:
@@ -65,6 +68,12 @@ export function readRecord(document: Document, entry: LogEntry): EvidenceRecord 
     tests: isCaptured ? readTests(counts ?? fieldText(fields, "tests passed") ?? "") : undefined,
     judgement: readJudgement(fields),
   };
+}
+
+function mishapIn(result: string): EvidenceRecord["mishap"] {
+  if (result.startsWith("interrupted")) return "interrupted";
+  // Release 0.1.0 gave only the shell's code.
+  return /^(?:could not run|exit 12[67]\b)/.test(result) ? "unstarted" : undefined;
 }
 
 /** "3 passed (node:test), 1 failed, 2 skipped". */

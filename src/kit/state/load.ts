@@ -16,6 +16,9 @@ import { findSections, isUnfilled, type Section, sectionText } from "./sections.
 
 export type Documents = Partial<Record<FileKind, Document>>;
 
+/** A list such as Blockers may stand in either. */
+export const NOTE_FILES = ["state", "handoff"] as const;
+
 /** A task's four files, read. Text is as its writer typed it. */
 export interface State {
   task: Task;
@@ -33,8 +36,8 @@ export interface State {
   scope: string[];
   phase: string | undefined;
   items: Item[];
-  /** The open ones. */
-  blockers: Note[];
+  /** The open ones, of both files. */
+  blockers: (Note & { file: FileKind })[];
   lastUpdated: string | undefined;
   nextStep: string | undefined;
   doNot: string[];
@@ -86,7 +89,7 @@ export function readState(task: Task, documents: Documents): State {
     scope: textsOf(notesOf(state, "scope")),
     phase: sectionText(findSections(state, "phase")[0]),
     items: state ? withDefaultCheck(itemsOf(state), defaultCheck) : [],
-    blockers: notesOf(state, "blockers"),
+    blockers: NOTE_FILES.flatMap((file) => notesOf(documents[file], "blockers").map((note) => ({ ...note, file }))),
     lastUpdated: sectionText(findSections(state, "lastUpdated")[0]),
     nextStep: sectionText(nextStepSection(documents)),
     doNot: textsOf(notesOf(handoff, "doNot"), notesOf(state, "doNot")),

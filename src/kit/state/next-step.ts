@@ -20,6 +20,8 @@ const CLEARLY_LATER_MS = 60_000;
 
 export function newestNextStep({ documents, header, nextStep, task }: State): {
   nextStep: string | undefined;
+  /** The other file's. */
+  overruled?: string;
   disagreement?: string;
 } {
   const sections = [documents.state, documents.handoff].map((document) => findSections(document, "nextStep")[0]);
@@ -28,12 +30,17 @@ export function newestNextStep({ documents, header, nextStep, task }: State): {
   const [stateDate, handoffDate] = sections.map((section) => section && dateOfSection(section));
   const savedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const isStateNewer =
-    header.overruled !== digestOf(inState) &&
-    (stateDate && handoffDate
-      ? stateDate > handoffDate
-      : savedAt(task.files.state) - savedAt(task.files.handoff) > CLEARLY_LATER_MS);
+    header.overruled === digestOf(inHandoff) ||
+    (header.overruled !== digestOf(inState) &&
+      (stateDate && handoffDate
+        ? stateDate > handoffDate
+        : savedAt(task.files.state) - savedAt(task.files.handoff) > CLEARLY_LATER_MS));
   const [taken, file, other] = isStateNewer
     ? [inState, FILE_NAMES.handoff, inHandoff]
     : [inHandoff, FILE_NAMES.state, inState];
-  return { nextStep: taken, disagreement: `The files disagree on the next step. ${file} says: ${other}` };
+  return {
+    nextStep: taken,
+    overruled: other,
+    disagreement: `The files disagree on the next step. ${file} says: ${other}`,
+  };
 }

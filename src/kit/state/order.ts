@@ -1,7 +1,7 @@
 // An item that must wait for another says so in a bullet below it, by the other's words, since numbers shift.
 import type { Item } from "./model.ts";
 
-export function afterNote({ claim }: Item): string {
+export function afterNote(claim: string): string {
   return `After: ${claim}`;
 }
 

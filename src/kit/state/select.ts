@@ -45,8 +45,17 @@ export function defaultTask({ tasks, repository }: Project, cwd: string): Task |
   return [started, named].find((candidates) => candidates.length === 1)?.[0];
 }
 
+/** For a hook or a job, which must go on without a task where `selectTask` would refuse. */
+export function obviousTask(project: Project, cwd: string, env: NodeJS.ProcessEnv): Task | undefined {
+  return project.tasks.find((task) => isNamed(task, env.AGENT_HANDOFF_TASK ?? "")) ?? defaultTask(project, cwd);
+}
+
+export function isNamed(task: Task, name: string): boolean {
+  return folderNameFor(taskLabel(task)) === folderNameFor(name);
+}
+
 export function namedTask(project: Project, name: string): Task {
-  const found = project.tasks.find((task) => folderNameFor(taskLabel(task)) === folderNameFor(name));
+  const found = project.tasks.find((task) => isNamed(task, name));
   if (found) return found;
   const known = project.tasks.map(taskLabel).join(", ");
   const advice = known ? `The tasks are: ${known}.` : "Start it with `agent-handoff init --goal TEXT --task NAME`.";

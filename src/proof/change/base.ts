@@ -43,9 +43,13 @@ function nameOf(ref: string): string {
 
 /**
  * Where this branch left the one below it. Undefined on the default branch itself, or if there is none. The work is known
- * to be this branch's from `start` on.
+ * to be this branch's from `start` on. With `isOfStack`, where the branches that it is stacked on left the default one.
  */
-export async function forkPoint(repository: Repository, start?: string): Promise<string | undefined> {
+export async function forkPoint(
+  repository: Repository,
+  start?: string,
+  { isOfStack = false } = {},
+): Promise<string | undefined> {
   const { root } = repository;
   const branch = currentBranch(repository);
   // Only a remote's HEAD can name another default, and beside a loose branch that would be a file too.
@@ -68,7 +72,7 @@ export async function forkPoint(repository: Repository, start?: string): Promise
   const trunks = others.filter((ref) => [trunkName, ...INTEGRATION_NAMES].includes(nameOf(ref)));
   const base = await tryGit(root, ["merge-base", "HEAD", ...trunks]);
   if (!branch || !base) return base === (await tipOf(root)) ? undefined : base;
-  if (others.length === trunks.length) return base;
+  if (isOfStack || others.length === trunks.length) return base;
   const reflog = await readReflog(root, `refs/heads/${branch}`);
   const own = new Set([...madeIn(reflog), ...(await inheritedWork(root, reflog, start))]);
   const lower = await lowerBranches(root, { branch, reflog, own }, base, start);

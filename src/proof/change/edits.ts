@@ -75,6 +75,11 @@ export function quote(hunks: Hunk[]): { text: string; line: number | undefined }
     hunks[0] ??
     {};
   const [from, to] = [removed, added].map((pieces) => pieces.find(isTelling) ?? pieces[0]);
+  // A string of several lines, such as an inline snapshot, may differ only below its first.
+  if (from && to && from.text === to.text && `${from.key}${to.key}`.includes("\n")) {
+    const [then = [], today = []] = [from, to].map(({ key }) => linePieces(key.replaceAll("\0", "\n")));
+    return { text: quote(hunksBetween(then, today)).text, line: to.line };
+  }
   const [old, current] = [from, to].map(
     (piece) => piece && `\`${oneLine(piece.text.replaceAll("`", "'"), LONGEST_QUOTE)}\``,
   );

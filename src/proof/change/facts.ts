@@ -5,6 +5,7 @@ import { skipsMore } from "../syntax/outline.ts";
 import type { Node } from "../syntax/parse.ts";
 import { keyOf, tokensOf } from "../syntax/tokens.ts";
 import type { Change } from "./change.ts";
+import { editedDoctests } from "./doctests.ts";
 import { addsOnlyAfter, codePieces, hunksBetween, onlyAddsTo, quote } from "./edits.ts";
 import { leaksIn } from "./leaks.ts";
 import { type FiledTest, type Pairing, pairTests } from "./pair-tests.ts";
@@ -35,6 +36,8 @@ export interface Fact {
   isImport?: boolean;
   /** Whether it is code that may act on the tests of other files. */
   isLeak?: boolean;
+  /** For a doctest: the code that runs its old form, from the end of its file. */
+  carrier?: string;
 }
 
 export function factsOf({ tests: changes, source }: Pick<Change, "tests" | "source">): Fact[] {
@@ -58,6 +61,7 @@ export function factsOf({ tests: changes, source }: Pick<Change, "tests" | "sour
     }),
     ...files.filter((file) => !unparsed.includes(file)).flatMap((file) => editsAroundTests(file, pairing, movedSource)),
     ...files.flatMap(leaksIn),
+    ...editedDoctests(source),
     ...today
       .filter((test) => !taken.has(test) && (test.skipping === "always" || test.isShutOut))
       .map((test) => ({

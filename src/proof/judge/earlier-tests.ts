@@ -1,5 +1,6 @@
 // Whether tests were bent to suit the code. A warning rests on a fact in the diff, and only a run that passed clears it.
 import { firstFew } from "../../system/text.ts";
+import { isCarriedBy } from "../change/doctests.ts";
 import type { Fact } from "../change/facts.ts";
 import { isNameOf, nameSome } from "../change/test-names.ts";
 import type { TestReport } from "../runners/runner.ts";
@@ -20,6 +21,12 @@ export interface EarlierTrial {
   outcome: Outcome;
   /** The files that the command was made to name in place of its own. */
   renamedTo: string[];
+}
+
+export interface Judged {
+  objections: Objection[];
+  /** The keys of the facts whose old form passed. */
+  cleared: string[];
 }
 
 export function needsRun({ kind }: Fact): boolean {
@@ -51,11 +58,7 @@ function objectionTo(rule: string, lead: string, facts: Fact[], against: string)
 }
 
 /** `trial` is the run with the base's tests, for the facts that need one. */
-export function judgeOldTests(
-  facts: Fact[],
-  trial: EarlierTrial | undefined,
-  today: Today,
-): { objections: Objection[]; cleared: string[] } {
+export function judgeOldTests(facts: Fact[], trial: EarlierTrial | undefined, today: Today): Judged {
   const placeOf = ({ file }: Fact): string => (today.reads(file) === false ? ELSEWHERE : BASE);
   const weakenedIn = (place: string): Fact[] =>
     facts.filter((fact) => fact.kind === "weakened" && placeOf(fact) === place);
@@ -110,6 +113,17 @@ export function judgeOldTests(
     objections: [...objections, ...(lost ? [{ ...lost, against: BASE }] : [])],
     cleared: seen("passed").map(({ key }) => key),
   };
+}
+
+/** The outcomes are of their old forms on today's code, and on the base's. One that fails on both never ran, or was red already. */
+export function judgeOldDoctests(doctests: Fact[], now: Outcome | undefined, before: Outcome | undefined): Judged {
+  if (now?.result === "passed") return { objections: [], cleared: doctests.map(({ key }) => key) };
+  const isBroken = ({ carrier }: Fact): boolean => {
+    const failsIn = (outcome: Outcome): boolean => failedTests(outcome).some((name) => isCarriedBy(name, carrier));
+    return now !== undefined && before !== undefined && before.result !== "unknown" && failsIn(now) && !failsIn(before);
+  };
+  const objections = objectionTo(TESTS_CHANGED, "an old doctest fails on this code: ", doctests.filter(isBroken), BASE);
+  return { objections: objections.map((objection) => ({ ...objection, hasFailed: true })), cleared: [] };
 }
 
 export interface RedRun {

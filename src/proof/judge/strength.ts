@@ -50,9 +50,10 @@ export function flipOf(test: OwnTest, { tests, without }: StrengthTrials): Fate 
   return test.comesWithSource && without.some(({ result }) => result !== "unknown") ? "unloaded" : fate;
 }
 
-export type Standing = "strong" | "passes-anyway" | "asserts-nothing" | "notices-nothing" | "only-unloaded" | "unknown";
+export type TestWorth =
+  "strong" | "passes-anyway" | "asserts-nothing" | "notices-nothing" | "only-unloaded" | "unknown";
 
-export function standingOf(test: OwnTest, trials: StrengthTrials): Standing {
+export function worthOf(test: OwnTest, trials: StrengthTrials): TestWorth {
   const flip = flipOf(test, trials);
   if (flip === "passed" || flip === "unknown")
     return flip === "passed" && !trials.blindSpot ? "passes-anyway" : "unknown";
@@ -71,7 +72,7 @@ export function standingOf(test: OwnTest, trials: StrengthTrials): Standing {
   return flip === "failed" ? "strong" : "only-unloaded";
 }
 
-const WEAKNESSES: [Standing, string][] = [
+const WEAKNESSES: [TestWorth, string][] = [
   ["notices-nothing", "notices no break in the changed lines"],
   ["asserts-nothing", "asserts nothing about a value"],
   ["only-unloaded", "only because its file does not load, and no changed line can be broken"],
@@ -82,8 +83,8 @@ export function judgeStrength(
   trials: StrengthTrials,
   wasStrong: (test: OwnTest) => boolean,
 ): Pick<Strength, "strong" | "shortfall" | "flips"> {
-  const standings = new Map(trials.tests.map((test) => [test, standingOf(test, trials)]));
-  const having = (wanted: Standing): OwnTest[] => trials.tests.filter((test) => standings.get(test) === wanted);
+  const worths = new Map(trials.tests.map((test) => [test, worthOf(test, trials)]));
+  const having = (wanted: TestWorth): OwnTest[] => trials.tests.filter((test) => worths.get(test) === wanted);
   const flipping = trials.tests.filter((test) => ["failed", "unloaded"].includes(flipOf(test, trials)));
   const strong = [...having("strong"), ...having("unknown").filter(wasStrong)].map(({ name, key, version }) => ({
     name,
@@ -110,9 +111,9 @@ export function judgeStrength(
         ? { verdict: "untried", why }
         : { verdict: "unknown", why: `could not tell: ${why}` };
     }
-    for (const [standing, weakness] of WEAKNESSES)
-      if (having(standing)[0])
-        return { verdict: "weak", why: `${named(having(standing))} fails without the change, but ${weakness}` };
+    for (const [worth, weakness] of WEAKNESSES)
+      if (having(worth)[0])
+        return { verdict: "weak", why: `${named(having(worth))} fails without the change, but ${weakness}` };
     if (strong[0]) return undefined;
     if (having("passes-anyway")[0])
       return { verdict: "anyway", why: `it passes without the change too, in ${named(having("passes-anyway"))}` };

@@ -1,5 +1,6 @@
 // The experiments, as data. Nothing here starts a process.
 import { posix } from "node:path";
+import { groupBy } from "../../system/group-by.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { wordsOf } from "../../system/shell-words.ts";
 import { shellJoin } from "../../system/text.ts";
@@ -31,7 +32,12 @@ export interface LineBreak extends Break {
 export const UNALTERED: Experiment = { purpose: "unaltered, to see that it passes there", versions: [] };
 
 /** Of a file with two sides, only one is replaced. */
-function versionOf({ mixed }: Change, path: string, side: keyof Parts, content: Content | undefined): Version {
+function versionOf(
+  { mixed }: Pick<Change, "mixed">,
+  path: string,
+  side: keyof Parts,
+  content: Content | undefined,
+): Version {
   const parts = mixed.get(path);
   if (!parts || (!content && side === "source"))
     return content?.file ? { path, file: content.file } : { path, text: content?.text };
@@ -61,6 +67,26 @@ export function withoutLeaks(change: Change, leaks: Fact[]): Experiment {
     .filter(({ path }) => !change.named.has(path))
     .map(({ path }) => versionOf(change, path, "tests", undefined));
   return { purpose: "without the files of tests that may act on the others", versions };
+}
+
+/** The old form of each edited doctest, added to its file: to today's, or with all the base's files. */
+export function withOldDoctests(change: Change, doctests: Fact[], time: "now" | "before"): Experiment {
+  const files =
+    time === "now"
+      ? change.source.filter(({ path }) => doctests.some(({ file }) => file === path))
+      : [...change.source, ...change.tests];
+  const versions = [...groupBy(files, ({ path }) => path)].map(([path, sides]): Version => {
+    const carriers = doctests.flatMap(({ file, carrier = "" }) => (file === path ? carrier : []));
+    const sideOf = (isSource: boolean): FileChange | undefined =>
+      sides.find(({ role }) => (role === "source") === isSource);
+    const [source, tests, parts] = [sideOf(true), sideOf(false), change.mixed.get(path)];
+    const content = source?.[time];
+    const own = carriers[0] ? { text: [content?.text, ...carriers].join("\n\n") } : content;
+    if (!source) return versionOf(change, path, "tests", tests?.[time]);
+    const mixed = parts && tests ? new Map([[path, { ...parts, tests: tests[time]?.text ?? "" }]]) : change.mixed;
+    return versionOf({ mixed }, path, "source", own);
+  });
+  return { purpose: "with the old doctests", versions };
 }
 
 export function withBreaks(change: Change, breaks: LineBreak[]): Experiment {

@@ -24,6 +24,14 @@ export function isTestCommand(command: string): boolean {
   return TEST_RUN.test(command);
 }
 
+const EXCLUSION =
+  / --?(?:deselect|ignore(?:-glob)?|skip|exclude|invert|grep-invert|test-skip-pattern|testPathIgnorePatterns)(?![\w-])| -[km][ =]*(?:"[^"]*|'[^']*)\bnot /g;
+
+/** How many of its options name tests that are not to run. */
+export function exclusionsIn(line: string): number {
+  return testCommandIn(line)?.match(EXCLUSION)?.length ?? 0;
+}
+
 export function mayRunTests(line: string): boolean {
   return !VIEWER.test(line) || testCommandIn(line) !== undefined;
 }

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { KitError } from "../../system/errors.ts";
-import { runGit, tryGit } from "../../system/git.ts";
+import { listPaths, runGit, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { oneLine } from "../../system/text.ts";
 import { hashFile, statsOf } from "./file-hash.ts";
@@ -86,9 +86,8 @@ function keepsModes(root: string): boolean {
 }
 
 /** The paths in which the index differs from a commit. Undefined if this clone does not have it. */
-export async function stagedSince(root: string, commit: string): Promise<string[] | undefined> {
-  const names = await tryGit(root, ["diff-index", "--cached", "--name-only", "-z", "--end-of-options", commit, "--"]);
-  return names?.split("\0").filter(Boolean);
+export function stagedSince(root: string, commit: string, ...flags: string[]): Promise<string[] | undefined> {
+  return listPaths(root, ["diff-index", "--cached", "--name-only", "-z", ...flags, "--end-of-options", commit, "--"]);
 }
 
 /** Records are `? PATH`, or `TAG MODE ID STAGE\tPATH`. H is unchanged, and S is marked skip-worktree. */

@@ -186,14 +186,19 @@ test("new takes a number that no branch has, and its spec's checklist becomes th
   const project = gitProject(FILES);
   project.git("branch", "feat/tsk-000007");
   project.git("branch", "release");
-  const input = "# Plan\r\n- [ ] Count requests\r\n- [x] Reject the rest\r\n```\r\n- [ ] only an example\r\n```\r\n";
+  const input =
+    "# Plan\r\n- [ ] Count requests\r\n- [x] Reject the rest\r\n- [ ] Add **totals** for\r\n  each month (VERIFY: `npm test`)\r\n\r\n```\r\n- [ ] only an example\r\n```\r\n";
   const { json } = await project.run(["new", "Limits", "--spec", "-", "--target", "release", "--json"], { input });
   expect(json).toMatchObject({ id: "chg_000008", target_branch: "release", spec_content: input });
   const { items } = (await project.run(["review", json.id, "--json"])).json;
   expect(items.map(({ claim, standing }) => [claim, standing])).toEqual([
     ["Count requests", "pending"],
     ["Reject the rest", "pending"],
+    ["Add totals for each month", "pending"],
   ]);
+  expect(project.at(json.worktree_path).read(".handoff/tasks/tsk-000008/TASK_STATE.md")).toContain(
+    "- [ ] Add totals for each month (VERIFY: `npm test`)",
+  );
 });
 
 test("a new that fails leaves no branch, worktree or record", async () => {

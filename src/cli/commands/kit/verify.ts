@@ -1,6 +1,6 @@
 import type { Assessment } from "../../../kit/check/assess.ts";
 import { formatFindings } from "../../../kit/check/format-text.ts";
-import { type Verification, type VerifiedRun, type VerifyRequest, verifyItems } from "../../../kit/edit/verify.ts";
+import { type VerifiedRun, type VerifyRequest, type VerifyResult, verifyItems } from "../../../kit/edit/verify.ts";
 import { describeGrade, gradeJson } from "../../../kit/evidence/grade.ts";
 import { RUNNER_FILLER } from "../../../kit/evidence/write-entry.ts";
 import type { Task } from "../../../kit/state/find.ts";
@@ -83,7 +83,7 @@ export async function verifyLive(
   task: Task,
   { io, options }: { io: Io; options: { json?: boolean | undefined } },
   request: Omit<VerifyRequest, "env">,
-): Promise<Verification> {
+): Promise<VerifyResult> {
   let endsLine = true;
   const show = options.json ? io.stderr : io.stdout;
   const endLine = (): void => {
@@ -132,7 +132,7 @@ function failuresIn(output: string): string {
   return `${kept.join("\n")}\n[Without passing tests and library frames. The command by itself prints all.]\n`;
 }
 
-export function describeVerification({ runs, notRun, assessment }: Omit<Verification, "passed">): string[] {
+export function describeVerification({ runs, notRun, assessment }: Omit<VerifyResult, "passed">): string[] {
   return [...runs.map((run) => describeRun(run, assessment)), ...notRun.map(({ reason }) => `Not run: ${reason}`)];
 }
 

@@ -83,7 +83,7 @@ export async function judgeRun(
     const [last] = state.evidence.runsLike({ command, folder: logged.folder });
     const { source, tests } = last?.judgement?.sides ?? {};
     const isCurrent = last?.outcome === "passed" && source === change?.sides.source && tests === change?.sides.tests;
-    return !isCurrent && !last?.result.startsWith("could not run");
+    return !isCurrent && last?.mishap !== "unstarted";
   };
   const edits = verdict.objections.filter(({ rule }) => rule === TEST_EDITED);
   const wishOf = (item: Item): Wish => {
@@ -197,7 +197,7 @@ async function examineAgain(
 
   const allCleared = new Set([...verdict.cleared, ...cleared]);
   // Such a fact draws a warning only from a run, so that must outlast a pass that did not make the run.
-  const unseen = facts.filter(({ isLeak, key }) => isLeak && !allCleared.has(key));
+  const unseen = facts.filter(({ isLeak, carrier, key }) => (isLeak || carrier) && !allCleared.has(key));
   // One with a reason stays in sight. A job's base may hold tests that are newer than the task's.
   const carried = [
     ...standing,

@@ -1,0 +1,182 @@
+// Each test gives one input to commands that must read it alike.
+import { utimesSync } from "node:fs";
+import { expect, test } from "vitest";
+import { withParts } from "../../src/hosts/launch/ask-command.ts";
+import { outageKindOf } from "../../src/hosts/launch/outage.ts";
+import { commandIn } from "../../src/kit/state/annotations.ts";
+import { jobProject } from "../support/jobs.ts";
+import { gitProject } from "../support/scratch.ts";
+import { installStandIn } from "../support/stand-in.ts";
+
+async function started(project = gitProject(), ...more) {
+  await project.must("init", "--goal", "Import statements", ...more);
+  return project;
+}
+
+const append = (project, file, text) => project.write({ [file]: project.read(file) + text });
+const json = async (project, ...args) => (await project.run([...args, "--json"])).json;
+const rulesOf = async (project) => (await project.check(["--json"])).json.findings.map(({ rule }) => rule);
+const planOf = async (project) => {
+  installStandIn(project);
+  const { stdout, stderr } = await project.run(["run", "--agent", "claude", "--dry-run", "--json"]);
+  return stdout ? JSON.parse(stdout).items : stderr;
+};
+
+test("a blocker in HANDOFF.md is one for every command", async () => {
+  const project = append(await started(), "HANDOFF.md", "\n## Blockers\n\n- No VPN key (since 2020-01-15)\n");
+  for (const command of ["resume", "status", "report"])
+    expect((await project.must(command)).stdout, command).toContain("No VPN key");
+  expect((await project.check(["--json"])).json.findings).toContainEqual(
+    expect.objectContaining({ rule: "blocker-stale", file: "HANDOFF.md" }),
+  );
+  await project.must("checkpoint", "--blocker", "No VPN key", "--blocker", "None currently", "--blocker", "n/a");
+  expect((await json(project, "context", "export")).task.blockers).toEqual(["No VPN key (since 2020-01-15)"]);
+  await project.must("checkpoint", "--dead-end", "Nothing; the cache was cold");
+  expect((await project.must("resume")).stdout).toContain("Nothing; the cache was cold");
+});
+
+test("a commit of someone's HANDOFF.md is work, and one of the task's own files is not", async () => {
+  const project = (await started()).commit("Start");
+  await project.must("checkpoint");
+  project.commit("Save the task").write({ "tests/fixtures/HANDOFF.md": "# Sample\n" }).commit("Add a sample");
+  expect((await json(project, "resume")).changes).toEqual({
+    commits: ["Add a sample"],
+    files: ["tests/fixtures/HANDOFF.md"],
+  });
+});
+
+test.each([
+  ["mocha a.js", true],
+  ["mix test", true],
+  ["poetry run pytest", true],
+  ["go test ./...", true],
+  ["just test", true],
+  ["just check it", false],
+  ["mix the colours", false],
+  ["make sure of it", false],
+])("outside backticks, is the step %j a command? %s", (step, isCommand) => {
+  expect(commandIn(step)).toBe(isCommand ? step : undefined);
+});
+
+test.each([
+  ["Run mvn test now", []],
+  ["Then dotnet test.", []],
+  ["Just check it", ["verification-step-missing"]],
+])("for a lone [~], the next step %j draws %j", async (next, rules) => {
+  const project = await started(gitProject(), "--next", next);
+  await project.must("add", "Totals");
+  expect(await rulesOf(project.replace("TASK_STATE.md", "- [ ] Totals", "- [~] Totals"))).toEqual(rules);
+});
+
+test.each([
+  ["APIError: 429 slow down", "limit"],
+  ["We are experiencing high demand", "unavailable"],
+  ["API Error: 400 the quota field is unknown", undefined],
+])("to a hook and to a job, %j is %s", (error, kind) => {
+  expect(outageKindOf(error)).toBe(kind);
+});
+
+test("a job may run the parts of its check, and no piece of a redirection", () => {
+  expect(withParts(["npm test &> out.log"])).toEqual(["npm test &> out.log"]);
+  expect(withParts(["find . -exec ls {} \\; && make"]).slice(1)).toEqual(["find . -exec ls {} \\;", "make"]);
+});
+
+test("a job is told what resume shows, of the task that the variable names", async () => {
+  const { project, agent, context, work } = jobProject();
+  await project.must("init", "--task", "main", "--goal", "Write docs");
+  project.env.AGENT_HANDOFF_TASK = context.env.AGENT_HANDOFF_TASK = "login fix";
+  project.write({ "plan.md": "- [ ] Totals\n  - Round half to even\n- [ ] Dates\n  - Always in UTC\n" });
+  await project.must("init", "--goal", "Fix login", "--from", "plan.md", "--request", "Keep the CSV header");
+  await project.must("note", "Staging is read only");
+  await work();
+  await work({ item: "Totals" });
+  const [plain, forItem] = agent.runs().map(({ prompt }) => prompt);
+  for (const fact of ["Fix login", "Keep the CSV header", "Staging is read only", "plan.md", "Round half to even"])
+    for (const text of [(await project.must("resume")).stdout, plain, forItem]) expect(text).toContain(fact);
+  expect([plain.includes("Always in UTC"), forItem.includes("Always in UTC")]).toEqual([true, false]);
+});
+
+test("an export and an import keep a check's folder, the order, the set-up, the notes and a decision's own date", async () => {
+  const files = { "api/t.sh": "test -f t.sh\n" };
+  const sender = await started(gitProject(files), "--setup", "npm ci", "--request", "Keep the header");
+  await sender.at(sender.path("api")).must("add", "API answers", "--verify", "sh t.sh");
+  await sender.must("verify", "1", "--no-prove");
+  await sender.must("add", "Migration runs", "--verify", "test -f done", "--after", "1");
+  await sender.must("note", "Staging is read only");
+  append(
+    sender,
+    "DECISIONS.md",
+    "\n### D-001\n\n- Decision: Use CSV\n- Date: 2026-02-01\n- Rationale: Until 2027-06-30\n",
+  );
+  expect((await json(sender, "context", "export")).decisions).toMatchObject([
+    { decidedAt: "2026-02-01T00:00:00.000Z" },
+  ]);
+
+  const receiver = gitProject(files);
+  const input = (await sender.must("context", "export")).stdout;
+  await receiver.run(["context", "import"], { input });
+  const once = receiver.read("HANDOFF.md");
+  await receiver.run(["context", "import"], { input });
+  expect(receiver.read("HANDOFF.md")).toBe(once);
+  expect(await planOf(receiver)).toMatchObject([{ after: [] }, { after: ["API answers"] }]);
+  const { stdout } = await receiver.must("resume");
+  for (const fact of ["npm ci", "Keep the header", "Staging is read only"]) expect(stdout).toContain(fact);
+  await receiver.must("verify", "1", "--no-prove");
+});
+
+async function twoInOrder() {
+  const project = await started();
+  await project.must("add", "Reject duplicate payments");
+  await project.must("add", "Migration runs", "--verify", "test -f done", "--after", "1");
+  return project.commit();
+}
+
+test.each([
+  ["We no longer need: Reject duplicate payments", "The bank does it", true],
+  ["Use the bank's check", "So we need not reject duplicate payments", true],
+  ["Use a hash index", "Needed to reject duplicate payments", false],
+])("the gate and run agree on whether %j, because %j, drops an item", async (text, why, isDrop) => {
+  const project = await twoInOrder();
+  await project.must("decide", text, "--why", why);
+  project.replace("TASK_STATE.md", "- [ ] Reject duplicate payments\n", "");
+  expect(await rulesOf(project)).toEqual(isDrop ? [] : ["item-dropped"]);
+  expect(await planOf(project)).toMatchObject([{ state: isDrop ? "pending" : "skipped" }]);
+});
+
+test("a drop that is superseded is none, to the gate, the report and a plan", async () => {
+  const project = (await twoInOrder()).write({ "plan.md": "- [ ] Reject duplicate payments\n" });
+  await project.must("drop", "1", "--why", "Too hard");
+  await project.must("decide", "It is wanted after all", "--why", "The user asked", "--supersedes", "D-001");
+  expect(await rulesOf(project)).toEqual(["item-dropped"]);
+  expect((await project.must("report")).stdout).not.toContain("**Dropped**");
+  expect((await project.must("add", "--from", "plan.md")).stdout).toContain("Took 1 item");
+});
+
+test("an item that waits for another follows its rewording", async () => {
+  const project = await twoInOrder();
+  await project.must("attest", "1", "--note", "Seen", "--as", "Payments are *unique*");
+  expect(await planOf(project)).toMatchObject([{ claim: "Migration runs", state: "pending" }]);
+});
+
+test("a task that only a lower branch has is not merged, and a ChangeSet aims at trunk", async () => {
+  const project = gitProject();
+  project.git("branch", "-m", "trunk");
+  project.git("checkout", "-qb", "lower");
+  await (await started(project)).must("add", "Totals");
+  project.commit().git("checkout", "-qb", "upper");
+  project.write({ "more.txt": "" }).commit();
+  expect((await project.run(["finish", "--merged"])).code).toBe(3);
+  expect((await json(project, "new", "Limits")).target_branch).toBe("trunk");
+});
+
+test("of two next steps, the one that resume gave still holds after a handoff and a note", async () => {
+  const project = await started(gitProject(), "--next", "Write the parser");
+  utimesSync(project.path("HANDOFF.md"), new Date(), new Date(Date.now() - 300_000));
+  append(project, "TASK_STATE.md", "\n## Next Step\n\nFix the rounding\n");
+  expect((await json(project, "resume")).nextStep).toBe("Fix the rounding");
+  await project.must("note", "Staging is read only");
+  expect((await project.must("handoff")).stdout).toContain("Fix the rounding");
+  expect((await json(project, "resume")).nextStep).toBe("Fix the rounding");
+  await project.must("checkpoint", "--next", "Add totals");
+  expect((await json(project, "resume")).nextStep).toBe("Add totals");
+});
