@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { stateFilesIn } from "../../kit/state/state-files.ts";
 import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
-import { listPaths, uncommittedPaths } from "../../system/git.ts";
+import { listPaths, runGit, uncommittedPaths } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import type { Activity } from "./activity.ts";
@@ -34,6 +34,15 @@ export async function filesInGit(activity: Activity, known?: string[]): Promise<
   const onlyNames = ["--no-merges", "--name-only", "--format=", "-z"];
   const log = committed.step > 0 && (await listPaths(root, ["log", since, ...onlyNames, "."]));
   return [...(await uncommittedFiles(root, known)), ...(log ? await uncommittedFiles(root, log) : [])];
+}
+
+/** No evidence goes stale by a file that git ignores. Git is asked only about those that are not `inGit`. */
+export async function withoutIgnored(root: string, files: string[], inGit: string[]): Promise<string[]> {
+  const input = files.filter((file) => !inGit.includes(file)).join("\0");
+  if (!input) return files;
+  const { stdout } = await runGit(root, ["check-ignore", "-z", "--stdin"], { input, isQuiet: true });
+  const ignored = stdout.toString().split("\0");
+  return files.filter((file) => !ignored.includes(file));
 }
 
 /** The files that it changed after `from`, newest first: by an edit, or as the times of those `inGit` show, by a command. */

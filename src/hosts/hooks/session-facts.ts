@@ -5,11 +5,11 @@ import { isProse } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { changedPaths, tryGit } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
-import { redactorFor } from "../../system/secrets/env-files.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
-import { changedAfter } from "../activity/changed-files.ts";
+import { changedAfter, withoutIgnored } from "../activity/changed-files.ts";
 import type { Moment } from "../activity/moment.ts";
+import { cleanerFor } from "../transcripts/open-transcript.ts";
 import { describeResult } from "../transcripts/progress.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
 
@@ -24,12 +24,12 @@ export function codeChangedAfter(activity: Activity, moment: Moment, inGit: stri
   return changedAfter(activity, moment, inGit).filter((path) => !isProse(path));
 }
 
-export function factsOnRuns(activity: Activity, inGit: string[]): Fact[] {
+export async function factsOnRuns(activity: Activity, inGit: string[]): Promise<Fact[]> {
   const check = activity.lastCheck;
   if (!check) return [];
   const { event, at } = check;
   const run = `the last test run, \`${oneLine(event.command, 150)}\``;
-  const changed = codeChangedAfter(activity, check, inGit);
+  const changed = await withoutIgnored(activity.root, codeChangedAfter(activity, check, inGit), inGit);
   return [
     event.outcome === "failed" && {
       key: `failed ${at}`,
@@ -65,7 +65,7 @@ export async function factsOnOldTests(
   const facts = (await readTestFacts(root, base, paths, old)).filter(
     ({ file, formerFile }) => own.includes(file) || own.includes(formerFile),
   );
-  const redact = redactorFor(root, env);
+  const redact = cleanerFor(root, env, activity.typedSecrets);
   return facts.map(({ key, file, text }) => ({
     key: `${file} ${key}`,
     text: `an old test changed: ${oneLine(redact(text), 200)}`,

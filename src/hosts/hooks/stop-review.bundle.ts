@@ -79,7 +79,7 @@ async function review(
   const inGit = await (listing ?? filesInGit(activity));
   const hasTurnEdited = codeChangedAfter(activity, activity.asked, inGit).length > 0;
   const matters = isOwnWork && (hasTurnEdited || claim);
-  const onRuns = matters ? factsOnRuns(activity, inGit) : [];
+  const onRuns = matters ? await factsOnRuns(activity, inGit) : [];
   // With a task, `verify` judges the old tests, and takes a reason for changing one.
   const since = claim ? -1 : (memory.reviewedAt ?? -1);
   const onTests = matters && project.tasks.length === 0 ? await factsOnOldTests(activity, since, inGit, env) : [];

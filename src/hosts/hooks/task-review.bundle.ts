@@ -1,12 +1,14 @@
 // What the state files say against a turn that is ending. Each task is read once.
 import { type Assessment, assessTask } from "../../kit/check/assess.ts";
 import { reportFinding } from "../../kit/check/report.ts";
+import { fromRoot } from "../../kit/state/check-folder.ts";
 import { findDate } from "../../kit/state/dates.ts";
 import type { Project, Task } from "../../kit/state/find.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { obviousTask } from "../../kit/state/select.ts";
 import { isProse } from "../../proof/tree/file-kinds.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
+import { isSameCommand } from "../../system/shell-words.ts";
 import { firstFew, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import { checkpointTime } from "../activity/moment.ts";
@@ -75,11 +77,11 @@ function itemFacts(
   return state.items.flatMap((item) => {
     const label = `item ${item.number}, "${oneLine(redactSecrets(item.claim), 100)}"`;
     const failure = state.evidence.latestFailure(item.claim);
-    const { command = "", time = "" } = failure ?? {};
+    const { command = "", folder = ".", time = "" } = failure ?? {};
     const isMended =
       lastTest?.event.outcome === "passed" &&
       lastTest.at >= (findDate(time) ?? 0) &&
-      command.includes(lastTest.command);
+      [lastTest.command, lastTest.event.command].some((line) => isSameCommand(line, fromRoot(command, folder)));
     if (failure && !isMended && (claim === "everything" || lastCheck?.event.outcome !== "passed")) {
       const run = `${failure.id}: \`${oneLine(redactSecrets(command), 150)}\``;
       return { key: failure.id, text: `the last check of ${label}, failed (${run})` };

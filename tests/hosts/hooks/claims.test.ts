@@ -65,6 +65,15 @@ test("a claim over a red item is sent back, and after a pass it is not", async (
   expect(await stop(project, [], DONE, { session_id: "other" })).toBeUndefined();
 });
 
+test("a red item is mended by a pass of its whole check, and not of a part", async () => {
+  const project = await started();
+  await project.must("add", "Lint", "--verify", "sh test.sh && sh lint.sh");
+  await project.write({ "test.sh": "", "lint.sh": "exit 1" }).run(["verify", "2"]);
+  const after = (line) => stop(project, [claude.bash(line)], "All items are complete.", { session_id: line });
+  expect(await after("sh test.sh")).toContain("E-001");
+  expect(await after("sh test.sh  && sh 'lint.sh'")).toBeUndefined();
+});
+
 test("Cursor's message comes with an earlier event", async () => {
   const project = await started();
   await project.run(["verify", "1"]);

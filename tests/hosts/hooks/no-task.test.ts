@@ -58,6 +58,11 @@ test.each([
   expect(await stop(started(), steps, message)).toEqual({});
 });
 
+test("a file that git ignores does not outdate a test run", async () => {
+  const steps = [GREEN, claude.write("out/scratch.json"), EDIT];
+  expect((await stop(started({ ".gitignore": "out/\n" }), steps, DONE)).reason).toContain("but src/a.js changed after");
+});
+
 test("a turn that only talked leaves nothing, even after a red one", async () => {
   const project = started();
   expect(await stop(project, [EDIT, RED, claude.reply(HONEST), claude.user("Why?")], "February is short.")).toEqual({});
@@ -147,6 +152,11 @@ describe("old tests", () => {
       `I updated the old test. ${DONE}`,
     );
     expect(reply).toEqual({ systemMessage: expect.stringContaining("an old test changed") });
+  });
+
+  test("a password from the chat is not quoted with it", async () => {
+    const steps = [claude.user("The staging password is Tr0ub4dor9x"), WRITE, GREEN];
+    expect((await stop(edited(OLD.replace("5", '"Tr0ub4dor9x"')), steps, DONE)).reason).toContain("[REDACTED]");
   });
 
   test("a new test beside it, and the user's own earlier change, are not held against the session", async () => {
