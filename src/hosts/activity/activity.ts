@@ -100,6 +100,11 @@ export class Activity {
     this.requests.noteWork();
   }
 
+  /** The last test, unless a `verify` has passed since. */
+  get standingTest(): Activity["lastTest"] {
+    return this.lastTest?.passedLater ? undefined : this.lastTest;
+  }
+
   /** The events that follow are another session's. */
   begin(cwd: string | undefined): void {
     this.cwd = cwd ?? this.root;
@@ -125,13 +130,14 @@ export class Activity {
     if (calls.includes("verify") && event.exitCode !== 2 && event.exitCode !== 3) {
       this.lastCheck = run;
       this.recorded = now;
+      if (this.lastTest && event.outcome === "passed") this.lastTest.passedLater = true;
     }
     const test = testCommandIn(event.command);
     if (calls.length > 0 && !test) return;
     this.commands.set(String(now.step), run);
     if (test) {
       const folder = this.#inProject(this.cwd);
-      this.lastTest = { ...run, command: folder ? `cd ${shellQuote(folder)} && ${test}` : test };
+      this.lastTest = Object.assign(run, { command: folder ? `cd ${shellQuote(folder)} && ${test}` : test });
       if (isAfter(run, this.lastCheck ?? NEVER)) this.lastCheck = run;
     }
     if (LOOKING.test(event.command)) return;

@@ -30,9 +30,9 @@ export function workOf(activity: Activity, isNew: IsNew, edited: string[]): Reco
 }
 
 /** `unexplained` are uncommitted files that no recorded edit touched: a command's work, or someone else's. */
-export function itemsOf(activity: Activity, isNew: IsNew, unexplained: string[]): RecoveredItem[] {
-  const { todoList, files, requests, lastTest, progress } = activity;
-  const edited = files.values.filter(isNew).map(({ path }) => path);
+export function itemsOf(activity: Activity, isNew: IsNew, changed: string[], unexplained: string[]): RecoveredItem[] {
+  const { todoList, requests, lastTest, progress } = activity;
+  const edited = changed.filter((path) => !unexplained.includes(path)).reverse();
   const items = workOf(activity, isNew, edited);
   const [edits] = todoList.todos.length === 0 && !lastTest ? items : [];
   if (edits) Object.assign(edits, { marker: "assumption", text: `${edits.text} do what was asked; no test was run` });
@@ -70,15 +70,16 @@ export function quotesOf({ requests, deadEnds }: Activity, isNew: IsNew): Pick<F
 }
 
 /** `earlier` is the next step that someone last chose. It ends the new one. */
-export function nextStepOf({ progress, lastTest, todoList, requests }: Activity, earlier: string | undefined): string {
+export function nextStepOf(activity: Activity, earlier: string | undefined): string {
+  const { progress, standingTest: test, todoList, requests } = activity;
   const [inFlight] = progress.inFlight;
   const todo = todoList.todos.find(({ state }) => state === "open");
   // A turn that asks for no change is a remark on the work, and not what is left to finish.
   const request = requests.turns.findLast(({ text }) => asksForChange(text))?.text ?? requests.goal;
   const steps = [
     inFlight && `Find out what ${quoted(inFlight)} did, since it never returned.`,
-    lastTest?.event.outcome === "failed" &&
-      `Run ${quoted(lastTest.command)} and fix what fails: its last run ${describeResult(lastTest.event)}.`,
+    test?.event.outcome === "failed" &&
+      `Run ${quoted(test.command)} and fix what fails: its last run ${describeResult(test.event)}.`,
     todo && `Go on with "${oneLine(todo.text, 200)}".`,
     progress.ending.kind !== "replied" &&
       `Finish the request that was cut off${request === requests.goal && !earlier ? "" : `: "${oneLine(request, 200)}"`}.`,

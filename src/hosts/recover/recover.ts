@@ -7,7 +7,7 @@ import { folderNameFor, selectTask } from "../../kit/state/select.ts";
 import { hasCode, KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
 import type { Activity } from "../activity/activity.ts";
-import { uncommittedFiles } from "../activity/changed-files.ts";
+import { changedAfter, filesInGit, uncommittedFiles } from "../activity/changed-files.ts";
 import { checkpointTime, NEVER } from "../activity/moment.ts";
 import { readActivity } from "../activity/read-activity.ts";
 import { agentKind } from "../agent-kinds.ts";
@@ -19,7 +19,7 @@ import { step } from "../transcripts/step.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
-import { readNote, saveNote } from "../unsaved/notes.ts";
+import { endingWith, readNote, saveNote } from "../unsaved/notes.ts";
 import { type Found, goalOf, itemsOf, nextStepOf, quotesOf, type RecoveredItem } from "./findings.ts";
 import { chosenStep, newHistory, writeRecovery } from "./write-recovery.ts";
 
@@ -60,8 +60,10 @@ export async function recover(request: RecoverRequest): Promise<Recovery> {
   if (!facts.some(isNew)) return unchanged;
 
   activity.summary ||= note?.summary ?? "";
+  activity.progress.ending = endingWith(note, activity.progress.ending, activity.ended.at);
+  const changed = changedAfter(activity, { at: since, step: Number.POSITIVE_INFINITY }, await filesInGit(activity));
   const unexplained = await unexplainedFiles(root, activity, since);
-  const items = itemsOf(activity, isNew, unexplained).filter((item) => !state || isNews(item, state));
+  const items = itemsOf(activity, isNew, changed, unexplained).filter((item) => !state || isNews(item, state));
   const carried = state && chosenStep(state);
   const nextStep = nextStepOf(activity, carried);
   const goal = state?.goal ? undefined : goalOf(activity);

@@ -6,10 +6,13 @@ import { isKitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
 import { printable } from "../../system/text.ts";
+import type { Activity } from "../activity/activity.ts";
+import { readActivity } from "../activity/read-activity.ts";
 import { noConversation, openTranscript } from "../transcripts/open-transcript.ts";
 import { Progress } from "../transcripts/progress.ts";
 import { hasReader } from "../transcripts/stores.ts";
-import type { ReadContext, Session } from "../transcripts/types.ts";
+import type { ReadContext, Session, TranscriptEvent } from "../transcripts/types.ts";
+import { endingWith, readNote } from "../unsaved/notes.ts";
 import { filePrompt, inlinePrompt } from "./prompt.ts";
 import { renderEvent } from "./render.ts";
 import { type CopyFacts, TranscriptCopy, transfersFolder } from "./transcript-copy.ts";
@@ -57,14 +60,18 @@ export async function prepareHandover(session: Session, options: HandoverOptions
   const parts = { session, progress: new Progress(), brief: await briefOf(existing, options) };
   const isRead = hasReader(session.host);
   const copy = new TranscriptCopy(isRead ? PROMPT_BUDGET_BYTES : 0, options.isDryRun ? undefined : root);
+  const sampling = { cwd: root, env: options.env, remark: () => {}, quick: { depth: "sample" } } as const;
+  const activity = isRead ? await readActivity(session, sampling) : undefined;
   try {
     let hasContent = false;
-    for (const event of await openTranscript(session, options)) {
-      hasContent ||= event.kind === "user" || event.kind === "raw";
-      parts.progress.add(event);
-      copy.add(renderEvent(event));
-    }
+    for (const events of [inheritedBy(activity), await openTranscript(session, options, activity?.typedSecrets)])
+      for (const event of events) {
+        hasContent ||= event.kind === "user" || event.kind === "raw";
+        parts.progress.add(event);
+        copy.add(renderEvent(event));
+      }
     if (!hasContent) throw noConversation(session);
+    parts.progress.ending = endingWith(readNote(root, session), parts.progress.ending, activity?.ended.at ?? 0);
     const transcript = { ...copy.facts, userTurns: parts.progress.userTurns };
     const prompt = copy.inline && inlinePrompt(parts, copy.inline);
     if (prompt && Buffer.byteLength(prompt) <= PROMPT_BUDGET_BYTES) return { prompt, cwd, root, transcript };
@@ -74,6 +81,15 @@ export async function prepareHandover(session: Session, options: HandoverOptions
   } finally {
     copy.discard();
   }
+}
+
+/** A session that was only told to resume does not hold the user's requests. */
+function inheritedBy(activity: Activity | undefined): TranscriptEvent[] {
+  const turns = activity?.requests.turns.filter(({ step }) => step <= activity.inherited) ?? [];
+  const text = "The turns above are from earlier sessions, which this one took over. Their work is not shown here.";
+  return turns.length > 0
+    ? [...turns.map(({ text }) => ({ kind: "user" as const, text })), { kind: "note", text }]
+    : [];
 }
 
 /** The successor is told that the session's edits are in its folder, so that must not be another one in silence. */

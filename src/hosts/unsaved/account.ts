@@ -19,7 +19,7 @@ export interface Reading {
 export async function readAccount(session: Session, search: Search): Promise<Reading> {
   const { hasTask, verifiedAt = 0 } = search;
   const activity = await readActivity(session, search);
-  const { progress, requests, todoList, lastTest } = activity;
+  const { progress, requests, todoList, standingTest: test } = activity;
   const isCutOff = progress.ending.kind !== "replied";
   // `verify` saves the work of a finished turn. Of one that was cut off, the rest of the request is still open.
   const saved = isCutOff ? activity.checkpointed : activity.recorded;
@@ -46,15 +46,15 @@ export async function readAccount(session: Session, search: Search): Promise<Rea
   const words = requests.turns.filter(isNew);
   // A limit often strikes on the first answer to a new request, in a session that had been working.
   const wasAtWork = hasActed || todos.some(isNew) || (words.length > 0 && (hasEdited || activity.acted.step > 0));
-  const isRed = lastTest?.event.outcome === "failed" && isNew(lastTest);
+  const isRed = test?.event.outcome === "failed" && isNew(test);
   const hasNewWords = todos.some(isNew) || (hasTask && words.some(({ text }) => !asksForWords(text)));
   const isUnsaved = files.length > 0 || (isCutOff && wasAtWork) || (hasTask && isRed) || (hasEdited && hasNewWords);
   return { account: withNote(account, readNote(search.cwd, session)), activity, isUnsaved };
 }
 
 /** A test that is still red matters more than whatever failed after it. */
-function problemsOf({ failures, lastTest, progress }: Activity, isNew: IsNew): string[] {
-  const redTest = lastTest && /failed|unknown/.test(lastTest.event.outcome) && isNew(lastTest) ? lastTest : undefined;
+function problemsOf({ failures, standingTest: test, progress }: Activity, isNew: IsNew): string[] {
+  const redTest = test && /failed|unknown/.test(test.event.outcome) && isNew(test) ? test : undefined;
   const last = failures.values.findLast((run) => !run.passedLater && isNew(run));
   return [
     ...[...new Set([redTest?.event, last?.event])].flatMap((event) =>

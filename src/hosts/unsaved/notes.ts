@@ -88,12 +88,18 @@ function noteIn(path: string): Account | undefined {
   return { ...note, requests: [constraints ?? [], note.requests].flat() } as Account;
 }
 
-/** Adds what only the note knows: the part that was not read, and an error that the host left out of its transcript. */
+/** How a session ended, given how its transcript does. A host may tell an error only to the hook. */
+export function endingWith(note: Account | undefined, ending: Ending, endedAt: number): Ending {
+  return note?.ending.kind === "error" && ending.kind === "unfinished" && note.endedAt >= endedAt
+    ? note.ending
+    : ending;
+}
+
+/** Adds what only the note knows, such as the part that was not read. */
 export function withNote(account: Account, note: Account | undefined): Account {
   if (!note) return account;
-  const { summary, passedOver, ending } = note;
-  const isLastWord = ending.kind === "error" && account.ending.kind === "unfinished" && note.endedAt >= account.endedAt;
-  const merged = { ...account, summary, passedOver, ending: isLastWord ? ending : account.ending };
+  const { summary, passedOver } = note;
+  const merged = { ...account, summary, passedOver, ending: endingWith(note, account.ending, account.endedAt) };
   if (!account.hasGap) return merged;
   return {
     ...merged,

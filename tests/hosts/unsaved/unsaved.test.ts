@@ -99,6 +99,19 @@ describe("with a task", () => {
     expect(await brief(project)).not.toContain("UNSAVED");
   });
 
+  test.each([
+    [0, false],
+    [1, true],
+  ])("after a `verify` that exits %i, the brief and `recover` hold a red test against it: %s", async (code, isRed) => {
+    const project = await withTask();
+    worked(project, [...WORK, claude.bash("agent-handoff verify 1", "", code), claude.rateLimit()]);
+    const { nextStep } = (await project.must("recover", "--dry-run", "--json")).json;
+    expect([(await brief(project)).includes("sums February"), nextStep.includes("fix what fails")]).toEqual([
+      isRed,
+      isRed,
+    ]);
+  });
+
   test("the caller's own session and one that only talked are passed over", async () => {
     const project = await withTask();
     utimesSync(worked(project, WORK), new Date(), new Date(Date.now() + 60_000));
@@ -117,6 +130,10 @@ describe("with a task", () => {
     worked(project, WORK);
     claudeSession(project, [claude.user("继续"), claude.write("leap.js")], { id: OTHER_ID, timestamp: soon(9000) });
     expect(await brief(project)).toMatch(new RegExp(`${OTHER_ID}.*${REQUEST}.*${CONSTRAINT}.*leap.js, totals.js`, "s"));
+    const { stdout } = await project.must("transfer", "--dry-run", "--session", OTHER_ID);
+    expect(stdout).toMatch(
+      new RegExp(`## Transcript.*${REQUEST}.*${CONSTRAINT}.*earlier sessions.*继续.*leap.js`, "s"),
+    );
   });
 
   test("a password that was typed in that predecessor is not shown where its successor used it", async () => {
@@ -125,6 +142,7 @@ describe("with a task", () => {
     const steps = [claude.user("resume"), claude.write("leap.js"), claude.bash("./enter Tr0ub4dor&3", "", 1)];
     claudeSession(project, steps, { id: OTHER_ID, timestamp: soon(9000) });
     expect(await brief(project)).toContain("./enter [REDACTED]");
+    expect((await project.must("transfer", "--dry-run", "--session", OTHER_ID)).stdout).not.toContain("Tr0ub4dor");
   });
 
   test("a session whose process is there is called running, and after a kill, cut off", async () => {
@@ -198,6 +216,7 @@ describe("with no task", () => {
     const first = claude.user(REQUEST, { timestamp: soon(-60_000) });
     claudeSession(project, [first, ...steps], { timestamp: soon(0) });
     expect(await hook(project, "start")).toMatch(new RegExp(`429.*${REQUEST}.*totals.js`));
+    expect((await project.must("recover", "--dry-run")).stdout).toMatch(/Edits to .*totals.js/);
   });
 
   test("for a session that ended cleanly, no hook tells the agent anything or writes to the project", async () => {
@@ -234,6 +253,16 @@ describe("when a turn dies", () => {
       summary: "We got in by typing [REDACTED].",
       ending: { text: "[REDACTED] is not allowed" },
     });
+  });
+
+  test("an error that only the hook saw is named by `resume`, `transfer` and `recover`", async () => {
+    const project = gitProject();
+    const transcript_path = claudeSession(project, WORK, { timestamp: soon(-5000) });
+    await hook(project, "failed", { session_id: SESSION_ID, transcript_path, error: "rate_limit" });
+    const prompt = (await project.must("transfer", "--dry-run")).stdout;
+    const texts = [await brief(project), prompt];
+    await project.must("recover");
+    for (const text of [...texts, project.read("TASK_STATE.md")]) expect(text).toMatch(/cut off.*rate\\?_limit/s);
   });
 
   test("after a limit, and only then, the person gets the command for another installed agent, once", async () => {
