@@ -8,6 +8,7 @@ import { NEVER } from "../activity/moment.ts";
 import { readActivity } from "../activity/read-activity.ts";
 import { callersIn, callerTest } from "../transcripts/callers.ts";
 import { recentSessions } from "../transcripts/find-sessions.ts";
+import { cleanerFor } from "../transcripts/open-transcript.ts";
 import { describeResult } from "../transcripts/progress.ts";
 import { storeOf } from "../transcripts/stores.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
@@ -15,27 +16,33 @@ import type { ReadContext, Session } from "../transcripts/types.ts";
 import { goalOf, quotesOf, workOf } from "./findings.ts";
 import { writeFound } from "./write-recovery.ts";
 
+/** `changes` is the checkpoint to save, without the passwords that the user typed in the session. */
 export async function startFromSession(
   given: ReadContext,
-  { goal: typed, next, by, task }: Checkpoint & { task: string | undefined },
-): Promise<StartedTask> {
+  first: Checkpoint,
+  task: string | undefined,
+): Promise<StartedTask & { changes: Checkpoint }> {
   const context = { ...given, cwd: rootForNewTask(given.cwd) };
   const session = await callingSession(context);
   const activity = session && (await readActivity(session, context));
+  const clean = cleanerFor(context.cwd, given.env, activity?.typedSecrets ?? []);
+  const cleanTexts = (_key: string, value: unknown): unknown => (typeof value === "string" ? clean(value) : value);
+  const changes: Checkpoint = JSON.parse(JSON.stringify(first, cleanTexts));
+  const { goal: typed, next, by } = changes;
   if (!activity?.requests.turns.length) {
-    if (typed !== undefined) return initTask({ cwd: given.cwd, goal: typed, next, by, task });
+    if (typed !== undefined) return { ...(await initTask({ cwd: given.cwd, goal: typed, next, by, task })), changes };
     const cause = "This project has no task, and no request of a calling session was found to start one from.";
     throw new KitError("not_found", `${cause} Add --goal TEXT.`);
   }
-  const { lastTest } = activity;
+  const { lastTest, standingTest: test } = activity;
   const goal = typed ?? goalOf(activity);
   const items = workOf(activity, () => true, changedAfter(activity, NEVER, await filesInGit(activity)));
   const found = { goal, items, ...quotesOf(activity, () => true) };
-  const cause = lastTest?.event.outcome === "failed" ? causeOfFailure(lastTest.event) : "";
-  const phase = lastTest && `The session's last test run ${describeResult(lastTest.event)}${cause}`;
+  const cause = test?.event.outcome === "failed" ? causeOfFailure(test.event) : "";
+  const phase = test && `The session's last test run ${describeResult(test.event)}${cause}`;
   const started = await initTask({ cwd: given.cwd, goal, next, by, task, check: lastTest?.command });
   await editTask(started.task, (draft) => writeFound(draft, activity, found, { phase, by }));
-  return started;
+  return { ...started, changes };
 }
 
 /** If one agent started another, the newest is the one that calls. A session may have started outside the project. */

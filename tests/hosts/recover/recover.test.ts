@@ -185,6 +185,10 @@ test.each([
   ["pytest -q || true", "1 failed, 2 passed in 0.10s", "failed, going by its output"],
   ["./ci | tail -1", "1 failed, 2 passed in 0.10s", "failed, going by its output"],
   ["cat old.log | tail -1", "1 failed, 2 passed in 0.10s", "result unknown"],
+  ["npm test", "1 failed, 2 passed in 0.10s", "failed, going by its output"],
+  ["npm test", "Error: 2 failed logins\n3 passed in 0.10s", "succeeded, exit 0"],
+  ["pytest; ./fix; pytest", "1 failed in 0.10s\n1 passed in 0.10s", "succeeded, exit 0"],
+  ["./show-last-run", "1 failed, 2 passed in 0.10s", "succeeded, exit 0"],
   ["make build 2>&1 | tail", "", "result unknown"],
   ["set -o pipefail; npm test | tail", "", "succeeded, exit 0"],
 ])("`%s` printing %j is told as: %s", async (command, output, result) => {
@@ -261,6 +265,14 @@ describe.each(["checkpoint", "handoff"])("`%s` with no task", (command) => {
       nextStep: "Write c.js",
       doNot: [expect.stringContaining(WISH)],
     });
+  });
+
+  test("stores no password from the chat that its options repeat", async () => {
+    const project = plainProject();
+    claudeSession(project, [claude.user("Add a login. The staging password is Tr0ub4dor9x")]);
+    await project.run([command, "--next", "Try Tr0ub4dor9x", "--do-not", "Change Tr0ub4dor9x"], asClaude);
+    expect(project.read("HANDOFF.md")).toMatch(/Try .*REDACTED.*Change .*REDACTED/s);
+    expect(FILES.map((file) => project.read(file)).join()).not.toContain("Tr0ub4dor9x");
   });
 
   test("needs --goal where no session calls, and takes no other session's words", async () => {

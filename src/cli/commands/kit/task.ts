@@ -46,7 +46,7 @@ const CHECKPOINT_OPTIONS = {
 } as const;
 
 /** `unsaved` tells of a cut-off session's work, which the new task must not hide. Paths are from the caller's folder. */
-async function startTask(io: Io, start: () => Promise<StartedTask>) {
+async function startTask<Started extends StartedTask>(io: Io, start: () => Promise<Started>) {
   const { lookBeforeInit } = await import("../../../hosts/unsaved/before-init.bundle.ts");
   const keepCutOffWork = await lookBeforeInit(io.cwd, io.env);
   const started = await start();
@@ -153,15 +153,16 @@ const STARTS_TASK = "With no task, it starts one from the calling agent's sessio
 /** `opening` is what to say first, of a task that had to be started. */
 async function taskToSave(
   invocation: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>,
-): Promise<{ task: Task; opening: string }> {
+): Promise<{ task: Task; changes: Checkpoint; opening: string }> {
   const { options, io } = invocation;
-  if (findProject(io.cwd).tasks.length > 0) return { task: taskOf(invocation), opening: "" };
+  const given = checkpointFrom(invocation);
+  if (findProject(io.cwd).tasks.length > 0) return { task: taskOf(invocation), changes: given, opening: "" };
   const { startFromSession } = await import("../../../hosts/recover/start-task.bundle.ts");
   const context = { cwd: io.cwd, env: io.env, remark: (text: string) => io.stderr(`${text}\n`) };
-  const first = { ...checkpointFrom(invocation), task: options.task ?? (io.env.AGENT_HANDOFF_TASK || undefined) };
-  const { task, created, pointers, goal, unsaved = "" } = await startTask(io, () => startFromSession(context, first));
+  const start = () => startFromSession(context, given, options.task ?? (io.env.AGENT_HANDOFF_TASK || undefined));
+  const { task, changes, created, pointers, goal, unsaved = "" } = await startTask(io, start);
   const written = [...created, ...pointers].join(", ");
-  return { task, opening: `${unsaved}Started a task (${written}). Goal: ${oneLine(goal, 160)}\n` };
+  return { task, changes, opening: `${unsaved}Started a task (${written}). Goal: ${oneLine(goal, 160)}\n` };
 }
 
 export const checkpoint = defineCommand({
@@ -169,9 +170,9 @@ export const checkpoint = defineCommand({
   details: STARTS_TASK,
   options: CHECKPOINT_OPTIONS,
   async run(invocation) {
-    const { task, opening } = await taskToSave(invocation);
+    const { task, changes, opening } = await taskToSave(invocation);
     const { tree, unreadable, state } = await editTask(task, async (draft) => ({
-      ...(await applyCheckpoint(draft, checkpointFrom(invocation))),
+      ...(await applyCheckpoint(draft, changes)),
       state: draft.state,
     }));
     // It is saved, so a repository that git refuses to read is a remark and no failure.
@@ -190,10 +191,10 @@ export const handoff = defineCommand({
     ...CHECKPOINT_OPTIONS,
   },
   async run(invocation) {
-    const { task, opening } = await taskToSave(invocation);
+    const { task, changes, opening } = await taskToSave(invocation);
     const { to } = invocation.options;
     // It is saved first, since a check may take longer than the agent has left.
-    const saved = await finaliseHandoff(task, { ...checkpointFrom(invocation), to });
+    const saved = await finaliseHandoff(task, { ...changes, to });
     const { lowered } = saved;
     const verification = invocation.options.verify
       ? await verifyLive(task, invocation, { items: "only stale" })
