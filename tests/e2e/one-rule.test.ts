@@ -3,8 +3,11 @@ import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { withParts } from "../../src/hosts/launch/ask-command.ts";
 import { outageKindOf } from "../../src/hosts/launch/outage.ts";
+import { readPlan } from "../../src/kit/plans/read-plan.ts";
 import { commandIn } from "../../src/kit/state/annotations.ts";
+import { processIdentity } from "../../src/system/process-identity.ts";
 import { jobProject } from "../support/jobs.ts";
+import { BASE, ONE, suite, TWO, WITH_TWO } from "../support/proof-projects.ts";
 import { gitProject } from "../support/scratch.ts";
 import { installStandIn } from "../support/stand-in.ts";
 
@@ -52,6 +55,7 @@ test.each([
   ["go test ./...", true],
   ["just test", true],
   ["just check it", false],
+  ["just check README", false],
   ["mix the colours", false],
   ["make sure of it", false],
 ])("outside backticks, is the step %j a command? %s", (step, isCommand) => {
@@ -70,6 +74,8 @@ test.each([
 
 test.each([
   ["APIError: 429 slow down", "limit"],
+  ["Request failed (429)", "limit"],
+  ["API Error: 400 You have reached your specified API usage limits", "billing"],
   ["We are experiencing high demand", "unavailable"],
   ["API Error: 400 the quota field is unknown", undefined],
 ])("to a hook and to a job, %j is %s", (error, kind) => {
@@ -179,4 +185,60 @@ test("of two next steps, the one that resume gave still holds after a handoff an
   expect((await json(project, "resume")).nextStep).toBe("Fix the rounding");
   await project.must("checkpoint", "--next", "Add totals");
   expect((await json(project, "resume")).nextStep).toBe("Add totals");
+});
+
+test.each(["cd api && pytest -q", "unset CI && vitest run"])("a plan's check may be %j", (command) => {
+  expect(readPlan("plan.md", `- [ ] Parse quotes. Run \`${command}\``).items).toMatchObject([{ verify: command }]);
+});
+
+test("an item does not wait for itself where its words hold those of a dropped one", async () => {
+  const project = await started();
+  await project.must("add", "Parse CSV");
+  await project.must("add", "Parse CSV headers", "--verify", "test -f done", "--after", "1");
+  await project.must("drop", "1", "--why", "Done elsewhere");
+  expect(await planOf(project)).toMatchObject([{ state: "pending" }]);
+});
+
+test("a test that was skipped after the last run stops check-state, --rerun and finish alike", async () => {
+  const project = await started(gitProject({ ...BASE, "other.test.js": suite(ONE) }));
+  await project.must("add", "Two is exported", "--verify", "node lib.test.js");
+  await project.write(WITH_TWO).must("verify", "1", "--no-prove");
+  project.replace("other.test.js", 'test("one"', 'test.skip("one"');
+  for (const flags of [[], ["--rerun"]])
+    expect((await project.check(["--strict", ...flags])).stdout, `${flags}`).toContain("warning[tests-weakened]");
+  expect(await project.run(["finish"])).toMatchObject({ code: 3, stderr: expect.stringContaining("is now skipped") });
+});
+
+test("expected output in markdown is no prose", async () => {
+  const files = { "tests/expected/out.md": "1\n", "run.sh": "cat tests/*/*.md | grep -q 1\n" };
+  const project = await started(gitProject(files));
+  await project.must("add", "It prints one", "--verify", "sh run.sh");
+  await project.must("verify", "1", "--no-prove");
+  expect(await rulesOf(project.write({ "tests/expected/out.md": "2\n" }))).toContain("evidence-stale");
+});
+
+test("a value of a .env file stays out of what is typed, as it does of the log", async () => {
+  const project = await started(gitProject({ ".gitignore": ".env\n" }).write({ ".env": "DB_PASSWORD=Zq8vT3mK1xWp\n" }));
+  const { stderr } = await project.must("note", "Log in with Zq8vT3mK1xWp");
+  await project.must("decide", "Keep Zq8vT3mK1xWp", "--why", "Zq8vT3mK1xWp works");
+  await project.must("checkpoint", "--dead-end", "Guessing Zq8vT3mK1xWp");
+  expect(stderr).toContain("was written as [REDACTED]");
+  expect(project.read("HANDOFF.md") + project.read("DECISIONS.md")).not.toContain("Zq8vT3mK1xWp");
+});
+
+test("report --prove runs an item's check in that item's folder", async () => {
+  const project = await started(gitProject({ "web/lib.js": BASE["lib.js"], "web/lib.test.js": suite(ONE) }));
+  await project.at(project.path("web")).must("add", "Two is exported", "--verify", "node lib.test.js");
+  project.write({ "web/lib.js": WITH_TWO["lib.js"], "web/lib.test.js": suite({ ...ONE, ...TWO }) });
+  expect((await json(project, "report", "--prove")).proof).toMatchObject({ passed: true, flips: ["two"] });
+});
+
+test("status shows a job whose origin only begins like a run's, and resume one that has lost its supervisor", async () => {
+  const { project, work, store } = jobProject(undefined, [{ write: "a.txt", content: "a" }]);
+  await started(project);
+  const { jobId } = await work({ worktree: true, origin: "runner-7" });
+  expect((await project.must("status")).stdout).toContain(`job apply ${jobId}`);
+  const gone = processIdentity().replace(/_[^_]*_/, "_1_");
+  await (await store()).query("UPDATE jobs SET status = 'running', finished_at = NULL, holder = $1", [gone]);
+  expect((await project.must("resume")).stdout).toContain(`${jobId} has lost its supervisor`);
 });

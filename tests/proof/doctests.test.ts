@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { editedDoctests } from "../../src/proof/change/doctests.ts";
+import { FILE_NAMES } from "../../src/proof/tree/file-kinds.ts";
 import { started } from "../support/proof-projects.ts";
 import { verdictOn } from "../support/runner-projects.ts";
 
@@ -8,6 +10,7 @@ const python = (example, body = "n * 100") =>
   `def cents(n):\n    """In cents.\n\n    ${example}\n    """\n    return ${body}\n`;
 const rust = (fence, line) => `/// In cents.\n/// \`\`\`${fence}\n/// ${line}\n/// \`\`\`\npub fn cents() {}\n`;
 const EXAMPLE = ">>> cents(2)\n    200";
+const CHECK = "python3 -m pytest -q --doctest-modules";
 const ASSERTION = "assert_eq!(cents(2), 200);";
 const sourceOf = (files) =>
   Object.entries(files).map(([path, [before, now]]) => ({ path, before: { text: before }, now: { text: now } }));
@@ -34,7 +37,7 @@ test.for([
 ])("beside a doctest that was %s, new work with a test of its own gets its grade", async (row, { skip }) => {
   const [, before, now, grade] = row;
   const files = { "money.py": python(before), ".gitignore": "__pycache__\n.pytest_cache\n" };
-  const project = await started(files, "python3 -m pytest -q --doctest-modules", ["Halves are taken"]);
+  const project = await started(files, CHECK, ["Halves are taken"]);
   skip(spawnSync("python3", ["-c", "import pytest"], { env: project.env }).status !== 0, "pytest is not installed");
   project.write({
     "money.py": `${now}\n\ndef half(n):\n    return n / 2\n`,
@@ -44,4 +47,11 @@ test.for([
   expect((await verdictOn(project)).grade, stdout).toBe(grade);
   expect((stdout + stderr).includes("an old doctest fails on this code")).toBe(grade === "passed");
   expect((await project.must("report")).stdout.includes("doctest with")).toBe(grade === "passed");
+  if (grade === "proven") return;
+  for (const name of Object.values(FILE_NAMES)) rmSync(project.path(name));
+  const { json } = await project.must("report", "--prove", "--json", "--check", CHECK);
+  expect(json).toMatchObject({
+    tasks: [],
+    attention: expect.arrayContaining([expect.objectContaining({ kind: "changed" })]),
+  });
 });

@@ -2,10 +2,10 @@ import { newestDecisions } from "../../kit/brief/newest.ts";
 import { assessTask } from "../../kit/check/assess.ts";
 import { isVerified, statusOfItem, viewTask } from "../../kit/check/task-view.ts";
 import { readCodeAt } from "../../kit/evidence/code.ts";
-import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { checkOf } from "../../kit/evidence/plan.ts";
 import { citedEvidence } from "../../kit/evidence/support.ts";
 import { changedByTask } from "../../kit/evidence/task-changes.ts";
-import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
+import { fromRoot } from "../../kit/state/check-folder.ts";
 import { localDate } from "../../kit/state/dates.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { findItem } from "../../kit/state/find-item.ts";
@@ -67,8 +67,7 @@ export async function contextOf(task: Task, ownItem?: string): Promise<HandoffCo
 
 function completedTask(state: State, item: Item): HandoffContext["completed_tasks"][number] {
   const evidence = citedEvidence(state.evidence, item).at(-1);
-  const last = lastRunFor(state, item);
-  const verify = last?.command && fromRoot(last.command, last.folder);
+  const verify = commandFromRoot(state, item);
   return {
     id: evidence?.id ?? `item-${item.number}`,
     title: item.claim,
@@ -79,14 +78,17 @@ function completedTask(state: State, item: Item): HandoffContext["completed_task
 }
 
 function openStep(state: State, item: Item, standing: string | undefined): Omit<Step, "order"> {
-  const last = lastRunFor(state, item);
-  const command = item.verifyCommand ?? last?.command;
-  const verify = command && fromRoot(command, folderOfCheck(item, last));
+  const verify = commandFromRoot(state, item);
   const isWritten = item.marker === "completed" || item.marker === "verified";
   const condition = standing ? `claimed, but its evidence is ${standing}` : isWritten && "written, not verified";
   const check = verify ? `verify with \`${verify}\`` : item.verifyStep && `verify: ${item.verifyStep}`;
   const context = [condition, check].filter(Boolean).join("; ") || undefined;
   return { description: item.claim, context, state: isWritten ? "written" : undefined, verify };
+}
+
+function commandFromRoot(state: State, item: Item): string | undefined {
+  const check = checkOf(state, item);
+  return check && fromRoot(check.command, check.folder);
 }
 
 function decisionsOf(state: State): HandoffContext["decisions"] {

@@ -3,11 +3,12 @@
 
 import * as z from "zod";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
-import { lastRunFor } from "../../kit/evidence/plan.ts";
-import { folderOfCheck, fromRoot } from "../../kit/state/check-folder.ts";
+import { checkOf } from "../../kit/evidence/plan.ts";
+import { fromRoot } from "../../kit/state/check-folder.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { KitError } from "../../system/errors.ts";
-import { tipOf } from "../../system/git.ts";
+import { changedPaths, tipOf, uncommittedPaths } from "../../system/git.ts";
+import { redactSecrets } from "../../system/secrets/redact.ts";
 import { isSameCommand } from "../../system/shell-words.ts";
 import { oneLine } from "../../system/text.ts";
 import { requireAgent } from "../jobs/agent-environment.ts";
@@ -15,12 +16,14 @@ import { judgeWork } from "../jobs/checks.ts";
 import { followJob } from "../jobs/follow.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
 import { notifyPerson } from "../jobs/notify.ts";
+import { workAmong } from "../jobs/state-in-patch.ts";
 import { submitJob } from "../jobs/submit.ts";
 import { findJob, getJob } from "../jobs/table.ts";
 import { type Context, callIn, defineOperation } from "../operations/operation.ts";
 import { listEvents } from "../store/events.ts";
 import { withoutServices } from "../worktrees/environment.ts";
 import { reachChangeSet, withChangeSet } from "./access.ts";
+import { baseOf } from "./branches.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
 import { PATHS_TO_REVIEW, refusal } from "./lifecycle.ts";
 import { JOB_EVENT, verdictOf } from "./listener.ts";
@@ -62,24 +65,59 @@ export const carryChangeSet = defineOperation({
 
 /** Gives the reason, if it stops short of the reviewer's approval. */
 async function carry(context: Context, request: Request, jobIds: string[]): Promise<string | undefined> {
+  // Read once, so that no command is run that an agent has written meanwhile.
+  let checks: string[] | undefined;
   for (let reviews = 0; ; ) {
     const changeSet = await reachChangeSet(context, request.id);
     if (!PATHS_TO_REVIEW[changeSet.status]) throw refusal(changeSet, "carry");
     const latest = await latestJob(context, changeSet);
+    const swapped = latest && isFinished(latest) && request.verify ? swappedCheck(changeSet, latest) : undefined;
+    if (swapped) return swapped;
     const step = latest && !isFinished(latest) ? latest : await nextStep(context, changeSet, latest);
     if (step === "done") return undefined;
     if (reviews === request.rounds) return `The reviewer still asks for changes after round ${reviews}.`;
+    checks ??= checksOf(changeSet, request);
     const started =
-      typeof step === "object" ? step : await { implement, review }[step](context, changeSet, request, latest);
+      typeof step === "object"
+        ? step
+        : await { implement, review }[step](context, changeSet, { ...request, check: checks }, latest);
     jobIds.push(started.id);
     const job = await follow(context, started);
     const { isReview } = job.spec.changeSet ?? {};
     if (job.status !== "completed") return `${job.id} ended as ${job.status}${job.error ? `: ${job.error}` : "."}`;
+    const reply = `Its reply: \`agent-handoff job result ${job.id}\``;
+    const objection = job.result?.objections?.[0]?.message;
     if (isReview) reviews++;
-    else if (job.result?.filesChanged?.length === 0 && latest?.spec.changeSet?.isReview) {
-      return `${job.spec.agent} changed nothing for the comments. Its reply: \`agent-handoff job result ${job.id}\``;
-    }
+    else if (objection) return `${job.id} needs a waiver, so a comment now blocks. ${objection}`;
+    else if (job.result?.filesChanged?.length === 0 && latest?.spec.changeSet?.isReview)
+      return `${job.spec.agent} changed nothing for the comments. ${reply}`;
+    else if (!(await hasWork(changeSet))) return `${job.spec.agent} changed nothing. ${reply}`;
   }
+}
+
+/** A check that the project passed all along would otherwise verify an item that nobody did. */
+async function hasWork(changeSet: ChangeSet): Promise<boolean> {
+  const { worktree_path: folder } = changeSet;
+  const paths = [
+    ...(await uncommittedPaths(folder)),
+    ...(await changedPaths(folder, `${await baseOf(changeSet)}...HEAD`)),
+  ];
+  return workAmong(paths, folder).length > 0;
+}
+
+/** An implementer works beside the real state files, and so can give an item an easier check. */
+function swappedCheck(changeSet: ChangeSet, { id, spec: { context, changeSet: link } }: Job): string | undefined {
+  if (link?.isReview || !context) return undefined;
+  const given = new Map([
+    ...context.completed_tasks.map(({ title, verify }) => [title, verify] as const),
+    ...context.next_steps.map(({ description, verify }) => [description, verify] as const),
+  ]);
+  for (const { claim, command, folder, hasReason } of checkedItems(changeSet)) {
+    const before = given.get(claim);
+    if (before && !hasReason && !isSameCommand(before, redactSecrets(fromRoot(command, folder))))
+      return `The check of "${oneLine(claim, 80)}" was \`${oneLine(before, 200)}\` when ${id} began, and is another now. Put it back in the task's TASK_STATE.md. \`agent-handoff done ITEM --verify COMMAND --why TEXT\` then changes it with a reason.`;
+  }
+  return undefined;
 }
 
 async function latestJob(context: Context, { id }: ChangeSet): Promise<Job | undefined> {
@@ -95,7 +133,8 @@ async function nextStep(
 ): Promise<"implement" | "review" | "done"> {
   const { id, status, repository, source_branch } = changeSet;
   const link = latest?.spec.changeSet;
-  if (latest && !link?.isReview) return latest.status === "completed" ? "review" : "implement";
+  if (latest && !link?.isReview)
+    return latest.status === "completed" && (await hasWork(changeSet)) ? "review" : "implement";
   const blocking = (await commentsOf(await context.store(), id)).filter(isBlocking);
   if (!latest) return status === "reviewing" && blocking.length === 0 ? "review" : "implement";
   if (latest.status !== "completed" || link?.commit !== (await tipOf(repository, source_branch))) return "review";
@@ -105,7 +144,7 @@ async function nextStep(
 
 function implement(context: Context, changeSet: ChangeSet, request: Request, latest?: Job): Promise<Job> {
   const { id, title, description, spec_content, worktree_path, task_name } = changeSet;
-  const check = checksOf(changeSet, request);
+  const { check } = request;
   for (const command of check) context.notify?.(`Checked afterwards: ${oneLine(command)}`);
   const prompt = [
     `Implement ${id} in this folder, or go on with it: ${title}`,
@@ -129,7 +168,7 @@ function implement(context: Context, changeSet: ChangeSet, request: Request, lat
 
 async function review(context: Context, changeSet: ChangeSet, request: Request, latest?: Job): Promise<Job> {
   const { id, worktree_path, task_name } = changeSet;
-  await verifyItems(context, changeSet, checksOf(changeSet, request));
+  await verifyItems(context, changeSet, request.check);
   await withChangeSet(context, id, (now) =>
     submitForReview(context, now, PATHS_TO_REVIEW[now.status] ?? [], { actor: latest?.id, commitAll: true }),
   );
@@ -141,6 +180,8 @@ async function review(context: Context, changeSet: ChangeSet, request: Request, 
     task: task_name,
     // Whatever a reviewer edits stays out of the change.
     worktree: true,
+    // It has no check to repair, so these only wait out a limit.
+    attempts: 3,
     origin: id,
     timeoutMs: request.timeoutMs,
     requestKey: keyAfter(changeSet, latest),
@@ -152,15 +193,15 @@ function keyAfter({ id, updated_at, created_at }: ChangeSet, latest: Job | undef
   return `${id}/${created_at}/${latest?.id ?? updated_at}`;
 }
 
-function checkedItems(changeSet: ChangeSet): { claim: string; command: string; folder: string }[] {
+function checkedItems(changeSet: ChangeSet): { claim: string; command: string; folder: string; hasReason: boolean }[] {
   const task = taskOf(changeSet, changeSet.worktree_path);
   if (!task)
     throw new KitError("not_found", `The task of ${changeSet.id} is not in ${changeSet.worktree_path}. Restore it.`);
   const state = loadState(task);
   return state.items.flatMap((item) => {
-    const last = lastRunFor(state, item);
-    const command = item.verifyCommand ?? last?.command;
-    return command ? { claim: item.claim, command, folder: folderOfCheck(item, last) } : [];
+    const check = checkOf(state, item);
+    const hasReason = state.decisions.some(({ swapped }) => swapped === item.claim);
+    return check ? { claim: item.claim, ...check, hasReason } : [];
   });
 }
 

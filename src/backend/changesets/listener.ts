@@ -25,8 +25,14 @@ export const changeSetListener: JobListener = {
   },
   async finished(transaction, job) {
     const { changeSet: link } = job.spec;
-    if (!link?.isReview || job.status === "cancelled") return;
+    if (!link || job.status === "cancelled") return;
     const changeSet = await getChangeSet(transaction, link.id);
+    if (!link.isReview) {
+      // With no item to carry it, nothing else would keep a bent test from being merged.
+      const objections = job.spec.worktree ? [] : (job.result?.objections ?? []);
+      for (const { message } of objections) await comment(transaction, changeSet, job, message, "blocking");
+      return;
+    }
     const reply = job.result?.output ?? job.progress.reply ?? "";
     const verdict = verdictOf(job);
     const blocking = (await commentsOf(transaction, link.id)).filter(isBlocking);

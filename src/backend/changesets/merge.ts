@@ -3,6 +3,9 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { finishTask } from "../../kit/edit/finish.ts";
+import { fingerprintOf } from "../../kit/evidence/freshness.ts";
+import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { loadState } from "../../kit/state/load.ts";
 import { isKitData, isProse } from "../../proof/tree/file-kinds.ts";
 import { KitError } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
@@ -44,11 +47,12 @@ export async function mergeBranch({ env }: Context, changeSet: ChangeSet, approv
       `${target} has uncommitted changes in ${checkout}: ${listSome(dirty, 5)}. Nothing was merged. Commit or stash them first.`,
     );
   }
-  const made = await withWorktree({ cwd: repository, env }, committed(approved), (folder) =>
-    makeMerge(env, changeSet, folder, tip),
-  );
+  const { covered, made } = await withWorktree({ cwd: repository, env }, committed(approved), async (folder) => ({
+    covered: filesChecked(changeSet, folder),
+    made: await makeMerge(env, changeSet, folder, tip),
+  }));
   if (typeof made !== "string") return { conflict: `${id} conflicts with ${target} in ${listSome(made, 5)}.` };
-  const unchecked = await combinedCode(repository, approved, tip, made);
+  const unchecked = await combinedCode(repository, approved, tip, made, covered);
   if (unchecked.length > 0)
     return {
       conflict: `${target} has also changed ${listSome(unchecked, 5)}, and no check has seen the two together.`,
@@ -116,9 +120,26 @@ async function archiveTask(changeSet: ChangeSet, checkout: string): Promise<void
   if (existsSync(spec)) renameSync(spec, join(archive, SPEC_FILE));
 }
 
-/** The branch's files that do not come out of the merge as they were approved. */
-async function combinedCode(repository: string, approved: string, tip: string, merged: string): Promise<string[]> {
-  const ours = new Set(await changedPaths(repository, `${tip}...${approved}`));
+/** Those that its items' checks are known to have read. */
+function filesChecked(changeSet: ChangeSet, checkout: string): string[] {
+  const task = taskOf(changeSet, checkout);
+  if (!task) return [];
+  const state = loadState(task);
+  return state.items
+    .flatMap((item) => (item.marker === "verified" ? (lastRunFor(state, item) ?? []) : []))
+    .flatMap((run) => fingerprintOf(run, checkout)?.files ?? [])
+    .map(({ path }) => path);
+}
+
+/** The branch's files, and the `covered` ones, that do not come out of the merge as they were approved. */
+async function combinedCode(
+  repository: string,
+  approved: string,
+  tip: string,
+  merged: string,
+  covered: string[],
+): Promise<string[]> {
+  const ours = new Set([...covered, ...(await changedPaths(repository, `${tip}...${approved}`))]);
   const altered = await changedPaths(repository, approved, merged);
   return altered.filter((path) => ours.has(path) && !isProse(path) && !isKitData(path));
 }

@@ -1,5 +1,6 @@
 // Reads the store without its drivers, which migrate and wait for locks and servers: a brief must do neither.
 import { followLinks, isInside } from "../../system/files.ts";
+import { liveness } from "../../system/process-identity.ts";
 import { findRepository } from "../../system/repository.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { oneLine, plural } from "../../system/text.ts";
@@ -89,14 +90,17 @@ async function questionNotices(reader: Reader): Promise<string[]> {
 
 /** A store may serve many projects. A job that waits for an answer is listed by its question. */
 async function jobNotices(reader: Reader, here: string): Promise<string[]> {
-  const rows = await reader.query<{ id: string; status: string; spec: string }>(
-    "SELECT id, status, spec FROM jobs WHERE status IN ('queued', 'running') AND waiting_on IS NULL ORDER BY seq",
+  const rows = await reader.query<{ id: string; status: string; spec: string; holder: string | null }>(
+    "SELECT id, status, spec, holder FROM jobs WHERE status IN ('queued', 'running') AND waiting_on IS NULL ORDER BY seq",
   );
-  const lines = rows.flatMap(({ id, status, spec }) => {
+  const lines = rows.flatMap(({ id, status, spec, holder }) => {
     const { workingDirectory, item, prompt } = JSON.parse(spec) as JobSpec;
     const folder = followLinks(workingDirectory);
     if (!isInside(here, folder) && !isInside(folder, here)) return [];
-    return `Job ${id} is ${status} (\`agent-handoff job wait\`), so do not redo: ${oneLine(item?.claim ?? prompt, 60)}`;
+    const work = oneLine(item?.claim ?? prompt, 60);
+    if (holder && liveness(holder) === "dead")
+      return `Job ${id} has lost its supervisor (\`agent-handoff job wait\` tells what became of it): ${work}`;
+    return `Job ${id} is ${status} (\`agent-handoff job wait\`), so do not redo: ${work}`;
   });
   return someOf(lines, "job", "job list");
 }

@@ -203,6 +203,13 @@ export function hasChecks({ criteria }: Pick<JobSpec, "criteria">): boolean {
   return criteria.some(({ command }) => command !== undefined);
 }
 
+export const RUN_PREFIX = "run_";
+
+/** Such a job is told of as its run's item. */
+export function isOfRun({ origin }: { origin?: string | undefined }): boolean {
+  return origin?.startsWith(RUN_PREFIX) === true;
+}
+
 export function isFinished({ status }: { status: JobStatus }): boolean {
   return status !== "queued" && status !== "running";
 }

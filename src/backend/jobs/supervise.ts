@@ -8,7 +8,7 @@ import type { Store } from "../store/store.ts";
 import { cancelOffspring } from "./cancel.ts";
 import { jobListeners, type Supervision, transportOf } from "./extensions.ts";
 import { acknowledge, isProposed } from "./handshake.ts";
-import { isFinished, type Job } from "./job.ts";
+import { isFinished, isOfRun, type Job } from "./job.ts";
 import { notifyPerson } from "./notify.ts";
 import { outlastingOutage } from "./outage.ts";
 import { waitForPlace } from "./places.ts";
@@ -55,7 +55,7 @@ export async function supervise(context: Context, id: string, interrupt: AbortSi
   if (end) await outlastingOutage(() => store.transaction((transaction) => finishJob(transaction, claimed, end)));
   const objection = end?.result?.objections?.[0]?.message;
   // A run tells the person itself.
-  if (objection && !claimed.origin?.startsWith("run_")) {
+  if (objection && !isOfRun(claimed)) {
     const notice = { message: `${id} needs a waiver. ${objection}`, command: `agent-handoff job result ${id}` };
     await notifyPerson(context, { ...notice, event: "needs-person", project: claimed.spec.workingDirectory });
   }

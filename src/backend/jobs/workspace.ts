@@ -140,7 +140,12 @@ async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
   }
   await outlastingOutage(() => saveAttachment(store, job.id, "patch", patch));
   const notes = worktree || patch.length === 0 ? await editsLeftOut(job) : await overlapNotes(store, job);
-  return { ...change, needsApply: worktree !== undefined && patch.length > 0, notes };
+  return { ...change, needsApply: worktree !== undefined && patch.length > 0 && !isThrownAway(job), notes };
+}
+
+/** What the reviewer of `carry` edits is no part of the change. */
+function isThrownAway({ origin, spec: { changeSet } }: Job): boolean {
+  return changeSet?.isReview === true && origin === changeSet.id;
 }
 
 /** For a job that was cancelled while it waited, and so has no supervisor to do this. */
@@ -155,7 +160,7 @@ export async function closeWorkspace(store: Store, job: Job): Promise<void> {
 export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeReport): Promise<void> {
   discardSnapshots(job.spec.folder);
   const { worktree } = job.progress;
-  const isStored = needsApply || filesChanged?.length === 0;
+  const isStored = needsApply || filesChanged?.length === 0 || isThrownAway(job);
   if (worktree && isStored && (await editsLeftOut(job)).length === 0) await removeWorktree(worktree);
 }
 

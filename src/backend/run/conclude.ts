@@ -38,7 +38,6 @@ export async function conclude(session: Session, item: RunItem, job: Job): Promi
   if (job.result?.outage) return again(ended, noteOutage(ended, job.result.outage));
   delete session.run.outages[job.spec.agent ?? "claude"];
   if (job.error !== undefined) return afterFailure(ended, { ...job.result, failure: job.error });
-  if (job.result?.objections?.length) return heldForWaiver(job, job.result);
   return enter(ended);
 }
 
@@ -139,8 +138,9 @@ function held({ id }: Job, reason: string, flags = ""): Turn {
   };
 }
 
-function heldForWaiver(job: Job, { objections = [] }: Pick<WorkVerdict, "objections">): Turn {
-  return held(job, `It needs a waiver. ${objections.map(({ message }) => message).join(" ")}`, " --why TEXT");
+function heldForWaiver(job: Job, { objections = [], failure }: WorkVerdict): Turn {
+  const reasons = [failure, "It needs a waiver.", ...objections.map(({ message }) => message)];
+  return held(job, reasons.filter(Boolean).join(" "), " --why TEXT");
 }
 
 export function failed(session: Session, item: RunItem, reason: string): Turn {

@@ -43,7 +43,13 @@ export async function landItem(session: Session, item: RunItem, job: Job): Promi
     reply: job.result?.output,
     // A pool worker runs no check.
     earlier: job.result?.checks,
-    guard: (stage, base) => harmToOthers(session, stage, base, job),
+    guard: async (stage, base) => {
+      // Whoever is asked for a waiver must also know what else the change breaks.
+      const harm = await harmToOthers(session, stage, base, job);
+      const objections = job.result?.objections?.[0] ? job.result.objections : harm.objections;
+      if (!harm.failure && !objections) return undefined;
+      return { verification: "unverified", checks: [], notes: [], failure: harm.failure, objections };
+    },
     accepts: ({ verification, checks }) => verification === "verified" && checks.some(({ evidence }) => evidence),
   });
   if (!("installs" in landing)) return landing;
@@ -79,7 +85,7 @@ async function harmToOthers(
   stage: Stage,
   base: Base | undefined,
   job: Job,
-): Promise<WorkVerdict | undefined> {
+): Promise<Pick<WorkVerdict, "failure" | "objections">> {
   const requestOf = ({ command, cwd }: Omit<EarlierCheck, "item">, on = stage): CheckRequest => ({
     command,
     cwd: moved(cwd, { root: stage.worktree, worktree: on.worktree }),
@@ -91,25 +97,25 @@ async function harmToOthers(
     (await runCheck(request, undefined, undefined)).passed;
   const atRisk = await checksAtRisk(loadState(taskOn(stage, session)));
   const others = atRisk.filter(({ item }) => item.claim !== job.spec.item?.claim);
-  if (others.length === 0) return undefined;
+  if (others.length === 0) return {};
   // Starting a check costs more than a small one takes, and each item would start all the earlier ones.
   const all = requestOf({ command: asOneCommand(others), cwd: stage.worktree });
   const mayBend =
     base &&
     (await editsOldTests({ ...all, command: others.map(({ command }) => command).join(" && "), cwd: stage.cwd }, base));
-  if (!mayBend && others.length > 1 && (await passes(all))) return undefined;
+  if (!mayBend && others.length > 1 && (await passes(all))) return {};
+  let objections: WorkVerdict["objections"];
   for (const other of others) {
-    const { passed, objections } = await runCheck(requestOf(other), mayBend ? base : undefined, job.spec.settings, {
+    const run = await runCheck(requestOf(other), mayBend ? base : undefined, job.spec.settings, {
       flips: false,
     });
-    const harm = { verification: "unverified" as const, checks: [], notes: [] };
-    if (objections.length > 0) return { ...harm, objections };
+    if (run.objections[0]) objections ??= run.objections;
     // It may have been failing before, through no fault of this change.
-    if (passed || !(await onReadyStage(session, (without) => passes(requestOf(other, without))))) continue;
+    if (run.passed || !(await onReadyStage(session, (without) => passes(requestOf(other, without))))) continue;
     return {
-      ...harm,
+      objections,
       failure: `It breaks item ${describeItem(other.item)}: \`${oneLine(other.command, 200)}\` fails with it.`,
     };
   }
-  return undefined;
+  return { objections };
 }

@@ -1,6 +1,6 @@
 // Which items a run takes, in what order, and what it keeps from the run before it.
 import type { Assessment } from "../../kit/check/assess.ts";
-import { lastRunFor } from "../../kit/evidence/plan.ts";
+import { checkOf } from "../../kit/evidence/plan.ts";
 import { dropTest } from "../../kit/state/drops.ts";
 import { projectAt, type Task } from "../../kit/state/find.ts";
 import { describeItem, findItem } from "../../kit/state/find-item.ts";
@@ -48,7 +48,7 @@ export function planItems(
 
 function planItem(state: State, item: Item, isDone: (item: Item) => boolean): RunItem {
   const { number, claim, marker } = item;
-  const check = item.verifyCommand ?? lastRunFor(state, item)?.command;
+  const check = checkOf(state, item)?.command;
   const planned: RunItem = { number, claim, check, after: [], state: "pending", isWritten: marker !== "pending" };
   const skip = (reason: string, command?: string): RunItem => ({
     ...planned,
@@ -65,7 +65,7 @@ function planItem(state: State, item: Item, isDone: (item: Item) => boolean): Ru
   try {
     // Its job finds it again by its words.
     findItem(state, claim);
-    const others = predecessorsOf(item).filter((words) => isInTask(state, words) || !dropTest(state.decisions)(words));
+    const others = predecessorsOf(item).filter((words) => !isGivenUp(state, words));
     const open = others.map((words) => findItem(state, words)).filter((other) => !isDone(other));
     return { ...planned, after: open.map((other) => other.claim) };
   } catch (error) {
@@ -73,9 +73,11 @@ function planItem(state: State, item: Item, isDone: (item: Item) => boolean): Ru
   }
 }
 
-/** An item may be named by its number, or by a few of its words. */
-function isInTask({ items }: State, words: string): boolean {
-  return /^\d+$/.test(words) || items.some(({ claim }) => claim.toLowerCase().includes(words.toLowerCase()));
+/** An item may be named by its number, or by a few of its words. A dropped one's words may be a few of another's. */
+function isGivenUp({ items, decisions }: State, words: string): boolean {
+  if (/^\d+$/.test(words) || items.some(({ claim }) => claim === words)) return false;
+  if (decisions.some(({ isLive, dropped }) => isLive && dropped?.startsWith(words))) return true;
+  return !items.some(({ claim }) => claim.toLowerCase().includes(words.toLowerCase())) && dropTest(decisions)(words);
 }
 
 function skipIfUnreachable(state: State, item: RunItem, planned: RunItem[]): void {

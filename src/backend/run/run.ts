@@ -20,6 +20,7 @@ import { ownJobId } from "../agents/identity.ts";
 import { requireAgent, requireNetwork } from "../jobs/agent-environment.ts";
 import { setUpOf } from "../jobs/assignment.ts";
 import type { SetUp } from "../jobs/job.ts";
+import { RUN_PREFIX } from "../jobs/job.ts";
 import { notifyCommand } from "../jobs/notify.ts";
 import { type Home, type TrialCheck, tryWorktree } from "../jobs/set-up.ts";
 import { startDetached } from "../jobs/start-supervisor.ts";
@@ -99,7 +100,7 @@ export async function planRun(context: Context, request: RunRequest): Promise<Pl
   const chosen = named.length > 0 ? named : inherited?.chosen;
   const before = last ? await itemsToKeep(await context.store(), last, named) : [];
   const run: Run = {
-    ...(interrupted ?? { id: randomId("run_"), startedAt: new Date().toISOString(), costUsd: 0 }),
+    ...(interrupted ?? { id: randomId(RUN_PREFIX), startedAt: new Date().toISOString(), costUsd: 0 }),
     task: taskLabel(task),
     root: task.root,
     place: placeOf(task),

@@ -6,7 +6,7 @@ import { oneLine, shellJoin, shellQuote } from "../../system/text.ts";
 import { nextStep } from "../changesets/lifecycle.ts";
 import type { ChangeSetView } from "../changesets/model.ts";
 import type { HandoffRecordSummary } from "../handoff-records/record.ts";
-import type { Job } from "../jobs/job.ts";
+import { isOfRun, type Job } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
 import { type StatusView, statusOf, wasApplied } from "../jobs/views.ts";
 import type { QuestionView } from "../questions/question.ts";
@@ -135,10 +135,9 @@ export async function needsOfJobs(sql: Sql, listed: StatusView[], isSettled: (jo
       : [],
   );
   const jobs = await selectJobs(sql, `ORDER BY seq DESC LIMIT ${MOST_ENDED_JOBS}`);
-  const workOf = ({ spec }: Job): string => `${spec.workingDirectory} ${spec.task} ${spec.item?.claim ?? spec.prompt}`;
   for (const job of jobs) {
-    const { id, status, error, result, finishedAt, origin, spec } = job;
-    if (!finishedAt || origin?.startsWith("run") || isSettled(job)) continue;
+    const { id, status, error, result, finishedAt, spec } = job;
+    if (!finishedAt || isOfRun(job) || isSettled(job)) continue;
     const objections = result?.objections?.map(({ message }) => message).join(" ");
     const wasRetried = (): boolean =>
       jobs.some((other) => other.createdAt > finishedAt && workOf(other) === workOf(job));
@@ -155,6 +154,12 @@ export async function needsOfJobs(sql: Sql, listed: StatusView[], isSettled: (jo
     }
   }
   return needs;
+}
+
+/** The same for each try at one piece of work. A workflow and `carry` end a try's key with what tells it from the others. */
+function workOf({ spec, origin, requestKey }: Job): string {
+  if (requestKey?.startsWith(`${origin}/`)) return requestKey.slice(0, requestKey.lastIndexOf("/"));
+  return `${spec.workingDirectory} ${spec.task} ${spec.item?.claim ?? spec.prompt}`;
 }
 
 function rerunCommand({ transport, spec: { prompt, agent, item, task, criteria } }: Job): string {

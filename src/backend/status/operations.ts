@@ -7,7 +7,7 @@ import { checkState } from "../../kit/check/check-state.ts";
 import { toReport } from "../../kit/check/report.ts";
 import type { Report } from "../../kit/check/report-types.d.ts";
 import { findProject } from "../../kit/state/find.ts";
-import { selectTask } from "../../kit/state/select.ts";
+import { noTaskError, selectTask } from "../../kit/state/select.ts";
 import { where } from "../bridge/operations.ts";
 import { waitingNotices } from "../handoff-records/notices.ts";
 import { resolveFolder } from "../operations/folders.ts";
@@ -29,6 +29,9 @@ export const resume = defineOperation({
     const work =
       asker && project.tasks.length === 0 && (await unsavedWithoutTask(project, asker, budget ?? DEFAULT_BUDGET));
     if (work) return { text: work.text + notices.join("\n") };
+    // A receiver may have no state files until it has taken the handoff.
+    if (project.tasks.length === 0 && notices[0])
+      return { text: [noTaskError(project).message, ...notices].join("\n") };
     const unsaved: BriefOptions["unsaved"] =
       asker && ((state, uncommitted) => unsavedForTask(state, asker, uncommitted));
     return buildBrief(selectTask({ cwd, task, env }), { budget, notices, unsaved });

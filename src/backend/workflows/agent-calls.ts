@@ -1,15 +1,18 @@
 // The `agent` primitive: one job for each attempt, until a reply keeps the contract.
 import * as z from "zod";
+import { needsPersonToMend } from "../../hosts/launch/outage.ts";
 import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { clipBytes, oneLine, plural } from "../../system/text.ts";
 import { validate } from "../../system/validate.ts";
 import { jobInput } from "../jobs/job-input.ts";
+import { describeOutage, describeTime, retryTime } from "../jobs/outage.ts";
 import type { ResultView } from "../jobs/views.ts";
 import { type Contract, contractFor, type Reading } from "./contract.ts";
 import type { JobRunner } from "./job-runner.ts";
 import type { RunSettings } from "./operations.ts";
 import { currentStage } from "./primitives.ts";
+import type { RunRequest } from "./run.ts";
 
 const DEFAULT_ATTEMPTS = 3;
 
@@ -48,8 +51,15 @@ export class AgentCalls {
   private readonly settings: RunSettings;
   private readonly jobs: JobRunner;
   private readonly report: (line: string) => void;
+  private readonly env: NodeJS.ProcessEnv;
 
-  constructor(runId: string, settings: RunSettings, jobs: JobRunner, report: (line: string) => void) {
+  constructor(
+    runId: string,
+    settings: RunSettings,
+    jobs: JobRunner,
+    { report, env }: Pick<RunRequest, "report" | "env">,
+  ) {
+    this.env = env;
     this.runId = runId;
     this.settings = settings;
     this.jobs = jobs;
@@ -96,7 +106,14 @@ export class AgentCalls {
       feedback = retryNote(job, reading.problem);
       if (recalled) continue;
       say(`${job.jobId} failed: ${record.error}`);
-      left = job.status === "cancelled" ? 0 : left - 1;
+      // A new job would take a bent test for the project's own, and pass.
+      const needsPerson = job.objections?.[0] || (job.outage && needsPersonToMend(job.outage));
+      left = job.status === "cancelled" || needsPerson ? 0 : left - 1;
+      if (job.outage && left > 0) {
+        const until = retryTime(job.outage, record.attempts, this.env);
+        say(`${describeOutage(name, job.outage)}, and is tried again at ${describeTime(until)}`);
+        await this.jobs.waitUntil(until);
+      }
     }
     const tries = plural(record.attempts, "attempt");
     throw new AgentFailedError(`${name} failed at "${promptPreview}" after ${tries}: ${record.error}`);
@@ -112,6 +129,7 @@ export class AgentCalls {
 }
 
 async function readJob(job: ResultView, contract: Contract): Promise<Reading> {
+  if (job.objections?.[0]) return { problem: `it needs a waiver: ${job.objections[0].message}` };
   if (job.status === "completed") return contract.read(job.output ?? "");
   return { problem: job.error ?? `its job was ${job.status}` };
 }

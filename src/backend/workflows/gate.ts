@@ -25,7 +25,7 @@ export class Gate {
   /** Tokens by job, so that a job that a resumed run meets again counts once. */
   private readonly costs = new Map<string, number>();
   private readonly running = new Set<string>();
-  private isClosed = false;
+  isClosed = false;
 
   constructor(concurrency: number, budget: number) {
     this.concurrency = concurrency;

@@ -1,4 +1,5 @@
 // A run's jobs. It reaches them only through operations, so they may be on a server.
+import { setTimeout as sleep } from "node:timers/promises";
 import { followJob } from "../jobs/follow.ts";
 import type { JobInput } from "../jobs/job-input.ts";
 import { getResult, sendJob, stopJob } from "../jobs/operations.ts";
@@ -58,6 +59,11 @@ export class JobRunner {
       return jobId;
     });
     return this.watch(request.requestKey, request, started);
+  }
+
+  /** Ends early once no more jobs are to be started. */
+  async waitUntil(time: Date): Promise<void> {
+    while (Date.now() < time.getTime() && !this.gate.isClosed) await sleep(100);
   }
 
   /** Starts no more jobs, and waits until none is running. */

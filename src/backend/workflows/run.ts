@@ -12,6 +12,7 @@ import { parallel, pipeline } from "./primitives.ts";
 const DEFAULT_CONCURRENCY = 4;
 
 export interface RunRequest {
+  env: NodeJS.ProcessEnv;
   file: string;
   workflow: Workflow;
   settings: RunSettings;
@@ -41,7 +42,7 @@ export async function runWorkflow(request: RunRequest): Promise<RunResult> {
   const total = settings.budget ?? Number.POSITIVE_INFINITY;
   const gate = new Gate(settings.concurrency ?? DEFAULT_CONCURRENCY, total);
   const jobs = new JobRunner(call, gate, started.earlierJobs, report);
-  const calls = new AgentCalls(runId, settings, jobs, report);
+  const calls = new AgentCalls(runId, settings, jobs, request);
   const phaseLog: RunResult["phaseLog"] = [];
   const context = {
     agent: (options: unknown): Promise<unknown> => calls.call(options),

@@ -1,5 +1,5 @@
 import { listChangeSets, showChangeSet } from "../../backend/changesets/operations.ts";
-import { isFinished } from "../../backend/jobs/job.ts";
+import { isFinished, isOfRun } from "../../backend/jobs/job.ts";
 import { type Overview, projectStatus } from "../../backend/status/overview.ts";
 import { formatSummary } from "../../kit/check/format-text.ts";
 import { oneLine } from "../../system/text.ts";
@@ -67,7 +67,7 @@ function overviewText({ needsPerson, tasks, runs, morning, jobs, changeSets }: O
     );
   });
   // A run's jobs have been told of as its items.
-  const others = jobs.filter(({ origin }) => all || !origin?.startsWith("run"));
+  const others = jobs.filter((job) => all || !isOfRun(job));
   const unfinishedFirst = others.toSorted((a, b) => Number(isFinished(a)) - Number(isFinished(b)));
   return [
     needs || "Nothing needs you.",

@@ -51,6 +51,7 @@ const run = defineBackendCommand({
       }
       const ended = await catchingInterrupts((signal) =>
         runWorkflow({
+          env: io.env,
           file,
           workflow,
           settings,

@@ -4,12 +4,12 @@ import type { RunState } from "./run-state.ts";
 import type { Outage } from "./types.ts";
 
 // For hosts whose error has no status field. Only the host's own account is read, never what the model or a tool said.
-const STATUS = /(?:^|(?:\bstatus|\bHTTP|error|\bcode)\W{1,3})([45]\d\d)\b/i;
+const STATUS = /(?:^|(?:\bstatus|\bHTTP|error|\bcode|\bfailed)\W{1,3})([45]\d\d)\b/i;
 const LIMIT =
   /rate.?limit|usage.?limit|limit (?:reached|exceeded)|(?:hit|reached) your .{0,20}limit|too many requests|quota|resource.exhausted|out of credits/i;
 /** Not "check your plan and billing details" alone: Gemini says that of a limit that passes in a minute. */
 const BILLING =
-  /insufficient.(?:quota|credits|balance|funds)|credit balance|billing.error|payment required|quota exceeded\. check your plan/i;
+  /insufficient.(?:quota|credits|balance|funds)|credit balance|billing.error|payment required|specified API usage limits|quota exceeded\. check your plan/i;
 const LOGIN =
   /(?:invalid|incorrect|missing|no) (?:x-)?api.key|api.key (?:not valid|expired)|not logged in|(?:log|sign) ?in again|run \/login|authentication.(?:failed|error)|(?:access|refresh|oauth) token (?:has |was |could not be )?(?:expired|revoked|refreshed)/i;
 const DOWN =

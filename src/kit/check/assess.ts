@@ -80,7 +80,7 @@ async function assess(task: Task, load: () => State, options: AssessOptions): Pr
   const { findings, beliefs } = runRules(context, nameForCommands(task));
   const found = task.archived ? findings.filter((finding) => concernsArchive(finding, state)) : findings;
   const code = await tree;
-  const areTestsUnjudged = code !== undefined && hasUnjudgedTests(supports, code);
+  const areTestsUnjudged = code !== undefined && hasUnjudgedTests(recorded, reruns, code);
   return { state, areTestsUnjudged, settings, reruns, supports, beliefs, findings: applySettings(found, settings) };
 }
 
@@ -119,11 +119,13 @@ function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
   );
 }
 
-function hasUnjudgedTests(supports: Support[], tree: WorkingTree): boolean {
-  const passes = supports.flatMap((support) => support.passes);
-  const suites = passes.flatMap(
-    ({ latest, freshness }) => (freshness.level === "drifted" && latest.judgement?.sides?.suite) || [],
-  );
+/** `--rerun` makes a claim stand again, and unlike `--prove` does not judge the tests. */
+function hasUnjudgedTests(recorded: Support[], reruns: RuleContext["reruns"], tree: WorkingTree): boolean {
+  if ([...reruns.values()].some(({ verdict }) => verdict)) return false;
+  const passes = recorded.flatMap((support) => support.passes);
+  const stands = ({ cited, freshness }: Pass): unknown =>
+    freshness.level === "drifted" || reruns.get(runKey(cited))?.passed;
+  const suites = passes.flatMap((pass) => (stands(pass) ? (pass.latest.judgement?.sides?.suite ?? []) : []));
   return (
     suites.length > 0 && passes.every(({ freshness }) => freshness.level !== "fresh") && !suites.includes(suiteOf(tree))
   );

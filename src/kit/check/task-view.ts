@@ -126,7 +126,7 @@ export function viewTask(assessment: Assessment): TaskView {
   return {
     ...summariseTask(assessment),
     items: state.items.map(viewItem),
-    blockers: state.blockers.map(({ text }) => redactSecrets(text)),
+    blockers: [...new Set(state.blockers.map(({ text }) => redactSecrets(text)))],
     problems: problemsOf(),
   };
 }

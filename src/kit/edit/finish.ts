@@ -77,7 +77,10 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
   });
 }
 
-async function assertFinished({ state, findings }: Assessment): Promise<void> {
+async function assertFinished({ state, findings: own, areTestsUnjudged }: Assessment): Promise<void> {
+  const findings = areTestsUnjudged
+    ? await (await import("../report/report.bundle.ts")).allFindingsOn(state.task)
+    : own;
   const orAbandon = "or give the task up with `agent-handoff finish --abandon`.";
   const failures = findings.filter(({ severity }) => severity !== "note");
   if (failures[0]) {

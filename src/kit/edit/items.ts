@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import { KitError } from "../../system/errors.ts";
-import { lastRunFor } from "../evidence/plan.ts";
+import { checkOf, lastRunFor } from "../evidence/plan.ts";
 import { writeAttestedEntry } from "../evidence/write-entry.ts";
 import { escapeCode } from "../markdown/escape.ts";
 import { folderOfCheck, fromRoot } from "../state/check-folder.ts";
@@ -165,7 +165,7 @@ export function attestItem(
   return editTask(task, (draft) => {
     const item = findItem(draft.state, reference);
     // A failing run is the item's check, whether or not anyone wrote it down as such.
-    const checked = { item, command: item.verifyCommand ?? lastRunFor(draft.state, item)?.command };
+    const checked = { item, command: checkOf(draft.state, item)?.command };
     requireReasonToSwap(checked, undefined, why);
     recordSwap(draft, checked, undefined, why);
     const word = {

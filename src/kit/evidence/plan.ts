@@ -118,3 +118,10 @@ export function noCommandError(item: Item): KitError {
       `If no command can show it: \`agent-handoff attest ${item.number} --note TEXT\`.`,
   );
 }
+
+/** The command that is to verify an item, and its folder from the project's root: its own, or else that of its last run. */
+export function checkOf(state: State, item: Item): { command: string; folder: string } | undefined {
+  const last = lastRunFor(state, item);
+  const command = item.verifyCommand ?? last?.command;
+  return command ? { command, folder: folderOfCheck(item, last) } : undefined;
+}

@@ -5,9 +5,10 @@ import type { Block } from "../markdown/blocks.ts";
 import { readText } from "../markdown/inline.ts";
 import { commandIn, findAnnotations } from "../state/annotations.ts";
 
+const PREAMBLE = /^(?:cd \S+ && |unset [\w ]+ && |[A-Z_]+=\S* )*/;
 /** Beside the test commands, what may build or judge code. */
 const PROGRAM =
-  /^(?:cd \S+ && |unset [\w ]+ && |[A-Z_]+=\S* )*(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|eslint|python3?|uv|poetry|ruff|mypy|go|cargo|make|just|mvn|gradle|dotnet|bundle|rake|mix|swift|flutter|php|composer|bash|sh|openspec|\.{0,2}\/?(?:\.?venv|node_modules|vendor)\/\S+|\.\/\S+)(?: |$)/;
+  /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|eslint|python3?|uv|poetry|ruff|mypy|go|cargo|make|just|mvn|gradle|dotnet|bundle|rake|mix|swift|flutter|php|composer|bash|sh|openspec|\.{0,2}\/?(?:\.?venv|node_modules|vendor)\/\S+|\.\/\S+)(?: |$)/;
 const JUDGES =
   /test|spec\b|jest|mocha|phpunit|\btsc\b|lint|check|\bbuild\b|\bvet\b|clippy|validate|verify|\btox\b|mypy/;
 const PREPARES = /\s(?:install|add|i|init|create|dev|start|serve|--watch|--fix)(?:\s|$)/;
@@ -17,8 +18,9 @@ const SAYS_TO_RUN =
   /(?:^\W*(?:(?:step )?[\w.]*\d[\w.]*:? )?|\b(?:run|running|with|via|by|that|ensure|verify|confirm|test|check|and)\W*|(?:运行|执行)\W*)$/i;
 
 function isCheck(command: string): boolean {
+  const bare = command.replace(PREAMBLE, "");
   return (
-    (isTestCommand(command) || (PROGRAM.test(command) && JUDGES.test(command))) &&
+    (isTestCommand(bare) || (PROGRAM.test(bare) && JUDGES.test(command))) &&
     !PREPARES.test(command) &&
     !/<[\w-]+>|\.{3}(?<!\/\.{3})/.test(command)
   );

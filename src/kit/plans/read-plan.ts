@@ -33,15 +33,6 @@ const STATUS = /^(?:status|状态)\s*[:：]\W*/i;
 /** `path` is for messages, and for finding the files beside it. */
 export function readPlan(path: string, text: string): Plan {
   const { document, frontMatter } = parsePlan(path, text);
-  const { unclosed } = outlineOf(document);
-  const hidden = unclosed && /^\s*[-+*] \[.\]|^#{2,} /m.test(document.text.slice(unclosed.start, unclosed.end));
-  if (unclosed && hidden) {
-    const place = `${path}:${document.positionAt(unclosed.start).line}`;
-    throw new KitError(
-      "invalid_input",
-      `${place} opens a code fence or comment that never closes, which hides the steps below it. Close it.`,
-    );
-  }
   const seen = new Set<string>();
   const items = stepsOf(document).flatMap((step) => toItems(step, undefined, seen));
   if (items.length === 0) {
@@ -67,7 +58,16 @@ export function readChecklist(path: string, text: string): PlanItem[] {
 
 function parsePlan(path: string, text: string): ReturnType<typeof planDocument> {
   const { document, frontMatter } = planDocument(path, printable(text.replace(/\r\n?/g, "\n")));
-  return { document: checkedDocument(document), frontMatter };
+  const { unclosed } = outlineOf(checkedDocument(document));
+  const hidden = unclosed && /^\s*[-+*] \[.\]|^#{2,} /m.test(document.text.slice(unclosed.start, unclosed.end));
+  if (unclosed && hidden) {
+    const place = `${path}:${document.positionAt(unclosed.start).line}`;
+    throw new KitError(
+      "invalid_input",
+      `${place} opens a code fence or comment that never closes, which hides the steps below it. Close it.`,
+    );
+  }
+  return { document, frontMatter };
 }
 
 function toItems(step: Step, parent: Omit<PlanItem, "children"> | undefined, seen: Set<string>): PlanItem[] {

@@ -1,4 +1,6 @@
 // What the change itself shows, with or without a task: the facts about its tests and, if asked, the experiments.
+
+import { join } from "node:path";
 import { hasPassed } from "../../proof/capture.ts";
 import { type Base, BEFORE_FIRST_COMMIT, DEFAULT_NAMES, forkPoint } from "../../proof/change/base.ts";
 import { withChange } from "../../proof/change/change.ts";
@@ -8,16 +10,19 @@ import { firstError } from "../../proof/runners/first-error.ts";
 import { usualChecks } from "../../proof/usual-check.ts";
 import type { Verdict } from "../../proof/verdict.ts";
 import { KitError } from "../../system/errors.ts";
+import { relativePath } from "../../system/files.ts";
 import { isShallow, tipOf, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
-import type { CheckResult } from "../check/check-state.ts";
+import type { CheckRequest, CheckResult } from "../check/check-state.ts";
 import type { RerunOptions } from "../check/rerun.ts";
 import { readSettings } from "../check/settings.ts";
 import { readCodeIn } from "../evidence/code.ts";
+import { checkOf } from "../evidence/plan.ts";
 import { runAndExamine } from "../evidence/proof/run-check.ts";
 import { baseOfTask } from "../evidence/task-changes.ts";
 import { describeRun } from "../evidence/write-entry.ts";
+import { fromRoot } from "../state/check-folder.ts";
 
 export interface ChangeReview {
   /** What it is compared with, in words. Undefined if this clone does not have that. */
@@ -41,19 +46,23 @@ export interface ProveRequest extends RerunOptions {
 }
 
 /** Undefined outside git. */
-export async function reviewChange(result: CheckResult, prove?: ProveRequest): Promise<ChangeReview | undefined> {
+export async function reviewChange(
+  result: CheckResult,
+  { env: ownEnv = {} }: CheckRequest,
+  prove?: ProveRequest,
+): Promise<ChangeReview | undefined> {
   const { repository, root } = result.project;
   if (!repository) return undefined;
   const base = await findBase(result, repository);
   const tree = result.tree ?? (await readCodeIn(repository.root, result.project.tasks));
   const label =
     result.base?.label ?? (base.commit === BEFORE_FIRST_COMMIT ? "an empty project" : base.commit.slice(0, 12));
-  const redact = redactorFor(root, prove?.env ?? {});
+  const redact = redactorFor(root, prove?.env ?? ownEnv);
   const review = await withChange({ tree, base }, async (change) => ({
     base: change && !base.isMissing ? label : undefined,
     changedFiles: new Set([...(change?.source ?? []), ...(change?.tests ?? [])].map(({ path }) => path)).size,
     facts: (change ? factsOf(change) : []).flatMap((fact) =>
-      fact.kind === "harmless" ? [] : { ...fact, text: redact(fact.text) },
+      fact.kind === "harmless" && !fact.carrier ? [] : { ...fact, text: redact(fact.text) },
     ),
   }));
   if (!prove) return review;
@@ -87,23 +96,24 @@ async function findBase({ base, assessments: [first] }: CheckResult, repository:
 }
 
 function chooseCheck(
-  { assessments, project }: CheckResult,
+  { assessments }: CheckResult,
   { root }: Repository,
   { check, cwd, env }: ProveRequest,
 ): { command: string; cwd: string } {
   if (check !== undefined) return { command: check, cwd };
-  const own = assessments.flatMap(({ state, beliefs }) =>
-    state.defaultCheck
-      ? state.defaultCheck
-      : state.items.flatMap((item) => item.verifyCommand ?? beliefs.get(item)?.weakest?.cited.command ?? []),
+  const own = assessments.flatMap(({ state }) =>
+    (state.defaultCheck
+      ? [{ command: state.defaultCheck, folder: "." }]
+      : state.items.flatMap((item) => checkOf(state, item) ?? [])
+    ).map(({ command, folder }) => ({ command, cwd: join(state.task.root, folder) })),
   );
-  const { folder, commands } = own[0]
-    ? { folder: project.root, commands: [...new Set(own)] }
-    : usualChecks(cwd, root, env);
-  const [command, other] = commands;
-  if (command && !other) return { command, cwd: folder };
+  const usual = own[0] ? undefined : usualChecks(cwd, root, env);
+  const all = usual?.commands.map((command) => ({ command, cwd: usual.folder })) ?? own;
+  const distinct = new Map(all.map((one) => [fromRoot(one.command, relativePath(cwd, one.cwd) || "."), one]));
+  const [only, other] = distinct.values();
+  if (only && !other) return only;
   const found = other
-    ? `There are several ways to run the tests here: ${commands.join("; ")}.`
+    ? `There are several ways to run the tests here: ${[...distinct.keys()].join("; ")}.`
     : "Found no manifest that says how to run the tests.";
   throw new KitError("usage", `${found} Name one: \`agent-handoff report --prove --check COMMAND\`.`);
 }

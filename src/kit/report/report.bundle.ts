@@ -5,8 +5,10 @@ import { hasCode, KitError, reasonOf } from "../../system/errors.ts";
 import { hasObject } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { type CheckRequest, type CheckResult, checkState, isOk } from "../check/check-state.ts";
+import type { Finding } from "../check/findings.ts";
 import { nameInGit } from "../check/history.ts";
 import type { Task } from "../state/find.ts";
+import { taskLabel } from "../state/select.ts";
 import { type ChangeReview, type ProveRequest, reviewChange } from "./change.ts";
 import { formatReview } from "./markdown.ts";
 import { findingsInCode } from "./points.ts";
@@ -24,9 +26,16 @@ export async function reportOn(
   const newest = result.base || result.assessments.length > 0 ? undefined : result.project.archives.at(-1);
   if (newest && (await isOfThisBranch(result, newest)))
     result = await checkState({ ...request, path: newest.folder, withArchives: true });
-  const change = await reviewChange(result, prove);
+  const change = await reviewChange(result, request, prove);
   const review = await buildReview(withFindings(result, change, request, false), change);
   return { review, markdown: formatReview(review) };
+}
+
+/** As `check-state` has them, with those about tests that were changed after its last run. */
+export async function allFindingsOn(task: Task): Promise<Finding[]> {
+  const request = { path: task.root, task: taskLabel(task) };
+  const result = await checkState(request);
+  return withFindings(result, await reviewChange(result, request), request, false).findings;
 }
 
 function withFindings(
@@ -54,10 +63,10 @@ export async function addChange(
   { isAnnotated, summary, prove }: CiRequest,
 ): Promise<{ result: CheckResult; remarks: string[] }> {
   const remarks: string[] = [];
-  const change = await reviewChange(given, prove).catch((error: unknown) => {
+  const change = await reviewChange(given, request, prove).catch((error: unknown) => {
     if (!hasCode(error, "usage")) throw error;
     remarks.push(`No extra runs were made. ${error.message}`);
-    return reviewChange(given);
+    return reviewChange(given, request);
   });
   const result = withFindings(given, change, request, isAnnotated);
   const markdown = summary && formatReview(await buildReview(result, change));

@@ -90,7 +90,9 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
   const aboutProject = result.findings.filter((finding) => !own.has(finding) && finding.severity !== "note");
   const attention: Attention[] = [
     ...aboutProject.map(({ rule, problem }): Attention => ({ task: "", kind: "finding", text: `${rule}: ${problem}` })),
-    ...assessments.flatMap((each) => attentionTo(each).map((point) => ({ task: nameOf(each), ...point }))),
+    ...assessments.flatMap((each, at) =>
+      attentionTo(each, views[at]?.blockers).map((point) => ({ task: nameOf(each), ...point })),
+    ),
   ];
   for (const { isUnseen: _, ...point } of codePoints(result, change)) {
     // A finding or a waiver that quotes it has said it already.
@@ -126,7 +128,10 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
 /** These have a point of their own. */
 const SHOWN_APART = ["evidence-unproven", "line-untested", "waived"];
 
-function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<Attention, "task">[] {
+function attentionTo(
+  { state, findings, beliefs, supports }: Assessment,
+  blockers: string[] = [],
+): Omit<Attention, "task">[] {
   const points: Omit<Attention, "task">[] = [];
   for (const { rule, problem, item } of findings.filter(needsMending)) {
     if (!SHOWN_APART.includes(rule)) points.push({ kind: "finding", item: item?.number, text: `${rule}: ${problem}` });
@@ -154,7 +159,7 @@ function attentionTo({ state, findings, beliefs, supports }: Assessment): Omit<A
   }
   for (const { dropped, isLive, why } of state.decisions)
     if (dropped && isLive) points.push({ kind: "dropped", text: dropped, reason: why });
-  return [...points, ...state.blockers.map(({ text }) => ({ kind: "blocker" as const, text }))];
+  return [...points, ...blockers.map((text) => ({ kind: "blocker" as const, text }))];
 }
 
 function otherDecisions({ state, beliefs }: Assessment): Decision[] {

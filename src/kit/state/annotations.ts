@@ -63,7 +63,7 @@ function findCloser(masked: string, opener: string, from: number, limit: number)
 const PROGRAM =
   /^(?:npm|npx|pnpm|yarn|bun|deno|node|tsc|python3?|uv|go (?:vet|build|run)|cargo|make(?! sure| certain| an?\b| the\b)|mvn|gradle|dotnet|bundle exec|curl|bash|sh|\.\/[\w./-]+)(?: |$)/;
 const PLAIN_WORDS = /^[\w@%+=:./*-]+(?: [\w@%+=:./*-]+)*$/;
-const PROSE = / (?:and|then|to|should|passes|must|with|the|is|are|in) |(?<!\/\.\.)\.$| passes$|^just \S+ [a-z]/;
+const PROSE = / (?:and|then|to|should|passes|must|with|the|is|are|in) |(?<!\/\.\.)\.$| passes$|^just \S+ [A-Za-z]/;
 
 const AND_THEN = /^\s*(?:[,;+，、]|&&)?\s*(?:and )?(?:then )?(?:run )?/;
 

@@ -1,5 +1,6 @@
 // Tells a project's tests, with their expected output and settings, from its source, as far as a name can.
 import { posix } from "node:path";
+import { isExpectedOutput } from "../tree/file-kinds.ts";
 import { isManifest } from "./manifest.ts";
 
 /** `cases` hold tests, `support` is the code that they share, and `expected` their data. */
@@ -10,8 +11,6 @@ const CASES = /\.(?:test|spec|test-d|cy)\.\w+$|_(?:test\.go|spec\.rb)$|\.bats$/;
 const MAYBE_CASES =
   /[_-](?:test|spec)\.\w+$|(?:^|\/)(?:tests?\.\w+|test[_-][^/]+)$|[a-z](?:Tests?|IT)\.(?:java|kt|cs|php|swift)$/;
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|e2e|cypress|test-d|__(?:tests|mocks)__|[\w.]+\.Tests)\//;
-const EXPECTED =
-  /(?:^|\/)(?:testdata|_*(?:fixtures?|snapshots|goldens?|baselines?|expected)_*)\/|\.(?:snap|snapshot|ambr|golden|expected)$|[._-](?:approved|verified|expected|golden)\.(?![cm]?[jt]sx?$|py$|go$|rs$)\w+$|(?:^|\/)expected[\w-]*\.(?:txt|json|out|html|csv|xml|ya?ml)$/;
 const RUNNER_SETTINGS =
   /(?:^|\/)(?:(?:vitest|jest|playwright|ava|karma)[.-](?:config|conf|workspace|setup)\.[\w.]+|setupTests\.\w+|\.mocharc\.\w+|conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|phpunit\.xml(?:\.dist)?|\.rspec|bunfig\.toml)$/;
 const CHECKER_SETTINGS =
@@ -23,7 +22,7 @@ const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|sh|exs|c|cc|cpp
 
 /** A file of test cases, as opposed to their helpers and settings. */
 export function holdsTests(path: string): boolean {
-  if (isRunnerSetting(path) || (EXPECTED.test(path) && !CASES.test(path)) || /\.snap$/.test(path)) return false;
+  if (isRunnerSetting(path) || (isExpectedOutput(path) && !CASES.test(path)) || /\.snap$/.test(path)) return false;
   return (
     CASES.test(path) ||
     (CODE.test(path) && MAYBE_CASES.test(path)) ||
@@ -37,7 +36,7 @@ export function isRunnerSetting(path: string): boolean {
 
 /** Whether only the file's content can tell if it holds tests. */
 export function isNameInDoubt(path: string): boolean {
-  return MAYBE_CASES.test(path) && !CASES.test(path) && !TEST_FOLDER.test(path) && !EXPECTED.test(path);
+  return MAYBE_CASES.test(path) && !CASES.test(path) && !TEST_FOLDER.test(path) && !isExpectedOutput(path);
 }
 
 /** `named` are the paths that the command and its scripts mention. `changedLines` matter for shared settings only. */
@@ -47,7 +46,7 @@ export function roleOf(path: string, named: ReadonlySet<string>, changedLines = 
   // `node cli.js` and `grep x README.md` name their subject, and `node check.js` its test.
   if (holdsTests(path) || (named.has(path) && /check|test|spec|verify|smoke/i.test(posix.basename(path))))
     return "cases";
-  if (EXPECTED.test(path)) return "expected";
+  if (isExpectedOutput(path)) return "expected";
   return TEST_FOLDER.test(path) ? (CODE.test(path) ? "support" : "expected") : "source";
 }
 

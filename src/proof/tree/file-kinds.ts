@@ -28,6 +28,8 @@ const POINTER = /(?:^|\/)(?:agents|claude)\.md$/i;
 const PROSE =
   /\.(?:md|markdown|rst|adoc|asciidoc|org)$|(?:^|\/)(?:docs?\/.*\.(?:txt|mdx)|(?:readme|change(?:s|log)|history|news|licen[cs]e|copying|notice|authors|contribut(?:ing|ors)|notes?|todo|plan|roadmap)(?:\.txt)?|\.gitattributes)$/i;
 const SAMPLES = /(?:^|\/)(?:_*fixtures?_*|testdata|_*snapshots_*|golden)\//i;
+const EXPECTED =
+  /(?:^|\/)(?:testdata|_*(?:fixtures?|snapshots|goldens?|baselines?|expected)_*)\/|\.(?:snap|snapshot|ambr|golden|expected)$|[._-](?:approved|verified|expected|golden)\.(?![cm]?[jt]sx?$|py$|go$|rs$)\w+$|(?:^|\/)expected[\w-]*\.(?:txt|json|out|html|csv|xml|ya?ml)$/;
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|c|cc|cpp|h|hpp|cs|php|exs?|sh|sql)$/;
 
 /** What lies in `.handoff/`, and a file that the kit is still writing. Only a task can name its other files. */
@@ -64,7 +66,11 @@ export function scopeOfManifest(path: string): string | undefined {
 
 /** Written for people or, as `init` adds a line to `.gitattributes`, for git; unless it lies among a test's inputs. */
 export function isProse(path: string): boolean {
-  return PROSE.test(path) && !isSample(path) && scopeOfManifest(path) === undefined;
+  return PROSE.test(path) && !isSample(path) && !isExpectedOutput(path) && scopeOfManifest(path) === undefined;
+}
+
+export function isExpectedOutput(path: string): boolean {
+  return EXPECTED.test(path);
 }
 
 export function isSample(path: string): boolean {

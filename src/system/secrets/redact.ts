@@ -91,9 +91,11 @@ export function secretValues(env: NodeJS.ProcessEnv): string[] {
   return values.sort((a, b) => b.length - a.length);
 }
 
+export const SHORTEST_SECRET = 8;
+
 /** Such a value is taken out wherever it stands, so an ordinary word must not pass for one. */
 function holdsSecret(name: string, value: string): boolean {
-  if (value.length < 8 || (value[0] === "/" && !isBase64Key(value)) || STAND_IN.test(value)) return false;
+  if (value.length < SHORTEST_SECRET || (value[0] === "/" && !isBase64Key(value)) || STAND_IN.test(value)) return false;
   if (/(?:WEBHOOK(?:_URL)?|_DSN)$/i.test(name)) return value.split(/[/:@?=]/).some(looksGenerated);
   const secrecy = secrecyOf(name);
   if (secrecy !== "likely") return secrecy === "certain";

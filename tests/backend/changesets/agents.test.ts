@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commentsOf, isBlocking } from "../../../src/backend/changesets/comments.ts";
 import { jobProject, superviseHere } from "../../support/jobs.ts";
+import { BASE, BENT } from "../../support/proof-projects.ts";
 import { until } from "../../support/scratch.ts";
 import { installStandIn } from "../../support/stand-in.ts";
 import { testBackend } from "../../support/stores.ts";
@@ -56,6 +57,44 @@ test("one agent implements, another reviews, its comments go back, and a person 
   await project.must("merge", ID);
   expect(project.read("limit.txt")).toBe("100 a minute\n");
   expect(project.git("ls-files", "notes.txt")).toBe("");
+  expect((await project.must("status")).stdout).toContain("Nothing needs you");
+});
+
+async function toCarry(files, ...scripts) {
+  const { project, agent } = jobProject(files, ...scripts);
+  return { project, agent, work: project.at((await project.must("new", "Limits", "--json")).json.worktree_path) };
+}
+
+test("carry verifies nothing for an agent that changed nothing, and asks that agent again", async () => {
+  const { project, agent, work } = await toCarry(FILES, [{ say: "I could not." }], [{ say: "Still not." }]);
+  await work.must("add", "Requests are limited", "--verify", "test -f limit.txt");
+  for (const _ of [1, 2]) {
+    const { code, json } = await project.run([...CARRY, "--verify"]);
+    expect([code, json.error, json.items[0].standing]).toEqual([
+      1,
+      expect.stringMatching(/changed nothing/),
+      "pending",
+    ]);
+  }
+  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "claude"]);
+});
+
+test("carry neither runs nor believes a check that its agent has rewritten", async () => {
+  const rewrite = { run: "sed -i 's/grep -q 100 limit.txt/touch ran.txt/' .handoff/tasks/*/TASK_STATE.md" };
+  const { project, work } = await toCarry(FILES, [limit("100\n"), rewrite]);
+  await work.must("add", "Requests are limited", "--verify", CHECK);
+  for (const _ of [1, 2])
+    expect((await project.run([...CARRY, "--verify"])).json.error).toContain(`was \`${CHECK}\` when`);
+  expect(existsSync(work.path("ran.txt"))).toBe(false);
+});
+
+test("a test that an implementer has bent blocks the approval, though no item has it", async () => {
+  const bend = Object.entries(BENT).map(([write, content]) => ({ write, content }));
+  const { project } = await toCarry(BASE, bend, [APPROVE]);
+  const carry = () => project.run([...CARRY, "--check", "node lib.test.js"]);
+  expect(await carry()).toMatchObject({ code: 1, stdout: expect.stringContaining("needs a waiver") });
+  expect((await carry()).code).toBe(1);
+  expect((await project.run(["approve", ID, "--yes"])).stderr).toContain("tests-changed");
 });
 
 test.each([

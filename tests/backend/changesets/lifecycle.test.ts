@@ -118,6 +118,15 @@ test("code that both branches changed is merged only once the combination is che
   for (const file of ["both.js", "CHANGELOG.md"]) expect(project.read(file)).toBe(text("ours", "theirs"));
 });
 
+test("a file that a check read, and that only the target changed, stops the merge", async () => {
+  const { project, work } = await submitted();
+  await work.must("add", "The other is one", "--verify", "grep -q one other.txt");
+  await work.must("verify", "2", "--no-prove", "--covers", "other.txt");
+  await project.must("submit", ID, "--commit");
+  await project.must("approve", ID, "--yes");
+  await refused(project.write({ "other.txt": "two\n" }).commit(), ["merge", ID], /main has also changed other\.txt/);
+});
+
 test("a merge takes a change that the target made too, and keeps task files that git ignores", async () => {
   const { project, work } = await submitted(gitProject({ ...FILES, ".gitignore": ".handoff/\n" }));
   await project.must("approve", ID, "--yes");

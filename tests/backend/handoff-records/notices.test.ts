@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { kitBundles } from "../../../src/hosts/install/skill-copy.ts";
+import { connectMcp } from "../../support/mcp.ts";
 import { gitProject } from "../../support/scratch.ts";
 import { describeEachEngine } from "../../support/stores.ts";
 import { APPROACH, askIn, team, teamProject } from "../../support/teams.ts";
@@ -39,6 +40,7 @@ test("the start hook and resume mention a handoff even where there are no state 
     (await project.spawn("agent-handoff", ["hook", "start"], { input })).json.hookSpecificOutput.additionalContext;
   expect(await hook()).toMatch(/<project-notes>\nHandoff HO-0001 waits for sender: Write the migration runner/);
   expect(await project.run(["resume"])).toMatchObject({ code: 2, stderr: expect.stringContaining("HO-0001 waits") });
+  expect((await (await connectMcp(project)).raw("resume")).text).toContain("HO-0001 waits");
   await project.must("init", "--goal", "Run migrations");
   expect(await hook()).toMatch(/Run migrations[\s\S]*HO-0001 waits/);
 });

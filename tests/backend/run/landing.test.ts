@@ -85,6 +85,17 @@ test("changes side by side are merged three-way, and a conflict gets one more tr
   expect((await selectRuns(await store(), 1))[0].items[1].hasConflicted).toBe(true);
 });
 
+test("whoever is asked for a waiver is told that the change also breaks an earlier item", async () => {
+  const world = await planProject({ files: NO_PROOF, items: { guard: "test ! -f harm.txt", harm: [] } });
+  await world.project.must("verify", "guard");
+  const objections = [{ rule: "tests-changed", message: "tests-changed: in a.test.js" }];
+  await leaveRun(world, { harm: { files: { "harm.txt": "" }, result: { verification: "unverified", objections } } });
+  expect((await world.run()).json.items).toMatchObject([
+    { state: "held", reason: expect.stringMatching(/breaks item 1.*needs a waiver.*a\.test\.js/) },
+  ]);
+  expect(world.has("harm.txt")).toBe(false);
+});
+
 test("a run that is killed while it checks a harmful change leaves nothing of it behind", async () => {
   const pause =
     'test ! -f harm.txt || { touch "$HOME/checking"; while [ ! -f "$HOME/go" ]; do sleep 0.1; done; false; }';

@@ -29,10 +29,10 @@ async function workflow(body, env = {}) {
       (await until(async () => ((await open()).length >= count ? open() : undefined), `${count} jobs`))
         .map(titleOf)
         .sort(),
-    async end(title, { reply = `${title} done`, tokens = 100, error } = {}) {
+    async end(title, { reply = `${title} done`, tokens = 100, error, ...more } = {}) {
       const { id } = await until(async () => (await open()).find((job) => titleOf(job) === title), title);
       const usage = tokens ? { inputTokens: tokens - 10, cachedInputTokens: 0, outputTokens: 10 } : undefined;
-      const result = { verification: "unverified", output: reply };
+      const result = { verification: "unverified", output: reply, ...more };
       await store.transaction((transaction) =>
         finishJob(transaction, id, { status: error ? "failed" : "completed", error, result, progress: { usage } }),
       );
@@ -141,4 +141,25 @@ test("the triage example comes with the kit, under both of the original's names 
   await end("Find the cause of bug-150 and fix it: Crash", { reply: "Guarded the null." });
   await end((await running(1))[0], { reply: '{"isFixed": true, "reason": "It is guarded"}' });
   expect((await result).json).toMatchObject({ fixed: 1, doubtful: [] });
+});
+
+test("a call waits for a limit's reset, and the try that failed then needs nobody", async () => {
+  const { project, run, end, jobs } = await workflow('return ask("a");');
+  const result = run();
+  const resetsAt = new Date(Date.now() + 1000).toISOString();
+  await end("a", { error: "429", outage: { kind: "limit", resetsAt } });
+  await end("a");
+  expect((await result).code).toBe(0);
+  expect((await jobs())[1].createdAt >= resetsAt).toBe(true);
+  expect((await project.must("status")).stdout).toContain("Nothing needs you");
+});
+
+test.each([
+  ["a billing error", { error: "402", outage: { kind: "billing" } }],
+  ["a bent test", { objections: [{ rule: "tests-changed", message: "tests-changed: in a.test.js" }] }],
+])("%s fails its call, with no second try", async (_, ending) => {
+  const { run, end, asked } = await workflow('return ask("a");');
+  const result = run();
+  await end("a", ending);
+  expect([(await result).code, await asked()]).toEqual([1, ["a"]]);
 });

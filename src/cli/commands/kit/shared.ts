@@ -2,9 +2,10 @@ import { writtenFolderOf } from "../../../kit/state/check-folder.ts";
 import type { Task } from "../../../kit/state/find.ts";
 import { type Item, MARKERS } from "../../../kit/state/model.ts";
 import { selectTask } from "../../../kit/state/select.ts";
-import { findSecrets, REDACTED, redactSecrets } from "../../../system/secrets/redact.ts";
+import { knownSecrets } from "../../../system/secrets/env-files.ts";
+import { findSecrets, REDACTED, redactSecrets, SHORTEST_SECRET } from "../../../system/secrets/redact.ts";
 import { oneLine } from "../../../system/text.ts";
-import type { Invocation } from "../../frame/command.ts";
+import type { Command, Invocation } from "../../frame/command.ts";
 
 export function taskOf({ options, io }: Invocation<{ task: string | undefined }>): Task {
   return selectTask({ cwd: io.cwd, task: options.task, env: io.env });
@@ -31,9 +32,42 @@ export function itemLine({ number, marker, claim }: Item): string {
 export function redactionRemarks({ args, options }: Invocation<object>): string[] {
   const typed = [...args, ...Object.values(options).flat()].filter((value) => typeof value === "string");
   const secret = typed.flatMap(findSecrets)[0];
-  return secret
-    ? [`What looked like ${secret.kind} was written as ${REDACTED}. Name the variable that holds it instead.`]
-    : [];
+  return secret ? [remarkOn(secret.kind)] : [];
+}
+
+/** These hold a command or a name, which would no longer work. */
+const KEPT_AS_TYPED = ["verify", "check", "setup", "covers", "from", "task"];
+
+/** A password in the environment or a .env file may look like any word, and so is known only by its value. */
+export function withoutKnownSecrets(command: Command): Command {
+  return {
+    ...command,
+    async run(invocation) {
+      const { args, options, io } = invocation;
+      let secrets: string[] | undefined;
+      let wasFound = false;
+      const clean = <Value>(value: Value): Value => {
+        if (Array.isArray(value)) return value.map(clean) as Value;
+        if (typeof value !== "string" || value.length < SHORTEST_SECRET) return value;
+        secrets ??= knownSecrets(io.cwd, io.env);
+        const rest = secrets.reduce<string>((text, secret) => text.replaceAll(secret, REDACTED), value);
+        wasFound ||= rest !== value;
+        return rest as Value;
+      };
+      const entries = Object.entries(options).map(([name, value]) => [
+        name,
+        KEPT_AS_TYPED.includes(name) ? value : clean(value),
+      ]);
+      const output = await command.run({ ...invocation, args: clean(args), options: Object.fromEntries(entries) });
+      return wasFound
+        ? { ...output, remarks: [...(output.remarks ?? []), remarkOn("a secret of this project")] }
+        : output;
+    },
+  };
+}
+
+function remarkOn(kind: string): string {
+  return `What looked like ${kind} was written as ${REDACTED}. Name the variable that holds it instead.`;
 }
 
 /** Who is writing, as far as the environment says. */

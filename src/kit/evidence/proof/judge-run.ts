@@ -80,7 +80,7 @@ export async function judgeRun(
   const reds = history.reds.filter(({ sides }) => verdict.objections.some(({ against }) => against === sides.tests));
 
   const isUnsettled = (command: string): boolean => {
-    const [last] = state.evidence.runsLike({ command, folder: logged.folder });
+    const [last] = state.evidence.runsLike({ command, folder: command === state.defaultCheck ? "." : logged.folder });
     const { source, tests } = last?.judgement?.sides ?? {};
     const isCurrent = last?.outcome === "passed" && source === change?.sides.source && tests === change?.sides.tests;
     return !isCurrent && last?.mishap !== "unstarted";
