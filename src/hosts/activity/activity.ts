@@ -100,7 +100,7 @@ export class Activity {
     this.requests.noteWork();
   }
 
-  /** The last test, unless a `verify` has passed since. */
+  /** The last test, unless a `verify` has passed it since. */
   get standingTest(): Activity["lastTest"] {
     return this.lastTest?.passedLater ? undefined : this.lastTest;
   }
@@ -130,7 +130,9 @@ export class Activity {
     if (calls.includes("verify") && event.exitCode !== 2 && event.exitCode !== 3) {
       this.lastCheck = run;
       this.recorded = now;
-      if (this.lastTest && event.outcome === "passed") this.lastTest.passedLater = true;
+      // It prints each check that it runs. Another item's pass says nothing of this test.
+      if (this.lastTest && event.outcome === "passed" && event.output.includes(this.lastTest.command))
+        this.lastTest.passedLater = true;
     }
     const test = testCommandIn(event.command);
     if (calls.length > 0 && !test) return;

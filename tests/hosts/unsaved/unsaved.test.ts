@@ -100,17 +100,21 @@ describe("with a task", () => {
   });
 
   test.each([
-    [0, false],
-    [1, true],
-  ])("after a `verify` that exits %i, the brief and `recover` hold a red test against it: %s", async (code, isRed) => {
-    const project = await withTask();
-    worked(project, [...WORK, claude.bash("agent-handoff verify 1", "", code), claude.rateLimit()]);
-    const { nextStep } = (await project.must("recover", "--dry-run", "--json")).json;
-    expect([(await brief(project)).includes("sums February"), nextStep.includes("fix what fails")]).toEqual([
-      isRed,
-      isRed,
-    ]);
-  });
+    ["npm test", 0, false],
+    ["npm test", 1, true],
+    ["grep Totals README.md", 0, true],
+  ])(
+    "after a `verify` of %s that exits %i, the brief and `recover` hold a red test: %s",
+    async (check, code, isRed) => {
+      const project = await withTask();
+      worked(project, [...WORK, claude.bash("agent-handoff verify 1", `$ ${check}`, code), claude.rateLimit()]);
+      const { nextStep } = (await project.must("recover", "--dry-run", "--json")).json;
+      expect([(await brief(project)).includes("sums February"), nextStep.includes("fix what fails")]).toEqual([
+        isRed,
+        isRed,
+      ]);
+    },
+  );
 
   test("the caller's own session and one that only talked are passed over", async () => {
     const project = await withTask();
