@@ -5,6 +5,7 @@ import { withParts } from "../../src/hosts/launch/ask-command.ts";
 import { outageKindOf } from "../../src/hosts/launch/outage.ts";
 import { readPlan } from "../../src/kit/plans/read-plan.ts";
 import { commandIn } from "../../src/kit/state/annotations.ts";
+import { isProse } from "../../src/proof/tree/file-kinds.ts";
 import { processIdentity } from "../../src/system/process-identity.ts";
 import { jobProject } from "../support/jobs.ts";
 import { BASE, ONE, suite, TWO, WITH_TWO } from "../support/proof-projects.ts";
@@ -215,6 +216,13 @@ test("expected output in markdown is no prose", async () => {
   await project.must("add", "It prints one", "--verify", "sh run.sh");
   await project.must("verify", "1", "--no-prove");
   expect(await rulesOf(project.write({ "tests/expected/out.md": "2\n" }))).toContain("evidence-stale");
+  expect(["docs/rfc-7-approved.md", "bench/baseline/README.md"].filter(isProse)).toHaveLength(2);
+});
+
+test("a first checkpoint keeps its check as typed, as init does", async () => {
+  const project = gitProject({ ".gitignore": ".env\n" }).write({ ".env": "DB_PASSWORD=shop_test\n" });
+  await project.must("checkpoint", "--goal", "Count", "--check", "DB_NAME=shop_test node --test");
+  expect(project.read("TASK_STATE.md")).toContain("DB_NAME=shop_test node --test");
 });
 
 test("a value of a .env file stays out of what is typed, as it does of the log", async () => {
@@ -222,6 +230,10 @@ test("a value of a .env file stays out of what is typed, as it does of the log",
   const { stderr } = await project.must("note", "Log in with Zq8vT3mK1xWp");
   await project.must("decide", "Keep Zq8vT3mK1xWp", "--why", "Zq8vT3mK1xWp works");
   await project.must("checkpoint", "--dead-end", "Guessing Zq8vT3mK1xWp");
+  await project.must("add", "It is ignored", "--verify", "test -f none");
+  await project.must("verify", "1", "--no-prove", "--why", "Needs Zq8vT3mK1xWp", "--", "test", "-f", ".gitignore");
+  append(project, "HANDOFF.md", "\n## Do NOT\n\n- Print Zq8vT3mK1xWp\n");
+  await project.must("checkpoint", "--remove", "Zq8vT3mK1xWp");
   expect(stderr).toContain("was written as [REDACTED]");
   expect(project.read("HANDOFF.md") + project.read("DECISIONS.md")).not.toContain("Zq8vT3mK1xWp");
 });

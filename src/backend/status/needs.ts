@@ -139,8 +139,7 @@ export async function needsOfJobs(sql: Sql, listed: StatusView[], isSettled: (jo
     const { id, status, error, result, finishedAt, spec } = job;
     if (!finishedAt || isOfRun(job) || isSettled(job)) continue;
     const objections = result?.objections?.map(({ message }) => message).join(" ");
-    const wasRetried = (): boolean =>
-      jobs.some((other) => other.createdAt > finishedAt && workOf(other) === workOf(job));
+    const wasRetried = (): boolean => jobs.some((other) => other.createdAt > finishedAt && isSameWork(other, job));
     if (((objections || error) && wasRetried()) || (result?.needsApply && (await wasApplied(sql, job)))) continue;
     const about = { kind: "job", id, task: spec.task, title: `${id} "${statusOf(job).title}"` } as const;
     const detail = error ?? objections;
@@ -156,10 +155,12 @@ export async function needsOfJobs(sql: Sql, listed: StatusView[], isSettled: (jo
   return needs;
 }
 
-/** The same for each try at one piece of work. A workflow and `carry` end a try's key with what tells it from the others. */
-function workOf({ spec, origin, requestKey }: Job): string {
-  if (requestKey?.startsWith(`${origin}/`)) return requestKey.slice(0, requestKey.lastIndexOf("/"));
-  return `${spec.workingDirectory} ${spec.task} ${spec.item?.claim ?? spec.prompt}`;
+/** A workflow and `carry` word each try anew, and end its key with what tells it from the others. */
+function isSameWork(a: Job, b: Job): boolean {
+  const workOf = ({ spec }: Job): string => `${spec.workingDirectory} ${spec.task} ${spec.item?.claim ?? spec.prompt}`;
+  const callOf = ({ id, origin, requestKey }: Job): string =>
+    requestKey?.startsWith(`${origin}/`) ? requestKey.slice(0, requestKey.lastIndexOf("/")) : id;
+  return workOf(a) === workOf(b) || callOf(a) === callOf(b);
 }
 
 function rerunCommand({ transport, spec: { prompt, agent, item, task, criteria } }: Job): string {

@@ -129,7 +129,8 @@ export class AgentCalls {
 }
 
 async function readJob(job: ResultView, contract: Contract): Promise<Reading> {
-  if (job.objections?.[0]) return { problem: `it needs a waiver: ${job.objections[0].message}` };
+  const objection = job.objections?.[0]?.message;
+  if (objection) return { problem: `it bent a test. Restore that, or a resume will take it as intended. ${objection}` };
   if (job.status === "completed") return contract.read(job.output ?? "");
   return { problem: job.error ?? `its job was ${job.status}` };
 }

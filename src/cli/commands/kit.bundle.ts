@@ -10,9 +10,8 @@ import { verify } from "./kit/verify.ts";
 import { withRuns } from "./report-runs.ts";
 
 export const commands: Command[] = [
-  ...[init, add, done, attest, drop, decide, note, checkpoint, handoff].map(withoutKnownSecrets),
+  ...[init, add, done, verify, attest, drop, decide, note, checkpoint, handoff].map(withoutKnownSecrets),
   demo,
-  verify,
   withRuns(report),
   finish,
   mergeFile,

@@ -3,6 +3,7 @@ import { kindNamed } from "../../kit/state/find.ts";
 import { stateFilesIn } from "../../kit/state/state-files.ts";
 import { testCommandIn } from "../../proof/runners/test-command.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
+import { isSameCommand } from "../../system/shell-words.ts";
 import { shellQuote } from "../../system/text.ts";
 import { isOwnCommand, Progress } from "../transcripts/progress.ts";
 import { todosInReply } from "../transcripts/todos.ts";
@@ -130,9 +131,10 @@ export class Activity {
     if (calls.includes("verify") && event.exitCode !== 2 && event.exitCode !== 3) {
       this.lastCheck = run;
       this.recorded = now;
-      // It prints each check that it runs. Another item's pass says nothing of this test.
-      if (this.lastTest && event.outcome === "passed" && event.output.includes(this.lastTest.command))
-        this.lastTest.passedLater = true;
+      // It prints each check that it runs. A pass of another, or of a part, says nothing of this test.
+      const passed = event.outcome === "passed" ? event.output.match(/(?<=^\$ ).*/gm) : undefined;
+      const { lastTest } = this;
+      if (lastTest && passed?.some((line) => isSameCommand(line, lastTest.command))) lastTest.passedLater = true;
     }
     const test = testCommandIn(event.command);
     if (calls.length > 0 && !test) return;

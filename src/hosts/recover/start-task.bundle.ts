@@ -27,7 +27,12 @@ export async function startFromSession(
   const activity = session && (await readActivity(session, context));
   const clean = cleanerFor(context.cwd, given.env, activity?.typedSecrets ?? []);
   const cleanTexts = (_key: string, value: unknown): unknown => (typeof value === "string" ? clean(value) : value);
-  const changes: Checkpoint = JSON.parse(JSON.stringify(first, cleanTexts));
+  // A command has to run as it was typed.
+  const changes: Checkpoint = {
+    ...JSON.parse(JSON.stringify(first, cleanTexts)),
+    check: first.check,
+    setup: first.setup,
+  };
   const { goal: typed, next, by } = changes;
   if (!activity?.requests.turns.length) {
     if (typed !== undefined) return { ...(await initTask({ cwd: given.cwd, goal: typed, next, by, task })), changes };

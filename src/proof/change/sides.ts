@@ -1,6 +1,6 @@
 // Tells a project's tests, with their expected output and settings, from its source, as far as a name can.
 import { posix } from "node:path";
-import { isExpectedOutput } from "../tree/file-kinds.ts";
+import { isExpectedOutput, isInTestFolder } from "../tree/file-kinds.ts";
 import { isManifest } from "./manifest.ts";
 
 /** `cases` hold tests, `support` is the code that they share, and `expected` their data. */
@@ -10,7 +10,6 @@ const CASES = /\.(?:test|spec|test-d|cy)\.\w+$|_(?:test\.go|spec\.rb)$|\.bats$/;
 /** Source has such names too. */
 const MAYBE_CASES =
   /[_-](?:test|spec)\.\w+$|(?:^|\/)(?:tests?\.\w+|test[_-][^/]+)$|[a-z](?:Tests?|IT)\.(?:java|kt|cs|php|swift)$/;
-const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|e2e|cypress|test-d|__(?:tests|mocks)__|[\w.]+\.Tests)\//;
 const RUNNER_SETTINGS =
   /(?:^|\/)(?:(?:vitest|jest|playwright|ava|karma)[.-](?:config|conf|workspace|setup)\.[\w.]+|setupTests\.\w+|\.mocharc\.\w+|conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|phpunit\.xml(?:\.dist)?|\.rspec|bunfig\.toml)$/;
 const CHECKER_SETTINGS =
@@ -36,7 +35,7 @@ export function isRunnerSetting(path: string): boolean {
 
 /** Whether only the file's content can tell if it holds tests. */
 export function isNameInDoubt(path: string): boolean {
-  return MAYBE_CASES.test(path) && !CASES.test(path) && !TEST_FOLDER.test(path) && !isExpectedOutput(path);
+  return MAYBE_CASES.test(path) && !CASES.test(path) && !isInTestFolder(path) && !isExpectedOutput(path);
 }
 
 /** `named` are the paths that the command and its scripts mention. `changedLines` matter for shared settings only. */
@@ -47,7 +46,7 @@ export function roleOf(path: string, named: ReadonlySet<string>, changedLines = 
   if (holdsTests(path) || (named.has(path) && /check|test|spec|verify|smoke/i.test(posix.basename(path))))
     return "cases";
   if (isExpectedOutput(path)) return "expected";
-  return TEST_FOLDER.test(path) ? (CODE.test(path) ? "support" : "expected") : "source";
+  return isInTestFolder(path) ? (CODE.test(path) ? "support" : "expected") : "source";
 }
 
 /** By its name alone, whatever a command mentions. */

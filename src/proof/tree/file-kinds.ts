@@ -28,6 +28,7 @@ const POINTER = /(?:^|\/)(?:agents|claude)\.md$/i;
 const PROSE =
   /\.(?:md|markdown|rst|adoc|asciidoc|org)$|(?:^|\/)(?:docs?\/.*\.(?:txt|mdx)|(?:readme|change(?:s|log)|history|news|licen[cs]e|copying|notice|authors|contribut(?:ing|ors)|notes?|todo|plan|roadmap)(?:\.txt)?|\.gitattributes)$/i;
 const SAMPLES = /(?:^|\/)(?:_*fixtures?_*|testdata|_*snapshots_*|golden)\//i;
+const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|e2e|cypress|test-d|__(?:tests|mocks)__|[\w.]+\.Tests)\//;
 const EXPECTED =
   /(?:^|\/)(?:testdata|_*(?:fixtures?|snapshots|goldens?|baselines?|expected)_*)\/|\.(?:snap|snapshot|ambr|golden|expected)$|[._-](?:approved|verified|expected|golden)\.(?![cm]?[jt]sx?$|py$|go$|rs$)\w+$|(?:^|\/)expected[\w-]*\.(?:txt|json|out|html|csv|xml|ya?ml)$/;
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|scala|swift|c|cc|cpp|h|hpp|cs|php|exs?|sh|sql)$/;
@@ -66,7 +67,16 @@ export function scopeOfManifest(path: string): string | undefined {
 
 /** Written for people or, as `init` adds a line to `.gitattributes`, for git; unless it lies among a test's inputs. */
 export function isProse(path: string): boolean {
-  return PROSE.test(path) && !isSample(path) && !isExpectedOutput(path) && scopeOfManifest(path) === undefined;
+  return (
+    PROSE.test(path) &&
+    !isSample(path) &&
+    !(isInTestFolder(path) && isExpectedOutput(path)) &&
+    scopeOfManifest(path) === undefined
+  );
+}
+
+export function isInTestFolder(path: string): boolean {
+  return TEST_FOLDER.test(path);
 }
 
 export function isExpectedOutput(path: string): boolean {

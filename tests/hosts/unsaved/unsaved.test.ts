@@ -102,7 +102,7 @@ describe("with a task", () => {
   test.each([
     ["npm test", 0, false],
     ["npm test", 1, true],
-    ["grep Totals README.md", 0, true],
+    ["npm test -- totals", 0, true],
   ])(
     "after a `verify` of %s that exits %i, the brief and `recover` hold a red test: %s",
     async (check, code, isRed) => {

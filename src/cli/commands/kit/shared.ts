@@ -35,8 +35,9 @@ export function redactionRemarks({ args, options }: Invocation<object>): string[
   return secret ? [remarkOn(secret.kind)] : [];
 }
 
-/** These hold a command or a name, which would no longer work. */
-const KEPT_AS_TYPED = ["verify", "check", "setup", "covers", "from", "task"];
+/** These options hold a command or look something up, as the arguments of these commands do. That would no longer work. */
+const KEPT_AS_TYPED = ["verify", "check", "setup", "covers", "from", "task", "remove", "unblock", "after", "test"];
+const NAMING_ITEMS = ["done", "attest", "drop", "verify"];
 
 /** A password in the environment or a .env file may look like any word, and so is known only by its value. */
 export function withoutKnownSecrets(command: Command): Command {
@@ -58,7 +59,11 @@ export function withoutKnownSecrets(command: Command): Command {
         name,
         KEPT_AS_TYPED.includes(name) ? value : clean(value),
       ]);
-      const output = await command.run({ ...invocation, args: clean(args), options: Object.fromEntries(entries) });
+      const output = await command.run({
+        ...invocation,
+        args: NAMING_ITEMS.includes(command.name) ? args : clean(args),
+        options: Object.fromEntries(entries),
+      });
       return wasFound
         ? { ...output, remarks: [...(output.remarks ?? []), remarkOn("a secret of this project")] }
         : output;
