@@ -26,13 +26,13 @@ export const changeSetListener: JobListener = {
   async finished(transaction, job) {
     const { changeSet: link } = job.spec;
     if (!link || job.status === "cancelled") return;
-    const changeSet = await getChangeSet(transaction, link.id);
     if (!link.isReview) {
       // With no item to carry it, nothing else would keep a bent test from being merged.
       const objections = job.spec.worktree ? [] : (job.result?.objections ?? []);
-      for (const { message } of objections) await comment(transaction, changeSet, job, message, "blocking");
+      for (const { message } of objections) await comment(transaction, link, job, message, "blocking");
       return;
     }
+    const changeSet = await getChangeSet(transaction, link.id);
     const reply = job.result?.output ?? job.progress.reply ?? "";
     const verdict = verdictOf(job);
     const blocking = (await commentsOf(transaction, link.id)).filter(isBlocking);
@@ -89,7 +89,7 @@ function textIn(args: string): string | undefined {
 
 function comment(
   transaction: Transaction,
-  { id }: ChangeSet,
+  { id }: Pick<ChangeSet, "id">,
   job: Job,
   text: string,
   severity: ReviewComment["severity"],
