@@ -1,6 +1,8 @@
 // An agent's address and credentials, and the only code that sends those anywhere.
+
 import { KitError } from "../../system/errors.ts";
 import { networkReason, parseHttpUrl } from "../../system/network.ts";
+import { withoutValues } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { LONGEST_TIMER_MS, within } from "../../system/waiting.ts";
 
@@ -31,13 +33,13 @@ export function agentUrlOf(given: string): string {
 
 /** For everything that a peer says, since an error page may quote the request. Cut the text only afterwards. */
 export function withoutCredentials({ headers }: Peer, text: string): string {
-  return Object.values(headers)
+  const secrets = Object.values(headers)
     .flatMap((value) => {
       const token = /^(?:Bearer|Basic) +(.+)/i.exec(value)?.[1];
       return token ?? (value.length >= SHORTEST_SECRET ? value : []);
     })
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
-    .reduce((clean, secret) => clean.replaceAll(secret, "[REDACTED]"), text);
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)]);
+  return withoutValues(text, secrets);
 }
 
 /** `fetch`, bounded in time and size. The code `unavailable` marks the failures that may pass. */

@@ -16,7 +16,7 @@ import { stagedSince } from "../../proof/tree/listing.ts";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tipOf } from "../../system/git.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
-import { redactSecrets } from "../../system/secrets/redact.ts";
+import { redactData } from "../../system/secrets/redact.ts";
 import { createHandoffContext, type HandoffContext, type Step } from "./handoff-context.ts";
 
 /** These keep a long task within the format's size limits. The newest decisions and notes are the ones kept. */
@@ -60,9 +60,7 @@ export async function contextOf(task: Task, ownItem?: string): Promise<HandoffCo
       notes: state.notes[0] ? state.notes.slice(-MOST_ENTRIES) : undefined,
     },
   });
-  return JSON.parse(JSON.stringify(context), (_key, value: unknown) =>
-    typeof value === "string" ? redactSecrets(value) : value,
-  );
+  return redactData(context);
 }
 
 function completedTask(state: State, item: Item): HandoffContext["completed_tasks"][number] {

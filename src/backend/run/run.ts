@@ -5,8 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Assessment, assessTask } from "../../kit/check/assess.ts";
 import { assertEditable } from "../../kit/edit/draft.ts";
-import { lastRunFor } from "../../kit/evidence/plan.ts";
-import { folderOfCheck } from "../../kit/state/check-folder.ts";
+import { checkOf } from "../../kit/evidence/plan.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { findItem } from "../../kit/state/find-item.ts";
 import { selectTask, taskLabel } from "../../kit/state/select.ts";
@@ -137,7 +136,7 @@ function settingsOf(asked: Partial<RunSettings>, inherited: RunSettings | undefi
 function trialsOf({ state, beliefs }: Assessment, { items }: Run, earlier: EarlierCheck[]): TrialCheck[] {
   const own = state.items.flatMap((item) => {
     const { check, state: planned } = items.find(({ claim }) => claim === item.claim) ?? {};
-    const cwd = join(state.task.root, folderOfCheck(item, lastRunFor(state, item)));
+    const cwd = join(state.task.root, checkOf(state, item)?.folder ?? ".");
     return check && planned === "pending" ? { command: check, cwd } : [];
   });
   if (own.length === 0) return [];

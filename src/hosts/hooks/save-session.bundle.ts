@@ -58,8 +58,9 @@ async function noteWithoutTranscript(context: HookContext, search: Search): Prom
 /** For the person, after an error that another agent may not meet. A dead login is quicker to mend where it is. */
 export function wayToGoOn({ host, input, env }: HookContext): string | undefined {
   const outage = outageKindOf(input.error ?? "");
+  if (!outage || outage === "login") return undefined;
   const other = AGENT_KINDS.find(({ id, programs }) => id !== host.id && findProgram(programs, env));
-  if (!outage || outage === "login" || !other || !input.session) return undefined;
+  if (!other || !input.session) return undefined;
   const program = findProgram(["agent-handoff"], env) ? "agent-handoff" : cliCommand();
   const command = `${program} transfer --from ${host.id} --session ${shellQuote(oneLine(input.session, 80))} --to ${other.id}`;
   return `${host.name} ${outage === "unavailable" ? "cannot reach its model" : "hit a limit"}. To go on in ${other.name}, run: ${command}`;

@@ -3,6 +3,7 @@ import type { Checkpoint } from "../../kit/edit/checkpoint.ts";
 import { editTask } from "../../kit/edit/draft.ts";
 import { initTask, rootForNewTask, type StartedTask } from "../../kit/edit/init.ts";
 import { KitError } from "../../system/errors.ts";
+import { redactData } from "../../system/secrets/redact.ts";
 import { changedAfter, filesInGit } from "../activity/changed-files.ts";
 import { NEVER } from "../activity/moment.ts";
 import { readActivity } from "../activity/read-activity.ts";
@@ -26,13 +27,8 @@ export async function startFromSession(
   const session = await callingSession(context);
   const activity = session && (await readActivity(session, context));
   const clean = cleanerFor(context.cwd, given.env, activity?.typedSecrets ?? []);
-  const cleanTexts = (_key: string, value: unknown): unknown => (typeof value === "string" ? clean(value) : value);
   // A command has to run as it was typed.
-  const changes: Checkpoint = {
-    ...JSON.parse(JSON.stringify(first, cleanTexts)),
-    check: first.check,
-    setup: first.setup,
-  };
+  const changes: Checkpoint = { ...redactData(first, clean), check: first.check, setup: first.setup };
   const { goal: typed, next, by } = changes;
   if (!activity?.requests.turns.length) {
     if (typed !== undefined) return { ...(await initTask({ cwd: given.cwd, goal: typed, next, by, task })), changes };

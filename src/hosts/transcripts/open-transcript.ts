@@ -1,7 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { isFolder } from "../../system/files.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
-import { REDACTED, secretsTypedIn } from "../../system/secrets/redact.ts";
+import { secretsTypedIn, withoutValues } from "../../system/secrets/redact.ts";
 import { printable } from "../../system/text.ts";
 import { SENT_BACK_WORDS, TAKEOVER_WORDS } from "./progress.ts";
 import { storeOf } from "./stores.ts";
@@ -30,7 +30,7 @@ export async function openTranscript(
 
 export function cleanerFor(folder: string, env: NodeJS.ProcessEnv, typed: Iterable<string>): (text: string) => string {
   const redact = redactorFor(folder, env);
-  return (text) => redact([...typed].reduce((rest, secret) => rest.replaceAll(secret, REDACTED), printable(text)));
+  return (text) => redact(withoutValues(printable(text), [...typed]));
 }
 
 export function noConversation({ id, path }: Session): KitError {

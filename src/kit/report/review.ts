@@ -4,7 +4,7 @@ import { holdsTests } from "../../proof/change/sides.ts";
 import { languageOf } from "../../proof/syntax/parse.ts";
 import { isSource } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
-import { redactSecrets } from "../../system/secrets/redact.ts";
+import { redactData } from "../../system/secrets/redact.ts";
 import type { Assessment } from "../check/assess.ts";
 import type { CheckResult } from "../check/check-state.ts";
 import {
@@ -120,9 +120,7 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
     ),
     ...(await findUnread(current, assessments, lines !== undefined)),
   };
-  return JSON.parse(JSON.stringify(review), (_key, value: unknown) =>
-    typeof value === "string" ? redactSecrets(value) : value,
-  );
+  return redactData(review);
 }
 
 /** These have a point of their own. */

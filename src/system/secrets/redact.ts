@@ -107,9 +107,18 @@ export function redactSecrets(text: string, env: NodeJS.ProcessEnv = {}): string
   return redactValues(text, secretValues(env));
 }
 
+/** A copy of plain data, with each string in it cleaned. */
+export function redactData<Data>(data: Data, clean: (text: string) => string = redactSecrets): Data {
+  return JSON.parse(JSON.stringify(data), (_key, value: unknown) => (typeof value === "string" ? clean(value) : value));
+}
+
+export function withoutValues(text: string, values: string[]): string {
+  return values.reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
+}
+
 /** Takes out `values`, in their order, and whatever else looks like a secret. */
 export function redactValues(text: string, values: string[]): string {
-  const known = values.reduce((rest, value) => rest.replaceAll(value, REDACTED), text);
+  const known = withoutValues(text, values);
   let result = "";
   let position = 0;
   for (const { start, end } of findSecrets(known)) {

@@ -3,7 +3,13 @@ import type { Task } from "../../../kit/state/find.ts";
 import { type Item, MARKERS } from "../../../kit/state/model.ts";
 import { selectTask } from "../../../kit/state/select.ts";
 import { knownSecrets } from "../../../system/secrets/env-files.ts";
-import { findSecrets, REDACTED, redactSecrets, SHORTEST_SECRET } from "../../../system/secrets/redact.ts";
+import {
+  findSecrets,
+  REDACTED,
+  redactSecrets,
+  SHORTEST_SECRET,
+  withoutValues,
+} from "../../../system/secrets/redact.ts";
 import { oneLine } from "../../../system/text.ts";
 import type { Command, Invocation } from "../../frame/command.ts";
 
@@ -51,7 +57,7 @@ export function withoutKnownSecrets(command: Command): Command {
         if (Array.isArray(value)) return value.map(clean) as Value;
         if (typeof value !== "string" || value.length < SHORTEST_SECRET) return value;
         secrets ??= knownSecrets(io.cwd, io.env);
-        const rest = secrets.reduce<string>((text, secret) => text.replaceAll(secret, REDACTED), value);
+        const rest = withoutValues(value, secrets);
         wasFound ||= rest !== value;
         return rest as Value;
       };
