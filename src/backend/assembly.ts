@@ -1,5 +1,6 @@
 // Where the features are put together: their tables go to the store, and their part in a job's life to the jobs.
 
+import type { Place } from "../system/shell.ts";
 import { A2A_SCHEMA } from "./a2a/schema.ts";
 import { a2aTransport } from "./a2a/transport.ts";
 import { AGENTS_SCHEMA } from "./agents/schema.ts";
@@ -16,7 +17,6 @@ import { questionListener } from "./questions/listener.ts";
 import { QUESTIONS_SCHEMA } from "./questions/schema.ts";
 import { RUNS_SCHEMA } from "./run/schema.ts";
 import { EVENTS_SCHEMA } from "./store/events.ts";
-import type { Place } from "./store/location.ts";
 import type { Schema } from "./store/migrate.ts";
 import { TEAM_TASKS_SCHEMA } from "./team-tasks/schema.ts";
 import { WORKFLOWS_SCHEMA } from "./workflows/schema.ts";

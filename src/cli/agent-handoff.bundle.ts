@@ -11,7 +11,7 @@ const COMMANDS = COMMAND_SETS.flatMap(({ summaries, ...set }) =>
   Object.entries(summaries).map(([name, summary]) => ({ name, summary, ...set })),
 );
 
-type Listed = (typeof COMMANDS)[number];
+type ListedCommand = (typeof COMMANDS)[number];
 
 export function main(argv: string[], io: Io = processIo()): Promise<number> {
   return reportingErrors(argv, io, () => dispatch(argv, io));
@@ -24,7 +24,7 @@ async function dispatch(argv: string[], io: Io): Promise<number> {
   if (["help", "--help", "-h"].includes(first)) return print(io, programHelp(words.includes("--all")));
   if (first === "--version") return print(io, packageVersion());
 
-  const named = (wanted: string): Listed | undefined => COMMANDS.find(({ name }) => name === wanted);
+  const named = (wanted: string): ListedCommand | undefined => COMMANDS.find(({ name }) => name === wanted);
   const pair = named(`${first} ${second}`);
   const matched = pair ?? named(first) ?? named(`changeset ${first}`);
   const group = pair ? [] : COMMANDS.filter(({ name }) => name.startsWith(`${first} `));
@@ -56,7 +56,7 @@ function splitLeadingOptions(argv: string[]): { leadingOptions: string[]; words:
 
 function programHelp(showsAll: boolean): string {
   const sections = [...new Set(COMMANDS.map(({ section }) => section))].slice(0, showsAll ? undefined : 1);
-  const commandsOf = (title: string): Listed[] => COMMANDS.filter(({ section }) => section === title);
+  const commandsOf = (title: string): ListedCommand[] => COMMANDS.filter(({ section }) => section === title);
   return [
     "Usage: agent-handoff COMMAND [--help] [--json] [options]",
     ...sections.map((title) => groupHelp(commandsOf(title), title)),
@@ -64,7 +64,7 @@ function programHelp(showsAll: boolean): string {
   ].join("\n\n");
 }
 
-function groupHelp(commands: Listed[], title = "Commands"): string {
+function groupHelp(commands: ListedCommand[], title = "Commands"): string {
   return `${title}:\n${columns(commands.map(({ name, summary }) => [name, summary]))}`;
 }
 

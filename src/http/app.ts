@@ -16,7 +16,7 @@ import { jsonOnly } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 import { addPage } from "./page-assets.ts";
 import { addRoutes, endpointsOf } from "./routes.ts";
-import type { Settings } from "./settings.ts";
+import type { ServerSettings } from "./settings.ts";
 
 export interface Services {
   token: string;
@@ -35,7 +35,7 @@ const CONTENT_POLICY = {
 };
 
 /** The order is the policy: only what comes before `checkToken` is open. */
-export function createApp(settings: Settings, { token, backend, mcp, closing, report }: Services): Hono {
+export function createApp(settings: ServerSettings, { token, backend, mcp, closing, report }: Services): Hono {
   const endpoints = endpointsOf(OPERATIONS);
   const callerOf = (c: Context): Caller => ({
     ...remoteCaller(settings, c.req.header(CALLER_HEADER)),
@@ -76,7 +76,7 @@ export function createApp(settings: Settings, { token, backend, mcp, closing, re
 }
 
 /** A caller who stands in one of the project folders works there. Any other works in the first. */
-export function remoteCaller({ cwd, env, allowedFolders }: Settings, header?: string): Caller {
+export function remoteCaller({ cwd, env, allowedFolders }: ServerSettings, header?: string): Caller {
   const given = readCaller(header, env);
   const caller: Caller = { surface: "http", cwd, env: given.env, allowedFolders };
   try {

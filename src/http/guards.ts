@@ -9,10 +9,10 @@ import { isLoopback } from "../system/network.ts";
 import { oneLine } from "../system/text.ts";
 import { errorResponse } from "./errors.ts";
 import { isFromThisUser } from "./peer.ts";
-import type { Settings } from "./settings.ts";
+import type { ServerSettings } from "./settings.ts";
 
 /** Stops DNS rebinding: a page whose own name was made to point here. An address cannot be rebound. */
-export function checkHost({ token, host, allowedHosts }: Settings): MiddlewareHandler {
+export function checkHost({ token, host, allowedHosts }: ServerSettings): MiddlewareHandler {
   const names = [host.toLowerCase(), ...allowedHosts, hostname().toLowerCase()];
   return async (c, next) => {
     const name = new URL(c.req.url).hostname;
@@ -24,7 +24,7 @@ export function checkHost({ token, host, allowedHosts }: Settings): MiddlewareHa
 }
 
 /** Stops other sites' pages from using a visitor's browser to reach the server. */
-export function checkOrigin(settings: Settings): MiddlewareHandler {
+export function checkOrigin(settings: ServerSettings): MiddlewareHandler {
   return async (c, next) => {
     const origin = c.req.header("origin");
     if (origin === undefined) return next();
@@ -37,7 +37,7 @@ export function checkOrigin(settings: Settings): MiddlewareHandler {
 }
 
 /** With no API_TOKEN, the token is the server's own, and is only there to keep out other users. */
-export function checkToken(token: string, settings: Settings): MiddlewareHandler<{ Bindings: HttpBindings }> {
+export function checkToken(token: string, settings: ServerSettings): MiddlewareHandler<{ Bindings: HttpBindings }> {
   const expected = digest(token);
   const ownConnections = new WeakSet<object>();
   return async (c, next) => {

@@ -10,7 +10,7 @@ import { KitError, reasonOf, systemCodeOf } from "../system/errors.ts";
 import { createApp, remoteCaller } from "./app.ts";
 import { errorResponse } from "./errors.ts";
 import { serveBackend } from "./served-backend.ts";
-import type { Settings } from "./settings.ts";
+import type { ServerSettings } from "./settings.ts";
 
 /** Longer than clients and proxies keep an idle connection, so that it is never closed under their next request. */
 const KEEP_ALIVE_MS = 75_000;
@@ -27,7 +27,7 @@ export interface RunningServer {
 }
 
 export async function startServer(
-  settings: Settings,
+  settings: ServerSettings,
   createMcpEndpoint: CreateMcpEndpoint,
   report: (line: string) => void,
 ): Promise<RunningServer> {
@@ -61,7 +61,7 @@ export async function startServer(
   return { url: `http://${displayName(settings.host)}:${port}`, token, store, close };
 }
 
-async function listen(server: Server, { host, port }: Settings): Promise<number> {
+async function listen(server: Server, { host, port }: ServerSettings): Promise<number> {
   try {
     await once(server.listen(port, host), "listening");
     return (server.address() as AddressInfo).port;

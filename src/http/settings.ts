@@ -1,13 +1,14 @@
 // The server's options and variables. Whatever would expose it without API_TOKEN is refused here, before it listens.
+
 import { resolveFolder } from "../backend/operations/folders.ts";
-import type { Place } from "../backend/store/location.ts";
-import { commandHelp, readCommandLine, type Syntax } from "../system/command-line.ts";
+import { type CommandSyntax, commandHelp, readCommandLine } from "../system/command-line.ts";
 import { KitError } from "../system/errors.ts";
 import { isHeaderValue, isLoopback } from "../system/network.ts";
 import { findRepository } from "../system/repository.ts";
+import type { Place } from "../system/shell.ts";
 import { oneLine } from "../system/text.ts";
 
-const SYNTAX: Syntax = {
+const SYNTAX: CommandSyntax = {
   title: "agent-handoff-server",
   summary: "Serves this project's jobs, handoffs, questions and ChangeSets: REST, MCP at /mcp, and a page at /.",
   details:
@@ -23,7 +24,7 @@ const SYNTAX: Syntax = {
 
 export const HELP = commandHelp(SYNTAX);
 
-export interface Settings extends Place {
+export interface ServerSettings extends Place {
   port: number;
   host: string;
   token: string | undefined;
@@ -32,7 +33,7 @@ export interface Settings extends Place {
   allowedFolders: string[];
 }
 
-export function readSettings(argv: string[], { cwd, env }: Place): Settings {
+export function readSettings(argv: string[], { cwd, env }: Place): ServerSettings {
   const options = readCommandLine(SYNTAX, argv).given;
   const { API_TOKEN, ...publicEnv } = env;
   const token = API_TOKEN?.trim() || undefined;

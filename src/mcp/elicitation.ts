@@ -3,13 +3,13 @@ import { CLIENT_CAPABILITIES_META_KEY, type ElicitRequestFormParams } from "@mod
 import * as z from "zod";
 import { type Answer, describeOption } from "../backend/questions/payload.ts";
 import type { QuestionView } from "../backend/questions/question.ts";
-import type { ToolCall } from "./tool.ts";
+import type { ToolRequest } from "./tool.ts";
 
 type Properties = ElicitRequestFormParams["requestedSchema"]["properties"];
 
 const capabilities = z.object({ elicitation: z.looseObject({}) });
 
-export function canShowForm({ server, request }: ToolCall): boolean {
+export function canShowForm({ server, request }: ToolRequest): boolean {
   // From protocol 2026-07-28 on, capabilities come with each request.
   const envelope: Record<string, unknown> | undefined = request.mcpReq.envelope;
   const declared = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.server.getClientCapabilities();

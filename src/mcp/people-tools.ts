@@ -7,7 +7,7 @@ import { endTurnAdvice, type QuestionView } from "../backend/questions/question.
 import { keepingRefused } from "../backend/questions/unasked.ts";
 import { isKitError, KitError } from "../system/errors.ts";
 import { answersOf, canShowForm, formOf } from "./elicitation.ts";
-import { jsonResult, type Tool, type ToolCall } from "./tool.ts";
+import { jsonResult, type Tool, type ToolRequest } from "./tool.ts";
 
 const FORM = "answers";
 const KEY = randomBytes(32);
@@ -17,7 +17,7 @@ function seal(id: string): string {
   return `${id}.${createHmac("sha256", KEY).update(id).digest("hex")}`;
 }
 
-async function askAndElicit(toolCall: ToolCall): ReturnType<NonNullable<Tool["handle"]>> {
+async function askAndElicit(toolCall: ToolRequest): ReturnType<NonNullable<Tool["handle"]>> {
   const state = toolCall.request.mcpReq.requestState<string>();
   if (state !== undefined) return takeForm(toolCall, state);
   // Stored first, so that it can still be answered elsewhere if the form is dismissed or the client goes away.
@@ -32,7 +32,7 @@ async function askAndElicit(toolCall: ToolCall): ReturnType<NonNullable<Tool["ha
   });
 }
 
-async function takeForm({ call, request }: ToolCall, state: string): Promise<CallToolResult> {
+async function takeForm({ call, request }: ToolRequest, state: string): Promise<CallToolResult> {
   const [id = ""] = state.split(".");
   if (state !== seal(id)) {
     throw new KitError(

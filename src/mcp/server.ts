@@ -3,7 +3,7 @@ import type { Backend } from "../backend/operations/backend.ts";
 import type { Caller } from "../backend/operations/operation.ts";
 import { toKitError } from "../system/errors.ts";
 import { packageVersion } from "../system/package.ts";
-import { jsonResult, listedSchema, type Tool, type ToolCall, textResult } from "./tool.ts";
+import { jsonResult, listedSchema, type Tool, type ToolRequest, textResult } from "./tool.ts";
 import { TOOLS } from "./tools.ts";
 
 /** Hosts show this up front, but the tools' descriptions only on demand. */
@@ -18,7 +18,7 @@ export function createMcpServer(backend: Backend, caller: Caller): McpServer {
     const { name, description, readOnly } = tool.operation;
     const annotations = readOnly ? { readOnlyHint: true } : undefined;
     server.registerTool(name, { description, inputSchema: schemaOf(tool), annotations }, async (input, request) => {
-      const call: ToolCall["call"] = (operation, given) =>
+      const call: ToolRequest["call"] = (operation, given) =>
         backend.call({ ...caller, signal: request.mcpReq.signal }, operation, given);
       try {
         if (tool.handle) return await tool.handle({ input, call, env: caller.env, server, request });

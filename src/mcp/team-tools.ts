@@ -1,4 +1,5 @@
 // One tool for each kind of record, with an `action`: a tool for each operation would not fit the tool list's budget.
+
 import * as z from "zod";
 import { addTeamAgent, listEvents, listTeamAgents } from "../backend/agents/operations.ts";
 import {
@@ -19,23 +20,23 @@ import {
   setTeamTaskDependency,
 } from "../backend/team-tasks/operations.ts";
 import { TEAM_TASK_ACTIONS } from "../backend/team-tasks/team-task.ts";
+import type { Fields } from "../hosts/fields.ts";
 import { validate } from "../system/validate.ts";
-import { jsonResult, type Tool, type ToolCall } from "./tool.ts";
+import { jsonResult, type Tool, type ToolRequest } from "./tool.ts";
 
-type Fields = Record<string, unknown>;
-type Action = (call: ToolCall["call"], fields: Fields) => Promise<unknown>;
+type TeamAction = (call: ToolRequest["call"], fields: Fields) => Promise<unknown>;
 
-function run(operation: Operation, fixed: Fields = {}): Action {
+function run(operation: Operation, fixed: Fields = {}): TeamAction {
   return (call, fields) => call(operation, { ...fields, ...fixed });
 }
 
 /** For an operation that has no use for the acting agent, which a model may well send with every call. */
-function read(operation: Operation): Action {
+function read(operation: Operation): TeamAction {
   return (call, { agent: _agent, ...fields }) => call(operation, fields);
 }
 
 /** `fields` are only for the tool list: each action's operation checks its own input. */
-function toolOf(name: string, description: string, fields: z.ZodRawShape, actions: Record<string, Action>): Tool {
+function toolOf(name: string, description: string, fields: z.ZodRawShape, actions: Record<string, TeamAction>): Tool {
   const action = z.enum(Object.keys(actions));
   return {
     operation: { name, description, input: z.object({ action, ...fields }) },

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Operation } from "../backend/operations/operation.ts";
 import { clipBytes } from "../system/text.ts";
 
-export interface ToolCall {
+export interface ToolRequest {
   /** As the client sent it. */
   input: unknown;
   /** Runs an operation as this client. */
@@ -26,7 +26,7 @@ interface ToolOptions {
 interface HandledTool {
   operation: Omit<Operation, "output" | "run">;
   /** For more than calling the operation and sending its output as JSON. */
-  handle(call: ToolCall): Promise<CallToolResult | InputRequiredResult>;
+  handle(call: ToolRequest): Promise<CallToolResult | InputRequiredResult>;
 }
 
 /** Codex cuts a result at about 40,000 characters, and Claude Code turns one of 55,000 into a file. */

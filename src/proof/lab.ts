@@ -7,7 +7,7 @@ import type { Change } from "./change/change.ts";
 import { comparedWith, type Outcome, type Unknown } from "./judge/outcome.ts";
 import { findConfinement } from "./places/confinement.ts";
 import { copyOf } from "./places/copy.ts";
-import type { Place } from "./places/place.ts";
+import type { ExperimentPlace } from "./places/place.ts";
 import { type Experiment, UNALTERED } from "./plan/experiments.ts";
 import { withoutLinters } from "./plan/linters.ts";
 import type { Scope } from "./plan/scope.ts";
@@ -69,7 +69,7 @@ export class Lab {
   private readonly controls = new Map<string, Promise<Outcome>>();
   private readonly announced = new Set<string>();
   private readonly waiting: (() => void)[] = [];
-  private place: Promise<Place | Unknown> | undefined;
+  private place: Promise<ExperimentPlace | Unknown> | undefined;
   private running = 0;
 
   constructor(change: Change, request: LabRequest, checkSeconds: number) {
@@ -121,12 +121,12 @@ export class Lab {
     return isCompared ? comparedWith(await this.control(control, experiment.keepsLinters), outcome) : outcome;
   }
 
-  private open(): Promise<Place | Unknown> {
+  private open(): Promise<ExperimentPlace | Unknown> {
     this.place ??= this.choosePlace();
     return this.place;
   }
 
-  private async choosePlace(): Promise<Place | Unknown> {
+  private async choosePlace(): Promise<ExperimentPlace | Unknown> {
     const { prove, unconfined, env } = this.request;
     const { root, tree, scratch } = this.change;
     const project = { root, scratch, paths: tree.paths() };
@@ -158,7 +158,7 @@ export class Lab {
   }
 
   private async runIn(
-    place: Place,
+    place: ExperimentPlace,
     { purpose, versions, command, limitSeconds, keepsLinters }: Experiment,
     scope: Scope,
   ): Promise<Outcome> {

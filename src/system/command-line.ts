@@ -18,7 +18,7 @@ export interface OptionSpec {
   short?: string;
 }
 
-export interface Syntax {
+export interface CommandSyntax {
   /** The command as a user types it. */
   title: string;
   summary: string;
@@ -34,7 +34,7 @@ const TEXT_MARK = "\0";
 
 /** `given` has an element for each time that an option was typed. `rest` is the CMD of a usage with `[-- CMD...]`. */
 export function readCommandLine(
-  syntax: Syntax,
+  syntax: CommandSyntax,
   argv: string[],
 ): { args: string[]; rest: string[]; given: Record<string, string[]> } {
   const command = declare(syntax);
@@ -57,11 +57,11 @@ export function readCommandLine(
   return { args: texts(args), rest: options["--"], given: Object.fromEntries(given) };
 }
 
-export function usageError({ title }: Syntax, problem: string): KitError {
+export function usageError({ title }: CommandSyntax, problem: string): KitError {
   return new KitError("usage", `${problem} See \`${title} --help\`.`);
 }
 
-function declare({ title, usage = "", options }: Syntax): Command {
+function declare({ title, usage = "", options }: CommandSyntax): Command {
   const slots = usage.replace(/ ?\[-- .*/, "").replace(/(\w+)\.\.\./, "...$1");
   const command = cac(title).command(`${title} ${slots}`.trim());
   // Declared with its "no-", an option would be true whenever it was not typed.
@@ -70,7 +70,7 @@ function declare({ title, usage = "", options }: Syntax): Command {
   return command;
 }
 
-function markText(syntax: Syntax, argv: string[]): string[] {
+function markText(syntax: CommandSyntax, argv: string[]): string[] {
   const names = Object.keys(syntax.options);
   const words: string[] = [];
   const queue = [...argv];
@@ -94,7 +94,7 @@ function markText(syntax: Syntax, argv: string[]): string[] {
   return words.concat(syntax.usage?.includes("[-- ") ? ["--", ...queue] : queue.map((word) => TEXT_MARK + word));
 }
 
-export function commandHelp({ title, summary, usage = "", details, options }: Syntax): string {
+export function commandHelp({ title, summary, usage = "", details, options }: CommandSyntax): string {
   const line = `Usage: ${title} ${usage.replace(/ ?(\[-- .*)?$/, " [options] $1").trim()}`;
   const rows = Object.entries(options).map(([name, { help, value, short, choices, required, many }]) => {
     const traits = [choices?.join(", "), required && "required", many && "repeatable"].filter(Boolean);

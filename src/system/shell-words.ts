@@ -2,7 +2,7 @@
 // it gives neither a word's place nor its quoting, and takes a line break for a space.
 
 /** A word without its quotes, or an operator such as `&&`. */
-type Token = string | { op: string };
+type ShellToken = string | { op: string };
 
 const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 /** A comment or a joined line, an operator, or a word. */
@@ -10,7 +10,7 @@ const TOKEN =
   /#[^\n]*|\\\n|(&&|\|[|&]?|&>>?|[<>]&|>>|<<<?|[;&()<>\n])|((?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[^\n]|[^\s\\|&;()<>]|\\$)+)/gs;
 const SAME_AS: Record<string, string> = { "\n": ";", "|&": "|", "&>": ">", "&>>": ">>" };
 
-function scan(line: string): { token: Token; start: number; end: number }[] {
+function scan(line: string): { token: ShellToken; start: number; end: number }[] {
   const found: ReturnType<typeof scan> = [];
   for (const { 0: written, 1: op, 2: word, index: start } of line.matchAll(TOKEN)) {
     const token = op ? { op: SAME_AS[op] ?? op } : word?.replace(/'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs, unquote);
@@ -70,15 +70,15 @@ export function plainWords(line: string): string[] | undefined {
     : commandsOf(line)[0]?.words;
 }
 
-const tokenCache = new Map<string, Token[]>();
+const tokenCache = new Map<string, ShellToken[]>();
 
-function tokensOf(command: string): Token[] {
+function tokensOf(command: string): ShellToken[] {
   const tokens = tokenCache.get(command) ?? splitCommand(command);
   if (tokenCache.size < 1000) tokenCache.set(command, tokens);
   return tokens;
 }
 
-function splitCommand(command: string): Token[] {
+function splitCommand(command: string): ShellToken[] {
   const tokens = scan(command.trim()).map(({ token }) => token);
   const [shell, flag, script, ...more] = tokens;
   const isWrapped = /^(?:\/(?:usr\/)?bin\/)?(?:ba|z|da)?sh$/.test(String(shell)) && /^-l?c$/.test(String(flag));
@@ -108,7 +108,7 @@ export function canFail(command: string): boolean {
   return scriptCanFail(tokensOf(command));
 }
 
-function scriptCanFail(tokens: Token[]): boolean {
+function scriptCanFail(tokens: ShellToken[]): boolean {
   const inner = tokens.slice(1, -1);
   const isSubshell = operatorOf(tokens[0]) === "(" && operatorOf(tokens.at(-1)) === ")";
   if (isSubshell && splitAt(inner, ["(", ")"]).length === 1) return scriptCanFail(inner);
@@ -121,7 +121,7 @@ function scriptCanFail(tokens: Token[]): boolean {
   return chainCanFail(statements.at(-1) ?? []);
 }
 
-function chainCanFail(tokens: Token[]): boolean {
+function chainCanFail(tokens: ShellToken[]): boolean {
   const joint = tokens.findLastIndex((token) => ["&&", "||"].includes(operatorOf(token)));
   if (joint === -1) return programCanFail(splitAt(tokens, ["|"]));
   const [left, right] = [chainCanFail(tokens.slice(0, joint)), chainCanFail(tokens.slice(joint + 1))];
@@ -132,7 +132,7 @@ const EMPTY_SCRIPT =
   /^(?:node -[ep]|python3? -c) (?:|\d+|true|pass|(?:process\.)?exit\(0?\)|(?:console\.log|print)\((?:'[^']*'|"[^"]*"|\d*)\));?$/;
 
 /** A pipeline's exit code is its last program's. */
-function programCanFail(pipeline: Token[][]): boolean {
+function programCanFail(pipeline: ShellToken[][]): boolean {
   const tokens = pipeline.at(-1) ?? [];
   const redirection = tokens.findIndex((token) => typeof token !== "string");
   const words = (redirection === -1 ? tokens : tokens.slice(0, redirection)).map(String);
@@ -152,12 +152,12 @@ function programCanFail(pipeline: Token[][]): boolean {
   return !(asksVersion && tool.length === 1 && !program.includes("/"));
 }
 
-function operatorOf(token: Token | undefined): string {
+function operatorOf(token: ShellToken | undefined): string {
   return typeof token === "object" ? token.op : "";
 }
 
-function splitAt(tokens: Token[], operators: string[]): Token[][] {
-  const parts: Token[][] = [[]];
+function splitAt(tokens: ShellToken[], operators: string[]): ShellToken[][] {
+  const parts: ShellToken[][] = [[]];
   for (const token of tokens) {
     if (operators.includes(operatorOf(token))) parts.push([]);
     else parts.at(-1)?.push(token);

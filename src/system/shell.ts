@@ -4,16 +4,17 @@ import { dirname, join, resolve } from "node:path";
 import { findProgram, isBatchFile, windowsProgram } from "./find-program.ts";
 import { plainWords, withoutQuoted } from "./shell-words.ts";
 
-export type Launch =
+export type StartPlan =
   | { file: string; args: string[]; env?: NodeJS.ProcessEnv; windowsVerbatimArguments?: boolean }
   | { refusal: string; exitCode: 126 | 127 };
 
-interface Place {
+/** Where a program runs. */
+export interface Place {
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
 
-export function planStart(command: string | string[], place: Place): Launch {
+export function planStart(command: string | string[], place: Place): StartPlan {
   const words = typeof command === "string" ? plainWords(command) : command;
   const [program = "", ...args] = words ?? [];
   // `sh -c LINE` counts as the same check as LINE, so it must not get another shell.
@@ -24,7 +25,7 @@ export function planStart(command: string | string[], place: Place): Launch {
   return typeof command === "string" ? inWindowsShell(command, words, place) : onWindows(command, place);
 }
 
-function inShell(script: string, { env }: Place): Launch {
+function inShell(script: string, { env }: Place): StartPlan {
   const bash = findProgram(["bash"], { PATH: `/bin:${env.PATH}` });
   if (bash) return { file: bash, args: ["--norc", "-c", "--", script] };
   // dash would send the command to the background, and exit 0.
@@ -32,7 +33,7 @@ function inShell(script: string, { env }: Place): Launch {
   return refuse("`&>` needs bash, which is not installed. Write `>FILE 2>&1`");
 }
 
-function inWindowsShell(script: string, words: string[] | undefined, place: Place): Launch {
+function inWindowsShell(script: string, words: string[] | undefined, place: Place): StartPlan {
   if (/[\w.:]\\\w/.test(withoutQuoted(script)))
     return refuse("a check is read as bash reads it, which drops a `\\`. Write `/` in paths");
   const bash = gitBash(place.env);
@@ -52,7 +53,7 @@ function gitBash(env: NodeJS.ProcessEnv): string | undefined {
   return roots.map((root) => join(root, "bin/bash.exe")).find((bash) => existsSync(bash));
 }
 
-function onWindows([program = "", ...args]: string[], { cwd, env }: Place): Launch {
+function onWindows([program = "", ...args]: string[], { cwd, env }: Place): StartPlan {
   const path = resolve(cwd, program);
   const beside = /[\\/]/.test(program) ? { PATH: dirname(path) } : undefined;
   const file = findProgram([beside ? path.slice(beside.PATH.length) : program], beside ?? env);
@@ -72,6 +73,6 @@ function onWindows([program = "", ...args]: string[], { cwd, env }: Place): Laun
   };
 }
 
-function refuse(reason: string): Launch {
+function refuse(reason: string): StartPlan {
   return { refusal: `Cannot run this check: ${reason}.`, exitCode: 126 };
 }

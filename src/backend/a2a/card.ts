@@ -23,7 +23,7 @@ const cardSchema = z.object({
 });
 type RawCard = z.output<typeof cardSchema>;
 
-export interface Endpoint {
+export interface AgentInterface {
   url: string;
   protocolBinding: string;
   protocolVersion: "1.0" | "0.3";
@@ -34,7 +34,7 @@ export interface Card {
   name: string;
   description?: string;
   skills: string[];
-  endpoint: Endpoint;
+  endpoint: AgentInterface;
 }
 
 /** The URL may be the agent's base, its card, or its endpoint on a server that has the card at the root. */
@@ -94,7 +94,7 @@ function cardOf(peer: Peer, card: RawCard): Card {
   };
 }
 
-function endpointsOf(card: RawCard, peer: Peer): Endpoint[] {
+function endpointsOf(card: RawCard, peer: Peer): AgentInterface[] {
   const listed = card.supportedInterfaces?.length
     ? card.supportedInterfaces
     : [

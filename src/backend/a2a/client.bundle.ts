@@ -4,7 +4,7 @@ import { AgentCard, type Message, type Part, Role, SendMessageRequest, type Task
 import { ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from "@a2a-js/sdk/client";
 import { isKitError, KitError, messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
-import type { Endpoint } from "./card.ts";
+import type { AgentInterface } from "./card.ts";
 import { fetchFromPeer, type Peer, withoutCredentials } from "./peer.ts";
 
 const STATES = {
@@ -54,7 +54,7 @@ export interface AgentClient {
   cancel(id: string, signal: AbortSignal): Promise<void>;
 }
 
-export async function connect(peer: Peer, endpoint: Endpoint): Promise<AgentClient> {
+export async function connect(peer: Peer, endpoint: AgentInterface): Promise<AgentClient> {
   const patient = new WeakSet<AbortSignal>();
   const fetchImpl: typeof fetch = (address, init) =>
     fetchFromPeer(peer, new URL(String(address)), { ...init, isPatient: !!init?.signal && patient.has(init.signal) });

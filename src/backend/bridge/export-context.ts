@@ -17,7 +17,7 @@ import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { tipOf } from "../../system/git.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactData } from "../../system/secrets/redact.ts";
-import { createHandoffContext, type HandoffContext, type Step } from "./handoff-context.ts";
+import { type ContextStep, createHandoffContext, type HandoffContext } from "./handoff-context.ts";
 
 /** These keep a long task within the format's size limits. The newest decisions and notes are the ones kept. */
 const MOST_ENTRIES = 100;
@@ -35,7 +35,7 @@ export async function contextOf(task: Task, ownItem?: string): Promise<HandoffCo
   const isBelieved = (item: Item): boolean => isVerified(statusOfItem(item, assessment));
   const claims = state.items.filter(({ marker }) => marker !== "assumption");
   const own = ownItem === undefined ? undefined : findItem(state, ownItem);
-  const stepFor = (item: Item): Omit<Step, "order"> => ({
+  const stepFor = (item: Item): Omit<ContextStep, "order"> => ({
     ...openStep(state, item, beliefs.get(item)?.standing),
     notes: item.notes[0] && item === (own ?? item) ? item.notes : undefined,
   });
@@ -75,7 +75,7 @@ function completedTask(state: State, item: Item): HandoffContext["completed_task
   };
 }
 
-function openStep(state: State, item: Item, standing: string | undefined): Omit<Step, "order"> {
+function openStep(state: State, item: Item, standing: string | undefined): Omit<ContextStep, "order"> {
   const verify = commandFromRoot(state, item);
   const isWritten = item.marker === "completed" || item.marker === "verified";
   const condition = standing ? `claimed, but its evidence is ${standing}` : isWritten && "written, not verified";

@@ -54,7 +54,7 @@ export const handoffContextSchema = z.object({
 });
 
 export type HandoffContext = z.output<typeof handoffContextSchema>;
-export type Step = HandoffContext["next_steps"][number];
+export type ContextStep = HandoffContext["next_steps"][number];
 
 export function createHandoffContext(fields: Partial<Omit<HandoffContext, "version">> = {}): HandoffContext {
   const { completed_tasks = [], decisions = [], modified_files = [], next_steps = [] } = fields;

@@ -11,11 +11,11 @@ import { isNamed, selectTask, type Where } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
-import type { HandoffContext, Step } from "./handoff-context.ts";
+import type { ContextStep, HandoffContext } from "./handoff-context.ts";
 
 const MOST_ENTRIES = 500;
 
-export interface Imported {
+export interface ImportedContext {
   task: Task;
   created: boolean;
   /** How many were added. What the task already has is left out, so importing twice changes nothing. */
@@ -23,7 +23,7 @@ export interface Imported {
   decisions: number;
 }
 
-export async function importContext(context: HandoffContext, where: Where, goal?: string): Promise<Imported> {
+export async function importContext(context: HandoffContext, where: Where, goal?: string): Promise<ImportedContext> {
   const items = itemsOf(context);
   if (items.length + context.decisions.length > MOST_ENTRIES) {
     throw new KitError(
@@ -77,7 +77,7 @@ function itemsOf(context: HandoffContext): NewItem[] {
     const step = `confirm it here; ${senderOf(context)} reports: ${oneLine(detail ?? "", 300) || "completed"}`;
     return { text, marker: "completed", ...(verify?.trim() ? { verify } : { step }) };
   };
-  const open = ({ description, state, verify, context: detail }: Step): NewItem => {
+  const open = ({ description, state, verify, context: detail }: ContextStep): NewItem => {
     if (state === "written") return written(description, verify, detail);
     if (verify?.trim()) return { text: description, verify };
     return detail?.startsWith("verify: ") && detail.slice(8).trim()

@@ -5,7 +5,14 @@ import { oneLine } from "../../system/text.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
 import { actorOf, reachChangeSet, readChangeSet, withChangeSet } from "./access.ts";
 import { asCaller } from "./branches.ts";
-import { askGitHub, type Client, findToken, type GitHubRepository, loginAdvice, parseGitHubUrl } from "./github.ts";
+import {
+  askGitHub,
+  findToken,
+  type GitHubClient,
+  type GitHubRepository,
+  loginAdvice,
+  parseGitHubUrl,
+} from "./github.ts";
 import { refusal, refusalStatus } from "./lifecycle.ts";
 import { type ChangeSet, changeSetView, idInput, webAddressInput } from "./model.ts";
 import { pullRequestBody } from "./pull-request-body.ts";
@@ -133,7 +140,7 @@ function openPullRequest(
 }
 
 /** REST ignores `draft` on an existing pull request. GraphQL reports a failure with status 200. */
-async function leaveDraft(client: Client, id: string): Promise<void> {
+async function leaveDraft(client: GitHubClient, id: string): Promise<void> {
   const query =
     "mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { isDraft } } }";
   const baseUrl = client.endpoint.DEFAULTS.baseUrl.replace(/\/api\/v3$/, "/api");

@@ -11,7 +11,7 @@ const PREFIX = "GitHub: ";
 const FROM_GITHUB = `change_set_id = $1 AND name LIKE '${PREFIX}%'`;
 const WORST_FIRST = ["failed", "pending", "passed"];
 
-interface Run {
+interface GitHubCheckRun {
   id: number;
   name: string;
   conclusion: string | null;
@@ -77,9 +77,9 @@ function readChecks(repository: GitHubRepository, ref: string, env: NodeJS.Proce
   const { owner, repo } = repository;
   return askGitHub(repository, env, `the checks of ${owner}/${repo}`, async (client) => {
     const query = { owner, repo, ref, per_page: PAGE_SIZE };
-    const runs = await allPages<Run>(async (page) => {
+    const runs = await allPages<GitHubCheckRun>(async (page) => {
       const { data } = await client("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", { ...query, page });
-      return [data.check_runs as Run[], data.total_count];
+      return [data.check_runs as GitHubCheckRun[], data.total_count];
     });
     // The combined status holds only the latest of each context.
     const statuses = await allPages(async (page) => {
@@ -106,7 +106,7 @@ async function allPages<Entry>(read: (page: number) => Promise<[Entry[], total: 
 }
 
 /** A failure gives way only to its own rerun. A run that was cut short gives way to any later one that really ran. */
-function replaces(later: Run, earlier: Run): boolean {
+function replaces(later: GitHubCheckRun, earlier: GitHubCheckRun): boolean {
   if (later.name !== earlier.name || later.app?.id !== earlier.app?.id) return false;
   const order = Date.parse(later.started_at ?? "") - Date.parse(earlier.started_at ?? "") || later.id - earlier.id;
   const isRerun = earlier.check_suite?.id !== undefined && later.check_suite?.id === earlier.check_suite.id;

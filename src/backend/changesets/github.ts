@@ -11,7 +11,7 @@ export interface GitHubRepository {
   repo: string;
 }
 
-export type Client = typeof request;
+export type GitHubClient = typeof request;
 
 /** What Octokit throws. */
 interface RequestFailure {
@@ -63,7 +63,7 @@ export async function askGitHub<Result>(
   repository: GitHubRepository,
   env: NodeJS.ProcessEnv,
   subject: string,
-  work: (client: Client) => Promise<Result>,
+  work: (client: GitHubClient) => Promise<Result>,
 ): Promise<Result> {
   const { host } = repository;
   const usual = host === PUBLIC_HOST || isTenant(host) ? `https://api.${host}` : `https://${host}/api/v3`;

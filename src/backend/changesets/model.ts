@@ -96,7 +96,7 @@ const itemView = z.object({
   grade: z.enum(GRADES).optional(),
   note: text.optional(),
 });
-export type ReviewedItem = z.output<typeof itemView>;
+export type ChangeSetItem = z.output<typeof itemView>;
 
 export const reviewView = changeSetView.extend({
   head_commit: text,
@@ -107,7 +107,7 @@ export const reviewView = changeSetView.extend({
   obstacles: z.array(text),
   notes: z.array(text),
 });
-export type Review = z.output<typeof reviewView>;
+export type ChangeSetReview = z.output<typeof reviewView>;
 
 /** A ChangeSet after a move. */
 export const movedView = changeSetView.extend({ approvalId: text.optional(), notes: z.array(text).optional() });

@@ -1,18 +1,18 @@
 import { escapeCode, escapeText } from "../../kit/markdown/escape.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { clipBytes, firstFew, oneLine } from "../../system/text.ts";
-import type { Review, ReviewedItem } from "./model.ts";
+import type { ChangeSetItem, ChangeSetReview } from "./model.ts";
 
 /** GitHub takes 65,536 characters. Each section is bounded, so a long one cannot push out the unverified work. */
 const MOST_SECTION_BYTES = 12_000;
 
-const SECTIONS: [string, ReviewedItem["standing"][]][] = [
+const SECTIONS: [string, ChangeSetItem["standing"][]][] = [
   ["Verified", ["verified", "attested"]],
   ["Not verified", ["unverified", "pending"]],
   ["Assumed", ["assumed"]],
 ];
 
-export function pullRequestBody(review: Review): string {
+export function pullRequestBody(review: ChangeSetReview): string {
   const { id, title, description, github_issue_url: issue, head_commit, items, obstacles } = review;
   const sections = SECTIONS.map(([heading, standings]) =>
     section(heading, items.filter(({ standing }) => standings.includes(standing)).map(itemLine)),
@@ -32,7 +32,7 @@ function asText(text: string): string {
   return escapeText(redactSecrets(text));
 }
 
-function itemLine({ claim, standing, command, note }: ReviewedItem): string {
+function itemLine({ claim, standing, command, note }: ChangeSetItem): string {
   const remark = standing === "pending" ? standing : note;
   const check = command ? `: ${escapeCode(clipBytes(redactSecrets(command), 500))}` : "";
   return `${asText(oneLine(claim, 500))}${check}${remark ? ` (${escapeText(remark)})` : ""}`;

@@ -12,11 +12,11 @@ import { checkRunsOf } from "./check-runs.ts";
 import { commentsOf, isBlocking } from "./comments.ts";
 import { refreshFromGitHub, whyNotRead } from "./github-checks.ts";
 import { PATHS_TO_REVIEW } from "./lifecycle.ts";
-import type { ChangeSet, CheckRun, Review, ReviewComment } from "./model.ts";
+import type { ChangeSet, ChangeSetReview, CheckRun, ReviewComment } from "./model.ts";
 import { checkTask } from "./task-check.ts";
 
 /** Everything that an approval rests on, as it is now. It runs no command from a state file. */
-export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<Review> {
+export async function reviewOf(context: Context, changeSet: ChangeSet): Promise<ChangeSetReview> {
   const { id, status, repository, voided_commit } = changeSet;
   const store = await context.store();
   const head = await headOf(changeSet);
@@ -71,7 +71,7 @@ function describeObstacle({ name, status, output }: CheckRun): string {
   return output ? `${outcome}: ${oneLine(output, 600)}` : outcome;
 }
 
-export function requireClear({ id, obstacles }: Review, goal: "approved" | "merged"): void {
+export function requireClear({ id, obstacles }: ChangeSetReview, goal: "approved" | "merged"): void {
   if (obstacles.length === 0) return;
   const list = obstacles.map((obstacle) => `- ${obstacle}`).join("\n");
   throw new KitError(
@@ -80,6 +80,6 @@ export function requireClear({ id, obstacles }: Review, goal: "approved" | "merg
   );
 }
 
-export function hasFailure({ check_runs, review_comments }: Review): boolean {
+export function hasFailure({ check_runs, review_comments }: ChangeSetReview): boolean {
   return check_runs.some(({ status }) => status === "failed") || review_comments.some(isBlocking);
 }

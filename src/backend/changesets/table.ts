@@ -39,7 +39,7 @@ export async function tryUpdate(
   return updateRow(sql, "change_sets", { id, status }, { ...change, updated_at: new Date().toISOString() });
 }
 
-export interface Change {
+export interface ChangeSetUpdate {
   /** The event's type, after `changeset_`. */
   event: string;
   actor?: string;
@@ -47,7 +47,7 @@ export interface Change {
   fields?: Partial<ChangeSet>;
 }
 
-export async function change(transaction: Transaction, before: ChangeSet, what: Change): Promise<ChangeSet> {
+export async function change(transaction: Transaction, before: ChangeSet, what: ChangeSetUpdate): Promise<ChangeSet> {
   const after = await tryUpdate(transaction, before, what.fields ?? {});
   if (!after)
     throw new KitError("refused", `${before.id} was changed meanwhile. See \`agent-handoff status ${before.id}\`.`);
@@ -65,7 +65,7 @@ export function applyTrigger(
   transaction: Transaction,
   before: ChangeSet,
   trigger: Trigger,
-  what: Omit<Change, "event"> = {},
+  what: Omit<ChangeSetUpdate, "event"> = {},
 ): Promise<ChangeSet> {
   const fields: Partial<ChangeSet> = {
     status: statusAfter(before, trigger),

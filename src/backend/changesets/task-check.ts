@@ -10,7 +10,7 @@ import type { Item } from "../../kit/state/model.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
 import { baseOf } from "./branches.ts";
-import type { ChangeSet, CheckRun, ReviewedItem } from "./model.ts";
+import type { ChangeSet, ChangeSetItem, CheckRun } from "./model.ts";
 import { taskOf } from "./spec.ts";
 
 const NAME = "check-state --strict --fresh";
@@ -18,7 +18,7 @@ const NAME = "check-state --strict --fresh";
 export async function checkTask(
   changeSet: ChangeSet,
   checkout: string,
-): Promise<{ run: CheckRun; items: ReviewedItem[] }> {
+): Promise<{ run: CheckRun; items: ChangeSetItem[] }> {
   const task = taskOf(changeSet, checkout);
   if (!task) {
     const output = `${TASKS_FOLDER}/${changeSet.task_name} is not on the branch. Restore it, and see that git does not ignore it.`;
@@ -39,7 +39,7 @@ export async function checkTask(
 }
 
 /** A ChangeSet asks for fresh evidence, so an item that has only drifted is unverified here. */
-function describeItem(item: ItemView, { state, beliefs }: Assessment): ReviewedItem {
+function describeItem(item: ItemView, { state, beliefs }: Assessment): ChangeSetItem {
   const { number, text: claim, marker, status, standing, command } = item;
   if (status === "assumed" || marker === "pending")
     return { claim, standing: status === "assumed" ? status : "pending" };

@@ -1,20 +1,22 @@
 // Reads the store without its drivers, which migrate and wait for locks and servers: a brief must do neither.
+
 import { followLinks, isInside } from "../../system/files.ts";
 import { liveness } from "../../system/process-identity.ts";
 import { findRepository } from "../../system/repository.ts";
+import type { Place } from "../../system/shell.ts";
 import { openSqlite } from "../../system/sqlite.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { displayId } from "../agents/display-id.ts";
 import { claimedName } from "../agents/identity.ts";
 import type { JobSpec } from "../jobs/job.ts";
-import type { Place, StoreLocation } from "../store/location.ts";
+import type { StoreLocation } from "../store/location.ts";
 import { SCHEMA } from "../store/postgres-driver.ts";
 import { loadPg } from "../store/postgres-package.ts";
 
 const MOST_LISTED = 3;
 const PATIENCE_MS = 500;
 
-interface Reader {
+interface StoreReader {
   /** Lists the tables' names, as `name`. */
   tables: string;
   query<Row>(sql: string): Promise<Row[]>;
@@ -38,13 +40,13 @@ export async function readNotices({ engine, address }: StoreLocation, { cwd, env
   }
 }
 
-async function sqliteReader(path: string): Promise<Reader> {
+async function sqliteReader(path: string): Promise<StoreReader> {
   const database = await openSqlite(path);
   database.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}`);
   return { tables: "SELECT name FROM sqlite_master", query: async (sql) => database.all(sql), close: database.close };
 }
 
-async function postgresReader(connectionString: string): Promise<Reader> {
+async function postgresReader(connectionString: string): Promise<StoreReader> {
   const { Client } = await loadPg();
   const client = new Client({ connectionString, connectionTimeoutMillis: PATIENCE_MS, query_timeout: PATIENCE_MS });
   await client.on("error", () => {}).connect();
@@ -56,7 +58,7 @@ async function postgresReader(connectionString: string): Promise<Reader> {
 }
 
 /** For a caller who has no name, everyone's. */
-async function handoffNotices(reader: Reader, caller: string | undefined): Promise<string[]> {
+async function handoffNotices(reader: StoreReader, caller: string | undefined): Promise<string[]> {
   const rows = await reader.query<{ number: number; target: string; about: string; id: string; name: string }>(
     `SELECT h.number, COALESCE(h.target_role, a.name) AS target, COALESCE(h.summary, t.title) AS about, a.id, a.name
      FROM handoffs h JOIN team_tasks t ON t.id = h.task_id
@@ -73,7 +75,7 @@ async function handoffNotices(reader: Reader, caller: string | undefined): Promi
   return someOf([...new Set(lines)], "handoff", "handoff list");
 }
 
-async function questionNotices(reader: Reader): Promise<string[]> {
+async function questionNotices(reader: StoreReader): Promise<string[]> {
   const rows = await reader.query<{ id: string; status: string; asked: string }>(
     `SELECT q.id, q.status, q.asked FROM questions q LEFT JOIN jobs j ON j.id = q.job_id
      WHERE q.status = 'open' OR (q.reply IS NOT NULL AND q.follow_up IS NULL)
@@ -89,7 +91,7 @@ async function questionNotices(reader: Reader): Promise<string[]> {
 }
 
 /** A store may serve many projects. A job that waits for an answer is listed by its question. */
-async function jobNotices(reader: Reader, here: string): Promise<string[]> {
+async function jobNotices(reader: StoreReader, here: string): Promise<string[]> {
   const rows = await reader.query<{ id: string; status: string; spec: string; holder: string | null }>(
     "SELECT id, status, spec, holder FROM jobs WHERE status IN ('queued', 'running') AND waiting_on IS NULL ORDER BY seq",
   );
@@ -105,7 +107,7 @@ async function jobNotices(reader: Reader, here: string): Promise<string[]> {
   return someOf(lines, "job", "job list");
 }
 
-async function reviewNotices(reader: Reader, here: string): Promise<string[]> {
+async function reviewNotices(reader: StoreReader, here: string): Promise<string[]> {
   type Row = Record<"id" | "repository" | "worktree_path" | "severity" | "body", string> & {
     file_path: string | null;
     line_number: number | null;

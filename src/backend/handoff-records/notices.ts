@@ -1,6 +1,7 @@
 // Light on purpose: `resume` and the start hook call this, and load the backend only if there is a store.
+import type { Place } from "../../system/shell.ts";
 import { ownJobId } from "../agents/identity.ts";
-import { locateStore, type Place, type StoreLocation, storeExists } from "../store/location.ts";
+import { locateStore, type StoreLocation, storeExists } from "../store/location.ts";
 
 /** Lines about the handoffs, questions, jobs and review comments that wait. Never throws: the brief matters more than they do. */
 export async function waitingNotices(place: Place): Promise<string[]> {

@@ -4,16 +4,16 @@ import { oneLine } from "../../system/text.ts";
 import { type Agent, knownAgents, matchAgent } from "../agents/agents.ts";
 import type { HandoffRecordSummary } from "./record.ts";
 
-export type Route = Pick<HandoffRecordSummary, "target_agent_id" | "target_role">;
+export type Addressee = Pick<HandoffRecordSummary, "target_agent_id" | "target_role">;
 
 /** A name, then a ULID, then a role. */
-export function routeTo(agents: Agent[], target: string): Route {
+export function routeTo(agents: Agent[], target: string): Addressee {
   const agent = matchAgent(agents, target);
   if (agent) return { target_agent_id: agent.id, target_role: null };
   if (agents.some(({ role }) => role === target)) return { target_agent_id: null, target_role: target };
   throw new KitError("not_found", `There is no agent or role "${oneLine(target, 64)}". ${knownAgents(agents)}`);
 }
 
-export function reaches({ target_agent_id, target_role }: Route, agent: Agent): boolean {
+export function reaches({ target_agent_id, target_role }: Addressee, agent: Agent): boolean {
   return target_agent_id === agent.id || (target_role !== null && target_role === agent.role);
 }

@@ -8,11 +8,11 @@ import type { Carried, HandoffRecord } from "./record.ts";
 const PREFIX = "HO";
 
 type Derived = "display_id" | "task" | keyof ReturnType<typeof unpack>;
-type Row = Omit<HandoffRecord, Derived> & { number: number; task_number: number; carried: string };
+type HandoffRow = Omit<HandoffRecord, Derived> & { number: number; task_number: number; carried: string };
 
 /** Newest first. `condition` is SQL of ours on the alias `h`. */
 export async function selectHandoffs(sql: Sql, condition: string, values: SqlValue[] = []): Promise<HandoffRecord[]> {
-  const rows = await sql.query<Row>(
+  const rows = await sql.query<HandoffRow>(
     `SELECT h.*, t.number AS task_number, t.title AS task_title, s.name AS source,
             COALESCE(r.name, h.target_role) AS target
      FROM handoffs h JOIN team_tasks t ON t.id = h.task_id JOIN team_agents s ON s.id = h.source_agent_id

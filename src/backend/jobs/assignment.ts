@@ -21,14 +21,14 @@ import type { Caller } from "../operations/operation.ts";
 import type { Criterion, JobSpec, SetUp } from "./job.ts";
 import type { CheckedJobInput } from "./job-input.ts";
 
-type Assignment = Pick<JobSpec, "context" | "criteria" | "item" | "task" | "setUp">;
+type AssignedWork = Pick<JobSpec, "context" | "criteria" | "item" | "task" | "setUp">;
 
 export async function assignmentFor(
   caller: Caller,
   folder: string,
   input: CheckedJobInput,
   criteria: Criterion[],
-): Promise<Assignment> {
+): Promise<AssignedWork> {
   const given = input.contextPayload === undefined ? undefined : deserializeContext(input.contextPayload);
   const isTaskNamed = input.item !== undefined || input.task !== undefined;
   // State goes unasked only to our own CLIs, and only if the caller brought no context of their own.
@@ -65,7 +65,7 @@ export function setUpOf({ setup, task }: State): SetUp | undefined {
 }
 
 /** For `job apply`: finds the item here, and gives it its own check if the job went out with none. */
-export function withItemCheck(caller: Caller, folder: string, assignment: Assignment): Assignment {
+export function withItemCheck(caller: Caller, folder: string, assignment: AssignedWork): AssignedWork {
   const { item: linked, criteria } = assignment;
   if (!linked || linked.criterionId) return assignment;
   try {
@@ -78,7 +78,7 @@ export function withItemCheck(caller: Caller, folder: string, assignment: Assign
 }
 
 /** Picks the criterion whose run settles the item: its own command if it has one, else the first required one. */
-function linkCheck(caller: Caller, folder: string, state: State, item: Item, criteria: Criterion[]): Assignment {
+function linkCheck(caller: Caller, folder: string, state: State, item: Item, criteria: Criterion[]): AssignedWork {
   const linked = { task: taskLabel(state.task), claim: item.claim };
   const lastRun = lastRunFor(state, item);
   const own = item.verifyCommand ?? (criteria.some(isRequiredCheck) ? undefined : lastRun?.command);

@@ -5,12 +5,12 @@ import { isKitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { canFail } from "../../system/shell-words.ts";
 import { listSome, oneLine, showCommand } from "../../system/text.ts";
-import { type Move, moved } from "../worktrees/copies.ts";
+import { moved, type Relocation } from "../worktrees/copies.ts";
 import { explainLack } from "../worktrees/lacks.ts";
-import type { Base } from "../worktrees/snapshot.ts";
+import type { SnapshotBase } from "../worktrees/snapshot.ts";
 import { withoutSenderAccess } from "./agent-environment.ts";
 import type { Criterion, CriterionResult, JobObjection, JobSpec, LinkedItem, Verification } from "./job.ts";
-import { type CheckOutcome, type CheckRequest, editsOldTests, runCheck } from "./run-check.ts";
+import { type CheckOutcome, editsOldTests, type JobCheckRequest, runCheck } from "./run-check.ts";
 import { leaveUnverified, verifyItem } from "./settle-item.ts";
 
 export const CHECK_TIMEOUT_SECONDS = 1800;
@@ -30,11 +30,11 @@ export interface Work {
   /** The agent's last words. */
   reply?: string;
   /** From the user's tree to the worktree that `cwd` is in. */
-  move?: Move;
+  move?: Relocation;
   /** Failed checks will go back to the agent, so the item is not yet marked for them. */
   mayRepair?: boolean;
   /** The files as they were without the job's change. */
-  base?: Base;
+  base?: SnapshotBase;
   /** The same checks as they were judged in the job's worktree. */
   earlier?: CriterionResult[];
   /** A person's reason, which waives the objections. */
@@ -129,7 +129,7 @@ function lackBehind(
   { id, output }: CriterionResult,
   criteria: Criterion[],
   { cwd, env }: Work,
-  move: Move,
+  move: Relocation,
 ): Promise<string | undefined> {
   const { folder = "" } = criteria.find((criterion) => criterion.id === id) ?? {};
   return explainLack(move, moved(cwd, { root: move.worktree, worktree: move.root }), {
@@ -176,7 +176,7 @@ async function runChecks(
 
 /** `verify` knows only the task's base, and the job may have bent a test that is newer than that. */
 async function runAsEvidence(
-  request: CheckRequest & Pick<CriterionResult, "judged">,
+  request: JobCheckRequest & Pick<CriterionResult, "judged">,
   item: LinkedItem,
   settings: Terms["settings"],
   { cwd, base, why }: Work,

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { HeadlessHost, Rights, Usage } from "../../hosts/launch/types.ts";
-import type { Settings } from "../../kit/rules/rule.ts";
+import type { CheckSettings } from "../../kit/rules/rule.ts";
 import type { UntestedLine, Verdict } from "../../proof/verdict.ts";
 import type { HandoffContext } from "../bridge/handoff-context.ts";
 import type { checkView, objectionView, workView } from "./result.ts";
@@ -80,7 +80,7 @@ export interface JobSpec {
   commands?: string[];
   setUp?: SetUp;
   /** How its checks are judged. Read before the agent starts, since it can edit the configuration. */
-  settings?: Pick<Settings, "prove" | "trace" | "rules"> & { unconfined?: boolean | undefined };
+  settings?: Pick<CheckSettings, "prove" | "trace" | "rules"> & { unconfined?: boolean | undefined };
   /** It goes on from an earlier job's work, which is stored as its own patch. */
   hasBegun?: boolean;
   /** Its sender has a try left, which it may spend as one more turn on lines that no test holds. */

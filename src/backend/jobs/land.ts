@@ -3,7 +3,7 @@ import { hasCode, messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { installCommands } from "../worktrees/dependencies.ts";
 import { fitPatch, type JobPatch } from "../worktrees/merge.ts";
-import { applyPatch, type Base, baseIn, inScratchFolder, takeSnapshot } from "../worktrees/snapshot.ts";
+import { applyPatch, baseIn, inScratchFolder, type SnapshotBase, takeSnapshot } from "../worktrees/snapshot.ts";
 import { judgeWork, type Terms, type Work, type WorkVerdict } from "./checks.ts";
 import { hasChecks, type SetUp } from "./job.ts";
 import { type Home, runSetUp, setUpFrom } from "./set-up.ts";
@@ -16,7 +16,7 @@ export interface LandingRequest extends JobPatch, Pick<Work, "author" | "why" | 
   /** What earlier changes have left for the user to install. */
   installs?: string[];
   /** Asked before the job's own checks. A verdict keeps the change out. */
-  guard?(stage: Stage, base: Base | undefined): Promise<WorkVerdict | undefined>;
+  guard?(stage: Stage, base: SnapshotBase | undefined): Promise<WorkVerdict | undefined>;
   accepts(verdict: WorkVerdict): boolean;
 }
 

@@ -7,16 +7,16 @@ import { hasPassed } from "../../proof/capture.ts";
 import { withChange } from "../../proof/change/change.ts";
 import { TEST_EDITED } from "../../proof/verdict.ts";
 import type { CommandRequest } from "../../system/run-command.ts";
-import type { Base } from "../worktrees/snapshot.ts";
+import type { SnapshotBase } from "../worktrees/snapshot.ts";
 import type { CriterionResult, JobObjection, JobSpec } from "./job.ts";
 
-export type CheckRequest = CommandRequest & { command: string };
+export type JobCheckRequest = CommandRequest & { command: string };
 export type CheckOutcome = Omit<CriterionResult, "id" | "command" | "required"> & { objections: JobObjection[] };
 
 /** Without a base, it is only run. */
 export async function runCheck(
-  request: CheckRequest,
-  base: Base | undefined,
+  request: JobCheckRequest,
+  base: SnapshotBase | undefined,
   settings: JobSpec["settings"],
   { flips = true } = {},
 ): Promise<CheckOutcome> {
@@ -50,7 +50,10 @@ export async function runCheck(
 }
 
 /** Whether tests that were there before the job, or the settings behind this check, are not what they were. */
-export async function editsOldTests({ command, cwd }: CheckRequest, { root, base, gitEnv }: Base): Promise<boolean> {
+export async function editsOldTests(
+  { command, cwd }: JobCheckRequest,
+  { root, base, gitEnv }: SnapshotBase,
+): Promise<boolean> {
   const request = { command, cwd, tree: await readCodeIn(root), base: { commit: base, gitEnv } };
   return withChange(request, async (change) => change?.tests.some(({ before }) => before !== undefined) ?? false);
 }

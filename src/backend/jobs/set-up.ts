@@ -7,7 +7,7 @@ import { isFolder, listFolder } from "../../system/files.ts";
 import { runCommand } from "../../system/run-command.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine, showCommand } from "../../system/text.ts";
-import { type Move, moved } from "../worktrees/copies.ts";
+import { moved, type Relocation } from "../worktrees/copies.ts";
 import { installsInPlace } from "../worktrees/dependencies.ts";
 import { environmentIn, serviceVariables } from "../worktrees/environment.ts";
 import { planFurnishing, withCopyOfTree } from "../worktrees/furnish.ts";
@@ -87,7 +87,7 @@ export async function tryWorktree(home: Home, setUp: SetUp | undefined, checks: 
 
 async function runThere(
   home: Home,
-  move: Move,
+  move: Relocation,
   check: TrialCheck,
 ): Promise<{ exitCode: number; tail: string; lack?: string }> {
   const env = environmentIn(move, home.cwd, withoutSenderAccess(home.env));

@@ -6,7 +6,7 @@ import { withProjectLock } from "../../kit/edit/draft.ts";
 import { findProject, localFolder } from "../../kit/state/find.ts";
 import { KitError } from "../../system/errors.ts";
 import { isFolder, listFolder, relativePath, writeFilesAtomic } from "../../system/files.ts";
-import { type Move, moved } from "../worktrees/copies.ts";
+import { moved, type Relocation } from "../worktrees/copies.ts";
 import { deliver } from "../worktrees/deliver.ts";
 import { environmentIn } from "../worktrees/environment.ts";
 import { withCopyOfTree } from "../worktrees/furnish.ts";
@@ -16,7 +16,7 @@ import type { Home } from "./set-up.ts";
 const MEMORY = ".handoff/local/proof";
 const MOST_TRIES = 3;
 
-export interface Stage extends Move {
+export interface Stage extends Relocation {
   /** The place of the user's folder. */
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -37,7 +37,7 @@ export async function onStage<Result>(home: Home, work: (stage: Stage) => Promis
   }
 }
 
-async function openStage({ root, cwd, env }: Home, move: Move): Promise<Stage> {
+async function openStage({ root, cwd, env }: Home, move: Relocation): Promise<Stage> {
   const theirs = findProject(cwd).root;
   const ours = moved(theirs, move);
   // Git may ignore them, or have them as links.

@@ -4,9 +4,10 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ensureIgnoredFolder } from "../../system/files.ts";
 import { launcherPath } from "../../system/package.ts";
+import type { Place } from "../../system/shell.ts";
 import { untethered } from "../../system/tether.ts";
 import type { Context } from "../operations/operation.ts";
-import type { Place, StoreLocation } from "../store/location.ts";
+import type { StoreLocation } from "../store/location.ts";
 import type { Job } from "./job.ts";
 
 /** The variables with which any process, in any folder, finds this store. */

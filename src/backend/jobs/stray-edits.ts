@@ -4,9 +4,9 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { TurnResult } from "../../hosts/launch/types.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
-import type { Move } from "../worktrees/copies.ts";
+import type { Relocation } from "../worktrees/copies.ts";
 
-interface Bounds extends Move {
+interface Bounds extends Relocation {
   cwd: string;
   /** The agent is meant to write there too. */
   storeFolder: string;

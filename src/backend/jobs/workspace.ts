@@ -5,7 +5,7 @@ import { localFolder } from "../../kit/state/find.ts";
 import { makeFolder } from "../../system/files.ts";
 import { findRepository, mainWorktreeOf } from "../../system/repository.ts";
 import type { Store } from "../store/store.ts";
-import { type Move, moved } from "../worktrees/copies.ts";
+import { moved, type Relocation } from "../worktrees/copies.ts";
 import { installCommands } from "../worktrees/dependencies.ts";
 import { environmentIn, withoutServices } from "../worktrees/environment.ts";
 import { editsOutsidePatch, furnish } from "../worktrees/furnish.ts";
@@ -29,7 +29,7 @@ import { workAmong } from "./state-in-patch.ts";
 import { readBytes, readSource, saveAttachment, selectJobs } from "./table.ts";
 
 /** Undefined for a job that works in the sender's own folder. */
-export function moveOf(job: Job): Move | undefined {
+export function moveOf(job: Job): Relocation | undefined {
   return job.progress.worktree ? { root: rootOf(job), worktree: job.progress.worktree } : undefined;
 }
 

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import type { z } from "zod";
+import type { Place } from "../../system/shell.ts";
 import { validate } from "../../system/validate.ts";
-import { locateStore, type Place, type StoreLocation, storeExists } from "../store/location.ts";
+import { locateStore, type StoreLocation, storeExists } from "../store/location.ts";
 import type { Schema } from "../store/migrate.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { homeOfGuest } from "./guests.ts";

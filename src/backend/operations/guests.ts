@@ -1,8 +1,10 @@
 // A job stays in the store of the project that started it. If it works in another project, that one gets a card for it.
+
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { ensureIgnoredFolder, listFolder, writeFileAtomic } from "../../system/files.ts";
-import { locateStore, type Place, type StoreLocation } from "../store/location.ts";
+import type { Place } from "../../system/shell.ts";
+import { locateStore, type StoreLocation } from "../store/location.ts";
 
 const FOLDER = "guests";
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { KitError } from "../../system/errors.ts";
-import type { Place } from "../store/location.ts";
+import type { Place } from "../../system/shell.ts";
 import type { Store } from "../store/store.ts";
 
 /** Who asks for an operation, and from where. */

@@ -1,6 +1,7 @@
 // What the server and the command line's remote client agree on.
+
 import { KitError } from "../../system/errors.ts";
-import type { Place } from "../store/location.ts";
+import type { Place } from "../../system/shell.ts";
 
 export const MOST_BODY_BYTES = 8 * 1024 * 1024;
 

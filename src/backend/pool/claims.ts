@@ -6,7 +6,7 @@ import { changeJob, finishLockedJob, lockJob, recordJobEvent } from "../jobs/tra
 import type { Store, Transaction } from "../store/store.ts";
 import { endDueAttempts, endExpiredLeases, isDue, leaseFrom, loseWorker, storeTime } from "./leases.ts";
 import { queuesFor } from "./queues.ts";
-import { type Change, endFrom, type WorkReport } from "./report.ts";
+import { endFrom, type ReportedPatch, type WorkReport } from "./report.ts";
 import { isPast } from "./terms.ts";
 import { parkWithQuestion } from "./waiting.ts";
 import {
@@ -84,7 +84,7 @@ interface Submission extends WorkReport {
   attempt?: number;
 }
 
-export async function settle(store: Store, submission: Submission, change?: Change): Promise<void> {
+export async function settle(store: Store, submission: Submission, change?: ReportedPatch): Promise<void> {
   const { workerId, jobId, attempt, question, transcript } = submission;
   const isHolder = (job: Job): boolean =>
     job.transport === "pool" && job.holder === workerId && job.attempt === (attempt ?? job.attempt);

@@ -40,13 +40,13 @@ export const workReport = z.strictObject({
 
 export type WorkReport = z.output<typeof workReport>;
 
-export interface Change {
+export interface ReportedPatch {
   patch: Buffer;
   facts: PatchFacts;
 }
 
 /** A worker cannot name the changed files: they are read from its patch. */
-export async function readChange({ patchBase64 }: WorkReport): Promise<Change | undefined> {
+export async function readChange({ patchBase64 }: WorkReport): Promise<ReportedPatch | undefined> {
   if (patchBase64 === undefined) return undefined;
   const patch = Buffer.from(patchBase64, "base64");
   if (patch.length > MOST_REPORTED_PATCH_BYTES) {
@@ -58,7 +58,7 @@ export async function readChange({ patchBase64 }: WorkReport): Promise<Change | 
 }
 
 /** Always unverified, whatever the worker says: only the sender's own run of the checks counts. */
-export function endFrom(job: Job, report: WorkReport, change?: Change): JobEnd {
+export function endFrom(job: Job, report: WorkReport, change?: ReportedPatch): JobEnd {
   const { status, output, error, exitCode, refusals } = report;
   const hasFailed = status === "failed";
   const isCheckable = job.spec.item !== undefined || hasChecks(job.spec);

@@ -24,9 +24,9 @@ const planView = z.object({
   kept: z.array(entry.extend({ reason: z.string() })),
 });
 
-type Kind = z.output<typeof entry>["kind"];
+type PrunedKind = z.output<typeof entry>["kind"];
 
-interface Plan {
+interface PrunePlan {
   before: string;
   force: boolean;
   removed: (z.output<typeof planView>["removed"][number] & { remove(): unknown })[];
@@ -51,7 +51,7 @@ export const prune = defineOperation({
   async run(context, { olderThanDays, dryRun, force }) {
     if (ownJobId(context.env)) throw new KitError("refused", "A job's agent does not prune. Leave that to a person.");
     const before = new Date(Date.now() - olderThanDays * DAY_MS).toISOString();
-    const plan: Plan = { before, force, removed: [], kept: [], pinned: new Set() };
+    const plan: PrunePlan = { before, force, removed: [], kept: [], pinned: new Set() };
     await planWorktrees(context, plan);
     await planRecords(context, plan);
     await planLogs(context, plan);
@@ -60,7 +60,7 @@ export const prune = defineOperation({
   },
 });
 
-function planFile(plan: Plan, kind: Kind, path: string, remove = (): unknown => removePath(path)): void {
+function planFile(plan: PrunePlan, kind: PrunedKind, path: string, remove = (): unknown => removePath(path)): void {
   plan.removed.push({ kind, name: path, bytes: bytesIn(path), remove });
 }
 
@@ -69,7 +69,7 @@ function removePath(path: string): void {
 }
 
 /** By its job's end, or where this store has no such job, as on a worker's machine, by its files' times. */
-async function isOld(context: Context, { before }: Plan, { path, jobId }: Leftover): Promise<boolean> {
+async function isOld(context: Context, { before }: PrunePlan, { path, jobId }: Leftover): Promise<boolean> {
   const job = jobId && (await findJob(await context.store(), jobId));
   if (job) return job.finishedAt !== undefined && job.finishedAt < before;
   // Nothing here shows whether it is still in use, so a day has to have passed.
@@ -77,7 +77,7 @@ async function isOld(context: Context, { before }: Plan, { path, jobId }: Leftov
   return !wasTouchedSince(path, before < aDayAgo ? before : aDayAgo);
 }
 
-async function planWorktrees(context: Context, plan: Plan): Promise<void> {
+async function planWorktrees(context: Context, plan: PrunePlan): Promise<void> {
   const store = await context.store();
   const { folder } = store.location;
   const changeSets = await store.query<ChangeSet>("SELECT * FROM change_sets");
@@ -98,7 +98,7 @@ async function planWorktrees(context: Context, plan: Plan): Promise<void> {
   }
 }
 
-async function planRecords(context: Context, plan: Plan): Promise<void> {
+async function planRecords(context: Context, plan: PrunePlan): Promise<void> {
   const store = await context.store();
   const { over, wanted } = await splitRuns(store, plan.before);
   for (const job of await selectJobs(store, "WHERE finished_at < $1 ORDER BY seq", [plan.before])) {
@@ -124,7 +124,7 @@ async function planRecords(context: Context, plan: Plan): Promise<void> {
   }
 }
 
-async function planLogs(context: Context, plan: Plan): Promise<void> {
+async function planLogs(context: Context, plan: PrunePlan): Promise<void> {
   const store = await context.store();
   for (const leftover of leftoversIn(join(store.location.folder, "jobs"))) {
     const isOrphan = leftover.jobId !== undefined && !(await findJob(store, leftover.jobId));
@@ -133,7 +133,7 @@ async function planLogs(context: Context, plan: Plan): Promise<void> {
   for (const path of oldEventLogs(store.location, plan.before)) planFile(plan, "log", path);
 }
 
-async function carryOut(context: Context, { removed, before }: Plan): Promise<void> {
+async function carryOut(context: Context, { removed, before }: PrunePlan): Promise<void> {
   for (const { remove } of removed) await remove();
   const store = await context.store();
   for (const id of guestsOf(store.location)) {

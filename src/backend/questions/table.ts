@@ -5,7 +5,7 @@ import type { Transaction } from "../store/store.ts";
 import { answerText } from "./payload.ts";
 import type { Question, Reply } from "./question.ts";
 
-interface Row {
+interface QuestionRow {
   id: string;
   status: Question["status"];
   job_id: string | null;
@@ -17,7 +17,7 @@ interface Row {
 
 /** Oldest first. `condition` is SQL of ours. */
 export async function selectQuestions(sql: Sql, condition: string, values: SqlValue[] = []): Promise<Question[]> {
-  const rows = await sql.query<Row>(`SELECT * FROM questions WHERE ${condition} ORDER BY seq`, values);
+  const rows = await sql.query<QuestionRow>(`SELECT * FROM questions WHERE ${condition} ORDER BY seq`, values);
   return rows.map((row) => ({
     id: row.id,
     status: row.status,
@@ -50,7 +50,7 @@ export async function advance(
   reply?: Reply,
 ): Promise<boolean> {
   const change = { status: to, reply: reply && JSON.stringify(reply) };
-  const row = await updateRow<Row>(transaction, "questions", { id, status: STATUS_BEFORE[to] }, change);
+  const row = await updateRow<QuestionRow>(transaction, "questions", { id, status: STATUS_BEFORE[to] }, change);
   const data = { jobId: row?.job_id ?? undefined };
   if (row) await transaction.record({ type: `question.${to}`, subject: id, actor: reply?.answeredBy, data });
   return row !== undefined;

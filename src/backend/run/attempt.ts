@@ -14,10 +14,10 @@ import { readQuestion } from "../questions/table.ts";
 import { conclude, failed } from "./conclude.ts";
 import { verifyOnStage } from "./land.ts";
 import type { RunItem } from "./record.ts";
-import type { Session } from "./session.ts";
+import type { RunSession } from "./session.ts";
 import { startItemJob } from "./start-job.ts";
 
-export async function attemptItem(session: Session, item: RunItem, agent: HeadlessHost | undefined): Promise<void> {
+export async function attemptItem(session: RunSession, item: RunItem, agent: HeadlessHost | undefined): Promise<void> {
   try {
     if (!item.requestKey && (await needsNoAgent(session, item))) return;
     if (!item.requestKey) Object.assign(item, { requestKey: `${session.run.id}/${uniqueToken()}`, jobId: undefined });
@@ -37,7 +37,7 @@ export async function attemptItem(session: Session, item: RunItem, agent: Headle
   }
 }
 
-function account({ run, context }: Session, item: RunItem, { id, progress, spec: { agent } }: Job): void {
+function account({ run, context }: RunSession, item: RunItem, { id, progress, spec: { agent } }: Job): void {
   run.costUsd += progress.usage?.costUsd ?? 0;
   if (progress.isCostUnknown && agent && !run.unknownCost?.includes(agent)) {
     run.unknownCost = [...(run.unknownCost ?? []), agent];
@@ -49,7 +49,7 @@ function account({ run, context }: Session, item: RunItem, { id, progress, spec:
   if (progress.strayEdits) item.strayEdits = [...new Set([...(item.strayEdits ?? []), ...progress.strayEdits])];
 }
 
-async function needsNoAgent(session: Session, item: RunItem): Promise<boolean> {
+async function needsNoAgent(session: RunSession, item: RunItem): Promise<boolean> {
   const { task } = session;
   const marker = loadState(task).items.find(({ claim }) => claim === item.claim)?.marker;
   const isDone = item.isWritten
@@ -61,7 +61,7 @@ async function needsNoAgent(session: Session, item: RunItem): Promise<boolean> {
 }
 
 /** Undefined if the run stops while the job waits for a person: the next run takes it up. */
-async function watch(session: Session, item: RunItem, id: string): Promise<Job | undefined> {
+async function watch(session: RunSession, item: RunItem, id: string): Promise<Job | undefined> {
   const { context, store, stop } = session;
   // Its question may have been answered since the last run.
   if (item.state === "asking") await session.update(item, { state: "working" });

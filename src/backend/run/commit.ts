@@ -8,7 +8,7 @@ import { listSome, oneLine } from "../../system/text.ts";
 import type { WorkVerdict } from "../jobs/checks.ts";
 import type { CriterionResult } from "../jobs/job.ts";
 import type { RunItem } from "./record.ts";
-import type { Session } from "./session.ts";
+import type { RunSession } from "./session.ts";
 
 /** Those of the paths that are changed, staged or untracked. */
 export async function uncommittedAmong(top: string, paths: string[]): Promise<string[]> {
@@ -18,7 +18,7 @@ export async function uncommittedAmong(top: string, paths: string[]): Promise<st
 
 /** Gives the reason if it is left uncommitted. */
 export async function commitItem(
-  session: Session,
+  session: RunSession,
   { claim, usersFiles = [] }: RunItem,
   files: string[],
   { checks }: WorkVerdict,
@@ -35,7 +35,7 @@ function describeProof({ command, evidence, grade, flips = [], why }: CriterionR
 
 /** Gives the reason if git or a hook refuses. What the user has staged stays staged, and out of the commit. */
 export async function commitFiles(
-  { home, task }: Session,
+  { home, task }: RunSession,
   files: string[],
   message: string,
 ): Promise<string | undefined> {

@@ -14,7 +14,7 @@ import { installAdvice } from "../worktrees/dependencies.ts";
 import { landItem } from "./land.ts";
 import { retryCommand } from "./plan.ts";
 import type { RunItem } from "./record.ts";
-import type { Session } from "./session.ts";
+import type { RunSession } from "./session.ts";
 
 /** Another worker's login may be good, so in the pool it takes this many in a row. */
 const POOL_FAULTS = 3;
@@ -22,13 +22,13 @@ const POOL_FAULTS = 3;
 type Turn = Partial<RunItem> & Pick<RunItem, "state">;
 
 interface Ended {
-  session: Session;
+  session: RunSession;
   item: RunItem;
   job: Job;
 }
 
 /** Undefined if the run was interrupted before it knew. */
-export async function conclude(session: Session, item: RunItem, job: Job): Promise<Turn | undefined> {
+export async function conclude(session: RunSession, item: RunItem, job: Job): Promise<Turn | undefined> {
   const ended = { session, item, job };
   if (job.status === "cancelled") {
     return session.stop.signal.aborted
@@ -143,6 +143,6 @@ function heldForWaiver(job: Job, { objections = [], failure }: WorkVerdict): Tur
   return held(job, reasons.filter(Boolean).join(" "), " --why TEXT");
 }
 
-export function failed(session: Session, item: RunItem, reason: string): Turn {
+export function failed(session: RunSession, item: RunItem, reason: string): Turn {
   return { state: "failed", reason, command: retryCommand(session.task, session.run.settings, item.number) };
 }

@@ -10,7 +10,7 @@ import { withoutSenderAccess } from "../jobs/agent-environment.ts";
 import { CHECK_TIMEOUT_SECONDS, type WorkVerdict } from "../jobs/checks.ts";
 import type { Job } from "../jobs/job.ts";
 import { type Landing, land } from "../jobs/land.ts";
-import { type CheckRequest, editsOldTests, runCheck } from "../jobs/run-check.ts";
+import { editsOldTests, type JobCheckRequest, runCheck } from "../jobs/run-check.ts";
 import { runSetUp } from "../jobs/set-up.ts";
 import { onStage, type Stage } from "../jobs/stage.ts";
 import { workIn } from "../jobs/state-in-patch.ts";
@@ -18,14 +18,14 @@ import { readJobPatch } from "../jobs/table.ts";
 import { recordJobEvent } from "../jobs/transitions.ts";
 import { APPLIED_EVENT } from "../jobs/views.ts";
 import { moved } from "../worktrees/copies.ts";
-import type { Base } from "../worktrees/snapshot.ts";
+import type { SnapshotBase } from "../worktrees/snapshot.ts";
 import { commitItem, uncommittedAmong } from "./commit.ts";
 import { asOneCommand, checksAtRisk, type EarlierCheck } from "./earlier-checks.ts";
 import type { RunItem } from "./record.ts";
-import { type Session, setUpNow } from "./session.ts";
+import { type RunSession, setUpNow } from "./session.ts";
 
 /** `refusal` says why it is not committed. */
-export async function landItem(session: Session, item: RunItem, job: Job): Promise<Landing & { refusal?: string }> {
+export async function landItem(session: RunSession, item: RunItem, job: Job): Promise<Landing & { refusal?: string }> {
   const { store, home, task, run } = session;
   if (!loadState(task).items.some(({ claim }) => claim === item.claim))
     throw new KitError("not_found", `It is no longer in the task, so the change of ${job.id} was not applied.`);
@@ -59,7 +59,7 @@ export async function landItem(session: Session, item: RunItem, job: Job): Promi
 }
 
 /** As `verify` would, on a copy: even an accepted migration is for the user to run on their own database. */
-export function verifyOnStage(session: Session, items: VerifyRequest["items"]): Promise<boolean> {
+export function verifyOnStage(session: RunSession, items: VerifyRequest["items"]): Promise<boolean> {
   const { signal } = session.context;
   const { unconfined } = session.run.settings;
   return onReadyStage(session, async (stage) => {
@@ -69,31 +69,31 @@ export function verifyOnStage(session: Session, items: VerifyRequest["items"]): 
   });
 }
 
-function onReadyStage<Result>(session: Session, work: (stage: Stage) => Promise<Result>): Promise<Result> {
+function onReadyStage<Result>(session: RunSession, work: (stage: Stage) => Promise<Result>): Promise<Result> {
   return onStage(session.home, async (stage) => {
     await runSetUp(session.home, stage.worktree, setUpNow(session));
     return work(stage);
   });
 }
 
-function taskOn({ cwd }: Stage, { run }: Session): Task {
+function taskOn({ cwd }: Stage, { run }: RunSession): Task {
   return selectTask({ cwd, task: run.task });
 }
 
 async function harmToOthers(
-  session: Session,
+  session: RunSession,
   stage: Stage,
-  base: Base | undefined,
+  base: SnapshotBase | undefined,
   job: Job,
 ): Promise<Pick<WorkVerdict, "failure" | "objections">> {
-  const requestOf = ({ command, cwd }: Omit<EarlierCheck, "item">, on = stage): CheckRequest => ({
+  const requestOf = ({ command, cwd }: Omit<EarlierCheck, "item">, on = stage): JobCheckRequest => ({
     command,
     cwd: moved(cwd, { root: stage.worktree, worktree: on.worktree }),
     env: withoutSenderAccess(on.env),
     signal: session.context.signal,
     timeoutSeconds: CHECK_TIMEOUT_SECONDS,
   });
-  const passes = async (request: CheckRequest): Promise<boolean> =>
+  const passes = async (request: JobCheckRequest): Promise<boolean> =>
     (await runCheck(request, undefined, undefined)).passed;
   const atRisk = await checksAtRisk(loadState(taskOn(stage, session)));
   const others = atRisk.filter(({ item }) => item.claim !== job.spec.item?.claim);

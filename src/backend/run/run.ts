@@ -47,7 +47,7 @@ import {
   viewOf,
 } from "./record.ts";
 import { workThrough } from "./schedule.ts";
-import { openSession, type Session } from "./session.ts";
+import { openSession, type RunSession } from "./session.ts";
 
 export interface RunRequest {
   task?: string;
@@ -57,7 +57,7 @@ export interface RunRequest {
   settings: Partial<RunSettings>;
 }
 
-export interface Plan {
+export interface RunPlan {
   task: Task;
   run: Run;
   isResumed: boolean;
@@ -73,7 +73,7 @@ export interface Plan {
 }
 
 /** Changes nothing, and runs no command. */
-export async function planRun(context: Context, request: RunRequest): Promise<Plan> {
+export async function planRun(context: Context, request: RunRequest): Promise<RunPlan> {
   const { cwd, env } = context;
   if (ownJobId(env)) throw new KitError("refused", "A job's agent cannot start a run. Do your own item.");
   const task = selectTask({ cwd, task: request.task, env });
@@ -148,7 +148,7 @@ function trialsOf({ state, beliefs }: Assessment, { items }: Run, earlier: Earli
 }
 
 /** Before any agent is paid. A run that goes on has been through this. */
-export async function tryPlan(context: Context, { task, setUp, trials, isResumed }: Plan): Promise<void> {
+export async function tryPlan(context: Context, { task, setUp, trials, isResumed }: RunPlan): Promise<void> {
   if (trials.length > 0 && !isResumed) await tryWorktree(homeOf(context, task), setUp, trials);
 }
 
@@ -156,7 +156,7 @@ function homeOf({ env, signal }: Context, { root }: Task): Home {
   return { root: findRepository(root)?.root ?? root, cwd: root, env, signal };
 }
 
-export async function performRun(context: Context, plan: Plan): Promise<RunView> {
+export async function performRun(context: Context, plan: RunPlan): Promise<RunView> {
   const { task, run, setUp } = plan;
   await storeRun(context, plan, processIdentity());
   const spares = pathForWorktree(context, SPARES);
@@ -188,7 +188,7 @@ export async function performRun(context: Context, plan: Plan): Promise<RunView>
 }
 
 /** Later items have changed the code under the earlier ones, whose checks passed each time but left no entry. */
-async function finish(session: Session): Promise<void> {
+async function finish(session: RunSession): Promise<void> {
   const { task, run, context } = session;
   const hasLanded = run.items.some(({ state, jobId }) => state === "verified" && jobId);
   const assessment = await assessTask(task);
@@ -208,7 +208,7 @@ async function finish(session: Session): Promise<void> {
 }
 
 /** Stores the run as one that was interrupted, and starts a process that takes it up. */
-export async function detachRun(context: Context, plan: Plan): Promise<{ view: RunView; log: string }> {
+export async function detachRun(context: Context, plan: RunPlan): Promise<{ view: RunView; log: string }> {
   const { task, run } = plan;
   await storeRun(context, plan, undefined);
   const store = await context.store();
@@ -221,7 +221,7 @@ export async function detachRun(context: Context, plan: Plan): Promise<{ view: R
   throw new KitError("unavailable", `${run.id} did not start. ${log} says why.`);
 }
 
-async function storeRun(context: Context, { run, last }: Plan, holder: string | undefined): Promise<void> {
+async function storeRun(context: Context, { run, last }: RunPlan, holder: string | undefined): Promise<void> {
   await (await context.store()).transaction(async (transaction) => {
     await transaction.lock(`run ${run.place}`);
     const [now] = await selectRuns(transaction, 1, run.place);

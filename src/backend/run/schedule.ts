@@ -6,11 +6,11 @@ import { describeTime } from "../jobs/outage.ts";
 import { attemptItem } from "./attempt.ts";
 import { retryCommand, skipBehindStuck } from "./plan.ts";
 import { isInFlight, type Run, type RunItem } from "./record.ts";
-import type { Session } from "./session.ts";
+import type { RunSession } from "./session.ts";
 
 const TICK_MS = 250;
 
-export async function workThrough(session: Session): Promise<void> {
+export async function workThrough(session: RunSession): Promise<void> {
   const { run, stop, context } = session;
   const { until, parallel } = run.settings;
   const busy = new Map<RunItem, Promise<unknown>>();
@@ -48,7 +48,7 @@ export async function workThrough(session: Session): Promise<void> {
   }
 }
 
-function reasonToStartNothing({ run: { costUsd, settings, outages }, stop, context }: Session): string | undefined {
+function reasonToStartNothing({ run: { costUsd, settings, outages }, stop, context }: RunSession): string | undefined {
   if (stop.signal.aborted) return context.signal?.aborted ? "The run was stopped." : "The time of --until has come.";
   const faults = settings.agents.map((agent) => outages[agent]?.fault);
   if (settings.pool ? faults.some(Boolean) : faults.every(Boolean)) return faults.filter(Boolean).join(" ");

@@ -20,7 +20,7 @@ interface Ground {
 }
 
 /** One process's hold on a run. */
-export interface Session extends Ground {
+export interface RunSession extends Ground {
   /** Aborts when no agent may go on: at `--until`, or with the context's signal. */
   stop: AbortController;
   /** The user's tree changes by one item at a time, and no job starts from it meanwhile. */
@@ -32,10 +32,10 @@ export interface Session extends Ground {
   tell(event: Notice["event"], message: string, command?: string): Promise<void>;
 }
 
-export function openSession(ground: Ground): Session {
+export function openSession(ground: Ground): RunSession {
   const { context, store, task, run } = ground;
   const [saving, notifying] = [oneAtATime(), oneAtATime()];
-  const session: Session = {
+  const session: RunSession = {
     ...ground,
     stop: new AbortController(),
     inTree: oneAtATime(),
@@ -58,7 +58,7 @@ export function openSession(ground: Ground): Session {
 }
 
 /** The user's installed packages, which worktrees copy, are behind once an item has changed the dependencies. */
-export function setUpNow({ setUp, run }: Session): SetUp | undefined {
+export function setUpNow({ setUp, run }: RunSession): SetUp | undefined {
   return setUp ?? setUpFrom(run.items.flatMap(({ installs = [] }) => installs));
 }
 

@@ -10,14 +10,14 @@ import { looseFiles } from "../worktrees/loose-files.ts";
 import { fitPatch } from "../worktrees/merge.ts";
 import { inScratchFolder, takeSnapshot } from "../worktrees/snapshot.ts";
 import type { RunItem } from "./record.ts";
-import { type Session, setUpNow } from "./session.ts";
+import { type RunSession, setUpNow } from "./session.ts";
 
 const MOST_DIFF_BYTES = 60_000;
 const RULE =
   "Make the check pass by doing the work. If you change, skip or delete an existing test, " +
   "or break another item's check, your change is held back until a person has seen it.";
 
-export async function startItemJob(session: Session, item: RunItem, agent: HeadlessHost | undefined): Promise<Job> {
+export async function startItemJob(session: RunSession, item: RunItem, agent: HeadlessHost | undefined): Promise<Job> {
   const { context, run, task } = session;
   const { pool, rights, timeoutSeconds, agents, unconfined } = run.settings;
   const { start, told } = await earlierWork(session, item);
@@ -51,7 +51,7 @@ export async function startItemJob(session: Session, item: RunItem, agent: Headl
   return job.createdAt < submittedAt && job.attempt === 0 ? launchJob(context, job) : job;
 }
 
-async function earlierWork({ store, home }: Session, item: RunItem): Promise<{ start: Buffer; told: string[] }> {
+async function earlierWork({ store, home }: RunSession, item: RunItem): Promise<{ start: Buffer; told: string[] }> {
   const nothing = Buffer.alloc(0);
   const job = item.earlier && (await findJob(store, item.earlier.jobId));
   if (!item.earlier || !job) return { start: nothing, told: [] };

@@ -22,9 +22,14 @@ export const sectionView = z.object({
   isInFiles: z.boolean().optional(),
 });
 
-export type Section = z.output<typeof sectionView>;
+export type MorningSection = z.output<typeof sectionView>;
 
-export async function morningOf(sql: Sql, view: TaskView, { supports }: Assessment, runs: Run[]): Promise<Section[]> {
+export async function morningOf(
+  sql: Sql,
+  view: TaskView,
+  { supports }: Assessment,
+  runs: Run[],
+): Promise<MorningSection[]> {
   const ids = runs.map(({ id }) => id);
   const jobs = ids.length > 0 ? await selectJobs(sql, `WHERE origin IN (${placeholders(ids.length)})`, ids) : [];
   const attempts = new Map(lastAttempts(runs).map((attempt) => [attempt.claim, attempt]));
@@ -33,7 +38,7 @@ export async function morningOf(sql: Sql, view: TaskView, { supports }: Assessme
     const job = jobs.find(({ id }) => id === attempt?.jobId);
     return attempt && job ? [{ ...attempt, label: `Item ${number}`, isInTree: marker === "verified", job }] : [];
   });
-  const section = (title: string, lines: (string | false | undefined)[], isInFiles?: true): Section[] => {
+  const section = (title: string, lines: (string | false | undefined)[], isInFiles?: true): MorningSection[] => {
     const given = lines.flatMap((line) => (line ? redactSecrets(line) : []));
     return given.length > 0 ? [{ task: view.name, title, lines: given, isInFiles }] : [];
   };

@@ -20,7 +20,7 @@ import { questionView } from "../questions/question.ts";
 import { currentView, withLeftovers } from "../run/current.ts";
 import { placeOf, type RunView, runView, selectRuns } from "../run/record.ts";
 import type { Sql } from "../store/sql.ts";
-import { morningOf, type Section, sectionView } from "./morning.ts";
+import { type MorningSection, morningOf, sectionView } from "./morning.ts";
 import {
   type Need,
   needsOfChangeSet,
@@ -101,7 +101,7 @@ interface TaskPart {
   detail: TaskDetail;
   run?: RunView | undefined;
   needs: Wait[];
-  morning: Section[];
+  morning: MorningSection[];
 }
 
 async function describeTask(sql: Sql, task: Task): Promise<TaskPart> {

@@ -1,15 +1,12 @@
 // Light on purpose: `resume` and the hooks ask whether there is a store without loading one.
+
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { findProject } from "../../kit/state/find.ts";
 import { KitError } from "../../system/errors.ts";
 import { findRepository, mainWorktreeOf } from "../../system/repository.ts";
-
-export interface Place {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-}
+import type { Place } from "../../system/shell.ts";
 
 export interface StoreLocation {
   engine: "sqlite" | "postgres";

@@ -1,9 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { ensureIgnoredFolder, isInside, unwritable } from "../../system/files.ts";
+import type { Place } from "../../system/shell.ts";
 import { EventLog } from "./event-log.ts";
 import { insertEvents, type NewEvent, type StampedEvent, stampEvent } from "./events.ts";
-import { locateStore, type Place, type StoreLocation } from "./location.ts";
+import { locateStore, type StoreLocation } from "./location.ts";
 import { migrate, type Schema } from "./migrate.ts";
 import { openPostgresDriver } from "./postgres-driver.ts";
 import type { Driver, DriverTransaction, Sql } from "./sql.ts";

@@ -6,12 +6,12 @@ import type { Caller } from "../operations/operation.ts";
 import { type Sql, type SqlValue, updateRow } from "../store/sql.ts";
 import { type Dependency, TASK_PREFIX, type TeamTask } from "./team-task.ts";
 
-type Row = Omit<TeamTask, "display_id" | "dependencies"> & { number: number };
-export type TeamTaskChange = Partial<Omit<Row, "id" | "number" | "owner" | "created_at" | "updated_at">>;
+type TeamTaskRow = Omit<TeamTask, "display_id" | "dependencies"> & { number: number };
+export type TeamTaskChange = Partial<Omit<TeamTaskRow, "id" | "number" | "owner" | "created_at" | "updated_at">>;
 
 /** Oldest first. `condition` is SQL of ours on the alias `t`. */
 export async function selectTeamTasks(sql: Sql, condition: string, values: SqlValue[] = []): Promise<TeamTask[]> {
-  const rows = await sql.query<Row>(
+  const rows = await sql.query<TeamTaskRow>(
     `SELECT t.*, a.name AS owner FROM team_tasks t LEFT JOIN team_agents a ON a.id = t.owner_agent_id
      WHERE ${condition} ORDER BY t.number`,
     values,

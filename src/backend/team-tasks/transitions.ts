@@ -8,7 +8,7 @@ import type { Transaction } from "../store/store.ts";
 import { selectTeamTasks, type TeamTaskChange, updateTeamTask } from "./table.ts";
 import { idleStatus, type TeamTask, type TeamTaskAction, type TeamTaskStatus, unmetDependencies } from "./team-task.ts";
 
-interface Move {
+interface TaskTransition {
   from: TeamTaskStatus[];
   event: string;
   needsDependencies?: true;
@@ -24,7 +24,7 @@ const free = (task: TeamTask): TeamTaskChange => ({
   completed_at: null,
 });
 
-export const MOVES: Record<TeamTaskAction, Move> = {
+export const MOVES: Record<TeamTaskAction, TaskTransition> = {
   claim: {
     from: ["ready"],
     event: "task.claimed",

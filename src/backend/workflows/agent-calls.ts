@@ -8,11 +8,11 @@ import { validate } from "../../system/validate.ts";
 import { jobInput } from "../jobs/job-input.ts";
 import { describeOutage, describeTime, retryTime } from "../jobs/outage.ts";
 import type { ResultView } from "../jobs/views.ts";
-import { type Contract, contractFor, type Reading } from "./contract.ts";
+import { type Contract, contractFor, type ParsedOutput } from "./contract.ts";
 import type { JobRunner } from "./job-runner.ts";
-import type { RunSettings } from "./operations.ts";
+import type { WorkflowSettings } from "./operations.ts";
 import { currentStage } from "./primitives.ts";
-import type { RunRequest } from "./run.ts";
+import type { WorkflowRequest } from "./run.ts";
 
 const DEFAULT_ATTEMPTS = 3;
 
@@ -48,16 +48,16 @@ export class AgentCalls {
   tokensUsed = 0;
   private readonly occurrences = new Map<string, number>();
   private readonly runId: string;
-  private readonly settings: RunSettings;
+  private readonly settings: WorkflowSettings;
   private readonly jobs: JobRunner;
   private readonly report: (line: string) => void;
   private readonly env: NodeJS.ProcessEnv;
 
   constructor(
     runId: string,
-    settings: RunSettings,
+    settings: WorkflowSettings,
     jobs: JobRunner,
-    { report, env }: Pick<RunRequest, "report" | "env">,
+    { report, env }: Pick<WorkflowRequest, "report" | "env">,
   ) {
     this.env = env;
     this.runId = runId;
@@ -128,7 +128,7 @@ export class AgentCalls {
   }
 }
 
-async function readJob(job: ResultView, contract: Contract): Promise<Reading> {
+async function readJob(job: ResultView, contract: Contract): Promise<ParsedOutput> {
   const objection = job.objections?.[0]?.message;
   if (objection) return { problem: `it bent a test. Restore that, or a resume will take it as intended. ${objection}` };
   if (job.status === "completed") return contract.read(job.output ?? "");

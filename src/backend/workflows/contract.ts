@@ -5,12 +5,12 @@ import { listSome, oneLine } from "../../system/text.ts";
 import { findJson } from "./find-json.ts";
 import { type Zod3Schema, zod3Shape } from "./zod3-shape.ts";
 
-export type Reading = { value: unknown } | { problem: string };
+export type ParsedOutput = { value: unknown } | { problem: string };
 
 export interface Contract {
   /** Follows the prompt. */
   instructions?: string;
-  read(reply: string): Promise<Reading>;
+  read(reply: string): Promise<ParsedOutput>;
 }
 
 interface ParseResult {
@@ -40,7 +40,7 @@ export function contractFor(schema: unknown, isArray: boolean): Contract {
   return {
     instructions: `## Reply format\n\n${rule}${shape === "{}" ? "" : ` It must match this JSON Schema:\n\n${shape}`}`,
     async read(reply) {
-      let closest: Reading | undefined;
+      let closest: ParsedOutput | undefined;
       for (const candidate of findJson(reply)) {
         const reading = await (isArray ? readList(parser, candidate) : readValue(parser, candidate, []));
         if ("value" in reading) return reading;
@@ -78,7 +78,7 @@ function shapeOf(parser: Parser): object {
   return "_def" in parser ? zod3Shape(parser as Parser & Zod3Schema) : {};
 }
 
-async function readList(parser: Parser, list: unknown): Promise<Reading> {
+async function readList(parser: Parser, list: unknown): Promise<ParsedOutput> {
   if (!Array.isArray(list)) return { problem: "the reply is not a JSON array" };
   const readings = await Promise.all(list.map((element, index) => readValue(parser, element, [index])));
   const problems = readings.flatMap((reading) => ("problem" in reading ? [reading.problem] : []));
@@ -86,7 +86,7 @@ async function readList(parser: Parser, list: unknown): Promise<Reading> {
   return { value: readings.flatMap((reading) => ("value" in reading ? [reading.value] : [])) };
 }
 
-async function readValue(parser: Parser, value: unknown, at: PropertyKey[]): Promise<Reading> {
+async function readValue(parser: Parser, value: unknown, at: PropertyKey[]): Promise<ParsedOutput> {
   const { success, data, error } = await (parser.safeParseAsync?.(value) ?? parser.safeParse(value));
   if (success) return { value: data };
   const problems = error?.issues?.map(({ path = [], message }) =>

@@ -21,7 +21,7 @@ const runSettings = z.strictObject({
   concurrency: count,
   timeoutMs: count,
 });
-export type RunSettings = z.output<typeof runSettings>;
+export type WorkflowSettings = z.output<typeof runSettings>;
 
 const earlierJob = z.object({
   key: z.string(),
@@ -55,7 +55,7 @@ export const startWorkflowRun = defineOperation({
     return (await context.store()).transaction(async (transaction) => {
       const earlier = resume === false ? undefined : await resumableRun(transaction, file, resume);
       const runId = earlier?.id ?? randomId("wfr_");
-      const before: RunSettings = JSON.parse(earlier?.settings ?? "{}");
+      const before: WorkflowSettings = JSON.parse(earlier?.settings ?? "{}");
       const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
       const settings = { ...before, ...stated, args: { ...before.args, ...given.args } };
       const row = { id: runId, file: earlier?.file ?? file, settings: JSON.stringify(settings), holder };

@@ -6,16 +6,16 @@ import { type AgentCall, AgentCalls } from "./agent-calls.ts";
 import { Gate } from "./gate.ts";
 import { JobRunner } from "./job-runner.ts";
 import { placeOf, type Workflow } from "./load.ts";
-import { endWorkflowRun, type RunSettings, startWorkflowRun } from "./operations.ts";
+import { endWorkflowRun, startWorkflowRun, type WorkflowSettings } from "./operations.ts";
 import { parallel, pipeline } from "./primitives.ts";
 
 const DEFAULT_CONCURRENCY = 4;
 
-export interface RunRequest {
+export interface WorkflowRequest {
   env: NodeJS.ProcessEnv;
   file: string;
   workflow: Workflow;
-  settings: RunSettings;
+  settings: WorkflowSettings;
   resume: string | boolean;
   call: Call;
   /** Aborting cancels the running jobs. */
@@ -33,7 +33,7 @@ export interface RunResult {
   tokensUsed: number;
 }
 
-export async function runWorkflow(request: RunRequest): Promise<RunResult> {
+export async function runWorkflow(request: WorkflowRequest): Promise<RunResult> {
   const { file, call, signal, report, resume } = request;
   const holder = processIdentity();
   const started = await call(startWorkflowRun, { file, settings: request.settings, holder, resume });
@@ -124,7 +124,7 @@ async function supervised<Result>(
   }
 }
 
-function failureOf(error: unknown, { file, resumeCommand }: RunRequest, runId: string): KitError {
+function failureOf(error: unknown, { file, resumeCommand }: WorkflowRequest, runId: string): KitError {
   const name = error instanceof Error ? error.name : "Error";
   const isPlain = ["Error", "KitError"].includes(name);
   const reason = `${isPlain ? "" : `${name}: `}${oneLine(messageOf(error), 2000).replace(/\.$/, "")}`;

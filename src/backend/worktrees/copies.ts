@@ -20,7 +20,7 @@ import { followLinks, isFolder, isInside, listFolder, uniqueToken } from "../../
 import { findRepository } from "../../system/repository.ts";
 
 /** From the top of the user's tree to the top of a worktree. */
-export interface Move {
+export interface Relocation {
   root: string;
   worktree: string;
 }
@@ -33,7 +33,7 @@ const HOLDS_PATHS = /[\\/](?:(?:\.?bin|Scripts)[\\/][^\\/]+|__editable__[^\\/]*|
 const MOST_SHIM_BYTES = 256 * 1024;
 
 /** `paths` are from the top. */
-export function copyInto(move: Move, paths: string[]): void {
+export function copyInto(move: Relocation, paths: string[]): void {
   const spares = join(dirname(move.worktree), SPARES);
   writeFileSync(recordOf(move.worktree), paths.join("\0"));
   for (const path of paths) {
@@ -87,7 +87,7 @@ export function keepSpares(worktree: string): void {
 }
 
 /** Turns each mention of the user's tree into one of the worktree. */
-export function moved(text: string, { root, worktree }: Move): string {
+export function moved(text: string, { root, worktree }: Relocation): string {
   return text.split(root).reduce((done, rest) => `${done}${/^[\w.-]/.test(rest) ? root : worktree}${rest}`);
 }
 
@@ -107,7 +107,7 @@ function tryRename(from: string, to: string): boolean {
 }
 
 /** Makes `to` the same as `from`, and leaves alone each file whose size and time already agree. */
-function mirror(from: string, to: string, move: Move & { top: string }): void {
+function mirror(from: string, to: string, move: Relocation & { top: string }): void {
   const source = lstatSync(from, { throwIfNoEntry: false });
   const target = lstatSync(to, { throwIfNoEntry: false });
   const isSameFile =

@@ -15,7 +15,7 @@ import { listFolder } from "../../system/files.ts";
 import { filesOfPatch } from "../../system/git.ts";
 import { applyPatch } from "./snapshot.ts";
 
-type Entry = { kind: "none" | "folder" } | { kind: "file" | "link"; content: Buffer; mode: number };
+type TreeEntry = { kind: "none" | "folder" } | { kind: "file" | "link"; content: Buffer; mode: number };
 
 export function deliver(
   root: string,
@@ -48,7 +48,7 @@ export async function wholeOrNothing(root: string, patch: Buffer, write: () => P
   }
 }
 
-function entryAt(path: string): Entry {
+function entryAt(path: string): TreeEntry {
   try {
     const stats = lstatSync(path);
     if (stats.isDirectory()) return { kind: "folder" };
@@ -63,7 +63,7 @@ function entryAt(path: string): Entry {
   }
 }
 
-function isSame(a: Entry, b: Entry): boolean {
+function isSame(a: TreeEntry, b: TreeEntry): boolean {
   return (
     a.kind === b.kind && (!("content" in a && "content" in b) || (a.mode === b.mode && a.content.equals(b.content)))
   );
@@ -75,7 +75,7 @@ function clear(path: string): void {
   else if (kind === "file" || kind === "link") rmSync(path);
 }
 
-function restore(path: string, entry: Entry): void {
+function restore(path: string, entry: TreeEntry): void {
   if (entry.kind === "folder") mkdirSync(path, { recursive: true });
   else if (entry.kind === "link") symlinkSync(entry.content, path);
   else if (entry.kind === "file") {

@@ -1,7 +1,7 @@
 // The variables that code in a worktree gets. It is not accepted yet, so it must not find the user's own data.
 import { existsSync } from "node:fs";
 import { delimiter } from "node:path";
-import { type Move, moved } from "./copies.ts";
+import { moved, type Relocation } from "./copies.ts";
 import { askedFor } from "./furnish.ts";
 
 const SEARCH_PATHS = /^(?:PATH|PYTHONPATH|NODE_PATH|VIRTUAL_ENV|UV_PROJECT_ENVIRONMENT|PWD)$/i;
@@ -13,7 +13,7 @@ const SERVICE_ADDRESS =
 const MEANT_FOR_IT = /(?:^|_)TEST(?:S|ING)?(?:_|$)|^AGENT_HANDOFF_/i;
 
 /** `cwd` is in the user's project. With their virtual environment active, `pip install` would install into theirs. */
-export function environmentIn(move: Move, cwd: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function environmentIn(move: Relocation, cwd: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const ourOwn = (path: string): string => (existsSync(moved(path, move)) ? moved(path, move) : path);
   const paths = Object.entries(env).filter(([name]) => SEARCH_PATHS.test(name));
   return {

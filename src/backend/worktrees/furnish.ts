@@ -9,9 +9,9 @@ import { findProject } from "../../kit/state/find.ts";
 import { relativePath } from "../../system/files.ts";
 import { git, hasObject } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
+import type { Place } from "../../system/shell.ts";
 import { listSome } from "../../system/text.ts";
-import type { Place } from "../store/location.ts";
-import { copiesAside, copyInto, type Move, setAside } from "./copies.ts";
+import { copiesAside, copyInto, type Relocation, setAside } from "./copies.ts";
 import { type LooseFiles, looseFiles } from "./loose-files.ts";
 import { MOST_PATCH_BYTES } from "./snapshot.ts";
 import { committed, createWorktree, uncommittedWork, withWorktree } from "./worktree.ts";
@@ -66,7 +66,7 @@ export async function planFurnishing(cwd: string, isCommitted = false, loose?: L
 /** A furnished worktree with the user's files as they are now, which is gone afterwards. `root` is the top of theirs. */
 export async function withCopyOfTree<Result>(
   place: Place & { root: string },
-  work: (move: Move) => Promise<Result>,
+  work: (move: Relocation) => Promise<Result>,
 ): Promise<Result> {
   const { root, cwd } = place;
   const loose = await looseFiles(root);
@@ -93,7 +93,7 @@ export async function furnish(cwd: string, worktree: string, isCommitted = false
 }
 
 /** A worktree must stay if it has edits that no patch holds. Gives a note for each kind that it has. */
-export async function editsOutsidePatch(move: Move): Promise<string[]> {
+export async function editsOutsidePatch(move: Relocation): Promise<string[]> {
   const huge = copiesAside(move.worktree).flatMap(({ path, isEdited }) => (isEdited ? join(move.worktree, path) : []));
   const kinds = { "inside a submodule": await editedSubmodules(move), "to an untracked file of over 32 MB": huge };
   return Object.entries(kinds)
@@ -101,7 +101,7 @@ export async function editsOutsidePatch(move: Move): Promise<string[]> {
     .map(([kind, paths]) => `Edits ${kind} are no part of the patch. They are kept in ${listSome(paths, 3)}.`);
 }
 
-async function editedSubmodules({ root, worktree }: Move): Promise<string[]> {
+async function editedSubmodules({ root, worktree }: Relocation): Promise<string[]> {
   const edited: string[] = [];
   for (const { path, commit } of await submodulesOf(worktree)) {
     const [theirs, ours] = [join(root, path), join(worktree, path)];

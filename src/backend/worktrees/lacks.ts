@@ -6,7 +6,7 @@ import { CONFIG_FILE } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { followLinks, isFolder, isInside, relativePath } from "../../system/files.ts";
 import { listSome } from "../../system/text.ts";
-import type { Move } from "./copies.ts";
+import type { Relocation } from "./copies.ts";
 import { withheldFrom } from "./environment.ts";
 import { COPY_SETTING, planFurnishing } from "./furnish.ts";
 import { isEnvFile } from "./loose-files.ts";
@@ -30,7 +30,7 @@ export interface Failure {
 }
 
 /** What the failure shows the worktree to lack, and what the user can do about it. `project` is a folder of the user's. */
-export async function explainLack(move: Move, project: string, failure: Failure): Promise<string | undefined> {
+export async function explainLack(move: Relocation, project: string, failure: Failure): Promise<string | undefined> {
   const { lacking: all } = await planFurnishing(project);
   const lacking = all.filter((path) => !existsSync(join(move.worktree, path)) || isFolder(join(move.root, path)));
   const output = stripVTControlCharacters(failure.output);
@@ -63,7 +63,7 @@ function adviceFor(root: string, project: string, path: string): string {
 
 /** Only a path that the user's tree has and the worktree has not, so never a file that the work is yet to add. */
 function fileNamed(
-  { root, worktree }: Move,
+  { root, worktree }: Relocation,
   lacking: string[],
   complaints: string[],
   { output, cwd }: Failure,

@@ -73,13 +73,13 @@ export function discardSnapshots(scratch: string): void {
 }
 
 /** A snapshot, with what git needs in order to find it. */
-export interface Base {
+export interface SnapshotBase {
   root: string;
   base: string;
   gitEnv: NodeJS.ProcessEnv;
 }
 
-export function baseIn(cwd: string, scratch: string, tree: string | undefined): Base | undefined {
+export function baseIn(cwd: string, scratch: string, tree: string | undefined): SnapshotBase | undefined {
   if (!tree || !findRepository(cwd)) return undefined;
   const { root, env } = new OwnIndex(cwd, scratch);
   return { root, base: tree, gitEnv: { GIT_OBJECT_DIRECTORY: env.GIT_OBJECT_DIRECTORY } };

@@ -1,4 +1,5 @@
 // A worktree's life: where it lies, how it is made from a commit and a patch, and how it goes.
+
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -8,7 +9,8 @@ import { ensureIgnoredFolder, followLinks, isFolder, listFolder, uniqueToken } f
 import { git, runGit, tipOf } from "../../system/git.ts";
 import { liveness, processIdentity } from "../../system/process-identity.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
-import { locateStore, type Place, userDataFolder } from "../store/location.ts";
+import type { Place } from "../../system/shell.ts";
+import { locateStore, userDataFolder } from "../store/location.ts";
 import { keepSpares } from "./copies.ts";
 import { type LooseFiles, looseFiles } from "./loose-files.ts";
 import { applyPatch, inScratchFolder, patchSince } from "./snapshot.ts";

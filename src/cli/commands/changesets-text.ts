@@ -1,5 +1,5 @@
 import { nextStep } from "../../backend/changesets/lifecycle.ts";
-import type { ChangeSetView, Moved, Review, ReviewComment } from "../../backend/changesets/model.ts";
+import type { ChangeSetReview, ChangeSetView, Moved, ReviewComment } from "../../backend/changesets/model.ts";
 import { columns } from "../../system/columns.ts";
 import { oneLine } from "../../system/text.ts";
 import type { CommandOutput } from "../frame/command.ts";
@@ -31,7 +31,7 @@ export function changeSetText(changeSet: ChangeSetView): string {
   return lines(heading(changeSet), facts.replace(/^/gm, "  "));
 }
 
-export function reviewText(review: Review): string {
+export function reviewText(review: ChangeSetReview): string {
   const { review_comments, check_runs, items, obstacles, notes, head_commit } = review;
   const open = review_comments.filter(({ resolved }) => !resolved);
   const checks = check_runs.map(({ name, status, output }) =>

@@ -4,8 +4,8 @@ import { installWorkflow } from "../../hosts/install/ci-workflow.ts";
 import { diagnose } from "../../hosts/install/doctor.ts";
 import { type InstallReport, OPTIONAL_PARTS } from "../../hosts/install/install.ts";
 import { installMergeDriver } from "../../hosts/install/merge-driver.ts";
-import type { Change } from "../../hosts/install/reconcile.ts";
-import { projectScope, type Scope } from "../../hosts/install/scope.ts";
+import type { InstallStep } from "../../hosts/install/reconcile.ts";
+import { type InstallScope, projectScope } from "../../hosts/install/scope.ts";
 import { userHome } from "../../hosts/locations.ts";
 import { HOST_IDS } from "../../hosts/table.ts";
 import { columns } from "../../system/columns.ts";
@@ -101,15 +101,15 @@ const hookCommand = defineCommand({
 
 export const commands: Command[] = [installCommand, uninstallCommand, doctorCommand, hookCommand];
 
-function scopeOf(isProject: boolean, { cwd, env }: Io): Scope {
+function scopeOf(isProject: boolean, { cwd, env }: Io): InstallScope {
   return isProject ? projectScope(cwd, env) : { env };
 }
 
-function exitCodeOf(changes: Change[]): number {
+function exitCodeOf(changes: InstallStep[]): number {
   return changes.some(({ action }) => action === "left alone") ? 1 : 0;
 }
 
-function describeInstall({ hosts, changes, steps }: InstallReport, scope: Scope, isDryRun: boolean): string {
+function describeInstall({ hosts, changes, steps }: InstallReport, scope: InstallScope, isDryRun: boolean): string {
   return [
     describeChanges(changes, scope, isDryRun, "install"),
     hosts.length > 0 && `In a new session:\n${columns(hosts.map(({ name, commands }) => [name, ...commands]))}`,
@@ -119,7 +119,7 @@ function describeInstall({ hosts, changes, steps }: InstallReport, scope: Scope,
     .join("\n\n");
 }
 
-function describeChanges(changes: Change[], scope: Scope, isDryRun: boolean, command: string): string {
+function describeChanges(changes: InstallStep[], scope: InstallScope, isDryRun: boolean, command: string): string {
   const made = changes.filter(({ action, reason }) => action !== "unchanged" && !reason);
   const refused = changes.flatMap(({ path, what, reason }) =>
     reason ? `  ${short(path, scope)} (${what}): ${reason}` : [],
@@ -135,7 +135,7 @@ function describeChanges(changes: Change[], scope: Scope, isDryRun: boolean, com
     .join("\n\n");
 }
 
-function short(path: string, { env, project }: Scope): string {
+function short(path: string, { env, project }: InstallScope): string {
   if (project && isInside(project, path)) return relativePath(project, path);
   return isInside(userHome(env), path) ? `~/${relativePath(userHome(env), path)}` : path;
 }

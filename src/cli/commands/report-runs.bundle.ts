@@ -1,11 +1,12 @@
 // What `report` gets from the store: the same as `status`, less what the kit's own report has said.
+
 import { createBackend } from "../../backend/assembly.ts";
 import { type Overview, projectStatus } from "../../backend/status/overview.ts";
-import type { Place } from "../../backend/store/location.ts";
 import { escapeCode } from "../../kit/markdown/escape.ts";
 import { type Additions, asText, formatReview } from "../../kit/report/markdown.ts";
 import type { Review } from "../../kit/report/review.ts";
 import { messageOf } from "../../system/errors.ts";
+import type { Place } from "../../system/shell.ts";
 import type { CommandOutput } from "../frame/command.ts";
 import { lines } from "./layout.ts";
 

@@ -1,7 +1,7 @@
 import { strayNotes } from "../../backend/jobs/facts.ts";
 import { commandFor } from "../../backend/run/plan.ts";
 import type { RunView } from "../../backend/run/record.ts";
-import type { Plan } from "../../backend/run/run.ts";
+import type { RunPlan } from "../../backend/run/run.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural, showCommand } from "../../system/text.ts";
 import { lines } from "./layout.ts";
@@ -10,7 +10,7 @@ const REPORT_NO_COST = ["codex", "gemini", "copilot"];
 
 /** `workers` are those online, for a run in the pool. */
 export function planText(
-  { run: { id, settings, items }, isResumed, setUp, worktrees, guards }: Plan,
+  { run: { id, settings, items }, isResumed, setUp, worktrees, guards }: RunPlan,
   workers?: number,
 ): string {
   const { agents, parallel, attempts, maxCostUsd, until, commit, pool } = settings;
@@ -59,7 +59,7 @@ function runLine({ runId, status, counts, costUsd, unknownCost, items }: RunView
   return `${runId} is ${status}: ${counts.verified} of ${plural(counts.total, "item")} verified${tally}${cost}${unknown}.`;
 }
 
-export function endText(view: RunView, { task }: Plan): string {
+export function endText(view: RunView, { task }: RunPlan): string {
   if (view.items.length === 0) return "Every item is verified already.";
   const rows = view.items.map(({ number, claim, state, grade, reason, command, strayEdits }) =>
     lines(

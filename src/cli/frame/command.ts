@@ -1,7 +1,7 @@
-import type { Syntax } from "../../system/command-line.ts";
+import type { CommandSyntax } from "../../system/command-line.ts";
 import type { Io } from "./io.ts";
 
-export type OptionSpecs = Syntax["options"];
+export type OptionSpecs = CommandSyntax["options"];
 
 type SingleValue<Spec> = Spec extends { number: true }
   ? number
@@ -37,7 +37,7 @@ export interface CommandOutput {
   exitCode?: number;
 }
 
-interface CommandSpec<Specs extends OptionSpecs, Options> extends Pick<Syntax, "usage" | "details"> {
+interface CommandSpec<Specs extends OptionSpecs, Options> extends Pick<CommandSyntax, "usage" | "details"> {
   /** One or two words: "verify", "job run". */
   name: string;
   options: Specs;

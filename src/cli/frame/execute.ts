@@ -1,4 +1,4 @@
-import { commandHelp, readCommandLine, type Syntax, usageError } from "../../system/command-line.ts";
+import { type CommandSyntax, commandHelp, readCommandLine, usageError } from "../../system/command-line.ts";
 import { exitCodeOf, toKitError } from "../../system/errors.ts";
 import { oneLine, printable } from "../../system/text.ts";
 import type { Command } from "./command.ts";
@@ -6,7 +6,7 @@ import type { Io } from "./io.ts";
 
 const COMMON_OPTIONS = { json: { help: "Print JSON" }, help: { help: "Show this help", short: "h" } };
 
-type Label = Pick<Syntax, "title" | "summary">;
+type Label = Pick<CommandSyntax, "title" | "summary">;
 
 /** Parses the arguments, runs the command and prints its output. Returns the exit code. */
 export async function execute(command: Command, label: Label, argv: string[], io: Io): Promise<number> {
@@ -25,7 +25,7 @@ export async function execute(command: Command, label: Label, argv: string[], io
   return exitCode;
 }
 
-function typedValue(syntax: Syntax, name: string, texts: string[]): unknown {
+function typedValue(syntax: CommandSyntax, name: string, texts: string[]): unknown {
   const { value, required, many, choices, number } = syntax.options[name] ?? {};
   const refusal = (problem: string): Error => usageError(syntax, `--${name} ${problem}.`);
   if (!value) return texts.length > 0;

@@ -5,7 +5,7 @@ import { testCommandIn } from "../../proof/runners/test-command.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
 import { isSameCommand } from "../../system/shell-words.ts";
 import { shellQuote } from "../../system/text.ts";
-import { isOwnCommand, Progress } from "../transcripts/progress.ts";
+import { ConversationProgress, isOwnCommand } from "../transcripts/progress.ts";
 import { todosInReply } from "../transcripts/todos.ts";
 import type { CommandEvent, TranscriptEvent } from "../transcripts/types.ts";
 import { Latest } from "./latest.ts";
@@ -25,26 +25,26 @@ const DELEGATES = /agent(?![-_]handoff)|task$|workflow|generalist|send_?(?:messa
 const LOOKING =
   /^(?:cd \S+ && )?(?:ls|cat|e?grep|rg|find|head|tail|wc|pwd|which|test|\[|diff|stat|tree|sed -n|git (?:status|diff|log|show|grep|branch))(?: [^>;&]*)?$/;
 
-export type Run = Dated<{ event: CommandEvent; passedLater?: boolean }>;
+export type SessionCommand = Dated<{ event: CommandEvent; passedLater?: boolean }>;
 
 /** What a session did, in bounded memory. Every fact has its moment, so that a reader can ask what is new. */
 export class Activity {
-  readonly progress = new Progress();
+  readonly progress = new ConversationProgress();
   readonly requests = new Requests();
   readonly todoList = new TodoList();
   /** By their paths from the project's root. */
   readonly files = new Latest<Dated<{ path: string }>>(500);
   readonly edits = new Latest<Moment>(100);
   /** Without the kit's own, which are in the state files already. */
-  readonly commands = new Latest<Run>(20);
-  readonly failures = new Latest<Run>(10);
+  readonly commands = new Latest<SessionCommand>(20);
+  readonly failures = new Latest<SessionCommand>(10);
   readonly deadEnds = new Latest<Dated<{ text: string }>>(10);
   /** The passwords in the user's turns, to be taken out of any other text about this work. */
   readonly typedSecrets = new Set<string>();
   /** `command` runs from the project's root, and does nothing but test. */
-  lastTest: (Run & { command: string }) | undefined;
+  lastTest: (SessionCommand & { command: string }) | undefined;
   /** The last test, or `verify`. */
-  lastCheck: Run | undefined;
+  lastCheck: SessionCommand | undefined;
   /** The last compaction's. */
   summary = "";
   wasCompacted = false;
@@ -127,7 +127,7 @@ export class Activity {
     if (!LOOKING.test(event.command) && namesState()) this.mayHaveEditedState = true;
     const calls = this.#noteSaves(event.command, now, event.outcome !== "failed" && event.outcome !== "running");
     if (isOwnCommand(event)) return;
-    const run: Run = { event, ...now };
+    const run: SessionCommand = { event, ...now };
     if (calls.includes("verify") && event.exitCode !== 2 && event.exitCode !== 3) {
       this.lastCheck = run;
       this.recorded = now;

@@ -10,9 +10,9 @@ import { encodeText, readTextFile } from "../../system/text-file.ts";
 import { folderPieces, type InstallOptions, type InstallReport, install } from "../install/install.ts";
 import { nodeProgram } from "../install/launcher.ts";
 import type { Piece, PieceOf } from "../install/pieces.ts";
-import type { Change } from "../install/reconcile.ts";
+import type { InstallStep } from "../install/reconcile.ts";
 import { readRecord } from "../install/record.ts";
-import type { Scope } from "../install/scope.ts";
+import type { InstallScope } from "../install/scope.ts";
 import { addToToml } from "../install/toml-pieces.ts";
 import { type UninstallOptions, uninstall } from "../install/uninstall.ts";
 import { userHome, userStateFolder } from "../locations.ts";
@@ -33,7 +33,7 @@ interface HerdrOptions {
 
 interface KeyPlan {
   pieces: Piece[];
-  refusals: Change[];
+  refusals: InstallStep[];
   /** The config without the bindings that --force displaces. */
   freed: string;
   isChanged: boolean;
@@ -60,7 +60,7 @@ export async function installWithHerdr(options: InstallOptions, herdr: HerdrOpti
   return { ...report, changes: [...report.changes, ...changes], steps: [...report.steps, ...steps] };
 }
 
-export async function uninstallWithHerdr(options: UninstallOptions): Promise<Change[]> {
+export async function uninstallWithHerdr(options: UninstallOptions): Promise<InstallStep[]> {
   const { scope, owners, isDryRun } = options;
   if (isDryRun || owners.length > 0 || !isInstalled(scope)) return uninstall(options);
   // Herdr may be gone by now, and our files must go all the same.
@@ -71,7 +71,7 @@ export async function uninstallWithHerdr(options: UninstallOptions): Promise<Cha
   return changes;
 }
 
-function checkOptions({ env, project }: Scope, { isAsked, isForced }: HerdrOptions): void {
+function checkOptions({ env, project }: InstallScope, { isAsked, isForced }: HerdrOptions): void {
   if (isForced && !isAsked)
     throw new KitError("usage", "--force only takes keys for Herdr. Add --herdr, or leave it out.");
   if (isAsked && project) throw new KitError("usage", "Herdr's plugins belong to the user. Leave out --project.");
@@ -80,7 +80,7 @@ function checkOptions({ env, project }: Scope, { isAsked, isForced }: HerdrOptio
   }
 }
 
-function isInstalled(scope: Scope): boolean {
+function isInstalled(scope: InstallScope): boolean {
   return readRecord(scope).entries.some(({ owners }) => owners.includes(OWNER));
 }
 
@@ -96,7 +96,7 @@ function pluginFolder(env: NodeJS.ProcessEnv): string {
 }
 
 /** The plugin carries its own code, so it outlives the package that installed it. */
-function pluginPieces(scope: Scope): Piece[] {
+function pluginPieces(scope: InstallScope): Piece[] {
   return folderPieces("Herdr plugin", pluginFolder(scope.env), {
     ...runtimeCopy(BUNDLES),
     "package.json": `${JSON.stringify({ name: PLUGIN_ID, version: packageVersion(), private: true })}\n`,

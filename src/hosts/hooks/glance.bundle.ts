@@ -2,7 +2,7 @@
 import type { Project } from "../../kit/state/find.ts";
 import { callerTest } from "../transcripts/callers.ts";
 import { recentSessions } from "../transcripts/find-sessions.ts";
-import { type Ending, Progress } from "../transcripts/progress.ts";
+import { ConversationProgress, type Ending } from "../transcripts/progress.ts";
 import { hasReader, storeOf } from "../transcripts/stores.ts";
 import type { ReadContext, Session } from "../transcripts/types.ts";
 import { notesSince, searchIn } from "../unsaved/notes.ts";
@@ -70,7 +70,7 @@ async function glanceAt(
   { cwd, env }: HookContext,
 ): Promise<{ ending: Ending; at: number | undefined; hasOnlyTalked: boolean }> {
   const context: ReadContext = { cwd, env, remark: () => {}, quick: { depth: "ending" } };
-  const progress = new Progress();
+  const progress = new ConversationProgress();
   let at: number | undefined;
   let hasOnlyTalked = false;
   for (const event of await storeOf(session.host).open(session, context)) {

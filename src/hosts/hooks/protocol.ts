@@ -3,7 +3,7 @@ import { launcherPath } from "../../system/package.ts";
 import { shellQuote } from "../../system/text.ts";
 import { countAt, field, parseFields } from "../fields.ts";
 import type { HookEvent, Host } from "../table.ts";
-import type { Caller } from "../transcripts/callers.ts";
+import type { CallingAgent } from "../transcripts/callers.ts";
 import type { SessionMemory } from "./session-memory.ts";
 
 export interface HookInput {
@@ -38,14 +38,14 @@ export interface HookContext {
   memory: SessionMemory;
 }
 
-export interface Reply {
+export interface HookReply {
   /** For the agent. At a stop or a to-do, it sends the agent back. */
   text?: string | undefined;
   /** For the person. The model does not get it. */
   notice?: string | undefined;
 }
 
-export function callersOf({ host, input: { session } }: HookContext): Caller[] {
+export function callersOf({ host, input: { session } }: HookContext): CallingAgent[] {
   return session ? [{ host: host.id, session }] : [];
 }
 
@@ -82,7 +82,7 @@ export function parseInput(json: string): HookInput | undefined {
 }
 
 /** Codex drops a reply that has a key it does not know, so each form holds only what its hosts read. */
-export function formatReply({ id, hooks }: Host, event: HookEvent, { text, notice }: Reply): string | undefined {
+export function formatReply({ id, hooks }: Host, event: HookEvent, { text, notice }: HookReply): string | undefined {
   const blocks = event === "stop" || event === "todo";
   const block = { decision: id === "gemini" ? "deny" : "block", reason: text };
   const lines = (...replies: unknown[]): string | undefined =>

@@ -3,9 +3,10 @@
 
 import { findProject, type Project } from "../../kit/state/find.ts";
 import { messageOf } from "../../system/errors.ts";
+import type { Place } from "../../system/shell.ts";
 import { findHost, type HookEvent, type Host } from "../table.ts";
 import { hasClaimWords } from "./claim-words.ts";
-import { formatReply, type HookContext, parseInput, type Reply } from "./protocol.ts";
+import { formatReply, type HookContext, type HookReply, parseInput } from "./protocol.ts";
 import { forgetOldSessions, recall, remember, stampTasks } from "./session-memory.ts";
 
 interface HookCall {
@@ -17,10 +18,10 @@ interface HookCall {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** Lines about what waits in the backend, which this layer cannot import. */
-  notices?(place: { cwd: string; env: NodeJS.ProcessEnv }): Promise<string[]>;
+  notices?(place: Place): Promise<string[]>;
 }
 
-type Handler = (context: HookContext, call: HookCall) => Promise<Reply | undefined>;
+type Handler = (context: HookContext, call: HookCall) => Promise<HookReply | undefined>;
 
 /** Hosts report each of their retries. */
 const RETRIES_MS = 60_000;
@@ -55,7 +56,7 @@ function eventOf({ hooks: { events } }: Host, name: string | undefined): HookEve
   return (Object.keys(events) as HookEvent[]).find((event) => event === name || events[event] === name);
 }
 
-function onStart(context: HookContext, call: HookCall): Promise<Reply | undefined> {
+function onStart(context: HookContext, call: HookCall): Promise<HookReply | undefined> {
   const { input, cwd, env, memory } = context;
   const project = findProject(cwd);
   // A compaction happens inside a turn, whose earlier changes must still count at its end.
@@ -66,7 +67,7 @@ function onStart(context: HookContext, call: HookCall): Promise<Reply | undefine
   return brief(context, project, call);
 }
 
-async function brief(context: HookContext, project: Project, { notices }: HookCall): Promise<Reply | undefined> {
+async function brief(context: HookContext, project: Project, { notices }: HookCall): Promise<HookReply | undefined> {
   const { cwd, env, input } = context;
   // A job's prompt carries its share of the task. The whole brief would invite it to do the sender's next step.
   if (env.AGENT_HANDOFF_JOB_ID) return undefined;
@@ -78,7 +79,7 @@ async function brief(context: HookContext, project: Project, { notices }: HookCa
 }
 
 /** Most turns that only talk need no closer look, and then nothing is written and no parser is loaded. */
-async function onStop(context: HookContext): Promise<Reply | undefined> {
+async function onStop(context: HookContext): Promise<HookReply | undefined> {
   const { input, cwd, memory } = context;
   if (!input.session) return undefined;
   const project = findProject(cwd);
@@ -92,7 +93,7 @@ async function onStop(context: HookContext): Promise<Reply | undefined> {
 }
 
 /** Codex calls this after every request, failed or not. */
-async function onFailure(context: HookContext): Promise<Reply | undefined> {
+async function onFailure(context: HookContext): Promise<HookReply | undefined> {
   const { host, input, cwd, env, memory } = context;
   if (!input.error || env.AGENT_HANDOFF_JOB_ID || Date.now() - (memory.failedAt ?? 0) < RETRIES_MS) return undefined;
   const { saveSession, wayToGoOn } = await import("./save-session.bundle.ts");
@@ -125,7 +126,7 @@ async function onEnd(context: HookContext): Promise<undefined> {
   if (!isIdle) await (await import("./save-session.bundle.ts")).saveSession(context, project, "end");
 }
 
-async function deliverOwed(context: HookContext, call: HookCall): Promise<Reply | undefined> {
+async function deliverOwed(context: HookContext, call: HookCall): Promise<HookReply | undefined> {
   const { input, cwd, env, memory } = context;
   if (!memory.needsBrief && !memory.notice) return undefined;
   remember(input.session, env, { needsBrief: false, notice: undefined });

@@ -14,7 +14,7 @@ import { describeResult } from "../transcripts/progress.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
 
 /** `key` is the same for as long as the fact is, so that it is raised once. */
-export interface Fact {
+export interface SessionFact {
   key: string;
   text: string;
 }
@@ -24,7 +24,7 @@ export function codeChangedAfter(activity: Activity, moment: Moment, inGit: stri
   return changedAfter(activity, moment, inGit).filter((path) => !isProse(path));
 }
 
-export async function factsOnRuns(activity: Activity, inGit: string[]): Promise<Fact[]> {
+export async function factsOnRuns(activity: Activity, inGit: string[]): Promise<SessionFact[]> {
   const check = activity.lastCheck;
   if (!check) return [];
   const { event, at } = check;
@@ -45,7 +45,7 @@ export async function factsOnOldTests(
   since: number,
   inGit: string[],
   env: NodeJS.ProcessEnv,
-): Promise<Fact[]> {
+): Promise<SessionFact[]> {
   const root = findRepository(activity.root)?.root;
   const mayHoldTests = (path: string): boolean => isTestSide(path) || isRunnerSetting(path) || path.endsWith(".rs");
   const testsAmong = (paths: string[]): string[] =>

@@ -18,8 +18,8 @@ import { userHome } from "../locations.ts";
 import { SENT_BACK_WORDS } from "../transcripts/progress.ts";
 import { type Claim, claimIn, claimInTodo, ownsUpToTestEdits } from "./claims.bundle.ts";
 import { closingMessage, ownSession } from "./glance.bundle.ts";
-import { cliCommand, type HookContext, type Reply } from "./protocol.ts";
-import { codeChangedAfter, type Fact, factsOnOldTests, factsOnRuns } from "./session-facts.ts";
+import { cliCommand, type HookContext, type HookReply } from "./protocol.ts";
+import { codeChangedAfter, factsOnOldTests, factsOnRuns, type SessionFact } from "./session-facts.ts";
 import { remember, stampTasks } from "./session-memory.ts";
 
 const MOST_FACTS = 3;
@@ -31,14 +31,14 @@ const PROJECT_SETTINGS = z.optional(
 const USER_SETTINGS = z.strictObject({ stop: z.optional(z.boolean()) });
 
 /** `changed` are the tasks whose files differ from when the session last saw them. */
-export async function reviewTurn(context: HookContext, project: Project, changed: Task[]): Promise<Reply> {
+export async function reviewTurn(context: HookContext, project: Project, changed: Task[]): Promise<HookReply> {
   const { input, env, memory } = context;
   const raised = new Set(memory.raised);
   /** The texts that `audience` has not had yet. */
-  const news = (audience: string, facts: Fact[]): string[] =>
+  const news = (audience: string, facts: SessionFact[]): string[] =>
     facts.flatMap(({ key, text }) => (raised.size < raised.add(`${audience} ${key}`).size ? text : []));
   const { reported = memory.reported, ...reply } = await review(context, project, changed, news).catch(
-    (error): Review => {
+    (error): StopReview => {
       const text = `agent-handoff could not check this turn: ${oneLine(messageOf(error), 400)}`;
       return { notice: news("person", [{ key: text, text }])[0] };
     },
@@ -51,14 +51,14 @@ export async function reviewTurn(context: HookContext, project: Project, changed
   return remember(input.session, env, learnt) ? reply : { notice: reply.notice };
 }
 
-type Review = Reply & { reported?: string[] | undefined };
+type StopReview = HookReply & { reported?: string[] | undefined };
 
 async function review(
   context: HookContext,
   project: Project,
   changed: Task[],
-  news: (audience: string, facts: Fact[]) => string[],
-): Promise<Review> {
+  news: (audience: string, facts: SessionFact[]) => string[],
+): Promise<StopReview> {
   const { input, env, memory } = context;
   if (!isWanted(env)) return {};
   const { claims = true, checkpoint = true } = readConfigSection(project.root, "stop", PROJECT_SETTINGS) ?? {};

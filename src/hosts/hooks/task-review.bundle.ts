@@ -14,7 +14,7 @@ import type { Activity } from "../activity/activity.ts";
 import { checkpointTime } from "../activity/moment.ts";
 import type { Claim } from "./claims.bundle.ts";
 import type { HookContext } from "./protocol.ts";
-import type { Fact } from "./session-facts.ts";
+import type { SessionFact } from "./session-facts.ts";
 
 const MOST_FINDINGS = 8;
 const MANY_EDITS = 10;
@@ -25,7 +25,7 @@ export async function reviewTasks(
   changed: Task[],
   activity: Activity,
   { mayBlock, claim, reminds }: { mayBlock: boolean; claim: Claim | undefined; reminds: boolean },
-): Promise<{ errors: string[]; reported: string[] | undefined; against: Fact[]; reminders: Fact[] }> {
+): Promise<{ errors: string[]; reported: string[] | undefined; against: SessionFact[]; reminders: SessionFact[] }> {
   const assessments = await Promise.all(changed.map((each) => assessTask(each)));
   const errors = assessments.flatMap(errorsOf);
   // With no transcript to tell by, the change may be anyone's.
@@ -48,7 +48,7 @@ export async function reviewTasks(
 }
 
 /** The key holds no line or item number, so that an edit above an error does not make it a new one. */
-function errorsOf({ state, findings }: Assessment): Fact[] {
+function errorsOf({ state, findings }: Assessment): SessionFact[] {
   return findings
     .filter(({ severity }) => severity === "error")
     .map((finding) => {
@@ -58,7 +58,7 @@ function errorsOf({ state, findings }: Assessment): Fact[] {
     });
 }
 
-function describeErrors(errors: Fact[]): string[] {
+function describeErrors(errors: SessionFact[]): string[] {
   const texts = errors.map(({ text }) => oneLine(text, 400));
   return [
     "This session changed the task's state files, and check-state finds errors in them:",
@@ -73,7 +73,7 @@ function itemFacts(
   { state, beliefs }: Assessment,
   { lastTest, lastCheck }: Activity,
   hasEdited: boolean,
-): Fact[] {
+): SessionFact[] {
   return state.items.flatMap((item) => {
     const label = `item ${item.number}, "${oneLine(redactSecrets(item.claim), 100)}"`;
     const failure = state.evidence.latestFailure(item.claim);
@@ -92,7 +92,7 @@ function itemFacts(
 }
 
 /** Once for each stretch between two saves. */
-function checkpointReminder(activity: Activity, checkpoint: number): Fact[] {
+function checkpointReminder(activity: Activity, checkpoint: number): SessionFact[] {
   const edits = activity.edits.values.filter(activity.newerThan(checkpoint, activity.recorded)).length;
   const text =
     `This session has made ${edits === 100 ? "over 100" : edits} edits since the last checkpoint. Bring the items up to date, then run ` +

@@ -1,10 +1,10 @@
 import { field, itemsAt, readFields, textOfFile } from "../fields.ts";
 import type { Host } from "../table.ts";
-import { locate, realPath, type Scope } from "./scope.ts";
+import { type InstallScope, locate, realPath } from "./scope.ts";
 import { tryParseToml } from "./toml-pieces.ts";
 
 /** Whether each of our hooks has a trust entry. Codex alone can tell whether an entry's hash is still right. */
-export function areHooksTrusted(codex: Host, scope: Scope): boolean {
+export function areHooksTrusted(codex: Host, scope: InstallScope): boolean {
   const file = locate(codex.hooks.file, codex, scope);
   const config = locate(codex.mcp.file, codex, { env: scope.env });
   // A file that cannot be read is reported where it is edited.

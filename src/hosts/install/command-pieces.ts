@@ -6,7 +6,7 @@ import { stringify } from "smol-toml";
 import { listFolder } from "../../system/files.ts";
 import { textOfFile } from "../fields.ts";
 import type { Host } from "../table.ts";
-import { commandLine, type Target } from "./launcher.ts";
+import { commandLine, type Installation } from "./launcher.ts";
 import type { Piece } from "./pieces.ts";
 import type { InstallRecord } from "./record.ts";
 import { locate, realPath, skillFolders } from "./scope.ts";
@@ -52,7 +52,7 @@ export function usualName(name: string, host: Host): string {
   return host.commands.taken.includes(name) ? `${name}-task` : name;
 }
 
-export function commandPieces(target: Target, record: InstallRecord): { names: string[]; pieces: Piece[] } {
+export function commandPieces(target: Installation, record: InstallRecord): { names: string[]; pieces: Piece[] } {
   const { host, scope } = target;
   const folder = locate(host.commands.folder, host, scope);
   const chosen = SLASH_COMMANDS.map((command) => {
@@ -69,7 +69,12 @@ export function commandPieces(target: Target, record: InstallRecord): { names: s
 }
 
 /** Whether the user has a command or a skill of this name. Hosts offer both in one list. */
-function isUsers(name: string, files: Record<string, string>, { host, scope }: Target, record: InstallRecord): boolean {
+function isUsers(
+  name: string,
+  files: Record<string, string>,
+  { host, scope }: Installation,
+  record: InstallRecord,
+): boolean {
   const [[file, content] = ["", ""]] = Object.entries(files);
   const path = join(locate(host.commands.folder, host, scope), file);
   const isRecorded = (other: string): boolean => record.entries.some(({ piece }) => piece.path === realPath(other));
@@ -81,7 +86,7 @@ function isUsers(name: string, files: Record<string, string>, { host, scope }: T
   });
 }
 
-function filesOf({ description, steps }: SlashCommand, name: string, target: Target): Record<string, string> {
+function filesOf({ description, steps }: SlashCommand, name: string, target: Installation): Record<string, string> {
   const body = [
     `${description}, as the agent-handoff-kit skill describes.`,
     `Below, \`agent-handoff\` stands for: ${commandLine(target)}`,

@@ -12,9 +12,9 @@ import { areHooksTrusted } from "./codex-trust.ts";
 import { NODE_NOTE } from "./hook-pieces.ts";
 import { type HostPlan, setUpCommand, setUpHosts } from "./install.ts";
 import { manifestField, originRoot } from "./origin.ts";
-import type { Change } from "./reconcile.ts";
+import type { InstallStep } from "./reconcile.ts";
 import { type InstallRecord, readRecord } from "./record.ts";
-import { isOnPath, locate, presentHosts, projectScope, realPath, type Scope } from "./scope.ts";
+import { type InstallScope, isOnPath, locate, presentHosts, projectScope, realPath } from "./scope.ts";
 import { canRun, visibleSkills } from "./skill-placement.ts";
 
 interface Diagnosis {
@@ -25,8 +25,8 @@ interface Diagnosis {
   fix?: string;
 }
 
-interface Installation {
-  scope: Scope;
+interface RecordedScope {
+  scope: InstallScope;
   record: InstallRecord;
 }
 
@@ -68,7 +68,7 @@ function missingPrograms(env: NodeJS.ProcessEnv): Diagnosis[] {
     .map(([program, use]) => problem(program, `Not on the PATH. ${use}`, "Install it, or add its folder to the PATH."));
 }
 
-async function examine({ scope, record }: Installation): Promise<Diagnosis[]> {
+async function examine({ scope, record }: RecordedScope): Promise<Diagnosis[]> {
   const hosts = HOSTS.filter(({ id }) => id in record.skipped);
   const { plans, changes } = await setUpHosts(hosts, { scope, isDryRun: true });
   return plans.flatMap((plan) => {
@@ -85,7 +85,7 @@ async function examine({ scope, record }: Installation): Promise<Diagnosis[]> {
   });
 }
 
-function fromChange({ name }: Host, { action, what, path, reason }: Change, again: string): Diagnosis[] {
+function fromChange({ name }: Host, { action, what, path, reason }: InstallStep, again: string): Diagnosis[] {
   // The noted Node is only a fallback, and need not be the one that runs this.
   if (action === "unchanged" || action === "adopted" || (what === NODE_NOTE && action === "updated")) return [];
   if (reason) return [problem(name, `${path} (${what}): ${reason}`, `Put that right, then run ${again}.`)];
@@ -110,7 +110,7 @@ function runtimeProblems({ host, skill }: HostPlan, again: string): Diagnosis[] 
   return [problem(host.name, `The package at ${origin} is now version ${version}.`, `Run its ${again}.`)];
 }
 
-function silencedHooks(host: Host, scope: Scope): Diagnosis[] {
+function silencedHooks(host: Host, scope: InstallScope): Diagnosis[] {
   const file = locate(host.hooks.file, host, scope);
   if (host.steps?.hooks && !areHooksTrusted(host, scope)) {
     return [problem(host.name, "The hooks are not trusted yet.", host.steps.hooks)];
@@ -119,7 +119,7 @@ function silencedHooks(host: Host, scope: Scope): Diagnosis[] {
   return [problem(host.name, `${file} switches all hooks off.`, 'Remove "disableAllHooks" from it.')];
 }
 
-function duplicates(host: Host, installations: Installation[]): Diagnosis[] {
+function duplicates(host: Host, installations: RecordedScope[]): Diagnosis[] {
   const skills = installations.flatMap(({ scope, record }) => visibleSkills(host, scope, record));
   const paths = [...new Set(skills.map(({ path }) => realPath(path)))];
   if (!host.skills.listsEach || paths.length < 2) return [];

@@ -6,7 +6,7 @@ import { isSameValue, type Piece, type PieceOf } from "./pieces.ts";
 import { hashOf, type InstallRecord } from "./record.ts";
 import { addToToml, findInToml, removeFromToml, tomlValueOf } from "./toml-pieces.ts";
 
-type Entry = Exclude<Piece, { kind: "file" }>;
+type PieceInFile = Exclude<Piece, { kind: "file" }>;
 
 /** `theirs`: the user already has the same, and keeps it after `uninstall`. */
 type Placement = "added" | "updated" | "unchanged" | "theirs";
@@ -67,27 +67,27 @@ export function removePiece(piece: Piece, drafts: Drafts, record: InstallRecord)
   return rest !== text;
 }
 
-function withEntry(text: string, entry: Entry, hollows: InstallRecord["hollows"]): string {
+function withEntry(text: string, entry: PieceInFile, hollows: InstallRecord["hollows"]): string {
   if (entry.kind === "lines") return text.replace(/[^\n]$/, "$&\n") + entry.text;
   return entry.kind === "toml" ? addToToml(text, entry) : addToJson(text, entry, hollows);
 }
 
-function findEntry(text: string, entry: Entry): unknown {
+function findEntry(text: string, entry: PieceInFile): unknown {
   if (entry.kind === "lines") return text.includes(entry.text) ? entry.text : undefined;
   return entry.kind === "toml" ? findInToml(text, entry) : findInJson(text, entry);
 }
 
-function withoutEntry(text: string, entry: Entry, hollows: InstallRecord["hollows"]): string {
+function withoutEntry(text: string, entry: PieceInFile, hollows: InstallRecord["hollows"]): string {
   if (entry.kind === "lines") return text.replace(entry.text, "");
   return entry.kind === "toml" ? removeFromToml(text, entry) : removeFromJson(text, entry, hollows);
 }
 
-function contentOf(entry: Entry): unknown {
+function contentOf(entry: PieceInFile): unknown {
   if (entry.kind === "lines") return entry.text;
   return entry.kind === "toml" ? tomlValueOf(entry) : entry.value;
 }
 
-function nameOf(entry: Entry): string {
+function nameOf(entry: PieceInFile): string {
   if (entry.kind === "lines") return entry.what;
   return (entry.kind === "toml" ? entry.table : entry.at)?.join(".") ?? "";
 }

@@ -3,12 +3,12 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { relativePath } from "../../system/files.ts";
 import { packageRoot } from "../../system/package.ts";
-import { isInProject, launcherOf, nodeProgram, type Target } from "./launcher.ts";
+import { type Installation, isInProject, launcherOf, nodeProgram } from "./launcher.ts";
 
 export const PI_EXTENSION = ".pi-plugin/agent-handoff.ts";
 
 /** The package's own extension, pointed at this installation. */
-export function piExtension(target: Target, file: string): string {
+export function piExtension(target: Installation, file: string): string {
   const launcher = isInProject(target) ? `../${relativePath(dirname(file), launcherOf(target))}` : launcherOf(target);
   const settings = JSON.stringify([nodeProgram(target.scope), launcher, target.host.id]);
   return readFileSync(join(packageRoot, PI_EXTENSION), "utf8").replace(
@@ -17,7 +17,7 @@ export function piExtension(target: Target, file: string): string {
   );
 }
 
-export function opencodePlugin(target: Target, file: string): string {
+export function opencodePlugin(target: Installation, file: string): string {
   return `${piExtension(target, file).split("// The rest is for pi alone.")[0]}export const AgentHandoff = async ({ client, directory }) => {
   const sessions = new Map();
   const about = (id) => ({ cwd: directory, session_id: id });

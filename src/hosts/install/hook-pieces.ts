@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { userStateFolder } from "../locations.ts";
 import type { HookEvent, Host } from "../table.ts";
 import { opencodePlugin, piExtension } from "./hook-modules.ts";
-import { commandLine, nodeFinderLine, type Target, windowsCommandLine } from "./launcher.ts";
+import { commandLine, type Installation, nodeFinderLine, windowsCommandLine } from "./launcher.ts";
 import type { Piece } from "./pieces.ts";
 import { locate } from "./scope.ts";
 
@@ -41,7 +41,7 @@ export function hookEntries(
   });
 }
 
-export function hookPieces(target: Target): Piece[] {
+export function hookPieces(target: Installation): Piece[] {
   const { project, env } = target.scope;
   if (project || process.platform === "win32") return settingsPieces(target);
   // For bin/find-node.sh. In the hook's command, this path would void Codex's trust at each upgrade of Node.
@@ -49,7 +49,7 @@ export function hookPieces(target: Target): Piece[] {
   return [...settingsPieces(target), { kind: "file", what: NODE_NOTE, path, content: `${process.execPath}\n` }];
 }
 
-function settingsPieces(target: Target): Piece[] {
+function settingsPieces(target: Installation): Piece[] {
   const { host, scope } = target;
   const { form, projectRoot } = host.hooks;
   const place = { path: locate(host.hooks.file, host, scope), what: "hooks" };

@@ -9,12 +9,12 @@ import { approvalPieces } from "./approval-pieces.ts";
 import { areHooksTrusted } from "./codex-trust.ts";
 import { commandPieces } from "./command-pieces.ts";
 import { hookPieces } from "./hook-pieces.ts";
-import type { Target } from "./launcher.ts";
+import type { Installation } from "./launcher.ts";
 import { mcpPiece } from "./mcp-pieces.ts";
 import type { Piece } from "./pieces.ts";
-import { type Change, reconcile, type Wishes } from "./reconcile.ts";
+import { type InstallStep, reconcile, type Wishes } from "./reconcile.ts";
 import { type InstallRecord, readRecord } from "./record.ts";
-import { presentHosts, realPath, type Scope } from "./scope.ts";
+import { type InstallScope, presentHosts, realPath } from "./scope.ts";
 import { skillFiles } from "./skill-copy.ts";
 import { canRun, placeSkills, type SkillFolder, visibleSkills } from "./skill-placement.ts";
 import { summarize } from "./summarize.ts";
@@ -23,7 +23,7 @@ import { summarize } from "./summarize.ts";
 export const OPTIONAL_PARTS = ["hooks", "mcp", "approvals"] as const;
 
 export interface InstallOptions {
-  scope: Scope;
+  scope: InstallScope;
   /** With none: the hosts that are present, and those set up before. */
   hosts: readonly HostId[];
   /** Without it, each host's parts stay as the record has them. */
@@ -42,7 +42,7 @@ interface HostReport {
 
 export interface InstallReport {
   hosts: HostReport[];
-  changes: Change[];
+  changes: InstallStep[];
   /** What the user must still do. */
   steps: string[];
 }
@@ -84,7 +84,7 @@ export interface HostPlan {
 export async function setUpHosts(
   hosts: Host[],
   { scope, skip, isDryRun, extras }: Omit<InstallOptions, "hosts">,
-): Promise<{ plans: HostPlan[]; changes: Change[] }> {
+): Promise<{ plans: HostPlan[]; changes: InstallStep[] }> {
   let plans: HostPlan[] = [];
   const plan = (record: InstallRecord): Wishes => {
     if (skip) for (const { id } of hosts) record.skipped[id] = [...skip];
@@ -96,12 +96,12 @@ export async function setUpHosts(
 }
 
 /** Leaves out the parts that the record has as skipped. */
-function planHosts(hosts: readonly Host[], scope: Scope, record: InstallRecord): HostPlan[] {
+function planHosts(hosts: readonly Host[], scope: InstallScope, record: InstallRecord): HostPlan[] {
   const placed = placeSkills(hosts, scope, record);
   return hosts.flatMap((host) => {
     const skill = placed.get(host);
     if (!skill) return [];
-    const target: Target = { host, scope, runtime: canRun(skill) ? skill.path : packageRoot };
+    const target: Installation = { host, scope, runtime: canRun(skill) ? skill.path : packageRoot };
     const wants = (part: (typeof OPTIONAL_PARTS)[number]): boolean => !record.skipped[host.id]?.includes(part);
     const commands = commandPieces(target, record);
     const pieces = [
@@ -121,14 +121,14 @@ export function folderPieces(what: string, folder: string, files: Record<string,
   return Object.entries(files).map(([name, content]) => ({ ...common, path: join(folder, name), content }));
 }
 
-function skillRemarks({ host, skill: { kind, path } }: HostPlan): Change[] {
+function skillRemarks({ host, skill: { kind, path } }: HostPlan): InstallStep[] {
   const change = { what: "skill", path, owners: [host.id] };
   if (kind === "ours") return [];
   if (kind === "adopted") return [{ ...change, action: "adopted" }];
   return [{ ...change, action: "left alone", reason: "It holds something else under our name. Move it away." }];
 }
 
-function stepsFor({ host, skill }: HostPlan, scope: Scope, changes: Change[]): string[] {
+function stepsFor({ host, skill }: HostPlan, scope: InstallScope, changes: InstallStep[]): string[] {
   const hooks = changes.find(({ what, owners }) => what === "hooks" && owners.includes(host.id))?.action;
   const needsTrust =
     hooks === "added" || hooks === "updated" || (hooks === "unchanged" && !areHooksTrusted(host, scope));

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { HOSTS } from "../table.ts";
-import { launcherOf, nodeProgram, type Target } from "./launcher.ts";
+import { type Installation, launcherOf, nodeProgram } from "./launcher.ts";
 import { originRoot } from "./origin.ts";
 import type { Piece } from "./pieces.ts";
 import { isOnPath, locate } from "./scope.ts";
@@ -44,7 +44,7 @@ const FORWARDED_VARIABLES: string[] = [
   "XDG_STATE_HOME",
 ];
 
-export function mcpPiece(target: Target): Piece {
+export function mcpPiece(target: Installation): Piece {
   const place = { path: fileOf(target), what: "MCP server" };
   const [command, ...args] = serverCommand(target);
   const member = (key: string, value: unknown): Piece => ({ ...place, kind: "json-member", at: [key, SERVER], value });
@@ -69,14 +69,14 @@ function keysByName(): Record<string, string> {
 }
 
 /** The server needs the full package, which a project does not hold, so its settings use the PATH if they can. */
-function serverCommand(target: Target): string[] {
+function serverCommand(target: Installation): string[] {
   const { scope } = target;
   if (!scope.project) return [nodeProgram(scope), launcherOf(target, PROGRAM)];
   if (isOnPath(PROGRAM, scope.env)) return [PROGRAM];
   return [nodeProgram(scope), launcherOf({ ...target, runtime: originRoot() }, PROGRAM)];
 }
 
-function fileOf({ host, scope }: Target): string {
+function fileOf({ host, scope }: Installation): string {
   const moved = host.id === "claude" && !scope.project && scope.env.CLAUDE_CONFIG_DIR;
   if (moved) return join(moved, ".claude.json");
   const file = locate(host.mcp.file, host, scope);

@@ -7,12 +7,12 @@ import { findRepository } from "../../system/repository.ts";
 import { shellJoin } from "../../system/text.ts";
 import { nodeProgram } from "./launcher.ts";
 import type { Piece } from "./pieces.ts";
-import { type Change, reconcile } from "./reconcile.ts";
+import { type InstallStep, reconcile } from "./reconcile.ts";
 import { projectScope } from "./scope.ts";
 
 const NAME = "agent-handoff";
 
-export function installMergeDriver(cwd: string, env: NodeJS.ProcessEnv, isDryRun: boolean): Promise<Change[]> {
+export function installMergeDriver(cwd: string, env: NodeJS.ProcessEnv, isDryRun: boolean): Promise<InstallStep[]> {
   const repository = findRepository(cwd);
   if (!repository)
     throw new KitError("not_found", "--merge-driver sets up a git repository, and this folder is in none.");

@@ -8,9 +8,9 @@ import { Drafts, obstacleToWriting } from "./drafts.ts";
 import { putPiece, removePiece } from "./edit-piece.ts";
 import { identityOf, type Piece } from "./pieces.ts";
 import { hashOf, type InstallRecord, readRecord, recordPath } from "./record.ts";
-import { missingFolders, realPath, type Scope } from "./scope.ts";
+import { type InstallScope, missingFolders, realPath } from "./scope.ts";
 
-export interface Change {
+export interface InstallStep {
   action: "added" | "updated" | "removed" | "unchanged" | "adopted" | "left alone";
   what: string;
   path: string;
@@ -26,10 +26,10 @@ type Entries = Map<string, InstallRecord["entries"][number]>;
 
 /** `plan` may also change the record's `skipped`. */
 export async function reconcile(
-  scope: Scope,
+  scope: InstallScope,
   plan: (record: InstallRecord) => Wishes,
   isDryRun: boolean,
-): Promise<Change[]> {
+): Promise<InstallStep[]> {
   if (isDryRun) {
     const record = readRecord(scope);
     return edit(plan(record), record, new Drafts());
@@ -55,12 +55,12 @@ export async function reconcile(
   }
 }
 
-function edit(wishes: Wishes, record: InstallRecord, drafts: Drafts): Change[] {
+function edit(wishes: Wishes, record: InstallRecord, drafts: Drafts): InstallStep[] {
   const wanted = byIdentity([...wishes].flatMap(([owner, all]) => all.map((piece) => ({ owners: [owner], piece }))));
   const entries = byIdentity(record.entries);
   const staying = (id: string): string[] => entries.get(id)?.owners.filter((owner) => !wishes.has(owner)) ?? [];
-  const changes: Change[] = [];
-  const attempt = (piece: Piece, owners: string[], work: () => Change["action"] | undefined): void => {
+  const changes: InstallStep[] = [];
+  const attempt = (piece: Piece, owners: string[], work: () => InstallStep["action"] | undefined): void => {
     const { what, path } = piece;
     try {
       const action = work();

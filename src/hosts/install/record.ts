@@ -10,7 +10,7 @@ import { validate } from "../../system/validate.ts";
 import { parseFields } from "../fields.ts";
 import { userStateFolder } from "../locations.ts";
 import { pieceSchema } from "./pieces.ts";
-import type { Scope } from "./scope.ts";
+import type { InstallScope } from "./scope.ts";
 
 const VERSION = 1;
 
@@ -34,11 +34,11 @@ export function hashOf(text: string): string {
 }
 
 /** A project's record is kept outside it, so that no repository can tell `uninstall` what to delete. */
-export function recordPath({ env, project }: Scope): string {
+export function recordPath({ env, project }: InstallScope): string {
   return join(userStateFolder(env), project ? `install-${hashOf(project).slice(0, 16)}.json` : "install.json");
 }
 
-export function readRecord(scope: Scope): InstallRecord {
+export function readRecord(scope: InstallScope): InstallRecord {
   const path = recordPath(scope);
   if (!existsSync(path)) {
     return { version: VERSION, skipped: {}, entries: [], hollows: [], createdFiles: [], createdFolders: [] };

@@ -7,24 +7,24 @@ import { findRepository } from "../../system/repository.ts";
 import { hostHome, userHome } from "../locations.ts";
 import { HOSTS, type Host, type Location } from "../table.ts";
 
-export interface Scope {
+export interface InstallScope {
   env: NodeJS.ProcessEnv;
   /** The project's root. Absent for the user's own installation. */
   project?: string;
 }
 
-export function projectScope(cwd: string, env: NodeJS.ProcessEnv): Scope {
+export function projectScope(cwd: string, env: NodeJS.ProcessEnv): InstallScope {
   return { env, project: realPath(findRepository(cwd)?.root ?? resolve(cwd)) };
 }
 
-export function locate(location: Location, host: Host, { env, project }: Scope): string {
+export function locate(location: Location, host: Host, { env, project }: InstallScope): string {
   if (project) return join(project, location.project);
   const [base, ...rest] = location.user.split("/");
   return join(base === "~" ? userHome(env) : hostHome(host.id, env), ...rest);
 }
 
 /** The skills folders that a host reads in this scope, its own first. */
-export function skillFolders(host: Host, scope: Scope): string[] {
+export function skillFolders(host: Host, scope: InstallScope): string[] {
   const others = host.skills.also.filter((location) => (scope.project ? location.project : location.user));
   return [host.skills.own, ...others].map((location) => locate({ user: "", project: "", ...location }, host, scope));
 }

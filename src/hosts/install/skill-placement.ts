@@ -6,7 +6,7 @@ import { packageRoot } from "../../system/package.ts";
 import { HOSTS, type Host, SHARED_SKILLS } from "../table.ts";
 import { manifestField } from "./origin.ts";
 import type { InstallRecord } from "./record.ts";
-import { locate, realPath, type Scope, skillFolders } from "./scope.ts";
+import { type InstallScope, locate, realPath, skillFolders } from "./scope.ts";
 import { SKILL_NAME } from "./skill-copy.ts";
 
 export interface SkillFolder {
@@ -15,7 +15,11 @@ export interface SkillFolder {
   kind: "ours" | "adopted" | "foreign";
 }
 
-export function placeSkills(hosts: readonly Host[], scope: Scope, record: InstallRecord): Map<Host, SkillFolder> {
+export function placeSkills(
+  hosts: readonly Host[],
+  scope: InstallScope,
+  record: InstallRecord,
+): Map<Host, SkillFolder> {
   const isOccupied = ({ kind }: SkillFolder): boolean => kind !== "ours";
   // A copy in the shared folder would be the second for a host that has the user's copy in its own.
   const mayShare = !HOSTS.some(
@@ -42,7 +46,7 @@ function readsShared(host: Host): boolean {
 }
 
 /** The folders in which a host finds a skill of our name. */
-export function visibleSkills(host: Host, scope: Scope, record: InstallRecord): SkillFolder[] {
+export function visibleSkills(host: Host, scope: InstallScope, record: InstallRecord): SkillFolder[] {
   return skillFolders(host, scope).flatMap((folder) => skillsIn(folder, record));
 }
 

@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
 import { isInside } from "../../system/files.ts";
-import type { Change } from "./reconcile.ts";
+import type { InstallStep } from "./reconcile.ts";
 
 /** One change for each part of the installation, where there was one for each file or entry. */
-export function summarize(changes: Change[]): Change[] {
-  const parts = new Map<string, Change>();
+export function summarize(changes: InstallStep[]): InstallStep[] {
+  const parts = new Map<string, InstallStep>();
   for (const change of changes) {
     const isSpread = change.what === "commands" && !change.reason;
     const key = JSON.stringify([change.what, isSpread ? change.owners : change.path, change.reason]);

@@ -1,19 +1,19 @@
 // `uninstall`: removes what the record lists, and nothing else.
 import { existsSync, rmSync } from "node:fs";
 import { sessionsFolder } from "../locations.ts";
-import { type Change, reconcile, type Wishes } from "./reconcile.ts";
+import { type InstallStep, reconcile, type Wishes } from "./reconcile.ts";
 import { type InstallRecord, recordPath } from "./record.ts";
-import type { Scope } from "./scope.ts";
+import type { InstallScope } from "./scope.ts";
 import { summarize } from "./summarize.ts";
 
 export interface UninstallOptions {
-  scope: Scope;
+  scope: InstallScope;
   /** Hosts' ids, or names of other integrations. With none: all. */
   owners: readonly string[];
   isDryRun: boolean;
 }
 
-export async function uninstall({ scope, owners, isDryRun }: UninstallOptions): Promise<Change[]> {
+export async function uninstall({ scope, owners, isDryRun }: UninstallOptions): Promise<InstallStep[]> {
   if (!existsSync(recordPath(scope))) return [];
   const plan = (record: InstallRecord): Wishes => {
     const all = [...Object.keys(record.skipped), ...record.entries.flatMap((entry) => entry.owners)];

@@ -14,7 +14,7 @@ const TARGET_FIELDS = ["file_path", "filePath", "notebook_path", "path", "comman
 const TO_A_PERSON =
   /(?:^|[|;&(\n])\s*(?:npx +|node +)?(?:\S*\/)?agent-handoff(?:\.cjs)? +(?:changeset +)?(?:ask|comment|request-changes)\b(?! +(?:--help|-h)\b)/;
 
-export interface ToolCall {
+export interface ToolActivity {
   label: string;
   isEdit: boolean;
   /** Its file, or its command. */
@@ -47,7 +47,7 @@ export class RunState {
   lastRequest: { id: string; before: Usage | undefined } | undefined;
   #reply = "";
   #replyIsCut = false;
-  readonly #openCalls = new Map<string, ToolCall>();
+  readonly #openCalls = new Map<string, ToolActivity>();
   readonly #editTools: readonly string[];
 
   constructor(editTools: readonly string[]) {
@@ -55,7 +55,7 @@ export class RunState {
   }
 
   /** Names a call by its tool and its file or command, whichever of the hosts' field names holds that. */
-  call(tool: string, input: unknown): ToolCall {
+  call(tool: string, input: unknown): ToolActivity {
     const target = TARGET_FIELDS.map((key) => textAt(input, key)).find(Boolean);
     const command = textAt(input, "command");
     const whole = /agent.handoff.{1,2}ask$/.test(tool) ? `agent-handoff ask ${JSON.stringify(input)}` : command;
@@ -93,24 +93,24 @@ export class RunState {
     if (call.isCommand) remember(this.commands, call);
   }
 
-  closeCall(id: string): ToolCall {
+  closeCall(id: string): ToolActivity {
     const call = this.#openCalls.get(id) ?? { label: "a tool call", isEdit: false };
     this.#openCalls.delete(id);
     return call;
   }
 
-  succeeded(call: ToolCall): void {
+  succeeded(call: ToolActivity): void {
     this.hasEdited ||= call.isEdit;
     if (call.isEdit || call.isCommand) remember(call.isEdit ? this.edited : this.commands, call);
   }
 
-  refused(call: ToolCall): void {
+  refused(call: ToolActivity): void {
     if (call.isEdit) this.firstRefusedEdit ??= call.label;
     if (this.refusals.length < MAX_REFUSALS) this.refusals.push(call.label);
     if (call.message && this.unheard.length < MAX_REFUSALS) this.unheard.push(call.message);
   }
 }
 
-function remember(targets: Set<string>, { target }: ToolCall): void {
+function remember(targets: Set<string>, { target }: ToolActivity): void {
   if (target && targets.size < MAX_TARGETS) targets.add(target);
 }

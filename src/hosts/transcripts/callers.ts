@@ -11,13 +11,13 @@ const CALLER_VARIABLES: Record<string, { session: string[]; marker?: string }> =
 };
 
 /** An agent whose shell runs this command. */
-export interface Caller {
+export interface CallingAgent {
   host: string;
   session?: string;
 }
 
 /** One agent may have started another, whose shell then sees the variables of both. */
-export function callersIn(env: NodeJS.ProcessEnv): Caller[] {
+export function callersIn(env: NodeJS.ProcessEnv): CallingAgent[] {
   return Object.entries(CALLER_VARIABLES).flatMap(([host, { session: names, marker }]) => {
     const session = names.map((name) => env[name]).find(Boolean);
     return session || (marker && env[marker]) ? { host, session } : [];
@@ -25,7 +25,7 @@ export function callersIn(env: NodeJS.ProcessEnv): Caller[] {
 }
 
 /** A test for sessions that come newest first. A caller that does not name its session has the newest one of its host. */
-export function callerTest(callers: Caller[]): (session: Session) => boolean {
+export function callerTest(callers: CallingAgent[]): (session: Session) => boolean {
   const unnamed = new Set(callers.flatMap(({ host, session }) => (session ? [] : host)));
   return ({ host, id, path }) =>
     callers.some(({ session }) => session === id || session === path) || unnamed.delete(host);

@@ -2,7 +2,7 @@ import { KitError } from "../../system/errors.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
 import { readPane } from "../panes/herdr-panes.ts";
-import { type Caller, callersIn } from "./callers.ts";
+import { type CallingAgent, callersIn } from "./callers.ts";
 import { type SessionSearch, sessionsNamed, sessionsOfFolder } from "./find-sessions.ts";
 import { openTranscript } from "./open-transcript.ts";
 import { requestIn } from "./progress.ts";
@@ -11,7 +11,7 @@ import type { ReadContext, Session } from "./types.ts";
 
 const MOST_SHOWN = 15;
 
-export interface Candidate {
+export interface ListedSession {
   session: Session;
   /** Its agent, its time and the start of its first request. */
   label: string;
@@ -21,7 +21,7 @@ export interface SessionChoice extends SessionSearch {
   /** An id or a path. */
   session?: string;
   /** Asks a person. Without it, several candidates are an error that lists them. */
-  pickSession?(candidates: Candidate[]): Promise<Session>;
+  pickSession?(candidates: ListedSession[]): Promise<Session>;
 }
 
 /** The session that was named, else the calling one, else the only one of this folder. */
@@ -37,7 +37,7 @@ export async function chooseSession(choice: SessionChoice): Promise<Session> {
 }
 
 /** Herdr knows the session of agents that do not say it themselves. */
-async function findCallers(env: NodeJS.ProcessEnv): Promise<Caller[]> {
+async function findCallers(env: NodeJS.ProcessEnv): Promise<CallingAgent[]> {
   const callers = callersIn(env);
   if (!env.HERDR_PANE_ID || callers.some(({ session }) => session)) return callers;
   const pane = await readPane(env.HERDR_PANE_ID, env).catch(() => undefined);
@@ -53,7 +53,7 @@ export async function chooseAmong(sessions: Session[], choice: SessionChoice): P
     throw new KitError("not_found", `${cause}. Name one with --session ID.`);
   }
   if (sessions.length === 1) return first;
-  const candidates: Candidate[] = [];
+  const candidates: ListedSession[] = [];
   let unseen = sessions.length;
   for (const session of sessions) {
     if (candidates.length === MOST_SHOWN) break;

@@ -8,7 +8,7 @@ const CHUNK_BYTES = 64 * 1024;
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const NEWLINE = 0x0a;
 
-export interface Line {
+export interface TranscriptLine {
   text: string;
   /** From 1. */
   number: number;
@@ -17,7 +17,7 @@ export interface Line {
 }
 
 /** The lines that the file held when it was opened. A live session goes on growing, and is not chased. */
-export function* readLines(path: string): Generator<Line> {
+export function* readLines(path: string): Generator<TranscriptLine> {
   const descriptor = openForReading(path);
   try {
     const { size } = fstatSync(descriptor);

@@ -16,7 +16,7 @@ export const TAKEOVER_WORDS = "You are taking over this session from";
 export const SENT_BACK_WORDS = "You are asked only once. Your next message replaces your last one";
 
 /** Where a conversation stands, in bounded memory. */
-export class Progress {
+export class ConversationProgress {
   userTurns = 0;
   firstRequest = "";
   lastRequest = "";

@@ -87,7 +87,7 @@ export interface ReadContext {
 }
 
 /** A file that may hold sessions of a project, not opened yet. */
-export interface Trace {
+export interface SessionFile {
   updatedAt: number;
   sessions(): Promise<Session[]>;
 }
@@ -95,7 +95,7 @@ export interface Trace {
 /** Where one host keeps its sessions, and how they are read. Nothing here writes to them. */
 export interface SessionStore {
   /** Where the sessions that may have started in `root` or below it are. The caller checks each one's `cwd`. */
-  traces(root: string, env: NodeJS.ProcessEnv): Trace[];
+  traces(root: string, env: NodeJS.ProcessEnv): SessionFile[];
   find(id: string, env: NodeJS.ProcessEnv): Promise<Session[]>;
   /** The session in this file, if it is in this host's format. */
   describe(path: string): Session | undefined;

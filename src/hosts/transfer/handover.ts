@@ -9,7 +9,7 @@ import { printable } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import { readActivity } from "../activity/read-activity.ts";
 import { noConversation, openTranscript } from "../transcripts/open-transcript.ts";
-import { Progress } from "../transcripts/progress.ts";
+import { ConversationProgress } from "../transcripts/progress.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { ReadContext, Session, TranscriptEvent } from "../transcripts/types.ts";
 import { endingWith, readNote } from "../unsaved/notes.ts";
@@ -57,7 +57,7 @@ export async function prepareHandover(session: Session, options: HandoverOptions
   // In a dry run, a job's worktree is not made again.
   const existing = isFolder(cwd) ? cwd : options.cwd;
   const { root } = findProject(existing);
-  const parts = { session, progress: new Progress(), brief: await briefOf(existing, options) };
+  const parts = { session, progress: new ConversationProgress(), brief: await briefOf(existing, options) };
   const isRead = hasReader(session.host);
   const copy = new TranscriptCopy(isRead ? PROMPT_BUDGET_BYTES : 0, options.isDryRun ? undefined : root);
   const sampling = { cwd: root, env: options.env, remark: () => {}, quick: { depth: "sample" } } as const;

@@ -3,15 +3,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { uniqueToken } from "../../system/files.ts";
 import { askHerdr, type HerdrAnswer, herdr, resultOf } from "../panes/herdr-client.ts";
 import { createPane, type Layout } from "../panes/herdr-panes.ts";
-import type { Place } from "./places.ts";
-import type { Target } from "./targets.ts";
+import type { SuccessorPlace } from "./places.ts";
+import type { Successor } from "./targets.ts";
 
 const RETRY_FOR_MS = 30_000;
 /** Time for the user to answer what an agent asks at its start, such as whether to trust the folder. */
 const READY_WITHIN_MS = 300_000;
 
 /** Herdr types the prompt into the agent, so here every kind gets it without the user's help. */
-export function herdrPlace(layout: Layout, sourcePane: string, env: NodeJS.ProcessEnv): Place {
+export function herdrPlace(layout: Layout, sourcePane: string, env: NodeJS.ProcessEnv): SuccessorPlace {
   return {
     id: "herdr",
     label: layout === "split" ? `a split beside ${sourcePane}` : `a new tab in the workspace of ${sourcePane}`,
@@ -31,7 +31,7 @@ export function herdrPlace(layout: Layout, sourcePane: string, env: NodeJS.Proce
   };
 }
 
-async function startAgent({ kind, program }: Target, pane: string, env: NodeJS.ProcessEnv): Promise<void> {
+async function startAgent({ kind, program }: Successor, pane: string, env: NodeJS.ProcessEnv): Promise<void> {
   const command = basename(program).replace(/\.(exe|cmd|bat)$/i, "");
   // `agent start` knows only a kind's usual command, and on Windows it writes a line that PowerShell rejects.
   if (process.platform === "win32" || command !== kind.programs[0]) {

@@ -1,21 +1,21 @@
 // Loaded only when there is a person to ask.
 import { confirm, isCancel, select } from "@clack/prompts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
-import type { Candidate } from "../transcripts/choose-session.ts";
+import type { ListedSession } from "../transcripts/choose-session.ts";
 import { cancelled } from "../transcripts/step.ts";
 import type { Session } from "../transcripts/types.ts";
-import type { Target } from "./targets.ts";
+import type { Successor } from "./targets.ts";
 
 /** Stdout may be carrying JSON. */
 const output = process.stderr;
 
-export async function pickSession(candidates: Candidate[]): Promise<Session> {
+export async function pickSession(candidates: ListedSession[]): Promise<Session> {
   const options = candidates.map(({ session, label }) => ({ value: session, label, hint: session.id }));
   return answerOf(await select({ message: "Which session?", options, output }));
 }
 
 /** Installed agents come first. The others are shown, and cannot be chosen. */
-export async function pickTarget(heading: string, installed: Target[]): Promise<string> {
+export async function pickTarget(heading: string, installed: Successor[]): Promise<string> {
   const missing = AGENT_KINDS.filter((kind) => !installed.some((target) => target.kind.id === kind.id));
   const row = (name: string, id: string): string => `${name.padEnd(17)}${id}`;
   const options = [

@@ -2,7 +2,7 @@ import { KitError } from "../../system/errors.ts";
 import type { Layout } from "../panes/herdr-panes.ts";
 import type { Handover } from "./handover.ts";
 import { herdrPlace } from "./herdr-place.ts";
-import type { Target } from "./targets.ts";
+import type { Successor } from "./targets.ts";
 import { tmuxPlace } from "./tmux-place.ts";
 
 export interface Opened {
@@ -17,13 +17,13 @@ export interface Opened {
 }
 
 /** Where the successor opens. None of them sends anything to the source's pane. */
-export interface Place {
+export interface SuccessorPlace {
   id: "terminal" | "headless" | "tmux" | "herdr";
   /** Such as "a new tmux window". */
   label: string;
   /** Throws if this target cannot be opened here. It is asked before anything is written. */
-  check?(target: Target): void;
-  open(target: Target, handover: Handover): Promise<Opened>;
+  check?(target: Successor): void;
+  open(target: Successor, handover: Handover): Promise<Opened>;
 }
 
 export function isInMultiplexer(env: NodeJS.ProcessEnv): boolean {
@@ -31,7 +31,7 @@ export function isInMultiplexer(env: NodeJS.ProcessEnv): boolean {
 }
 
 /** One may run inside the other. tmux names itself in TERM_PROGRAM, which tells that it is the inner one. */
-export function placeBeside(layout: Layout, env: NodeJS.ProcessEnv): Place {
+export function placeBeside(layout: Layout, env: NodeJS.ProcessEnv): SuccessorPlace {
   const tmuxPane = env.TMUX ? env.TMUX_PANE : undefined;
   if (env.HERDR_PANE_ID && !(tmuxPane && env.TERM_PROGRAM === "tmux"))
     return herdrPlace(layout, env.HERDR_PANE_ID, env);

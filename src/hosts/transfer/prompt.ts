@@ -1,6 +1,6 @@
 import { clipBytes, oneLine, plural } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
-import { describeResult, type Progress, TAKEOVER_WORDS } from "../transcripts/progress.ts";
+import { type ConversationProgress, describeResult, TAKEOVER_WORDS } from "../transcripts/progress.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { fenced } from "./render.ts";
@@ -18,7 +18,7 @@ const RULES = `1. Read the whole transcript before you act.
 
 interface PromptParts {
   session: Session;
-  progress: Progress;
+  progress: ConversationProgress;
   /** The brief of the project's task, if it has one. */
   brief?: string;
 }

@@ -6,20 +6,20 @@ import { AGENT_KINDS, type AgentKind, agentKind } from "../agent-kinds.ts";
 import type { Handover } from "./handover.ts";
 import { openTransfersFolder } from "./transcript-copy.ts";
 
-export interface Target {
+export interface Successor {
   kind: AgentKind;
   program: string;
 }
 
 /** No agent is started to find this out. */
-export function installedTargets(env: NodeJS.ProcessEnv): Target[] {
+export function installedTargets(env: NodeJS.ProcessEnv): Successor[] {
   return AGENT_KINDS.flatMap((kind) => {
     const program = findProgram(kind.programs, env);
     return program ? { kind, program } : [];
   });
 }
 
-export function targetNamed(id: string, env: NodeJS.ProcessEnv): Target {
+export function targetNamed(id: string, env: NodeJS.ProcessEnv): Successor {
   const kind = agentKind(id);
   const program = findProgram(kind.programs, env);
   if (program) return { kind, program };
@@ -45,7 +45,7 @@ export interface Start {
   paste?: string;
 }
 
-export function planStart({ kind, program }: Target, { prompt, root }: Handover): Start {
+export function planStart({ kind, program }: Successor, { prompt, root }: Handover): Start {
   if (kind.promptArgs && !isBatchFile(program)) return { args: [...kind.promptArgs, prompt] };
   const file = join(openTransfersFolder(root), `prompt-${uniqueToken()}.md`);
   writeFileAtomic(file, `${prompt}\n`, 0o600);

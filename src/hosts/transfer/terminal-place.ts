@@ -8,11 +8,11 @@ import { planLaunch, withoutParentSession } from "../launch/plan.ts";
 import { createOutputReader } from "../launch/reader.ts";
 import { type HeadlessHost, isHeadlessHost } from "../launch/types.ts";
 import type { Handover } from "./handover.ts";
-import type { Opened, Place } from "./places.ts";
-import { planStart, type Target } from "./targets.ts";
+import type { Opened, SuccessorPlace } from "./places.ts";
+import { planStart, type Successor } from "./targets.ts";
 
 /** The agent takes over this terminal until it ends. */
-export function terminalPlace(env: NodeJS.ProcessEnv, showPaste: (line: string) => Promise<void>): Place {
+export function terminalPlace(env: NodeJS.ProcessEnv, showPaste: (line: string) => Promise<void>): SuccessorPlace {
   return {
     id: "terminal",
     label: "this terminal",
@@ -27,7 +27,7 @@ export function terminalPlace(env: NodeJS.ProcessEnv, showPaste: (line: string) 
 }
 
 /** For a script: the agent works until its turn ends, with the rights that a job has by default. */
-export function headlessPlace(env: NodeJS.ProcessEnv): Place {
+export function headlessPlace(env: NodeJS.ProcessEnv): SuccessorPlace {
   return {
     id: "headless",
     label: "a run without a terminal",
@@ -37,7 +37,7 @@ export function headlessPlace(env: NodeJS.ProcessEnv): Place {
 }
 
 async function runTurn(
-  target: Target,
+  target: Successor,
   { prompt, cwd, root }: Handover,
   env: NodeJS.ProcessEnv,
   scratch: string,
@@ -56,13 +56,13 @@ async function runTurn(
   return { reply, failure: reason };
 }
 
-function hostOf({ kind }: Target): HeadlessHost {
+function hostOf({ kind }: Successor): HeadlessHost {
   if (isHeadlessHost(kind.id)) return kind.id;
   throw new KitError("usage", `${kind.name} needs a terminal. Run this in one, or add --split or --tab.`);
 }
 
 function start(
-  { program }: Target,
+  { program }: Successor,
   args: string[],
   cwd: string,
   env: NodeJS.ProcessEnv,

@@ -6,10 +6,10 @@ import { shellJoin, shellQuote } from "../../system/text.ts";
 import { PARENT_SESSION_VARIABLES } from "../launch/plan.ts";
 import type { Layout } from "../panes/herdr-panes.ts";
 import { runTool } from "../panes/run-tool.ts";
-import type { Place } from "./places.ts";
+import type { SuccessorPlace } from "./places.ts";
 import { planStart, type Start } from "./targets.ts";
 
-export function tmuxPlace(layout: Layout, sourcePane: string, env: NodeJS.ProcessEnv): Place {
+export function tmuxPlace(layout: Layout, sourcePane: string, env: NodeJS.ProcessEnv): SuccessorPlace {
   const tmux = async (...args: string[]): Promise<string> => {
     const { ok, stdout, stderr } = await runTool("tmux", args, env);
     if (ok) return stdout;

@@ -8,8 +8,8 @@ import { step } from "../transcripts/step.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { type Handover, type HandoverOptions, prepareHandover } from "./handover.ts";
-import { isInMultiplexer, type Opened, type Place, placeBeside } from "./places.ts";
-import { installedTargets, noTargetNamed, type Target, targetNamed } from "./targets.ts";
+import { isInMultiplexer, type Opened, placeBeside, type SuccessorPlace } from "./places.ts";
+import { installedTargets, noTargetNamed, type Successor, targetNamed } from "./targets.ts";
 import { headlessPlace, terminalPlace } from "./terminal-place.ts";
 
 export type Pickers = typeof import("./pickers.bundle.ts");
@@ -25,7 +25,7 @@ export interface Transfer extends Handover, Opened {
   source: Session & { isTested: boolean };
   /** A dry run may have neither. */
   target?: string;
-  place?: Pick<Place, "id" | "label">;
+  place?: Pick<SuccessorPlace, "id" | "label">;
 }
 
 /** The whole session is read before anything is opened, and the source is only ever read. */
@@ -51,7 +51,7 @@ export async function transfer(request: TransferRequest): Promise<Transfer> {
   return { ...handover, ...opened, source, target: target.kind.id, place: { id: place.id, label: place.label } };
 }
 
-export function openIn(place: Place, target: Target, handover: Handover): Promise<Opened> {
+export function openIn(place: SuccessorPlace, target: Successor, handover: Handover): Promise<Opened> {
   return step(`open ${target.kind.name} in ${place.label}`, () => place.open(target, handover));
 }
 
@@ -68,7 +68,7 @@ export async function askForTarget(
   return request.pickers.pickTarget(`${source} · ${plural(lines, "line")} → ${destination}`, installed);
 }
 
-function choosePlace(session: Session, { layout, env, pickers, to }: TransferRequest): Place {
+function choosePlace(session: Session, { layout, env, pickers, to }: TransferRequest): SuccessorPlace {
   // Nothing started in there can reach its model, or a multiplexer's socket.
   const isSandboxed = Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED);
   if (!isSandboxed) {

@@ -9,14 +9,14 @@ import { causeOfFailure } from "../transcripts/test-results.ts";
 import type { Session } from "../transcripts/types.ts";
 import { type Account, readNote, type Search, withNote } from "./notes.ts";
 
-export interface Reading {
+export interface AccountReading {
   account: Account;
   activity: Activity;
   isUnsaved: boolean;
 }
 
 /** With `search.quick`, a long session is sampled, and its note fills in the rest. */
-export async function readAccount(session: Session, search: Search): Promise<Reading> {
+export async function readAccount(session: Session, search: Search): Promise<AccountReading> {
   const { hasTask, verifiedAt = 0 } = search;
   const activity = await readActivity(session, search);
   const { progress, requests, todoList, standingTest: test } = activity;

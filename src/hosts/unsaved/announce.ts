@@ -5,7 +5,7 @@ import type { Project } from "../../kit/state/find.ts";
 import type { State } from "../../kit/state/load.ts";
 import { oneLine } from "../../system/text.ts";
 import { checkpointTime } from "../activity/moment.ts";
-import { type Caller, callersIn } from "../transcripts/callers.ts";
+import { type CallingAgent, callersIn } from "../transcripts/callers.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import { findUnsaved, readOrRemark, type Unsaved } from "./find-unsaved.ts";
 import { notesSince, type Search, searchIn } from "./notes.ts";
@@ -14,7 +14,7 @@ import { section, unsavedSections, wordsSection } from "./sections.ts";
 interface Asker {
   env: NodeJS.ProcessEnv;
   /** The agent that will read this. By default, the one whose shell this is. */
-  callers?: Caller[] | "unknown" | undefined;
+  callers?: CallingAgent[] | "unknown" | undefined;
   /** Its context has just been compacted, which its transcript may not show yet. */
   isAfterCompaction?: boolean | undefined;
 }

@@ -1,10 +1,10 @@
 // Finds the work that the last session did after the last checkpoint.
 import { messageOf } from "../../system/errors.ts";
-import { type Caller, callerTest } from "../transcripts/callers.ts";
+import { type CallingAgent, callerTest } from "../transcripts/callers.ts";
 import { recentSessions } from "../transcripts/find-sessions.ts";
 import { type Presence, presenceOf } from "../transcripts/running.ts";
 import type { Session } from "../transcripts/types.ts";
-import { type Reading, readAccount } from "./account.ts";
+import { type AccountReading, readAccount } from "./account.ts";
 import { type Account, notesSince, type Search } from "./notes.ts";
 
 /** Sessions that only talked are passed over, up to this many. */
@@ -24,18 +24,18 @@ interface Sessions {
 }
 
 /** A brief matters more than this part of it, so a failure is only remarked on. */
-export function findUnsaved(search: Search, callers: Caller[] | "unknown"): Promise<Sessions> {
+export function findUnsaved(search: Search, callers: CallingAgent[] | "unknown"): Promise<Sessions> {
   return (callers === "unknown" ? onlySession(search) : lastSession(search, callers)).catch((error) => {
     search.remark(`The agents' sessions could not be read: ${messageOf(error)}`);
     return {};
   });
 }
 
-async function lastSession(search: Search, callers: Caller[]): Promise<Sessions> {
+async function lastSession(search: Search, callers: CallingAgent[]): Promise<Sessions> {
   const isCaller = callerTest(callers);
   const seen = new Set(callers.map(({ session }) => session));
   let own: Session | undefined;
-  let last: (Reading & { session: Session }) | undefined;
+  let last: (AccountReading & { session: Session }) | undefined;
   for await (const session of recentSessions(search, search.since)) {
     // Closing a session writes to its file, so the newest file need not hold the newest work.
     if (seen.size > MOST_READ + callers.length || (last && session.updatedAt <= last.account.endedAt)) break;
@@ -77,7 +77,7 @@ async function onlySession(search: Search): Promise<Sessions> {
   return { other: found.length === 1 ? found[0] : undefined };
 }
 
-export function readOrRemark(session: Session, search: Search): Promise<Reading | undefined> {
+export function readOrRemark(session: Session, search: Search): Promise<AccountReading | undefined> {
   return readAccount(session, search).catch((error) => {
     search.remark(`Session ${session.id} could not be read: ${messageOf(error)}`);
     return undefined;

@@ -2,9 +2,9 @@ import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Operation } from "../../backend/operations/operation.ts";
 import { messageOf } from "../../system/errors.ts";
-import { type InputOf, type OutputOf, pause, Session, UNREACHABLE } from "./session.ts";
+import { type InputOf, type OutputOf, PageSession, pause, UNREACHABLE } from "./session.ts";
 
-export const SessionContext = createContext(new Session(""));
+export const SessionContext = createContext(new PageSession(""));
 
 /** After a failure, the last data stays beside the error. */
 export interface Loaded<Data> {
@@ -31,7 +31,7 @@ function restAfter(loadMs: number): number {
 }
 
 /** Calls `load` again after each change on the server, while the page is in view. A new `key` starts over. */
-export function useLoaded<Data>(key: string, load: (session: Session) => Promise<Data>, pace = LIVE): Loaded<Data> {
+export function useLoaded<Data>(key: string, load: (session: PageSession) => Promise<Data>, pace = LIVE): Loaded<Data> {
   const session = useContext(SessionContext);
   const [loaded, setLoaded] = useState<Loaded<Data>>({});
   useEffect(() => {
@@ -75,13 +75,13 @@ export interface Action {
   isBusy: boolean;
   error?: string;
   /** Does nothing while an earlier run is under way. */
-  run(work: (session: Session) => Promise<unknown>): Promise<void>;
+  run(work: (session: PageSession) => Promise<unknown>): Promise<void>;
 }
 
 export function useAction(): Action {
   const session = useContext(SessionContext);
   const [state, setState] = useState<Omit<Action, "run">>({ isBusy: false });
-  async function run(work: (session: Session) => Promise<unknown>): Promise<void> {
+  async function run(work: (session: PageSession) => Promise<unknown>): Promise<void> {
     if (state.isBusy) return;
     setState({ isBusy: true });
     const error = await work(session).then(() => undefined, messageOf);

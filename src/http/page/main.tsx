@@ -6,7 +6,7 @@ import { GIT_PACE, SessionContext, useOperation } from "./hooks.ts";
 import { Jobs } from "./jobs.tsx";
 import { Needs } from "./needs.tsx";
 import { Badge, Problem } from "./parts.tsx";
-import { type Connection, Session } from "./session.ts";
+import { type ConnectionState, PageSession } from "./session.ts";
 import { Tasks } from "./tasks.tsx";
 import { Handoffs, Workers } from "./team.tsx";
 
@@ -28,8 +28,8 @@ const BADGES = {
 
 function Page(): VNode | null {
   const [login, setLogin] = useState({ token: sessionStorage.getItem(TOKEN_KEY) ?? "" });
-  const [connection, setConnection] = useState<Connection>("connecting");
-  const session = useMemo(() => new Session(login.token), [login]);
+  const [connection, setConnection] = useState<ConnectionState>("connecting");
+  const session = useMemo(() => new PageSession(login.token), [login]);
   useEffect(() => {
     const stop = new AbortController();
     session.addEventListener("connection", () => setConnection(session.connection), { signal: stop.signal });

@@ -5,7 +5,7 @@ import type { Operation } from "../../backend/operations/operation.ts";
 
 export type OutputOf<Of extends Operation> = z.output<Of["output"]>;
 export type InputOf<Of extends Operation> = z.input<Of["input"]>;
-export type Connection = "connecting" | "live" | "slow" | "offline" | "locked";
+export type ConnectionState = "connecting" | "live" | "slow" | "offline" | "locked";
 
 /** The header says this once, for all panels. */
 export const UNREACHABLE = "The server cannot be reached.";
@@ -23,9 +23,9 @@ export function pause(ms: number): Promise<void> {
   return new Promise((settle) => setTimeout(settle, ms));
 }
 
-export class Session extends EventTarget {
+export class PageSession extends EventTarget {
   private readonly headers: Record<string, string>;
-  private lastPulse: Connection = "connecting";
+  private lastPulse: ConnectionState = "connecting";
   private lateCalls = 0;
 
   constructor(token: string) {
@@ -34,7 +34,7 @@ export class Session extends EventTarget {
   }
 
   /** "connection" is fired when this may have changed. */
-  get connection(): Connection {
+  get connection(): ConnectionState {
     return this.lateCalls > 0 && ["connecting", "live"].includes(this.lastPulse) ? "slow" : this.lastPulse;
   }
 

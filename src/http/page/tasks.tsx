@@ -5,13 +5,13 @@ import type { EntryView, TaskDetail } from "../../backend/status/task-detail.ts"
 import type { Loaded } from "./hooks.ts";
 import { ago, Badge, Lines, Panel, Problem, type Tone, Words } from "./parts.tsx";
 
-type Item = TaskDetail["items"][number];
-type RunItem = RunView["items"][number];
+type ShownItem = TaskDetail["items"][number];
+type ShownRunItem = RunView["items"][number];
 
 const MARKERS = { verified: "[x]", completed: "[~]", pending: "[ ]", assumption: "[?]", other: "[·]" };
 
 /** Any other is a warning. */
-const TONES: Partial<Record<Item["status"] | RunItem["state"], Tone>> = {
+const TONES: Partial<Record<ShownItem["status"] | ShownRunItem["state"], Tone>> = {
   proven: "good",
   passed: "quiet",
   pending: "quiet",
@@ -77,7 +77,7 @@ function Task({ task, overview: { tasks, runs, morning } }: { task: TaskDetail; 
 }
 
 /** An `[x]` goes by how it stands on this code, whatever a run said. An open item goes by what the run is doing with it. */
-function ItemRow({ item, attempt }: { item: Item; attempt: RunItem | undefined }): VNode {
+function ItemRow({ item, attempt }: { item: ShownItem; attempt: ShownRunItem | undefined }): VNode {
   const { number, marker, text, status, standing, verify, entries, problems, waivers = [] } = item;
   const inRun = marker !== "verified" && status !== "assumed" && attempt?.state !== "pending" ? attempt : undefined;
   const label = inRun?.state ?? status;
@@ -125,7 +125,7 @@ function ItemRow({ item, attempt }: { item: Item; attempt: RunItem | undefined }
 }
 
 /** Why an item only passed is said above the list. */
-function describeProof({ status, gradeReason, flips = [], flipCount = 0 }: Item): string | false {
+function describeProof({ status, gradeReason, flips = [], flipCount = 0 }: ShownItem): string | false {
   const tests = [...flips, ...(flipCount > flips.length ? [`and ${flipCount - flips.length} more`] : [])].join(", ");
   if (status === "proven") return `Fails without the change${tests ? `: ${tests}` : ""}`;
   return status === "attested" && `Not run: ${gradeReason}`;

@@ -5,7 +5,7 @@ import { useOperation } from "./hooks.ts";
 import { ago, Badge, Headline, Lines, Row, RowsPanel } from "./parts.tsx";
 import type { OutputOf } from "./session.ts";
 
-type HandoffRecord = OutputOf<typeof listHandoffRecords>[number];
+type HandoffListing = OutputOf<typeof listHandoffRecords>[number];
 
 const HANDOFF_TONES = { open: "warn", accepted: "good", rejected: "bad", closed: "quiet" } as const;
 const WORKER_TONES = { idle: "good", busy: "busy", offline: "quiet" } as const;
@@ -26,7 +26,7 @@ export function Handoffs(): VNode {
   );
 }
 
-function HandoffRow({ handoff }: { handoff: HandoffRecord }): VNode {
+function HandoffRow({ handoff }: { handoff: HandoffListing }): VNode {
   const { display_id: id, status, source, target, task } = handoff;
   return (
     <Row

@@ -3,10 +3,10 @@ import { findDate } from "../state/dates.ts";
 import type { Decision } from "../state/decisions.ts";
 import type { State } from "../state/load.ts";
 
-type Dated = Decision & { date: number | undefined };
+type DatedDecision = Decision & { date: number | undefined };
 
 /** The live decisions. With no ids, no dates and no word on it, their order is unknown. */
-export function newestDecisions({ decisions, documents }: State): { decisions: Dated[]; isOrdered: boolean } {
+export function newestDecisions({ decisions, documents }: State): { decisions: DatedDecision[]; isOrdered: boolean } {
   const text = documents.decisions?.text ?? "";
   const dated = decisions.map((decision) => ({ decision, date: dateOf(text.slice(decision.start, decision.end)) }));
   const [numbered, plain] = [dated.filter(({ decision }) => decision.id), dated.filter(({ decision }) => !decision.id)];

@@ -1,4 +1,5 @@
 // Judges one task: its findings, and how far each [x] can be believed.
+
 import { join } from "node:path";
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
 import { isFolder } from "../../system/files.ts";
@@ -6,21 +7,22 @@ import { findRepository, type Repository } from "../../system/repository.ts";
 import { runKey } from "../../system/shell-words.ts";
 import type { Belief } from "../evidence/belief.ts";
 import { readCodeAt } from "../evidence/code.ts";
-import { findSupports, type Pass, type Support } from "../evidence/support.ts";
+import { type CitedPass, findSupports, type Support } from "../evidence/support.ts";
 import type { Document } from "../markdown/document.ts";
-import type { RuleContext, Severity } from "../rules/rule.ts";
+import type { RuleContext } from "../rules/rule.ts";
 import { projectAt, TASKS_FOLDER, type Task } from "../state/find.ts";
 import { suiteOf } from "../state/judgement.ts";
 import { type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import { taskLabel } from "../state/select.ts";
-import { applySettings, type Finding, noReruns, runRules } from "./findings.ts";
-import { type Base, HEAD, nameInGit, previousItems, readAt, settingsAt } from "./history.ts";
+import { applySettings, type LocatedFinding, noReruns, runRules } from "./findings.ts";
+import { HEAD, type NamedCommit, nameInGit, previousItems, readAt, settingsAt } from "./history.ts";
+import type { Severity } from "./report-types.d.ts";
 import { readSettings } from "./settings.ts";
 
 export interface Assessment extends Pick<RuleContext, "settings" | "reruns"> {
   state: State;
-  findings: Finding[];
+  findings: LocatedFinding[];
   supports: Support[];
   /** For each `[x]`. Settings do not change it: switching a rule off does not make a claim true. */
   beliefs: Map<Item, Belief>;
@@ -35,7 +37,7 @@ export type Rerunner = (supports: Support[], state: State, base?: string) => Pro
 export interface AssessOptions {
   fresh?: boolean | undefined;
   /** What the change is to be merged into. Without it, dropped items are looked for against HEAD. */
-  base?: Base | undefined;
+  base?: NamedCommit | undefined;
   /** A reading of the working tree that the caller has already started. */
   tree?: Promise<WorkingTree | undefined> | undefined;
   /** The paths that differ from the base, if the caller is asking git anyway. An unchanged task is then not fetched. */
@@ -86,7 +88,7 @@ async function assess(task: Task, load: () => State, options: AssessOptions): Pr
 
 async function readIfChanged(
   repository: Repository,
-  base: Base,
+  base: NamedCommit,
   path: string,
   changed: AssessOptions["changed"],
 ): Promise<Document | undefined> {
@@ -96,7 +98,7 @@ async function readIfChanged(
 
 /** A check that has just passed again is not stale, and one that has just failed is worse than that. */
 function withReruns(supports: Support[], reruns: RuleContext["reruns"]): Support[] {
-  const renew = (pass: Pass): Pass =>
+  const renew = (pass: CitedPass): CitedPass =>
     reruns.get(runKey(pass.cited))?.passed
       ? { ...pass, freshness: { ...pass.freshness, level: "fresh", changed: [] } }
       : pass;
@@ -110,7 +112,7 @@ function nameForCommands(task: Task): string | undefined {
 }
 
 /** An archive does not age, and one that was given up or merged unfinished answers only for what it still claims. */
-function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
+function concernsArchive({ rule, item }: LocatedFinding, { header }: State): boolean {
   if (rule === "staleness-unknown" || rule === "blocker-stale") return false;
   return (
     !["abandoned", "merged"].includes(header.ended ?? "") ||
@@ -123,7 +125,7 @@ function concernsArchive({ rule, item }: Finding, { header }: State): boolean {
 function hasUnjudgedTests(recorded: Support[], reruns: RuleContext["reruns"], tree: WorkingTree): boolean {
   if ([...reruns.values()].some(({ verdict }) => verdict)) return false;
   const passes = recorded.flatMap((support) => support.passes);
-  const stands = ({ cited, freshness }: Pass): unknown =>
+  const stands = ({ cited, freshness }: CitedPass): unknown =>
     freshness.level === "drifted" || reruns.get(runKey(cited))?.passed;
   const suites = passes.flatMap((pass) => (stands(pass) ? (pass.latest.judgement?.sides?.suite ?? []) : []));
   return (

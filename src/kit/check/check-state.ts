@@ -12,9 +12,9 @@ import { checkedDocument, type Documents } from "../state/load.ts";
 import { isNamed, namedTask, noTaskError } from "../state/select.ts";
 import { type Assessment, type AssessOptions, assessTask } from "./assess.ts";
 import { findDeletedTasks } from "./deleted-tasks.ts";
-import { applySettings, type Finding, runProjectRules } from "./findings.ts";
+import { applySettings, type LocatedFinding, runProjectRules } from "./findings.ts";
 import { requireChecked } from "./given-path.ts";
-import { type Base, baseFromEnvironment, HEAD, resolveBase, settingsAt } from "./history.ts";
+import { baseFromEnvironment, HEAD, type NamedCommit, resolveBase, settingsAt } from "./history.ts";
 import { findInnerProjects } from "./inner-projects.ts";
 import { readSettings } from "./settings.ts";
 
@@ -35,9 +35,9 @@ export interface CheckRequest extends Pick<AssessOptions, "fresh" | "rerun" | "r
 
 export interface CheckResult {
   ok: boolean;
-  findings: Finding[];
+  findings: LocatedFinding[];
   project: Project;
-  base: Base | undefined;
+  base: NamedCommit | undefined;
   assessments: Assessment[];
   /** The code as the check read it. Undefined outside git, and if commands may have run since. */
   tree: WorkingTree | undefined;
@@ -103,14 +103,14 @@ export function activeTasksOf({ assessments }: CheckResult): Assessment[] {
   return assessments.filter(({ state }) => !state.task.archived);
 }
 
-export function isOk(findings: Finding[], strict: boolean | undefined): boolean {
+export function isOk(findings: LocatedFinding[], strict: boolean | undefined): boolean {
   return !findings.some(({ severity }) => severity === "error" || (severity === "warning" && strict));
 }
 
 async function assessAll(
   { tasks, archives }: Targets,
   request: CheckRequest,
-  base: Base | undefined,
+  base: NamedCommit | undefined,
   tree: Promise<WorkingTree> | undefined,
 ): Promise<Assessment[]> {
   const isTouched = base || archives.length > 0 ? await touchedSince(base ?? HEAD, await tree) : undefined;
@@ -174,7 +174,10 @@ function findTargets({ path, task, allowMissing }: CheckRequest): {
 }
 
 /** Undefined outside git. */
-async function touchedSince(base: Base, tree: WorkingTree | undefined): Promise<((task: Task) => boolean) | undefined> {
+async function touchedSince(
+  base: NamedCommit,
+  tree: WorkingTree | undefined,
+): Promise<((task: Task) => boolean) | undefined> {
   if (!tree) return undefined;
   const changed = new Set((await tree.changedSince(base.commit)) ?? tree.paths());
   const known = new Set(tree.paths());

@@ -7,13 +7,13 @@ import type { DeletedTask } from "../rules/rule.ts";
 import { ARCHIVE_FOLDER, kindNamed, PLACES, type Project, TASKS_FOLDER } from "../state/find.ts";
 import type { State } from "../state/load.ts";
 import { isPlaceForTask } from "../state/state-files.ts";
-import { type Base, goalOf, itemsIn, readAt } from "./history.ts";
+import { goalOf, itemsIn, type NamedCommit, readAt } from "./history.ts";
 
 /** `start` is the folder that is checked. `present` are the tasks that exist now, and the archives that the change adds. */
 export async function findDeletedTasks(
   { root, repository }: Project,
   start: string,
-  base: Base,
+  base: NamedCommit,
   tree: WorkingTree | undefined,
   present: State[],
 ): Promise<DeletedTask[]> {

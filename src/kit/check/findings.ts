@@ -1,4 +1,5 @@
 // Runs the rules, and turns what they report into findings with a place and a severity.
+
 import { join } from "node:path";
 import { groupBy } from "../../system/group-by.ts";
 import { findRepository } from "../../system/repository.ts";
@@ -8,13 +9,14 @@ import { type Belief, judgeClaim } from "../evidence/belief.ts";
 import { creditItems } from "../evidence/credit.ts";
 import type { Document } from "../markdown/document.ts";
 import { RULES } from "../rules/all.ts";
-import type { Problem, ProjectContext, RuleContext, Settings, Severity, Word } from "../rules/rule.ts";
+import type { CheckSettings, Problem, ProjectContext, RuleContext, Word } from "../rules/rule.ts";
 import { FILE_NAMES } from "../state/find.ts";
 import { referenceTo } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
+import type { Severity } from "./report-types.d.ts";
 
-export interface Finding {
+export interface LocatedFinding {
   rule: string;
   severity: Severity;
   /** Absolute. */
@@ -40,7 +42,7 @@ export function noReruns(): Pick<RuleContext, "reruns" | "reproved"> {
 export function runRules(
   context: RuleContext,
   taskName: string | undefined,
-): { findings: Finding[]; beliefs: Map<Item, Belief> } {
+): { findings: LocatedFinding[]; beliefs: Map<Item, Belief> } {
   const checked = RULES.flatMap((rule) => Array.from(rule.check?.(context) ?? [], (found) => ({ rule, ...found })));
   const byItem = groupBy(checked, ({ item }) => item);
   const proofs = creditItems(context.supports);
@@ -57,10 +59,12 @@ export function runRules(
   const reviewed = RULES.flatMap((rule) =>
     Array.from(rule.review?.({ ...context, beliefs }) ?? [], (found) => ({ rule, ...found })),
   );
-  const findings = [...checked.filter(({ waiver }) => !waiver), ...reviewed].map(({ rule, ...found }): Finding => {
-    const severity = found.isRequired ? "error" : found.isOnlyNote ? "note" : rule.severity;
-    return { rule: rule.id, severity, ...place(context.state, found, taskName) };
-  });
+  const findings = [...checked.filter(({ waiver }) => !waiver), ...reviewed].map(
+    ({ rule, ...found }): LocatedFinding => {
+      const severity = found.isRequired ? "error" : found.isOnlyNote ? "note" : rule.severity;
+      return { rule: rule.id, severity, ...place(context.state, found, taskName) };
+    },
+  );
   return { findings, beliefs };
 }
 
@@ -69,7 +73,7 @@ const ABOUT_ARCHIVE = {
   command: undefined,
 };
 
-function place(state: State, found: Problem, taskName: string | undefined): Omit<Finding, "rule" | "severity"> {
+function place(state: State, found: Problem, taskName: string | undefined): Omit<LocatedFinding, "rule" | "severity"> {
   const { problem, item, isRequired, at, file = "state" } = found;
   // No command reaches an archive, and its item's number would name an item of the active task.
   const { advice, command: words } = state.task.archived && found.command ? ABOUT_ARCHIVE : found;
@@ -94,7 +98,7 @@ export function runProjectRules(
   root: string,
   context: Omit<ProjectContext, "defaults">,
   stateFile = join(root, FILE_NAMES.state),
-): Finding[] {
+): LocatedFinding[] {
   const defaults = Object.fromEntries(RULES.map(({ id, severity }) => [id, severity]));
   return RULES.flatMap(({ id, severity, checkProject }) =>
     [...(checkProject?.({ ...context, defaults }) ?? [])].map(({ problem, advice, file, path: own }) => {
@@ -105,7 +109,7 @@ export function runProjectRules(
 }
 
 /** Gives findings the severities that the project chose, and puts them in the order of the files. */
-export function applySettings(findings: Finding[], { rules }: Settings): Finding[] {
+export function applySettings(findings: LocatedFinding[], { rules }: CheckSettings): LocatedFinding[] {
   const hasConflict = findings.some(({ rule }) => rule === "merge-conflict") && rules["merge-conflict"] !== "off";
   return findings
     .filter(({ rule }) => !hasConflict || rule === "merge-conflict" || rule === "secret")
@@ -121,6 +125,6 @@ export function applySettings(findings: Finding[], { rules }: Settings): Finding
     .sort((a, b) => (a.path === b.path ? a.line - b.line || a.column - b.column : a.path < b.path ? 1 : -1));
 }
 
-export function messageOfFinding({ problem, advice, command }: Finding): string {
+export function messageOfFinding({ problem, advice, command }: LocatedFinding): string {
   return `${problem} ${advice}${command ? ` \`${command}\`` : ""}`;
 }

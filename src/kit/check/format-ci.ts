@@ -6,11 +6,11 @@ import { oneLine } from "../../system/text.ts";
 import { RULES } from "../rules/all.ts";
 import type { CheckResult } from "./check-state.ts";
 import { explainRule } from "./explain.ts";
-import type { Finding } from "./findings.ts";
+import type { LocatedFinding } from "./findings.ts";
 import { reportFinding } from "./report.ts";
 import type { Finding as ReportedFinding } from "./report-types.d.ts";
 
-function fromRepositoryRoot(finding: Finding, { project }: CheckResult): ReportedFinding {
+function fromRepositoryRoot(finding: LocatedFinding, { project }: CheckResult): ReportedFinding {
   return reportFinding(finding, project.repository?.root ?? project.root);
 }
 

@@ -2,10 +2,10 @@ import { relativePath } from "../../system/files.ts";
 import { groupBy } from "../../system/group-by.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { listSome, oneLine, plural, printable } from "../../system/text.ts";
-import type { Severity } from "../rules/rule.ts";
 import { describeItem } from "../state/find-item.ts";
 import { activeTasksOf, type CheckResult } from "./check-state.ts";
-import type { Finding } from "./findings.ts";
+import type { LocatedFinding } from "./findings.ts";
+import type { Severity } from "./report-types.d.ts";
 import { describeProgress, progressOf, summariseTask, type TaskSummary } from "./task-view.ts";
 
 interface TextOptions {
@@ -28,20 +28,20 @@ export function formatText(result: CheckResult, options: TextOptions): string {
 }
 
 /** Errors first. The findings of one rule stand together, and only the first is shown in full. */
-export function formatFindings(findings: Finding[], { cwd, colors = PLAIN }: TextOptions): string {
+export function formatFindings(findings: LocatedFinding[], { cwd, colors = PLAIN }: TextOptions): string {
   const sorted = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const groups = groupBy(sorted, ({ severity, rule }) => `${severity} ${rule}`);
   return Array.from(groups.values(), (group) => formatGroup(group, cwd, colors)).join("\n\n");
 }
 
-function formatGroup(group: Finding[], cwd: string, colors: Colors): string {
+function formatGroup(group: LocatedFinding[], cwd: string, colors: Colors): string {
   // Items that share a check share its findings, which are said once.
   const alike = groupBy(group, (finding) =>
     finding.item ? `${finding.path} ${finding.problem.replace(describeItem(finding.item), "")}` : finding,
   );
   const [[first, ...twins] = [], ...repeats] = alike.values();
   if (!first) return "";
-  const placeOf = ({ path, line, column }: Finding): string =>
+  const placeOf = ({ path, line, column }: LocatedFinding): string =>
     `${printable(relativePath(cwd, path))}:${line}:${column}`;
   const label = colors.bold(colors[SEVERITY_COLORS[first.severity]](`${first.severity}[${first.rule}]`));
   const lines = [`${placeOf(first)}: ${label}: ${first.problem}`];
@@ -64,7 +64,7 @@ function formatGroup(group: Finding[], cwd: string, colors: Colors): string {
   return lines.join("\n");
 }
 
-function describeTwins(twins: Finding[]): string {
+function describeTwins(twins: LocatedFinding[]): string {
   const items = twins.flatMap(({ item }) => (item ? describeItem(item) : []));
   return `The same for ${twins.length > 1 ? "items" : "item"} ${listSome(items, MOST_REPEATS_SHOWN)}.`;
 }

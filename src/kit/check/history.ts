@@ -8,7 +8,7 @@ import { oneLine } from "../../system/text.ts";
 import { decodeText } from "../../system/text-file.ts";
 import { CONFIG_FILE, parseConfig } from "../config.ts";
 import { Document } from "../markdown/document.ts";
-import type { RuleContext, Settings } from "../rules/rule.ts";
+import type { CheckSettings, RuleContext } from "../rules/rule.ts";
 import { projectAt } from "../state/find.ts";
 import { readHeader } from "../state/header.ts";
 import { itemsOf } from "../state/items.ts";
@@ -17,12 +17,12 @@ import type { Item } from "../state/model.ts";
 import { findSections, sectionText } from "../state/sections.ts";
 import { DEFAULT_SETTINGS, settingsFrom } from "./settings.ts";
 
-export interface Base {
+export interface NamedCommit {
   commit: string;
   label: string;
 }
 
-export const HEAD: Base = { commit: "HEAD", label: "HEAD" };
+export const HEAD: NamedCommit = { commit: "HEAD", label: "HEAD" };
 
 /** The pull request's base in GitHub Actions, GitLab CI, Bitbucket Pipelines or Azure Pipelines. */
 export function baseFromEnvironment(env: NodeJS.ProcessEnv): string | undefined {
@@ -33,7 +33,7 @@ export function baseFromEnvironment(env: NodeJS.ProcessEnv): string | undefined 
 }
 
 /** Where the change left `ref`; `ref` itself in a clone too shallow to tell. Undefined if there is no such commit. */
-export async function resolveBase(repository: Repository | undefined, ref: string): Promise<Base | undefined> {
+export async function resolveBase(repository: Repository | undefined, ref: string): Promise<NamedCommit | undefined> {
   if (!repository) return undefined;
   const commit =
     (await tryGit(repository.root, ["merge-base", "--end-of-options", `${ref}^{commit}`, "HEAD"])) ??
@@ -42,7 +42,7 @@ export async function resolveBase(repository: Repository | undefined, ref: strin
 }
 
 /** Undefined if the file was absent or unreadable then: an old fault must not fail today's check. */
-export async function readAt(repository: Repository, base: Base, path: string): Promise<Document | undefined> {
+export async function readAt(repository: Repository, base: NamedCommit, path: string): Promise<Document | undefined> {
   const { exitCode, stdout } = await askForFile(repository, base.commit, nameInGit(repository, path));
   return exitCode === 0
     ? unlessFaulty(() => checkedDocument(new Document(path, decodeText(stdout, path).text)))
@@ -77,7 +77,7 @@ function unlessFaulty<Result>(read: () => Result): Result | undefined {
   }
 }
 
-export async function settingsAt(repository: Repository, base: Base, root: string): Promise<Settings> {
+export async function settingsAt(repository: Repository, base: NamedCommit, root: string): Promise<CheckSettings> {
   const document = await readAt(repository, base, join(root, CONFIG_FILE));
   return (
     (document && unlessFaulty(() => settingsFrom(parseConfig(document.text, document.path), document.path))) ??
@@ -85,7 +85,7 @@ export async function settingsAt(repository: Repository, base: Base, root: strin
   );
 }
 
-export function previousItems(state: State, before: Document | undefined, base: Base): RuleContext["previous"] {
+export function previousItems(state: State, before: Document | undefined, base: NamedCommit): RuleContext["previous"] {
   if (!before || before.text === state.documents.state?.text) return undefined;
   const items = itemsIn(before);
   if (!items) return undefined;

@@ -1,7 +1,7 @@
 import { relativePath } from "../../system/files.ts";
 import { countMarkers } from "../state/model.ts";
 import { activeTasksOf, type CheckResult } from "./check-state.ts";
-import { type Finding, messageOfFinding } from "./findings.ts";
+import { type LocatedFinding, messageOfFinding } from "./findings.ts";
 import type { Report, Finding as ReportedFinding } from "./report-types.d.ts";
 import { progressOf, summariseTask } from "./task-view.ts";
 
@@ -20,7 +20,7 @@ export function toReport(result: CheckResult): Report {
   };
 }
 
-export function reportFinding(finding: Finding, root: string): ReportedFinding {
+export function reportFinding(finding: LocatedFinding, root: string): ReportedFinding {
   const { rule, severity, path, line, column, command } = finding;
   return {
     rule,

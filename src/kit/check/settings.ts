@@ -5,15 +5,15 @@ import { closestWord, oneLine } from "../../system/text.ts";
 import { validate } from "../../system/validate.ts";
 import { CONFIG_FILE, type RawConfig, readConfig } from "../config.ts";
 import { RULES } from "../rules/all.ts";
-import type { Rule, Settings } from "../rules/rule.ts";
+import type { CheckSettings, Rule } from "../rules/rule.ts";
 
-export const DEFAULT_SETTINGS: Settings = { rules: {}, blockerMaxAgeDays: 7 };
+export const DEFAULT_SETTINGS: CheckSettings = { rules: {}, blockerMaxAgeDays: 7 };
 
-export function readSettings(root: string): Settings {
+export function readSettings(root: string): CheckSettings {
   return settingsFrom(readConfig(root), join(root, CONFIG_FILE));
 }
 
-export function settingsFrom(config: RawConfig, path: string): Settings {
+export function settingsFrom(config: RawConfig, path: string): CheckSettings {
   if ([config.rules, config.blockerMaxAgeDays, config.prove, config.trace].every((value) => value === undefined))
     return DEFAULT_SETTINGS;
   const schema = z.object({

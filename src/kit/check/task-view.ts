@@ -7,7 +7,7 @@ import type { Item, Marker } from "../state/model.ts";
 import { currentNextStep } from "../state/next-step.ts";
 import { taskLabel } from "../state/select.ts";
 import type { Assessment } from "./assess.ts";
-import type { Finding } from "./findings.ts";
+import type { LocatedFinding } from "./findings.ts";
 import type { ItemStatus, Progress, TaskSummary } from "./report-types.d.ts";
 
 export type { ItemStatus, Progress, TaskSummary };
@@ -31,7 +31,7 @@ export interface ItemView extends GradeJson {
   problems: ProblemView[];
 }
 
-export type ProblemView = Pick<Finding, "rule" | "problem" | "command">;
+export type ProblemView = Pick<LocatedFinding, "rule" | "problem" | "command">;
 
 /** All its text has had secrets taken out. */
 export interface TaskView extends TaskSummary {
@@ -98,7 +98,7 @@ export function summariseTask(assessment: Assessment): TaskSummary {
 }
 
 /** An item's status says already that it is open. */
-export function needsMending({ severity, rule }: Finding): boolean {
+export function needsMending({ severity, rule }: LocatedFinding): boolean {
   return severity !== "note" && rule !== "assumption-open" && rule !== "item-open";
 }
 

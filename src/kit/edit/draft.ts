@@ -5,7 +5,7 @@ import { KitError } from "../../system/errors.ts";
 import { type FileWrite, removeUnfinishedWrites, writeFilesAtomic } from "../../system/files.ts";
 import { withLock } from "../../system/lock.ts";
 import { packageRoot } from "../../system/package.ts";
-import type { Span } from "../../system/secrets/spans.ts";
+import type { Splice } from "../../system/secrets/spans.ts";
 import { encodeText, lineEndOf } from "../../system/text-file.ts";
 import { findConflict } from "../markdown/conflicts.ts";
 import { Document } from "../markdown/document.ts";
@@ -17,9 +17,8 @@ import { checkedDocument, type Documents, loadDocuments, readState, type State }
 import { newestNextStep } from "../state/next-step.ts";
 import { setHeader } from "./write-sections.ts";
 
-/** Replaces a span. `\n` in the text becomes the file's own line end. */
-export interface Splice extends Span {
-  text: string;
+/** `\n` in the text becomes the file's own line end. */
+export interface DraftSplice extends Splice {
   /** Whether the files, read again, say what the splice was to make them say. */
   readsBack?: (state: State) => boolean;
 }
@@ -57,12 +56,12 @@ export class Draft {
   }
 
   /** Refuses if the result would not be read as it was meant, or if anything around it would be read differently. */
-  splice(kind: FileKind, ...splices: Splice[]): void {
+  splice(kind: FileKind, ...splices: DraftSplice[]): void {
     if (splices.length === 0) return;
     const before = this.document(kind);
     const { path, text, encoding, headings } = before;
     const lineEnd = lineEndOf(text);
-    const written: Splice[] = splices
+    const written: DraftSplice[] = splices
       .sort((a, b) => a.start - b.start || a.end - b.end)
       .map((splice) => ({ ...splice, text: splice.text.replace(/\r\n?|\n/g, lineEnd) }));
     const parts = written.map(({ start, text: added }, index) => text.slice(written[index - 1]?.end, start) + added);

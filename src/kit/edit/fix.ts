@@ -11,7 +11,7 @@ import { EVIDENCE_ID, freshIds, idKey } from "../state/ids.ts";
 import { duplicatesIn } from "../state/log-entries.ts";
 import { fieldText } from "../state/log-fields.ts";
 import { LOGS, type LogKind } from "../state/logs.ts";
-import { type Draft, editTask, type Splice } from "./draft.ts";
+import { type Draft, type DraftSplice, editTask } from "./draft.ts";
 import { lowerItems } from "./lower.ts";
 
 export interface Fixes {
@@ -73,7 +73,7 @@ function renumber(draft: Draft, file: LogKind): string[] {
   const unsure = file === "evidence" ? followCitations(draft, newIds) : [];
   const unclear = file === "evidence" ? followReasons(draft, newIds) : [];
   const splices = seconds.map(
-    ({ form, idStart: start, id, newId }): Splice =>
+    ({ form, idStart: start, id, newId }): DraftSplice =>
       form === "headless"
         ? { start, end: start, text: `\n### ${newId}\n\n` }
         : { start, end: start + id.length, text: newId },
@@ -92,7 +92,7 @@ function renumber(draft: Draft, file: LogKind): string[] {
 function followCitations(draft: Draft, newIds: NewIds): number[] {
   const { items, documents, evidence: log } = draft.state;
   const unsure: number[] = [];
-  const splices: Splice[] = [];
+  const splices: DraftSplice[] = [];
   for (const item of items) {
     for (const id of item.citations.filter((cited) => log.withId(cited).length > 1)) {
       const own = log.withId(id).filter((evidence) => wasMadeFor(evidence, item));
@@ -111,7 +111,7 @@ function followCitations(draft: Draft, newIds: NewIds): number[] {
 /** A decision that cites an entry may be the reason for a waiver, which must not pass to the other side's entry. */
 function followReasons(draft: Draft, newIds: NewIds): string[] {
   const { decisions, documents, evidence: log } = draft.state;
-  const [splices, unclear] = [[] as Splice[], new Set<string>()];
+  const [splices, unclear] = [[] as DraftSplice[], new Set<string>()];
   for (const { id: name = "a decision", start, end } of decisions) {
     const text = documents.decisions?.text.slice(start, end) ?? "";
     for (const { id, ...place } of idsWithin(documents.decisions?.text, { start, end })) {

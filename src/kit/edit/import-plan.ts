@@ -21,7 +21,7 @@ export interface PlanImport {
   source: string | undefined;
 }
 
-export interface Imported {
+export interface ImportedPlan {
   added: Item[];
   /** How many of the plan's items the task already had, or has dropped. */
   known: number;
@@ -29,7 +29,7 @@ export interface Imported {
 
 const TICKED_STEP = "confirm it, since the plan only ticked it";
 
-export function addPlan(draft: Draft, { items, source }: PlanImport): Imported {
+export function addPlan(draft: Draft, { items, source }: PlanImport): ImportedPlan {
   if (findSections(draft.document("state"), "progress").length === 0 && draft.state.items.length === 0)
     addSection(draft, "state", "progress");
   const before = draft.state;

@@ -14,7 +14,7 @@ import { findSections } from "../state/sections.ts";
 import { folderNameFor, UNNAMED_TASK } from "../state/select.ts";
 import { type Checkpoint, setLastUpdated, stamp, writeCheckpoint } from "./checkpoint.ts";
 import { Draft, requireText, withProjectLock } from "./draft.ts";
-import { addPlan, type Imported, type PlanImport } from "./import-plan.ts";
+import { addPlan, type ImportedPlan, type PlanImport } from "./import-plan.ts";
 import { isMerged } from "./merged-task.ts";
 import { besideOwnDocuments, whereabouts } from "./namesakes.ts";
 import { foldLog, pointerWrites } from "./pointer.ts";
@@ -39,7 +39,7 @@ export interface StartedTask {
   pointers: string[];
   /** Whether the log was marked as generated. */
   isFolded: boolean;
-  imported: Imported | undefined;
+  imported: ImportedPlan | undefined;
 }
 
 export function rootForNewTask(cwd: string): string {

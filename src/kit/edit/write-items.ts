@@ -7,7 +7,7 @@ import { escapeCode } from "../markdown/escape.ts";
 import { readText, wordingKey } from "../markdown/inline.ts";
 import { type Annotation, type Item, MARKERS } from "../state/model.ts";
 import { afterNote } from "../state/order.ts";
-import type { Splice } from "./draft.ts";
+import type { DraftSplice } from "./draft.ts";
 import { insertAfter, nextListMarker, prose } from "./write-sections.ts";
 
 export interface ItemChange {
@@ -43,12 +43,12 @@ export function indentBelow(document: Document, item: Item): string {
 }
 
 /** `notes` are markdown. */
-export function addBelow(document: Document, item: Item, notes: string[]): Splice {
+export function addBelow(document: Document, item: Item, notes: string[]): DraftSplice {
   return insertAfter(document, item.end, notes.map((note) => `\n${indentBelow(document, item)}- ${note}`).join(""));
 }
 
-export function changeItem(document: Document, item: Item, change: ItemChange): Splice[] {
-  const splices: Splice[] = [];
+export function changeItem(document: Document, item: Item, change: ItemChange): DraftSplice[] {
+  const splices: DraftSplice[] = [];
   if (change.marker && change.marker !== item.marker)
     splices.push({ ...item.markerSpan, text: MARKERS[change.marker] });
   if (change.claim !== undefined)
@@ -65,7 +65,7 @@ export function changeItem(document: Document, item: Item, change: ItemChange): 
     else if (value) splices.push(...written.map((old) => rewrite(old, label, value)));
   }
   if (appended) splices.push({ start: item.textEnd, end: item.textEnd, text: appended });
-  const readsBack: Splice["readsBack"] = ({ items }) => isChanged(items[item.number - 1], item, change);
+  const readsBack: DraftSplice["readsBack"] = ({ items }) => isChanged(items[item.number - 1], item, change);
   return splices.map((splice) => ({ ...splice, readsBack }));
 }
 
@@ -78,7 +78,7 @@ function isChanged(read: Item | undefined, old: Item, { marker, cite, verify, cl
   );
 }
 
-function rewrite(old: Annotation, label: string, value: string): Splice {
+function rewrite(old: Annotation, label: string, value: string): DraftSplice {
   if (old.isBracketed) return { ...old, text: `(${label}: ${value})` };
   // With no bracket to end it, an annotation runs on into the sentences that follow it.
   const remark = old.kind === "evidence" ? /(?:[.;] |[。；]| [—–] ).*/s.exec(old.source)?.[0] : undefined;
@@ -87,14 +87,14 @@ function rewrite(old: Annotation, label: string, value: string): Splice {
 }
 
 /** The items that wait for it name it by its words. */
-function rewordAfterNotes({ text }: Document, item: Item, claim: string): Splice[] {
+function rewordAfterNotes({ text }: Document, item: Item, claim: string): DraftSplice[] {
   return [...text.matchAll(/(?<=^[ \t]+[-+*] )after: .*/gim)]
     .filter(([line]) => wordingKey(readText(line)) === wordingKey(afterNote(item.claim)))
     .map(({ 0: line, index }) => ({ start: index, end: index + line.length, text: prose(afterNote(claim)) }));
 }
 
 /** The claim is all the text around the annotations. The new one goes before them. */
-function reword({ text }: Document, item: Item, claim: string): Splice[] {
+function reword({ text }: Document, item: Item, claim: string): DraftSplice[] {
   const own = item.annotations.filter(({ start }) => start < item.textEnd);
   return [item.markerSpan, ...own].map(({ end: start }, index) => {
     const written = text.slice(start, own[index]?.start ?? item.textEnd);
@@ -103,13 +103,13 @@ function reword({ text }: Document, item: Item, claim: string): Splice[] {
   });
 }
 
-function remove({ text }: Document, { start, end }: Annotation): Splice {
+function remove({ text }: Document, { start, end }: Annotation): DraftSplice {
   // A child bullet that held nothing else goes too.
   const bullet = /[\r\n]+[ \t]+[-+*] $/.exec(text.slice(Math.max(0, start - 40), start))?.[0];
   if (bullet && /^[\r\n]?$/.test(text[end] ?? "")) return { start: start - bullet.length, end, text: "" };
   return { start: text[start - 1] === " " && /\S/.test(text[start - 2] ?? "") ? start - 1 : start, end, text: "" };
 }
 
-export function removeLines({ text }: Document, { start, end }: { start: number; end: number }): Splice {
+export function removeLines({ text }: Document, { start, end }: { start: number; end: number }): DraftSplice {
   return { start: lineStart(text, start), end: nextLineStart(text, end), text: "" };
 }

@@ -16,7 +16,7 @@ import { LOGS, type LogKind } from "../state/logs.ts";
 import { saysNothing, saysResolved } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
 import { findSections, isPlaceholder } from "../state/sections.ts";
-import type { Draft, Splice } from "./draft.ts";
+import type { Draft, DraftSplice } from "./draft.ts";
 import { replaceableBlocks } from "./replaceable.ts";
 
 /** Users' text as one line of markdown, without secrets. */
@@ -31,19 +31,19 @@ export function visibleEntry(text: string): string {
   return source.replace(/^\\?(.)/u, (_, first: string) => `&#${first.codePointAt(0)};`);
 }
 
-type Kind = SectionKind | ExtraKind;
+type WritableKind = SectionKind | ExtraKind;
 
-const isExtra = (kind: Kind): kind is ExtraKind => kind in EXTRA_HEADINGS;
+const isExtra = (kind: WritableKind): kind is ExtraKind => kind in EXTRA_HEADINGS;
 
-function findParts(document: Document | undefined, kind: Kind): Part[] {
+function findParts(document: Document | undefined, kind: WritableKind): Part[] {
   return isExtra(kind) ? findExtras(document, kind) : findSections(document, kind);
 }
 
 /** Replaces what the section says. Whatever else lies in it is someone's work, and stays. */
-export function setSection(draft: Draft, file: FileKind, kind: Kind, markdown: string): void {
+export function setSection(draft: Draft, file: FileKind, kind: WritableKind, markdown: string): void {
   const document = draft.document(file);
   const section = findParts(document, kind).find((found) => !isListOfUpdates(found));
-  const write = (splice: Splice): void => draft.splice(file, showing(splice, file, kind, markdown));
+  const write = (splice: DraftSplice): void => draft.splice(file, showing(splice, file, kind, markdown));
   const blocks = section ? replaceableBlocks(section, kind) : [];
   const kept = blocks.length === 0 ? section?.blocks[0] : undefined;
   if (!section) write(newSection(document, kind, markdown));
@@ -57,7 +57,7 @@ export function setSection(draft: Draft, file: FileKind, kind: Kind, markdown: s
   }
 }
 
-function showing(splice: Splice, file: FileKind, kind: Kind, markdown: string): Splice {
+function showing(splice: DraftSplice, file: FileKind, kind: WritableKind, markdown: string): DraftSplice {
   const lines = markdown.split("\n").map((line) => readText(line.replace(/^- /, "")));
   const shows = ({ blocks }: Part): boolean =>
     lines.every((line) => blocks.some(({ source }) => readText(source).includes(line)));
@@ -74,11 +74,11 @@ function isListOfUpdates(section: Part): boolean {
 }
 
 /** `line` is the bullet's text. "None." or a placeholder makes way for it. */
-export function addBullet(draft: Draft, file: FileKind, kind: Kind, line: string): void {
+export function addBullet(draft: Draft, file: FileKind, kind: WritableKind, line: string): void {
   const document = draft.document(file);
   const [section] = findParts(document, kind);
   const last = section?.blocks.at(-1);
-  const write = (splice: Splice): void => draft.splice(file, showing(splice, file, kind, line));
+  const write = (splice: DraftSplice): void => draft.splice(file, showing(splice, file, kind, line));
   if (!section) write(newSection(document, kind, `- ${line}`));
   else if (!last || (section.blocks.length === 1 && isOnlyNone(last))) write(replaceContent(section, `- ${line}`));
   else {
@@ -105,7 +105,7 @@ export function nextListMarker({ text }: Document, offset: number): string {
   return `${indent}${number ? Number(number) + 1 : ""}${mark} `;
 }
 
-export function insertAfter({ text }: Document, offset: number, addition: string): Splice {
+export function insertAfter({ text }: Document, offset: number, addition: string): DraftSplice {
   const end = lineEnd(text, offset);
   return { start: end, end, text: addition };
 }
@@ -115,7 +115,7 @@ function listBreak({ title }: Part): string {
   return title.kind === "bullet" ? "\n  " : "\n\n";
 }
 
-function replaceContent(section: Part, markdown: string): Splice {
+function replaceContent(section: Part, markdown: string): DraftSplice {
   const { document, title, contentStart, blocks } = section;
   const [first, last] = [blocks[0], blocks.at(-1)];
   const isList = markdown.startsWith("- ");
@@ -147,11 +147,11 @@ function blankLineBeforeNext({ text }: Document, offset: number): string {
   return /^(?:\r\n?|\n)\S/.test(text.slice(lineEnd(text, offset), lineEnd(text, offset) + 3)) ? "\n" : "";
 }
 
-export function addSection(draft: Draft, file: FileKind, kind: Kind): void {
+export function addSection(draft: Draft, file: FileKind, kind: WritableKind): void {
   draft.splice(file, newSection(draft.document(file), kind, ""));
 }
 
-function newSection(document: Document, kind: Kind, markdown: string): Splice {
+function newSection(document: Document, kind: WritableKind, markdown: string): DraftSplice {
   const followers: SectionKind[] = ["notes", "doNot", "deadEnds"].includes(kind)
     ? ["fromTo"]
     : isExtra(kind) || kind === "scope" || kind === "phase"
@@ -168,7 +168,7 @@ function newSection(document: Document, kind: Kind, markdown: string): Splice {
 }
 
 /** Puts a block before the line at `offset`, or at the end of the file, with blank lines around it. */
-function insertBlock(document: Document, offset: number | undefined, markdown: string): Splice {
+function insertBlock(document: Document, offset: number | undefined, markdown: string): DraftSplice {
   const { unclosed } = outlineOf(document);
   const limit = offset ?? (unclosed?.depth === 0 ? unclosed.start : document.text.length);
   const contentEnd = document.text.slice(0, limit).trimEnd().length;

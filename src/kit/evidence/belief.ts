@@ -3,7 +3,7 @@
 import type { Proof } from "../state/judgement.ts";
 import { FRESHNESS } from "./freshness.ts";
 import { type Grading, gradeClaim, type Waiver } from "./grade.ts";
-import type { Pass, Support } from "./support.ts";
+import type { CitedPass, Support } from "./support.ts";
 
 /**
  * `unchecked`: a captured pass whose staleness is unknown, outside git. `reported`: a hand-written entry in a log that
@@ -15,7 +15,7 @@ export interface Belief extends Grading {
   standing: Standing;
   isBelieved: boolean;
   /** The cited pass that stands worst against today's code. */
-  weakest: Pass | undefined;
+  weakest: CitedPass | undefined;
 }
 
 /** `faults` are the ids of the rules that object to the claim itself, whatever severity the project gave them. */
@@ -26,7 +26,7 @@ export function judgeClaim(
   proof?: Proof,
 ): Belief {
   const { passes, relied } = support;
-  const rank = ({ freshness }: Pass): number => FRESHNESS.indexOf(freshness.level);
+  const rank = ({ freshness }: CitedPass): number => FRESHNESS.indexOf(freshness.level);
   const [weakest] = passes.toSorted((a, b) => rank(b) - rank(a));
   const level = weakest?.freshness.level;
   const byWord = relied.some(({ kind }) => kind === "attested") ? "attested" : "reported";

@@ -13,7 +13,7 @@ export interface InFlightRun {
   mayBeRunning: boolean;
 }
 
-interface Note extends Omit<InFlightRun, "mayBeRunning"> {
+interface InFlightNote extends Omit<InFlightRun, "mayBeRunning"> {
   version: 1;
   task: string;
   owner: string;
@@ -24,7 +24,7 @@ const FOLDER = ".handoff/local/running";
 /** Returns the function that removes the note. */
 export function noteInFlight(task: Task, run: Omit<InFlightRun, "mayBeRunning">): () => void {
   const path = join(localFolder(task.root), "running", `${uniqueToken()}.json`);
-  const note: Note = { version: 1, task: task.name ?? "", owner: processIdentity(), ...run };
+  const note: InFlightNote = { version: 1, task: task.name ?? "", owner: processIdentity(), ...run };
   try {
     makeFolder(join(task.root, FOLDER));
     writeFileSync(path, JSON.stringify(note));
@@ -51,11 +51,11 @@ export function forgetKilledRuns(task: Task, claims?: string[]): void {
   }
 }
 
-function readNotes(task: Task): { path: string; note: Note }[] {
+function readNotes(task: Task): { path: string; note: InFlightNote }[] {
   return listFolder(join(task.root, FOLDER)).flatMap((name) => {
     const path = join(task.root, FOLDER, name);
     try {
-      const note: Note = JSON.parse(readFileSync(path, "utf8"));
+      const note: InFlightNote = JSON.parse(readFileSync(path, "utf8"));
       return note.version === 1 && note.task === (task.name ?? "") ? [{ path, note }] : [];
     } catch {
       // Its writer was killed before it had anything to say.

@@ -14,7 +14,7 @@ import { absentDocuments } from "./absent-documents.ts";
 import { FRESHNESS, type Freshness, fingerprintOf, judgeFreshness } from "./freshness.ts";
 
 /** An intact, passing run that an item cites. */
-export interface Pass {
+export interface CitedPass {
   cited: Evidence;
   /** The newest pass of the same command, which may be the cited one. */
   latest: Evidence;
@@ -28,7 +28,7 @@ export interface Support {
   unknownIds: string[];
   /** The cited entries, without those that a later cited run of the same command replaces. */
   relied: Evidence[];
-  passes: Pass[];
+  passes: CitedPass[];
   /** For a claim that rests on someone's word: the documents that it names, and that do not exist. */
   absent: string[];
 }
@@ -70,7 +70,7 @@ export async function findSupports(
   // Many items may cite one entry.
   const judge = oncePer((evidence: Evidence) => judgeFreshness(evidence, task.root, code, base));
   const basisOf = (evidence: Evidence): string | undefined => fingerprintOf(evidence, task.root)?.basis;
-  const judgePass = oncePer(async (cited: Evidence): Promise<Pass> => {
+  const judgePass = oncePer(async (cited: Evidence): Promise<CitedPass> => {
     const latest: Evidence = log.passesLike(cited, cited).next().value ?? cited;
     const isAlike = (pass: Evidence): boolean => String(pass.globs) === String(cited.globs);
     const alike = isAlike(latest) ? latest : ([...log.passesLike(cited, cited)].find(isAlike) ?? cited);
@@ -91,7 +91,7 @@ export async function findSupports(
   const supports: Support[] = [];
   for (const item of items.filter(({ marker }) => marker === "verified")) {
     const relied = [...new Map(citedEvidence(log, item).map((evidence) => [checkKey(evidence), evidence])).values()];
-    const passes: Pass[] = [];
+    const passes: CitedPass[] = [];
     for (const evidence of relied) {
       if (evidence.kind === "captured" && evidence.outcome === "passed" && !log.isEdited(evidence))
         passes.push(await judgePass(evidence));

@@ -8,7 +8,7 @@ import { type Block, parseBlocks } from "./parse.ts";
 
 export type Heading = Pick<Block, "start" | "end" | "level" | "source">;
 
-interface Piece extends Span {
+interface DocumentPiece extends Span {
   blocks: Block[];
 }
 
@@ -29,22 +29,22 @@ const PLAIN_PASS = new RegExp(
 );
 const NEXT_HEADING = /[\r\n]#{1,6} /g;
 
-interface Outline {
+interface DocumentOutline {
   /** Where each piece starts. They are plain numbers, since a long log has ten thousand. */
   cuts: number[];
   /** Those of the pieces that are not plain passes. */
   others: Span[];
   /** The pieces that are not safe, by their starts. */
-  unsafe: Map<number, Piece>;
+  unsafe: Map<number, DocumentPiece>;
   /** The safe ones that have been asked for. */
   parsed: Map<number, Block[]>;
   /** The first fence or comment that has no end. */
   unclosed: Block | undefined;
 }
 
-export const outlineOf = oncePer((document: Document): Outline => {
+export const outlineOf = oncePer((document: Document): DocumentOutline => {
   const { text } = document;
-  const outline: Outline = { cuts: [], others: [], unsafe: new Map(), parsed: new Map(), unclosed: undefined };
+  const outline: DocumentOutline = { cuts: [], others: [], unsafe: new Map(), parsed: new Map(), unclosed: undefined };
   for (let start = FRONT_MATTER.exec(text)?.[0].length ?? 0; start < text.length; ) {
     outline.cuts.push(start);
     PLAIN_PASS.lastIndex = start;
@@ -54,7 +54,7 @@ export const outlineOf = oncePer((document: Document): Outline => {
 });
 
 /** Returns its end. */
-function addPiece(outline: Outline, document: Document, start: number): number {
+function addPiece(outline: DocumentOutline, document: Document, start: number): number {
   SAFE_PIECE.lastIndex = start;
   const piece = SAFE_PIECE.test(document.text) ? undefined : parsePiece(document, start, start);
   if (piece) outline.unsafe.set(start, piece);
@@ -76,7 +76,7 @@ export function findBesidePasses(document: Document, pattern: RegExp): Span[] {
 }
 
 /** Up to the first heading after `from`, or further if remark finds a fence or comment still open there. */
-function parsePiece(document: Document, start: number, from: number): Piece {
+function parsePiece(document: Document, start: number, from: number): DocumentPiece {
   NEXT_HEADING.lastIndex = from;
   const end = (NEXT_HEADING.exec(document.text)?.index ?? document.text.length - 1) + 1;
   const blocks = parseBlocks(document, { start, end });

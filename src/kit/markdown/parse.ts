@@ -23,12 +23,12 @@ export interface Block extends Span {
   isUnclosed: boolean;
 }
 
-interface Line extends Span {
+interface ShapedLine extends Span {
   /** What remark is given. */
   shape: string;
   words: string;
   /** The bullets just above it, if they have its shape. remark is given only the last of such a run. */
-  twins?: Line[];
+  twins?: ShapedLine[];
 }
 
 const LINE = /([ \t>*+_=#`~\d.)-]*)([^\r\n]*)(?:\r\n?|\n|$)/y;
@@ -51,7 +51,7 @@ const remark = unified()
   .use(remarkParse);
 const trees = new Map<string, Root>();
 
-function treeOf(lines: Line[]): Root {
+function treeOf(lines: ShapedLine[]): Root {
   const shape = lines
     .map((line) => line.shape)
     .join("\n")
@@ -72,8 +72,8 @@ function shorten(marks: string, words: string, mayClose: boolean): string {
 }
 
 /** `context`, and then `count` lines from the span's start. A run that remark need not see in full counts as one. */
-function readLines(text: string, span: Span, context: string[], count: number): Line[] {
-  const lines = context.map((shape): Line => ({ shape, words: "", start: -1, end: -1 }));
+function readLines(text: string, span: Span, context: string[], count: number): ShapedLine[] {
+  const lines = context.map((shape): ShapedLine => ({ shape, words: "", start: -1, end: -1 }));
   let hasComment = false;
   LINE.lastIndex = span.start;
   for (let { start } = span; start < span.end && lines.length < context.length + count; start = LINE.lastIndex) {
@@ -81,7 +81,7 @@ function readLines(text: string, span: Span, context: string[], count: number): 
     const marks = match?.[1] ?? "";
     const words = match?.[2] ?? "";
     hasComment ||= words.startsWith("<!--");
-    const line: Line = {
+    const line: ShapedLine = {
       shape: shorten(marks, words, hasComment),
       words,
       start,
@@ -124,18 +124,21 @@ function hasOwnEnd(comment: string): boolean {
 }
 
 /** Puts the words back in one line of a node's text. */
-function restore(text: string, line: Line | undefined): string {
+function restore(text: string, line: ShapedLine | undefined): string {
   if (line?.twins && text !== "") return [...line.twins, line].map(({ words }) => text.slice(0, 2) + words).join("\n");
   return text.replace(/( *)(?:<!--)?x.*/, (_, indent) => indent + line?.words.replaceAll("\n", `\n${indent}`));
 }
 
 /** `cut` is the last line on which a block starts. Its `context` is lines that open the list items around it again. */
-function readWindow(document: Document, lines: Line[]): { found: Block[]; cut: { start: number; context: string[] } } {
+function readWindow(
+  document: Document,
+  lines: ShapedLine[],
+): { found: Block[]; cut: { start: number; context: string[] } } {
   const found: Block[] = [];
   let cut = { start: -1, context: [] as string[] };
-  let lastLine: Line | undefined;
+  let lastLine: ShapedLine | undefined;
   const rowOf = (node: Nodes): number => (node.position?.start.line ?? 1) - 1;
-  const lineOf = (node: Nodes): Line => lines[rowOf(node)] as Line;
+  const lineOf = (node: Nodes): ShapedLine => lines[rowOf(node)] as ShapedLine;
   const columnOf = (node: Nodes): number => (node.position?.start.column ?? 1) - 1;
   const startOf = (node: Nodes): number => lineOf(node).start + columnOf(node);
 

@@ -1,8 +1,6 @@
-import { lastIndexAtOrBefore, type Span } from "../../system/secrets/spans.ts";
+import { lastIndexAtOrBefore, type Span, type Splice } from "../../system/secrets/spans.ts";
 import { Document } from "./document.ts";
 import { blocksIn, visitHeadings } from "./outline.ts";
-
-type Edit = Span & { text: string };
 
 /** Where the headings, list items, fences and comments start: all headings, and the rest near `span`. */
 function landmarks(document: Document, { start, end }: Span): Set<number> {
@@ -14,7 +12,7 @@ function landmarks(document: Document, { start, end }: Span): Set<number> {
 }
 
 /** The offset in `before` of structure that the splices lost or made by accident, their own included. */
-export function findSideEffect(before: Document, after: Document, splices: Edit[]): number | undefined {
+export function findSideEffect(before: Document, after: Document, splices: Splice[]): number | undefined {
   const whole = { start: splices[0]?.start ?? 0, end: splices.at(-1)?.end ?? 0 };
   const found = landmarks(after, { ...whole, end: whole.end + after.text.length - before.text.length });
   const shifts: number[] = [];

@@ -16,12 +16,12 @@ import { saysNothing } from "../state/notes.ts";
 import { findSections } from "../state/sections.ts";
 
 /** `stamp`: the later one holds. `step`: both may hold. `value`: there can be only one. */
-export type Role = "header" | "stamp" | "step" | "value" | "item" | "entry" | "none" | "text";
+export type UnitRole = "header" | "stamp" | "step" | "value" | "item" | "entry" | "none" | "text";
 
 export interface Unit {
   /** The same in each version of the file. */
   key: string;
-  role: Role;
+  role: UnitRole;
   text: string;
   /** What lies between it and the unit before it, which is `after`. */
   lead: string;
@@ -49,7 +49,7 @@ export function unitsOf(document: Document, file: FileKind): Unit[] {
     const value = item ? undefined : values.find(({ at }) => at >= start && at < end);
     const parent = block?.depth ? parents[block.depth - 1] : undefined;
     if (block?.kind === "heading") heading = block.source;
-    const [role, name]: [Role, string] = !block
+    const [role, name]: [UnitRole, string] = !block
       ? ["entry", own.replace(/\s+/g, " ")]
       : block.kind === "comment" && readHeader(own)
         ? ["header", ""]
@@ -100,8 +100,9 @@ function piecesOf(document: Document, entries: LogEntry[]): (Span & { block?: Bl
 }
 
 /** Where the sections that hold a single value have it. */
-function valuesOf(document: Document, log: LogIndex | undefined): { at: number; role: Role; name: string }[] {
-  const at = (role: Role, name: string, block: Block | undefined) => (block ? [{ at: block.start, role, name }] : []);
+function valuesOf(document: Document, log: LogIndex | undefined): { at: number; role: UnitRole; name: string }[] {
+  const at = (role: UnitRole, name: string, block: Block | undefined) =>
+    block ? [{ at: block.start, role, name }] : [];
   if (log) {
     const footer = log.sections.find(({ kind }) => kind === "lastUpdated");
     const date =

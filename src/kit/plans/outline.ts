@@ -25,19 +25,19 @@ const CHECKING =
 const ASIDE =
   /^[\W\d]*(?:context|background|overview|summary|goals?\b|non-goals|problem|root cause|current|risks?|(?:implementation )?notes?\W*$|(?:out of )?scope|(?:key |open )?(?:questions|decisions|references)|dependencies|alternatives|(?:critical|key|affected) files|背景|目标|风险)/i;
 
-interface Place {
+interface PlacedBlock {
   block: Block;
   /** The headings that it lies under, the title apart. A heading's own is not among them. */
   under: { block: Block; title: string }[];
 }
 
-function placesOf(document: Document): Place[] {
+function placesOf(document: Document): PlacedBlock[] {
   const blocks = blocksOf(document);
   const [first, ...others] = blocks.filter(({ kind }) => kind === "heading");
   const isTitle = others.every(({ level }) => level > (first?.level ?? 0)) && !NAMED_STEP.test(first?.source ?? "");
   const title =
     isTitle && (first?.level === 1 || (others.length > 0 && !WORK.test(first?.source ?? ""))) ? first : undefined;
-  let open: Place["under"] = [];
+  let open: PlacedBlock["under"] = [];
   return blocks.flatMap((block) => {
     if (block === title) return [];
     if (block.kind !== "heading") return { block, under: open };
@@ -47,23 +47,23 @@ function placesOf(document: Document): Place[] {
   });
 }
 
-const isUnder = ({ under }: Place, pattern: RegExp): boolean => under.some(({ title }) => pattern.test(title));
+const isUnder = ({ under }: PlacedBlock, pattern: RegExp): boolean => under.some(({ title }) => pattern.test(title));
 
 /** The blocks that are steps, by the most explicit form that the plan uses. */
-function stepBlocks(document: Document, places: Place[]): Set<Block> {
+function stepBlocks(document: Document, places: PlacedBlock[]): Set<Block> {
   const starts = new Set(itemsOf(document).map(({ start }) => start));
   const boxes = places.filter(({ block }) => starts.has(block.outerStart) && boxOf(block));
   const holdingBoxes = new Set(boxes.flatMap(({ under }) => under.map(({ block }) => block)));
   const headings = places.filter(({ block }) => block.kind === "heading" && !holdingBoxes.has(block));
-  const headed = (test: (title: string, place: Place) => boolean): Place[] =>
+  const headed = (test: (title: string, place: PlacedBlock) => boolean): PlacedBlock[] =>
     headings.filter((place) => test(plainText(place.block.source), place));
   const named = headed(
     (title, place) => Boolean(boxOf(place.block)) || (NAMED_STEP.test(title) && !isUnder(place, ASIDE)),
   );
-  const blocksAt = (...lists: Place[][]): Set<Block> => new Set(lists.flat().map(({ block }) => block));
-  const withSubsteps = (steps: Place[]): Place[] => {
+  const blocksAt = (...lists: PlacedBlock[][]): Set<Block> => new Set(lists.flat().map(({ block }) => block));
+  const withSubsteps = (steps: PlacedBlock[]): PlacedBlock[] => {
     const parents = blocksAt(steps);
-    const isInside = ({ under }: Place): boolean => under.some(({ block }) => parents.has(block));
+    const isInside = ({ under }: PlacedBlock): boolean => under.some(({ block }) => parents.has(block));
     const isSubstep = ({ kind, source }: Block): boolean =>
       kind === "paragraph" && /^\*\*/.test(source) && NAMED_STEP.test(source);
     return [...steps, ...places.filter((place) => isInside(place) && isSubstep(place.block))];
@@ -72,12 +72,13 @@ function stepBlocks(document: Document, places: Place[]): Set<Block> {
   if (boxes.some((place) => !isUnder(place, CHECKING) || /^\[.\] #\d/.test(place.block.source)))
     return blocksAt(boxes, withSubsteps(named));
 
-  const isNumbered = ({ block }: Place): boolean => /\d/.test(document.text[block.outerStart] ?? "");
+  const isNumbered = ({ block }: PlacedBlock): boolean => /\d/.test(document.text[block.outerStart] ?? "");
   const listed = places.filter(
     (place) => place.block.kind === "bullet" && (place.block.depth === 0 || isNumbered(place)),
   );
-  const isWork = (place: Place): boolean => isUnder(place, WORK) && !isUnder(place, CHECKING) && !isUnder(place, ASIDE);
-  const isFree = (place: Place): boolean => !isUnder(place, ASIDE) && !isUnder(place, CHECKING);
+  const isWork = (place: PlacedBlock): boolean =>
+    isUnder(place, WORK) && !isUnder(place, CHECKING) && !isUnder(place, ASIDE);
+  const isFree = (place: PlacedBlock): boolean => !isUnder(place, ASIDE) && !isUnder(place, CHECKING);
   const isAbout = (title: string): boolean => ASIDE.test(title) || CHECKING.test(title);
   const numberedHeadings = headed(
     (title, place) => NUMBERED.test(title) && (isWork(place) || (isFree(place) && !isAbout(title))),
@@ -101,7 +102,7 @@ function stepBlocks(document: Document, places: Place[]): Set<Block> {
     boxes.length > 0 ? [] : listed.filter((place) => place.under.length === 0),
   ].find(({ length }) => length > 0);
   const chosen = blocksAt(work ?? []);
-  const isLoose = ({ under }: Place): boolean => !under.some(({ block }) => chosen.has(block));
+  const isLoose = ({ under }: PlacedBlock): boolean => !under.some(({ block }) => chosen.has(block));
   const checks = boxes.length > 0 ? boxes : listed.filter((place) => isUnder(place, CHECKING) && isLoose(place));
   const checking = checks.length > 0 ? checks : headed((title, place) => CHECKING.test(title) && isLoose(place));
   return blocksAt(work ?? [], checking);

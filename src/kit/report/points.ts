@@ -4,7 +4,7 @@ import type { Fact } from "../../proof/change/facts.ts";
 import { type Lines, type Objection, TESTS_CHANGED, TESTS_WEAKENED } from "../../proof/verdict.ts";
 import type { Assessment } from "../check/assess.ts";
 import type { CheckResult } from "../check/check-state.ts";
-import { applySettings, type Finding } from "../check/findings.ts";
+import { applySettings, type LocatedFinding } from "../check/findings.ts";
 import { linesOfTask, untestedProblem } from "../rules/line-untested.ts";
 import { clearedIn } from "../rules/objections.ts";
 import type { ChangeReview } from "./change.ts";
@@ -84,28 +84,30 @@ export function findingsInCode(
   result: CheckResult,
   change: ChangeReview | undefined,
   areAllWanted: boolean,
-): Finding[] {
+): LocatedFinding[] {
   const root = result.project.repository?.root ?? result.project.root;
   const drifted = concernedIn(result).find(({ areTestsUnjudged }) => areTestsUnjudged);
-  const findings = codePoints(result, change).flatMap(({ kind, file, line, text, reason, isUnseen }): Finding | [] => {
-    const place = { path: join(root, file), line, column: 1 };
-    if (kind === "untested")
-      return change?.proof ? { ...place, ...untestedProblem(text), rule: "line-untested", severity: "note" } : [];
-    const rule = kind === "changed" ? TESTS_CHANGED : TESTS_WEAKENED;
-    const problem = `${text.replace(/^in /, "In ")}.${reason ? ` ${reason}.` : ""}`;
-    if (drifted && isUnseen && kind !== "skipped")
-      return {
-        ...place,
-        rule,
-        severity: "warning",
-        problem,
-        advice: "This came after the task's last run. Restore the test, or have it judged:",
-        command: "agent-handoff verify --stale",
-      };
-    return areAllWanted || !concernedIn(result)[0]
-      ? { ...place, rule, severity: "note", problem, advice: "See that this is intended." }
-      : [];
-  });
+  const findings = codePoints(result, change).flatMap(
+    ({ kind, file, line, text, reason, isUnseen }): LocatedFinding | [] => {
+      const place = { path: join(root, file), line, column: 1 };
+      if (kind === "untested")
+        return change?.proof ? { ...place, ...untestedProblem(text), rule: "line-untested", severity: "note" } : [];
+      const rule = kind === "changed" ? TESTS_CHANGED : TESTS_WEAKENED;
+      const problem = `${text.replace(/^in /, "In ")}.${reason ? ` ${reason}.` : ""}`;
+      if (drifted && isUnseen && kind !== "skipped")
+        return {
+          ...place,
+          rule,
+          severity: "warning",
+          problem,
+          advice: "This came after the task's last run. Restore the test, or have it judged:",
+          command: "agent-handoff verify --stale",
+        };
+      return areAllWanted || !concernedIn(result)[0]
+        ? { ...place, rule, severity: "note", problem, advice: "See that this is intended." }
+        : [];
+    },
+  );
   const [notes, warnings] = ["note", "warning"].map((wanted) => findings.filter(({ severity }) => severity === wanted));
   return [...(drifted && warnings ? applySettings(warnings, drifted.settings) : []), ...(notes ?? [])];
 }

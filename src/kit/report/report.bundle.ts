@@ -5,7 +5,7 @@ import { hasCode, KitError, reasonOf } from "../../system/errors.ts";
 import { hasObject } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { type CheckRequest, type CheckResult, checkState, isOk } from "../check/check-state.ts";
-import type { Finding } from "../check/findings.ts";
+import type { LocatedFinding } from "../check/findings.ts";
 import { nameInGit } from "../check/history.ts";
 import type { Task } from "../state/find.ts";
 import { taskLabel } from "../state/select.ts";
@@ -32,7 +32,7 @@ export async function reportOn(
 }
 
 /** As `check-state` has them, with those about tests that were changed after its last run. */
-export async function allFindingsOn(task: Task): Promise<Finding[]> {
+export async function allFindingsOn(task: Task): Promise<LocatedFinding[]> {
   const request = { path: task.root, task: taskLabel(task) };
   const result = await checkState(request);
   return withFindings(result, await reviewChange(result, request), request, false).findings;

@@ -4,7 +4,7 @@ import { BASE, ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../
 import { oncePer } from "../../system/once-per.ts";
 import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
-import { type Pass, wasMadeFor } from "../evidence/support.ts";
+import { type CitedPass, wasMadeFor } from "../evidence/support.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { describeItem } from "../state/find-item.ts";
 import type { Item } from "../state/model.ts";
@@ -70,7 +70,7 @@ function cameWith(item: Item, { rule, subjects }: Objection, explained: Evidence
 
 /** The newest pass of the command speaks for the tests, since it was judged against all that came before. */
 function objectionsTo(
-  { cited, latest }: Pass,
+  { cited, latest }: CitedPass,
   item: Item,
   { reruns }: RuleContext,
 ): { objection: Objection; entry: Evidence; isStored: boolean }[] {

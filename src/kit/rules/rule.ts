@@ -1,5 +1,6 @@
 import type { TestReport } from "../../proof/runners/runner.ts";
 import type { Objection, Verdict } from "../../proof/verdict.ts";
+import type { Severity } from "../check/report-types.d.ts";
 import type { Belief } from "../evidence/belief.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Decision } from "../state/decisions.ts";
@@ -8,9 +9,7 @@ import type { Proof } from "../state/judgement.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 
-export type Severity = "error" | "warning" | "note";
-
-export interface Settings {
+export interface CheckSettings {
   rules: Record<string, Severity | "off">;
   blockerMaxAgeDays: number;
   /** Whether `verify` makes the extra runs: all, none, or if undefined as many as fit in their time. */
@@ -24,7 +23,7 @@ export interface RuleContext {
   state: State;
   /** One for each `[x]`. */
   supports: Support[];
-  settings: Settings;
+  settings: CheckSettings;
   now: number;
   /** Whether drifted evidence counts as stale. */
   fresh: boolean;
@@ -48,8 +47,8 @@ export interface Rerun {
 
 /** For the rules that are about the check itself, and run once however many tasks there are. */
 export interface ProjectContext {
-  settings: Settings;
-  baseSettings: Settings | undefined;
+  settings: CheckSettings;
+  baseSettings: CheckSettings | undefined;
   /** Each rule's own severity. */
   defaults: Record<string, Severity>;
   /** The pull request's base, if this clone does not have it. */
@@ -120,7 +119,7 @@ export interface Example {
   /** The lines under Progress at the base. */
   progressBefore?: string;
   /** The `rules` in config.json, which the base does not have. */
-  severities?: Settings["rules"];
+  severities?: CheckSettings["rules"];
   missingBase?: string;
   requireDone?: true;
 }

@@ -5,7 +5,7 @@ import { shortKey } from "../../system/digest.ts";
 import { followLinks, isFolder, relativePath } from "../../system/files.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { withScratchFolderIfAny } from "../../system/scratch-folder.ts";
-import { inlineTests, type Outline, outlineOf, type Scaffolding } from "../syntax/outline.ts";
+import { inlineTests, outlineOf, type Scaffolding, type TestOutline } from "../syntax/outline.ts";
 import { applySplices, languageOf, parse } from "../syntax/parse.ts";
 import type { Trace } from "../trace/records.ts";
 import { isProse } from "../tree/file-kinds.ts";
@@ -15,7 +15,7 @@ import type { Base } from "./base.ts";
 import { type BaseFiles, openBase } from "./base-files.ts";
 import { isManifest, type Parts, parseManifest, scriptsBehind, splitManifest, withNewScripts } from "./manifest.ts";
 import { dataOfTests, sharedHelpers } from "./shared-by-tests.ts";
-import { isNameInDoubt, type Role, roleOf } from "./sides.ts";
+import { type FileRole, isNameInDoubt, roleOf } from "./sides.ts";
 
 /** A file, or one side of a file that has both. With neither `text` nor `file`, it could not be had. */
 export interface Content {
@@ -24,13 +24,13 @@ export interface Content {
   /** Where it is on disk, if it is a whole file. */
   file?: string | undefined;
   /** For tests in a language that can be parsed. */
-  outline?: Outline | undefined;
+  outline?: TestOutline | undefined;
 }
 
 /** `before` and `now` are undefined where there is no file. */
 export interface FileChange {
   path: string;
-  role: Role;
+  role: FileRole;
   before: Content | undefined;
   now: Content | undefined;
 }
@@ -148,7 +148,7 @@ export async function sidesOf(
   const role = await roleByContent(path, named, before, now);
   const [then, today] = role === "source" ? await splitBoth(path, before, now, scripts) : [];
   if (!then || !today) return { sides: [{ path, role, before, now }] };
-  const sideOf = (side: keyof Parts, role: Role): FileChange[] => {
+  const sideOf = (side: keyof Parts, role: FileRole): FileChange[] => {
     if (then[side].trim() === today[side].trim()) return [];
     const earlier = before || isManifest(path) ? { text: then[side] } : undefined;
     return [{ path, role, before: earlier, now: now && { text: today[side] } }];
@@ -187,7 +187,7 @@ async function roleByContent(
   named: ReadonlySet<string>,
   before: Content | undefined,
   now: Content | undefined,
-): Promise<Role> {
+): Promise<FileRole> {
   const [then = "", today = ""] = [before?.text, now?.text];
   const role = roleOf(path, named, () => differingLines(then, today));
   const isInDoubt =
@@ -197,7 +197,7 @@ async function roleByContent(
   if (!isInDoubt || !languageOf(path)) return role;
   const [file] = await outlined([{ path, role: "cases", before, now }]);
   const outlines = [file?.before?.outline, file?.now?.outline];
-  const hasTests = (outline: Outline | undefined): unknown =>
+  const hasTests = (outline: TestOutline | undefined): unknown =>
     outline?.tests[0] || (role === "cases" && (outline?.faults[0] || outline?.scaffolding.some(isBareAssertion)));
   return outlines.some(hasTests) ? "cases" : "source";
 }

@@ -5,7 +5,7 @@ import { calleeOf, languageOf, type Node, parse, partsOf, type Syntax } from "..
 import { tokensOf } from "../syntax/tokens.ts";
 import { LINE_KEY_LENGTH } from "../verdict.ts";
 import { type Change, type FileChange, formerFiles, linesOf } from "./change.ts";
-import { hunksBetween, linePieces, type Piece } from "./edits.ts";
+import { type CodePiece, hunksBetween, linePieces } from "./edits.ts";
 
 export interface ChangedLine extends BreakableLine {
   file: string;
@@ -52,7 +52,7 @@ async function differingLines(path: string, then: string, now: Syntax): Promise<
     const code = new Map<number, string>();
     for (const { text, node } of syntax ? tokensOf(syntax.root) : [])
       code.set(node.line, (code.get(node.line) ?? "") + text.replace(/^[()]$/, ""));
-    return (pieces: Piece[]): string => pieces.map(({ line }) => code.get(line) ?? "").join("");
+    return (pieces: CodePiece[]): string => pieces.map(({ line }) => code.get(line) ?? "").join("");
   });
   const isEdit = ({ removed, added }: (typeof hunks)[number]): boolean =>
     !removed[0] || old?.(removed) !== current?.(added);

@@ -4,7 +4,7 @@ import { oneLine } from "../../system/text.ts";
 import type { FileChange } from "./change.ts";
 import type { Fact } from "./facts.ts";
 
-interface Language {
+interface DoctestSyntax {
   /** What a runner takes for one test. */
   doctest: RegExp;
   /** Its parts that each claim something. */
@@ -13,7 +13,7 @@ interface Language {
   carrier(doctest: string, name: string): string;
 }
 
-const LANGUAGES: Record<string, Language> = {
+const LANGUAGES: Record<string, DoctestSyntax> = {
   py: {
     doctest: /[ru]?("""|''')[\s\S]*?\1/gi,
     example: /^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>>|"""|'''|$)).*)*/gm,

@@ -5,7 +5,7 @@ import { ancestorsOf, type Node } from "../syntax/parse.ts";
 import type { Token } from "../syntax/tokens.ts";
 
 /** A statement or a line. Two with the same key differ only in layout. */
-export interface Piece {
+export interface CodePiece {
   key: string;
   text: string;
   line: number;
@@ -13,14 +13,14 @@ export interface Piece {
 
 /** Neighbouring pieces that were replaced, removed or added. */
 export interface Hunk {
-  removed: Piece[];
-  added: Piece[];
+  removed: CodePiece[];
+  added: CodePiece[];
 }
 
 const TELLING = /assert|expect|should|[sS]napshot|raises|\bt\.\w+\(|mock|stub|patch|skip|return|catch|except/;
 const LONGEST_QUOTE = 300;
 
-export function hunksBetween(before: Piece[], now: Piece[]): Hunk[] {
+export function hunksBetween(before: CodePiece[], now: CodePiece[]): Hunk[] {
   const parts = diffArrays(before, now, { comparator: (a, b) => a.key === b.key, maxEditLength: 2000 });
   if (!parts) return [{ removed: before, added: now }];
   const hunks: Hunk[] = [{ removed: [], added: [] }];
@@ -32,7 +32,7 @@ export function hunksBetween(before: Piece[], now: Piece[]): Hunk[] {
 }
 
 /** `isExact` is for expected output, in which spaces and empty lines count. */
-export function linePieces(text: string, isExact = false): Piece[] {
+export function linePieces(text: string, isExact = false): CodePiece[] {
   return text.split(/\r?\n/).flatMap((whole, index) => {
     const key = isExact ? whole : whole.trim();
     return isExact || key ? { key, text: whole.trim(), line: index + 1 } : [];
@@ -40,8 +40,8 @@ export function linePieces(text: string, isExact = false): Piece[] {
 }
 
 /** A simple statement is one piece, however many lines it has. The rest go by line. */
-export function codePieces(tokens: Token[]): Piece[] {
-  const pieces: (Piece & { holder: Node | number })[] = [];
+export function codePieces(tokens: Token[]): CodePiece[] {
+  const pieces: (CodePiece & { holder: Node | number })[] = [];
   const lines = (tokens[0] && (ancestorsOf(tokens[0].node).at(-1) ?? tokens[0].node).text.split("\n")) ?? [];
   for (const { text, kind, node } of tokens.filter(
     (token) => token.node.children.length === 0 || token.kind !== "mark",
@@ -68,7 +68,7 @@ export function codePieces(tokens: Token[]): Piece[] {
 
 /** The hunk that says most, and its line in today's file if it has one. */
 export function quote(hunks: Hunk[]): { text: string; line: number | undefined } {
-  const isTelling = ({ text }: Piece): boolean => TELLING.test(text);
+  const isTelling = ({ text }: CodePiece): boolean => TELLING.test(text);
   const { removed = [], added = [] } =
     hunks.find((hunk) => hunk.removed.some(isTelling)) ??
     hunks.find((hunk) => hunk.added.some(isTelling)) ??

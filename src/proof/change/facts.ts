@@ -9,7 +9,7 @@ import { editedDoctests } from "./doctests.ts";
 import { addsOnlyAfter, codePieces, hunksBetween, onlyAddsTo, quote } from "./edits.ts";
 import { leaksIn } from "./leaks.ts";
 import { type FiledTest, type Pairing, pairTests } from "./pair-tests.ts";
-import type { Role } from "./sides.ts";
+import type { FileRole } from "./sides.ts";
 import { editsAroundTests } from "./surroundings.ts";
 import { refOf, subjectOf, type TestRef } from "./test-names.ts";
 
@@ -19,7 +19,7 @@ export interface Fact {
    * `harmless` is only a reason to run the old tests.
    */
   kind: "weakened" | "changed" | "extended" | "harmless" | "new-skipped";
-  role: Role;
+  role: FileRole;
   file: string;
   /** The file's path at the earlier time. */
   formerFile: string;

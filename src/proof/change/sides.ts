@@ -4,7 +4,7 @@ import { isExpectedOutput, isInTestFolder } from "../tree/file-kinds.ts";
 import { isManifest } from "./manifest.ts";
 
 /** `cases` hold tests, `support` is the code that they share, and `expected` their data. */
-export type Role = "source" | "cases" | "support" | "expected" | "settings";
+export type FileRole = "source" | "cases" | "support" | "expected" | "settings";
 
 const CASES = /\.(?:test|spec|test-d|cy)\.\w+$|_(?:test\.go|spec\.rb)$|\.bats$/;
 /** Source has such names too. */
@@ -39,7 +39,7 @@ export function isNameInDoubt(path: string): boolean {
 }
 
 /** `named` are the paths that the command and its scripts mention. `changedLines` matter for shared settings only. */
-export function roleOf(path: string, named: ReadonlySet<string>, changedLines = (): string => ""): Role {
+export function roleOf(path: string, named: ReadonlySet<string>, changedLines = (): string => ""): FileRole {
   if (SHARED_SETTINGS.test(path)) return ABOUT_CHECKS.test(changedLines()) ? "settings" : "source";
   if (RUNNER_SETTINGS.test(path) || CHECKER_SETTINGS.test(path)) return "settings";
   // `node cli.js` and `grep x README.md` name their subject, and `node check.js` its test.

@@ -1,6 +1,6 @@
 // Edits to what tests rest on: imports, helpers, mocks, expected output and settings. Also files that cannot be parsed.
 import { shortKey } from "../../system/digest.ts";
-import { assertsByItself, type Outline, type Scaffolding, scaffoldingBeyond } from "../syntax/outline.ts";
+import { assertsByItself, type Scaffolding, scaffoldingBeyond, type TestOutline } from "../syntax/outline.ts";
 import type { Token } from "../syntax/tokens.ts";
 import { codePieces, type Hunk, hunksBetween, linePieces, onlyAddsTo, quote } from "./edits.ts";
 import type { Fact } from "./facts.ts";
@@ -9,7 +9,7 @@ import { stemOf } from "./sides.ts";
 import { refOf } from "./test-names.ts";
 
 type File = Pairing["files"][number];
-type Edit = Pick<Fact, "kind" | "text" | "key" | "isImport"> & { line?: number | undefined };
+type SurroundingEdit = Pick<Fact, "kind" | "text" | "key" | "isImport"> & { line?: number | undefined };
 
 /** New code with one of these acts on tests that never mention it. */
 const TAKES_OVER =
@@ -35,8 +35,8 @@ export function editsAroundTests(file: File, pairing: Pairing, movedSource: stri
   }));
 }
 
-function editsTo({ path, role, before, now }: File, { livesOn }: Pairing, movedSource: string[]): Edit[] {
-  const whole = (kind: Fact["kind"], fate: string): Edit[] => [
+function editsTo({ path, role, before, now }: File, { livesOn }: Pairing, movedSource: string[]): SurroundingEdit[] {
+  const whole = (kind: Fact["kind"], fate: string): SurroundingEdit[] => [
     { kind, text: `${path} ${fate}`, key: shortKey(path, fate, now?.text ?? "") },
   ];
   if (!before) {
@@ -64,7 +64,7 @@ function editsTo({ path, role, before, now }: File, { livesOn }: Pairing, movedS
   return [editOf(path, isAddition && addsCases ? "harmless" : "changed", hunks)];
 }
 
-function editOf(path: string, kind: Fact["kind"], hunks: Hunk[]): Edit {
+function editOf(path: string, kind: Fact["kind"], hunks: Hunk[]): SurroundingEdit {
   const { text, line } = quote(hunks);
   const keys = hunks.flatMap(({ removed, added }) => [...removed, { key: "→" }, ...added].map(({ key }) => key));
   return { kind, line, text: `in ${path}, ${text}`, key: shortKey(...keys) };
@@ -72,18 +72,18 @@ function editOf(path: string, kind: Fact["kind"], hunks: Hunk[]): Edit {
 
 function editsToCode(
   path: string,
-  before: Outline,
-  now: Outline,
+  before: TestOutline,
+  now: TestOutline,
   livesOn: Pairing["livesOn"],
   movedSource: string[],
-): Edit[] {
+): SurroundingEdit[] {
   const gone = scaffoldingBeyond(before, now).filter((each) => !isImport(each));
   const added = scaffoldingBeyond(now, before).filter((each) => !isImport(each));
-  const edit = (kind: Fact["kind"], from: Scaffolding | undefined, to: Scaffolding | undefined): Edit =>
+  const edit = (kind: Fact["kind"], from: Scaffolding | undefined, to: Scaffolding | undefined): SurroundingEdit =>
     editOf(path, kind, hunksBetween(codePieces(from?.tokens ?? []), codePieces(to?.tokens ?? [])));
   const [usedThen, usedNow] = [namesUsedIn(before), namesUsedIn(now)];
 
-  const edits = gone.flatMap((statement): Edit | [] => {
+  const edits = gone.flatMap((statement): SurroundingEdit | [] => {
     const place = added.findIndex((other) => nameOf(other) === nameOf(statement));
     const [successor] = place === -1 ? [] : added.splice(place, 1);
     const isGoneHelper = !successor && isDefinition(statement);
@@ -107,7 +107,7 @@ function editsToCode(
   }
 
   // A name that now comes from another module may be a fake.
-  const sourcesOf = (outline: Outline, name: string): Scaffolding[] =>
+  const sourcesOf = (outline: TestOutline, name: string): Scaffolding[] =>
     outline.scaffolding.filter((each) => isImport(each) && each.tokens.some(({ text }) => text === name));
   const modulesOf = (statements: Scaffolding[]): string[] =>
     statements.flatMap((statement) => moduleOf(statement).map(({ text }) => text));
@@ -163,7 +163,7 @@ function receiverOf({ node }: Scaffolding): string | undefined {
 }
 
 /** Outside imports, and not as a property. */
-function namesUsedIn({ tests, scaffolding }: Outline): Set<string> {
+function namesUsedIn({ tests, scaffolding }: TestOutline): Set<string> {
   const code = [...tests, ...scaffolding.filter((each) => !isImport(each))];
   return new Set(
     code.flatMap(({ tokens }) =>

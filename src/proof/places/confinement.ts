@@ -9,10 +9,10 @@ import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Copied, copyOf } from "./copy.ts";
 import { namespacesOn } from "./namespaces.ts";
-import type { Place } from "./place.ts";
+import type { ExperimentPlace } from "./place.ts";
 
 export type Confinement =
-  { way: string; open(project: Copied): Place } | { way: undefined; why: string; remedy: string };
+  { way: string; open(project: Copied): ExperimentPlace } | { way: undefined; why: string; remedy: string };
 
 const WAYS: Partial<Record<NodeJS.Platform, Extract<Confinement, { way: string }>>> = {
   linux: { way: "Linux namespaces, with an overlay on every folder", open: ({ root }) => namespacesOn(root) },
@@ -47,7 +47,10 @@ async function tryThisSystem({ PATH }: NodeJS.ProcessEnv): Promise<Confinement> 
 }
 
 /** What is wrong with a way to confine, if anything is. */
-export function faultIn(open: (project: Copied) => Place, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+export function faultIn(
+  open: (project: Copied) => ExperimentPlace,
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
   return withScratchFolder("trial-", async (scratch) => {
     const root = join(scratch, "project");
     mkdirSync(root);

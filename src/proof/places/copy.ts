@@ -7,7 +7,7 @@ import { planStart } from "../../system/shell.ts";
 import { captureRun } from "../capture.ts";
 import { traceRun } from "../trace/trace.ts";
 import { isDependency } from "../tree/file-kinds.ts";
-import { lay, type Place, type Version } from "./place.ts";
+import { type ExperimentPlace, lay, type Version } from "./place.ts";
 
 export interface Copied {
   root: string;
@@ -18,7 +18,7 @@ export interface Copied {
 }
 
 /** One copy serves all experiments in turn, since the installed packages take too long to copy for each. */
-export function copyOf({ root, paths, scratch }: Copied, isSandboxed: boolean): Place {
+export function copyOf({ root, paths, scratch }: Copied, isSandboxed: boolean): ExperimentPlace {
   const copy = join(scratch, "copy", basename(root) || "project");
   const known = new Set(paths);
   const mention = new RegExp(`(?<![\\w.-])${root.replace(/[^\w/]/g, "\\$&")}(?![\\w.-])`, "g");

@@ -17,7 +17,7 @@ import type { CommandRequest } from "../../system/run-command.ts";
 import { isScratchFolder, withScratchFolder } from "../../system/scratch-folder.ts";
 import { planStart } from "../../system/shell.ts";
 import { captureRun } from "../capture.ts";
-import { isAbsent, lay, type Place, type Version } from "./place.ts";
+import { type ExperimentPlace, isAbsent, lay, type Version } from "./place.ts";
 
 /** Runs as the first process of the new namespaces. 126 is the shell's code for a program that cannot be started. */
 const SET_UP = `
@@ -41,7 +41,7 @@ const UNFIT_FOR_CHANGES = /^(?:overlay|nfs|fuse|9p|virtiofs|ecryptfs|cifs)/;
 const LARGEST_COPY = 8_000_000;
 const MOST_SLOTS = 4;
 
-export function namespacesOn(root: string): Place {
+export function namespacesOn(root: string): ExperimentPlace {
   const mounts = readMounts();
   return {
     slots: Math.min(availableParallelism(), MOST_SLOTS),

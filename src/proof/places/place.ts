@@ -24,7 +24,7 @@ export interface Version {
   file?: string | undefined;
 }
 
-export interface Place {
+export interface ExperimentPlace {
   /** How many experiments may run at once. */
   slots: number;
   /** `leak` is a file of the real tree that the run read in place of the experiment's. */

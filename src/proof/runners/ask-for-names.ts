@@ -1,4 +1,5 @@
 // Most runners print only their failures. They are asked for every name, in ways that leave the output as it was.
+
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -6,9 +7,10 @@ import { withNodeHook } from "../../../bin/trace/inject.cjs";
 import { listFolder } from "../../system/files.ts";
 import { programToStart } from "../../system/find-program.ts";
 import { packageRoot } from "../../system/package.ts";
+import type { Place } from "../../system/shell.ts";
 import { shellQuote } from "../../system/text.ts";
 import { type JunitReport, readJunitFile } from "./junit.ts";
-import { joinName, noNames, outcomeCalled, type Surroundings } from "./runner.ts";
+import { joinName, noNames, outcomeCalled } from "./runner.ts";
 
 export interface Asking {
   env: NodeJS.ProcessEnv;
@@ -29,7 +31,7 @@ const GO_FRAME = /^(?:=== [A-Z]+ | *--- (?:PASS|SKIP): ).*\n/gm;
 const MOST_HELD_BACK = 4_000_000;
 
 /** `isUnseen` is for a run whose output nobody reads, and which may therefore print anything. */
-export function askForNames(command: string, { cwd, env }: Surroundings, folder: string, isUnseen: boolean): Asking {
+export function askForNames(command: string, { cwd, env }: Place, folder: string, isUnseen: boolean): Asking {
   const folders = foldersAbove(cwd);
   const has = (...names: string[]): boolean =>
     folders.some((each) => names.some((name) => existsSync(join(each, name))));

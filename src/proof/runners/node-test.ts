@@ -1,6 +1,14 @@
 import { readFileSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { joinName, noNames, type Runner, type Section, type Tally, type TestOutcome, valueAfter } from "./runner.ts";
+import {
+  joinName,
+  noNames,
+  type Runner,
+  type RunnerOutput,
+  type Tally,
+  type TestOutcome,
+  valueAfter,
+} from "./runner.ts";
 
 interface Result {
   path: string[];
@@ -63,7 +71,7 @@ function* readSpec(output: string): Generator<Result> {
 }
 
 /** Node reports a file in which no test ran as one test that passed. */
-function withNames(counts: Tally, results: Iterable<Result>, section: Section): Tally {
+function withNames(counts: Tally, results: Iterable<Result>, section: RunnerOutput): Tally {
   const names = noNames();
   let { passed } = counts;
   let areTestsHidden = false;
@@ -85,7 +93,7 @@ function withNames(counts: Tally, results: Iterable<Result>, section: Section): 
 }
 
 /** A script that asserts at its top level is a test by itself. */
-function kindOfFile(title: string, { cwd }: Section): "tests" | "script" | "empty" | undefined {
+function kindOfFile(title: string, { cwd }: RunnerOutput): "tests" | "script" | "empty" | undefined {
   if (!/\.[cm]?[jt]sx?$/.test(title)) return undefined;
   try {
     const code = readFileSync(resolve(cwd, title), "utf8").replace(/\/\*[\s\S]*?\*\/|^\s*\/\/.*/gm, "");

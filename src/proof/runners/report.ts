@@ -1,23 +1,14 @@
 import { realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Place } from "../../system/shell.ts";
 import type { JunitReport } from "./junit.ts";
 import { withoutRetried } from "./retries.ts";
-import {
-  byOutcome,
-  type Names,
-  OUTCOMES,
-  type Surroundings,
-  type Tally,
-  type TestReport,
-  tallyOf,
-  totalOf,
-  unique,
-} from "./runner.ts";
+import { byOutcome, type Names, OUTCOMES, type Tally, type TestReport, tallyOf, totalOf, unique } from "./runner.ts";
 import { findSummaries, type Summary } from "./summaries.ts";
 
 /** The sum of every suite that a command ran. Undefined if no known runner spoke and no JUnit file was written. */
-export function reportOn(texts: string[], files: JunitReport[], surroundings: Surroundings): TestReport | undefined {
+export function reportOn(texts: string[], files: JunitReport[], surroundings: Place): TestReport | undefined {
   const lists = findSummaries(texts, surroundings);
   const spoken = lists.flat();
   const unspoken = unique(files.map(({ runner }) => runner)).flatMap((runner) => {

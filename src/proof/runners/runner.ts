@@ -1,3 +1,5 @@
+import type { Place } from "../../system/shell.ts";
+
 export const OUTCOMES = ["passed", "failed", "skipped"] as const;
 export type TestOutcome = (typeof OUTCOMES)[number];
 export type Counts = Record<TestOutcome, number>;
@@ -17,12 +19,7 @@ export interface TestReport extends Tally {
   runner: string;
 }
 
-export interface Surroundings {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-}
-
-export interface Section extends Surroundings {
+export interface RunnerOutput extends Place {
   output: string;
   /** The output between the runner's previous summary and this one, and from this one to its next. */
   before: string;
@@ -43,7 +40,7 @@ export interface Runner {
   /** Printed for any real failure, so that a summary which claims one without it can be doubted. */
   failure?: RegExp;
   /** Undefined if, on a closer look, it is not this runner's summary. */
-  read(summary: string, section: Section): Tally | undefined;
+  read(summary: string, section: RunnerOutput): Tally | undefined;
 }
 
 const SEPARATOR = " > ";

@@ -1,5 +1,6 @@
 // Finds the runners' own summaries in a run's output, and leaves out what only looks like one.
-import type { Runner, Surroundings, Tally } from "./runner.ts";
+import type { Place } from "../../system/shell.ts";
+import type { Runner, Tally } from "./runner.ts";
 import { RUNNERS } from "./table.ts";
 
 export interface Summary {
@@ -9,14 +10,14 @@ export interface Summary {
   before: string;
 }
 
-interface Place {
+interface SummarySpan {
   runner: Runner;
   start: number;
   end: number;
 }
 
 /** One list for the whole output, which comes first, and one for each prefixed task's. */
-export function findSummaries(texts: string[], surroundings: Surroundings): Summary[][] {
+export function findSummaries(texts: string[], surroundings: Place): Summary[][] {
   const [plain = [], ...tasks] = texts.map((text) => readText(text, "summary", surroundings));
   // A logged line such as "child: 3 failed in 1s" has a prefix too.
   if (plain.length > 0) return [plain, ...tasks.filter((summaries) => summaries.some(isSeenFromItsStart))];
@@ -28,11 +29,11 @@ function isSeenFromItsStart({ runner, before }: Summary): boolean {
   return /^> \S/m.test(before) || (runner.opening !== undefined && before.search(runner.opening) >= 0);
 }
 
-function readText(output: string, form: "summary" | "fragment", surroundings: Surroundings): Summary[] {
+function readText(output: string, form: "summary" | "fragment", surroundings: Place): Summary[] {
   const found = RUNNERS.map((runner) => {
     const pattern = runner[form];
     const matches = pattern ? Array.from(output.matchAll(pattern)) : [];
-    return matches.map((match): Place => ({ runner, start: match.index, end: match.index + match[0].length }));
+    return matches.map((match): SummarySpan => ({ runner, start: match.index, end: match.index + match[0].length }));
   }).filter((places) => places.length > 0);
   const runs = found.flatMap((places) => runsOf(places, output));
   const outer = found.map((places) =>
@@ -53,7 +54,7 @@ function readText(output: string, form: "summary" | "fragment", surroundings: Su
 }
 
 /** A run lasts from an opening to the last of the summaries that follow with no new opening among them. */
-function runsOf(places: Place[], output: string): { from: number; to: number }[] {
+function runsOf(places: SummarySpan[], output: string): { from: number; to: number }[] {
   const opening = places[0]?.runner.opening;
   if (!opening) return [];
   const runs: { from: number; to: number }[] = [];

@@ -1,4 +1,5 @@
 // Ways to make one changed line wrong. Each changes what the line computes, and removes it only where nothing else can.
+import type { Splice } from "../../system/secrets/spans.ts";
 import { oneLine } from "../../system/text.ts";
 import { changesTo, lastResortFor, type Mutation } from "./mutations.ts";
 import {
@@ -11,7 +12,6 @@ import {
   type Node,
   nameOfFunction,
   partsOf,
-  type Splice,
   type Syntax,
 } from "./parse.ts";
 import { isLiteral, isString, tokensOf } from "./tokens.ts";

@@ -1,5 +1,6 @@
 // How each language declares a test, a group of tests, and that one is not to run.
-import { calleeOf, child, findAll, isFunction, type Language, type Node, partsOf, type Splice } from "./parse.ts";
+import type { Splice } from "../../system/secrets/spans.ts";
+import { calleeOf, child, findAll, isFunction, type Language, type Node, partsOf } from "./parse.ts";
 import { isString, stringValue } from "./tokens.ts";
 
 export type Skipping = "never" | "sometimes" | "always";
@@ -19,9 +20,9 @@ export interface Declaration {
   switchOff?: Splice | undefined;
 }
 
-type Reader = (node: Node) => Declaration | undefined;
+type DeclarationReader = (node: Node) => Declaration | undefined;
 
-export function declarationReader(language: Language, root: Node): Reader {
+export function declarationReader(language: Language, root: Node): DeclarationReader {
   return language === "javascript" ? javascript(root) : { python, go, rust, java }[language];
 }
 
@@ -39,7 +40,7 @@ const JS_MODIFIERS =
 const JS_ALIAS =
   /(\w+)(?:\s*,\s*\{[^}]*\})?\s*(?:from\s*|=\s*require\()["'](?:node:test|ava|tape?)["']|\b(?:test|it)(?: as |: ?)(\w+)[\s\w,]*\}\s*(?:from|=\s*require)|(\w+) = \w+\.extend[<(]/g;
 
-function javascript(root: Node): Reader {
+function javascript(root: Node): DeclarationReader {
   const aliases = Array.from(root.text.matchAll(JS_ALIAS), (match) => match[1] ?? match[2] ?? match[3] ?? "");
   const names = new Set([...JS_NAMES, ...aliases]);
   return (node) => {

@@ -1,7 +1,8 @@
 // A file's tests, and the statements around them that they rest on.
+import type { Splice } from "../../system/secrets/spans.ts";
 import { assertionsIn, earlyReturnsIn, endsRunGreen, helpersIn } from "./assertions.ts";
 import { attributesOf, type Declaration, declarationReader, type Skipping, skipCallsIn } from "./declarations.ts";
-import { ancestorsOf, findAll, isFunction, type Node, partsOf, type Splice, type Syntax } from "./parse.ts";
+import { ancestorsOf, findAll, isFunction, type Node, partsOf, type Syntax } from "./parse.ts";
 import { keyOf, type Token, tokensOf } from "./tokens.ts";
 
 /** An import, a helper, a hook or a mock. */
@@ -25,7 +26,7 @@ export interface DeclaredTest extends Scaffolding {
   switchOff: Splice | undefined;
 }
 
-export interface Outline {
+export interface TestOutline {
   tests: DeclaredTest[];
   scaffolding: Scaffolding[];
   /** The lines on which the parser lost its way. */
@@ -50,10 +51,10 @@ function mostOf(...all: Skipping[]): Skipping {
 }
 
 /** `shared` are the functions of other files that assert. */
-export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<string> = []): Outline {
+export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<string> = []): TestOutline {
   const read = declarationReader(language, root);
   const helpers = helpersIn(root, shared);
-  const outline: Outline = { tests: [], scaffolding: [], faults };
+  const outline: TestOutline = { tests: [], scaffolding: [], faults };
   const chosen = new Set<DeclaredTest>();
   // Only JavaScript declares tests inside other code.
   const declaredIn = (node: Node | undefined): Node[] =>
@@ -137,13 +138,13 @@ export function outlineOf({ language, root, faults }: Syntax, shared: Iterable<s
 }
 
 /** The scaffolding that `other` does not have, in any layout. */
-export function scaffoldingBeyond(outline: Outline | undefined, other: Outline | undefined): Scaffolding[] {
+export function scaffoldingBeyond(outline: TestOutline | undefined, other: TestOutline | undefined): Scaffolding[] {
   const known = new Set(other?.scaffolding.map(({ code }) => code));
   return outline?.scaffolding.filter(({ tokens, code }) => tokens[0] && !known.has(code)) ?? [];
 }
 
 /** Whether the file asserts outside any test, as a script does. */
-export function assertsByItself({ scaffolding }: Outline): boolean {
+export function assertsByItself({ scaffolding }: TestOutline): boolean {
   return scaffolding.some(({ assertions }) => assertions[0]);
 }
 

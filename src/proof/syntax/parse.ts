@@ -1,5 +1,7 @@
 // Source text as a tree of plain objects, through tree-sitter. A grammar is loaded when a file first needs it.
+
 import type { TreeCursor } from "@vscode/tree-sitter-wasm";
+import type { Splice } from "../../system/secrets/spans.ts";
 import { parserFor } from "./tree-sitter.ts";
 
 export type Language = "javascript" | "python" | "go" | "rust" | "java";
@@ -23,13 +25,6 @@ export interface Syntax {
   root: Node;
   /** The lines on which the parser lost its way. */
   faults: number[];
-}
-
-/** A replacement of the text between two offsets. */
-export interface Splice {
-  start: number;
-  end: number;
-  text: string;
 }
 
 /** The grammar for TSX reads JavaScript too. */

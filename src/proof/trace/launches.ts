@@ -4,11 +4,11 @@ import { readStart } from "../../system/files.ts";
 import { commandsOf } from "../../system/shell-words.ts";
 import { statsOf } from "../tree/file-hash.ts";
 
-export type Launch = [words: string[], hasNodeHook: boolean, hasPythonHook: boolean, cwd: string];
+export type TracedLaunch = [words: string[], hasNodeHook: boolean, hasPythonHook: boolean, cwd: string];
 /** A process in which a hook ran. */
 export type Started = [runtime: "node" | "python", script: string];
 
-export interface Review {
+export interface LaunchReview {
   /** The programs that may have read any file. */
   unseen: string[];
   /** The shell lines, such as the one behind `npm test`. */
@@ -18,7 +18,7 @@ export interface Review {
 }
 
 /** `folders` are all that the shell may be in, since a `cd` may have been in a subshell. */
-type Place = { node: boolean; python: boolean; folders: string[] };
+type ShellState = { node: boolean; python: boolean; folders: string[] };
 
 /** These read no file of the project. */
 const HARMLESS =
@@ -34,20 +34,20 @@ const SHELL = /^(?:(?:ba|da|z)?sh|shell|cmd)$/;
 const PYTHON_LAUNCHERS = /^(?:uv|poetry|pipenv|pdm|hatch)$/;
 const LONGEST_SCRIPT = 100_000;
 
-export function reviewLaunches(launches: Launch[], started: Started[], read: Set<string>): Review {
-  const review: Review = { unseen: [], scripts: [], named: [] };
+export function reviewLaunches(launches: TracedLaunch[], started: Started[], read: Set<string>): LaunchReview {
+  const review: LaunchReview = { unseen: [], scripts: [], named: [] };
   const runtimes = runtimesByName(started);
   // tsx and Vite hand esbuild the text to transform. Anyone else may have it bundle, which reads files.
   const onlyTransforms = [...read].some((path) => /node_modules[\\/](?:tsx|vite)[\\/]/.test(path));
   const open = new Set<string>();
 
-  const name = (word: string, { folders }: Place): string[] => {
+  const name = (word: string, { folders }: ShellState): string[] => {
     if (/[$`{]|^~/.test(word)) review.unseen.push("the shell");
     const paths = folders.map((folder) => resolve(folder, word));
     review.named.push(...paths);
     return paths;
   };
-  const followScript = (script: string, outer: Place): void => {
+  const followScript = (script: string, outer: ShellState): void => {
     const node = outer.node && keeps(script, "NODE_OPTIONS");
     const place = { node, python: outer.python && keeps(script, "PYTHONPATH"), folders: outer.folders };
     for (const { words, inputs } of [script, ...substitutionsIn(script)].flatMap((part) => commandsOf(masked(part)))) {
@@ -56,7 +56,7 @@ export function reviewLaunches(launches: Launch[], started: Started[], read: Set
     }
   };
   /** False unless it is a shell script that can be read. */
-  const followFile = (word: string, place: Place, opening: RegExp): boolean => {
+  const followFile = (word: string, place: ShellState, opening: RegExp): boolean => {
     const scripts = name(word, place).flatMap((path) => {
       const text = open.has(path) ? "" : readStart(path, LONGEST_SCRIPT);
       return text && Buffer.byteLength(text) < LONGEST_SCRIPT && opening.test(text) ? [{ path, text }] : [];
@@ -68,7 +68,7 @@ export function reviewLaunches(launches: Launch[], started: Started[], read: Set
     }
     return scripts.length > 0;
   };
-  const isAccountedFor = ([program = "", ...args]: string[], place: Place): boolean => {
+  const isAccountedFor = ([program = "", ...args]: string[], place: ShellState): boolean => {
     const tool = program.replace(/^\/(?:usr\/)?bin\//, "");
     const called = nameOf(program);
     if (HARMLESS.test(tool) || (called === "esbuild" && onlyTransforms)) return true;
@@ -92,7 +92,7 @@ export function reviewLaunches(launches: Launch[], started: Started[], read: Set
     const shedsHook = called === "node" ? args[0] === "--run" : called === "python" && ignoresEnvironment(args);
     return place[runtime] && !shedsHook;
   };
-  const follow = (all: string[], place: Place): void => {
+  const follow = (all: string[], place: ShellState): void => {
     const at = all.findIndex((word) => !PREFIX.test(word));
     const words = at === -1 ? [] : all.slice(at);
     // Node reads this one before the hook is loaded.
@@ -104,7 +104,7 @@ export function reviewLaunches(launches: Launch[], started: Started[], read: Set
   return review;
 }
 
-function filesGivenTo(tool: string, args: string[], { folders }: Place): string[] {
+function filesGivenTo(tool: string, args: string[], { folders }: ShellState): string[] {
   if (/^(?:test|\[)/.test(tool)) return args.filter((_, index) => /^-[defhLrsx]$/.test(args[index - 1] ?? ""));
   const statsFor = (word: string) => folders.map((folder) => statsOf(resolve(folder, word))).find(Boolean);
   const operands = args.filter((arg) => arg[0] !== "-");

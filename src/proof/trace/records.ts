@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { followLinks, isFolder } from "../../system/files.ts";
-import { type Launch, reviewLaunches, type Started } from "./launches.ts";
+import { reviewLaunches, type Started, type TracedLaunch } from "./launches.ts";
 
 /**
  * `list` is a folder that the project's own code listed, and `walk` one that a library did. `sought` is what `require`
@@ -11,7 +11,7 @@ import { type Launch, reviewLaunches, type Started } from "./launches.ts";
 export type TraceRecord =
   | [kind: PathKind | "copy" | "addon" | "unseen" | "import", subject: string]
   | [kind: "start", ...Started]
-  | [kind: "launch", ...Launch]
+  | [kind: "launch", ...TracedLaunch]
   | [kind: "listen" | "connect"];
 
 const PATH_KINDS = ["read", "write", "list", "walk", "sought", "search"] as const;
@@ -45,7 +45,7 @@ const TRANSFORMERS = /node_modules[\\/](?:@(?:rollup|rolldown|swc|oxc-\w+|unrs)|
 /** Python packages that open files in native code. */
 const NATIVE_READERS = /-packages[\\/](cv2|duckdb|h5py|lxml|netCDF4|polars|pyarrow|rasterio|soundfile)\b/;
 
-export function readTrace(log: string, command: Launch): Trace {
+export function readTrace(log: string, command: TracedLaunch): Trace {
   const paths = Object.fromEntries(PATH_KINDS.map((kind) => [kind, new Set()])) as Record<PathKind, Set<string>>;
   const names = new Set<string>();
   const rewritten = new Set<string>();

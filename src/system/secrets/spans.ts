@@ -5,6 +5,9 @@ export interface Span {
   end: number;
 }
 
+/** A span, and the text that takes its place. */
+export type Splice = Span & { text: string };
+
 export function lineStart(text: string, offset: number): number {
   let start = offset;
   while (start > 0 && text[start - 1] !== "\n" && text[start - 1] !== "\r") start--;

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Imported } from "../../../kit/edit/import-plan.ts";
+import type { ImportedPlan } from "../../../kit/edit/import-plan.ts";
 import { type Plan, readPlan } from "../../../kit/plans/read-plan.ts";
 import { isInside, relativePath } from "../../../system/files.ts";
 import { findSecrets, REDACTED } from "../../../system/secrets/redact.ts";
@@ -18,7 +18,7 @@ export async function loadPlan(from: string, io: Io, root: string): Promise<Plan
   return { ...plan, source: path && isInside(root, path) ? relativePath(root, path) : undefined };
 }
 
-export function describeImport({ added, known }: Imported): string {
+export function describeImport({ added, known }: ImportedPlan): string {
   const ticked = added.filter(({ marker }) => marker === "completed").length;
   const checked = added.filter(({ verifyCommand }) => verifyCommand).length;
   const details = [ticked > 0 && `${ticked} ticked, so [~]`, checked > 0 && `${checked} with a check`].filter(Boolean);

@@ -5,12 +5,12 @@ import { type Fields, parseFields } from "../../fields.ts";
 import type { QuickRead } from "../types.ts";
 import type { OpencodeData } from "./opencode.ts";
 
-interface Row {
+interface DataRow {
   id: string;
   data: string;
 }
 
-interface Listed {
+interface ListedMessage {
   id: string;
   isUsers: number;
 }
@@ -19,7 +19,7 @@ const MESSAGES_QUERY = `select id, instr(data, '"role":"user"') as isUsers from 
 const LATEST_MESSAGES = { ending: 3, sample: 150 };
 const [FIRST_REQUESTS, LATER_REQUESTS] = [12, 120];
 
-function sampleOf(all: Listed[], { depth, onGap }: QuickRead): Listed[] {
+function sampleOf(all: ListedMessage[], { depth, onGap }: QuickRead): ListedMessage[] {
   const latest = all.slice(-LATEST_MESSAGES[depth]);
   const requests = depth === "ending" ? [] : all.slice(0, -latest.length).filter(({ isUsers }) => isUsers);
   if (requests.splice(FIRST_REQUESTS, requests.length - FIRST_REQUESTS - LATER_REQUESTS).length > 0) onGap?.();
@@ -29,7 +29,7 @@ function sampleOf(all: Listed[], { depth, onGap }: QuickRead): Listed[] {
 export async function openDatabase(path: string, sessionsQuery: string): Promise<OpencodeData> {
   const database = await openSqlite(path, { readOnly: true });
   database.exec("pragma busy_timeout = 5000");
-  const parse = ({ id, data }: Row): Fields => {
+  const parse = ({ id, data }: DataRow): Fields => {
     const fields = parseFields(data);
     if (fields) return { ...fields, id };
     throw new KitError("unreadable", `Record ${id} in ${path} is damaged. Check that opencode can open the session.`);
@@ -37,10 +37,12 @@ export async function openDatabase(path: string, sessionsQuery: string): Promise
   return {
     sessions: () => database.all<Fields>(sessionsQuery),
     *messages(sessionId, quick) {
-      const all = database.all<Listed>(MESSAGES_QUERY, [sessionId]);
+      const all = database.all<ListedMessage>(MESSAGES_QUERY, [sessionId]);
       for (const { id } of quick ? sampleOf(all, quick) : all) {
-        const parts = database.all<Row>("select id, data from part where message_id = ? order by id", [id]).map(parse);
-        for (const row of database.all<Row>("select id, data from message where id = ?", [id])) {
+        const parts = database
+          .all<DataRow>("select id, data from part where message_id = ? order by id", [id])
+          .map(parse);
+        for (const row of database.all<DataRow>("select id, data from message where id = ?", [id])) {
           yield { info: parse(row), parts };
         }
       }

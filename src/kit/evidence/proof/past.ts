@@ -11,7 +11,7 @@ import type { State } from "../../state/load.ts";
 import { isRedRun, reasonsIn } from "../reasons.ts";
 import type { ProofMemory } from "./memory.ts";
 
-type Run = Parameters<typeof runKey>[0];
+type RunIdentity = Parameters<typeof runKey>[0];
 
 export interface History extends Required<Pick<Past, "reports">> {
   lastPass: Evidence | undefined;
@@ -19,7 +19,7 @@ export interface History extends Required<Pick<Past, "reports">> {
   reds: (NonNullable<Past["reds"]>[number] & { entry: Evidence; isNew: boolean })[];
 }
 
-export function historyOf(state: State, run: Run, memory: ProofMemory): History {
+export function historyOf(state: State, run: RunIdentity, memory: ProofMemory): History {
   const reasons = reasonsIn(state);
   const history: History = { reports: [], reds: [], lastPass: undefined };
   const failedAgain = new Set<string>();
@@ -62,7 +62,7 @@ export function historyOf(state: State, run: Run, memory: ProofMemory): History 
 }
 
 export function namesKey(
-  run: Run,
+  run: RunIdentity,
   sides: Sides | undefined,
   { passed, failed }: Pick<TestReport, "passed" | "failed">,
 ): string {
