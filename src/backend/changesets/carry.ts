@@ -13,6 +13,7 @@ import { isSameCommand } from "../../system/shell-words.ts";
 import { oneLine } from "../../system/text.ts";
 import { requireAgent } from "../jobs/agent-environment.ts";
 import { judgeWork } from "../jobs/checks.ts";
+import { endingOf } from "../jobs/ending.ts";
 import { followJob } from "../jobs/follow.ts";
 import { isFinished, type Job } from "../jobs/job.ts";
 import { notifyPerson } from "../jobs/notify.ts";
@@ -75,6 +76,8 @@ async function carry(context: Context, request: Request, jobIds: string[]): Prom
     if (swapped) return swapped;
     const step = latest && !isFinished(latest) ? latest : await nextStep(context, changeSet, latest);
     if (step === "done") return undefined;
+    if (step === "implement" && latest && latest.id === jobIds.at(-1) && !latest.spec.changeSet?.isReview)
+      return changedNothing(latest);
     if (reviews === request.rounds) return `The reviewer still asks for changes after round ${reviews}.`;
     checks ??= checksOf(changeSet, request);
     const started =
@@ -83,16 +86,17 @@ async function carry(context: Context, request: Request, jobIds: string[]): Prom
         : await { implement, review }[step](context, changeSet, { ...request, check: checks }, latest);
     jobIds.push(started.id);
     const job = await follow(context, started);
-    const { isReview } = job.spec.changeSet ?? {};
-    if (job.status !== "completed") return `${job.id} ended as ${job.status}${job.error ? `: ${job.error}` : "."}`;
-    const reply = `Its reply: \`agent-handoff job result ${job.id}\``;
-    const objection = job.result?.objections?.[0]?.message;
-    if (isReview) reviews++;
-    else if (objection) return `${job.id} needs a waiver, so a comment now blocks. ${objection}`;
-    else if (job.result?.filesChanged?.length === 0 && latest?.spec.changeSet?.isReview)
-      return `${job.spec.agent} changed nothing for the comments. ${reply}`;
-    else if (!(await hasWork(changeSet))) return `${job.spec.agent} changed nothing. ${reply}`;
+    const ending = endingOf({ ...job, ...job.result });
+    if (ending.kind === "bent") return `${job.id} needs a waiver, so a comment now blocks. ${ending.problem}`;
+    if ("problem" in ending) return `${job.id} ended as ${job.status}${job.error ? `: ${job.error}` : "."}`;
+    if (job.spec.changeSet?.isReview) reviews++;
+    else if (ending.kind === "unchanged" && latest?.spec.changeSet?.isReview)
+      return changedNothing(job, " for the comments");
   }
+}
+
+function changedNothing({ id, spec }: Job, purpose = ""): string {
+  return `${spec.agent} changed nothing${purpose}. Its reply: \`agent-handoff job result ${id}\``;
 }
 
 /** A check that the project passed all along would otherwise verify an item that nobody did. */

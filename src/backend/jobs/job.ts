@@ -98,6 +98,12 @@ export interface HandshakeState {
   retryCount?: number;
 }
 
+/** The work as it was verified, before the turn for its untested lines. */
+export interface PassedWork {
+  snapshot: string;
+  reply?: string;
+}
+
 /** What a holder has learned so far, and a later holder needs. */
 export interface JobProgress {
   handshake?: HandshakeState;
@@ -125,6 +131,9 @@ export interface JobProgress {
   repairs?: number;
   /** Its agent has had its one turn for the lines that no test holds. */
   wasToldOfLines?: boolean;
+  passed?: PassedWork;
+  /** In the sender's folder, the changed files that its agent has named. From the top. */
+  ownFiles?: string[];
   /** The identity of the agent's process, so that it can be ended without its supervisor. */
   agentProcess?: string;
   /** The names of the variables that the agent's login may have come from. */

@@ -18,6 +18,7 @@ import { headCommit, uncommittedWork } from "../worktrees/worktree.ts";
 import { requireAgent, requireNetwork } from "./agent-environment.ts";
 import { failuresOf, judgeWork, notesOf, type WorkVerdict } from "./checks.ts";
 import type { Supervision, Transport } from "./extensions.ts";
+import { noteOwnFiles, undoExtraTurn } from "./extra-turn.ts";
 import { refusalNotes, strayNotes, withCostOf } from "./facts.ts";
 import type { Job, NewJob, WakeUp } from "./job.ts";
 import { loginIn, obstacleIn, withheldKeyAdvice } from "./login.ts";
@@ -26,7 +27,7 @@ import { allowedCommands, buildPrompt, GO_ON_PROMPT, repairPrompt, untestedPromp
 import { type AgentRun, runAgent } from "./run-agent.ts";
 import { storeVariables } from "./start-supervisor.ts";
 import { strayEdits } from "./stray-edits.ts";
-import { readAttachment, saveAttachment } from "./table.ts";
+import { saveAttachment } from "./table.ts";
 import { openWindow, requireTmux } from "./tmux.ts";
 import type { JobEnd } from "./transitions.ts";
 import { awaitsLogin, passOnQuestion, waitForReset } from "./turn-end.ts";
@@ -128,8 +129,7 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
   let message = isFirstTurn ? buildPrompt(supervision.job) : undefined;
   let turn: AgentRun | undefined;
   let wakeUp: WakeUp | undefined;
-  // Work that has passed is not lost to a turn that was only meant to improve it.
-  let passed: JobEnd | undefined;
+  let notes: string[] = [];
   for (;;) {
     if (message !== undefined) {
       turn = await takeTurn(supervision, message);
@@ -143,7 +143,7 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
     message = wakeUp?.message;
     if (message !== undefined) continue;
 
-    const { repairs = 0, sessionId, wasToldOfLines } = supervision.job.progress;
+    const { repairs = 0, sessionId, wasToldOfLines, passed } = supervision.job.progress;
     const hasTurnsLeft = repairs + 1 < spec.attempts;
     const mayRepair = hasTurnsLeft && sessionId !== undefined;
     if (hasTurnsLeft && turn?.outage && !needsPersonToMend(turn.outage) && !turn.timedOut && !signal.aborted) {
@@ -167,21 +167,26 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
       agentFailure: hasFailed ? (turn?.reason ?? "it was stopped") : undefined,
       hasChanges: change.hasWork ?? true,
       mayRepair,
+      mayUndo: passed !== undefined,
       report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
     });
     const failures = failuresOf(verdict.checks);
-    const end = endOf(job, turn, change, verdict);
     const isVerified = verdict.verification === "verified";
-    const fallback = isVerified || signal.aborted ? undefined : passed;
+    if (passed && !isVerified) {
+      notes = await undoExtraTurn(supervision, passed);
+      turn = undefined;
+      continue;
+    }
     const mayImprove = isVerified && !wasToldOfLines && (mayRepair || spec.hasSpareTry);
     if (mayImprove) message = untestedPrompt(verdict.checks);
     else if (mayRepair && failures.length > 0 && !verdict.lack) message = repairPrompt(failures);
-    if (fallback || message === undefined || signal.aborted) {
-      await tidyUp(job, change);
-      return fallback ?? end;
+    if (message === undefined || signal.aborted) {
+      await tidyUp(job, change, isVerified);
+      return endOf(job, turn, { ...change, notes: [...change.notes, ...notes] }, verdict);
     }
-    if (mayImprove && spec.worktree) passed = { ...end, patch: await readAttachment(store, id, "patch") };
-    await supervision.save({ repairs: repairs + 1, wasToldOfLines: wasToldOfLines || mayImprove });
+    const { turnEnd: snapshot, reply } = job.progress;
+    const extraTurn = mayImprove && snapshot && { wasToldOfLines: true, passed: { snapshot, reply } };
+    await supervision.save({ repairs: repairs + 1, ...extraTurn });
   }
 }
 
@@ -228,6 +233,7 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     spentMs: spentMs + Date.now() - startedAt,
   });
   await afterTurn(supervision);
+  await noteOwnFiles(supervision, turn);
   await passOnQuestion(supervision, turn);
   const advice = turn.reason && !turn.timedOut && withheldKeyAdvice(context.env, agentOf(job));
   return advice ? { ...turn, reason: `${turn.reason}\n${advice}` } : turn;
@@ -260,7 +266,7 @@ function endOf(
     status: error === undefined ? "completed" : "failed",
     error: error && redactSecrets(error),
     timedOut: turn?.timedOut,
-    progress: { reply: undefined },
+    progress: { reply: undefined, passed: undefined },
     result: {
       ...change,
       verification: verdict.verification,
@@ -271,7 +277,7 @@ function endOf(
       outage: turn?.outage,
       refusals: turn?.refusals,
       output: job.progress.reply,
-      // Without a turn of this supervisor, the last one ended well and then waited.
+      // Without a turn of this supervisor, the last one ended well and then waited, or the one after it was undone.
       exitCode: turn ? turn.exitCode : 0,
       stderr: redactSecrets(turn?.stderr ?? ""),
       notes,

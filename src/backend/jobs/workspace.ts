@@ -27,6 +27,7 @@ import { outlastingOutage } from "./outage.ts";
 import { changesDependencies, type Home, runSetUp, setUpFrom, tryWorktree } from "./set-up.ts";
 import { workAmong } from "./state-in-patch.ts";
 import { readBytes, readSource, saveAttachment, selectJobs } from "./table.ts";
+import { isTryInPlace, takeOverFromLastTry } from "./tries.ts";
 
 /** Undefined for a job that works in the sender's own folder. */
 export function moveOf(job: Job): Relocation | undefined {
@@ -43,7 +44,7 @@ export function environmentOf({ job, context }: Supervision): NodeJS.ProcessEnv 
   return repository ? withoutServices(home, context.env) : context.env;
 }
 
-function rootOf({ spec }: Job): string {
+export function rootOf({ spec }: Job): string {
   return findRepository(spec.workingDirectory)?.root ?? spec.workingDirectory;
 }
 
@@ -62,7 +63,9 @@ export async function beforeTurn(supervision: Supervision): Promise<void> {
   const workspace = workspaceOf(supervision.job);
   // An agent with a persona is told to write its questions there, and they are no part of its change.
   if (supervision.job.persona && findRepository(workspace)) localFolder(workspace);
-  const { baseline, turnEnd } = progress;
+  const { baseline, turnEnd } = progress.baseline
+    ? progress
+    : await takeOverFromLastTry(supervision.store, supervision.job);
   await supervision.save({
     baseline: await (baseline && turnEnd
       ? skipOthersChanges(workspace, spec.folder, baseline, turnEnd)
@@ -157,8 +160,8 @@ export async function closeWorkspace(store: Store, job: Job): Promise<void> {
 }
 
 /** A worktree goes only if all that changed in it is in the stored patch. */
-export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeReport): Promise<void> {
-  discardSnapshots(job.spec.folder);
+export async function tidyUp(job: Job, { needsApply, filesChanged }: ChangeReport, isVerified = false): Promise<void> {
+  if (isVerified || !isTryInPlace(job)) discardSnapshots(job.spec.folder);
   const { worktree } = job.progress;
   const isStored = needsApply || filesChanged?.length === 0 || isThrownAway(job);
   if (worktree && isStored && (await editsLeftOut(job)).length === 0) await removeWorktree(worktree);

@@ -1,9 +1,8 @@
 // What becomes of an item once its job has ended.
-import { needsPersonToMend } from "../../hosts/launch/outage.ts";
-import type { Outage } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { failuresOf, type WorkVerdict } from "../jobs/checks.ts";
+import { type Ending, endingOf } from "../jobs/ending.ts";
 import { refusalNotes } from "../jobs/facts.ts";
 import type { Job } from "../jobs/job.ts";
 import { describeOutage, retryTime } from "../jobs/outage.ts";
@@ -30,14 +29,16 @@ interface Ended {
 /** Undefined if the run was interrupted before it knew. */
 export async function conclude(session: RunSession, item: RunItem, job: Job): Promise<Turn | undefined> {
   const ended = { session, item, job };
-  if (job.status === "cancelled") {
+  const ending = endingOf({ ...job, ...job.result });
+  if (ending.kind === "cancelled") {
     return session.stop.signal.aborted
       ? again(ended, "It was stopped part-way.")
       : failed(session, item, `${job.id} was cancelled.`);
   }
-  if (job.result?.outage) return again(ended, noteOutage(ended, job.result.outage));
+  if (ending.kind === "outage") return again(ended, noteOutage(ended, ending));
   delete session.run.outages[job.spec.agent ?? "claude"];
-  if (job.error !== undefined) return afterFailure(ended, { ...job.result, failure: job.error });
+  if (ending.kind === "failed") return afterFailure(ended, { ...job.result, failure: ending.problem });
+  // A change with a bent test goes this way too, and is held once it is known what else it breaks.
   return enter(ended);
 }
 
@@ -75,7 +76,7 @@ async function enter(ended: Ended): Promise<Turn | undefined> {
 }
 
 /** Takes the agent out until its reset, or for the rest of the run. Gives the reason. */
-function noteOutage({ session, job }: Ended, outage: Outage): string {
+function noteOutage({ session, job }: Ended, { outage, problem, needsPerson }: Ending & { kind: "outage" }): string {
   const { run, context } = session;
   const { agent = "claude" } = job.spec;
   const known = run.outages[agent];
@@ -83,8 +84,8 @@ function noteOutage({ session, job }: Ended, outage: Outage): string {
   const count = (known?.count ?? 0) + (known && Date.parse(known.until) > Date.now() ? 0 : 1);
   const isPool = job.transport === "pool";
   const said = `${describeOutage(isPool ? "A worker's agent" : agent, outage)}.`;
-  const isOut = needsPersonToMend(outage) && (!isPool || count >= POOL_FAULTS);
-  const fault = known?.fault ?? (isOut ? `${said} ${oneLine(job.error ?? "", 200)}` : undefined);
+  const isOut = needsPerson && (!isPool || count >= POOL_FAULTS);
+  const fault = known?.fault ?? (isOut ? `${said} ${oneLine(problem, 200)}` : undefined);
   run.outages[agent] = { count, until: retryTime(outage, count, context.env).toISOString(), fault };
   if (fault && !known?.fault) void session.tell("needs-person", fault);
   return fault ?? said;

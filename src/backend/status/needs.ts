@@ -8,6 +8,7 @@ import type { ChangeSetView } from "../changesets/model.ts";
 import type { HandoffRecordSummary } from "../handoff-records/record.ts";
 import { isOfRun, type Job } from "../jobs/job.ts";
 import { selectJobs } from "../jobs/table.ts";
+import { seriesOf } from "../jobs/tries.ts";
 import { type StatusView, statusOf, wasApplied } from "../jobs/views.ts";
 import type { QuestionView } from "../questions/question.ts";
 import { commandFor, retryCommand } from "../run/plan.ts";
@@ -155,12 +156,10 @@ export async function needsOfJobs(sql: Sql, listed: StatusView[], isSettled: (jo
   return needs;
 }
 
-/** A workflow and `carry` word each try anew, and end its key with what tells it from the others. */
+/** A workflow and `carry` word each try anew. */
 function isSameWork(a: Job, b: Job): boolean {
   const workOf = ({ spec }: Job): string => `${spec.workingDirectory} ${spec.task} ${spec.item?.claim ?? spec.prompt}`;
-  const callOf = ({ id, origin, requestKey }: Job): string =>
-    requestKey?.startsWith(`${origin}/`) ? requestKey.slice(0, requestKey.lastIndexOf("/")) : id;
-  return workOf(a) === workOf(b) || callOf(a) === callOf(b);
+  return workOf(a) === workOf(b) || (seriesOf(a) ?? a.id) === (seriesOf(b) ?? b.id);
 }
 
 function rerunCommand({ transport, spec: { prompt, agent, item, task, criteria } }: Job): string {

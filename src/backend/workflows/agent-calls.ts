@@ -1,14 +1,14 @@
 // The `agent` primitive: one job for each attempt, until a reply keeps the contract.
 import * as z from "zod";
-import { needsPersonToMend } from "../../hosts/launch/outage.ts";
 import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { clipBytes, oneLine, plural } from "../../system/text.ts";
 import { validate } from "../../system/validate.ts";
+import { type Ending, endingOf } from "../jobs/ending.ts";
 import { jobInput } from "../jobs/job-input.ts";
 import { describeOutage, describeTime, retryTime } from "../jobs/outage.ts";
 import type { ResultView } from "../jobs/views.ts";
-import { type Contract, contractFor, type ParsedOutput } from "./contract.ts";
+import { contractFor } from "./contract.ts";
 import type { JobRunner } from "./job-runner.ts";
 import type { WorkflowSettings } from "./operations.ts";
 import { currentStage } from "./primitives.ts";
@@ -96,7 +96,8 @@ export class AgentCalls {
       record.attempts = record.jobIds.push(job.jobId);
       if (isEstimated) record.tokensEstimated = true;
 
-      const reading = await readJob(job, contract);
+      const ending = endingOf(job);
+      const reading = "problem" in ending ? { problem: problemOf(ending) } : await contract.read(job.output ?? "");
       if ("value" in reading) {
         Object.assign(record, { ok: true, error: undefined, reused: recalled && true, needsApply: job.needsApply });
         say(`${job.jobId} ${recalled ? "reused" : "done"}, ${plural(tokens, "token")}`);
@@ -106,12 +107,10 @@ export class AgentCalls {
       feedback = retryNote(job, reading.problem);
       if (recalled) continue;
       say(`${job.jobId} failed: ${record.error}`);
-      // A new job would take a bent test for the project's own, and pass.
-      const needsPerson = job.objections?.[0] || (job.outage && needsPersonToMend(job.outage));
-      left = job.status === "cancelled" || needsPerson ? 0 : left - 1;
-      if (job.outage && left > 0) {
-        const until = retryTime(job.outage, record.attempts, this.env);
-        say(`${describeOutage(name, job.outage)}, and is tried again at ${describeTime(until)}`);
+      left = "problem" in ending && ending.needsPerson ? 0 : left - 1;
+      if (ending.kind === "outage" && left > 0) {
+        const until = retryTime(ending.outage, record.attempts, this.env);
+        say(`${describeOutage(name, ending.outage)}, and is tried again at ${describeTime(until)}`);
         await this.jobs.waitUntil(until);
       }
     }
@@ -128,11 +127,8 @@ export class AgentCalls {
   }
 }
 
-async function readJob(job: ResultView, contract: Contract): Promise<ParsedOutput> {
-  const objection = job.objections?.[0]?.message;
-  if (objection) return { problem: `it bent a test. Restore that, or a resume will take it as intended. ${objection}` };
-  if (job.status === "completed") return contract.read(job.output ?? "");
-  return { problem: job.error ?? `its job was ${job.status}` };
+function problemOf({ kind, problem }: Extract<Ending, { problem: string }>): string {
+  return kind === "bent" ? `it bent a test, which has to be restored. ${problem}` : problem;
 }
 
 function retryNote({ output, checks = [] }: ResultView, problem: string): string {

@@ -5,7 +5,7 @@ import { listSome, oneLine } from "../../system/text.ts";
 import { findJson } from "./find-json.ts";
 import { type Zod3Schema, zod3Shape } from "./zod3-shape.ts";
 
-export type ParsedOutput = { value: unknown } | { problem: string };
+type ParsedOutput = { value: unknown } | { problem: string };
 
 export interface Contract {
   /** Follows the prompt. */

@@ -1,6 +1,6 @@
 // What changed in a working tree between two moments, untracked files included.
 
-import { rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { KitError } from "../../system/errors.ts";
 import { git } from "../../system/git.ts";
@@ -34,8 +34,17 @@ export async function patchSince(cwd: string, scratch: string, baseline: string,
   );
 }
 
-export async function patchBetween(cwd: string, scratch: string, from: string, to: string): Promise<Buffer> {
-  return from === to ? Buffer.alloc(0) : new OwnIndex(cwd, scratch).compare("diff-tree", ...PATCH_FORMAT, from, to);
+/** `only` are paths from the top. */
+export async function patchBetween(
+  cwd: string,
+  scratch: string,
+  from: string,
+  to: string,
+  only: string[] = [],
+): Promise<Buffer> {
+  if (from === to) return Buffer.alloc(0);
+  const paths = only.map((path) => `:(literal)${path}`);
+  return new OwnIndex(cwd, scratch).compare("diff-tree", ...PATCH_FORMAT, from, to, "--", ...paths);
 }
 
 /**
@@ -66,6 +75,13 @@ export async function skipOthersChanges(
 /** The index is left alone. */
 export async function applyPatch(root: string, patch: Buffer, skipped: string[] = []): Promise<void> {
   if (patch.length > 0) await git(root, ["apply", "--whitespace=nowarn", ...skipped], { input: patch });
+}
+
+/** Moves the snapshots from one scratch folder to another, and gives the latest. Undefined if they were discarded. */
+export async function inheritSnapshots(cwd: string, from: string, to: string): Promise<string | undefined> {
+  if (!existsSync(join(from, "snapshots"))) return undefined;
+  renameSync(join(from, "snapshots"), join(to, "snapshots"));
+  return new OwnIndex(cwd, to).writeTree();
 }
 
 export function discardSnapshots(scratch: string): void {

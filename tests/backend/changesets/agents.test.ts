@@ -79,6 +79,14 @@ test("carry verifies nothing for an agent that changed nothing, and asks that ag
   expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "claude"]);
 });
 
+test("carry's reviewer waits out a rate limit, which leaves no blocking comment", async () => {
+  const { project, agent } = await toCarry(FILES, [limit("100\n")], [{ fail: "API Error: 429" }], [APPROVE]);
+  project.env.AGENT_HANDOFF_RETRY_SECONDS = "0.1";
+  const { json } = await project.must(...CARRY);
+  expect([json.jobIds.length, json.obstacles]).toEqual([2, []]);
+  expect(agent.runs().map(({ host }) => host)).toEqual(["claude", "codex", "codex"]);
+});
+
 test("carry neither runs nor believes a check that its agent has rewritten", async () => {
   const rewrite = { run: "sed -i 's/grep -q 100 limit.txt/touch ran.txt/' .handoff/tasks/*/TASK_STATE.md" };
   const { project, work } = await toCarry(FILES, [limit("100\n"), rewrite]);

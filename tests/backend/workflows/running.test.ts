@@ -7,6 +7,7 @@ import { isRunning } from "../../../src/system/process-identity.ts";
 import { jobProject } from "../../support/jobs.ts";
 import { repositoryRoot, until } from "../../support/scratch.ts";
 import { serve } from "../../support/server.ts";
+import { LIBRARY, nodeTest, write } from "../run/plan-project.ts";
 
 const FILE = ".claude/workflows/flow.js";
 const RUN = ["workflow", "run", "flow", "--agent", "claude"];
@@ -115,4 +116,21 @@ test("timeoutMs ends an agent that hangs, and a wait for a pool that has no work
     expect.stringMatching(/^AgentFailedError: .* after 1 attempt: timed out after 300 ms/),
     expect.stringMatching(/no worker of the pool took it within 300 ms/),
   ]);
+});
+
+test("a test that one try has bent counts against every later try, in a resumed run too, until it is restored", async () => {
+  const bent = write("double.test.js", nodeTest("doubles", "double(4)", 4));
+  const { project } = jobProject(
+    { ...LIBRARY, ...flow('return agent({ prompt: "Double", check: "node double.test.js" });') },
+    [bent, { crash: "out of memory" }],
+    [{ say: "It passes." }],
+    [{ say: "It still passes." }],
+    [{ run: "sed -i 's/=> n;/=> n * 2;/' math.js" }, { say: "Mended." }],
+  );
+  const refused = { code: 1, stderr: expect.stringMatching(/AgentFailedError.*tests-changed/) };
+  expect(await project.run(RUN)).toMatchObject(refused);
+  expect(await project.run([...RUN, "--resume"])).toMatchObject(refused);
+  // The user's own edit between two tries is not held against the call.
+  project.write({ "double.test.js": LIBRARY["double.test.js"], "half.test.js": "" });
+  expect((await project.must(...RUN, "--resume")).stdout).toBe("Mended.\n");
 });
