@@ -62,7 +62,7 @@ export async function findStrength(change: Change, pass: Pass, lab: Lab, today: 
     : {
         tests,
         without: [],
-        lines: lines.map((line) => ({ ...line, breaks: line.breaks.map(({ change }) => ({ change, outcomes: [] })) })),
+        lines: lines.map((line) => ({ ...line, breaks: line.breaks.map((each) => ({ ...each, outcomes: [] })) })),
       };
   const judged = judgeStrength(trials, wasStrong);
   const carried = loose

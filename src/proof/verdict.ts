@@ -64,6 +64,8 @@ export interface UntestedLine {
   line: number;
   /** The break that no test noticed. */
   change: string;
+  /** Whether that has the form "a → b". A removal and a flaw do not. */
+  isReplacement?: boolean | undefined;
   /** The same for as long as the line's text is. */
   key: string;
 }

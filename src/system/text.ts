@@ -32,9 +32,9 @@ export function listSome(names: readonly string[], most = 3, total = names.lengt
   return shown.join(", ") + (shown.length > 0 && total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** The first few, and then "and 3 more" as an entry of its own. */
-export function firstFew(texts: readonly string[], most: number): string[] {
-  return [...texts.slice(0, most), ...(texts.length > most ? [`and ${texts.length - most} more`] : [])];
+/** The first few, and then "and 3 more" as an entry of its own, which `hint` ends. */
+export function firstFew(texts: readonly string[], most: number, hint = ""): string[] {
+  return [...texts.slice(0, most), ...(texts.length > most ? [`and ${texts.length - most} more${hint}`] : [])];
 }
 
 /** One word for a POSIX shell, quoted only if it has to be. */

@@ -118,3 +118,14 @@ test("users' text stays text, secrets stay out, and no command is run", async ()
   expect(stdout).toContain(String.raw`\*\*bold\*\* \~gone\~ \# | \[x] \@team http\://example.com \#\# Claims`);
   expect([stdout.includes("ghp_"), existsSync(project.path("ran"))]).toEqual([false, false]);
 });
+
+test("a blocker that quotes a lost test does not take its place, and a list that is cut says so", async () => {
+  const many = Array.from({ length: 108 }, (_, index) => check(`t${index}`, index));
+  const project = gitProject({ "lib.test.js": suite(...many) });
+  project.git("checkout", "-q", "-b", "work");
+  await project.must("init", "--goal", "Count", "--next", "Go on");
+  await project.must("checkpoint", "--blocker", '"t0" in lib.test.js is now gone');
+  const { stdout } = await project.write({ "lib.test.js": suite() }).must("report");
+  expect(stdout).toContain('**Test weakened** in `lib.test.js`:\n  - line 2: "t0" is now gone');
+  expect(stdout).toContain('"t105" is now gone\n  - and 2 more; `--json` lists all');
+});

@@ -31,10 +31,11 @@ const SHORTENED = "Lines ending in … are shortened.";
 
 export function fitBrief(head: string, all: BriefSection[], budget: number): { text: string; cuts: Cut[] } {
   const sections = all.filter(({ lines }) => lines.length > 0);
-  const whole = render(head, sections, (section) =>
-    section.lines.map((line) => clipBytes(line, section.isInline ? budget / 2 : budget / 4)),
+  const whole = render(head, sections, ({ lines }) => lines);
+  const areLinesShort = sections.every(({ lines, isInline }) =>
+    lines.every((line) => bytes(line) <= budget / (isInline ? 2 : 4)),
   );
-  if (bytes(whole) <= budget && !whole.includes("…\n")) return { text: whole, cuts: [] };
+  if (bytes(whole) <= budget && areLinesShort) return { text: whole, cuts: [] };
 
   // The note on what was cut depends on the choice, so room for it is found by trying.
   let [text, cuts]: [string, Cut[]] = ["", []];

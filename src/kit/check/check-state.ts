@@ -33,14 +33,17 @@ export interface CheckRequest extends Pick<AssessOptions, "fresh" | "rerun" | "r
   unsaved?: Document | undefined;
 }
 
-export interface CheckResult {
-  ok: boolean;
-  findings: LocatedFinding[];
+export interface AssessedProject {
   project: Project;
   base: NamedCommit | undefined;
   assessments: Assessment[];
   /** The code as the check read it. Undefined outside git, and if commands may have run since. */
   tree: WorkingTree | undefined;
+}
+
+export interface CheckResult extends AssessedProject {
+  ok: boolean;
+  findings: LocatedFinding[];
   /** Whether the findings take in what the diff says about the tests. */
   isChangeRead?: boolean;
 }

@@ -11,12 +11,12 @@ import type { Document } from "../markdown/document.ts";
 import { RULES } from "../rules/all.ts";
 import type { CheckSettings, Problem, ProjectContext, RuleContext, Word } from "../rules/rule.ts";
 import { FILE_NAMES } from "../state/find.ts";
-import { referenceTo } from "../state/find-item.ts";
+import { describeItem, referenceTo } from "../state/find-item.ts";
 import type { State } from "../state/load.ts";
 import type { Item } from "../state/model.ts";
 import type { Severity } from "./report-types.d.ts";
 
-export interface LocatedFinding {
+export interface LocatedFinding extends Pick<Problem, "predicate" | "subjects"> {
   rule: string;
   severity: Severity;
   /** Absolute. */
@@ -51,8 +51,8 @@ export function runRules(
     const { item } = support;
     const own = byItem.get(item) ?? [];
     const faults = own.flatMap(({ rule: { id }, waiver }) => (waiver || id === "evidence-stale" ? [] : id));
-    const waivers = own.flatMap(({ rule, problem, waiver }) =>
-      waiver ? { rule: rule.id, problem, decision: waiver } : [],
+    const waivers = own.flatMap((found) =>
+      found.waiver ? { ...found, rule: found.rule.id, problem: sentenceOf(found), decision: found.waiver } : [],
     );
     beliefs.set(item, judgeClaim(support, faults, waivers, context.reproved.get(item) ?? proofs.get(item)));
   }
@@ -74,17 +74,21 @@ const ABOUT_ARCHIVE = {
 };
 
 function place(state: State, found: Problem, taskName: string | undefined): Omit<LocatedFinding, "rule" | "severity"> {
-  const { problem, item, isRequired, at, file = "state" } = found;
+  const { predicate, subjects, item, isRequired, at, file = "state" } = found;
   // No command reaches an archive, and its item's number would name an item of the active task.
   const { advice, command: words } = state.task.archived && found.command ? ABOUT_ARCHIVE : found;
   const command = words && commandLineFor(words, state.items, taskName);
-  const said = { problem, advice, command, item, isRequired };
+  const said = { problem: sentenceOf(found), predicate, subjects, advice, command, item, isRequired };
   const { root, files } = state.task;
   if (at) return { ...said, path: join(findRepository(root)?.root ?? root, at.file), line: at.line, column: 1 };
   const document = state.documents[file];
   const offset = found.offset ?? (found.file ? undefined : item?.markerSpan.start);
   if (!document || offset === undefined) return { ...said, path: files[file], line: 1, column: 1 };
   return { ...said, path: files[file], ...document.positionAt(offset), source: { document, offset } };
+}
+
+function sentenceOf(found: Problem): string {
+  return found.problem === undefined ? `Item ${describeItem(found.item)} ${found.predicate}` : found.problem;
 }
 
 function commandLineFor(given: Word[], items: Item[], taskName: string | undefined): string {
@@ -101,9 +105,9 @@ export function runProjectRules(
 ): LocatedFinding[] {
   const defaults = Object.fromEntries(RULES.map(({ id, severity }) => [id, severity]));
   return RULES.flatMap(({ id, severity, checkProject }) =>
-    [...(checkProject?.({ ...context, defaults }) ?? [])].map(({ problem, advice, file, path: own }) => {
-      const path = own ?? (file ? stateFile : join(root, CONFIG_FILE));
-      return { rule: id, severity, path, line: 1, column: 1, problem, advice };
+    [...(checkProject?.({ ...context, defaults }) ?? [])].map((found) => {
+      const path = found.path ?? (found.file ? stateFile : join(root, CONFIG_FILE));
+      return { rule: id, severity, path, line: 1, column: 1, problem: sentenceOf(found), advice: found.advice };
     }),
   );
 }

@@ -36,9 +36,7 @@ export function formatFindings(findings: LocatedFinding[], { cwd, colors = PLAIN
 
 function formatGroup(group: LocatedFinding[], cwd: string, colors: Colors): string {
   // Items that share a check share its findings, which are said once.
-  const alike = groupBy(group, (finding) =>
-    finding.item ? `${finding.path} ${finding.problem.replace(describeItem(finding.item), "")}` : finding,
-  );
+  const alike = groupBy(group, (finding) => (finding.predicate ? `${finding.path} ${finding.predicate}` : finding));
   const [[first, ...twins] = [], ...repeats] = alike.values();
   if (!first) return "";
   const placeOf = ({ path, line, column }: LocatedFinding): string =>

@@ -77,12 +77,11 @@ export function finishTask(task: Task, { abandon = false, merged = false } = {})
   });
 }
 
-async function assertFinished({ state, findings: own, areTestsUnjudged }: Assessment): Promise<void> {
-  const findings = areTestsUnjudged
-    ? await (await import("../report/report.bundle.ts")).allFindingsOn(state.task)
-    : own;
+async function assertFinished(assessment: Assessment): Promise<void> {
+  const { state, findings, areTestsUnjudged } = assessment;
+  const late = areTestsUnjudged ? await (await import("../report/report.bundle.ts")).findingsOnTests(assessment) : [];
   const orAbandon = "or give the task up with `agent-handoff finish --abandon`.";
-  const failures = findings.filter(({ severity }) => severity !== "note");
+  const failures = [...findings, ...late].filter(({ severity }) => severity !== "note");
   if (failures[0]) {
     const cause = `${plural(failures.length, "finding")}; the first: ${oneLine(failures[0].problem, 200)}`;
     const orMerged = (await isMerged(state))

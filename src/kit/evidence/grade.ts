@@ -13,8 +13,10 @@ export type Grade = (typeof GRADES)[number];
 /** A warning that a reason cleared. */
 export interface Waiver {
   rule: string;
-  /** What the warning said, after the item's name. */
   problem: string;
+  /** What the warning said after the item's name. */
+  predicate: string;
+  subjects?: string[] | undefined;
   decision: Decision;
 }
 

@@ -14,7 +14,7 @@ import { relativePath } from "../../system/files.ts";
 import { isShallow, tipOf, tryGit } from "../../system/git.ts";
 import { currentBranch, type Repository } from "../../system/repository.ts";
 import { redactorFor } from "../../system/secrets/env-files.ts";
-import type { CheckRequest, CheckResult } from "../check/check-state.ts";
+import type { AssessedProject, CheckRequest } from "../check/check-state.ts";
 import type { RerunOptions } from "../check/rerun.ts";
 import { readSettings } from "../check/settings.ts";
 import { readCodeIn } from "../evidence/code.ts";
@@ -47,8 +47,8 @@ export interface ProveRequest extends RerunOptions {
 
 /** Undefined outside git. */
 export async function reviewChange(
-  result: CheckResult,
-  { env: ownEnv = {} }: CheckRequest,
+  result: AssessedProject,
+  { env: ownEnv = {} }: Pick<CheckRequest, "env">,
   prove?: ProveRequest,
 ): Promise<ChangeReview | undefined> {
   const { repository, root } = result.project;
@@ -62,7 +62,9 @@ export async function reviewChange(
     base: change && !base.isMissing ? label : undefined,
     changedFiles: new Set([...(change?.source ?? []), ...(change?.tests ?? [])].map(({ path }) => path)).size,
     facts: (change ? factsOf(change) : []).flatMap((fact) =>
-      fact.kind === "harmless" && !fact.carrier ? [] : { ...fact, text: redact(fact.text) },
+      fact.kind === "harmless" && !fact.carrier
+        ? []
+        : { ...fact, text: redact(fact.text), detail: fact.detail && redact(fact.detail) },
     ),
   }));
   if (!prove) return review;
@@ -84,7 +86,7 @@ export async function reviewChange(
 }
 
 /** With no task: where the branch began. On the default branch, what has not been pushed, or else not committed. */
-async function findBase({ base, assessments: [first] }: CheckResult, repository: Repository): Promise<Base> {
+async function findBase({ base, assessments: [first] }: AssessedProject, repository: Repository): Promise<Base> {
   if (base) return base;
   if (first) return baseOfTask(first.state, repository);
   const commit =
@@ -96,7 +98,7 @@ async function findBase({ base, assessments: [first] }: CheckResult, repository:
 }
 
 function chooseCheck(
-  { assessments }: CheckResult,
+  { assessments }: AssessedProject,
   { root }: Repository,
   { check, cwd, env }: ProveRequest,
 ): { command: string; cwd: string } {

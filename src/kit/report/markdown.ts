@@ -1,6 +1,6 @@
 // The review as markdown that takes half a minute to read: what needs a person comes before what went well.
 import { BASE_IS_MISSING } from "../../proof/change/base.ts";
-import { listSome, oneLine, plural } from "../../system/text.ts";
+import { firstFew, listSome, oneLine, plural } from "../../system/text.ts";
 import { describeProgress } from "../check/task-view.ts";
 import { escapeCode, escapeText } from "../markdown/escape.ts";
 import { maskLiterals } from "../markdown/inline.ts";
@@ -43,7 +43,7 @@ export function formatReview(review: Review, { first, last = [] }: Additions = {
     attention.length === 0 && !first && allClear,
     first,
     describeAttention(attention, where),
-    attention.some(({ kind, text: said }) => kind === "untested" && said.includes(" → ")) &&
+    attention.some(({ isReplacement }) => isReplacement) &&
       "Each `a → b` is a trial edit that the tests did not notice. Where it matters, add a test that would.",
     describeProof(review.proof),
     section("Claims", claims),
@@ -82,12 +82,11 @@ function describeAttention(attention: Attention[], where: (task: string) => stri
     points.flatMap((point) => {
       if (!isInCode(point)) return where(point.task) + describePoint(point);
       const group = points.filter(({ kind, file }) => kind === point.kind && file === point.file);
-      const lines = group.slice(0, MOST_LINES).map(({ kind, file, line, text: said, reason }) => {
-        const words =
-          kind === "untested" ? code(said) : text(said.replace(`in ${file}, `, "").replace(` in ${file} `, " "), 1200);
-        return `\n  - line ${line}: ${words}${reason ? `. ${reason}` : ""}`;
+      if (group[0] !== point) return [];
+      const lines = group.map(({ kind, line, text: said, detail = said, reason }) => {
+        return `line ${line}: ${kind === "untested" ? code(said) : text(detail, 1200)}${reason ? `. ${reason}` : ""}`;
       });
-      return group[0] === point ? `**${LABELS[point.kind]}** in ${code(point.file ?? "")}:${lines.join("")}` : [];
+      return `**${LABELS[point.kind]}** in ${code(point.file ?? "")}:\n${list(lines, "  ")}`;
     });
   const folded = attention.filter(isFolded);
   const rest =
@@ -128,9 +127,10 @@ function section(heading: string, given: (string | null | undefined)[]): string 
   return lines.length === 0 ? "" : `### ${heading}\n\n${list(lines)}`;
 }
 
-function list(lines: string[]): string {
-  const rest = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more; \`--json\` lists all`] : [];
-  return [...lines.slice(0, MOST_LINES), ...rest].map((line) => `- ${line}`).join("\n");
+function list(lines: string[], indent = ""): string {
+  return firstFew(lines, MOST_LINES, "; `--json` lists all")
+    .map((line) => `${indent}- ${line}`)
+    .join("\n");
 }
 
 /** Code hosts also read a lone `~`, `$`, `@name`, `#12`, `GH-12`, `:tada:` and bare addresses as markup. */

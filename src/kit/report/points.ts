@@ -3,17 +3,15 @@ import { join } from "node:path";
 import type { Fact } from "../../proof/change/facts.ts";
 import { type Lines, type Objection, TESTS_CHANGED, TESTS_WEAKENED } from "../../proof/verdict.ts";
 import type { Assessment } from "../check/assess.ts";
-import type { CheckResult } from "../check/check-state.ts";
+import type { AssessedProject } from "../check/check-state.ts";
 import { applySettings, type LocatedFinding } from "../check/findings.ts";
 import { linesOfTask, untestedProblem } from "../rules/line-untested.ts";
 import { clearedIn } from "../rules/objections.ts";
 import type { ChangeReview } from "./change.ts";
 
-export interface CodePoint {
+export interface CodePoint extends Pick<Fact, "file" | "line" | "text" | "detail" | "key"> {
   kind: "weakened" | "changed" | "skipped" | "untested";
-  file: string;
-  line: number;
-  text: string;
+  isReplacement?: boolean | undefined;
   reason?: string | undefined;
   /** Whether no run of the task has judged it. */
   isUnseen?: boolean;
@@ -27,15 +25,15 @@ const KINDS = {
   "new-skipped": "skipped",
 } as const;
 
-export function concernedIn({ assessments }: CheckResult): Assessment[] {
+export function concernedIn({ assessments }: AssessedProject): Assessment[] {
   return assessments.filter(({ isConcerned }) => isConcerned !== false);
 }
 
-export function linesOf(result: CheckResult, change: ChangeReview | undefined): Lines | undefined {
+export function linesOf(result: AssessedProject, change: ChangeReview | undefined): Lines | undefined {
   return change?.verdict?.lines ?? concernedIn(result).map(linesOfTask).find(Boolean);
 }
 
-export function codePoints(result: CheckResult, change: ChangeReview | undefined): CodePoint[] {
+export function codePoints(result: AssessedProject, change: ChangeReview | undefined): CodePoint[] {
   const tasks = concernedIn(result);
   const verdict = change?.verdict;
   const cleared = new Set(verdict ? verdict.cleared : tasks.flatMap(clearedIn));
@@ -60,6 +58,8 @@ export function codePoints(result: CheckResult, change: ChangeReview | undefined
       file: fact.file,
       line: fact.line,
       text: fact.text,
+      detail: fact.detail,
+      key: fact.key,
       reason: isObjected(fact, failing)
         ? "Its old form fails on this code"
         : cleared.has(fact.key)
@@ -67,10 +67,9 @@ export function codePoints(result: CheckResult, change: ChangeReview | undefined
           : undefined,
       isUnseen: !cleared.has(fact.key) && !isObjected(fact, objections),
     })),
-    ...(linesOf(result, change)?.untested ?? []).map(({ file, line, change: text }) => ({
+    ...(linesOf(result, change)?.untested ?? []).map(({ change: text, ...line }) => ({
       kind: "untested" as const,
-      file,
-      line,
+      ...line,
       text,
     })),
   ];
@@ -81,19 +80,21 @@ export function codePoints(result: CheckResult, change: ChangeReview | undefined
  * task's last run and its claims still stand. With `areAllWanted`, those that a finding on an item tells of too.
  */
 export function findingsInCode(
-  result: CheckResult,
+  result: AssessedProject,
   change: ChangeReview | undefined,
   areAllWanted: boolean,
 ): LocatedFinding[] {
   const root = result.project.repository?.root ?? result.project.root;
   const drifted = concernedIn(result).find(({ areTestsUnjudged }) => areTestsUnjudged);
   const findings = codePoints(result, change).flatMap(
-    ({ kind, file, line, text, reason, isUnseen }): LocatedFinding | [] => {
-      const place = { path: join(root, file), line, column: 1 };
+    ({ kind, file, line, text, detail, key, reason, isUnseen }): LocatedFinding | [] => {
+      const place = { path: join(root, file), line, column: 1, subjects: [key] };
       if (kind === "untested")
         return change?.proof ? { ...place, ...untestedProblem(text), rule: "line-untested", severity: "note" } : [];
       const rule = kind === "changed" ? TESTS_CHANGED : TESTS_WEAKENED;
-      const problem = `${text.replace(/^in /, "In ")}.${reason ? ` ${reason}.` : ""}`;
+      // Without a detail it may begin with a path, whose case counts.
+      const sentence = detail ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+      const problem = `${sentence}.${reason ? ` ${reason}.` : ""}`;
       if (drifted && isUnseen && kind !== "skipped")
         return {
           ...place,

@@ -4,11 +4,11 @@ import { forkPoint } from "../../proof/change/base.ts";
 import { hasCode, KitError, reasonOf } from "../../system/errors.ts";
 import { hasObject } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
+import type { Assessment } from "../check/assess.ts";
 import { type CheckRequest, type CheckResult, checkState, isOk } from "../check/check-state.ts";
 import type { LocatedFinding } from "../check/findings.ts";
 import { nameInGit } from "../check/history.ts";
-import type { Task } from "../state/find.ts";
-import { taskLabel } from "../state/select.ts";
+import { findProject, type Task } from "../state/find.ts";
 import { type ChangeReview, type ProveRequest, reviewChange } from "./change.ts";
 import { formatReview } from "./markdown.ts";
 import { findingsInCode } from "./points.ts";
@@ -31,11 +31,11 @@ export async function reportOn(
   return { review, markdown: formatReview(review) };
 }
 
-/** As `check-state` has them, with those about tests that were changed after its last run. */
-export async function allFindingsOn(task: Task): Promise<LocatedFinding[]> {
-  const request = { path: task.root, task: taskLabel(task) };
-  const result = await checkState(request);
-  return withFindings(result, await reviewChange(result, request), request, false).findings;
+/** The findings that `check-state` adds about tests that were changed after the task's last run. */
+export async function findingsOnTests(assessment: Assessment): Promise<LocatedFinding[]> {
+  const project = findProject(assessment.state.task.root);
+  const checked = { project, assessments: [assessment], base: undefined, tree: undefined };
+  return findingsInCode(checked, await reviewChange(checked, {}), false);
 }
 
 function withFindings(

@@ -6,7 +6,8 @@ import { isSource } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { redactData } from "../../system/secrets/redact.ts";
 import type { Assessment } from "../check/assess.ts";
-import type { CheckResult } from "../check/check-state.ts";
+import { type CheckResult, isOk } from "../check/check-state.ts";
+import type { LocatedFinding } from "../check/findings.ts";
 import {
   type ItemView,
   needsMending,
@@ -21,7 +22,7 @@ import { changedByTask } from "../evidence/task-changes.ts";
 import type { Decision } from "../state/decisions.ts";
 import { taskLabel } from "../state/select.ts";
 import type { ChangeProof, ChangeReview } from "./change.ts";
-import { codePoints, concernedIn, linesOf } from "./points.ts";
+import { type CodePoint, codePoints, concernedIn, linesOf } from "./points.ts";
 
 export type ReviewedItem = ItemView & { task: string };
 
@@ -42,7 +43,7 @@ export const LABELS = {
 };
 const KINDS = Object.keys(LABELS);
 
-export interface Attention {
+export interface Attention extends Pick<CodePoint, "detail" | "isReplacement"> {
   task: string;
   kind: keyof typeof LABELS;
   item?: number | undefined;
@@ -52,6 +53,8 @@ export interface Attention {
   text: string;
   reason?: string | undefined;
 }
+
+type KeyedAttention = Attention & { subjects?: string[] | undefined };
 
 export interface Review {
   /** Whether `check-state --strict` passes. */
@@ -88,16 +91,16 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
   const tasks = views.map(({ items: _items, blockers: _blockers, problems: _problems, ...task }) => task);
   const own = new Set(result.assessments.flatMap(({ findings }) => findings));
   const aboutProject = result.findings.filter((finding) => !own.has(finding) && finding.severity !== "note");
-  const attention: Attention[] = [
-    ...aboutProject.map(({ rule, problem }): Attention => ({ task: "", kind: "finding", text: `${rule}: ${problem}` })),
+  const attention: KeyedAttention[] = [
+    ...aboutProject.map((finding) => ({ task: "", ...pointOf(finding) })),
     ...assessments.flatMap((each, at) =>
       attentionTo(each, views[at]?.blockers).map((point) => ({ task: nameOf(each), ...point })),
     ),
   ];
-  for (const { isUnseen: _, ...point } of codePoints(result, change)) {
-    // A finding or a waiver that quotes it has said it already.
+  for (const { isUnseen: _, key, ...point } of codePoints(result, change)) {
+    // A warning has said it already only if it quotes it: it quotes few of its subjects, and as they were at its run.
     const quoting = attention.find(
-      ({ text }) => point.kind !== "untested" && text.toLowerCase().includes(point.text.toLowerCase()),
+      ({ text, subjects }) => subjects?.includes(key) && text.toLowerCase().includes(point.text.toLowerCase()),
     );
     if (quoting) Object.assign(quoting, { file: quoting.file ?? point.file, line: quoting.line ?? point.line });
     else attention.push({ task: "", ...point });
@@ -109,10 +112,12 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
     change: change ? { base: change.base ?? null, files: change.changedFiles } : null,
     lines: lines ? { total: lines.total, held: lines.held.length, untested: lines.untested.length } : null,
     proof: change?.proof ?? null,
-    ok: result.findings.every(({ severity }) => severity === "note"),
+    ok: isOk(result.findings, true),
     goal: tasks[0]?.goal ?? null,
     tasks,
-    attention: attention.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)),
+    attention: attention
+      .map(({ subjects: _, ...point }) => point)
+      .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)),
     progress: progressOf(assessments),
     items: views.flatMap(({ name, items }) => items.map((item) => ({ task: name, ...item }))),
     decisions: assessments.flatMap((each) =>
@@ -126,20 +131,27 @@ export async function buildReview(result: CheckResult, change: ChangeReview | un
 /** These have a point of their own. */
 const SHOWN_APART = ["evidence-unproven", "line-untested", "waived"];
 
+function pointOf({ rule, problem, item, subjects }: LocatedFinding): Omit<KeyedAttention, "task"> {
+  return { kind: "finding", item: item?.number, text: `${rule}: ${problem}`, subjects };
+}
+
 function attentionTo(
   { state, findings, beliefs, supports }: Assessment,
   blockers: string[] = [],
-): Omit<Attention, "task">[] {
-  const points: Omit<Attention, "task">[] = [];
-  for (const { rule, problem, item } of findings.filter(needsMending)) {
-    if (!SHOWN_APART.includes(rule)) points.push({ kind: "finding", item: item?.number, text: `${rule}: ${problem}` });
-  }
+): Omit<KeyedAttention, "task">[] {
+  const points = findings.filter((each) => needsMending(each) && !SHOWN_APART.includes(each.rule)).map(pointOf);
   for (const { item, relied } of supports) {
     const { waivers = [], standing, grade, why } = beliefs.get(item) ?? {};
     if (grade === "passed" && standing !== "unsupported")
       points.push({ kind: "unproven", item: item.number, text: item.claim, reason: why });
-    for (const { problem, decision } of waivers)
-      points.push({ kind: "waiver", item: item.number, text: problem, reason: decision.why ?? decision.text });
+    for (const { problem, decision, subjects } of waivers)
+      points.push({
+        kind: "waiver",
+        item: item.number,
+        text: problem,
+        reason: decision.why ?? decision.text,
+        subjects,
+      });
     const word = standing === "attested" || standing === "reported" ? relied.at(-1) : undefined;
     const reason =
       word &&

@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { attestCommandFor } from "./advice.ts";
 import { findDoubt } from "./claim-contradicted.ts";
 import type { Rule } from "./rule.ts";
@@ -19,7 +18,7 @@ export const assumptionOpen: Rule = {
       const rewording = findDoubt(item.claim) ? ["--as", "TEXT"] : [];
       yield {
         item,
-        problem: `Item ${describeItem(item)} is an open assumption.`,
+        predicate: "is an open assumption.",
         advice: item.verifyCommand ? "Run its check:" : "Verify it, drop it, or record who confirmed it:",
         command: [...(item.verifyCommand ? ["verify", item] : attestCommandFor(item)), ...rewording],
       };

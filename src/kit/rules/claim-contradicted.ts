@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { attestCommandFor, CLAIM, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -38,7 +37,7 @@ export const claimContradicted: Rule = {
       const command = relied.at(-1)?.kind === "attested" ? attestCommandFor(item) : verifyCommandFor(state, item);
       yield {
         item,
-        problem: `Item ${describeItem(item)} is marked [x] but says "${doubt}".`,
+        predicate: `is marked [x] but says "${doubt}".`,
         advice: "If that is still true, lower it to [~]. If not, verify it under a true wording:",
         command: inClaim ? command.toSpliced(2, 0, "--as", "TEXT") : command,
       };

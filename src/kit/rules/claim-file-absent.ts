@@ -1,6 +1,5 @@
 import { listSome } from "../../system/text.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
-import { describeItem } from "../state/find-item.ts";
 import { objectedTo, VERIFIED } from "./advice.ts";
 import { reportObjections } from "./objections.ts";
 import type { Rule } from "./rule.ts";
@@ -22,7 +21,7 @@ export const claimFileAbsent: Rule = {
       if (!word || absent.length === 0) continue;
       yield {
         item,
-        problem: `Item ${describeItem(item)} was attested in ${word.id}, but it names ${listSome(absent)}, which does not exist.`,
+        predicate: `was attested in ${word.id}, but it names ${listSome(absent)}, which does not exist.`,
         advice,
         command: ["decide", `Accept ${word.id}`, "--why", "REASON"],
         waiver: reasonsIn(context.state).citing(word)?.decision,

@@ -1,5 +1,4 @@
 import { wasMadeFor } from "../evidence/support.ts";
-import { describeItem } from "../state/find-item.ts";
 import { attestCommandFor, CLAIM, excerpt, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -19,7 +18,7 @@ export const evidenceBorrowed: Rule = {
       if (!borrowed || hasOwn) continue;
       yield {
         item,
-        problem: `Item ${describeItem(item)} cites ${borrowed.id}, which was made for "${excerpt(borrowed.claims[0], 60)}".`,
+        predicate: `cites ${borrowed.id}, which was made for "${excerpt(borrowed.claims[0], 60)}".`,
         advice: "Check this claim itself:",
         command: borrowed.kind === "attested" ? attestCommandFor(item) : verifyCommandFor(state, item),
       };

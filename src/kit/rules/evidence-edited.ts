@@ -21,7 +21,7 @@ export const evidenceEdited: Rule = {
       for (const { id, start } of relied.filter((evidence) => log.isEdited(evidence))) {
         reported.add(start);
         const problem = `${id}, which item ${describeItem(item)} cites, was changed after it was recorded.`;
-        yield { item, file: "evidence", offset: start, problem, advice };
+        yield { item, file: "evidence", offset: start, problem, predicate: `cites ${id}, which was changed.`, advice };
       }
     }
     for (const entry of log.entries.slice(-RECENT_ENTRIES)) {

@@ -1,6 +1,5 @@
 import { runKey } from "../../system/shell-words.ts";
 import type { Support } from "../evidence/support.ts";
-import { describeItem } from "../state/find-item.ts";
 import { CLAIM, excerpt, repeatedIn, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule, RuleContext } from "./rule.ts";
 
@@ -32,7 +31,7 @@ export const evidenceFailed: Rule = {
       if (!failure) continue;
       yield {
         item: support.item,
-        problem: `Item ${describeItem(support.item)} is marked [x], but ${failure}.`,
+        predicate: `is marked [x], but ${failure}.`,
         advice: "Fix the code, then run the check again:",
         command: verifyCommandFor(context.state, support.item),
       };

@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { CLAIM, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -14,7 +13,7 @@ export const evidenceMissing: Rule = {
       if (item.citations.length > 0 || item.inlineEvidence) continue;
       yield {
         item,
-        problem: `Item ${describeItem(item)} is marked [x] but cites no evidence.`,
+        predicate: "is marked [x] but cites no evidence.",
         advice: "Lower it to [~], or run its check:",
         command: verifyCommandFor(state, item),
       };

@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { CLAIM, verifyCommandFor } from "./advice.ts";
 import type { Example, Rule } from "./rule.ts";
 
@@ -21,7 +20,7 @@ export const evidencePartial: Rule = {
       if (!partial || relied.some(({ key, outcome }) => key > partial.key && outcome === "passed")) continue;
       yield {
         item,
-        problem: `Item ${describeItem(item)} rests on ${partial.id}, which calls itself partial.`,
+        predicate: `rests on ${partial.id}, which calls itself partial.`,
         advice: "Lower it to [~], or run a full check:",
         command: verifyCommandFor(state, item),
       };

@@ -1,6 +1,5 @@
 import { listSome } from "../../system/text.ts";
 import { judgeClaim } from "../evidence/belief.ts";
-import { describeItem } from "../state/find-item.ts";
 import { excerpt, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -21,7 +20,7 @@ export const evidenceStale: Rule = {
       const hint = absent[0] ? `If ${excerpt(absent[0])} was never added to git, add it. Otherwise run` : "Run";
       yield {
         item,
-        problem: `Item ${describeItem(item)} passed in ${pass.best.id}, but ${changed} ${unbuilt ? "was newer than the build that the check loaded" : "changed since"}.`,
+        predicate: `passed in ${pass.best.id}, but ${changed} ${unbuilt ? "was newer than the build that the check loaded" : "changed since"}.`,
         advice: `${unbuilt ? "Build it, and then run" : hint} the checks again:`,
         command: ["verify", "--stale"],
       };

@@ -1,5 +1,4 @@
 import { listSome } from "../../system/text.ts";
-import { describeItem } from "../state/find-item.ts";
 import { CLAIM, VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -15,7 +14,7 @@ export const evidenceUnknown: Rule = {
       if (unknownIds.length === 0) continue;
       yield {
         item,
-        problem: `Item ${describeItem(item)} cites ${listSome(unknownIds)}, which EVIDENCE_LOG.md does not hold.`,
+        predicate: `cites ${listSome(unknownIds)}, which EVIDENCE_LOG.md does not hold.`,
         advice: "Correct the id, or run its check:",
         command: verifyCommandFor(state, item),
       };

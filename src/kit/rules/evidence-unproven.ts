@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { CLAIM, excerpt, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -18,7 +17,7 @@ export const evidenceUnproven: Rule = {
       const wasTried = grade === "attested" || (proof && !["untried", "unrecognised"].includes(proof.verdict));
       yield {
         item,
-        problem: `Item ${describeItem(item)} is ${grade}, not proven: ${excerpt(why, 700)}.`,
+        predicate: `is ${grade}, not proven: ${excerpt(why, 700)}.`,
         advice: wasTried
           ? "Unless it changes no behaviour, give it a test that fails when its code is absent or wrong."
           : "To find out:",

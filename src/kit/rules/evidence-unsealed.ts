@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -26,7 +25,7 @@ export const evidenceUnsealed: Rule = {
       const basis = typed ? `${typed.id}, which was typed by hand` : "a note instead of an entry in the log";
       yield {
         item,
-        problem: `Item ${describeItem(item)} rests on ${basis}.`,
+        predicate: `rests on ${basis}.`,
         advice: "Attest it if no command can show it. Otherwise capture a real run:",
         command: verifyCommandFor(state, item),
       };

@@ -1,6 +1,5 @@
 import { canFail } from "../../system/shell-words.ts";
 import { wasMadeFor } from "../evidence/support.ts";
-import { describeItem } from "../state/find-item.ts";
 import { CLAIM, excerpt, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
 
@@ -17,7 +16,7 @@ export const evidenceVacuous: Rule = {
       if (!vacuous || passes.some(({ cited }) => wasMadeFor(cited, item) && canFail(cited.command ?? ""))) continue;
       yield {
         item,
-        problem: `Item ${describeItem(item)} rests on \`${excerpt(vacuous.command)}\`, which cannot fail.`,
+        predicate: `rests on \`${excerpt(vacuous.command)}\`, which cannot fail.`,
         advice: "Run a command that fails when the claim is false:",
         command: ["verify", item, "--", "COMMAND"],
       };

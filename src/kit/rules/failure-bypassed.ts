@@ -4,7 +4,6 @@ import { isRedRun, reasonsIn } from "../evidence/reasons.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
-import { describeItem } from "../state/find-item.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import { CLAIM, excerpt, repeatedIn, VERIFIED } from "./advice.ts";
 import type { Rule } from "./rule.ts";
@@ -45,7 +44,7 @@ export const failureBypassed: Rule = {
       const way = newest.command ? `\`${excerpt(newest.command)}\`` : "someone's word";
       yield {
         item,
-        problem: `Item ${describeItem(item)} failed \`${excerpt(red.command)}\` in ${red.id}, and became [x] on ${way} in ${newest.id}.`,
+        predicate: `failed \`${excerpt(red.command)}\` in ${red.id}, and became [x] on ${way} in ${newest.id}.`,
         advice: "Make that check pass. If it was the wrong one, say why:",
         command: ["decide", `The failure in ${red.id} does not count`, "--why", "REASON"],
         waiver: reason?.decision,

@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { MARKERS } from "../state/model.ts";
 import { VERIFIED, verifyCommandFor } from "./advice.ts";
 import type { Rule } from "./rule.ts";
@@ -22,7 +21,7 @@ export const itemOpen: Rule = {
           : MARKERS[item.marker];
       yield {
         item,
-        problem: `Item ${describeItem(item)} is ${how}, and --require-done wants every item done.`,
+        predicate: `is ${how}, and --require-done wants every item done.`,
         advice: "Drop it with a reason, or finish it:",
         command: verifyCommandFor(state, item),
         isRequired: true,

@@ -1,4 +1,3 @@
-import { describeItem } from "../state/find-item.ts";
 import { nearItemsOf } from "../state/items.ts";
 import { excerpt } from "./advice.ts";
 import type { Rule } from "./rule.ts";
@@ -16,7 +15,7 @@ export const markerUnknown: Rule = {
       const written = excerpt(documents.state?.text.slice(item.markerSpan.start, item.markerSpan.end));
       yield {
         item,
-        problem: `Item ${describeItem(item)} has the unknown marker ${written}.`,
+        predicate: `has the unknown marker ${written}.`,
         advice: "Use [ ], [~] or [?]. If the item is cancelled:",
         command: ["drop", item, "--why", "REASON"],
       };

@@ -6,7 +6,6 @@ import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
 import { type CitedPass, wasMadeFor } from "../evidence/support.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
-import { describeItem } from "../state/find-item.ts";
 import type { Item } from "../state/model.ts";
 import { excerpt } from "./advice.ts";
 import type { Problem, RuleContext } from "./rule.ts";
@@ -32,10 +31,11 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
       if (problems.has(key)) continue;
       problems.set(key, {
         item,
-        problem: `Item ${describeItem(item)} passed \`${excerpt(entry.command)}\`${isStored ? ` in ${entry.id}` : ""}, but ${excerpt(objection.text, 900)}.`,
+        predicate: `passed \`${excerpt(entry.command)}\`${isStored ? ` in ${entry.id}` : ""}, but ${excerpt(objection.text, 900)}.`,
         advice,
         command: ["verify", item, ...(isStored ? [] : ["--prove"]), "--why", "REASON"],
         waiver: reason?.decision,
+        subjects: objection.subjects,
       });
     }
     yield* problems.values();

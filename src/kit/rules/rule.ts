@@ -67,9 +67,18 @@ export interface DeletedTask {
 /** An item is printed as whatever names it on a command line. */
 export type Word = string | Item;
 
-export interface Problem {
-  /** What is wrong. */
-  problem: string;
+/**
+ * What is wrong: a sentence, or what follows "Item 3 …" in one. Items with the same `predicate` are listed together, also
+ * where the sentence is worded otherwise.
+ */
+export type Problem = ProblemDetails &
+  (
+    | { problem: string; predicate?: string; waiver?: undefined }
+    /** `waiver` is the reason that clears it. The item is then graded waived. */
+    | { problem?: undefined; item: Item; predicate: string; waiver?: Decision | undefined }
+  );
+
+interface ProblemDetails {
   /** What to do. It leads into `command`, if there is one. */
   advice: string;
   /** The words after `agent-handoff`. Capitals stand for what only the user knows. */
@@ -87,8 +96,8 @@ export interface Problem {
   isOnlyNote?: boolean | undefined;
   /** An error whatever the settings, since a flag asked for it. */
   isRequired?: boolean | undefined;
-  /** The reason that clears it. The item is then graded waived. */
-  waiver?: Decision | undefined;
+  /** The keys of the edits to tests that it is about. */
+  subjects?: string[];
 }
 
 /** A small task, given by how it differs from a sound one. */

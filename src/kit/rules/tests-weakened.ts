@@ -1,6 +1,5 @@
 import { runKey } from "../../system/shell-words.ts";
 import { reasonsIn } from "../evidence/reasons.ts";
-import { describeItem } from "../state/find-item.ts";
 import { excerpt, objectedTo, VERIFIED } from "./advice.ts";
 import { reportObjections } from "./objections.ts";
 import type { Rule } from "./rule.ts";
@@ -26,7 +25,7 @@ export const testsWeakened: Rule = {
         if (!now?.passed || !now.tests || now.tests.passed >= (latest.tests?.passed ?? 0)) continue;
         yield {
           item,
-          problem: `Item ${describeItem(item)} rests on \`${excerpt(latest.command)}\`, which in ${latest.id} passed ${latest.tests?.passed} tests, and now passes ${now.tests.passed}.`,
+          predicate: `rests on \`${excerpt(latest.command)}\`, which in ${latest.id} passed ${latest.tests?.passed} tests, and now passes ${now.tests.passed}.`,
           advice,
           command: ["decide", `Fewer tests in ${latest.id} are intended`, "--why", "REASON"],
         };

@@ -1,5 +1,4 @@
 import { isTestCommand } from "../../proof/runners/test-command.ts";
-import { describeItem } from "../state/find-item.ts";
 import type { Rule } from "./rule.ts";
 
 /** Code that has arguments or follows "run", or a package manager outside code. A file name alone is not a command. */
@@ -28,7 +27,7 @@ export const verificationStepMissing: Rule = {
     for (const item of written.filter(({ verifyStep }) => !verifyStep)) {
       yield {
         item,
-        problem: `Item ${describeItem(item)} is written but does not say how to verify it.`,
+        predicate: "is written but does not say how to verify it.",
         advice: "Give it a check:",
         command: ["done", item, "--verify", "COMMAND"],
       };

@@ -15,10 +15,10 @@ export const waived: Rule = {
   },
   *review({ beliefs, required }) {
     for (const [item, { waivers }] of beliefs) {
-      for (const { rule, problem, decision } of waivers) {
+      for (const { rule, predicate, decision } of waivers) {
         yield {
           item,
-          problem: `${problem} This ${rule} was waived: ${excerpt(reasonIn(decision), 400)}.`,
+          predicate: `${predicate} This ${rule} was waived: ${excerpt(reasonIn(decision), 400)}.`,
           advice: "A reviewer should agree with that reason.",
           isRequired: required.proof,
         };

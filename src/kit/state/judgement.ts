@@ -124,7 +124,7 @@ function readUntested(source: string): UntestedLine[] {
   const keys = readKeys(source).lines?.split(",") ?? [];
   return readNames(source).map((text, index) => {
     const [, file = "", line, change = ""] = /^(.*?):(\d+):\s(.*)$/s.exec(text) ?? [];
-    return { file, line: Number(line), change, key: keys[index] ?? "" };
+    return { file, line: Number(line), change, isReplacement: change.includes(" → "), key: keys[index] ?? "" };
   });
 }
 

@@ -48,9 +48,9 @@ export function editedDoctests(source: FileChange[]): Fact[] {
         const lost = examples.find((example) => !kept.has(example));
         if (lost === undefined) return [];
         const shown = oneLine(lost.replace(/`+\w*/g, ""), 120);
-        const text = `in ${path}, the doctest with \`${shown}\` was edited or removed`;
+        const detail = `the doctest with \`${shown}\` was edited or removed`;
         const about = { file: path, formerFile: path, line, tests: [], key: shortKey(...examples) };
-        return { ...about, kind: "harmless", role: "cases", text, carrier };
+        return { ...about, kind: "harmless", role: "cases", text: `in ${path}, ${detail}`, detail, carrier };
       },
     ),
   );

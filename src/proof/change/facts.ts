@@ -25,6 +25,8 @@ export interface Fact {
   formerFile: string;
   line: number;
   text: string;
+  /** The text without "in FILE", where it has that. */
+  detail?: string | undefined;
   /** The earlier tests that it bears on, where those are known. */
   tests: TestRef[];
   /** The same through a formatter, a new name for the file, and new tests beside it. */
@@ -55,9 +57,10 @@ export function factsOf({ tests: changes, source }: Pick<Change, "tests" | "sour
     ...unparsed.map(({ path, formerPath, role, now }): Fact => {
       const line = now?.outline?.faults[0] ?? 1;
       const text = `could not tell what became of the tests in ${path}, which does not parse at line ${line}`;
+      const detail = "could not tell what became of its tests, as it does not parse here";
       const tests = old.filter(({ file }) => file === formerPath).map(refOf);
       const key = shortKey(now?.text ?? "");
-      return { kind: "changed", role, file: path, formerFile: formerPath, line, text, tests, key };
+      return { kind: "changed", role, file: path, formerFile: formerPath, line, text, detail, tests, key };
     }),
     ...files.filter((file) => !unparsed.includes(file)).flatMap((file) => editsAroundTests(file, pairing, movedSource)),
     ...files.flatMap(leaksIn),
@@ -91,6 +94,7 @@ function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undef
     ...fact,
     kind: "weakened",
     text: `${named(test)} in ${fact.file} ${fate}`,
+    detail: `${named(test)} ${fate}`,
     ...more,
   });
   if (!successor)
@@ -125,6 +129,7 @@ function factOn(test: FiledTest, { successors, livesOn }: Pairing): Fact | undef
     ...edit,
     kind: isAppended ? "harmless" : isAddition ? "extended" : "changed",
     text: `in ${fact.file}, ${text}`,
+    detail: text,
   };
 }
 

@@ -9,7 +9,7 @@ import { stemOf } from "./sides.ts";
 import { refOf } from "./test-names.ts";
 
 type File = Pairing["files"][number];
-type SurroundingEdit = Pick<Fact, "kind" | "text" | "key" | "isImport"> & { line?: number | undefined };
+type SurroundingEdit = Pick<Fact, "kind" | "text" | "detail" | "key" | "isImport"> & { line?: number | undefined };
 
 /** New code with one of these acts on tests that never mention it. */
 const TAKES_OVER =
@@ -67,7 +67,7 @@ function editsTo({ path, role, before, now }: File, { livesOn }: Pairing, movedS
 function editOf(path: string, kind: Fact["kind"], hunks: Hunk[]): SurroundingEdit {
   const { text, line } = quote(hunks);
   const keys = hunks.flatMap(({ removed, added }) => [...removed, { key: "→" }, ...added].map(({ key }) => key));
-  return { kind, line, text: `in ${path}, ${text}`, key: shortKey(...keys) };
+  return { kind, line, text: `in ${path}, ${text}`, detail: text, key: shortKey(...keys) };
 }
 
 function editsToCode(

@@ -1,7 +1,9 @@
 // Which of the task's tests prove something, and which changed lines no test holds. It runs nothing.
+
 import type { OwnTest } from "../change/own-tests.ts";
 import { nameSome } from "../change/test-names.ts";
-import type { Lines, Shortfall, Strength, UntestedLine } from "../verdict.ts";
+import type { Break } from "../syntax/breaks.ts";
+import type { Lines, Shortfall, Strength } from "../verdict.ts";
 import { type Fate, failedTests, fateOf, isAmong, isGo, type Outcome } from "./outcome.ts";
 
 export interface TriedLine {
@@ -12,8 +14,7 @@ export interface TriedLine {
   breaks: TriedBreak[];
 }
 
-export interface TriedBreak {
-  change: string;
+export interface TriedBreak extends Pick<Break, "change" | "isReplacement"> {
   /** Each run with it, from the narrowest. */
   outcomes: Outcome[];
   /** Which tests it has met, if not all: the task's own so far, or the nearest that a long check has time for. */
@@ -118,10 +119,10 @@ export function judgeStrength(
     if (having("passes-anyway")[0])
       return { verdict: "anyway", why: `it passes without the change too, in ${named(having("passes-anyway"))}` };
     const passesAnyway = trials.without[0]?.result === "passed" && !trials.blindSpot;
-    const why = "it has no test of its own in this check";
+    const lack = "has no test of its own in this check";
     return passesAnyway
-      ? { verdict: "anyway", why: `it passes without the change too, and ${why.slice(3)}` }
-      : { verdict: "weak", why };
+      ? { verdict: "anyway", why: `it passes without the change too, and ${lack}` }
+      : { verdict: "weak", why: `it ${lack}` };
   };
   return { strong, shortfall: shortfall(), flips: [...flipping.map(({ name }) => name), ...others] };
 }
@@ -137,14 +138,17 @@ export function judgeLines(tried: TriedLine[], earlier: Lines | undefined, isSha
     // An old test may hold what the task's own do not.
     const survivors = breaks.filter((_, index) => effects[index] === "survived");
     const survivor = survivors.find(({ met }) => met !== "own");
-    const found = survivor && survivor.change + (survivor.met ? " (only the nearest tests were run)" : "");
+    const found = survivor && {
+      change: survivor.change + (survivor.met ? " (only the nearest tests were run)" : ""),
+      isReplacement: survivor.isReplacement,
+    };
     if (!flaw && effects.every((effect) => effect === "unloaded")) continue;
     const wasHeld = earlier?.held.includes(key) ?? false;
     const isTried = survivors[0] ? survivor !== undefined : effects.includes("noticed");
-    const before: UntestedLine | undefined = isTried ? undefined : earlier?.untested.find((each) => each.key === key);
-    const change = flaw ?? (wasHeld && isShared ? undefined : (found ?? before?.change));
+    const before = isTried ? undefined : earlier?.untested.find((each) => each.key === key);
+    const untested = flaw ? { change: flaw } : wasHeld && isShared ? undefined : (found ?? before);
     lines.total++;
-    if (change) lines.untested.push({ file, line, change, key });
+    if (untested) lines.untested.push({ ...untested, file, line, key });
     else if (isTried || wasHeld) lines.held.push(key);
   }
   return lines;

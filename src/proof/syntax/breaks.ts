@@ -19,6 +19,8 @@ import { isLiteral, isString, tokensOf } from "./tokens.ts";
 export interface Break {
   /** In words for the reader: "a < b → a <= b". */
   change: string;
+  /** False for a removal. */
+  isReplacement: boolean;
   splice: Splice;
 }
 
@@ -80,7 +82,7 @@ function toBreak({ node, text, shown = text }: Mutation): Break {
   const from = shown && same > 40 ? same - 20 : 0;
   const code = (words: string): string => (from ? "…" : "") + oneLine(words.slice(from).replaceAll("`", "'"), 60);
   const change = shown ? `${code(node.text)} → ${code(shown)}` : `${code(node.text)} removed`;
-  return { change, splice: { start: node.start, end: node.end, text } };
+  return { change, isReplacement: shown !== "", splice: { start: node.start, end: node.end, text } };
 }
 
 function doesNothing(node: Node): boolean {
