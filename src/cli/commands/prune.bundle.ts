@@ -1,5 +1,5 @@
 import { prune } from "../../backend/prune/operations.ts";
-import { plural } from "../../system/text.ts";
+import { firstFew, plural } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { lines } from "./layout.ts";
@@ -22,12 +22,12 @@ const pruneCommand = defineBackendCommand({
       plural(removed.filter((entry) => entry.kind === kind).length, kind),
     );
     const megabytes = (removed.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6).toFixed(1);
+    const names = removed.map(({ kind, name }) => `${kind} ${name}`);
     const text = lines(
       removed.length === 0
         ? `Nothing to remove that is older than ${plural(olderThanDays ?? 30, "day")}.`
         : `${dryRun ? "Would remove" : "Removed"} ${counts.join(", ")}, with ${megabytes} MB of files:`,
-      ...removed.slice(0, MOST_LISTED).map(({ kind, name }) => `  ${kind} ${name}`),
-      removed.length > MOST_LISTED && `  and ${removed.length - MOST_LISTED} more, which --json lists`,
+      ...firstFew(names, MOST_LISTED, ", which --json lists").map((line) => `  ${line}`),
       ...kept.map(({ kind, name, reason }) => `Kept ${kind} ${name}: ${reason}`),
     );
     return { json: pruned, text };

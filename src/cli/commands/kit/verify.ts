@@ -7,7 +7,7 @@ import type { Task } from "../../../kit/state/find.ts";
 import { KitError } from "../../../system/errors.ts";
 import { catchingInterrupts, Tail } from "../../../system/run-command.ts";
 import { redactSecrets } from "../../../system/secrets/redact.ts";
-import { listSome, oneLine, plural, printable } from "../../../system/text.ts";
+import { firstFew, listSome, oneLine, plural, printable } from "../../../system/text.ts";
 import { announceCommand, announceTrial, UNCONFINED_OPTION } from "../../frame/announce.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
 import type { Io } from "../../frame/io.ts";
@@ -152,12 +152,11 @@ function describeRun(
     ...(untested[0]
       ? [`No test holds ${untested.length > 1 ? "these lines" : "this line"}; add one that would notice:`]
       : []),
-    ...untested
-      .slice(0, MOST_UNTESTED_SHOWN)
-      .map(({ file, line, change }) => `  ${oneLine(`${file}:${line}: ${change}`)}`),
-    ...(untested.length > MOST_UNTESTED_SHOWN
-      ? [`  and ${untested.length - MOST_UNTESTED_SHOWN} more; --json lists them all`]
-      : []),
+    ...firstFew(
+      untested.map(({ file, line, change }) => oneLine(`${file}:${line}: ${change}`)),
+      MOST_UNTESTED_SHOWN,
+      "; --json lists them all",
+    ).map((line) => `  ${line}`),
   ].join("\n");
 }
 
