@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { redactorFor } from "../../src/system/secrets/env-files.ts";
+import { redactCommand } from "../../src/system/secrets/commands.ts";
+import { knownSecrets, redactorFor } from "../../src/system/secrets/env-files.ts";
 import { findSecrets, redactSecrets } from "../../src/system/secrets/redact.ts";
 import { gitProject } from "../support/scratch.ts";
 import { rulesOf, startedTask } from "../support/tasks.ts";
@@ -145,5 +146,53 @@ describe("a project's .env files", () => {
     await project.run(["verify", "1", "--", "sh", "-c", `cut -d= -f2 .env; false ${VALUE}`]);
     expect(project.read("EVIDENCE_LOG.md")).toMatch(/false \[REDACTED\].*^ +\[REDACTED\]$/ms);
     expect(project.read("EVIDENCE_LOG.md")).not.toContain(VALUE);
+  });
+});
+
+describe("in a command", () => {
+  const ENV = {
+    API_TOKEN: "onlyletters",
+    DB_PASSWORD: "it's9$ecret",
+    MAIL_PASSWORD: "shop_test",
+    QUEUE_PASSWORD: "rabbitmq",
+    SIGNING_KEY: "certs/dev.pem",
+    APP_CREDENTIALS: "service.json",
+    ADMIN_PASSWORD: "Summer2026",
+    PORT: "38080",
+    USE_TOKEN: "true",
+  };
+  const withEnv = () => {
+    const lines = Object.entries(ENV).map(([name, value]) => `${name}="${value}"\n`);
+    return gitProject({ ".env": lines.join(""), "compose.yml": "rabbitmq: Summer2026", "service.json": "" });
+  };
+
+  test("a known value is a secret however it is quoted, unless it is a setting, a path or a name", async () => {
+    const { root } = withEnv();
+    for (const [command, stored = command] of [
+      ["curl -H 'X: onlyletters'", "curl -H 'X: [REDACTED]'"],
+      ["enter 'it'\\''s9$ecret' \"it's9\\$ecret\"", "enter '[REDACTED]' \"[REDACTED]\""],
+      ["DB_NAME=shop_test enter shop_test", "DB_NAME=[REDACTED] enter [REDACTED]"],
+      ["DB_NAME=Summer2026 npm test", "DB_NAME=[REDACTED] npm test"],
+      ["DB_NAME=shop_test npm test"],
+      ["docker compose run rabbitmq"],
+      ["serve --port 38080 --open true certs/dev.pem service.json"],
+    ])
+      expect(await redactCommand(command, knownSecrets(root, {}), root)).toBe(stored);
+  });
+
+  test("a secret that would be stored is refused, and one in a plan is left out", async () => {
+    const project = withEnv();
+    const refusal = (words) => ({ code: 3, stderr: expect.stringContaining(words) });
+    const check = "curl -H 'X: onlyletters'";
+    expect(await project.run(["init", "--goal", "G", "--setup", check])).toMatchObject(refusal("Write $API_TOKEN"));
+    expect(project.git("status", "--porcelain")).toBe("");
+    const input = `- [ ] Send onlyletters (VERIFY: \`${check}\`)`;
+    expect((await project.run(["init", "--from", "-"], { input })).stderr).toContain("[REDACTED]");
+    expect(await project.run(["add", "A", "--verify", check])).toMatchObject(refusal("the value of API_TOKEN"));
+    expect(await project.run(["done", "1", "--verify", `enter --password ${HEX}`])).toMatchObject(refusal("$NAME"));
+    expect(project.read("TASK_STATE.md")).not.toContain("onlyletters");
+    await project.must("add", "B", "--verify", "DB_NAME=shop_test test -f .env");
+    await project.must("verify", "2", "--no-prove");
+    expect(project.read("EVIDENCE_LOG.md")).toContain("DB_NAME=shop_test test -f .env");
   });
 });

@@ -4,13 +4,13 @@ import { demo } from "./kit/demo.ts";
 import { add, attest, done, drop } from "./kit/items.ts";
 import { mergeFile } from "./kit/merge-file.ts";
 import { report } from "./kit/report.ts";
-import { withoutKnownSecrets } from "./kit/shared.ts";
+import { withoutSecrets } from "./kit/secrets.ts";
 import { checkpoint, decide, finish, handoff, init, note } from "./kit/task.ts";
 import { verify } from "./kit/verify.ts";
 import { withRuns } from "./report-runs.ts";
 
 export const commands: Command[] = [
-  ...[init, add, done, verify, attest, drop, decide, note, checkpoint, handoff].map(withoutKnownSecrets),
+  ...[init, add, done, verify, attest, drop, decide, note, checkpoint, handoff].map(withoutSecrets),
   demo,
   withRuns(report),
   finish,

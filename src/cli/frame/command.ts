@@ -1,7 +1,8 @@
-import type { CommandSyntax } from "../../system/command-line.ts";
+import type { CommandSyntax, OptionSpec } from "../../system/command-line.ts";
 import type { Io } from "./io.ts";
 
-export type OptionSpecs = CommandSyntax["options"];
+/** Redaction would break an option that `holds` a command to store, or the name of something to look up. */
+export type OptionSpecs = Record<string, OptionSpec & { holds?: "command" | "name" }>;
 
 type SingleValue<Spec> = Spec extends { number: true }
   ? number
@@ -52,5 +53,9 @@ export function defineCommand<const Specs extends OptionSpecs>(spec: CommandSpec
 }
 
 export const TASK_OPTION = {
-  task: { value: "NAME", help: "The named task (default: AGENT_HANDOFF_TASK, else the only one or this branch's)" },
+  task: {
+    value: "NAME",
+    holds: "name",
+    help: "The named task (default: AGENT_HANDOFF_TASK, else the only one or this branch's)",
+  },
 } as const;

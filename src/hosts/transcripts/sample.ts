@@ -14,7 +14,7 @@ interface Allowance {
 }
 
 /** The newest lines are all taken, further back only landmarks, and at last those at the file's start. */
-const RECENT: Record<QuickRead["depth"], Allowance> = {
+const RECENT: Record<"ending" | "sample", Allowance> = {
   ending: { lines: 12, bytes: MB / 8 },
   sample: { lines: 300, bytes: MB / 2 },
 };
@@ -34,6 +34,13 @@ export function sampleLines(descriptor: number, kinds: LineKinds, { depth, onGap
   const { size } = fstatSync(descriptor);
   const isTalk = ({ opening }: LineSpan): boolean => !kinds.bookkeeping.test(opening) && !kinds.noise?.test(opening);
   const isLandmark = (line: LineSpan): boolean => kinds.landmark.test(line.opening) && isTalk(line);
+  // Any turn may hold a password, so this alone looks at the start of every line.
+  if (depth === "requests") {
+    const found = Array.from(linesBackward(descriptor, size), (line) =>
+      isLandmark(line) ? textOf(descriptor, line) : "",
+    );
+    return found.filter(Boolean).reverse();
+  }
   const recent = { ...(depth === "sample" && size > SKIMMED.bytes ? RECENT_OF_HUGE : RECENT[depth]) };
   const [landmarks, skimmed] = [{ ...LANDMARKS }, { ...SKIMMED }];
   const kept: LineSpan[] = [];

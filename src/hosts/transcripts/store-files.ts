@@ -31,7 +31,7 @@ export function modifiedAt(path: string): number {
 /** Of the files of a session's sub-agents, a quick read takes only the latest. */
 export function worthReading(paths: string[], { quick }: ReadContext): string[] {
   if (!quick) return paths;
-  return quick.depth === "ending" ? [] : paths.sort((a, b) => modifiedAt(a) - modifiedAt(b)).slice(-2);
+  return quick.depth === "sample" ? paths.sort((a, b) => modifiedAt(a) - modifiedAt(b)).slice(-2) : [];
 }
 
 /**

@@ -61,8 +61,8 @@ export interface Session {
 
 /** Reads only part of a long session, and passes over damage. */
 export interface QuickRead {
-  /** `ending`: the last few records. `sample`: the latest work, and the requests and to-dos before it. */
-  depth: "ending" | "sample";
+  /** `ending`: the last few records. `sample`: the latest work, and the requests and to-dos before it. `requests`: all of them. */
+  depth: "ending" | "sample" | "requests";
   /** Says that requests may be missing. */
   onGap?(): void;
 }

@@ -8,8 +8,9 @@ import type { UntestedLine, Verdict } from "../../proof/verdict.ts";
 import { groupBy } from "../../system/group-by.ts";
 import { findRepository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
-import { redactorFor } from "../../system/secrets/env-files.ts";
-import { redactSecrets } from "../../system/secrets/redact.ts";
+import { redactCommand } from "../../system/secrets/commands.ts";
+import { knownSecrets } from "../../system/secrets/env-files.ts";
+import { redactSecrets, withoutValues } from "../../system/secrets/redact.ts";
 import { type Assessment, assessTask } from "../check/assess.ts";
 import { readSettings } from "../check/settings.ts";
 import { readCodeAt } from "../evidence/code.ts";
@@ -38,6 +39,8 @@ export interface VerifyRequest extends Selection, ProofOptions {
   judged?: Verdict | undefined;
   timeoutSeconds?: number | undefined;
   env: NodeJS.ProcessEnv;
+  /** More values to keep out of the log than those of `env` and the .env files. */
+  secrets?: string[] | undefined;
   signal?: AbortSignal | undefined;
   /** Told each command, redacted, before it runs. */
   onStart?: ((command: string) => void) | undefined;
@@ -106,7 +109,8 @@ async function perform(
   const { task } = state;
   const repository = findRepository(task.root);
   const cwd = join(task.root, run.folder);
-  const command = redactorFor(cwd, request.env)(commandLine(run.command));
+  const { secrets = [] } = request;
+  const command = await redactCommand(commandLine(run.command), [...knownSecrets(cwd, request.env), ...secrets], cwd);
   for (const { item } of request.command === undefined ? [] : run.items)
     requireReasonToSwap(agreementOn(state, item), command, request.why);
 
@@ -117,7 +121,8 @@ async function perform(
   const { env, timeoutSeconds, signal, onOutput, why, rewordAs } = request;
   try {
     const start = { command: run.command, cwd, env, timeoutSeconds, signal, onOutput };
-    const { capture: own, trace } = await runTraced(start, before ? readSettings(task.root).trace : false);
+    const { capture: seen, trace } = await runTraced(start, before ? readSettings(task.root).trace : false);
+    const own = { ...seen, result: { ...seen.result, tail: withoutValues(seen.result.tail, secrets) } };
     const coverage =
       repository &&
       before &&

@@ -21,14 +21,25 @@ export function redactorFor(folder: string, env: NodeJS.ProcessEnv): (text: stri
 
 /** What `valuesIn` finds in `env` and in those files, longest first. */
 export function knownSecrets(folder: string, env: NodeJS.ProcessEnv, valuesIn = secretValues): string[] {
+  return [...variablesBySecret(folder, env, valuesIn).keys()].sort((a, b) => b.length - a.length);
+}
+
+/** The same values, each with the name of a variable that holds it. */
+export function variablesBySecret(
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  valuesIn = secretValues,
+): Map<string, string> {
   const repository = findRepository(folder);
   const { files, names } = search([folder, ...(repository ? [repository.root, mainWorktreeOf(repository)] : [])]);
+  const secretsOf = ([name, text]: [string, string | undefined]) =>
+    valuesIn({ [name]: text }).map((value) => [value, name] as const);
   // A development password is often the project's name, which commands and paths have to keep.
   const inFiles = files
     .flatMap(variablesIn)
-    .flatMap((variable) => valuesIn(variable))
-    .filter((value) => !names.has(value));
-  return [...valuesIn(env), ...inFiles].sort((a, b) => b.length - a.length);
+    .flatMap(secretsOf)
+    .filter(([value]) => !names.has(value));
+  return new Map([...inFiles, ...Object.entries(env).flatMap(secretsOf)]);
 }
 
 /** By its name, an .env file of any spelling, and no sample of one. */
@@ -42,7 +53,7 @@ function search(tops: string[]): { files: string[]; names: Set<string> } {
   for (const folder of folders) {
     for (const entry of listEntries(folder)) {
       const { name } = entry;
-      names.add(parse(name).name);
+      names.add(name).add(parse(name).name);
       if (!entry.isDirectory()) {
         if (holdsVariables(name)) files.push(join(folder, name));
       } else if (folders.size < MOST_FOLDERS && !NOT_SEARCHED.test(name)) folders.add(join(folder, name));
@@ -51,13 +62,13 @@ function search(tops: string[]): { files: string[]; names: Set<string> } {
   return { files, names };
 }
 
-function variablesIn(path: string): NodeJS.ProcessEnv[] {
+function variablesIn(path: string): [name: string, value: string][] {
   return [...textOf(path).matchAll(ASSIGNMENT)].flatMap(([, name = "", , quoted, bare = ""]) => {
     // Loaders disagree on where a comment starts, and on escapes.
     const readings = quoted
       ? [quoted, quoted.replace(/\\(["$\\])/g, "$1")]
       : [/\s#.*/, /#.*/].map((c) => bare.replace(c, ""));
-    return readings.filter((value) => !/^\$[{(]/.test(value)).map((value) => ({ [name]: value.trim() }));
+    return readings.filter((value) => !/^\$[{(]/.test(value)).map((value) => [name, value.trim()]);
   });
 }
 

@@ -2,7 +2,7 @@ import { isNoWord, loginsInChat } from "./logins.ts";
 import { secrecyOf } from "./names.ts";
 import { SECRET_PATTERNS } from "./patterns.ts";
 import { lineEnd, lineStart, mergeOverlaps, type Span } from "./spans.ts";
-import { type Candidate, isBase64Key, looksGenerated, looksRandom, type SecretPattern, STAND_IN } from "./values.ts";
+import { type Candidate, isPath, looksGenerated, looksRandom, type SecretPattern, STAND_IN } from "./values.ts";
 
 export const REDACTED = "[REDACTED]";
 
@@ -91,11 +91,11 @@ export function secretValues(env: NodeJS.ProcessEnv): string[] {
   return values.sort((a, b) => b.length - a.length);
 }
 
-export const SHORTEST_SECRET = 8;
+const SHORTEST_SECRET = 8;
 
 /** Such a value is taken out wherever it stands, so an ordinary word must not pass for one. */
 function holdsSecret(name: string, value: string): boolean {
-  if (value.length < SHORTEST_SECRET || (value[0] === "/" && !isBase64Key(value)) || STAND_IN.test(value)) return false;
+  if (value.length < SHORTEST_SECRET || isPath(value) || STAND_IN.test(value)) return false;
   if (/(?:WEBHOOK(?:_URL)?|_DSN)$/i.test(name)) return value.split(/[/:@?=]/).some(looksGenerated);
   const secrecy = secrecyOf(name);
   if (secrecy !== "likely") return secrecy === "certain";

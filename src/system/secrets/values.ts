@@ -38,8 +38,13 @@ const NOT_LITERAL = [
 ];
 
 /** One base64 key in 64 starts with a slash, and is no path. */
-export function isBase64Key(value: string): boolean {
+function isBase64Key(value: string): boolean {
   return /^[A-Za-z\d+/]{32,}=*$/.test(value) && (value.match(/[a-z][A-Z]|[A-Za-z]\d/g)?.length ?? 0) >= 7;
+}
+
+/** `SIGNING_KEY=certs/dev.pem` says where a secret is. */
+export function isPath(value: string): boolean {
+  return /^(?:\.{1,2}|~)?\/|^(?:[\w.-]{1,40}\/)+[\w.-]{1,40}\.[a-z]\w{1,3}$/.test(value) && !isBase64Key(value);
 }
 
 export function isLiteral(value: string): boolean {

@@ -287,6 +287,20 @@ describe.each(["checkpoint", "handoff"])("`%s` with no task", (command) => {
   });
 });
 
+test("a password from any turn of the calling session stays out of a task under way", async () => {
+  const project = plainProject();
+  await project.must("init", "--goal", "Log in");
+  const turns = (count) => Array.from({ length: count }, (_, at) => claude.user(`Go on ${at} ${"x".repeat(600)}`));
+  claudeSession(project, [...turns(20), claude.user("The staging password is Tr0ub4dor9x"), ...turns(500)]);
+  const run = (...args) => project.run(args, { env: { CLAUDE_CODE_SESSION_ID: SESSION_ID } });
+  expect((await run("note", "Enter Tr0ub4dor9x")).stderr).toContain("was written as [REDACTED]");
+  await run("add", "Tr0ub4dor9x works");
+  await run("verify", "1", "--", "echo", "Tr0ub4dor9x");
+  expect((await run("checkpoint", "--check", "enter Tr0ub4dor9x")).stderr).toContain("a password from the chat");
+  expect(project.read("EVIDENCE_LOG.md")).toContain("echo [REDACTED]");
+  expect(FILES.map((file) => project.read(file)).join()).not.toContain("Tr0ub4dor9x");
+});
+
 test("after the brief, `recover` repeats none of the user's words, and names all that it wrote", async () => {
   const project = gitProject();
   const steps = [

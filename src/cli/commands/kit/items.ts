@@ -9,12 +9,12 @@ import { relativePath } from "../../../system/files.ts";
 import { findRepository } from "../../../system/repository.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
 import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
-import { authorOf, itemJson, itemLine, redactionRemarks, taskOf } from "./shared.ts";
+import { authorOf, itemJson, itemLine, taskOf } from "./shared.ts";
 
 export const ITEM_HELP = "ITEM is an item's number, from 1, or a unique piece of its text.";
 
 const VERIFICATION_OPTIONS = {
-  verify: { value: "COMMAND", help: "The shell command that will verify it, run in this folder" },
+  verify: { value: "COMMAND", holds: "command", help: "The shell command that will verify it, run in this folder" },
   step: { value: "TEXT", help: "How to verify it, where no command can" },
 } as const;
 
@@ -33,10 +33,10 @@ export const add = defineCommand({
   details: `Each TEXT is one item, and the options hold for all of them.\n${PLAN_FORMATS}`,
   options: {
     ...VERIFICATION_OPTIONS,
-    covers: { value: "GLOB", many: true, help: "The files that its evidence is to cover, as in verify" },
-    from: { value: "FILE", help: "Add what is new in a plan, in place of TEXT (- for standard input)" },
+    covers: { value: "GLOB", holds: "name", many: true, help: "The files that its evidence is to cover, as in verify" },
+    from: { value: "FILE", holds: "name", help: "Add what is new in a plan, in place of TEXT (- for standard input)" },
     assumption: { help: "Add it as [?], something to be confirmed" },
-    after: { value: "ITEM", many: true, help: "`run` starts it only once this item is verified" },
+    after: { value: "ITEM", holds: "name", many: true, help: "`run` starts it only once this item is verified" },
     ...TASK_OPTION,
   },
   async run(invocation) {
@@ -62,7 +62,7 @@ export const add = defineCommand({
     const remarks = mayBeUnquoted ? ["Each word became an item. Put quotes around an item that has spaces."] : [];
     const json = items.map(itemJson);
     const text = items.map((item) => `Added ${itemLine(item)}`).join("\n");
-    return { json: { item: json[0], items: json }, text, remarks: [...remarks, ...redactionRemarks(invocation)] };
+    return { json: { item: json[0], items: json }, text, remarks };
   },
 });
 
@@ -78,7 +78,7 @@ export const done = defineCommand({
     const item = await markDone(task, invocation.args[0] ?? "", { verify, step, folder, why });
     const next = item.verifyCommand ? `verify ${item.number}` : `attest ${item.number} --note TEXT`;
     const text = `${itemLine(item)}\nWritten, not verified. Next: agent-handoff ${next}`;
-    return { json: { item: itemJson(item) }, text, remarks: redactionRemarks(invocation) };
+    return { json: { item: itemJson(item) }, text };
   },
 });
 
@@ -90,7 +90,7 @@ export const drop = defineCommand({
   async run(invocation) {
     const { item, decision } = await dropItem(taskOf(invocation), invocation.args[0] ?? "", invocation.options.why);
     const text = `Dropped item ${describeItem(item)}, recorded as ${decision}. Later items moved up by one.`;
-    return { json: { item: itemJson(item), decision }, text, remarks: redactionRemarks(invocation) };
+    return { json: { item: itemJson(item), decision }, text };
   },
 });
 
@@ -109,10 +109,6 @@ export const attest = defineCommand({
     const { io } = invocation;
     const { note, by = authorOf(io.env), why, as: rewordAs } = invocation.options;
     const { item, id } = await attestItem(taskOf(invocation), invocation.args[0] ?? "", { note, by, why, rewordAs });
-    return {
-      json: { item: itemJson(item), id },
-      text: `${itemLine(item)} (attested, ${id})`,
-      remarks: redactionRemarks(invocation),
-    };
+    return { json: { item: itemJson(item), id }, text: `${itemLine(item)} (attested, ${id})` };
   },
 });

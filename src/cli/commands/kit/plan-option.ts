@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
 import type { ImportedPlan } from "../../../kit/edit/import-plan.ts";
-import { type Plan, readPlan } from "../../../kit/plans/read-plan.ts";
+import { type Plan, type PlanItem, readPlan } from "../../../kit/plans/read-plan.ts";
 import { isInside, relativePath } from "../../../system/files.ts";
-import { findSecrets, REDACTED } from "../../../system/secrets/redact.ts";
+import { redactCommand } from "../../../system/secrets/commands.ts";
+import { REDACTED, redactData, redactValues } from "../../../system/secrets/redact.ts";
 import { plural } from "../../../system/text.ts";
 import { readTextFile } from "../../../system/text-file.ts";
 import type { Io } from "../../frame/io.ts";
+import { secretsOf } from "./secrets.ts";
 
 export const PLAN_FORMATS =
   "A plan is any markdown checklist, or the file of Spec Kit, OpenSpec, Kiro, planning-with-files, superpowers,\n" +
@@ -15,7 +17,15 @@ export const PLAN_FORMATS =
 export async function loadPlan(from: string, io: Io, root: string): Promise<Plan & { source: string | undefined }> {
   const path = ["-", "/dev/stdin"].includes(from) ? undefined : resolve(io.cwd, from);
   const plan = readPlan(path ?? "Standard input", path ? readTextFile(path).text : await io.readStdin());
-  return { ...plan, source: path && isInside(root, path) ? relativePath(root, path) : undefined };
+  const { values } = await secretsOf(io);
+  const clean = (text: string): string => redactValues(text, values);
+  const cleanItem = async ({ verify, children, ...words }: PlanItem): Promise<PlanItem> => ({
+    ...redactData(words, clean),
+    verify: verify && (await redactCommand(verify, values, root)),
+    children: await Promise.all(children.map(cleanItem)),
+  });
+  const source = path && isInside(root, path) ? relativePath(root, path) : undefined;
+  return { goal: plan.goal && clean(plan.goal), items: await Promise.all(plan.items.map(cleanItem)), source };
 }
 
 export function describeImport({ added, known }: ImportedPlan): string {
@@ -29,6 +39,5 @@ export function describeImport({ added, known }: ImportedPlan): string {
 }
 
 export function planRemarks({ items }: Plan): string[] {
-  const [secret] = findSecrets(JSON.stringify(items));
-  return secret ? [`What looked like ${secret.kind} in the plan was written as ${REDACTED}.`] : [];
+  return JSON.stringify(items).includes(REDACTED) ? [`A secret in the plan was written as ${REDACTED}.`] : [];
 }

@@ -21,13 +21,13 @@ import { listSome, oneLine, plural, shellJoin, shellQuote } from "../../../syste
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
 import type { Io } from "../../frame/io.ts";
 import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
-import { authorOf, itemJson, redactionRemarks, taskOf } from "./shared.ts";
+import { authorOf, itemJson, taskOf } from "./shared.ts";
 import { describeVerification, verifyLive } from "./verify.ts";
 
 const PLAN_OPTIONS = {
   request: { value: "TEXT", help: "Keep the user's request in their own words" },
-  setup: { value: "CMD", help: "The command that readies a fresh checkout, such as npm ci" },
-  check: { value: "CMD", help: "The check of every item that names none, run in the project's root" },
+  setup: { value: "CMD", holds: "command", help: "The command that readies a fresh checkout, such as npm ci" },
+  check: { value: "CMD", holds: "command", help: "The check of every item that names none, run in the project's root" },
   next: { value: "TEXT", help: "The one concrete action to take next" },
   in: { value: "TEXT", many: true, help: "Add to what is in scope" },
   out: { value: "TEXT", many: true, help: "Add to what is out of scope" },
@@ -37,10 +37,15 @@ const CHECKPOINT_OPTIONS = {
   ...PLAN_OPTIONS,
   phase: { value: "TEXT", help: "Where the work stands" },
   blocker: { value: "TEXT", many: true, help: "Add a blocker, dated today" },
-  unblock: { value: "TEXT", many: true, help: "Remove the blocker that holds this text" },
+  unblock: { value: "TEXT", holds: "name", many: true, help: "Remove the blocker that holds this text" },
   "dead-end": { value: "TEXT", many: true, help: "Something that was tried and failed, and why" },
   "do-not": { value: "TEXT", many: true, help: "Something that a successor must not do" },
-  remove: { value: "TEXT", many: true, help: "Remove the Do NOT, dead end or note that holds this text" },
+  remove: {
+    value: "TEXT",
+    holds: "name",
+    many: true,
+    help: "Remove the Do NOT, dead end or note that holds this text",
+  },
   goal: { value: "TEXT", help: "Replace the goal" },
   ...TASK_OPTION,
 } as const;
@@ -62,9 +67,9 @@ export const init = defineCommand({
   details: `It never overwrites a file, and needs --goal or --from.\n${PLAN_FORMATS}`,
   options: {
     goal: { value: "TEXT", help: "What will be true when the task is done" },
-    from: { value: "FILE", help: "Take the goal and the items from a plan (- for standard input)" },
+    from: { value: "FILE", holds: "name", help: "Take the goal and the items from a plan (- for standard input)" },
     ...PLAN_OPTIONS,
-    task: { value: "NAME", help: "Keep this task beside others, in .handoff/tasks/NAME" },
+    task: { value: "NAME", holds: "name", help: "Keep this task beside others, in .handoff/tasks/NAME" },
     "no-pointer": { help: "Leave AGENTS.md, CLAUDE.md and .gitattributes as they are" },
   },
   async run(invocation) {
@@ -97,7 +102,7 @@ export const init = defineCommand({
     return {
       json: { task: task.name ?? null, created, kept, pointers, unsaved, items: imported?.added.map(itemJson) },
       text: lines.filter(Boolean).join("\n"),
-      remarks: [...redactionRemarks(invocation), ...(plan ? planRemarks(plan) : [])],
+      remarks: plan && planRemarks(plan),
     };
   },
 });
@@ -114,7 +119,7 @@ export const decide = defineCommand({
   async run(invocation) {
     const decision = { ...invocation.options, text: invocation.args[0] ?? "" };
     const id = await editTask(taskOf(invocation), (draft) => addDecision(draft, decision));
-    return { json: { id }, text: `Recorded ${id}.`, remarks: redactionRemarks(invocation) };
+    return { json: { id }, text: `Recorded ${id}.` };
   },
 });
 
@@ -125,7 +130,7 @@ export const note = defineCommand({
   options: TASK_OPTION,
   async run(invocation) {
     const added = await editTask(taskOf(invocation), (draft) => addNote(draft, invocation.args[0] ?? ""));
-    return { json: { added }, text: added ? "Noted." : "Already noted.", remarks: redactionRemarks(invocation) };
+    return { json: { added }, text: added ? "Noted." : "Already noted." };
   },
 });
 
@@ -155,12 +160,12 @@ async function taskToSave(
   invocation: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>,
 ): Promise<{ task: Task; changes: Checkpoint; opening: string }> {
   const { options, io } = invocation;
-  const given = checkpointFrom(invocation);
-  if (findProject(io.cwd).tasks.length > 0) return { task: taskOf(invocation), changes: given, opening: "" };
+  const changes = checkpointFrom(invocation);
+  if (findProject(io.cwd).tasks.length > 0) return { task: taskOf(invocation), changes, opening: "" };
   const { startFromSession } = await import("../../../hosts/recover/start-task.bundle.ts");
   const context = { cwd: io.cwd, env: io.env, remark: (text: string) => io.stderr(`${text}\n`) };
-  const start = () => startFromSession(context, given, options.task ?? (io.env.AGENT_HANDOFF_TASK || undefined));
-  const { task, changes, created, pointers, goal, unsaved = "" } = await startTask(io, start);
+  const start = () => startFromSession(context, changes, options.task ?? (io.env.AGENT_HANDOFF_TASK || undefined));
+  const { task, created, pointers, goal, unsaved = "" } = await startTask(io, start);
   const written = [...created, ...pointers].join(", ");
   return { task, changes, opening: `${unsaved}Started a task (${written}). Goal: ${oneLine(goal, 160)}\n` };
 }
@@ -176,7 +181,7 @@ export const checkpoint = defineCommand({
       state: draft.state,
     }));
     // It is saved, so a repository that git refuses to read is a remark and no failure.
-    const remarks = [...redactionRemarks(invocation), ...(unreadable ? [unreadable] : [])];
+    const remarks = unreadable ? [unreadable] : [];
     const { json, text } = summarise(await assessState(state, { tree: Promise.resolve(tree) }), invocation.io.cwd);
     return { json, text: `${opening}Checkpoint saved. ${text}`, remarks };
   },
@@ -220,7 +225,6 @@ export const handoff = defineCommand({
         ...json,
       },
       text: lines.join("\n"),
-      remarks: redactionRemarks(invocation),
       exitCode: ok ? 0 : 1,
     };
   },

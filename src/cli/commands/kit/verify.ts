@@ -6,12 +6,13 @@ import { RUNNER_FILLER } from "../../../kit/evidence/write-entry.ts";
 import type { Task } from "../../../kit/state/find.ts";
 import { KitError } from "../../../system/errors.ts";
 import { catchingInterrupts, Tail } from "../../../system/run-command.ts";
-import { redactSecrets } from "../../../system/secrets/redact.ts";
+import { REDACTED, redactSecrets } from "../../../system/secrets/redact.ts";
 import { firstFew, listSome, oneLine, plural, printable } from "../../../system/text.ts";
 import { announceCommand, announceTrial, UNCONFINED_OPTION } from "../../frame/announce.ts";
 import { defineCommand, TASK_OPTION } from "../../frame/command.ts";
 import type { Io } from "../../frame/io.ts";
 import { ITEM_HELP } from "./items.ts";
+import { secretsOfChat } from "./secrets.ts";
 import { itemJson, itemLine, taskOf } from "./shared.ts";
 
 export const verify = defineCommand({
@@ -23,9 +24,14 @@ export const verify = defineCommand({
   options: {
     all: { help: "Run every item's command, each once" },
     stale: { help: "Run the command of every stale or drifted item again, each once" },
-    covers: { value: "GLOB", many: true, help: "The files that the run vouches for (default: those it reads)" },
+    covers: {
+      value: "GLOB",
+      holds: "name",
+      many: true,
+      help: "The files that the run vouches for (default: those it reads)",
+    },
     timeout: { value: "SECONDS", number: true, help: "End the command after this long, as a failure (default: 1800)" },
-    test: { value: "TEXT", help: "A piece of the name of the test that proves this item" },
+    test: { value: "TEXT", holds: "name", help: "A piece of the name of the test that proves this item" },
     prove: { help: "Make every extra run, however long they take" },
     "no-prove": { help: "Make no extra runs" },
     ...UNCONFINED_OPTION,
@@ -96,11 +102,13 @@ export async function verifyLive(
   };
   const isWatched = io.isInteractive();
   let held = new Tail(MOST_HELD_BYTES);
+  const secrets = await secretsOfChat(io);
   return catchingInterrupts((signal) =>
     verifyItems(task, {
       ...request,
       cwd: io.cwd,
       env: io.env,
+      secrets,
       signal,
       onTrial: (purpose) => {
         if (!isWatched) return;
@@ -160,13 +168,15 @@ function describeRun(
   ].join("\n");
 }
 
-function remarksOn({ changedByRun, exitCode, remarks: own }: VerifiedRun, words: string[]): string[] {
+function remarksOn({ command, changedByRun, exitCode, remarks: own }: VerifiedRun, words: string[]): string[] {
   const remarks = [...own];
   if (!changedByRun)
     remarks.push("This is not a git repository, so staleness is unknown: a later change to the code will not be seen.");
   else if (changedByRun.length > 0) {
     remarks.push(`The run changed ${listSome(changedByRun)}. If that is output, add it to .gitignore.`);
   }
+  if (command.includes(REDACTED))
+    remarks.push(`Its secret was not stored, so this check cannot be run again. Use: -- sh -c 'COMMAND "$NAME"'`);
   if (exitCode === 127 && /\s|=/.test(words[0] ?? ""))
     remarks.push("The words after -- run with no shell. For a shell line, use: -- sh -c 'LINE'");
   return remarks;

@@ -20,6 +20,7 @@ const LATEST_MESSAGES = { ending: 3, sample: 150 };
 const [FIRST_REQUESTS, LATER_REQUESTS] = [12, 120];
 
 function sampleOf(all: ListedMessage[], { depth, onGap }: QuickRead): ListedMessage[] {
+  if (depth === "requests") return all.filter(({ isUsers }) => isUsers);
   const latest = all.slice(-LATEST_MESSAGES[depth]);
   const requests = depth === "ending" ? [] : all.slice(0, -latest.length).filter(({ isUsers }) => isUsers);
   if (requests.splice(FIRST_REQUESTS, requests.length - FIRST_REQUESTS - LATER_REQUESTS).length > 0) onGap?.();
