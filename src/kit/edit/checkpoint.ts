@@ -1,5 +1,4 @@
 import type { WorkingTree } from "../../proof/tree/working-tree.ts";
-import { digestOf } from "../../system/digest.ts";
 import { KitError, messageOf } from "../../system/errors.ts";
 import { currentBranch, findRepository } from "../../system/repository.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -16,7 +15,7 @@ import { findSections, isPlaceholder, sectionText } from "../state/sections.ts";
 import { type Draft, requireText } from "./draft.ts";
 import { removeEntry } from "./remove-entry.ts";
 import { commandStep } from "./write-items.ts";
-import { addBullet, prose, setHeader, setSection, visibleEntry } from "./write-sections.ts";
+import { addBullet, overruleStep, prose, setHeader, setSection, visibleEntry } from "./write-sections.ts";
 
 export interface Checkpoint {
   goal?: string | undefined;
@@ -122,7 +121,7 @@ export function setNextStep(draft: Draft, markdown: string): void {
   if (inHandoff || !inState) setSection(draft, "handoff", "nextStep", markdown);
   // A different one stays, and the brief must know that it is the older.
   const other = sectionText(inState);
-  if (other && inHandoff && !isCopy) setHeader(draft, { overruled: digestOf(other) });
+  if (other && inHandoff && !isCopy) overruleStep(draft, other);
 }
 
 /** Last Updated is about to change, and it is all that says how old a blocker with no date is. */

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { type FileWrite, removeUnfinishedWrites, writeFilesAtomic } from "../../system/files.ts";
 import { withLock } from "../../system/lock.ts";
@@ -15,7 +14,7 @@ import { findSideEffect } from "../markdown/side-effects.ts";
 import { FILE_KINDS, FILE_NAMES, type FileKind, localFolder, type Task } from "../state/find.ts";
 import { checkedDocument, type Documents, loadDocuments, readState, type State } from "../state/load.ts";
 import { newestNextStep } from "../state/next-step.ts";
-import { setHeader } from "./write-sections.ts";
+import { overruleStep } from "./write-sections.ts";
 
 /** `\n` in the text becomes the file's own line end. */
 export interface DraftSplice extends Splice {
@@ -112,12 +111,10 @@ export function editTask<Result>(
     if (Object.keys(draft.state.documents).length === 0) {
       throw new KitError("not_found", `The state files in ${task.folder} are gone. Was the task finished meanwhile?`);
     }
-    if (!allowDamage) {
-      assertEditable(draft.state);
-      // Of two next steps the one saved later holds, and our own writing must not change which that is.
-      const { overruled } = newestNextStep(draft.state);
-      if (overruled) setHeader(draft, { overruled: digestOf(overruled) });
-    }
+    if (!allowDamage) assertEditable(draft.state);
+    // Of two next steps the one saved later holds, and our own writing must not change which that is.
+    const { overruled } = newestNextStep(draft.state);
+    if (overruled && !findConflict(draft.document("state"))) overruleStep(draft, overruled);
     const result = await edit(draft);
     const writes = draft.writes();
     for (const kind of FILE_KINDS) removeUnfinishedWrites(task.files[kind]);

@@ -1,5 +1,6 @@
 // Writes into sections, wherever and however the file has them.
 
+import { digestOf } from "../../system/digest.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { lineEnd, lineStart } from "../../system/secrets/spans.ts";
 import type { Block } from "../markdown/blocks.ts";
@@ -13,6 +14,7 @@ import type { FileKind } from "../state/find.ts";
 import { readHeader, writeHeader } from "../state/header.ts";
 import { freshIds } from "../state/ids.ts";
 import { LOGS, type LogKind } from "../state/logs.ts";
+import { OVERRULED } from "../state/next-step.ts";
 import { saysNothing, saysResolved } from "../state/notes.ts";
 import { SECTION_NAMES, type SectionKind } from "../state/section-names.ts";
 import { findSections, isPlaceholder } from "../state/sections.ts";
@@ -207,4 +209,14 @@ export function addLogEntry(draft: Draft, file: LogKind, write: (id: string) => 
 export function setHeader(draft: Draft, values: Record<string, string | undefined>): void {
   const header = readHeader(draft.document("state").text);
   if (header) draft.splice("state", { ...header, text: writeHeader({ ...header.values, ...values }) });
+}
+
+/** Notes which of two next steps does not hold. A header would change how a hand-written file is read, so it gets none. */
+export function overruleStep(draft: Draft, step: string): void {
+  const [document, overruled] = [draft.document("state"), digestOf(step)];
+  const comment = `<!-- agent-handoff-kit overruled=${overruled} -->`;
+  const old = OVERRULED.exec(document.text);
+  if (readHeader(document.text)) setHeader(draft, { overruled });
+  else if (old) draft.splice("state", { start: old.index, end: old.index + old[0].length, text: comment });
+  else draft.splice("state", insertBlock(document, undefined, comment));
 }

@@ -15,10 +15,13 @@ export function currentNextStep(state: State, isComplete: boolean): string | und
   return state.items.length > 0 ? FIRST_STEP_OF_PLAN : nextStep;
 }
 
+/** The digest of the step that no longer holds: in TASK_STATE.md's header, or in a comment of its own if it has none. */
+export const OVERRULED = /^<!-- agent-handoff-kit (?:[^>]* )?overruled=(\w+)[^>]*-->/m;
+
 /** A checkout writes its files within moments of each other, in no telling order. */
 const CLEARLY_LATER_MS = 60_000;
 
-export function newestNextStep({ documents, header, nextStep, task }: State): {
+export function newestNextStep({ documents, nextStep, task }: State): {
   nextStep: string | undefined;
   /** The other file's. */
   overruled?: string;
@@ -29,9 +32,10 @@ export function newestNextStep({ documents, header, nextStep, task }: State): {
   if (!inState || !inHandoff || wordingKey(inHandoff).includes(wordingKey(inState))) return { nextStep };
   const [stateDate, handoffDate] = sections.map((section) => section && dateOfSection(section));
   const savedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const marked = OVERRULED.exec(documents.state?.text ?? "")?.[1];
   const isStateNewer =
-    header.overruled === digestOf(inHandoff) ||
-    (header.overruled !== digestOf(inState) &&
+    marked === digestOf(inHandoff) ||
+    (marked !== digestOf(inState) &&
       (stateDate && handoffDate
         ? stateDate > handoffDate
         : savedAt(task.files.state) - savedAt(task.files.handoff) > CLEARLY_LATER_MS));

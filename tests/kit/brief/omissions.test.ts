@@ -1,7 +1,7 @@
 import { utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { firstError } from "../../../src/proof/runners/first-error.ts";
-import { gitProject } from "../../support/scratch.ts";
+import { gitProject, plainProject } from "../../support/scratch.ts";
 import { rulesOf, startedTask, writtenTask } from "../../support/tasks.ts";
 
 const brief = async (project, ...args) => (await project.must("resume", ...args)).stdout;
@@ -73,6 +73,25 @@ test("when the files disagree on the next step, the newer is taken and the other
   await project.must("checkpoint", "--next", "Round");
   age();
   expect(await brief(project)).toMatch(/Next step: Round[\s\S]*disagree.*TASK_STATE.md says: Ask the bank/);
+});
+
+test.each([
+  ["TASK_STATE.md", "Round", "", ["add", "More"]],
+  ["HANDOFF.md", "Ask the bank", "", ["note", "Mind the VPN"]],
+  ["HANDOFF.md", "Ask the bank", "", ["handoff"]],
+  ["HANDOFF.md", "Ask the bank", "<!-- agent-handoff-kit format=2 -->\n", ["handoff"]],
+])("with an older %s, the next step stays %j after header %j and %j", async (older, step, header, edit) => {
+  const project = plainProject({
+    "TASK_STATE.md": `${header}## Goal\n\nG\n\n## Progress\n\n- [ ] a\n\n## Next\n\nAsk the bank\n`,
+    "HANDOFF.md": "## Next\n\nRound\n",
+  });
+  for (const file of ["TASK_STATE.md", "HANDOFF.md"]) utimesSync(project.path(file), 1e9, file === older ? 1e9 : 1.1e9);
+  expect(await brief(project)).toContain(`Next step: ${step}\n`);
+  await project.must(...edit);
+  expect(await brief(project)).toContain(`Next step: ${step}\n`);
+  await project.must("checkpoint", "--next", "Ship");
+  expect(await brief(project)).toMatch(/Next step: Ship\n[\s\S]*TASK_STATE.md says: Ask the bank\n/);
+  expect(project.read("TASK_STATE.md").match(/overruled/g)).toHaveLength(1);
 });
 
 test.each(["- No VPN", "No VPN\nfor now", "| What |\n|---|\n| No VPN |"])(
