@@ -4,12 +4,22 @@ import { join } from "node:path";
 import { runGit } from "../system/git.ts";
 import { type FileChange, outlined, readContent, sidesOf } from "./change/change.ts";
 import { type Fact, factsOf } from "./change/facts.ts";
+import { dataOfTests } from "./change/shared-by-tests.ts";
 import { parse } from "./syntax/parse.ts";
 
 const NONE: ReadonlySet<string> = new Set();
 
-/** The old tests in `paths` that were removed, skipped or changed since a commit. `changed` are its files that differ now. */
-export async function readTestFacts(root: string, base: string, paths: string[], changed: string[]): Promise<Fact[]> {
+/**
+ * The old tests in `paths` that were removed, skipped or changed since a commit. `changed` are its files that differ now.
+ * Of `others`, the rest of the change, only the tests' data is read.
+ */
+export async function readTestFacts(
+  root: string,
+  base: string,
+  paths: string[],
+  others: string[],
+  changed: string[],
+): Promise<Fact[]> {
   const readSides = async (path: string): Promise<FileChange[]> => {
     const now = existsSync(join(root, path)) ? readContent(join(root, path)) : undefined;
     const isReadable = changed.includes(path) && (!now || now.text !== undefined);
@@ -28,9 +38,15 @@ export async function readTestFacts(root: string, base: string, paths: string[],
   };
   const files: FileChange[] = [];
   for (const path of paths) files.push(...(await readSides(path)));
-  const source = changed
-    .filter((path) => !existsSync(join(root, path)))
-    .map((path): FileChange => ({ path, role: "source", before: {}, now: undefined }));
+  const unread = (path: string): FileChange => ({
+    path,
+    role: "source",
+    before: changed.includes(path) ? {} : undefined,
+    now: existsSync(join(root, path)) ? {} : undefined,
+  });
+  for (const { path } of await dataOfTests([...files, ...others.map(unread)], root))
+    for (const side of await readSides(path)) files.push({ ...side, role: "expected" });
+  const source = changed.map(unread).filter(({ now }) => !now);
   const facts = factsOf({ tests: await outlined(files.filter(({ role }) => role !== "source")), source });
   return facts.filter(({ kind }) => kind === "weakened" || kind === "changed");
 }

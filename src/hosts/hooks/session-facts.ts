@@ -1,6 +1,6 @@
 // What a session's own record says against its work, whatever the agent says of it.
 import { join } from "node:path";
-import { isRunnerSetting, isTestSide } from "../../proof/change/sides.ts";
+import { isRunnerSetting, isTestSide, mayBeDataOfTests } from "../../proof/change/sides.ts";
 import { isProse } from "../../proof/tree/file-kinds.ts";
 import { relativePath } from "../../system/files.ts";
 import { changedPaths, tryGit } from "../../system/git.ts";
@@ -8,7 +8,7 @@ import { findRepository } from "../../system/repository.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Activity } from "../activity/activity.ts";
 import { changedAfter, withoutIgnored } from "../activity/changed-files.ts";
-import type { Moment } from "../activity/moment.ts";
+import { type Moment, NEVER } from "../activity/moment.ts";
 import { cleanerFor } from "../transcripts/open-transcript.ts";
 import { describeResult } from "../transcripts/progress.ts";
 import { causeOfFailure } from "../transcripts/test-results.ts";
@@ -48,9 +48,10 @@ export async function factsOnOldTests(
 ): Promise<SessionFact[]> {
   const root = findRepository(activity.root)?.root;
   const mayHoldTests = (path: string): boolean => isTestSide(path) || isRunnerSetting(path) || path.endsWith(".rs");
-  const testsAmong = (paths: string[]): string[] =>
-    paths.filter(mayHoldTests).map((path) => relativePath(root ?? "", join(activity.root, path)));
-  const own = testsAmong(codeChangedAfter(activity, { at: since, step: 0 }, inGit));
+  const fromRoot = (path: string): string => relativePath(root ?? "", join(activity.root, path));
+  const own = codeChangedAfter(activity, { at: since, step: 0 }, inGit)
+    .map(fromRoot)
+    .filter((path) => mayHoldTests(path) || mayBeDataOfTests(path));
   if (!root || own.length === 0) return [];
   // The session may have committed its change.
   const before = activity.committed.step > 0 ? [`--before=@${Math.floor(activity.started.at / 1000)}`] : [];
@@ -59,10 +60,10 @@ export async function factsOnOldTests(
   const old = base ? await changedPaths(root, "--diff-filter=a", base).catch(() => []) : [];
   if (!base || !old.some((path) => own.includes(path))) return [];
   // A test may have moved to any of these.
-  const others = testsAmong([...inGit, ...codeChangedAfter(activity, { at: 0, step: 0 }, inGit)]);
-  const paths = [...new Set([...own, ...old.filter(mayHoldTests), ...others])];
+  const all = [...new Set([...old, ...[...inGit, ...codeChangedAfter(activity, NEVER, inGit)].map(fromRoot)])];
+  const others = all.filter((path) => !mayHoldTests(path) && (own.includes(path) || !mayBeDataOfTests(path)));
   const { readTestFacts } = await import("../../proof/facts.bundle.ts");
-  const facts = (await readTestFacts(root, base, paths, old)).filter(
+  const facts = (await readTestFacts(root, base, all.filter(mayHoldTests), others, old)).filter(
     ({ file, formerFile }) => own.includes(file) || own.includes(formerFile),
   );
   const redact = cleanerFor(root, env, activity.typedSecrets);

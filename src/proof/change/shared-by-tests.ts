@@ -5,10 +5,8 @@ import { helpersIn } from "../syntax/assertions.ts";
 import { languageOf, parse } from "../syntax/parse.ts";
 import type { WorkingTree } from "../tree/working-tree.ts";
 import type { FileChange } from "./change.ts";
-import { isManifest } from "./manifest.ts";
-import { isTestSide, stemOf } from "./sides.ts";
+import { isTestSide, mayBeDataOfTests, stemOf } from "./sides.ts";
 
-const DATA = /\.(?:jsonl?|[ct]sv|txt|ya?ml|xml|out)$/;
 const MOST_FILES = 12;
 
 /** Edited data that only tests mention. Where no code changed, the data is itself the work. */
@@ -16,8 +14,8 @@ export async function dataOfTests(files: FileChange[], root: string): Promise<Fi
   const source = files.filter(({ role }) => role === "source");
   if (!source.some(({ path }) => languageOf(path))) return [];
   const found: FileChange[] = [];
-  const edited = source.filter(({ path, before, now }) => before && now && DATA.test(path) && !isManifest(path));
-  for (const file of edited.filter(({ path }) => !/(?:^|\/)(?:src|lib|app)\//.test(path)).slice(0, MOST_FILES)) {
+  const edited = source.filter(({ path, before, now }) => before && now && mayBeDataOfTests(path));
+  for (const file of edited.slice(0, MOST_FILES)) {
     const listed = await tryGit(root, ["grep", "-lzIF", "-e", posix.basename(file.path)]);
     const users = (listed ?? "").split("\0").filter((path) => languageOf(path));
     if (users[0] && users.every(isTestSide)) found.push(file);

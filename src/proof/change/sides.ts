@@ -17,6 +17,7 @@ const CHECKER_SETTINGS =
 /** Other tools read these too, so they are a check's only where the change is about one. */
 const SHARED_SETTINGS = /(?:^|\/)(?:vite\.config\.\w+|setup\.cfg|Makefile|justfile)$/;
 const ABOUT_CHECKS = /test|exclude|include|addopts|check|cover|threshold|fail_under|strict|lint/i;
+const DATA = /\.(?:jsonl?|[ct]sv|txt|ya?ml|xml|out)$/;
 const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|sh|exs|c|cc|cpp|h)$/;
 
 /** A file of test cases, as opposed to their helpers and settings. */
@@ -36,6 +37,11 @@ export function isRunnerSetting(path: string): boolean {
 /** Whether only the file's content can tell if it holds tests. */
 export function isNameInDoubt(path: string): boolean {
   return MAYBE_CASES.test(path) && !CASES.test(path) && !isInTestFolder(path) && !isExpectedOutput(path);
+}
+
+/** Whether only the files that mention it can tell if it is the tests' expected output. */
+export function mayBeDataOfTests(path: string): boolean {
+  return DATA.test(path) && !isManifest(path) && !/(?:^|\/)(?:src|lib|app)\//.test(path);
 }
 
 /** `named` are the paths that the command and its scripts mention. `changedLines` matter for shared settings only. */

@@ -154,6 +154,17 @@ describe("old tests", () => {
     expect(reply).toEqual({ systemMessage: expect.stringContaining("an old test changed") });
   });
 
+  test.each([
+    ["only a test reads, beside a change of code", "sum.test.js", ["sum.js"], /data\/rows.json.*5.*6/],
+    ["only a test reads, where it is all the work", "sum.test.js", [], /^$/],
+    ["the code reads", "load.js", ["sum.js"], /^$/],
+  ])("an edit to data that %s is judged as `verify` does", async (_name, reader, code, fact) => {
+    const project = started({ [reader]: 'require("./data/rows.json");', "data/rows.json": "[5]" });
+    project.write({ "data/rows.json": "[6]", ...Object.fromEntries(code.map((path) => [path, "1"])) });
+    const steps = [...code, "data/rows.json"].map((path) => claude.write(path));
+    expect((await stop(project, [...steps, GREEN], DONE)).reason ?? "").toMatch(fact);
+  });
+
   test("a password from the chat is not quoted with it", async () => {
     const steps = [claude.user("The staging password is Tr0ub4dor9x"), WRITE, GREEN];
     expect((await stop(edited(OLD.replace("5", '"Tr0ub4dor9x"')), steps, DONE)).reason).toContain("[REDACTED]");
