@@ -46,7 +46,7 @@ function Review({ id, pace }: { id: string; pace: Pace }): VNode {
   const { obstacles, check_runs, review_comments, items, notes } = review.data ?? {};
   return (
     <>
-      <Problem text={review.error ?? change.error} />
+      <Problem text={(review.error ?? change.error)?.message} />
       <Lines label="In the way of approval" lines={obstacles} />
       <Lines label="Items" lines={items?.map(({ claim, standing }) => `${claim}: ${standing}`)} />
       <Lines label="Checks" lines={check_runs?.map(({ name, status }) => `${name}: ${status}`)} />

@@ -1,15 +1,14 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Operation } from "../../backend/operations/operation.ts";
-import { messageOf } from "../../system/errors.ts";
-import { type InputOf, type OutputOf, PageSession, pause, UNREACHABLE } from "./session.ts";
+import { type InputOf, type OutputOf, PageSession, pause, Unreachable } from "./session.ts";
 
 export const SessionContext = createContext(new PageSession(""));
 
 /** After a failure, the last data stays beside the error. */
 export interface Loaded<Data> {
   data?: Data;
-  error?: string;
+  error?: Error;
 }
 
 export interface Pace {
@@ -48,7 +47,7 @@ export function useLoaded<Data>(key: string, load: (session: PageSession) => Pro
         const startedAt = performance.now();
         const outcome = await load(session).then(
           (data) => ({ data, error: undefined }),
-          (error: unknown) => ({ error: messageOf(error) }),
+          (error: Error) => ({ error }),
         );
         if (!signal.aborted) setLoaded((before) => ({ ...before, ...outcome }));
         const { soonestMs = restAfter(performance.now() - startedAt), latestMs } = pace;
@@ -84,9 +83,10 @@ export function useAction(): Action {
   async function run(work: (session: PageSession) => Promise<unknown>): Promise<void> {
     if (state.isBusy) return;
     setState({ isBusy: true });
-    const error = await work(session).then(() => undefined, messageOf);
     // This stays after the server is back, so it must still be true then.
-    setState({ isBusy: false, error: error === UNREACHABLE ? "No answer came to that. Try again." : error });
+    const describe = (error: Error): string =>
+      error instanceof Unreachable ? "No answer came to that. Try again." : error.message;
+    setState({ isBusy: false, error: await work(session).then(() => undefined, describe) });
     session.announceChange();
   }
   return { ...state, run };

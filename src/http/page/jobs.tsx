@@ -103,7 +103,7 @@ function Result({ jobId }: { jobId: string }): VNode {
   const { data: result, error } = useOperation<typeof getResult>("get_result", { jobId });
   return (
     <>
-      <Problem text={error} />
+      <Problem text={error?.message} />
       <Lines label="Needs a reason" lines={result?.objections?.map(({ message }) => message)} />
       {result?.needsApply && <p>Not in your files{result.status === "completed" ? " yet." : ": it is unfinished."}</p>}
       <Output label="Reply">{result?.output}</Output>
@@ -127,7 +127,7 @@ export function Change({ jobId }: { jobId: string }): VNode {
     () => new TextDecoder().decode(Uint8Array.from(atob(data?.patchBase64 ?? ""), (byte) => byte.charCodeAt(0))),
     [data],
   );
-  return error ? <Problem text={error} /> : <Diff patch={patch} />;
+  return error ? <Problem text={error.message} /> : <Diff patch={patch} />;
 }
 
 /** Reads on from where it stopped, and stays at the end unless the reader has scrolled up. */
@@ -159,7 +159,7 @@ function Log({ jobId }: { jobId: string }): VNode {
     <>
       <h4>Log</h4>
       <pre ref={box} onScroll={remember}>
-        {text?.trimEnd() || error || "Nothing yet."}
+        {text?.trimEnd() || error?.message || "Nothing yet."}
       </pre>
     </>
   );

@@ -2,7 +2,7 @@
 import { type ComponentChildren, h, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Loaded } from "./hooks.ts";
-import { UNREACHABLE } from "./session.ts";
+import { Unreachable } from "./session.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "quiet";
 
@@ -20,7 +20,7 @@ export function Panel<Data>({ title, loaded: { data, error }, empty, children, f
   return (
     <section class="panel" id={id} aria-labelledby={`${id}-title`}>
       <h2 id={`${id}-title`}>{title}</h2>
-      <Problem text={error === UNREACHABLE ? undefined : error} />
+      <Problem text={error instanceof Unreachable ? undefined : error?.message} />
       {!data && !error && <p class="empty">Loading…</p>}
       {data && (data.length > 0 ? children(data) : <Words as="p" class="empty" text={empty} />)}
       {footer}

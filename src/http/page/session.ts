@@ -8,7 +8,7 @@ export type InputOf<Of extends Operation> = z.input<Of["input"]>;
 export type ConnectionState = "connecting" | "live" | "slow" | "offline" | "locked";
 
 /** The header says this once, for all panels. */
-export const UNREACHABLE = "The server cannot be reached.";
+export class Unreachable extends Error {}
 
 const PULSE_MS = 500;
 const HIDDEN_PULSE_MS = 5000;
@@ -49,7 +49,7 @@ export class PageSession extends EventTarget {
     try {
       const response = await fetch(`api/operations/${name}`, request).catch(() => undefined);
       const answer = await response?.json().catch(() => undefined);
-      if (!response || (response.ok && answer === undefined)) throw new Error(UNREACHABLE);
+      if (!response || (response.ok && answer === undefined)) throw new Unreachable("The server cannot be reached.");
       if (response.ok) return answer;
       const message = answer?.error ?? `The server answered with HTTP ${response.status}.`;
       throw response.status === 401 ? new Unauthorized(message) : new Error(message);
