@@ -59,7 +59,7 @@ function shorten(field: unknown, room: number): unknown {
 }
 
 /** Limits that a model has no use for. They are still enforced. */
-const UNLISTED_KEYWORDS = ["$schema", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "pattern"];
+const UNLISTED_KEYWORDS = ["minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum", "pattern"];
 
 export function listedSchema({ operation, unlisted = [], listedAsText = [] }: Tool): Record<string, unknown> {
   const { $schema: _dialect, ...schema } = z.toJSONSchema(operation.input, {

@@ -7,3 +7,9 @@ export function groupBy<Value, Key>(values: Iterable<Value>, keyOf: (value: Valu
   }
   return groups;
 }
+
+/** The values that are left when each of `others` takes out the first with its key. */
+export function unpaired<Value>(values: Value[], others: Value[], keyOf: (value: Value) => string): Value[] {
+  const left = groupBy(others, keyOf);
+  return values.filter((value) => left.get(keyOf(value))?.pop() === undefined);
+}

@@ -1,3 +1,4 @@
+import { unpaired } from "../../system/group-by.ts";
 import { listSome, plural } from "../../system/text.ts";
 import { shareOf } from "../../system/wording.ts";
 import { wordingKey } from "../markdown/inline.ts";
@@ -20,17 +21,16 @@ export const itemDropped: Rule = {
   *check({ state, previous }) {
     if (!previous) return;
     const current = state.items.filter(({ marker }) => marker !== "other");
-    const added = withoutTwins(current, previous.items);
+    const keyOf = ({ claim }: Item): string => wordingKey(claim);
+    const added = unpaired(current, previous.items, keyOf);
     const wasDropped = dropTest(state.decisions);
     const sharedSteps = repeatedIn(previous.items.map(({ verifyStep }) => verifyStep));
-    for (const gone of withoutTwins(previous.items, current)) {
+    for (const gone of unpaired(previous.items, current, keyOf)) {
       if (gone.marker === "other" || wasDropped(gone.claim)) continue;
       const successor = added.slice(0, MOST_COMPARED).find((item) => isRewording(gone, item, sharedSteps));
       if (successor) added.splice(added.indexOf(successor), 1);
       if (successor || gone.marker === "verified") continue;
-      const struck = state.items.find(
-        (item) => item.marker === "other" && wordingKey(item.claim) === wordingKey(gone.claim),
-      );
+      const struck = state.items.find((item) => item.marker === "other" && keyOf(item) === keyOf(gone));
       const claim = excerpt(gone.claim, 300);
       yield {
         offset: (struck ?? state.items[gone.number - 1] ?? state.items.at(-1))?.markerSpan.start,
@@ -53,17 +53,6 @@ export const itemDropped: Rule = {
 
 /** Keeps the search linear when a whole large file was rewritten. */
 const MOST_COMPARED = 200;
-
-/** The items that are left when each is paired with at most one of `others` of the same wording. */
-function withoutTwins(items: Item[], others: Item[]): Item[] {
-  const unpaired = new Map<string, number>();
-  for (const { claim } of others) unpaired.set(wordingKey(claim), (unpaired.get(wordingKey(claim)) ?? 0) + 1);
-  return items.filter(({ claim }) => {
-    const count = unpaired.get(wordingKey(claim)) ?? 0;
-    unpaired.set(wordingKey(claim), count - 1);
-    return count <= 0;
-  });
-}
 
 /** A step that several items share, such as `npm test`, does not tell one item from another. */
 function isRewording(before: Item, after: Item, sharedSteps: Set<string | undefined>): boolean {

@@ -1,4 +1,5 @@
 // Tests that a runner reported before, and now skips or does not report.
+import { unpaired } from "../../system/group-by.ts";
 import { plural } from "../../system/text.ts";
 import { isTest, nameSome, subjectOf, titleOf } from "../change/test-names.ts";
 import type { TestReport } from "../runners/runner.ts";
@@ -31,8 +32,8 @@ export function lostSince(
     return count > 0 ? { rule: TESTS_WEAKENED, text, subjects: ["unreported"] } : undefined;
   }
 
-  const missing = without(ran.filter(isTest), now.names?.passed ?? []).filter((name) => !isExplained?.(name));
-  const skippedTitles = new Set(without(now.names?.skipped ?? [], then.names?.skipped ?? []).map(titleOf));
+  const missing = unpaired(ran.filter(isTest), now.names?.passed ?? [], titleOf).filter((name) => !isExplained?.(name));
+  const skippedTitles = new Set(unpaired(now.names?.skipped ?? [], then.names?.skipped ?? [], titleOf).map(titleOf));
   const skipped = missing.filter((name) => skippedTitles.has(titleOf(name)));
   if (skipped.length > 0) return loss(skipped, when, "skipped");
   const gone = !namesAllPasses(now) ? [] : now.passed < count ? missing : missing.filter((name) => mustRun?.(name));
@@ -40,17 +41,6 @@ export function lostSince(
   if (now.passed >= count || (namesAllPasses(now) && ran.length >= count)) return undefined;
   const text = `passed ${plural(now.passed, "test")}, down from ${count} ${when}`;
   return { rule: TESTS_WEAKENED, text, subjects: [`${count - now.passed}-fewer`] };
-}
-
-/** Each of `others` takes out one name of the same title. */
-function without(names: string[], others: string[]): string[] {
-  const left = new Map<string, number>();
-  for (const title of others.map(titleOf)) left.set(title, (left.get(title) ?? 0) + 1);
-  return names.filter((name) => {
-    const count = left.get(titleOf(name)) ?? 0;
-    left.set(titleOf(name), count - 1);
-    return count <= 0;
-  });
 }
 
 function loss(names: string[], when: string, fate: string): Objection {
