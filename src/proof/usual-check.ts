@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { findProgram } from "../system/find-program.ts";
 import { readContent } from "./change/change.ts";
 import { parseManifest } from "./change/manifest.ts";
+import { NODE_MANAGERS, type PackageManager, PYTHON_MANAGERS } from "./tree/package-managers.ts";
 
 export interface UsualChecks {
   /** The nearest folder, from `start` up to `root`, that has any. */
@@ -20,10 +21,11 @@ export function usualChecks(start: string, root: string, env: NodeJS.ProcessEnv)
 
 function commandsIn(folder: string, root: string, env: NodeJS.ProcessEnv): string[] {
   const has = (name: string): boolean => existsSync(join(folder, name));
-  const firstOf = (choices: Record<string, string>, usual: string): string =>
-    Object.entries(choices).find(
-      ([file, command]) => (has(file) || existsSync(join(root, file))) && findProgram(command.split(" ", 1), env),
-    )?.[1] ?? usual;
+  const firstOf = (managers: PackageManager[], usual: string): string =>
+    managers.find(
+      ({ lockfile, test }) =>
+        (has(lockfile) || existsSync(join(root, lockfile))) && findProgram(test.split(" ", 1), env),
+    )?.test ?? usual;
   const scripts = parseManifest("package.json", readContent(join(folder, "package.json")).text)?.scripts;
   const script = String(Object(scripts).test ?? "no test specified");
   const isPython = [
@@ -38,20 +40,8 @@ function commandsIn(folder: string, root: string, env: NodeJS.ProcessEnv): strin
   ].some(has);
   const python = has(".venv/bin/python") ? ".venv/bin/python" : process.platform === "win32" ? "python" : "python3";
   return [
-    !script.includes("no test specified") &&
-      firstOf(
-        {
-          "pnpm-lock.yaml": "pnpm test",
-          "yarn.lock": "yarn test",
-          "bun.lock": "bun run test",
-          "bun.lockb": "bun run test",
-        },
-        "npm test",
-      ),
-    isPython &&
-      (has(".venv")
-        ? `${python} -m pytest`
-        : firstOf({ "uv.lock": "uv run pytest", "poetry.lock": "poetry run pytest" }, `${python} -m pytest`)),
+    !script.includes("no test specified") && firstOf(NODE_MANAGERS, "npm test"),
+    isPython && (has(".venv") ? `${python} -m pytest` : firstOf(PYTHON_MANAGERS, `${python} -m pytest`)),
     has("go.mod") && "go test ./...",
     has("Cargo.toml") && "cargo test",
     has("pom.xml") && `${has("mvnw") ? "./mvnw" : "mvn"} test`,

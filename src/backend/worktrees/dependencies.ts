@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isLockfile } from "../../proof/tree/file-kinds.ts";
+import { NODE_MANAGERS, type PackageManager, PYTHON_MANAGERS } from "../../proof/tree/package-managers.ts";
 import { inReadingOrder } from "../../proof/tree/patch.ts";
 import { shellQuote } from "../../system/text.ts";
 
@@ -9,8 +10,10 @@ interface Ecosystem {
   files: RegExp;
   /** Matches one dependency with its version. The first group that took part is its name. */
   entry: RegExp;
-  /** By the file that tells which tool the project uses; the first that exists counts. `$0` is the changed file. */
-  installers: Record<string, string>;
+  /** The lockfile of each is one of its files too. */
+  managers?: PackageManager[];
+  /** Where no lockfile names the tool. `$0` is the changed file. */
+  install?: string;
 }
 
 const JSON_ENTRY =
@@ -19,31 +22,16 @@ const TOML_ENTRY =
   /^(?!(?:version|edition|resolver|python|[\w-]+-(?:version|python))\b)([\w-]+) *= *(?:"[~^<>=]*[\d*].*|\{.*\b(?:version|git|path) *=.*)|"([A-Za-z][\w.-]*)(?:\[.*?\])? *[<>=~!]=?[^"]+"/gm;
 
 const ECOSYSTEMS: Ecosystem[] = [
-  {
-    files: /^(?:package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
-    entry: JSON_ENTRY,
-    installers: {
-      "pnpm-lock.yaml": "pnpm install",
-      "yarn.lock": "yarn install",
-      "bun.lock": "bun install",
-      "bun.lockb": "bun install",
-      "package-lock.json": "npm install",
-      $0: "npm install",
-    },
-  },
-  { files: /^composer\.(?:json|lock)$/, entry: JSON_ENTRY, installers: { $0: "composer install" } },
-  {
-    files: /^(?:pyproject\.toml|(?:uv|poetry)\.lock)$/,
-    entry: TOML_ENTRY,
-    installers: { "uv.lock": "uv sync", "poetry.lock": "poetry install", $0: "pip install -e ." },
-  },
-  { files: /requirements.*\.txt$/, entry: /^([A-Za-z][\w.-]*).*/gm, installers: { $0: "pip install -r $0" } },
-  { files: /^Gemfile(?:\.lock)?$/, entry: /^\s*gem ["']([\w.-]+).*/gm, installers: { $0: "bundle install" } },
+  { files: /^package\.json$/, entry: JSON_ENTRY, managers: NODE_MANAGERS, install: "npm install" },
+  { files: /^composer\.(?:json|lock)$/, entry: JSON_ENTRY, install: "composer install" },
+  { files: /^pyproject\.toml$/, entry: TOML_ENTRY, managers: PYTHON_MANAGERS, install: "pip install -e ." },
+  { files: /requirements.*\.txt$/, entry: /^([A-Za-z][\w.-]*).*/gm, install: "pip install -r $0" },
+  { files: /^Gemfile(?:\.lock)?$/, entry: /^\s*gem ["']([\w.-]+).*/gm, install: "bundle install" },
   // These fetch what they need as they build.
-  { files: /^Cargo\.toml$/, entry: TOML_ENTRY, installers: {} },
-  { files: /^go\.mod$/, entry: /^(?:require)?\s*(\S+\.\S+) v\d\S*$/gm, installers: {} },
-  { files: /^pom\.xml$/, entry: /<artifactId>([^<]+)/g, installers: {} },
-  { files: /^build\.gradle(?:\.kts)?$/, entry: /["']([\w.-]+:[\w.-]+):[^"']+["']/g, installers: {} },
+  { files: /^Cargo\.toml$/, entry: TOML_ENTRY },
+  { files: /^go\.mod$/, entry: /^(?:require)?\s*(\S+\.\S+) v\d\S*$/gm },
+  { files: /^pom\.xml$/, entry: /<artifactId>([^<]+)/g },
+  { files: /^build\.gradle(?:\.kts)?$/, entry: /["']([\w.-]+:[\w.-]+):[^"']+["']/g },
 ];
 
 interface ManifestChange {
@@ -62,13 +50,13 @@ export function installCommands(root: string, patch: Buffer): string[] {
     const [own, name] = [posix.dirname(path), posix.basename(path)];
     // A workspace's packages are installed from where its lockfile is.
     const folders = [...own.split("/").map((_, up) => posix.join(own, "../".repeat(up), ".")), "."];
-    for (const [marker, command] of Object.entries(ecosystem.installers)) {
-      const folder = marker === "$0" ? own : folders.find((one) => existsSync(join(root, one, marker)));
-      if (!folder) continue;
-      const line = command.replace("$0", () => shellQuote(name));
-      return folder === "." ? line : `(cd ${shellQuote(folder)} && ${line})`;
-    }
-    return [];
+    const folderOf = ({ lockfile }: PackageManager): string | undefined =>
+      folders.find((one) => existsSync(join(root, one, lockfile)));
+    const manager = ecosystem.managers?.find(folderOf);
+    const [{ install }, folder] = [manager ?? ecosystem, (manager && folderOf(manager)) ?? own];
+    if (!install) return [];
+    const line = install.replace("$0", () => shellQuote(name));
+    return folder === "." ? line : `(cd ${shellQuote(folder)} && ${line})`;
   });
   return [...new Set(commands)];
 }
@@ -84,7 +72,10 @@ export function installAdvice(commands: string[]): string | undefined {
 
 function manifestChanges(patch: Buffer): ManifestChange[] {
   return inReadingOrder(patch.toString()).flatMap(({ path, text }) => {
-    const ecosystem = ECOSYSTEMS.find(({ files }) => files.test(posix.basename(path)));
+    const file = posix.basename(path);
+    const ecosystem = ECOSYSTEMS.find(
+      ({ files, managers }) => files.test(file) || managers?.some(({ lockfile }) => lockfile === file),
+    );
     if (!ecosystem || /^deleted file/m.test(text)) return [];
     if (isLockfile(path)) return { path, ecosystem, added: [] };
     const lines = text.slice(text.indexOf("\n@@")).split(/\r?\n/);
