@@ -7,7 +7,7 @@ import { fingerprintOf } from "../../kit/evidence/freshness.ts";
 import { lastRunFor } from "../../kit/evidence/plan.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { isKitData, isProse } from "../../proof/tree/file-kinds.ts";
-import { KitError } from "../../system/errors.ts";
+import { KitError, reasonOf } from "../../system/errors.ts";
 import { followLinks, isInside } from "../../system/files.ts";
 import {
   changedPaths,
@@ -23,10 +23,10 @@ import { listSome } from "../../system/text.ts";
 import type { Context } from "../operations/operation.ts";
 import { wholeOrNothing } from "../worktrees/deliver.ts";
 import { installAdvice, installCommands } from "../worktrees/dependencies.ts";
-import { irreplaceableFiles } from "../worktrees/loose-files.ts";
+import { hasSubmodules } from "../worktrees/furnish.ts";
 import { inScratchFolder, patchBetween } from "../worktrees/snapshot.ts";
-import { committed, headCommit, withWorktree } from "../worktrees/worktree.ts";
-import { asCaller, checkoutOf, requireTip } from "./branches.ts";
+import { committed, headCommit, reasonToKeep, removeWorktree, withWorktree } from "../worktrees/worktree.ts";
+import { asCaller, checkoutOf, requireTip, worktreeOf } from "./branches.ts";
 import type { ChangeSet } from "./model.ts";
 import { isTaskFile, SPEC_FILE, specPath, taskOf } from "./spec.ts";
 
@@ -144,9 +144,9 @@ async function combinedCode(
   return altered.filter((path) => ours.has(path) && !isProse(path) && !isKitData(path));
 }
 
-/** Git refuses to remove a worktree that holds changes. The branch always stays. */
+/** The branch always stays. */
 export async function retireWorktree({ cwd }: Context, changeSet: ChangeSet): Promise<string[]> {
-  const { repository, worktree_path: path } = changeSet;
+  const { worktree_path: path } = changeSet;
   const kept = (reason: string): string[] => [`The worktree was kept, since ${reason}: ${path}`];
   if (!existsSync(path)) return [];
   if (isInside(followLinks(path), followLinks(cwd))) return kept("you are in it");
@@ -160,9 +160,11 @@ export async function retireWorktree({ cwd }: Context, changeSet: ChangeSet): Pr
     ".handoff",
   ]);
   if (ignored?.some((file) => isTaskFile(changeSet, file))) return kept("git ignores its task's files");
-  const own = await irreplaceableFiles(path).catch(() => []);
-  if (own.length > 0) return kept(`it holds ${listSome(own, 5)}, which git ignores`);
-  return (await runGit(repository, ["worktree", "remove", path])).exitCode === 0
-    ? []
-    : kept("it holds changes or submodules");
+  if ((await worktreeOf(changeSet)) !== path) return kept("its branch is no longer checked out there");
+  const reason = (await hasSubmodules(path)) ? "it holds submodules" : await reasonToKeep(path);
+  if (reason) return kept(reason);
+  return removeWorktree(path).then(
+    () => [],
+    (error: unknown) => kept(`it could not be removed (${reasonOf(error)})`),
+  );
 }

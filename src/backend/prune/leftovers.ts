@@ -1,10 +1,8 @@
 // The files that jobs leave on this machine.
-import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../../system/files.ts";
-import { tryGit, uncommittedPaths } from "../../system/git.ts";
 import type { StoreLocation } from "../store/location.ts";
-import { irreplaceableFiles } from "../worktrees/loose-files.ts";
 
 export interface Leftover {
   path: string;
@@ -36,14 +34,6 @@ export function wasTouchedSince(path: string, time: string): boolean {
   return [path, ...listFolder(path).map((name) => join(path, name))].some(
     (each) => (lstatSync(each, { throwIfNoEntry: false })?.mtimeMs ?? 0) > Date.parse(time),
   );
-}
-
-/** Edits, ignored files of its own, or commits that no branch has. If git cannot tell, it may. */
-export async function mayHoldWork(worktree: string): Promise<boolean> {
-  if (!existsSync(join(worktree, ".git"))) return listFolder(worktree).length > 0;
-  const changed = await uncommittedPaths(worktree).catch(() => undefined);
-  const holder = await tryGit(worktree, ["for-each-ref", "--count=1", "--contains", "HEAD"]);
-  return changed?.length !== 0 || !holder || (await irreplaceableFiles(worktree)).length > 0;
 }
 
 /** Links are not followed. */

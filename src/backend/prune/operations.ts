@@ -12,8 +12,8 @@ import { guestsOf, removeCard } from "../operations/guests.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
 import { locateStore, storeExists } from "../store/location.ts";
 import { SPARES } from "../worktrees/copies.ts";
-import { removeWorktree, worktreesFolder } from "../worktrees/worktree.ts";
-import { bytesIn, type Leftover, leftoversIn, mayHoldWork, oldEventLogs, wasTouchedSince } from "./leftovers.ts";
+import { reasonToKeep, removeWorktree, worktreesFolder } from "../worktrees/worktree.ts";
+import { bytesIn, type Leftover, leftoversIn, oldEventLogs, wasTouchedSince } from "./leftovers.ts";
 import { hasUnappliedWork, removeJob, removeRecord, settledQuestions, splitRuns, useOf } from "./records.ts";
 
 const DAY_MS = 86_400_000;
@@ -91,8 +91,10 @@ async function planWorktrees(context: Context, plan: PrunePlan): Promise<void> {
     if (!isOver) continue;
     const job = jobId ? await findJob(store, jobId) : undefined;
     const use = job && (await useOf(store, job));
-    if (use || (!plan.force && name !== SPARES && (await mayHoldWork(path)))) {
-      plan.kept.push({ kind: "worktree", name: path, reason: use ?? "it holds changes; --force removes it" });
+    const work = !use && !plan.force && name !== SPARES && (await reasonToKeep(path));
+    const reason = use ?? (work && `${work}; --force removes it`);
+    if (reason) {
+      plan.kept.push({ kind: "worktree", name: path, reason });
       plan.pinned.add(jobId);
     } else planFile(plan, "worktree", path, () => removeWorktree(path));
   }

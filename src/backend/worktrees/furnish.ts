@@ -114,6 +114,10 @@ async function editedSubmodules({ root, worktree }: Relocation): Promise<string[
   return edited;
 }
 
+export async function hasSubmodules(worktree: string): Promise<boolean> {
+  return (await submodulesOf(worktree)).some(({ path }) => existsSync(join(worktree, path, ".git")));
+}
+
 async function submodulesOf(worktree: string): Promise<{ path: string; commit: string }[]> {
   if (!existsSync(join(worktree, ".gitmodules"))) return [];
   const listing = await git(worktree, ["ls-files", "--stage", "-z"]);

@@ -6,13 +6,14 @@ import { basename, dirname, join } from "node:path";
 import { digestOf } from "../../system/digest.ts";
 import { KitError } from "../../system/errors.ts";
 import { ensureIgnoredFolder, followLinks, isFolder, listFolder, uniqueToken } from "../../system/files.ts";
-import { git, runGit, tipOf } from "../../system/git.ts";
+import { git, runGit, tipOf, tryGit, uncommittedPaths } from "../../system/git.ts";
 import { liveness, processIdentity } from "../../system/process-identity.ts";
 import { findRepository, type Repository } from "../../system/repository.ts";
 import type { Place } from "../../system/shell.ts";
+import { listSome } from "../../system/text.ts";
 import { locateStore, userDataFolder } from "../store/location.ts";
 import { keepSpares } from "./copies.ts";
-import { type LooseFiles, looseFiles } from "./loose-files.ts";
+import { irreplaceableFiles, type LooseFiles, looseFiles } from "./loose-files.ts";
 import { applyPatch, inScratchFolder, patchSince } from "./snapshot.ts";
 
 /** A working tree in a form that can be rebuilt elsewhere. */
@@ -98,6 +99,17 @@ function inheritSettings({ gitFolder }: Repository, own: string): void {
     join(own, "config.worktree"),
     readFileSync(config, "utf8").replace(/^\s*(?:worktree|bare)\s*=.*$/gim, ""),
   );
+}
+
+/** What removing it would lose. If git cannot tell, it may hold anything. */
+export async function reasonToKeep(folder: string): Promise<string | undefined> {
+  if (!existsSync(join(folder, ".git"))) return listFolder(folder).length > 0 ? "it holds changes" : undefined;
+  if ((await uncommittedPaths(folder).catch(() => undefined))?.length !== 0) return "it holds changes";
+  if (existsSync(join(findRepository(folder)?.gitFolder ?? folder, "locked"))) return "git has it locked";
+  if (!(await tryGit(folder, ["for-each-ref", "--count=1", "--contains", "HEAD"])))
+    return "it holds commits that no branch has";
+  const own = await irreplaceableFiles(folder);
+  return own.length > 0 ? `it holds ${listSome(own, 5)}, which git ignores` : undefined;
 }
 
 export async function removeWorktree(folder: string): Promise<void> {

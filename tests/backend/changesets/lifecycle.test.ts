@@ -224,6 +224,18 @@ test("a new that fails leaves no branch, worktree or record", async () => {
   expect([existsSync(outside.path(".handoff")), readdirSync(outside.home)]).toEqual([false, []]);
 });
 
+test.each([
+  [["worktree", "lock", "."], "git has it locked"],
+  [["switch", "--quiet", "--create", "other"], "its branch is no longer checked out there"],
+])("after git %j, abandon keeps the worktree", async (args, reason) => {
+  const { project, work } = await submitted();
+  work.git(...args);
+  expect([(await project.must("abandon", ID)).stderr, existsSync(work.root)]).toEqual([
+    expect.stringContaining(reason),
+    true,
+  ]);
+});
+
 test("an ignored file that was made or edited in the worktree outlasts abandon and prune; builds and copies do not", async () => {
   const config = JSON.stringify({ copyToWorktrees: [".env"] });
   const project = gitProject({ ".gitignore": ".env\ndata/\ndist/\n", ".handoff/config.json": config });
