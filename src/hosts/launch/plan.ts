@@ -75,5 +75,5 @@ export function planLaunch(host: HeadlessHost, request: LaunchRequest): LaunchPl
   });
   // opencode works in the folder that PWD names, whatever its real one is.
   const env = withoutParentSession({ ...request.env, PWD: request.cwd, ...plan.env });
-  return { files: {}, sessionId: request.resume, ...plan, command: host, stdin, env };
+  return { files: {}, sessionId: request.resume, ...plan, stdin, env };
 }

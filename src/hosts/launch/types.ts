@@ -37,8 +37,6 @@ export interface LaunchRequest {
 }
 
 export interface LaunchPlan {
-  /** A bare name, to be found on the PATH. */
-  command: string;
   args: string[];
   /** Close stdin after writing this: several hosts wait for its end. */
   stdin: string;

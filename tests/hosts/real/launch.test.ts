@@ -12,7 +12,7 @@ async function launch(world, host, steps, { earlier = undefined, ...request } = 
   const scratch = mkdtempSync(join(world.project, ".run "));
   const plan = planLaunch(host, { prompt: "Work", cwd: world.project, env: world.env, scratch, ...request });
   for (const [path, text] of Object.entries(plan.files)) world.write(path, text);
-  const { exitCode, stdout, stderr } = await world.exec(plan.command, plan.args, { env: plan.env, input: plan.stdin });
+  const { exitCode, stdout, stderr } = await world.exec(host, plan.args, { env: plan.env, input: plan.stdin });
   const reader = createOutputReader(host, { earlier });
   reader.stdout(stdout);
   reader.stderr(stderr);

@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PROMPT_BUDGET_BYTES } from "../../../src/hosts/transfer/handover.ts";
 import { transfer } from "../../../src/hosts/transfer/transfer.ts";
-import { gitProject, plainProject } from "../../support/scratch.ts";
+import { isRunning } from "../../../src/system/process-identity.ts";
+import { gitProject, plainProject, until } from "../../support/scratch.ts";
+import { installStandIn } from "../../support/stand-in.ts";
 import {
   addProgram,
   claude,
@@ -219,6 +221,17 @@ describe("the target", () => {
     });
     expect(started.args).toEqual([]);
     expect(readFileSync(/all of (.*) and do/.exec(shown[0])[1], "utf8")).toBe(`${prompt}\n`);
+  });
+
+  test("that runs headless is ended by Ctrl-C, with all that it started", async () => {
+    const project = plainProject();
+    claudeSession(project, SHORT);
+    const agent = installStandIn(project, [{ hang: true }]);
+    const { child, result } = project.start("agent-handoff", ["transfer", "--to", "codex"]);
+    const { pid, childPid } = await until(() => agent.runs().find((run) => run.childPid), "the agent to hang");
+    child.kill("SIGINT");
+    expect(await result).toMatchObject({ code: 1, stderr: expect.stringContaining("the new agent failed") });
+    expect([pid, childPid].filter(isRunning)).toEqual([]);
   });
 
   test("that fails is reported", async () => {
