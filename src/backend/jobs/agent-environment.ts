@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { isOffline } from "../../hosts/launch/plan.ts";
 import { KitError } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";
@@ -26,10 +27,6 @@ export function withoutSenderAccess(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const withheld = isPostgres && bare === address ? [...WITHHELD, "PGPASSWORD"] : WITHHELD;
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
   return isPostgres ? { ...kept, AGENT_HANDOFF_DB: bare } : kept;
-}
-
-export function isOffline(env: NodeJS.ProcessEnv): boolean {
-  return Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED);
 }
 
 export function requireNetwork(env: NodeJS.ProcessEnv): void {

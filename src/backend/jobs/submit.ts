@@ -40,7 +40,8 @@ export async function submitJob(context: Context, input: JobInput, extras: JobEx
     const answersHere = isProposed(stored) && !transportOf(stored.transport).run;
     return answersHere ? acknowledge(transaction, stored, context.env) : stored;
   });
-  return job.id === prepared.id ? launchJob(context, job) : tendJob(context, job);
+  // If its key was taken, the process that stored it may have been killed before it got it going.
+  return job.attempt === 0 ? launchJob(context, job) : tendJob(context, job);
 }
 
 /** Checks the request and makes the job, without storing it. */

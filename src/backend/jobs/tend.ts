@@ -1,11 +1,11 @@
 // No daemon watches the jobs. Instead, whoever looks at one first puts right what a dead process left behind.
 
 import { hostname } from "node:os";
+import { isOffline } from "../../hosts/launch/plan.ts";
 import { hasCode } from "../../system/errors.ts";
 import { liveness } from "../../system/process-identity.ts";
 import type { Context } from "../operations/operation.ts";
 import type { Store } from "../store/store.ts";
-import { isOffline } from "./agent-environment.ts";
 import { type Transport, transportOf } from "./extensions.ts";
 import { isFinished, type Job } from "./job.ts";
 import { pauseBetweenLooks } from "./polling.ts";

@@ -1,10 +1,9 @@
 // The window only shows the job. The agent stays its supervisor's child, so a tmux job is cancelled, timed and judged
 // like any other, and the prompt never passes through tmux.
 
-import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
-import { KitError, messageOf } from "../../system/errors.ts";
+import { runTool } from "../../hosts/panes/run-tool.ts";
+import { KitError } from "../../system/errors.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { launcherPath } from "../../system/package.ts";
 import { liveness, processIdentity } from "../../system/process-identity.ts";
@@ -25,7 +24,6 @@ export function requireTmux(env: NodeJS.ProcessEnv): string {
 export async function openWindow({ spec }: Job, given: NodeJS.ProcessEnv): Promise<void> {
   // A tmux server that starts here hands its variables to every later window, the user's own too.
   const { AGENT_HANDOFF_DB: _store, HANDOFF_LOG_DIR: _log, ...env } = withoutSenderAccess(given);
-  const tmux = (...args: string[]): Promise<unknown> => promisify(execFile)(requireTmux(env), args, { env });
   const viewer = [
     process.execPath,
     launcherPath("supervisor"),
@@ -34,17 +32,15 @@ export async function openWindow({ spec }: Job, given: NodeJS.ProcessEnv): Promi
     processIdentity(),
   ];
   const window = ["-d", "-n", `daax-${spec.agent}`, ...viewer];
-  try {
-    if (env.TMUX) await tmux("new-window", ...window);
-    // Creating the session fails if it is there, also when another job has just made it.
-    else
-      await tmux("new-session", "-s", SESSION, ...window).catch(() =>
-        tmux("new-window", "-t", `=${SESSION}:`, ...window),
-      );
-  } catch (error) {
-    const cause = oneLine(messageOf(error).trim().split("\n").at(-1) ?? "", 200);
-    throw new KitError("unavailable", `tmux could not open a window (${cause}). Run the job headless.`);
-  }
+  const tmux = (...args: string[]): ReturnType<typeof runTool> => runTool(requireTmux(env), [...args, ...window], env);
+  let opened = await (env.TMUX ? tmux("new-window") : tmux("new-session", "-s", SESSION));
+  // Creating the session fails if it is there, also when another job has just made it.
+  if (!opened.ok && !env.TMUX) opened = await tmux("new-window", "-t", `=${SESSION}:`);
+  if (opened.ok) return;
+  throw new KitError(
+    "unavailable",
+    `tmux could not open a window (${oneLine(opened.stderr, 200)}). Run the job headless.`,
+  );
 }
 
 /** What runs in the window. */

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { HEADLESS_HOSTS, type HeadlessHost, RIGHTS } from "../../hosts/launch/types.ts";
 import type { Task } from "../../kit/state/find.ts";
 import { liveness } from "../../system/process-identity.ts";
-import type { Sql } from "../store/sql.ts";
+import { insertRow, type Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 
 const text = z.string().optional();
@@ -161,10 +161,7 @@ function readRun(record: string): Run {
 }
 
 export async function saveRun(transaction: Transaction, run: Run, item?: RunItem): Promise<void> {
-  await transaction.query(
-    "INSERT INTO runs (id, place, record) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET record = excluded.record",
-    [run.id, run.place, JSON.stringify(run)],
-  );
+  await insertRow(transaction, "runs", { id: run.id, place: run.place, record: JSON.stringify(run) }, "id");
   const data = item ? { item: item.number, state: item.state, jobId: item.jobId } : { status: viewOf(run).status };
   await transaction.record({ type: "run.updated", subject: run.id, data });
 }

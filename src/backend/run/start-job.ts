@@ -4,7 +4,7 @@ import { fenced } from "../../hosts/transfer/render.ts";
 import { bounded } from "../../system/text.ts";
 import type { Job } from "../jobs/job.ts";
 import { withoutState } from "../jobs/state-in-patch.ts";
-import { launchJob, submitJob } from "../jobs/submit.ts";
+import { submitJob } from "../jobs/submit.ts";
 import { findJob, readAttachment, readJobPatch } from "../jobs/table.ts";
 import { looseFiles } from "../worktrees/loose-files.ts";
 import { fitPatch } from "../worktrees/merge.ts";
@@ -36,7 +36,6 @@ export async function startItemJob(session: RunSession, item: RunItem, agent: He
     origin: run.id,
     requestKey: item.requestKey,
   };
-  const submittedAt = new Date().toISOString();
   const extras = {
     instructions: [RULE, ...told],
     start,
@@ -46,9 +45,7 @@ export async function startItemJob(session: RunSession, item: RunItem, agent: He
     unconfined,
     givesUpEarly: agents.length > 1,
   };
-  const job = await submitJob({ ...context, surface: "mcp", notify: undefined }, input, extras);
-  // The process that stored it may have been killed before it got it going.
-  return job.createdAt < submittedAt && job.attempt === 0 ? launchJob(context, job) : job;
+  return submitJob({ ...context, surface: "mcp", notify: undefined }, input, extras);
 }
 
 async function earlierWork({ store, home }: RunSession, item: RunItem): Promise<{ start: Buffer; told: string[] }> {

@@ -29,6 +29,11 @@ export function withoutParentSession(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv 
   return Object.fromEntries(kept);
 }
 
+/** In Codex's sandbox, from which no agent can reach its model. */
+export function isOffline(env: NodeJS.ProcessEnv): boolean {
+  return Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED);
+}
+
 /** Hosts take a leading `/` or `!` for a command of their own, and may then never call the model. */
 function asPlainText(prompt: string): string {
   return /^\s*[/!]/.test(prompt) ? `Task:\n${prompt}` : prompt;

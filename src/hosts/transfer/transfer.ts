@@ -1,6 +1,7 @@
 import { KitError } from "../../system/errors.ts";
 import { plural, shellJoin } from "../../system/text.ts";
 import { agentKind } from "../agent-kinds.ts";
+import { isOffline } from "../launch/plan.ts";
 import type { Layout } from "../panes/herdr-panes.ts";
 import { callersIn } from "../transcripts/callers.ts";
 import { chooseSession, type SessionChoice } from "../transcripts/choose-session.ts";
@@ -70,7 +71,7 @@ export async function askForTarget(
 
 function choosePlace(session: Session, { layout, env, pickers, to }: TransferRequest): SuccessorPlace {
   // Nothing started in there can reach its model, or a multiplexer's socket.
-  const isSandboxed = Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED);
+  const isSandboxed = isOffline(env);
   if (!isSandboxed) {
     if (layout) return placeBeside(layout, env);
     if (pickers) return terminalPlace(env, pickers.showPaste);
