@@ -10,9 +10,9 @@ export type Ending =
   | { kind: "cancelled" | "failed" | "bent"; problem: string; needsPerson: boolean }
   | { kind: "outage"; problem: string; needsPerson: boolean; outage: Outage };
 
-type EndedJob = Pick<ResultView, "status" | "error" | "outage" | "objections" | "filesChanged">;
+type EndingFacts = Pick<ResultView, "status" | "error" | "outage" | "objections" | "filesChanged">;
 
-export function endingOf({ status, error, outage, objections, filesChanged }: EndedJob): Ending {
+export function endingOf({ status, error, outage, objections, filesChanged }: EndingFacts): Ending {
   const problem = error ?? `its job was ${status}`;
   if (status === "cancelled") return { kind: "cancelled", problem, needsPerson: true };
   if (outage) return { kind: "outage", problem, needsPerson: needsPersonToMend(outage), outage };

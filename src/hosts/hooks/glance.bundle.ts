@@ -2,7 +2,7 @@
 import type { Project } from "../../kit/state/find.ts";
 import { callerTest } from "../transcripts/callers.ts";
 import { recentSessions } from "../transcripts/find-sessions.ts";
-import { ConversationProgress, type Ending } from "../transcripts/progress.ts";
+import { type ConversationEnd, ConversationProgress } from "../transcripts/progress.ts";
 import { hasReader, storeOf } from "../transcripts/stores.ts";
 import type { ReadContext, Session } from "../transcripts/types.ts";
 import { notesSince, searchIn } from "../unsaved/notes.ts";
@@ -48,7 +48,7 @@ export async function onlyTalk(context: HookContext): Promise<string | undefined
 }
 
 /** Undefined if the transcript does not end in it yet: a host may call the hook before it has written the turn. */
-export function closingMessage({ host, input }: HookContext, { kind, text }: Ending): string | undefined {
+export function closingMessage({ host, input }: HookContext, { kind, text }: ConversationEnd): string | undefined {
   const { lastMessage = text } = input;
   const squeezed = (words: string): string => words.replace(/\s/g, "");
   const lastWords = squeezed(text.split("[REDACTED]").at(-1) ?? "").slice(-20);
@@ -68,7 +68,7 @@ export async function ownSession({ host, input, env }: HookContext): Promise<Ses
 async function glanceAt(
   session: Session,
   { cwd, env }: HookContext,
-): Promise<{ ending: Ending; at: number | undefined; hasOnlyTalked: boolean }> {
+): Promise<{ ending: ConversationEnd; at: number | undefined; hasOnlyTalked: boolean }> {
   const context: ReadContext = { cwd, env, remark: () => {}, quick: { depth: "ending" } };
   const progress = new ConversationProgress();
   let at: number | undefined;

@@ -1,7 +1,7 @@
 import { oneLine } from "../../system/text.ts";
 import type { CallResult, CommandEvent, TranscriptEvent } from "./types.ts";
 
-export interface Ending {
+export interface ConversationEnd {
   kind: "replied" | "error" | "unfinished";
   /** The last reply, or the error. */
   text: string;
@@ -23,7 +23,7 @@ export class ConversationProgress {
   lastCommand: CommandEvent | undefined;
   /** The commands of the last turn that never returned. */
   inFlight: string[] = [];
-  ending: Ending = { kind: "unfinished", text: "" };
+  ending: ConversationEnd = { kind: "unfinished", text: "" };
 
   add(event: TranscriptEvent): void {
     if (event.kind === "command" && !isOwnCommand(event)) {
@@ -65,7 +65,7 @@ export function isOwnCommand({ command }: CommandEvent): boolean {
 }
 
 /** `when` follows the verb, as in " at noon". */
-export function describeEnding({ kind, text }: Ending, when = ""): string {
+export function describeEnding({ kind, text }: ConversationEnd, when = ""): string {
   if (kind === "error") return `was cut off${when} by "${oneLine(text, 160)}"`;
   return kind === "replied" ? `finished its turn${when}` : `was cut off in the middle of a turn${when}`;
 }

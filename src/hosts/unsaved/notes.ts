@@ -4,7 +4,7 @@ import { localFolder, type Project } from "../../kit/state/find.ts";
 import { listFolder, writeFileAtomic } from "../../system/files.ts";
 import { readFields } from "../fields.ts";
 import { KEPT_MS, removeOldFiles, safeName } from "../locations.ts";
-import type { Ending } from "../transcripts/progress.ts";
+import type { ConversationEnd } from "../transcripts/progress.ts";
 import { modifiedAt } from "../transcripts/store-files.ts";
 import type { ReadContext } from "../transcripts/types.ts";
 
@@ -18,7 +18,7 @@ export interface Account {
   /** The time of its last event. */
   endedAt: number;
   /** A reply's text is left out. */
-  ending: Ending;
+  ending: ConversationEnd;
   goal: string;
   /** The user's other turns, oldest first. */
   requests: string[];
@@ -89,7 +89,7 @@ function noteIn(path: string): Account | undefined {
 }
 
 /** How a session ended, given how its transcript does. A host may tell an error only to the hook. */
-export function endingWith(note: Account | undefined, ending: Ending, endedAt: number): Ending {
+export function endingWith(note: Account | undefined, ending: ConversationEnd, endedAt: number): ConversationEnd {
   return note?.ending.kind === "error" && ending.kind === "unfinished" && note.endedAt >= endedAt
     ? note.ending
     : ending;
