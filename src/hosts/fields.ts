@@ -1,5 +1,7 @@
 // Hosts change their formats often, so a field that is missing or of an unexpected type reads as empty.
+
 import { existsSync, readFileSync } from "node:fs";
+import { unlessFailing } from "../system/errors.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -58,11 +60,7 @@ export function numberIn(text: string, pattern: RegExp): number | undefined {
 }
 
 export function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json.trim());
-  } catch {
-    return undefined;
-  }
+  return unlessFailing(() => JSON.parse(json.trim()));
 }
 
 /** Undefined for anything but a JSON object. */
@@ -73,12 +71,8 @@ export function parseFields(json: string): Fields | undefined {
 
 /** Empty if the file is absent or unreadable. */
 export function textOfFile(path: string): string {
-  try {
-    // Asking first is quicker than an error, which counts in a hook.
-    return existsSync(path) ? readFileSync(path, "utf8") : "";
-  } catch {
-    return "";
-  }
+  // Asking first is quicker than an error, which counts in a hook.
+  return (existsSync(path) && unlessFailing(() => readFileSync(path, "utf8"))) || "";
 }
 
 export function readFields(path: string): Fields {

@@ -1,8 +1,8 @@
 // Where a host keeps things on this machine. The environment is passed in, so nothing here reads the real home by accident.
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { listFolder } from "../system/files.ts";
+import { listFolder, modifiedAt } from "../system/files.ts";
 import { HOST_IDS, HOSTS, type Host, type HostId } from "./table.ts";
 
 export function userHome(env: NodeJS.ProcessEnv): string {
@@ -32,7 +32,7 @@ export const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 /** The folder may be a link, so only files with one of our names are ever removed. */
 export function removeOldFiles(folder: string, ownName: RegExp): void {
   for (const path of listFolder(folder).flatMap((name) => (ownName.test(name) ? join(folder, name) : []))) {
-    if (Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS) rmSync(path, { force: true });
+    if (Date.now() - modifiedAt(path) > KEPT_MS) rmSync(path, { force: true });
   }
 }
 

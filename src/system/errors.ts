@@ -78,3 +78,12 @@ const SYSTEM_REASONS: Record<string, string> = {
 export function reasonOf(error: unknown): string {
   return SYSTEM_REASONS[systemCodeOf(error) ?? ""] ?? messageOf(error);
 }
+
+/** For work whose failure only means that there is nothing to be had. */
+export function unlessFailing<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

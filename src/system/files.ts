@@ -21,7 +21,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { KitError, reasonOf, systemCodeOf } from "./errors.ts";
+import { KitError, reasonOf, systemCodeOf, unlessFailing } from "./errors.ts";
 
 export interface FileWrite {
   path: string;
@@ -161,40 +161,27 @@ export function followLinks(path: string): string {
 
 /** None if the folder is absent or unreadable. */
 export function listEntries(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return unlessFailing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** The names in a folder; none if it is absent or unreadable. */
 export function listFolder(folder: string): string[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder) : [];
-  } catch {
-    return [];
-  }
+  return unlessFailing(() => (existsSync(folder) ? readdirSync(folder) : [])) ?? [];
 }
 
 /** The first bytes of a file, as text. Undefined if there is no readable file. */
 export function readStart(path: string, mostBytes: number): string | undefined {
-  let text: string | undefined;
-  succeeds(() => {
-    if (!statSync(path).isFile()) return;
+  return unlessFailing(() => {
+    if (!statSync(path).isFile()) return undefined;
     const [descriptor, bytes] = [openSync(path, "r"), Buffer.allocUnsafe(mostBytes)];
-    text = bytes.toString("utf8", 0, readSync(descriptor, bytes));
+    const text = bytes.toString("utf8", 0, readSync(descriptor, bytes));
     closeSync(descriptor);
+    return text;
   });
-  return text;
 }
 
 export function isFolder(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-  } catch {
-    return false;
-  }
+  return unlessFailing(() => statSync(path, { throwIfNoEntry: false })?.isDirectory()) ?? false;
 }
 
 /** Creates a folder of local data that keeps itself out of git, and from other users: it holds prompts and patches. */
@@ -227,4 +214,9 @@ export function isInside(folder: string, path: string): boolean {
 /** Tells apart names made at the same moment. Not a secret. */
 export function uniqueToken(): string {
   return `${process.pid.toString(36)}${Math.random().toString(36).slice(2, 10)}`;
+}
+
+/** 0 if nothing is there. */
+export function modifiedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }

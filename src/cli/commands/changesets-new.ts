@@ -12,6 +12,7 @@ import { readTextFile } from "../../system/text-file.ts";
 import type { Command, CommandOutput } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
 import { defineBackendCommand } from "./backend-command.ts";
+import { paragraphs } from "./layout.ts";
 
 const TARGET_OPTION = { target: { value: "BRANCH", help: "Start from and merge into this (default: main)" } } as const;
 const HINT = "<!-- Say what should change. Each `- [ ] …` line becomes an item of the task. -->";
@@ -34,7 +35,7 @@ export const changeSetNew: Command = defineBackendCommand({
       return create(spec === "-" ? await io.readStdin() : readTextFile(resolve(io.cwd, spec)).text);
     const editor = io.env.VISUAL || io.env.EDITOR;
     if (!editor || options["no-edit"] || options.json || !io.isInteractive()) return create();
-    return withEditedSpec(io, editor, [`# ${oneLine(title)}`, description, HINT].filter(Boolean).join("\n\n"), create);
+    return withEditedSpec(io, editor, paragraphs(`# ${oneLine(title)}`, description, HINT), create);
   },
 });
 

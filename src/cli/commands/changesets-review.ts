@@ -14,6 +14,7 @@ import type { Command } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
 import { type Call, defineBackendCommand } from "./backend-command.ts";
 import { movedOutcome, reviewText } from "./changesets-text.ts";
+import { paragraphs } from "./layout.ts";
 
 export function whoActs({ env }: Io): string {
   return env.AGENT_HANDOFF_AGENT || loginName();
@@ -44,7 +45,7 @@ const review = defineBackendCommand({
     ]);
     return {
       json: given ? reviews[0] : reviews,
-      text: texts.filter(Boolean).join("\n\n") || "No ChangeSet is in review.",
+      text: paragraphs(...texts) || "No ChangeSet is in review.",
       exitCode: reviews.some(hasFailure) ? 1 : 0,
     };
   },

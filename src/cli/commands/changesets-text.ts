@@ -3,7 +3,7 @@ import type { ChangeSetReview, ChangeSetView, Moved, ReviewComment } from "../..
 import { columns } from "../../system/columns.ts";
 import { oneLine } from "../../system/text.ts";
 import type { CommandOutput } from "../frame/command.ts";
-import { fields, lines } from "./layout.ts";
+import { fields, lines, paragraphs } from "./layout.ts";
 
 export function changeSetTable(changeSets: ChangeSetView[]): string {
   const rows = changeSets.map(({ id, status, source_branch, title }) => [
@@ -41,15 +41,13 @@ export function reviewText(review: ChangeSetReview): string {
     standing,
     [oneLine(claim, 100), command && `\`${oneLine(command, 80)}\``, note && `(${note})`].filter(Boolean).join("  "),
   ]);
-  return [
+  return paragraphs(
     lines(heading(review), `${review.source_branch} at ${head_commit.slice(0, 12)}, into ${review.target_branch}`),
     lines("Open comments:", ...open.map(commentText), open.length === 0 && "  none"),
     lines("Checks:", ...checks),
     lines("Items:", columns(rows) || "  none, so nothing is verified"),
     lines(...notes, obstacles.length > 0 ? "It cannot be approved or merged as it is." : nextLine(review)),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 /** A move that only reached a person's queue has not happened, so it exits 3. */

@@ -12,6 +12,7 @@ import { columns } from "../../system/columns.ts";
 import { isInside, relativePath } from "../../system/files.ts";
 import { type Command, defineCommand } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
+import { paragraphs } from "./layout.ts";
 
 const SCOPE_OPTIONS = {
   host: { value: "NAME", many: true, choices: HOST_IDS, help: "Only this host" },
@@ -110,13 +111,11 @@ function exitCodeOf(changes: InstallStep[]): number {
 }
 
 function describeInstall({ hosts, changes, steps }: InstallReport, scope: InstallScope, isDryRun: boolean): string {
-  return [
+  return paragraphs(
     describeChanges(changes, scope, isDryRun, "install"),
     hosts.length > 0 && `In a new session:\n${columns(hosts.map(({ name, commands }) => [name, ...commands]))}`,
     steps.length > 0 && `Still to do:\n${steps.map((step) => `  - ${step}`).join("\n")}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 function describeChanges(changes: InstallStep[], scope: InstallScope, isDryRun: boolean, command: string): string {
@@ -125,14 +124,12 @@ function describeChanges(changes: InstallStep[], scope: InstallScope, isDryRun: 
     reason ? `  ${short(path, scope)} (${what}): ${reason}` : [],
   );
   const rows = made.map(({ action, what, path, owners }) => [action, what, short(path, scope), owners.join(", ")]);
-  return [
+  return paragraphs(
     rows.length > 0 && `${isDryRun ? "A dry run. This would change" : "Changed"}:\n${columns(rows)}`,
     rows.length + refused.length === 0 && "Everything is up to date.",
     refused.length > 0 &&
       `Left alone. Put these right, then run \`agent-handoff ${command}\` again:\n${refused.join("\n")}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 function short(path: string, { env, project }: InstallScope): string {

@@ -2,7 +2,7 @@ import type { CriterionResult, JobObjection } from "../../backend/jobs/job.ts";
 import type { ResultView, StatusView } from "../../backend/jobs/views.ts";
 import { columns } from "../../system/columns.ts";
 import { firstFew, listSome, oneLine } from "../../system/text.ts";
-import { lines } from "./layout.ts";
+import { lines, paragraphs } from "./layout.ts";
 
 const MOST_FILES = 50;
 
@@ -23,7 +23,7 @@ export function statusText(job: StatusView): string {
 export function resultText(result: ResultView): string {
   const { filesChanged = [], checks = [], notes = [], artifacts = [] } = result;
   const files = firstFew(filesChanged, MOST_FILES).map((path) => `  ${oneLine(path)}`);
-  return [
+  return paragraphs(
     lines(statusText(result), !result.waitingOn && !result.heldUp && result.message),
     result.output?.trim(),
     ...artifacts
@@ -32,9 +32,7 @@ export function resultText(result: ResultView): string {
     result.filesChanged && lines(result.diffSummary || "No files changed", ...files),
     checksText(checks, result.objections),
     lines(...notes, usageOf(result), nextStepOf(result)),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 function nextStepOf({ jobId, status, needsApply }: ResultView): string | undefined {

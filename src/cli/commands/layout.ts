@@ -1,4 +1,4 @@
-// How the backend's commands lay their records out.
+// How the commands lay their records out.
 
 import { columns } from "../../system/columns.ts";
 import { oneLine } from "../../system/text.ts";
@@ -17,6 +17,13 @@ export function fields(entries: Record<string, string | null | undefined>): stri
   return columns(rows, "");
 }
 
-export function lines(...parts: (string | false | undefined)[]): string {
+type Part = string | false | undefined;
+
+/** Without those that are empty. */
+export function lines(...parts: Part[]): string {
   return parts.filter(Boolean).join("\n");
+}
+
+export function paragraphs(...parts: Part[]): string {
+  return parts.filter(Boolean).join("\n\n");
 }

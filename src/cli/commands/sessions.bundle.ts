@@ -7,6 +7,7 @@ import { KitError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { type Command, defineCommand, TASK_OPTION } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
+import { lines, paragraphs } from "./layout.ts";
 
 const SOURCE_OPTIONS = {
   from: { value: "HOST", help: "The agent whose session it is, such as claude or codex" },
@@ -76,13 +77,11 @@ async function surroundings(
 
 function describeTransfer({ source, target = "", place, transcript, paste, reply }: Transfer): string {
   const size = `${plural(transcript.lines, "line")}, ${transcript.file ? `in ${transcript.file}` : "in the prompt"}`;
-  return [
+  return paragraphs(
     `Handed ${agentKind(source.host).name} session ${source.id} (${size}) to ${agentKind(target).name} in ${place?.label}.`,
     paste && `It takes no first prompt, so paste this line into it:\n${paste}`,
     reply,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 function describeRecovery(
@@ -92,7 +91,7 @@ function describeRecovery(
   const session = `${agentKind(source.host).name} session ${source.id}`;
   if (action === "unchanged") return `Nothing has happened in ${session} since the last checkpoint.`;
   const verbs = { created: ["Drafted", "Would draft"], updated: ["Updated", "Would update"] };
-  return [
+  return lines(
     `${verbs[action][isDryRun ? 1 : 0]} the state files in ${folder} from ${session}.`,
     alsoChanged.length > 0 && `Added lines about those files to ${alsoChanged.join(" and ")}.`,
     quotesUser && goal && `Goal: ${goal}`,
@@ -103,7 +102,5 @@ function describeRecovery(
     quotesUser
       ? "Nothing recovered counts as verified. `agent-handoff resume` gives the whole brief."
       : "The user's words are saved too. If you have read them whole under UNSAVED WORK, go on without `resume` or the files.",
-  ]
-    .filter(Boolean)
-    .join("\n");
+  );
 }

@@ -7,7 +7,7 @@ import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { changeSetTable, changeSetText } from "./changesets-text.ts";
 import { jobTable } from "./jobs-text.ts";
-import { lines } from "./layout.ts";
+import { lines, paragraphs } from "./layout.ts";
 
 /** Together they fill about one screen. */
 const MOST = { needs: 5, lines: 6, jobs: 4, changeSets: 3 };
@@ -69,14 +69,12 @@ function overviewText({ needsPerson, tasks, runs, morning, jobs, changeSets }: O
   // A run's jobs have been told of as its items.
   const others = jobs.filter((job) => all || !isOfRun(job));
   const unfinishedFirst = others.toSorted((a, b) => Number(isFinished(a)) - Number(isFinished(b)));
-  return [
+  return paragraphs(
     needs || "Nothing needs you.",
     ...(tasks.length > 0 ? taskParts : ['No task here. Start one: agent-handoff init --goal "TEXT"']),
     some(unfinishedFirst, MOST.jobs, jobTable),
     some(changeSets, MOST.changeSets, changeSetTable),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export const commands: Command[] = [status];

@@ -8,7 +8,7 @@ import {
 } from "../../backend/handoff-records/operations.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
-import { fields, table } from "./layout.ts";
+import { fields, paragraphs, table } from "./layout.ts";
 import { ACTOR_OPTION, handoffText, sendersAccount, statusWord } from "./teams-text.ts";
 
 const create = defineBackendCommand({
@@ -81,7 +81,7 @@ const accept = defineBackendCommand({
       `${decided_by} accepted ${display_id} from ${source}${claimTask ? `, and now owns ${task}` : ""}.`,
       fields({ Task: `${task} ${handoff.task_title}`, Summary: handoff.summary, Warning: warnings.join("\n") }),
     ];
-    const text = [head.join("\n"), brief?.trimEnd(), differs && sendersAccount(accepted)].filter(Boolean).join("\n\n");
+    const text = paragraphs(head.join("\n"), brief?.trimEnd(), differs && sendersAccount(accepted));
     return { json: { ...handoff, brief: brief ?? null, warnings }, text };
   },
 });

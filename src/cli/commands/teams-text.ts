@@ -1,7 +1,7 @@
 import type { HandoffRecord, HandoffRecordSummary } from "../../backend/handoff-records/record.ts";
 import type { TeamTask } from "../../backend/team-tasks/team-task.ts";
 import { oneLine } from "../../system/text.ts";
-import { fields } from "./layout.ts";
+import { fields, paragraphs } from "./layout.ts";
 
 export const ACTOR_OPTION = {
   agent: { value: "NAME", help: "Who acts (default: AGENT_HANDOFF_AGENT, else CARRYCTX_AGENT, else the only agent)" },
@@ -49,7 +49,7 @@ export function handoffText(handoff: HandoffRecord): string {
     Created: handoff.created_at,
     Updated: handoff.updated_at,
   });
-  return [head, sendersAccount(handoff)].filter(Boolean).join("\n\n");
+  return paragraphs(head, sendersAccount(handoff));
 }
 
 export function sendersAccount(handoff: HandoffRecord): string {

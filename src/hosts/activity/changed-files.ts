@@ -1,10 +1,9 @@
 import { dirname, join } from "node:path";
 import { stateFilesIn } from "../../kit/state/state-files.ts";
 import { isTouchedByInit } from "../../proof/tree/file-kinds.ts";
-import { relativePath } from "../../system/files.ts";
+import { modifiedAt, relativePath } from "../../system/files.ts";
 import { listPaths, runGit, uncommittedPaths } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
-import { modifiedAt } from "../transcripts/store-files.ts";
 import type { Activity } from "./activity.ts";
 import { isAfter, type Moment } from "./moment.ts";
 

@@ -1,6 +1,6 @@
 import { findDate } from "../../kit/state/dates.ts";
 import type { State } from "../../kit/state/load.ts";
-import { modifiedAt } from "../transcripts/store-files.ts";
+import { modifiedAt } from "../../system/files.ts";
 
 /** A place in a session. Times can tie, and a sub-agent's events are read out of turn, so it takes both. */
 export interface Moment {

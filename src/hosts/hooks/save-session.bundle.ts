@@ -2,13 +2,13 @@
 
 import { join } from "node:path";
 import type { Project } from "../../kit/state/find.ts";
+import { modifiedAt } from "../../system/files.ts";
 import { findProgram } from "../../system/find-program.ts";
 import { clipBytes, oneLine, shellQuote } from "../../system/text.ts";
 import { uncommittedFiles } from "../activity/changed-files.ts";
 import { AGENT_KINDS } from "../agent-kinds.ts";
 import { outageKindOf } from "../launch/outage.ts";
 import { cleanerFor } from "../transcripts/open-transcript.ts";
-import { modifiedAt } from "../transcripts/store-files.ts";
 import { readAccount } from "../unsaved/account.ts";
 import { type Account, readNote, type Search, saveNote, searchIn } from "../unsaved/notes.ts";
 import { ownSession } from "./glance.bundle.ts";

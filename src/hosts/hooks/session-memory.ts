@@ -1,7 +1,9 @@
 // What the hooks remember of a session between two calls. It is kept outside the project, which may have no task yet.
+
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Task } from "../../kit/state/find.ts";
+import { modifiedAt } from "../../system/files.ts";
 import { readFields } from "../fields.ts";
 import { KEPT_MS, removeOldFiles, safeName, sessionsFolder } from "../locations.ts";
 import type { Claim } from "./claims.bundle.ts";
@@ -63,7 +65,7 @@ export function stampTasks(tasks: Task[]): Record<string, string> {
 /** Looks at the folder once a day at most, since it may hold thousands of sessions. */
 export function forgetOldSessions(env: NodeJS.ProcessEnv): void {
   const mark = join(sessionsFolder(env), "swept");
-  if (Date.now() - (statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? 0) < KEPT_MS / 30) return;
+  if (Date.now() - modifiedAt(mark) < KEPT_MS / 30) return;
   writeFileSync(mark, "");
   removeOldFiles(sessionsFolder(env), /\.json/);
 }

@@ -5,7 +5,7 @@ import { findProject, TASKS_FOLDER, type Task } from "../../kit/state/find.ts";
 import { loadState, type State } from "../../kit/state/load.ts";
 import { folderNameFor, selectTask } from "../../kit/state/select.ts";
 import { hasCode, KitError } from "../../system/errors.ts";
-import { followLinks, isInside } from "../../system/files.ts";
+import { followLinks, isInside, modifiedAt } from "../../system/files.ts";
 import type { Activity } from "../activity/activity.ts";
 import { changedAfter, filesInGit, uncommittedFiles } from "../activity/changed-files.ts";
 import { checkpointTime, NEVER } from "../activity/moment.ts";
@@ -16,7 +16,6 @@ import { chooseAmong, chooseSession, type SessionChoice } from "../transcripts/c
 import { sessionsOfFolder } from "../transcripts/find-sessions.ts";
 import { noConversation } from "../transcripts/open-transcript.ts";
 import { step } from "../transcripts/step.ts";
-import { modifiedAt } from "../transcripts/store-files.ts";
 import { hasReader } from "../transcripts/stores.ts";
 import type { Session } from "../transcripts/types.ts";
 import { endingWith, readNote, saveNote } from "../unsaved/notes.ts";

@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { KitError, reasonOf } from "../../system/errors.ts";
+import { readStart } from "../../system/files.ts";
 import { type Fields, fieldsOf, isFields, parseFields, parseJson } from "../fields.ts";
 import { sampleLines } from "./sample.ts";
 import type { LineKinds, QuickRead, ReadContext } from "./types.ts";
@@ -83,16 +84,9 @@ function sampleRecords(path: string, kinds: LineKinds, quick: QuickRead): Fields
 
 /** False if the file's first bytes name a working folder, and not this one. Far quicker than parsing a record. */
 export function mayStartIn(path: string, folderName: string): boolean {
-  try {
-    const descriptor = openSync(path, "r");
-    const buffer = Buffer.allocUnsafe(4000);
-    const length = readSync(descriptor, buffer);
-    closeSync(descriptor);
-    const opening = buffer.toString("utf8", 0, length);
-    return !opening.includes('"cwd"') || opening.includes(JSON.stringify(folderName).slice(1, -1));
-  } catch {
-    return false;
-  }
+  const opening = readStart(path, 4000);
+  if (opening === undefined) return false;
+  return !opening.includes('"cwd"') || opening.includes(JSON.stringify(folderName).slice(1, -1));
 }
 
 /** The first record that `matches` among the first `most` lines. For telling sessions apart, so it never throws. */

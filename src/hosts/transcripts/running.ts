@@ -1,7 +1,9 @@
 // Whether the agent of a session is still there. A transcript looks the same a second before and after a SIGKILL.
+
 import { existsSync, readlinkSync, statSync } from "node:fs";
 import { uptime } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { unlessFailing } from "../../system/errors.ts";
 import { followLinks, listFolder } from "../../system/files.ts";
 import { isRunning, readProcessStatus } from "../../system/process-identity.ts";
 import { numberOf, readFields, textOfFile } from "../fields.ts";
@@ -52,7 +54,7 @@ function pidsInFolder({ host, cwd = "" }: Session): number[] {
   const isHost = (word: string): boolean => basename(word).replace(/\.\w+$/, "") === host;
   return listFolder("/proc")
     .map(Number)
-    .filter((pid) => pid && !askers.has(pid) && folderOf(pid) === folder)
+    .filter((pid) => pid && !askers.has(pid) && unlessFailing(() => readlinkSync(`/proc/${pid}/cwd`)) === folder)
     .filter((pid) =>
       textOfFile(`/proc/${pid}/cmdline`)
         .split("\0")
@@ -66,12 +68,4 @@ function pidsInFolder({ host, cwd = "" }: Session): number[] {
 function startedBefore(pid: number, moment: number): boolean {
   const ticks = Number(readProcessStatus(pid)?.startTime);
   return !ticks || Date.now() - uptime() * 1000 + ticks * TICK_MS < moment + 50;
-}
-
-function folderOf(pid: number): string | undefined {
-  try {
-    return readlinkSync(`/proc/${pid}/cwd`);
-  } catch {
-    return undefined;
-  }
 }

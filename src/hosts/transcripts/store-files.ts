@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, sep } from "node:path";
-import { isFolder, listEntries } from "../../system/files.ts";
+import { isFolder, listEntries, modifiedAt } from "../../system/files.ts";
 import { mayStartIn } from "./lines.ts";
 import type { ReadContext, Session, SessionStore, TranscriptEvent } from "./types.ts";
 
@@ -22,10 +22,6 @@ export function filesBelow(folder: string, depth: number): string[] {
 
 export function recordFilesBelow(folder: string, depth = 0): string[] {
   return filesBelow(folder, depth).filter((path) => path.endsWith(".jsonl"));
-}
-
-export function modifiedAt(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 /** Of the files of a session's sub-agents, a quick read takes only the latest. */

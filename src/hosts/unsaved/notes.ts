@@ -1,11 +1,10 @@
 // The accounts that hooks save in .handoff/local/. They outlast a transcript, and know what a quick read skips.
 import { join } from "node:path";
 import { localFolder, type Project } from "../../kit/state/find.ts";
-import { listFolder, writeFileAtomic } from "../../system/files.ts";
+import { listFolder, modifiedAt, writeFileAtomic } from "../../system/files.ts";
 import { readFields } from "../fields.ts";
 import { KEPT_MS, removeOldFiles, safeName } from "../locations.ts";
 import type { ConversationEnd } from "../transcripts/progress.ts";
-import { modifiedAt } from "../transcripts/store-files.ts";
 import type { ReadContext } from "../transcripts/types.ts";
 
 const NOTES_FOLDER = ".handoff/local/sessions";

@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import { KitError } from "../../system/errors.ts";
+import { KitError, unlessFailing } from "../../system/errors.ts";
 import { checkOf, lastRunFor } from "../evidence/plan.ts";
 import { writeAttestedEntry } from "../evidence/write-entry.ts";
 import { escapeCode } from "../markdown/escape.ts";
@@ -37,10 +37,6 @@ export interface NewItem extends VerifyStep {
   after?: string[] | undefined;
   /** More lines to go below it. */
   notes?: string[] | undefined;
-}
-
-export function addItem(task: Task, item: NewItem): Promise<Item> {
-  return editTask(task, (draft) => appendItem(draft, item));
 }
 
 /** At the end of Progress, or where there is none, after the last item. */
@@ -182,10 +178,6 @@ export function attestItem(
 }
 
 export function loginName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user may have no entry in the password file.
-    return "unknown user";
-  }
+  // A container's user may have no entry in the password file.
+  return unlessFailing(() => userInfo().username) ?? "unknown user";
 }

@@ -1,6 +1,8 @@
 // A note of each running `verify`, so that one that was killed is not mistaken for one that never started.
+
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unlessFailing } from "../../system/errors.ts";
 import { listFolder, makeFolder, uniqueToken, unwritable } from "../../system/files.ts";
 import { liveness, processIdentity } from "../../system/process-identity.ts";
 import { localFolder, type Task } from "../state/find.ts";
@@ -54,12 +56,8 @@ export function forgetKilledRuns(task: Task, claims?: string[]): void {
 function readNotes(task: Task): { path: string; note: InFlightNote }[] {
   return listFolder(join(task.root, FOLDER)).flatMap((name) => {
     const path = join(task.root, FOLDER, name);
-    try {
-      const note: InFlightNote = JSON.parse(readFileSync(path, "utf8"));
-      return note.version === 1 && note.task === (task.name ?? "") ? [{ path, note }] : [];
-    } catch {
-      // Its writer was killed before it had anything to say.
-      return [];
-    }
+    // Its writer may have been killed before it had anything to say.
+    const note = unlessFailing<InFlightNote>(() => JSON.parse(readFileSync(path, "utf8")));
+    return note?.version === 1 && note.task === (task.name ?? "") ? [{ path, note }] : [];
   });
 }

@@ -1,6 +1,7 @@
 // Which next step holds. Hand-kept files may have one each, and a task may have only the one that `init` wrote.
-import { statSync } from "node:fs";
+
 import { digestOf } from "../../system/digest.ts";
+import { modifiedAt } from "../../system/files.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import { FILE_NAMES } from "./find.ts";
 import type { State } from "./load.ts";
@@ -31,14 +32,13 @@ export function newestNextStep({ documents, nextStep, task }: State): {
   const [inState, inHandoff] = sections.map(sectionText);
   if (!inState || !inHandoff || wordingKey(inHandoff).includes(wordingKey(inState))) return { nextStep };
   const [stateDate, handoffDate] = sections.map((section) => section && dateOfSection(section));
-  const savedAt = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const marked = OVERRULED.exec(documents.state?.text ?? "")?.[1];
   const isStateNewer =
     marked === digestOf(inHandoff) ||
     (marked !== digestOf(inState) &&
       (stateDate && handoffDate
         ? stateDate > handoffDate
-        : savedAt(task.files.state) - savedAt(task.files.handoff) > CLEARLY_LATER_MS));
+        : modifiedAt(task.files.state) - modifiedAt(task.files.handoff) > CLEARLY_LATER_MS));
   const [taken, file, other] = isStateNewer
     ? [inState, FILE_NAMES.handoff, inHandoff]
     : [inHandoff, FILE_NAMES.state, inState];

@@ -1,15 +1,12 @@
 // Tells a state file from a document that only shares its name. Hooks call this, so it goes by lines and not by remark.
+import { unlessFailing } from "../../system/errors.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { readHeader } from "./header.ts";
 import { recogniseLabel, recogniseSection, type SectionKind } from "./section-names.ts";
 
 /** Undefined if it cannot be read. Loading the task says why, if it turns out to be one of its files. */
 export function peek(path: string | undefined): string | undefined {
-  try {
-    return path === undefined ? undefined : readTextFile(path).text;
-  } catch {
-    return undefined;
-  }
+  return path === undefined ? undefined : unlessFailing(() => readTextFile(path).text);
 }
 
 export function peekHeader(path: string): Record<string, string> {

@@ -1,7 +1,9 @@
 // Git keeps no id for a file that it does not track, and a hook cannot afford to read gigabytes on every turn.
+
 import { readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../system/digest.ts";
+import { unlessFailing } from "../../system/errors.ts";
 import { ensureIgnoredFolder, writeFileAtomic } from "../../system/files.ts";
 
 /** Less than this is read in a few milliseconds, and leaves nothing on disk. */
@@ -23,6 +25,7 @@ export function knownIds(home: string, root: string, files: Map<string, Stats | 
     const isSettled = stats?.isFile() && Date.now() - stats.ctimeMs > (stats.ctimeMs % 1000 ? 30 : 2000);
     if (stats && isSettled) stamps.set(path, [path, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join());
   }
+  // Without the file, or the right to write it, the ids are only worked out again.
   const known = new Map(
     unlessFailing<[string, string][]>(() => [...JSON.parse(readFileSync(join(folder, name), "utf8"))]),
   );
@@ -35,13 +38,4 @@ export function knownIds(home: string, root: string, files: Map<string, Stats | 
       unlessFailing(() => writeFileAtomic(join(ensureIgnoredFolder(folder), name), JSON.stringify(pairs)));
     },
   };
-}
-
-/** Without the file, or the right to write it, the ids are only worked out again. */
-function unlessFailing<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -17,15 +17,18 @@ import {
   writeRecords,
 } from "./fixtures.ts";
 
-async function read(project, id = SESSION_ID, remarks = []) {
-  const context = { cwd: project.root, env: project.env, remark: (text) => remarks.push(text) };
+async function read(project, id = SESSION_ID, remarks = [], quick = undefined) {
+  const context = { cwd: project.root, env: project.env, quick, remark: (text) => remarks.push(text) };
   const [session] = await sessionsNamed(id, context);
   return [...(await openTranscript(session, context))];
 }
 
-/** One short line for each event. */
+/** One short line for each event. The quick search for passwords must see each of the user's turns too. */
 async function outline(project, id) {
-  return (await read(project, id)).map((event) => {
+  const turns = (all) => all.flatMap(({ kind, subAgent, text }) => (kind === "user" && !subAgent ? text : []));
+  const events = await read(project, id);
+  expect(turns(await read(project, id, [], { depth: "requests" }))).toEqual(expect.arrayContaining(turns(events)));
+  return events.map((event) => {
     const subject = event.text ?? event.command ?? event.paths?.join() ?? event.name;
     return [event.subAgent, event.kind, subject, event.outcome, event.exitCode]
       .filter((part) => part !== undefined)

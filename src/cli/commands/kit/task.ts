@@ -20,6 +20,7 @@ import { redactSecrets } from "../../../system/secrets/redact.ts";
 import { listSome, oneLine, plural, shellJoin, shellQuote } from "../../../system/text.ts";
 import { defineCommand, type Invocation, type OptionValues, TASK_OPTION } from "../../frame/command.ts";
 import type { Io } from "../../frame/io.ts";
+import { lines, paragraphs } from "../layout.ts";
 import { describeImport, loadPlan, PLAN_FORMATS, planRemarks } from "./plan-option.ts";
 import { authorOf, itemJson, taskOf } from "./shared.ts";
 import { describeVerification, verifyLive } from "./verify.ts";
@@ -87,7 +88,7 @@ export const init = defineCommand({
       initTask({ ...options, plan, cwd: io.cwd, goal, task: name, pointer, by }),
     );
     const [usual, other] = check ? [] : usualChecks(task.root, task.root, io.env).commands;
-    const lines = [
+    const text = lines(
       `Created ${created.join(", ")}.`,
       kept.length > 0 && `Kept ${kept.join(", ")} as it was.`,
       pointers.length > 0 && `Added a pointer to ${pointers.join(" and ")}, so that any agent finds the task.`,
@@ -98,10 +99,10 @@ export const init = defineCommand({
         `To check every item with the project's tests: agent-handoff checkpoint --check ${shellQuote(usual)}`,
       `Next: agent-handoff ${plan ? "resume" : `add TEXT${check ? "" : " --verify COMMAND"}`}${task.name ? ` --task ${task.name}` : ""}`,
       unsaved && `\n${unsaved.trimEnd()}`,
-    ];
+    );
     return {
       json: { task: task.name ?? null, created, kept, pointers, unsaved, items: imported?.added.map(itemJson) },
-      text: lines.filter(Boolean).join("\n"),
+      text,
       remarks: plan && planRemarks(plan),
     };
   },
@@ -149,7 +150,7 @@ function summarise(assessment: Assessment, cwd: string): { json: object; text: s
       ...summary,
       findings: findings.map((finding) => reportFinding(finding, state.task.root)),
     },
-    text: [formatSummary(summary), formatFindings(toMend, { cwd })].filter(Boolean).join("\n\n"),
+    text: paragraphs(formatSummary(summary), formatFindings(toMend, { cwd })),
   };
 }
 
@@ -209,12 +210,12 @@ export const handoff = defineCommand({
     const hasErrors = assessment.findings.some(({ severity }) => severity === "error");
     const ok = !hasErrors && verification?.passed !== false;
     const { json, text } = summarise(assessment, invocation.io.cwd);
-    const lines = [
+    const said = lines(
       `${opening}Wrote ${relativePath(invocation.io.cwd, task.files.handoff)}${hasErrors ? ", but errors remain" : ""}.`,
       ...lowered.map((item) => `Lowered item ${describeItem(item)} to [~]: its evidence does not hold.`),
       ...(verification ? describeVerification(verification) : []),
       text,
-    ];
+    );
     return {
       json: {
         ok,
@@ -224,7 +225,7 @@ export const handoff = defineCommand({
         notRun: verification?.notRun,
         ...json,
       },
-      text: lines.join("\n"),
+      text: said,
       exitCode: ok ? 0 : 1,
     };
   },

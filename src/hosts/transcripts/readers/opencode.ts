@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { KitError, messageOf } from "../../../system/errors.ts";
+import { modifiedAt } from "../../../system/files.ts";
 import { type Fields, fieldsOf, numberOf, stringOf, textAt } from "../../fields.ts";
 import { userHome } from "../../locations.ts";
 import { asSubAgent, callEvent, exited, isShellCall, returned, STILL_RUNNING } from "../calls.ts";
-import { fullOutput, modifiedAt } from "../store-files.ts";
+import { fullOutput } from "../store-files.ts";
 import type { QuickRead, Session, SessionStore, TranscriptEvent } from "../types.ts";
 
 /** The database also holds the user's logins, so only these two questions are ever put to it. */

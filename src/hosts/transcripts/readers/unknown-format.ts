@@ -1,11 +1,11 @@
 // Agents whose format has no reader. Their session is found by its id, and its files are passed on whole.
 import { basename, dirname, join, sep } from "node:path";
 import { KitError } from "../../../system/errors.ts";
-import { isFolder, relativePath } from "../../../system/files.ts";
+import { isFolder, modifiedAt, relativePath } from "../../../system/files.ts";
 import { describeFields, parseFields } from "../../fields.ts";
 import { userHome } from "../../locations.ts";
 import { readLines } from "../lines.ts";
-import { filesBelow, modifiedAt } from "../store-files.ts";
+import { filesBelow } from "../store-files.ts";
 import type { Session, SessionStore, TranscriptEvent } from "../types.ts";
 
 const SEARCH_DEPTH = 6;

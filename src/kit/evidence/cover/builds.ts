@@ -1,10 +1,9 @@
 // A check that loads an ignored build says nothing about source that was edited after the build was made.
-import { statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { hashFile } from "../../../proof/tree/file-hash.ts";
 import { isSample, isSource } from "../../../proof/tree/file-kinds.ts";
 import type { WorkingTree } from "../../../proof/tree/working-tree.ts";
-import { listFolder } from "../../../system/files.ts";
+import { listFolder, modifiedAt } from "../../../system/files.ts";
 import { groupBy } from "../../../system/group-by.ts";
 import type { Reads } from "./reads.ts";
 import { foldersAbove, isNamedLikeTest } from "./scans.ts";
@@ -13,7 +12,7 @@ const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, ""
 
 /** The source that the run saw only through a build or an installed copy, and for each whether that is out of date. */
 export function builtSources(tree: WorkingTree, reads: Reads, own: Set<string>): Map<string, boolean> {
-  const timeOf = (path: string): number => statSync(join(tree.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const timeOf = (path: string): number => modifiedAt(join(tree.root, path));
   const read = new Set(reads.files);
   const sources = new Map<string, boolean>();
   for (const [source, copy] of reads.copies) {

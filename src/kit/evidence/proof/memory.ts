@@ -1,10 +1,12 @@
 // What a run's entry has no room for: the names of all its tests, and the test files as they were. It stays on this machine.
-import { mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
+
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { FileChange } from "../../../proof/change/change.ts";
 import type { TestFiles } from "../../../proof/request.ts";
 import type { Names } from "../../../proof/runners/runner.ts";
-import { listFolder, writeFileAtomic } from "../../../system/files.ts";
+import { unlessFailing } from "../../../system/errors.ts";
+import { listFolder, modifiedAt, writeFileAtomic } from "../../../system/files.ts";
 import { localFolder } from "../../state/find.ts";
 
 const FOLDER = ".handoff/local/proof";
@@ -52,16 +54,12 @@ export class ProofMemory {
     writeFileAtomic(join(folder, `${name}.json`), text);
     const paths = listFolder(folder).map((file) => join(folder, file));
     if (paths.length <= MOST_KEPT) return;
-    const age = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    for (const path of paths.sort((a, b) => age(a) - age(b)).slice(0, MOST_KEPT / 3)) rmSync(path, { force: true });
+    for (const path of paths.sort((a, b) => modifiedAt(a) - modifiedAt(b)).slice(0, MOST_KEPT / 3))
+      rmSync(path, { force: true });
   }
 
   private read<Value>(name: string): Value | undefined {
-    try {
-      return JSON.parse(readFileSync(join(this.root, FOLDER, `${name}.json`), "utf8"));
-    } catch {
-      // The run was made on another machine, or long ago.
-      return undefined;
-    }
+    // The run may have been made on another machine, or long ago.
+    return unlessFailing(() => JSON.parse(readFileSync(join(this.root, FOLDER, `${name}.json`), "utf8")));
   }
 }
