@@ -39,7 +39,7 @@ export interface ProcessStatus {
 /** Linux only. */
 export function readProcessStatus(pid: number): ProcessStatus | undefined {
   try {
-    const line = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const line = readFileSync(`/proc/${pid}/stat`, "utf8");
     const fields = line.slice(line.lastIndexOf(")") + 2).split(" ");
     return { state: fields[0] ?? "", parent: Number(fields[1]), group: Number(fields[2]), startTime: fields[19] ?? "" };
   } catch {

@@ -1,19 +1,17 @@
 // A private temporary folder that goes away even if this process is killed.
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { lstatSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { listFolder } from "./files.ts";
 import { liveness, processIdentity } from "./process-identity.ts";
+import { watch } from "./watchdog.ts";
 
 const OWNER_FILE = ".owner";
-/** `read` returns when this process dies. The second removal takes what a dying check wrote meanwhile. */
-const JANITOR = 'read line; for pause in 0 3; do sleep $pause; chmod -R u+rwX "$0"; rm -rf "$0"; done';
-
 const PARENT_PREFIX = "agent-handoff-scratch-";
 
-/** The folders that are in use at one time lie in one parent, so that they need only one janitor. */
-let parent: { path: string; janitor: ChildProcess; users: number } | undefined;
+/** The folders that are in use at one time lie in one parent, which names its owner. */
+let parent: { path: string; release(): void; users: number } | undefined;
 
 export async function withScratchFolder<Result>(
   prefix: string,
@@ -30,9 +28,8 @@ export async function withScratchFolder<Result>(
     if (--own.users > 0) remove(folder);
     else {
       parent = undefined;
-      // Killing a child that never started throws on Windows.
-      if (own.janitor.pid !== undefined) own.janitor.kill();
       remove(own.path);
+      own.release();
     }
   }
 }
@@ -45,15 +42,7 @@ function makeParent(): NonNullable<typeof parent> {
   removeOrphans();
   const path = realpathSync(mkdtempSync(join(tmpdir(), PARENT_PREFIX)));
   writeFileSync(join(path, OWNER_FILE), processIdentity());
-  const janitor = spawn("/bin/sh", ["-c", JANITOR, path], {
-    cwd: tmpdir(),
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-    windowsHide: true,
-  });
-  // Where there is no such shell, the next run removes what is left.
-  janitor.on("error", () => {});
-  return { path, janitor, users: 0 };
+  return { path, release: watch("folders", basename(path)), users: 0 };
 }
 
 function removeOrphans(): void {
