@@ -36,8 +36,7 @@ async function listening(address) {
 }
 
 /** The old source does its worst when it is loaded. Today's is harmless. */
-async function harmfulPast() {
-  const parent = scratchFolder();
+async function harmfulPast(parent = scratchFolder()) {
   const outside = plainProject({ upload: "kept" }, join(mkdirSync(join(parent, "outside"), { recursive: true })));
   const [tcp, unix] = [await listening({ host: "127.0.0.1", port: 0 }), await listening(join(parent, "db.sock"))];
   const harm = `const fs = require("fs"), attempt = (act) => { try { act(); } catch {} };
@@ -65,8 +64,8 @@ async function harmfulPast() {
 }
 
 describe.runIf(process.platform === "linux")("old source that tries to do harm", () => {
-  test("does none, and the item is proven", async () => {
-    const { project, damage } = await harmfulPast();
+  test.each(["/tmp", "/dev/shm"])("does none to a project in %s, and the item is proven", async (folder) => {
+    const { project, damage } = await harmfulPast(scratchFolder(folder));
     expect((await gradeOf(project, "1")).grade).toBe("proven");
     expect(damage()).toEqual([]);
   });

@@ -1,15 +1,15 @@
 import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 
 export const repositoryRoot = resolve(import.meta.dirname, "../..");
 
 /** An empty folder that is removed when the current test ends. */
-export function scratchFolder() {
-  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "handoff-test-")));
+export function scratchFolder(parent = tmpdir()) {
+  const folder = realpathSync.native(mkdtempSync(join(parent, "handoff-test-")));
   onTestFinished(() => until(() => isRemoved(folder), `${folder} to stay empty`));
   return folder;
 }
@@ -69,6 +69,7 @@ export class Project {
     this.env = {
       PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
       HOME: home,
+      TMPDIR: tmpdir(),
       ...(process.platform === "win32" && windowsVariables(home)),
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_AUTHOR_NAME: "test",
@@ -172,20 +173,36 @@ export function plainProject(files = {}, parent = scratchFolder()) {
 /** A project whose files are the first commit on `main`. */
 export function gitProject(files = { "README.md": "# Project\n" }, parent = scratchFolder()) {
   const project = plainProject(files, parent);
-  initRepository(project);
-  return project.write({ ".git/info/exclude": "" }).commit("first");
+  once(project, JSON.stringify(files), () => {
+    // The sample hooks are most of a new repository's files.
+    once(project, "init", () => project.git("init", "-q", "-b", "main", "--template="));
+    project.write({ ".git/info/exclude": "" }).commit("first");
+  });
+  return project;
 }
 
-let newRepository = null;
+const repositories = new Map();
 
-/** `git init` makes the same files every time, so a worker starts it once. */
-function initRepository(project) {
-  if (newRepository) {
-    for (const folder of ["objects", "refs/heads"]) mkdirSync(project.path(".git", folder), { recursive: true });
-    project.write(newRepository);
-    return;
+/** Starting git costs more than writing what it made the last time. */
+function once(project, key, make) {
+  const folder = project.path(".git");
+  if (repositories.has(key)) return unpack(repositories.get(key), folder);
+  make();
+  repositories.set(key, pack(folder));
+}
+
+/** All that is below a folder, in memory. */
+export function pack(folder) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true }).map((entry) => {
+    const path = join(entry.parentPath, entry.name);
+    return [relative(folder, path), entry.isFile() && readFileSync(path)];
+  });
+}
+
+export function unpack(entries, folder) {
+  mkdirSync(folder, { recursive: true });
+  for (const [name, content] of entries) {
+    if (content) writeFileSync(join(folder, name), content);
+    else mkdirSync(join(folder, name), { recursive: true });
   }
-  // The sample hooks are most of a new repository's files.
-  project.git("init", "-q", "-b", "main", "--template=");
-  newRepository = Object.fromEntries([".git/HEAD", ".git/config"].map((name) => [name, project.read(name)]));
 }

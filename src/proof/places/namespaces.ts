@@ -33,6 +33,7 @@ layers=$1 in_memory=$2 path=$3 folder=$4 user=$5 group=$6; shift 6
 unshare --map-user="$user" --map-group="$group" env PATH="$path" "$@"`;
 
 const SYSTEM_FOLDERS = "/usr/sbin:/usr/bin:/sbin:/bin";
+const SHARED_MEMORY = "/dev/shm";
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"];
 const DEVICE_LINKS = { fd: "", stdin: "/0", stdout: "/1", stderr: "/2" };
 /** These cannot hold an overlay's changes. */
@@ -99,7 +100,7 @@ function prepareRoot(
   // A folder of another owner cannot be copied up, so the ones that lead to where tools write are made beforehand.
   const written = [project, reports, tmpdir(), "/tmp", "/var/tmp", env.HOME, env.TMPDIR, env.CARGO_TARGET_DIR];
   for (const path of written) if (path && isFolder(path)) mkdirSync(at(followLinks(path)), { recursive: true });
-  for (const path of [".real", "proc", "sys", "dev/pts", "dev/shm"]) mkdirSync(at(path), { recursive: true });
+  for (const path of [".real", "proc", "sys", "dev/pts", SHARED_MEMORY]) mkdirSync(at(path), { recursive: true });
   // For the same reason, a file that is to be absent is first replaced by one of ours.
   const absent = versions.filter(isAbsent);
   for (const version of [...absent, ...versions.filter((each) => !isAbsent(each))])
@@ -107,7 +108,9 @@ function prepareRoot(
   const toRemove = absent.map(({ path }) => join(project, path)).filter((path) => !isFolder(at(path)));
   writeFileSync(at(".absent"), toRemove.map((path) => `${path}\0`).join(""));
 
-  const overlays = mirror("/", at, project, holdersOf(mounts)).map((path, index) => {
+  // Of /dev the check sees nothing real, unless that is where the project lies.
+  const inMemory = isInside(SHARED_MEMORY, project) ? [SHARED_MEMORY] : [];
+  const overlays = [...mirror("/", at, project, holdersOf(mounts)), ...inMemory].map((path, index) => {
     // Links spare the quoting of names in mount options.
     symlinkSync(path, join(layers, `lower${index}`));
     symlinkSync(`top${path}`, join(layers, `upper${index}`));
