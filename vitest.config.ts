@@ -1,11 +1,13 @@
+import { readFileSync, statfsSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export const WORKERS = {
   // Generous, since no test measures speed: a time-out only ends a hang.
   testTimeout: 120_000,
   hookTimeout: 120_000,
-  // Node forks for each program that it starts, which copies a large worker's page tables. Huge pages keep those small.
-  env: { GLIBC_TUNABLES: "glibc.malloc.hugetlb=1" },
+  // Node forks for each program that it starts, which copies the worker's page tables. These give freed memory back.
+  env: { GLIBC_TUNABLES: "glibc.malloc.mmap_threshold=65536:glibc.malloc.trim_threshold=131072" },
   setupFiles: ["tests/support/worker-setup.ts"],
 };
 
@@ -18,13 +20,22 @@ const ISOLATED = ["tests/hosts/install/install.test.ts", "tests/backend/workflow
 /** By default Vitest asks for "development", and gets a slow debug build of the markdown parser that users never run. */
 const ssr = { resolve: { conditions: ["node"] } };
 
+/** Syncing files and removing folders wait for a disk. A container's /dev/shm is too small, or runs no program. */
+function scratchInMemory() {
+  if (process.platform !== "linux" || process.env.TMPDIR) return {};
+  if (!/ \/dev\/shm tmpfs (?!.*noexec)/.test(readFileSync("/proc/mounts", "utf8"))) return {};
+  const { bavail, bsize } = statfsSync("/dev/shm");
+  return bavail * bsize > 4e9 ? { TMPDIR: "/dev/shm" } : {};
+}
+
 export function suiteOf({ include, exclude, setupFiles = [] }) {
-  const workers = { ...WORKERS, setupFiles: [...WORKERS.setupFiles, ...setupFiles] };
+  const env = { ...WORKERS.env, ...scratchInMemory() };
+  const workers = { ...WORKERS, env, setupFiles: [...WORKERS.setupFiles, ...setupFiles] };
   return defineConfig({
     test: {
       globalSetup: ["tests/support/postgres-setup.ts"],
-      // Vitest would leave one core free, and so run one file at a time on two.
-      maxWorkers: "100%",
+      // Tests wait for other programs, so one more than there are cores keeps them all busy.
+      maxWorkers: availableParallelism() + 1,
       projects: [
         { ssr, test: { ...workers, name: "isolated", include: ISOLATED, exclude } },
         // The others share their workers, since loading the sources again takes longer than many a file's tests.
