@@ -85,6 +85,8 @@ export const COMMAND_SETS: CommandSet[] = [
       "job cancel": "Stop a job and everything that it started",
       "job apply": "Bring an isolated job's change here, and check it",
       "job agents": "List the agents that can take a job",
+      "job register": "Register a remote A2A agent, with its credentials",
+      "job unregister": "Forget a remote agent and its credentials",
     },
     load: () => import("./commands/jobs.bundle.ts"),
   },
@@ -142,14 +144,6 @@ export const COMMAND_SETS: CommandSet[] = [
       workers: "List the pool's workers",
     },
     load: () => import("./commands/worker.bundle.ts"),
-  },
-  {
-    section: "Jobs",
-    summaries: {
-      "job register": "Register a remote A2A agent, with its credentials",
-      "job unregister": "Forget a remote agent and its credentials",
-    },
-    load: () => import("./commands/a2a.bundle.ts"),
   },
   {
     section: 'ChangeSets (the word "changeset" is optional)',

@@ -1,7 +1,6 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
-import { OPERATIONS } from "../backend/all-operations.ts";
 import type { Backend } from "../backend/operations/backend.ts";
 import { resolveFolder } from "../backend/operations/folders.ts";
 import type { McpEndpoint } from "../backend/operations/mcp-endpoint.ts";
@@ -15,7 +14,7 @@ import { checkHost, checkOrigin, checkToken } from "./guards.ts";
 import { jsonOnly } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 import { addPage } from "./page-assets.ts";
-import { addRoutes, endpointsOf } from "./routes.ts";
+import { addRoutes, endpointsOf, OPERATIONS } from "./routes.ts";
 import type { ServerSettings } from "./settings.ts";
 
 export interface Services {

@@ -1,4 +1,5 @@
 // The one place where an error becomes an HTTP response.
+import { IllegalTransition } from "../backend/changesets/lifecycle.ts";
 import { type ErrorCode, toKitError } from "../system/errors.ts";
 
 const STATUSES: Record<ErrorCode, number> = {
@@ -20,5 +21,6 @@ const STATUSES: Record<ErrorCode, number> = {
 /** `error` is the message, as clients of agent-handoff expect. `code` is the one that the CLI and MCP give. */
 export function errorResponse(thrown: unknown, status?: number, headers: Record<string, string> = {}): Response {
   const { code, message } = toKitError(thrown);
-  return Response.json({ error: message, code }, { status: status ?? STATUSES[code], headers });
+  status ??= thrown instanceof IllegalTransition ? 422 : STATUSES[code];
+  return Response.json({ error: message, code }, { status, headers });
 }

@@ -26,15 +26,13 @@ export const jsonOnly: MiddlewareHandler = async ({ req }, next) => {
 };
 
 export async function readInput(request: HonoRequest, operation: Operation): Promise<Record<string, unknown>> {
-  const parameters = Object.entries<string>(request.param()).map(([name, text]): TextParameter => [name, [text]]);
   const body = request.method === "GET" ? {} : parseBody(await request.text());
-  return { ...typed(Object.entries(request.queries()), operation), ...body, ...typed(parameters, operation) };
+  return { ...typed(request.queries(), operation), ...body, ...request.param() };
 }
 
-type TextParameter = [name: string, texts: string[]];
-
 /** A URL holds only text. What does not fit its field stays text, for the operation to refuse in its own words. */
-function typed(fields: TextParameter[], operation: Operation): Record<string, unknown> {
+function typed(query: Record<string, string[]>, operation: Operation): Record<string, unknown> {
+  const fields = Object.entries(query);
   if (fields.length === 0) return {};
   const { properties = {} } = jsonSchemaOf(operation.input, "input");
   return Object.fromEntries(

@@ -13,6 +13,7 @@ const ERROR_SCHEMA: JsonSchema = {
 };
 
 const FAILURE = { $ref: "#/components/responses/Failure" };
+const MARKDOWN = { description: "Text", content: { "text/markdown": {} } };
 
 const SERVER_PATHS = {
   "/api/health": {
@@ -43,15 +44,10 @@ const SERVER_PATHS = {
 
 export function openApiDocument(endpoints: Endpoint[]): object {
   const paths: Record<string, object> = { ...SERVER_PATHS };
-  const uses = new Map<string, number>();
-  // POST first, since that is the form that every operation has and that gets its bare name.
-  for (const endpoint of endpoints.toSorted((a, b) => Number(isMainForm(b)) - Number(isMainForm(a)))) {
-    const { operation, route } = endpoint;
-    const use = (uses.get(operation.name) ?? 0) + 1;
-    uses.set(operation.name, use);
-    const operationId = use === 1 ? operation.name : `${operation.name}_${use}`;
-    const path = `/api${route.path.replace(/:(\w+)/g, "{$1}")}`;
-    paths[path] = { ...paths[path], [route.method.toLowerCase()]: { operationId, ...describe(endpoint) } };
+  for (const endpoint of endpoints) {
+    const { method, path } = endpoint.route;
+    const template = `/api${path.replace(/:(\w+)/g, "{$1}")}`;
+    paths[template] = { ...paths[template], [method.toLowerCase()]: describe(endpoint) };
   }
   return {
     openapi: "3.1.0",
@@ -63,10 +59,6 @@ export function openApiDocument(endpoints: Endpoint[]): object {
       responses: { Failure: jsonResponse(ERROR_SCHEMA, "An error") },
     },
   };
-}
-
-function isMainForm({ route }: Endpoint): boolean {
-  return route.method === "POST" && route.path.startsWith("/operations/");
 }
 
 function describe({ operation, route }: Endpoint): object {
@@ -89,11 +81,13 @@ function describe({ operation, route }: Endpoint): object {
   };
   const output = jsonSchemaOf(operation.output, "output");
   return {
+    // An id may be used only once, so it goes to the form that every operation has.
+    operationId: hasBody && route.path.startsWith("/operations/") ? operation.name : undefined,
     summary: operation.description,
     parameters,
     requestBody: hasBody ? { content: { "application/json": { schema } } } : undefined,
     responses: {
-      [route.status ?? 200]: route.text ? { description: "Text", content: { "text/*": {} } } : jsonResponse(output),
+      [route.status ?? 200]: route.markdown ? MARKDOWN : jsonResponse(output),
       202: route.isPending && jsonResponse(output, "Taken, and waiting"),
       default: FAILURE,
     },

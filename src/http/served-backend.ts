@@ -1,4 +1,4 @@
-// The backend as remote callers get it: without the local-only changes, and able to finish its calls and stop.
+// The backend as remote callers get it: able to finish its calls and stop.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend } from "../backend/operations/backend.ts";
 import { KitError } from "../system/errors.ts";
@@ -27,9 +27,6 @@ export function serveBackend(backend: Backend): ServedBackend {
     ...backend,
     async call(caller, operation, input) {
       if (isDraining) throw new KitError("unavailable", "The server is shutting down. Try again when it is back.");
-      if (operation.localOnly && !operation.readOnly) {
-        throw new KitError("refused", `${operation.name} works on the caller's own files. Use the command line.`);
-      }
       const stop = new AbortController();
       const abort = (): void => stop.abort();
       if (caller.signal?.aborted) abort();

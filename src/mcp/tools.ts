@@ -1,5 +1,4 @@
-import { registerAgent } from "../backend/a2a/agents.ts";
-import { listAgents } from "../backend/a2a/list-agents.ts";
+import { listAgents, registerAgent } from "../backend/a2a/agents.ts";
 import { checkStatus, getResult, sendJob, stopJob } from "../backend/jobs/operations.ts";
 import { listWorkers, pullJob, registerWorker, submitResult, workerHeartbeat } from "../backend/pool/operations.ts";
 import { checkStateFiles, resume } from "../backend/status/operations.ts";

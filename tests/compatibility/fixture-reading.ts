@@ -1,7 +1,7 @@
 // What the script that makes a fixture and the test that opens one have in common.
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { OPERATIONS } from "../../src/backend/all-operations.ts";
+import { OPERATIONS } from "../../src/http/routes.ts";
 
 export const FIXTURES = join(import.meta.dirname, "fixtures");
 

@@ -1,13 +1,11 @@
 import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { OPERATIONS } from "../../src/backend/all-operations.ts";
 import { createBackend } from "../../src/backend/assembly.ts";
 import { defineOperation } from "../../src/backend/operations/operation.ts";
 import { openApiDocument } from "../../src/http/openapi.ts";
-import { addRoutes, endpointsOf } from "../../src/http/routes.ts";
+import { addRoutes, endpointsOf, OPERATIONS } from "../../src/http/routes.ts";
 import { serveBackend } from "../../src/http/served-backend.ts";
-import { KitError } from "../../src/system/errors.ts";
 import { isRunning } from "../../src/system/process-identity.ts";
 import { describeWithPostgres } from "../support/postgres.ts";
 import { Cluster } from "../support/postgres-cluster.ts";
@@ -28,14 +26,11 @@ const echo = defineOperation({
   output: z.unknown(),
   routes: [
     { method: "GET", path: "/things/:id" },
-    { method: "PATCH", path: "/things/:id", isPending: ({ all }) => all, refusalStatus: () => 422 },
-    { method: "GET", path: "/things/first", text: ({ id }) => ({ type: "text/markdown", body: `# ${id}` }) },
+    { method: "PATCH", path: "/things/:id", isPending: ({ all }) => all },
+    { method: "GET", path: "/things/:id/text", markdown: ({ id }) => `# ${id}` },
     { method: "POST", path: "/things", status: 201 },
   ],
-  async run(_context, input) {
-    if (input.id === "no") throw new KitError("refused", "No.");
-    return input;
-  },
+  run: async (_context, input) => input,
 });
 
 function place() {
@@ -72,8 +67,7 @@ test("a declared route merges query, body and path, gives each field its type, a
     '{"id":"007","count":7,"all":false,"tags":["a"]}',
   ]);
   expect(await answer("PATCH", "/things/a%2Fb", { id: "other", all: true })).toEqual([202, '{"id":"a/b","all":true}']);
-  expect(await answer("PATCH", "/things/no")).toEqual([422, '{"error":"No.","code":"refused"}']);
-  expect(await answer("GET", "/things/first?id=1")).toEqual([200, "# 1"]);
+  expect(await answer("GET", "/things/1/text")).toEqual([200, "# 1"]);
   expect(await answer("POST", "/things", { id: "1" })).toEqual([201, '{"id":"1"}']);
 
   expect(openApiDocument(endpointsOf([echo])).paths["/api/things/{id}"].patch).toMatchObject({
@@ -91,7 +85,7 @@ test("the OpenAPI document has every operation but the local ones, each with an 
     expect(document.paths[`/api/operations/${name}`]?.post.operationId).toBe(localOnly ? undefined : name);
   }
   const ids = Object.values(document.paths).flatMap((path) =>
-    Object.values(path).map(({ operationId }) => operationId),
+    Object.values(path).flatMap(({ operationId }) => operationId ?? []),
   );
   expect(new Set(ids).size).toBe(ids.length);
   expect(new Set(text.match(/"\$ref":"[^"]*"/g))).toEqual(new Set(['"$ref":"#/components/responses/Failure"']));

@@ -2,7 +2,9 @@
 
 import { chmodSync, existsSync } from "node:fs";
 import * as z from "zod";
+import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
 import { KitError } from "../../system/errors.ts";
+import { findProgram } from "../../system/find-program.ts";
 import { isHeaderValue } from "../../system/network.ts";
 import { type Context, defineOperation } from "../operations/operation.ts";
 import type { StoreLocation } from "../store/location.ts";
@@ -13,7 +15,7 @@ import { isSealed, seal, unseal } from "./sealing.ts";
 
 const NO_HEADERS = "{}";
 
-export const agentView = z.object({
+const agentView = z.object({
   name: z.string(),
   url: z.string(),
   description: z.string().optional(),
@@ -72,7 +74,24 @@ export const unregisterAgent = defineOperation({
   },
 });
 
-export async function registeredAgents(sql: Sql): Promise<z.output<typeof agentView>[]> {
+export const listAgents = defineOperation({
+  name: "list_agents",
+  description: "List the agents that can take a job.",
+  readOnly: true,
+  input: z.strictObject({}),
+  output: z.array(
+    agentView.partial().extend({ name: z.string(), available: z.boolean(), command: z.string().optional() }),
+  ),
+  async run(context) {
+    const isInstalled = (name: string): boolean => findProgram([name], context.env) !== undefined;
+    return [
+      ...HEADLESS_HOSTS.map((name) => ({ name, available: isInstalled(name), command: name })),
+      ...(await registeredAgents(await context.store())).map((agent) => ({ ...agent, available: true })),
+    ];
+  },
+});
+
+async function registeredAgents(sql: Sql): Promise<z.output<typeof agentView>[]> {
   const rows = await sql.query<{ name: string; url: string; description: string | null; skills: string }>(
     "SELECT name, url, description, skills FROM a2a_agents ORDER BY url",
   );

@@ -16,7 +16,7 @@ import type { ContextStep, HandoffContext } from "./handoff-context.ts";
 const MOST_ENTRIES = 500;
 
 export interface ImportedContext {
-  task: Task;
+  folder: string;
   created: boolean;
   /** How many were added. What the task already has is left out, so importing twice changes nothing. */
   items: number;
@@ -58,7 +58,7 @@ export async function importContext(context: HandoffContext, where: Where, goal?
       deadEnds: present(deadEnds),
       doNot: present(doNot),
     });
-    return { task, created, ...added };
+    return { folder: task.folder, created, ...added };
   });
 }
 

@@ -13,7 +13,7 @@ import {
   loginAdvice,
   parseGitHubUrl,
 } from "./github.ts";
-import { refusal, refusalStatus } from "./lifecycle.ts";
+import { refusal } from "./lifecycle.ts";
 import { type ChangeSet, changeSetView, idInput, webAddressInput } from "./model.ts";
 import { pullRequestBody } from "./pull-request-body.ts";
 import { reviewOf } from "./review.ts";
@@ -59,7 +59,7 @@ export const changeSetPrBody = defineOperation({
   name: "change_set_pr_body",
   description: "The text of a ChangeSet's pull request: its verified, unverified and assumed work.",
   readOnly: true,
-  routes: [{ method: "GET", path: "/change-sets/:id/pr-body", text: ({ body }) => ({ type: "text/markdown", body }) }],
+  routes: [{ method: "GET", path: "/change-sets/:id/pr-body", markdown: ({ body }) => body }],
   input: idInput,
   output: z.object({ body: z.string() }),
   run: async (context, { id }) => ({
@@ -70,7 +70,7 @@ export const changeSetPrBody = defineOperation({
 export const setChangeSetPrUrl = defineOperation({
   name: "set_change_set_pr_url",
   description: "Record a pull request that was opened some other way.",
-  routes: [{ method: "PATCH", path: "/change-sets/:id/github-pr-url", refusalStatus }],
+  routes: [{ method: "PATCH", path: "/change-sets/:id/github-pr-url" }],
   input: idInput.extend({ url: webAddressInput }),
   output: changeSetView,
   run: async (context, { id, url }) =>

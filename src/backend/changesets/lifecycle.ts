@@ -38,7 +38,8 @@ export const PATHS_TO_REVIEW: Partial<Record<Status, Trigger[]>> = {
   reviewing: [],
 };
 
-class IllegalTransition extends KitError {}
+/** HTTP tells it from whatever else stands in the way. */
+export class IllegalTransition extends KitError {}
 
 export function statusAfter(changeSet: ChangeSet, trigger: Trigger): Status {
   const { from, to }: Transition = TRANSITIONS[trigger];
@@ -59,11 +60,6 @@ export function refusal(changeSet: ChangeSet, action: string, advice?: string): 
     "refused",
     `Illegal transition: ${id} is ${status}, where "${action}" is not allowed.${why} ${advice}`,
   );
-}
-
-/** An illegal move is 422; whatever else stands in the way is 409. */
-export function refusalStatus(error: KitError): 409 | 422 {
-  return error instanceof IllegalTransition ? 422 : 409;
 }
 
 export function nextStep({ id, status }: Pick<ChangeSet, "id" | "status">): string | undefined {

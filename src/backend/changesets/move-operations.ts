@@ -7,7 +7,7 @@ import type { Store } from "../store/store.ts";
 import { actorOf, readChangeSet, tendChangeSet, withChangeSet } from "./access.ts";
 import { approvalsOf, openApprovalOf } from "./approvals.ts";
 import { insertComment } from "./comments.ts";
-import { FINAL, PATHS_TO_REVIEW, refusal, refusalStatus, TRIGGERS } from "./lifecycle.ts";
+import { FINAL, PATHS_TO_REVIEW, refusal, TRIGGERS } from "./lifecycle.ts";
 import { type Approval, approvalView, type ChangeSet, idInput, movedView, nameInput, STATUSES } from "./model.ts";
 import { carryOut, isJob, move, turnDown } from "./moves.ts";
 import { submitForReview } from "./submit.ts";
@@ -18,14 +18,7 @@ const reason = z.string().trim().min(1).max(10_000);
 export const moveChangeSet = defineOperation({
   name: "move_change_set",
   description: "Apply one trigger of the lifecycle. A status can never be written directly.",
-  routes: [
-    {
-      method: "PATCH",
-      path: "/change-sets/:id/status",
-      isPending: ({ approvalId }) => approvalId !== undefined,
-      refusalStatus,
-    },
-  ],
+  routes: [{ method: "PATCH", path: "/change-sets/:id/status", isPending: ({ approvalId }) => Boolean(approvalId) }],
   input: idInput.extend({ trigger: z.enum(TRIGGERS), by, reason: reason.optional() }),
   output: movedView,
   run: (context, { id, trigger, by, reason }) =>

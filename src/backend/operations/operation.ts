@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import type { KitError } from "../../system/errors.ts";
 import type { Place } from "../../system/shell.ts";
 import type { Store } from "../store/store.ts";
 
@@ -48,7 +47,7 @@ interface Client<Input extends z.ZodType, Output extends z.ZodType> extends Call
 
 /** The operation's input is the query, the JSON body and the path's parameters, merged in that order. */
 export interface Route<Output = unknown> {
-  method: "GET" | "POST" | "PATCH" | "DELETE";
+  method: "GET" | "POST" | "PATCH";
   /** Below `/api`, with input fields as parameters: `/change-sets/:id`. */
   path: string;
   /** Default: 200. */
@@ -56,9 +55,7 @@ export interface Route<Output = unknown> {
   /** True makes the status 202: the request was taken, and waits for something else. */
   isPending?(output: Output): boolean;
   /** Answers with this text instead of JSON. */
-  text?(output: Output): { type: "text/markdown" | "text/plain"; body: string };
-  /** A `refused` error is 409 unless this picks 422. */
-  refusalStatus?(error: KitError): 409 | 422;
+  markdown?(output: Output): string;
 }
 
 /** Runs an operation, here or on a server. */

@@ -8,10 +8,11 @@ import { toReport } from "../../kit/check/report.ts";
 import type { Report } from "../../kit/check/report-types.d.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { noTaskError, selectTask } from "../../kit/state/select.ts";
-import { where } from "../bridge/operations.ts";
 import { waitingNotices } from "../handoff-records/notices.ts";
 import { resolveFolder } from "../operations/folders.ts";
 import { defineOperation } from "../operations/operation.ts";
+
+const where = { workingDirectory: z.string().optional(), task: z.string().optional() };
 
 export const resume = defineOperation({
   name: "resume",

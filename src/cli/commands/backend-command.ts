@@ -1,3 +1,4 @@
+import { ownJobId } from "../../backend/agents/identity.ts";
 import { createBackend } from "../../backend/assembly.ts";
 import type { Call, Caller, Context } from "../../backend/operations/operation.ts";
 import { KitError } from "../../system/errors.ts";
@@ -12,10 +13,8 @@ import {
 } from "../frame/command.ts";
 import { callServer, findServer } from "../remote-server.ts";
 
-/** The one way in which a command reaches the backend, here or on a server. `signal` ends a wait. */
-export type { Call };
-
 interface BackendAccess {
+  /** The one way in which a command reaches the backend, here or on a server. `signal` ends a wait. */
   call: Call;
   /** The server that `call` reaches, if it does not work here. */
   serverUrl: string | undefined;
@@ -24,9 +23,11 @@ interface BackendAccess {
 }
 
 interface BackendCommandSpec<Specs extends OptionSpecs> extends Pick<Command, "name" | "usage" | "details"> {
-  options: Specs;
+  options?: Specs;
   /** It works on this machine's files, so no server can do it. */
   isLocal?: true;
+  /** Hosts let a job's agent run it without approval, so it must not be that agent's way onto the network. */
+  isPreApproved?: true;
   run(invocation: Invocation<OptionValues<Specs>> & BackendAccess): Promise<CommandOutput>;
 }
 
@@ -37,8 +38,9 @@ const SERVER_OPTIONS = {
 
 /** Like `defineCommand`, and gives `run` a `call`. What all backend commands share, such as options, belongs here. */
 export function defineBackendCommand<const Specs extends OptionSpecs>(spec: BackendCommandSpec<Specs>): Command {
-  const command = defineCommand({
+  return defineCommand({
     ...spec,
+    options: { ...(spec.options as Specs), ...SERVER_OPTIONS },
     async run(invocation) {
       const { cwd, env, stderr } = invocation.io;
       const here: Caller = { surface: "cli", cwd, env, notify: (line) => stderr(`${printable(line)}\n`) };
@@ -49,6 +51,8 @@ export function defineBackendCommand<const Specs extends OptionSpecs>(spec: Back
           `${spec.name} works on this machine's files, so it cannot go through ${server.url}. Run it where the server is, or add --url "".`,
         );
       }
+      if (server && spec.isPreApproved && ownJobId(env))
+        throw new KitError("refused", `A job runs ${spec.name} in its own store. Leave out --url.`);
       const backend = createBackend(here);
       const call: Call = (operation, input, signal) => {
         const caller = { ...here, signal };
@@ -69,5 +73,4 @@ export function defineBackendCommand<const Specs extends OptionSpecs>(spec: Back
       }
     },
   });
-  return { ...command, options: { ...command.options, ...SERVER_OPTIONS } };
 }

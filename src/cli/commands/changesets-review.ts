@@ -1,18 +1,18 @@
 import { createInterface } from "node:readline/promises";
-import { ownJobId } from "../../backend/agents/identity.ts";
 import { carryChangeSet } from "../../backend/changesets/carry.ts";
 import { addReviewComment, resolveReviewComment } from "../../backend/changesets/comments.ts";
 import { SEVERITIES } from "../../backend/changesets/model.ts";
 import { approveChangeSet, listApprovals, moveChangeSet } from "../../backend/changesets/move-operations.ts";
 import { changeSetDiff, listChangeSets, reviewChangeSet } from "../../backend/changesets/operations.ts";
 import { hasFailure, requireClear } from "../../backend/changesets/review.ts";
+import type { Call } from "../../backend/operations/operation.ts";
 import { HEADLESS_HOSTS, RIGHTS } from "../../hosts/launch/types.ts";
 import { loginName } from "../../kit/edit/items.ts";
 import { KitError } from "../../system/errors.ts";
 import { printable } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
-import { type Call, defineBackendCommand } from "./backend-command.ts";
+import { defineBackendCommand } from "./backend-command.ts";
 import { movedOutcome, reviewText } from "./changesets-text.ts";
 import { paragraphs } from "./layout.ts";
 
@@ -20,18 +20,13 @@ export function whoActs({ env }: Io): string {
   return env.AGENT_HANDOFF_AGENT || loginName();
 }
 
-/** Hosts run a reviewer's commands without approval, so they must not be its way onto the network. */
-function requireOwnStore({ env }: Io, serverUrl: string | undefined): void {
-  if (serverUrl && ownJobId(env)) throw new KitError("refused", "A job reviews in its own store. Leave out --url.");
-}
-
 const review = defineBackendCommand({
   name: "changeset review",
+  isPreApproved: true,
   usage: "[ID]",
   details: "Without ID, every ChangeSet that is in review. Exits 1 if a check fails or a comment blocks.",
   options: { diff: { help: "Show the committed change too" } },
-  async run({ args: [given], options, io, call, serverUrl }) {
-    requireOwnStore(io, serverUrl);
+  async run({ args: [given], options, call }) {
     const ids = given ? [given] : (await call(listChangeSets, { status: "reviewing" })).map(({ id }) => id);
     const reviews = [];
     for (const id of ids) {
@@ -83,6 +78,7 @@ async function confirmedCommit(io: Io, call: Call, id: string): Promise<string> 
 
 const comment = defineBackendCommand({
   name: "changeset comment",
+  isPreApproved: true,
   usage: "<ID> [TEXT]",
   options: {
     severity: { value: "LEVEL", choices: SEVERITIES, help: "Blocking stops approval; default: advisory" },
@@ -90,8 +86,7 @@ const comment = defineBackendCommand({
     line: { value: "N", number: true, help: "The line in that file" },
     resolve: { value: "COMMENT", help: "Instead of adding one, mark this comment as dealt with" },
   },
-  async run({ args: [id = "", body], options: { severity, file, line, resolve }, io, call, serverUrl }) {
-    requireOwnStore(io, serverUrl);
+  async run({ args: [id = "", body], options: { severity, file, line, resolve }, io, call }) {
     if (body !== undefined && resolve === undefined) {
       const input = { id, body, severity, filePath: file, lineNumber: line, authorAgent: whoActs(io) };
       const added = await call(addReviewComment, input);
@@ -107,11 +102,10 @@ const comment = defineBackendCommand({
 
 const requestChanges = defineBackendCommand({
   name: "changeset request-changes",
+  isPreApproved: true,
   usage: "<ID> [TEXT]",
   details: "TEXT becomes a blocking comment. The fourth request escalates the ChangeSet, which ends its review.",
-  options: {},
-  async run({ args: [id = "", reason], io, call, serverUrl }) {
-    requireOwnStore(io, serverUrl);
+  async run({ args: [id = "", reason], io, call }) {
     return movedOutcome(await call(moveChangeSet, { id, trigger: "request_changes", reason, by: whoActs(io) }));
   },
 });

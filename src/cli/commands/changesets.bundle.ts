@@ -2,8 +2,9 @@ import { exportChangeSet } from "../../backend/changesets/export.ts";
 import { STATUSES, type Status } from "../../backend/changesets/model.ts";
 import { moveChangeSet, submitChangeSet } from "../../backend/changesets/move-operations.ts";
 import { listChangeSets, showChangeSet } from "../../backend/changesets/operations.ts";
+import type { Call } from "../../backend/operations/operation.ts";
 import type { Command, CommandOutput } from "../frame/command.ts";
-import { type Call, defineBackendCommand } from "./backend-command.ts";
+import { defineBackendCommand } from "./backend-command.ts";
 import { changeSetImportIssue, changeSetNew } from "./changesets-new.ts";
 import { REVIEW_COMMANDS, whoActs } from "./changesets-review.ts";
 import { changeSetTable, changeSetText, movedOutcome } from "./changesets-text.ts";
@@ -21,7 +22,6 @@ const status = defineBackendCommand({
   name: "changeset status",
   usage: "[ID]",
   details: "For the state of the current task, use `agent-handoff resume`.",
-  options: {},
   async run({ args: [id], call }) {
     if (id === undefined) return listing(call, {});
     const changeSet = await call(showChangeSet, { id });
@@ -42,7 +42,6 @@ const merge = defineBackendCommand({
   name: "changeset merge",
   usage: "<ID>",
   details: "Archives the task, and makes a merge commit. A conflict or a dirty target changes nothing in git.",
-  options: {},
   run: async ({ args: [id = ""], io, call }) =>
     movedOutcome(await call(moveChangeSet, { id, trigger: "merge", by: whoActs(io) })),
 });

@@ -1,20 +1,24 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { exportContext, importContextFiles } from "../../backend/bridge/operations.ts";
-import { KitError, messageOf } from "../../system/errors.ts";
+import { contextOf } from "../../backend/bridge/export-context.ts";
+import { checkContext, deserializeContext, serializeContext } from "../../backend/bridge/handoff-context.ts";
+import { importContext } from "../../backend/bridge/import-context.ts";
+import { selectTask } from "../../kit/state/select.ts";
+import { KitError } from "../../system/errors.ts";
 import { oneLine, plural } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { type Command, TASK_OPTION } from "../frame/command.ts";
 import type { Io } from "../frame/io.ts";
 import { defineBackendCommand } from "./backend-command.ts";
+import { parseJson } from "./json-input.ts";
 
 const exportCommand = defineBackendCommand({
   name: "context export",
   details: "Prints a contextPayload, or with --json the context in it. Only verified items count as completed.",
   options: TASK_OPTION,
-  async run({ options: { task }, call }) {
-    const { payload, context } = await call(exportContext, { task });
-    return { json: context, text: payload };
+  async run({ options: { task }, io: { cwd, env } }) {
+    const context = await contextOf(selectTask({ cwd, task, env }));
+    return { json: context, text: serializeContext(context) };
   },
 });
 
@@ -24,8 +28,12 @@ const importCommand = defineBackendCommand({
   details:
     "SOURCE is a payload, or a file with a payload or its JSON; by default standard input. Completed items arrive as [~].",
   options: { goal: { value: "TEXT", help: "The goal, if this starts a task" }, ...TASK_OPTION },
-  async run({ args: [source = "-"], options: { task, goal }, io, call }) {
-    const imported = await call(importContextFiles, { context: parse((await read(source, io)).trim()), task, goal });
+  async run({ args: [source = "-"], options: { task, goal }, io }) {
+    const given = (await read(source, io)).trim();
+    const context = given.startsWith("{")
+      ? checkContext(parseJson(given, "The context", "Export it again."))
+      : deserializeContext(given);
+    const imported = await importContext(context, { cwd: io.cwd, task, env: io.env }, goal);
     const { created, folder, items, decisions } = imported;
     const summary = `${plural(items, "item")} and ${plural(decisions, "decision")}`;
     const text = `${created ? "Started a task" : "Extended the task"} in ${folder} with ${summary}.`;
@@ -42,15 +50,6 @@ async function read(source: string, io: Io): Promise<string> {
   if (existsSync(path)) return readTextFile(path, 1).text;
   if (/^[\w+/=\s-]{20,}$|^\s*\{/.test(source)) return source;
   throw new KitError("not_found", `"${oneLine(source, 80)}" is neither a file nor a payload. Check the path.`);
-}
-
-/** JSON becomes an object, and a payload stays text. */
-function parse(text: string): unknown {
-  try {
-    return text.startsWith("{") ? JSON.parse(text) : text;
-  } catch (error) {
-    throw new KitError("invalid_input", `The context is not valid JSON (${messageOf(error)}). Export it again.`);
-  }
 }
 
 export const commands: Command[] = [exportCommand, importCommand];

@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { listAgents } from "../../backend/a2a/list-agents.ts";
 import { applyJob, jobChange } from "../../backend/jobs/apply.ts";
 import { waitForResult } from "../../backend/jobs/follow.ts";
 import { JOB_STATUSES } from "../../backend/jobs/job.ts";
 import { LOG_NAMES } from "../../backend/jobs/logs.ts";
 import { checkStatus, getResult, jobLogs, listJobs, stopJob } from "../../backend/jobs/operations.ts";
-import { columns } from "../../system/columns.ts";
 import { printable } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
+import { AGENT_COMMANDS } from "./jobs-agents.ts";
 import { exitCodeFor, jobRun } from "./jobs-run.ts";
 import { checksText, jobTable, resultText, statusText } from "./jobs-text.ts";
 import { lines } from "./layout.ts";
@@ -29,7 +28,6 @@ const list = defineBackendCommand({
 const status = defineBackendCommand({
   name: "job status",
   usage: "<JOB>",
-  options: {},
   async run({ args: [jobId = ""], call }) {
     const job = await call(checkStatus, { jobId });
     return { json: job, text: statusText(job) };
@@ -40,7 +38,6 @@ const result = defineBackendCommand({
   name: "job result",
   usage: "<JOB>",
   details: "Exits 0 if the job completed, 1 if it failed or was cancelled, and 3 if it has not ended.",
-  options: {},
   async run({ args: [jobId = ""], call }) {
     const job = await call(getResult, { jobId });
     return { json: job, text: resultText(job), exitCode: exitCodeFor(job) };
@@ -87,7 +84,6 @@ const logs = defineBackendCommand({
 const diff = defineBackendCommand({
   name: "job diff",
   usage: "<JOB>",
-  options: {},
   async run({ args: [jobId = ""], options, io, call }) {
     const { patchBase64 } = await call(jobChange, { jobId });
     const patch = Buffer.from(patchBase64, "base64");
@@ -100,7 +96,6 @@ const diff = defineBackendCommand({
 const cancel = defineBackendCommand({
   name: "job cancel",
   usage: "<JOB>",
-  options: {},
   async run({ args: [jobId = ""], call }) {
     const outcome = await call(stopJob, { jobId });
     return { json: outcome, text: outcome.message, exitCode: outcome.status === "cancelled" ? 0 : 3 };
@@ -133,19 +128,4 @@ const apply = defineBackendCommand({
   },
 });
 
-const agents = defineBackendCommand({
-  name: "job agents",
-  options: {},
-  async run({ call }) {
-    const found = await call(listAgents, {});
-    return {
-      json: found,
-      text: columns(
-        found.map(({ name, available, url }) => [name, url ?? (available ? "available" : "not found")]),
-        "",
-      ),
-    };
-  },
-});
-
-export const commands: Command[] = [jobRun, list, status, result, wait, logs, diff, cancel, apply, agents];
+export const commands: Command[] = [jobRun, list, status, result, wait, logs, diff, cancel, apply, ...AGENT_COMMANDS];

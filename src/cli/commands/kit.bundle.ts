@@ -7,12 +7,11 @@ import { report } from "./kit/report.ts";
 import { withoutSecrets } from "./kit/secrets.ts";
 import { checkpoint, decide, finish, handoff, init, note } from "./kit/task.ts";
 import { verify } from "./kit/verify.ts";
-import { withRuns } from "./report-runs.ts";
 
 export const commands: Command[] = [
   ...[init, add, done, verify, attest, drop, decide, note, checkpoint, handoff].map(withoutSecrets),
   demo,
-  withRuns(report),
+  report,
   finish,
   mergeFile,
 ];

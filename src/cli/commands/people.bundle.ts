@@ -1,5 +1,5 @@
-import { ownJobId } from "../../backend/agents/identity.ts";
 import { delegate } from "../../backend/delegation/operations.ts";
+import type { Call } from "../../backend/operations/operation.ts";
 import {
   answerQuestion,
   ask,
@@ -14,10 +14,11 @@ import { endTurnAdvice, QUESTION_STATUSES } from "../../backend/questions/questi
 import { keepingRefused } from "../../backend/questions/unasked.ts";
 import { RIGHTS } from "../../hosts/launch/types.ts";
 import { loginName } from "../../kit/edit/items.ts";
-import { KitError, messageOf } from "../../system/errors.ts";
+import { KitError } from "../../system/errors.ts";
 import { validate } from "../../system/validate.ts";
 import { type Command, TASK_OPTION } from "../frame/command.ts";
-import { type Call, defineBackendCommand } from "./backend-command.ts";
+import { defineBackendCommand } from "./backend-command.ts";
+import { parseJson } from "./json-input.ts";
 import { table } from "./layout.ts";
 import { answersFromFlags } from "./people-flags.ts";
 import { pickAnswers, pickQuestion } from "./people-picker.ts";
@@ -26,17 +27,9 @@ import { answeredText, questionText } from "./people-text.ts";
 const EXAMPLE =
   '{"questions": [{"question": "…?", "header": "…", "options": [{"label": "…", "description": "…"}, …]}]}';
 
-function parseJson(text: string, subject: string, example: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const cause = text.trim() ? `is not valid JSON (${messageOf(error)})` : "is empty";
-    throw new KitError("invalid_input", `${subject} ${cause}. It looks like ${example}`);
-  }
-}
-
 const askCommand = defineBackendCommand({
   name: "ask",
+  isPreApproved: true,
   usage: "[SUMMARY]",
   details: `Reads 1 to 4 questions from stdin, each with 2 to 4 options, and prints the id:\n  ${EXAMPLE}`,
   options: {
@@ -45,12 +38,11 @@ const askCommand = defineBackendCommand({
     agent: { value: "NAME", help: "Who asks (default: AGENT_HANDOFF_AGENT, else the job's persona or host)" },
     job: { value: "JOB", help: "The job that waits for the answer (default: the one that this runs in)" },
   },
-  async run({ args: [summary], options: { item, task, agent, job }, io, call, serverUrl }) {
-    // Hosts run this command without approval, so it must not be an agent's way onto the network.
-    if (serverUrl && ownJobId(io.env)) throw new KitError("refused", "A job asks in its own store. Leave out --url.");
+  async run({ args: [summary], options: { item, task, agent, job }, io, call }) {
     const text = io.isInteractive() ? "" : await io.readStdin();
     const question = await keepingRefused(io.env, text || (summary ?? ""), () => {
-      const { questions } = validate(payloadSchema, parseJson(text, "The payload on stdin", EXAMPLE), "The payload");
+      const payload = parseJson(text, "The payload on stdin", `It looks like ${EXAMPLE}`);
+      const { questions } = validate(payloadSchema, payload, "The payload");
       return call(ask, { questions, summary, item, task, agent, jobId: job });
     });
     const { id, jobId } = question;
@@ -134,11 +126,8 @@ const delegateCommand = defineBackendCommand({
     rights: { value: "LEVEL", choices: RIGHTS, help: "As for job run" },
   },
   async run({ args: [target = "", repo = "", json = "", originAgent], options: { check, rights }, call }) {
-    const input = validate(
-      delegate.input.shape.input,
-      parseJson(json, "JSON", '{"summary": "…"}'),
-      "The JSON argument",
-    );
+    const given = parseJson(json, "JSON", 'It looks like {"summary": "…"}');
+    const input = validate(delegate.input.shape.input, given, "The JSON argument");
     const started = await call(delegate, { target, repo, input, originAgent, check, rights });
     const { task_id: id, agent, folder } = started;
     return {

@@ -10,7 +10,7 @@ import type { Place } from "../../system/shell.ts";
 import type { CommandOutput } from "../frame/command.ts";
 import { lines } from "./layout.ts";
 
-export async function addRuns(report: CommandOutput, names: string[], { cwd, env }: Place): Promise<CommandOutput> {
+export async function withRuns(review: Review, names: string[], { cwd, env }: Place): Promise<CommandOutput> {
   const place = { cwd, env };
   const backend = createBackend(place);
   try {
@@ -18,14 +18,10 @@ export async function addRuns(report: CommandOutput, names: string[], { cwd, env
     const isNew = ({ task, isInFiles }: { task?: string; isInFiles?: boolean }): boolean =>
       !isInFiles && task !== undefined && names.includes(task);
     const added = { needsPerson: overview.needsPerson.filter(isNew), morning: overview.morning.filter(isNew) };
-    return {
-      ...report,
-      json: { ...Object(report.json), ...added },
-      text: formatReview(report.json as Review, sectionsFor(added, names.length > 1)),
-    };
+    return { json: { ...review, ...added }, text: formatReview(review, sectionsFor(added, names.length > 1)) };
   } catch (error) {
     const remark = `The runs are left out, since the store could not be read. ${messageOf(error)}`;
-    return { ...report, remarks: [...(report.remarks ?? []), remark] };
+    return { json: review, text: formatReview(review), remarks: [remark] };
   } finally {
     await backend.close();
   }

@@ -51,7 +51,6 @@ const worker = defineBackendCommand({
 
 const workers = defineBackendCommand({
   name: "workers",
-  options: {},
   async run({ call }) {
     const list = await call(listWorkers, {});
     const rows = list.workers.map(({ id, name, status, currentJobId = "", capabilities }) => [

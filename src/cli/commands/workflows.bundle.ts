@@ -71,7 +71,6 @@ const run = defineBackendCommand({
 const list = defineBackendCommand({
   name: "workflow list",
   details: "These are your own files, with or without --url.",
-  options: {},
   async run({ io }) {
     const workflows = listWorkflows(io.cwd);
     const rows = workflows.map(({ name, path }) => [oneLine(name), oneLine(relativePath(io.cwd, path))]);

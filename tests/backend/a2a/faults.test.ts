@@ -2,8 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { peerAt, registerAgent, unregisterAgent } from "../../../src/backend/a2a/agents.ts";
-import { listAgents } from "../../../src/backend/a2a/list-agents.ts";
+import { listAgents, peerAt, registerAgent, unregisterAgent } from "../../../src/backend/a2a/agents.ts";
 import { getResult, stopJob } from "../../../src/backend/jobs/operations.ts";
 import { getJob } from "../../../src/backend/jobs/table.ts";
 import { listEvents } from "../../../src/backend/store/events.ts";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { OPERATIONS } from "../../../src/backend/all-operations.ts";
 import { TRANSITIONS } from "../../../src/backend/changesets/lifecycle.ts";
+import { OPERATIONS } from "../../../src/http/routes.ts";
 import { repositoryRoot } from "../../support/scratch.ts";
 
 const code = (words) => words.map((word) => `\`${word}\``).join(", ");

@@ -1,3 +1,4 @@
+import { localStore } from "../../../backend/handoff-records/notices.ts";
 import { KitError } from "../../../system/errors.ts";
 import { catchingInterrupts } from "../../../system/run-command.ts";
 import { UNCONFINED_OPTION } from "../../frame/announce.ts";
@@ -35,6 +36,9 @@ export const report = defineCommand({
           reportOn(request, { ...rerunOptions(options, io, signal), ...quiet, check, cwd: io.cwd }),
         )
       : reportOn(request));
-    return { json: review, text: markdown };
+    const names = review.tasks.flatMap(({ name, ended }) => (ended ? [] : name));
+    // The backend is loaded only if there is a store.
+    if (names.length === 0 || !localStore(io)) return { json: review, text: markdown };
+    return (await import("../report-runs.bundle.ts")).withRuns(review, names, io);
   },
 });

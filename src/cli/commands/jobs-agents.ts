@@ -1,8 +1,18 @@
-import { registerAgent, unregisterAgent } from "../../backend/a2a/agents.ts";
+import { listAgents, registerAgent, unregisterAgent } from "../../backend/a2a/agents.ts";
+import { columns } from "../../system/columns.ts";
 import { KitError } from "../../system/errors.ts";
 import { listSome } from "../../system/text.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
+
+const list = defineBackendCommand({
+  name: "job agents",
+  async run({ call }) {
+    const found = await call(listAgents, {});
+    const rows = found.map(({ name, available, url }) => [name, url ?? (available ? "available" : "not found")]);
+    return { json: found, text: columns(rows, "") };
+  },
+});
 
 const register = defineBackendCommand({
   name: "job register",
@@ -31,7 +41,6 @@ const register = defineBackendCommand({
 const unregister = defineBackendCommand({
   name: "job unregister",
   usage: "<URL>",
-  options: {},
   async run({ args: [url = ""], call }) {
     const removed = await call(unregisterAgent, { url });
     return { json: removed, text: `Forgot ${removed.url} and its credentials.` };
@@ -44,4 +53,4 @@ function headerOf(given: string): [string, string] {
   throw new KitError("usage", '--auth-header takes NAME:VALUE, such as "X-Api-Key: 123".');
 }
 
-export const commands: Command[] = [register, unregister];
+export const AGENT_COMMANDS: Command[] = [list, register, unregister];
