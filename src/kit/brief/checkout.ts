@@ -9,14 +9,12 @@ import { currentBranch, type Repository } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
 
 export interface Checkout {
-  /** Null on a detached HEAD. */
-  branch: string | null;
+  /** Undefined on a detached HEAD. */
+  branch: string | undefined;
   /** Code that differs from HEAD, untracked files too. */
   uncommitted: string[];
-  /** Commits that no remote has, as of the last fetch. Null with no remote. */
-  unpushed: number | null;
-  /** A merge or the like that was begun and not ended. */
-  unfinished: string | null;
+  /** Those in a line, with any unfinished merge, and the commits that no remote had at the last fetch. */
+  summary: string;
 }
 
 const UNFINISHED = {
@@ -34,22 +32,15 @@ export async function readCheckout(repository: Repository, reading: Promise<Work
     ? tryGit(repository.root, ["rev-list", "--count", "HEAD", "--not", "--remotes"])
     : undefined;
   const tree = await reading;
-  const [changed, count] = await Promise.all([tree.changedSince("HEAD"), counting]);
-  return {
-    branch: currentBranch(repository) ?? null,
-    uncommitted: (changed ?? tree.paths()).filter((path) => tree.counts(path) && !isTouchedByInit(path)),
-    unpushed: count === undefined ? null : Number(count),
-    unfinished: Object.entries(UNFINISHED).find(([name]) => existsSync(join(repository.gitFolder, name)))?.[1] ?? null,
-  };
-}
-
-export function describeCheckout({ branch, uncommitted, unpushed, unfinished }: Checkout): string {
-  return [
-    branch === null ? "detached HEAD" : `branch ${branch}`,
+  const [changed, unpushed] = await Promise.all([tree.changedSince("HEAD"), counting]);
+  const branch = currentBranch(repository);
+  const uncommitted = (changed ?? tree.paths()).filter((path) => tree.counts(path) && !isTouchedByInit(path));
+  const unfinished = Object.entries(UNFINISHED).find(([name]) => existsSync(join(repository.gitFolder, name)))?.[1];
+  const facts = [
+    branch ? `branch ${branch}` : "detached HEAD",
     unfinished && `a ${unfinished} is unfinished`,
-    unpushed && `${plural(unpushed, "commit")} not pushed`,
+    Number(unpushed) > 0 && `${plural(Number(unpushed), "commit")} not pushed`,
     uncommitted.length > 0 && `uncommitted: ${listSome(uncommitted)}`,
-  ]
-    .filter(Boolean)
-    .join("; ");
+  ];
+  return { branch, uncommitted, summary: facts.filter(Boolean).join("; ") };
 }
