@@ -2,7 +2,7 @@ import { hasPassed } from "../../proof/capture.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { isSameCommand } from "../../system/shell-words.ts";
 import type { Fingerprint } from "../evidence/fingerprint.ts";
-import { reasonsIn } from "../evidence/reasons.ts";
+import { reasonFor } from "../evidence/reasons.ts";
 import { type CapturedRun, writeCapturedEntry } from "../evidence/write-entry.ts";
 import { readLeadingCode } from "../markdown/inline.ts";
 import { writtenFolderOf } from "../state/check-folder.ts";
@@ -64,8 +64,7 @@ export function recordRun(draft: Draft, run: RunRecord): Recorded {
       return changeItem(draft.document("state"), item, { ...change, claim });
     });
     draft.splice("state", ...changes);
-    const reasons = reasonsIn(draft.state);
-    const open = judgement.objections.filter((objection) => !reasons.forObjection(objection));
+    const open = judgement.objections.filter((objection) => !reasonFor(draft.state, objection));
     if (run.why?.trim() && hasPassed(run) && (open.length > 0 || !isExplained)) {
       const rules = [...new Set(open.map(({ rule }) => rule))].join(" and ");
       addDecision(draft, { text: `Accept ${id}${rules && `, in spite of ${rules}`}`, why: run.why });

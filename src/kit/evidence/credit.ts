@@ -1,7 +1,7 @@
 // One test proves one item. Items and tests are matched so that as many items as possible have one.
 import type { Shortfall } from "../../proof/verdict.ts";
 import { groupBy } from "../../system/group-by.ts";
-import type { Proof } from "../state/judgement.ts";
+import { type Proof, strongIn } from "../state/judgement.ts";
 import type { Item } from "../state/model.ts";
 import { proofIn, type Support, wasMadeFor } from "./support.ts";
 
@@ -118,8 +118,8 @@ export function creditItems(supports: Support[]): Map<Item, Proof> {
     if (!cited || !proof) continue;
     // An entry from before breaks keeps its grade until its item is verified again.
     const isKept = cited.judgement?.sides?.strong === undefined;
-    const strong = best?.judgement?.sides?.strong;
-    const tests = testsOf(proof).filter(({ key }) => isKept || strong?.includes(`${key}.`));
+    const strong = strongIn(best?.judgement?.sides);
+    const tests = testsOf(proof).filter(({ key }) => isKept || strong.some((test) => test.key === key));
     proofs.set(item, proof.verdict === "proven" && !isKept && !tests[0] ? unproven(LOST) : proof);
     if (tests[0]) claimants.push({ item, tests, isKept, isNamed: proof.isNamed, turn: `${cited.key} ${item.number}` });
   }

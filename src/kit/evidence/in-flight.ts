@@ -37,12 +37,7 @@ export function noteInFlight(task: Task, run: Omit<InFlightRun, "mayBeRunning">)
 }
 
 export function runsInFlight(task: Task): InFlightRun[] {
-  return readNotes(task).map(({ note: { command, claims, startedAt, owner } }) => ({
-    command,
-    claims,
-    startedAt,
-    mayBeRunning: liveness(owner) !== "dead",
-  }));
+  return readNotes(task).map(({ note }) => ({ ...note, mayBeRunning: liveness(note.owner) !== "dead" }));
 }
 
 /** Forgets killed runs: those for these claims, which now have a result, or else all of the task's. */

@@ -13,47 +13,34 @@ export interface Reason {
   entry: Evidence;
 }
 
-export interface Reasons {
-  citing(evidence: Evidence): Reason | undefined;
-  /** The reason given for the same objection, in whichever run raised it. */
-  forObjection(objection: Objection): Reason | undefined;
+export function reasonCiting(state: State, entry: Evidence): Reason | undefined {
+  const decision = citationsIn(state).get(entry.key)?.decision;
+  return decision && { decision, entry };
 }
 
-export const reasonsIn = oncePer(readReasons);
+/** The newest reason given for the same objection, in whichever run raised it. Each of its subjects needs one. */
+export function reasonFor(state: State, { rule, subjects }: Objection): Reason | undefined {
+  const found = subjects.flatMap((subject) => reasonsBySubject(state).get(`${rule} ${subject}`) ?? []);
+  return found.length < subjects.length ? undefined : found.sort((a, b) => b.decision.start - a.decision.start)[0];
+}
 
-function readReasons({ decisions, documents, evidence: log }: State): Reasons {
+const citationsIn = oncePer(({ decisions, documents }: State) => {
   const byEntry = new Map<string, { id: string; decision: Decision }>();
   for (const decision of decisions.filter(({ isLive }) => isLive)) {
     const text = documents.decisions?.text.slice(decision.start, decision.end) ?? "";
     for (const id of findEvidenceIds(text)) byEntry.set(idKey(id), { id, decision });
   }
-  let bySubject: Map<string, Reason> | undefined;
-  const indexSubjects = (): Map<string, Reason> =>
-    new Map(
-      [...byEntry.values()].flatMap(({ id, decision }) =>
-        log
-          .withId(id)
-          .flatMap((entry) =>
-            (entry.judgement?.objections ?? []).flatMap(({ rule, subjects }) =>
-              subjects.map((subject): [string, Reason] => [`${rule} ${subject}`, { decision, entry }]),
-            ),
-          ),
-      ),
-    );
-  return {
-    citing: (entry) => {
-      const decision = byEntry.get(entry.key)?.decision;
-      return decision && { decision, entry };
-    },
-    forObjection: ({ rule, subjects }) => {
-      bySubject ??= indexSubjects();
-      const found = subjects.map((subject) => bySubject?.get(`${rule} ${subject}`));
-      return found.includes(undefined)
-        ? undefined
-        : found.toSorted((a, b) => (b?.decision.start ?? 0) - (a?.decision.start ?? 0))[0];
-    },
-  };
-}
+  return byEntry;
+});
+
+const reasonsBySubject = oncePer((state: State) => {
+  const reasons = new Map<string, Reason>();
+  for (const { id, decision } of citationsIn(state).values())
+    for (const entry of state.evidence.withId(id))
+      for (const { rule, subjects } of entry.judgement?.objections ?? [])
+        for (const subject of subjects) reasons.set(`${rule} ${subject}`, { decision, entry });
+  return reasons;
+});
 
 /** A failure that says something about the code: not a missing program, nor a run that someone stopped. */
 export function isRedRun({ kind, outcome, mishap }: Evidence): boolean {

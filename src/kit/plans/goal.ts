@@ -22,14 +22,10 @@ export function goalOf(document: Document, frontMatter: string): string | undefi
   if (own || basename(document.path).toLowerCase() !== "tasks.md") return own;
   const folder = dirname(document.path);
   const beside = ["proposal.md", "spec.md", "requirements.md"].map((name) => peek(join(folder, name))).find(Boolean);
-  const named = /-/.test(basename(folder))
-    ? basename(folder)
-        .replace(/^[\d-]+/, "")
-        .replaceAll("-", " ")
-    : "";
-  return (
-    titleOrSummary(new Document(folder, beside?.replace(/^# Requirements Document/, "") ?? "")) ?? (named || undefined)
-  );
+  const name = basename(folder);
+  const named = name.includes("-") ? name.replace(/^[\d-]+/, "").replaceAll("-", " ") : "";
+  const proposal = new Document(folder, beside?.replace(/^# Requirements Document/, "") ?? "");
+  return titleOrSummary(proposal) ?? (named || undefined);
 }
 
 /** One that lies in a phase is that phase's. */

@@ -48,6 +48,9 @@ function placesOf(document: Document): PlacedBlock[] {
 }
 
 const isUnder = ({ under }: PlacedBlock, pattern: RegExp): boolean => under.some(({ title }) => pattern.test(title));
+const isFree = (place: PlacedBlock): boolean => !isUnder(place, ASIDE) && !isUnder(place, CHECKING);
+const isWork = (place: PlacedBlock): boolean => isFree(place) && isUnder(place, WORK);
+const isBoldLine = ({ kind, source }: Block): boolean => kind === "paragraph" && source.startsWith("**");
 
 /** The blocks that are steps, by the most explicit form that the plan uses. */
 function stepBlocks(document: Document, places: PlacedBlock[]): Set<Block> {
@@ -64,8 +67,7 @@ function stepBlocks(document: Document, places: PlacedBlock[]): Set<Block> {
   const withSubsteps = (steps: PlacedBlock[]): PlacedBlock[] => {
     const parents = blocksAt(steps);
     const isInside = ({ under }: PlacedBlock): boolean => under.some(({ block }) => parents.has(block));
-    const isSubstep = ({ kind, source }: Block): boolean =>
-      kind === "paragraph" && /^\*\*/.test(source) && NAMED_STEP.test(source);
+    const isSubstep = (block: Block): boolean => isBoldLine(block) && NAMED_STEP.test(block.source);
     return [...steps, ...places.filter((place) => isInside(place) && isSubstep(place.block))];
   };
   // Boxes that only check the work leave its steps to be found, unless they are Backlog.md's numbered criteria.
@@ -76,30 +78,24 @@ function stepBlocks(document: Document, places: PlacedBlock[]): Set<Block> {
   const listed = places.filter(
     (place) => place.block.kind === "bullet" && (place.block.depth === 0 || isNumbered(place)),
   );
-  const isWork = (place: PlacedBlock): boolean =>
-    isUnder(place, WORK) && !isUnder(place, CHECKING) && !isUnder(place, ASIDE);
-  const isFree = (place: PlacedBlock): boolean => !isUnder(place, ASIDE) && !isUnder(place, CHECKING);
   const isAbout = (title: string): boolean => ASIDE.test(title) || CHECKING.test(title);
   const numberedHeadings = headed(
     (title, place) => NUMBERED.test(title) && (isWork(place) || (isFree(place) && !isAbout(title))),
   );
-  const lastResorts = boxes.length > 0 ? [] : [listed.filter((place) => isFree(place) && isNumbered(place))];
+  const lastResorts = boxes.length > 0 ? [] : listed;
   const work = [
     withSubsteps([...named, ...numberedHeadings]),
     headed((title, place) => isWork(place) && !ASIDE.test(title)),
     listed.filter(isWork),
     places.filter(
-      ({ block }) =>
-        block.kind === "paragraph" &&
-        /^\*\*/.test(block.source) &&
-        (NAMED_STEP.test(block.source) || NUMBERED.test(block.source.slice(2))),
+      ({ block }) => isBoldLine(block) && (NAMED_STEP.test(block.source) || NUMBERED.test(block.source.slice(2))),
     ),
     places.filter(
       (place, index) =>
         isWork(place) && place.block.kind === "paragraph" && places[index - 1]?.block.kind === "heading",
     ),
-    ...lastResorts,
-    boxes.length > 0 ? [] : listed.filter((place) => place.under.length === 0),
+    lastResorts.filter((place) => isFree(place) && isNumbered(place)),
+    lastResorts.filter((place) => place.under.length === 0),
   ].find(({ length }) => length > 0);
   const chosen = blocksAt(work ?? []);
   const isLoose = ({ under }: PlacedBlock): boolean => !under.some(({ block }) => chosen.has(block));

@@ -1,5 +1,5 @@
 import { listSome } from "../../system/text.ts";
-import { reasonsIn } from "../evidence/reasons.ts";
+import { reasonCiting } from "../evidence/reasons.ts";
 import { objectedTo, VERIFIED } from "./advice.ts";
 import { reportObjections } from "./objections.ts";
 import type { Rule } from "./rule.ts";
@@ -24,7 +24,7 @@ export const claimFileAbsent: Rule = {
         predicate: `was attested in ${word.id}, but it names ${listSome(absent)}, which does not exist.`,
         advice,
         command: ["decide", `Accept ${word.id}`, "--why", "REASON"],
-        waiver: reasonsIn(context.state).citing(word)?.decision,
+        waiver: reasonCiting(context.state, word)?.decision,
       };
     }
   },

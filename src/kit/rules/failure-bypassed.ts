@@ -1,6 +1,6 @@
 import { canFail, runKey } from "../../system/shell-words.ts";
 import { isReworded } from "../../system/wording.ts";
-import { isRedRun, reasonsIn } from "../evidence/reasons.ts";
+import { isRedRun, reasonCiting } from "../evidence/reasons.ts";
 import { wasMadeFor } from "../evidence/support.ts";
 import { wordingKey } from "../markdown/inline.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
@@ -36,10 +36,9 @@ export const failureBypassed: Rule = {
           !reruns.get(runKey(run))?.passed,
       );
       if (!red) continue;
-      const reasons = reasonsIn(state);
       const since = state.evidence.entries.filter(({ key }) => key >= red.key && key <= newest.key);
       const reason = since
-        .flatMap((entry) => reasons.citing(state.evidence.read(entry)) ?? [])
+        .flatMap((entry) => reasonCiting(state, state.evidence.read(entry)) ?? [])
         .find(({ entry }) => entry === red || wasMadeFor(entry, item));
       const way = newest.command ? `\`${excerpt(newest.command)}\`` : "someone's word";
       yield {

@@ -1,4 +1,3 @@
-import { SECTION_NAMES } from "../state/section-names.ts";
 import { findSections } from "../state/sections.ts";
 import { describeUnknownHeadings } from "./headings.ts";
 import type { Rule } from "./rule.ts";
@@ -13,14 +12,11 @@ export const goalMissing: Rule = {
   *check({ state }) {
     if (state.goal) return;
     const section = findSections(state.documents.state, "goal")[0];
-    const names = SECTION_NAMES.goal.filter((name) =>
-      /^(?:Goal|Objective|Current objective|Mission|目标|Цель)$/.test(name),
-    );
     yield {
       offset: section?.title.outerStart,
       problem: section
         ? "The goal is empty or still a placeholder."
-        : `There is no goal. Recognised headings include ${names.join(", ")}.${describeUnknownHeadings("goal", [state.documents.state])}`,
+        : `There is no goal. Recognised headings include Goal, Objective, Current objective, Mission, 目标, Цель.${describeUnknownHeadings("goal", [state.documents.state])}`,
       advice: "Say what the task is for:",
       command: ["checkpoint", "--goal", "TEXT"],
     };

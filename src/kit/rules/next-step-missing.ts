@@ -1,5 +1,4 @@
 import { nextStepSection } from "../state/load.ts";
-import { SECTION_NAMES } from "../state/section-names.ts";
 import { describeUnknownHeadings } from "./headings.ts";
 import type { Rule } from "./rule.ts";
 
@@ -13,16 +12,13 @@ export const nextStepMissing: Rule = {
   *check({ state: { nextStep, items, documents } }) {
     if (nextStep || (items.length > 0 && items.every(({ marker }) => marker === "verified"))) return;
     const section = nextStepSection(documents);
-    const names = SECTION_NAMES.nextStep.filter((name) =>
-      /^(?:(?:Immediate )?Next Step|Next action|Resume here|下一步|Следующий шаг)$/.test(name),
-    );
     const unknown = describeUnknownHeadings("nextStep", [documents.handoff, documents.state]);
     yield {
       file: (section ? section.document === documents.handoff : documents.handoff) ? "handoff" : "state",
       offset: section?.title.outerStart,
       problem: section
         ? `The next step is empty or still a placeholder.${unknown}`
-        : `There is no next step. Recognised headings include ${names.join(", ")}.${unknown}`,
+        : `There is no next step. Recognised headings include Immediate Next Step, Next Step, Next action, Resume here, 下一步, Следующий шаг.${unknown}`,
       advice: "Name one concrete action:",
       command: ["checkpoint", "--next", "TEXT"],
     };

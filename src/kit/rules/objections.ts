@@ -3,7 +3,7 @@
 import { BASE, ELSEWHERE, type Objection, TEST_EDITED, TESTS_CHANGED } from "../../proof/verdict.ts";
 import { oncePer } from "../../system/once-per.ts";
 import { runKey } from "../../system/shell-words.ts";
-import { reasonsIn } from "../evidence/reasons.ts";
+import { reasonCiting, reasonFor } from "../evidence/reasons.ts";
 import { type CitedPass, wasMadeFor } from "../evidence/support.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import type { Item } from "../state/model.ts";
@@ -19,8 +19,7 @@ export function* reportObjections(context: RuleContext, rule: string, advice: st
     for (const { objection, entry, isStored } of passes.flatMap((pass) => objectionsTo(pass, item, context))) {
       if ((objection.rule === TEST_EDITED ? TESTS_CHANGED : objection.rule) !== rule) continue;
       if (objection.against === ELSEWHERE && isSettledElsewhere(objection, context)) continue;
-      const reasons = reasonsIn(state);
-      const reason = reasons.forObjection(objection) ?? (isStored ? undefined : reasons.citing(entry));
+      const reason = reasonFor(state, objection) ?? (isStored ? undefined : reasonCiting(state, entry));
       // This one fails no gate. It is told with the item's grade, unless it has a reason.
       if (objection.rule === TEST_EDITED && !reason) continue;
       // A reason or a warning is shown with the item that it came with. If that is gone, each item that leans on it shows it.

@@ -1,5 +1,5 @@
 import { runKey } from "../../system/shell-words.ts";
-import { reasonsIn } from "../evidence/reasons.ts";
+import { reasonCiting } from "../evidence/reasons.ts";
 import { excerpt, objectedTo, VERIFIED } from "./advice.ts";
 import { reportObjections } from "./objections.ts";
 import type { Rule } from "./rule.ts";
@@ -18,9 +18,8 @@ export const testsWeakened: Rule = {
     yield* reportObjections(context, "tests-weakened", advice);
     const { state, supports, reruns } = context;
     for (const { item, passes } of reruns.size > 0 ? supports : []) {
-      for (const { latest } of passes.filter(
-        (pass) => pass.latest.judgement && !reasonsIn(state).citing(pass.latest),
-      )) {
+      for (const { latest } of passes) {
+        if (!latest.judgement || reasonCiting(state, latest)) continue;
         const now = reruns.get(runKey(latest));
         if (!now?.passed || !now.tests || now.tests.passed >= (latest.tests?.passed ?? 0)) continue;
         yield {

@@ -10,6 +10,7 @@ import type { Basis } from "../fingerprint.ts";
 import { globMatcher } from "../globs.ts";
 import { withImplied } from "../implied.ts";
 import { builtSources } from "./builds.ts";
+import type { RunChanges } from "./outputs.ts";
 import {
   filesAmong,
   filesMissed,
@@ -23,18 +24,14 @@ import {
 } from "./reads.ts";
 import { escapeGlob, findScans, shadowScans } from "./scans.ts";
 
-export interface CoverFacts {
+export interface FinishedRun {
   command: string;
   /** Absolute. */
   cwd: string;
   /** The code as the run began. */
-  tree: WorkingTree;
+  before: WorkingTree;
   trace: Trace | undefined;
-  /** What the task had changed, without what its checks write. */
-  own: Set<string>;
-  /** What this run wrote, and the source that it rewrote. */
-  outputs: Set<string>;
-  rewritten: Set<string>;
+  isPass: boolean;
 }
 
 export interface Cover {
@@ -45,7 +42,9 @@ export interface Cover {
   built?: Map<string, boolean> | undefined;
 }
 
-export function chooseCover({ tree, trace, command, cwd, own, outputs, rewritten }: CoverFacts): Cover {
+/** `own` is what the task had changed, without what its checks write. */
+export function chooseCover(run: FinishedRun, { outputs, rewritten }: RunChanges, own: Set<string>): Cover {
+  const { before: tree, trace, command, cwd } = run;
   const paths = [...new Set([...tree.paths(), ...rewritten])].filter(tree.counts);
   const inProject = (real: Iterable<string> = []): string[] =>
     [...real].map((path) => projectPath(tree, path)).filter((path) => !/^\.\.(?:\/|$)/.test(path) && !isAbsolute(path));

@@ -1,6 +1,5 @@
 // Takes the fingerprint of a run.
 import { posix } from "node:path";
-import type { Trace } from "../../../proof/trace/trace.ts";
 import { isSource } from "../../../proof/tree/file-kinds.ts";
 import { HASH_LENGTH, type WorkingTree } from "../../../proof/tree/working-tree.ts";
 import { KitError } from "../../../system/errors.ts";
@@ -13,19 +12,9 @@ import type { CoveredFile, Fingerprint } from "../fingerprint.ts";
 import { fingerprintOf, unlistedIn } from "../freshness.ts";
 import { globMatcher } from "../globs.ts";
 import { changedByTask, shortHead } from "../task-changes.ts";
-import { type Cover, chooseCover } from "./choose.ts";
+import { type Cover, chooseCover, type FinishedRun } from "./choose.ts";
 import { sortChanges } from "./outputs.ts";
 import { throughLinks } from "./reads.ts";
-
-export interface FinishedRun {
-  command: string;
-  /** Absolute. */
-  cwd: string;
-  /** The code as the run began. */
-  before: WorkingTree;
-  trace: Trace | undefined;
-  isPass: boolean;
-}
 
 export interface Coverage {
   changedByRun: string[];
@@ -45,10 +34,10 @@ export async function coverRun(state: State, repository: Repository, run: Finish
   const othersOutputs = new Set(recent.flatMap((fingerprint) => fingerprint?.outputs ?? []));
   const own = new Set([...changed, ...before.untracked]);
   const inputs = new Set([...own].filter((path) => !othersOutputs.has(path) || isSource(path)));
-  const facts = { ...run, ...sortChanges(before, after, trace, othersOutputs), tree: before, own: inputs };
+  const byRun = sortChanges(before, after, trace, othersOutputs);
 
   const hashOf = (path: string): string | undefined =>
-    facts.changed.includes(path) && !facts.rewritten.has(path)
+    byRun.changed.includes(path) && !byRun.rewritten.has(path)
       ? before.ids.get(path)?.slice(0, HASH_LENGTH)
       : after.hashOf(path);
   // A checkout gives files new times. If this check has vouched for the same content, its build was not out of date.
@@ -59,12 +48,12 @@ export async function coverRun(state: State, repository: Repository, run: Finish
     });
   const fingerprint = (globs: string[]): Fingerprint => {
     // A failure vouches for nothing.
-    if (!run.isPass) return { digest: after.digest, commit, basis: "reads", files: [], outputs: facts.changed };
+    if (!run.isPass) return { digest: after.digest, commit, basis: "reads", files: [], outputs: byRun.changed };
     const cover: Cover =
-      globs.length > 0 ? { basis: "patterns", paths: filesMatching(before, globs) } : chooseCover(facts);
+      globs.length > 0 ? { basis: "patterns", paths: filesMatching(before, globs) } : chooseCover(run, byRun, inputs);
     const { basis, paths, scans = [], built = [] } = cover;
     const files: CoveredFile[] = [...new Set(throughLinks(after, paths, globs.length > 0 ? undefined : trace))]
-      .filter((path) => !facts.outputs.has(path) && !after.isState(path))
+      .filter((path) => !byRun.outputs.has(path) && !after.isState(path))
       .sort()
       .map((path) => {
         const hash = hashOf(path);
@@ -78,12 +67,12 @@ export async function coverRun(state: State, repository: Repository, run: Finish
       if (inside.length > 0) files.push({ path: `${folder}/`, hash: head.slice(0, HASH_LENGTH), isOwn });
     }
     const others = basis === "tree" ? [...othersOutputs].filter((path) => own.has(path)) : [];
-    const outputs = [...new Set([...facts.changed, ...facts.outputs, ...others])].filter(after.counts).sort();
+    const outputs = [...new Set([...byRun.changed, ...byRun.outputs, ...others])].filter(after.counts).sort();
     const unbuilt = [...built].flatMap(([path, isNewer]) => (isNewer && !wasVouchedFor(path) ? path : []));
     const taken = withFolders({ digest: after.digest, commit, basis, files, scans, outputs, unbuilt }, after);
     return basis === "tree" || taken.folders ? { ...taken, rest: after.digestOf(unlistedIn(taken, after)) } : taken;
   };
-  return { changedByRun: facts.changed, fingerprint };
+  return { changedByRun: byRun.changed, fingerprint };
 }
 
 const LONGEST_LIST = 300;

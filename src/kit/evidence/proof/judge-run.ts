@@ -21,10 +21,10 @@ import {
 import type { State } from "../../state/load.ts";
 import type { Item } from "../../state/model.ts";
 import { unproven } from "../credit.ts";
-import { reasonsIn } from "../reasons.ts";
+import { reasonFor } from "../reasons.ts";
 import { citedEvidence, proofIn, wasMadeFor } from "../support.ts";
 import { absentFiles } from "./absent-files.ts";
-import { ProofMemory } from "./memory.ts";
+import { keepNames, keepTests } from "./memory.ts";
 import { type History, historyOf, namesKey } from "./past.ts";
 import { shareTests, type Wish } from "./share-tests.ts";
 
@@ -53,10 +53,10 @@ export async function judgeRun(
   run: RunToJudge,
 ): Promise<{ judgements: Map<Item, Judgement>; remarks: string[] }> {
   const { change, capture, items, logged } = run;
-  const memory = new ProofMemory(state.task.root);
-  if (capture.tests) memory.keepNames(namesKey(logged, change?.sides, capture.tests), capture.tests.names);
+  const { root } = state.task;
+  if (capture.tests) keepNames(root, namesKey(logged, change?.sides, capture.tests), capture.tests.names);
   if (!hasPassed(capture)) {
-    if (change) memory.keepTests(change.sides.tests, change.tests);
+    if (change) keepTests(root, change.sides.tests, change.tests);
     const failedTests = capture.tests?.names?.failed.slice(0, MOST_NAMES) ?? [];
     const judgement = { sides: change?.sides, failedTests, proofs: [], objections: [] };
     return { judgements: new Map(items.map((item) => [item, judgement])), remarks: [] };
@@ -67,7 +67,7 @@ export async function judgeRun(
       (cited) => item.marker === "verified" && cited.outcome === "passed" && !state.evidence.isEdited(cited),
     );
   const heldBy = (item: Item): Proof | undefined => proofIn(passOf(item), item);
-  const history = historyOf(state, logged, memory);
+  const history = historyOf(state, logged);
   const others = new Map(
     state.items
       .flatMap((item) => passOf(item) ?? [])
@@ -122,7 +122,7 @@ export async function judgeRun(
 
   const sides = change && { ...storedSides({ ...verdict, strong: sound }, change.sides), suite: suiteOf(change.tree) };
   const judgements = items.map((item): [Item, Judgement] => {
-    const absent = absentFiles(run.rewordAs ?? item.claim, change, state.task.root);
+    const absent = absentFiles(run.rewordAs ?? item.claim, change, root);
     const objections = [...verdict.objections, ...(absent ? [absent] : [])];
     return [
       item,
@@ -141,12 +141,11 @@ async function examineAgain(
   heldKeys: string[],
 ): Promise<Verdict> {
   const { change, judged, isRefresh, prove } = run;
-  const reasons = reasonsIn(state);
   const last = lastPass?.judgement;
   const [isSameSource, isSameTests] = (["source", "tests"] as const).map(
     (side) => last?.sides?.[side] === change?.sides[side],
   );
-  const waived = last?.objections.filter((objection) => reasons.forObjection(objection)) ?? [];
+  const waived = last?.objections.filter((objection) => reasonFor(state, objection)) ?? [];
   const isAboutBase = ({ against }: Objection): boolean => against === BASE || against === ELSEWHERE;
   // An earlier release keyed its objections by the tests' titles.
   const covers = ({ subjects }: Objection, { key, tests }: Fact): boolean =>

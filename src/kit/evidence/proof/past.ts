@@ -8,8 +8,8 @@ import { shortKey } from "../../../system/digest.ts";
 import { runKey } from "../../../system/shell-words.ts";
 import { type Evidence, RECENT_ENTRIES } from "../../state/evidence-log.ts";
 import type { State } from "../../state/load.ts";
-import { isRedRun, reasonsIn } from "../reasons.ts";
-import type { ProofMemory } from "./memory.ts";
+import { isRedRun, reasonFor } from "../reasons.ts";
+import { recallNames, recallTests } from "./memory.ts";
 
 type RunIdentity = Parameters<typeof runKey>[0];
 
@@ -19,8 +19,7 @@ export interface History extends Required<Pick<Past, "reports">> {
   reds: (NonNullable<Past["reds"]>[number] & { entry: Evidence; isNew: boolean })[];
 }
 
-export function historyOf(state: State, run: RunIdentity, memory: ProofMemory): History {
-  const reasons = reasonsIn(state);
+export function historyOf(state: State, run: RunIdentity): History {
   const history: History = { reports: [], reds: [], lastPass: undefined };
   const failedAgain = new Set<string>();
   let open = new Set<string | undefined>();
@@ -30,7 +29,7 @@ export function historyOf(state: State, run: RunIdentity, memory: ProofMemory): 
     if (isSettled ? open.size === 0 : ++seen > RECENT_ENTRIES) break;
     const { id, judgement, outcome } = entry;
     if (outcome !== "passed" && !isRedRun(entry)) continue;
-    const tests = reportOf(entry, memory);
+    const tests = reportOf(entry, state.task.root);
     if (tests && !isSettled) history.reports.push({ when: `in ${id}`, tests });
     const objections = (history.lastPass ?? entry).judgement?.objections ?? [];
     if (outcome === "passed") {
@@ -40,9 +39,7 @@ export function historyOf(state: State, run: RunIdentity, memory: ProofMemory): 
           ...objections.flatMap(({ against = "" }) => (/^[\da-f]+$/.test(against) ? against : [])),
         ]);
       history.lastPass ??= entry;
-      isSettled ||= (judgement?.objections ?? []).every(
-        (each) => each.rule === TEST_EDITED || reasons.forObjection(each),
-      );
+      isSettled ||= (judgement?.objections ?? []).every((each) => each.rule === TEST_EDITED || reasonFor(state, each));
     } else if (judgement?.sides) {
       const { sides } = judgement;
       const failed = tests?.names?.failed.filter(isTest) ?? [];
@@ -55,7 +52,7 @@ export function historyOf(state: State, run: RunIdentity, memory: ProofMemory): 
       )
         continue;
       const wasBent = objections.some(({ rule, against }) => rule === TESTS_CHANGED && against === sides.tests);
-      history.reds.push({ id, entry, sides, tests, isNew, wasBent, files: memory.tests(sides.tests) });
+      history.reds.push({ id, entry, sides, tests, isNew, wasBent, files: recallTests(state.task.root, sides.tests) });
     }
   }
   return history;
@@ -70,9 +67,9 @@ export function namesKey(
 }
 
 /** Without a judgement, its counts were made by other rules. */
-function reportOf(run: Evidence, memory: ProofMemory): TestReport | undefined {
+function reportOf(run: Evidence, root: string): TestReport | undefined {
   const { tests, judgement } = run;
   if (!tests || !judgement) return undefined;
   const listed = judgement.failedTests[0] ? { passed: [], failed: judgement.failedTests, skipped: [] } : undefined;
-  return { ...tests, names: memory.names(namesKey(run, judgement.sides, tests)) ?? listed };
+  return { ...tests, names: recallNames(root, namesKey(run, judgement.sides, tests)) ?? listed };
 }
