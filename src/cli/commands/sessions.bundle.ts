@@ -57,8 +57,7 @@ const recoverCommand = defineCommand({
   options: { ...SOURCE_OPTIONS, "dry-run": { help: "Show what would be added, and change nothing" }, ...TASK_OPTION },
   async run({ options: { from, session, task, "dry-run": isDryRun }, io }) {
     const remarks = new Set<string>();
-    const { pickers, ...context } = await surroundings(io, remarks);
-    const result = await recover({ ...context, pickSession: pickers?.pickSession, from, session, task, isDryRun });
+    const result = await recover({ ...(await surroundings(io, remarks)), from, session, task, isDryRun });
     // The brief that tells of unsaved work names its session, and has just quoted the user.
     const text = describeRecovery(result, { isDryRun, quotesUser: isDryRun || session === undefined });
     return { json: { dryRun: isDryRun, ...result }, text, remarks: [...remarks] };

@@ -79,7 +79,7 @@ async function openPicker(layout: Layout, env: NodeJS.ProcessEnv): Promise<void>
 
 async function pick(order: Order, env: NodeJS.ProcessEnv): Promise<void> {
   const pickers = await import("../transfer/pickers.bundle.ts");
-  const search = { ...searchIn(order.cwd, env), pickers, pickSession: pickers.pickSession };
+  const search = { ...searchIn(order.cwd, env), pickers };
   const session = await chooseAmong(order.sessions, search);
   const to = await askForTarget(session, herdrPlace(order.layout, order.pane, env).label, search);
   const next = { ...env, [ORDER_VARIABLE]: JSON.stringify({ ...order, sessions: [session], to }) };

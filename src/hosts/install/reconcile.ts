@@ -1,7 +1,7 @@
 // Brings the files in line with what some owners want. Installing, upgrading and uninstalling are all this one step.
-import { existsSync, rmdirSync, rmSync } from "node:fs";
+import { rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isKitError, KitError } from "../../system/errors.ts";
+import { isKitError, KitError, unlessFailing } from "../../system/errors.ts";
 import { listFolder, writeFilesAtomic } from "../../system/files.ts";
 import { withLock } from "../../system/lock.ts";
 import { Drafts, obstacleToWriting } from "./drafts.ts";
@@ -51,7 +51,8 @@ export async function reconcile(
       return changes;
     });
   } finally {
-    for (const folder of folders.sort((a, b) => b.length - a.length)) removeIfEmpty(folder);
+    // One that still holds something stays: that is ours to keep, or not ours to delete.
+    for (const folder of folders.sort((a, b) => b.length - a.length)) unlessFailing(() => rmdirSync(folder));
   }
 }
 
@@ -130,13 +131,5 @@ function removeCodeCaches(bundle: string): void {
   for (const name of listFolder(dirname(bundle))) {
     const file = join(dirname(bundle), name);
     if (file.startsWith(`${bundle}.`) && file.endsWith(".cache")) rmSync(file, { force: true });
-  }
-}
-
-function removeIfEmpty(folder: string): void {
-  try {
-    if (existsSync(folder)) rmdirSync(folder);
-  } catch {
-    // It still holds something, which is ours to keep or not ours to delete.
   }
 }

@@ -1,7 +1,7 @@
 // Appends our table to a user's TOML settings, and takes it out again. The parser only checks each result.
 
 import { parse, TomlError } from "smol-toml";
-import { KitError } from "../../system/errors.ts";
+import { KitError, unlessFailing } from "../../system/errors.ts";
 import { lineEndOf } from "../../system/text-file.ts";
 import { field, isFields } from "../fields.ts";
 import { isSameValue, type PieceOf } from "./pieces.ts";
@@ -79,9 +79,5 @@ function without(data: Record<string, unknown>, [key = "", ...below]: string[]):
 }
 
 export function tryParseToml(text: string): Record<string, unknown> | undefined {
-  try {
-    return parseToml(text);
-  } catch {
-    return undefined;
-  }
+  return unlessFailing(() => parseToml(text));
 }

@@ -21,7 +21,7 @@ export interface SessionChoice extends SessionSearch {
   /** An id or a path. */
   session?: string;
   /** Asks a person. Without it, several candidates are an error that lists them. */
-  pickSession?(candidates: ListedSession[]): Promise<Session>;
+  pickers?: { pickSession(candidates: ListedSession[]): Promise<Session> };
 }
 
 /** The session that was named, else the calling one, else the only one of this folder. */
@@ -64,7 +64,7 @@ export async function chooseAmong(sessions: Session[], choice: SessionChoice): P
     if (request !== undefined) candidates.push({ session, label: `${session.host}  ${time}  ${request}` });
   }
   if (candidates.length <= 1) return candidates[0]?.session ?? first;
-  if (choice.pickSession) return choice.pickSession(candidates);
+  if (choice.pickers) return choice.pickers.pickSession(candidates);
   const isIdShared = new Set(sessions.map(({ id }) => id)).size < sessions.length;
   const rows = candidates.map(({ session, label }) => `  ${isIdShared ? session.path : session.id}  ${label}`);
   if (unseen > 0) rows.push(`  and ${plural(unseen, "older one")}`);

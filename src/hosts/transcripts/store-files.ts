@@ -8,16 +8,12 @@ const MAX_SIDE_FILE_BYTES = 1024 * 1024;
 
 /** The files at most `depth` folders below `folder`, in order of name. */
 export function filesBelow(folder: string, depth: number): string[] {
-  const files: string[] = [];
-  const visit = (parent: string, levels: number): void => {
-    for (const entry of listEntries(parent).sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      const path = `${parent}${sep}${entry.name}`;
-      if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(path))) files.push(path);
-      else if (levels > 0 && entry.name !== "node_modules") visit(path, levels - 1);
-    }
-  };
-  if (existsSync(folder)) visit(folder, depth);
-  return files;
+  const entries = existsSync(folder) ? listEntries(folder).sort((a, b) => (a.name < b.name ? -1 : 1)) : [];
+  return entries.flatMap((entry) => {
+    const path = `${folder}${sep}${entry.name}`;
+    if (entry.isFile() || (entry.isSymbolicLink() && !isFolder(path))) return path;
+    return depth > 0 && entry.name !== "node_modules" ? filesBelow(path, depth - 1) : [];
+  });
 }
 
 export function recordFilesBelow(folder: string, depth = 0): string[] {

@@ -19,10 +19,8 @@ export function terminalPlace(env: NodeJS.ProcessEnv, showPaste: (line: string) 
       const { args, paste } = planStart(target, handover);
       if (paste) await showPaste(paste);
       const ownEnv = withoutParentSession({ ...env, PWD: handover.cwd });
-      const { exitCode, signal } = await ended(
-        spawn(target.program, args, { cwd: handover.cwd, env: ownEnv, stdio: "inherit" }),
-      );
-      return { failure: exitCode === 0 ? undefined : `it ended with ${signal ?? `exit code ${exitCode}`}` };
+      const child = spawn(target.program, args, { cwd: handover.cwd, env: ownEnv, stdio: "inherit" });
+      return { failure: await failureOf(child) };
     },
   };
 }
@@ -49,13 +47,13 @@ function hostOf({ kind }: Successor): HeadlessHost {
 }
 
 /** Ctrl-C reaches the agent from the terminal and is its to answer. A request to end is passed on. */
-async function ended(child: ChildProcess): Promise<{ exitCode: number | null; signal: string | null }> {
+async function failureOf(child: ChildProcess): Promise<string | undefined> {
   const ignore = (): void => {};
   const forward = (): boolean => child.kill();
   process.on("SIGINT", ignore).on("SIGTERM", forward);
   try {
     const [exitCode, signal] = await once(child, "close");
-    return { exitCode, signal };
+    return exitCode === 0 ? undefined : `it ended with ${signal ?? `exit code ${exitCode}`}`;
   } catch (error) {
     throw new KitError("unavailable", `Cannot start ${child.spawnfile}: ${reasonOf(error)}. Reinstall that agent.`);
   } finally {
