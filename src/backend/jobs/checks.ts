@@ -33,8 +33,6 @@ export interface Work {
   move?: Relocation;
   /** Failed checks will go back to the agent, so the item is not yet marked for them. */
   mayRepair?: boolean;
-  /** Whatever keeps it from being verified will be undone, so the item is not marked for that either. */
-  mayUndo?: boolean;
   /** The files as they were without the job's change. */
   base?: SnapshotBase;
   /** The same checks as they were judged in the job's worktree. */
@@ -99,7 +97,7 @@ export async function judgeWork({ criteria, item, settings }: Terms, work: Work)
   if (checks.length > 0 && !hasFailed && !isProven) notes.push("No check could have failed, so nothing is verified.");
 
   const isVerified = objections.length === 0 && checks.some(({ passed, evidence }) => passed && evidence !== undefined);
-  const isLastWord = !work.signal?.aborted && !work.mayUndo && !(failed && work.mayRepair);
+  const isLastWord = !work.signal?.aborted && !(failed && work.mayRepair);
   let itemNote: string | undefined;
   if (settled && isVerified) itemNote = "The item is now [x].";
   // If nothing was written and nothing was tried, [~] would claim too much.

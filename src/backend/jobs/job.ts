@@ -3,6 +3,7 @@ import type { HeadlessHost, Rights, Usage } from "../../hosts/launch/types.ts";
 import type { CheckSettings } from "../../kit/rules/rule.ts";
 import type { UntestedLine, Verdict } from "../../proof/verdict.ts";
 import type { HandoffContext } from "../bridge/handoff-context.ts";
+import type { WorkVerdict } from "./checks.ts";
 import type { checkView, objectionView, workView } from "./result.ts";
 
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
@@ -98,12 +99,6 @@ export interface HandshakeState {
   retryCount?: number;
 }
 
-/** The work as it was verified, before the turn for its untested lines. */
-export interface PassedWork {
-  snapshot: string;
-  reply?: string;
-}
-
 /** What a holder has learned so far, and a later holder needs. */
 export interface JobProgress {
   handshake?: HandshakeState;
@@ -129,11 +124,8 @@ export interface JobProgress {
   gaveUpPlace?: boolean;
   /** Turns that were given to repair failed checks, or after a limit or an outage. */
   repairs?: number;
-  /** Its agent has had its one turn for the lines that no test holds. */
-  wasToldOfLines?: boolean;
-  passed?: PassedWork;
-  /** In the sender's folder, the changed files that its agent has named. From the top. */
-  ownFiles?: string[];
+  /** The work as it was verified, before its agent's one turn for the lines that no test holds. */
+  passed?: Pick<JobProgress, "baseline" | "turnEnd" | "reply"> & { verdict: WorkVerdict };
   /** The identity of the agent's process, so that it can be ended without its supervisor. */
   agentProcess?: string;
   /** The names of the variables that the agent's login may have come from. */

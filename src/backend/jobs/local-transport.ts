@@ -18,7 +18,6 @@ import { headCommit, uncommittedWork } from "../worktrees/worktree.ts";
 import { requireAgent, requireNetwork } from "./agent-environment.ts";
 import { failuresOf, judgeWork, notesOf, type WorkVerdict } from "./checks.ts";
 import type { Supervision, Transport } from "./extensions.ts";
-import { noteOwnFiles, undoExtraTurn } from "./extra-turn.ts";
 import { refusalNotes, strayNotes, withCostOf } from "./facts.ts";
 import type { Job, NewJob, WakeUp } from "./job.ts";
 import { loginIn, obstacleIn, withheldKeyAdvice } from "./login.ts";
@@ -38,6 +37,7 @@ import {
   closeWorkspace,
   completeChange,
   environmentOf,
+  goBackTo,
   moveOf,
   tidyUp,
   workspaceOf,
@@ -129,7 +129,6 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
   let message = isFirstTurn ? buildPrompt(supervision.job) : undefined;
   let turn: AgentRun | undefined;
   let wakeUp: WakeUp | undefined;
-  let notes: string[] = [];
   for (;;) {
     if (message !== undefined) {
       turn = await takeTurn(supervision, message);
@@ -143,7 +142,7 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
     message = wakeUp?.message;
     if (message !== undefined) continue;
 
-    const { repairs = 0, sessionId, wasToldOfLines, passed } = supervision.job.progress;
+    const { repairs = 0, sessionId, passed } = supervision.job.progress;
     const hasTurnsLeft = repairs + 1 < spec.attempts;
     const mayRepair = hasTurnsLeft && sessionId !== undefined;
     if (hasTurnsLeft && turn?.outage && !needsPersonToMend(turn.outage) && !turn.timedOut && !signal.aborted) {
@@ -167,26 +166,28 @@ async function run(supervision: Supervision): Promise<JobEnd | undefined> {
       agentFailure: hasFailed ? (turn?.reason ?? "it was stopped") : undefined,
       hasChanges: change.hasWork ?? true,
       mayRepair,
-      mayUndo: passed !== undefined,
       report: (line) => appendLog(spec.folder, "activity", `${line}\n`),
     });
     const failures = failuresOf(verdict.checks);
     const isVerified = verdict.verification === "verified";
     if (passed && !isVerified) {
-      notes = await undoExtraTurn(supervision, passed);
-      turn = undefined;
-      continue;
+      const restored = await goBackTo(supervision, passed);
+      await tidyUp(job, restored);
+      return endOf(supervision.job, undefined, restored, passed.verdict);
     }
-    const mayImprove = isVerified && !wasToldOfLines && (mayRepair || spec.hasSpareTry);
+    // Only where that turn can be dropped. In a person's own folder, its edits cannot be told from theirs.
+    const mayImprove = isVerified && change.needsApply && !passed && (mayRepair || spec.hasSpareTry);
     if (mayImprove) message = untestedPrompt(verdict.checks);
     else if (mayRepair && failures.length > 0 && !verdict.lack) message = repairPrompt(failures);
     if (message === undefined || signal.aborted) {
       await tidyUp(job, change, isVerified);
-      return endOf(job, turn, { ...change, notes: [...change.notes, ...notes] }, verdict);
+      return endOf(job, turn, change, verdict);
     }
-    const { turnEnd: snapshot, reply } = job.progress;
-    const extraTurn = mayImprove && snapshot && { wasToldOfLines: true, passed: { snapshot, reply } };
-    await supervision.save({ repairs: repairs + 1, ...extraTurn });
+    const { baseline, turnEnd, reply } = job.progress;
+    await supervision.save({
+      repairs: repairs + 1,
+      ...(mayImprove && { passed: { baseline, turnEnd, reply, verdict } }),
+    });
   }
 }
 
@@ -233,7 +234,6 @@ async function takeTurn(supervision: Supervision, prompt: string): Promise<Agent
     spentMs: spentMs + Date.now() - startedAt,
   });
   await afterTurn(supervision);
-  await noteOwnFiles(supervision, turn);
   await passOnQuestion(supervision, turn);
   const advice = turn.reason && !turn.timedOut && withheldKeyAdvice(context.env, agentOf(job));
   return advice ? { ...turn, reason: `${turn.reason}\n${advice}` } : turn;
@@ -277,7 +277,7 @@ function endOf(
       outage: turn?.outage,
       refusals: turn?.refusals,
       output: job.progress.reply,
-      // Without a turn of this supervisor, the last one ended well and then waited, or the one after it was undone.
+      // Without a turn of this supervisor, the last one ended well and then waited, or the one after it was dropped.
       exitCode: turn ? turn.exitCode : 0,
       stderr: redactSecrets(turn?.stderr ?? ""),
       notes,

@@ -21,18 +21,13 @@ export function strayEdits(
   // A command does not say what it wrote. If it mentions the user's tree, the files that it names there are looked at.
   const named = commands
     .filter((command) => command.includes(root))
-    .flatMap((command) => wordsOf(command.replaceAll(root, " .")))
+    .flatMap((command) => command.replaceAll(root, " .").split(/[\s"'`;&|<>()=,]+/))
     .map((word) => resolve(root, word))
     .filter((path) => isInside(root, path) && wasWrittenSince(path, startedAt));
   const paths = [...edited.map((path) => resolve(cwd, path)), ...named].map(followLinks);
   return paths
     .filter((path) => ![worktree, storeFolder].some((folder) => isInside(followLinks(folder), path)))
     .map((path) => (isInside(root, path) ? relativePath(root, path) : path));
-}
-
-/** Each may be a path. */
-export function wordsOf(command: string): string[] {
-  return command.split(/[\s"'`;&|<>()=,]+/);
 }
 
 function wasWrittenSince(path: string, time: number): boolean {

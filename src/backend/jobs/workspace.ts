@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
-import { makeFolder } from "../../system/files.ts";
+import { makeFolder, writeFileAtomic } from "../../system/files.ts";
 import { findRepository, mainWorktreeOf } from "../../system/repository.ts";
 import type { Store } from "../store/store.ts";
 import { moved, type Relocation } from "../worktrees/copies.ts";
@@ -21,7 +21,7 @@ import {
 import { createWorktree, pathForWorktree, removeWorktree, uncommittedWork } from "../worktrees/worktree.ts";
 import type { Supervision } from "./extensions.ts";
 import { describePatch, type PatchFacts } from "./facts.ts";
-import { hasChecks, type Job, type JobResult } from "./job.ts";
+import { hasChecks, type Job, type JobProgress, type JobResult } from "./job.ts";
 import { appendLog } from "./logs.ts";
 import { outlastingOutage } from "./outage.ts";
 import { changesDependencies, type Home, runSetUp, setUpFrom, tryWorktree } from "./set-up.ts";
@@ -44,7 +44,7 @@ export function environmentOf({ job, context }: Supervision): NodeJS.ProcessEnv 
   return repository ? withoutServices(home, context.env) : context.env;
 }
 
-export function rootOf({ spec }: Job): string {
+function rootOf({ spec }: Job): string {
   return findRepository(spec.workingDirectory)?.root ?? spec.workingDirectory;
 }
 
@@ -144,6 +144,20 @@ async function keepChange(store: Store, job: Job): Promise<ChangeReport> {
   await outlastingOutage(() => saveAttachment(store, job.id, "patch", patch));
   const notes = worktree || patch.length === 0 ? await editsLeftOut(job) : await overlapNotes(store, job);
   return { ...change, needsApply: worktree !== undefined && patch.length > 0 && !isThrownAway(job), notes };
+}
+
+/** Makes an earlier state of a worktree the job's change. No file is put back, since only the patch leaves it. */
+export async function goBackTo(
+  supervision: Supervision,
+  { baseline, turnEnd, reply }: JobProgress,
+): Promise<ChangeReport> {
+  const { job, store } = supervision;
+  const kept = join(job.spec.folder, "dropped.patch");
+  writeFileAtomic(kept, await readBytes(store, job.id, "patch"));
+  await supervision.save({ baseline, turnEnd, reply });
+  const change = await keepChange(store, supervision.job);
+  const note = `Its turn for the untested lines did not pass, and was dropped. The change with that turn is in ${kept}.`;
+  return { ...change, notes: [...change.notes, note] };
 }
 
 /** What the reviewer of `carry` edits is no part of the change. */

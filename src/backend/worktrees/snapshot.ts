@@ -34,17 +34,8 @@ export async function patchSince(cwd: string, scratch: string, baseline: string,
   );
 }
 
-/** `only` are paths from the top. */
-export async function patchBetween(
-  cwd: string,
-  scratch: string,
-  from: string,
-  to: string,
-  only: string[] = [],
-): Promise<Buffer> {
-  if (from === to) return Buffer.alloc(0);
-  const paths = only.map((path) => `:(literal)${path}`);
-  return new OwnIndex(cwd, scratch).compare("diff-tree", ...PATCH_FORMAT, from, to, "--", ...paths);
+export async function patchBetween(cwd: string, scratch: string, from: string, to: string): Promise<Buffer> {
+  return from === to ? Buffer.alloc(0) : new OwnIndex(cwd, scratch).compare("diff-tree", ...PATCH_FORMAT, from, to);
 }
 
 /**

@@ -1,9 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { namedIn } from "../../../src/backend/jobs/extra-turn.ts";
 import { jobProject } from "../../support/jobs.ts";
-import { until } from "../../support/scratch.ts";
-import { LIBRARY, nodeTest, write } from "../run/plan-project.ts";
+import { ASK, LIBRARY, nodeTest, write } from "../run/plan-project.ts";
 
 /** One process, where `node --test` would start three. */
 const CHECK = "node double.test.js";
@@ -83,40 +81,32 @@ test("with attempts left, a job outlasts a rate limit in the same session; witho
   expect(await work()).toMatchObject({ status: "failed", outage: { kind: "limit" } });
 });
 
-test("the turn for untested lines is undone if it breaks what had passed, and the user's own edits stay", async () => {
-  const code = "exports.sign = (n) => {\n  if (n > 0) return 1;\n  return -1;\n};\n";
-  const { project, agent, work } = jobProject(
-    { "math.js": "exports.sign = () => 0;\n", "old.txt": "old\n" },
-    [write("math.js", code), write("sign.test.js", nodeTest("signs", "sign(1)", 1)), { say: "Signed." }],
-    [write("math.js", ""), write("more.test.js"), write("old.txt"), { waitFor: "mine.txt" }, { say: "Tidied." }],
+const SIGN = "exports.sign = (n) => {\n  if (n > 0) return 1;\n  return -1;\n};\n";
+const signProject = (...later) =>
+  jobProject(
+    { "math.js": "exports.sign = () => 0;\n" },
+    [write("math.js", SIGN), write("sign.test.js", nodeTest("signs", "sign(1)", 1)), { say: "Signed." }],
+    ...later,
   );
-  await project.must("init", "--goal", "Sign");
-  await project.must("add", "Signs", "--verify", "node sign.test.js");
-  const working = work({ item: "1", attempts: 2 });
-  await until(() => agent.runs().length === 2, "the extra turn");
-  project.write({ "mine.txt": "mine\n" });
-  const result = await working;
-  expect(["math.js", "old.txt", "mine.txt"].map((path) => project.read(path))).toEqual([code, "old\n", "mine\n"]);
+
+test("in the user's own folder there is no turn for untested lines, since it could not be taken back", async () => {
+  const { project, agent, work } = signProject([write("math.js", "")]);
+  expect((await work({ check: "node sign.test.js", attempts: 2 })).verification).toBe("verified");
+  expect([agent.runs().length, project.read("math.js")]).toEqual([1, SIGN]);
+});
+
+test("a turn for untested lines that breaks what had passed is dropped, also after a question", async () => {
+  const { project, work, wait } = signProject([write("more.test.js"), ASK], [write("math.js", ""), { say: "Tidied." }]);
+  const { jobId, waitingOn } = await work({ check: "node sign.test.js", attempts: 2, worktree: true });
+  await project.must("answer", waitingOn, "--pick", "Token bucket");
+  const result = await wait(jobId);
   expect(result).toMatchObject({
     verification: "verified",
     output: "Signed.",
-    filesChanged: ["math.js", "mine.txt", "sign.test.js"],
+    filesChanged: ["math.js", "sign.test.js"],
   });
-  expect(readFileSync(/\S+undone\.patch/.exec(result.notes.join(" "))[0], "utf8")).toContain("+++ b/more.test.js");
-  expect(project.read("TASK_STATE.md")).not.toContain("came back unverified");
-  expect((await project.check(["--strict", "--fresh"])).code).toBe(0);
-});
-
-test.each([
-  [{ edited: ["/project/app/a.js"] }, ["app/a.js"]],
-  [{ edited: ["../a.js"] }, ["a.js"]],
-  [{ commands: ["rm ./a.js; echo x >'../notes.md'"] }, ["app/a.js", "notes.md"]],
-  [{ commands: ["cd lib && sed -i s/a/b/ b.js"] }, ["app/lib/b.js"]],
-  [{ commands: ["npm test"] }, []],
-])("of the files that changed in a shared tree, %j makes %j the agent's", (turn, own) => {
-  const changed = ["a.js", "app/a.js", "app/lib/b.js", "notes.md"];
-  const place = { root: "/project", cwd: "/project/app" };
-  expect(namedIn({ edited: [], commands: [], ...turn }, changed, place)).toEqual(own);
+  expect(readFileSync(/\S+dropped\.patch/.exec(result.notes.join(" "))[0], "utf8")).toContain("+++ b/more.test.js");
+  expect((await project.must("job", "diff", jobId)).stdout).toContain("+  return -1;");
 });
 
 test("a worktree is set up first, and a set-up that fails stops the job before its agent", async () => {
