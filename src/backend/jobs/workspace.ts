@@ -1,5 +1,6 @@
 // Where a local job works, and what it has changed there.
 
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { localFolder } from "../../kit/state/find.ts";
 import { makeFolder, writeFileAtomic } from "../../system/files.ts";
@@ -27,7 +28,7 @@ import { outlastingOutage } from "./outage.ts";
 import { changesDependencies, type Home, runSetUp, setUpFrom, tryWorktree } from "./set-up.ts";
 import { workAmong } from "./state-in-patch.ts";
 import { readBytes, readSource, saveAttachment, selectJobs } from "./table.ts";
-import { isTryInPlace, takeOverFromLastTry } from "./tries.ts";
+import { isTryInPlace, takeOverFromLastTry, turnEndFile } from "./tries.ts";
 
 /** Undefined for a job that works in the sender's own folder. */
 export function moveOf(job: Job): Relocation | undefined {
@@ -68,9 +69,10 @@ export async function beforeTurn(supervision: Supervision): Promise<void> {
     : await takeOverFromLastTry(supervision.store, supervision.job);
   await supervision.save({
     baseline: await (baseline && turnEnd
-      ? skipOthersChanges(workspace, spec.folder, baseline, turnEnd)
+      ? skipOthersChanges(workspace, spec.folder, { baseline, turnEnd, isShared: !spec.worktree })
       : takeSnapshot(workspace, spec.folder)),
   });
+  rmSync(turnEndFile(supervision.job), { force: true });
   const { worktree } = supervision.job.progress;
   if (worktree && !baseline && spec.hasBegun)
     await applyPatch(worktree, await readBytes(supervision.store, supervision.job.id, "patch"));
@@ -123,7 +125,9 @@ export async function completeChange(supervision: Supervision, hasFailed: boolea
 
 export async function afterTurn(supervision: Supervision): Promise<void> {
   const { job } = supervision;
-  await supervision.save({ turnEnd: await takeSnapshot(workspaceOf(job), job.spec.folder) });
+  const turnEnd = await takeSnapshot(workspaceOf(job), job.spec.folder);
+  if (turnEnd && isTryInPlace(job)) writeFileAtomic(turnEndFile(job), turnEnd);
+  await supervision.save({ turnEnd });
 }
 
 export type ChangeReport = Partial<PatchFacts> & Pick<JobResult, "needsApply"> & { notes: string[]; hasWork?: boolean };

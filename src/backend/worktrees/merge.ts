@@ -28,17 +28,12 @@ export async function fitPatch(
 ): Promise<Fit | undefined> {
   if (patch.length === 0) return { patch, base: now };
   const index = new OwnIndex(root, scratch);
-  const applies = async (tree: string, input: Buffer, ...flags: string[]): Promise<boolean> =>
-    (await index.run(["read-tree", tree])).exitCode === 0 &&
-    (await index.run(["apply", "--cached", "--whitespace=nowarn", ...flags], input)).exitCode === 0;
-  const treeAfter = async (flag: string): Promise<string | undefined> =>
-    (await applies(now, patch, flag, ...skipped)) ? index.writeTree() : undefined;
 
   // Files that were uncommitted then are in no repository, and git needs them as the merge's base.
-  if (source && buildsOn(patch, source.patch)) await applies(source.commit, source.patch);
-  const merged = await treeAfter("--3way");
+  if (source && buildsOn(patch, source.patch)) await index.treeWith(source.commit, source.patch);
+  const merged = await index.treeWith(now, patch, "--3way", ...skipped);
   if (merged && merged !== now) return { patch: await patchBetween(root, scratch, now, merged), base: now };
-  const base = (await treeAfter("--reverse")) ?? merged;
+  const base = (await index.treeWith(now, patch, "--reverse", ...skipped)) ?? merged;
   return base === undefined ? undefined : { patch: Buffer.alloc(0), base };
 }
 

@@ -9,6 +9,10 @@ import { copiesAside } from "./copies.ts";
 /** A split index would put its shared half into `.git`. */
 const SETTINGS = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
 
+export function snapshotsIn(scratch: string): string {
+  return join(scratch, "snapshots");
+}
+
 export class OwnIndex {
   readonly root: string;
   readonly env: Record<"GIT_INDEX_FILE" | "GIT_OBJECT_DIRECTORY", string>;
@@ -17,12 +21,12 @@ export class OwnIndex {
   constructor(cwd: string, scratch: string) {
     const repository = findRepository(cwd);
     if (!repository) throw new KitError("not_found", `${cwd} is no longer a git repository, so its change is unknown.`);
-    const objects = join(scratch, "snapshots", "objects");
+    const objects = join(snapshotsIn(scratch), "objects");
     if (mkdirSync(join(objects, "info"), { recursive: true })) {
       writeFileSync(join(objects, "info", "alternates"), `${join(repository.commonFolder, "objects")}\n`);
     }
     this.root = repository.root;
-    this.env = { GIT_INDEX_FILE: join(scratch, "snapshots", "index"), GIT_OBJECT_DIRECTORY: objects };
+    this.env = { GIT_INDEX_FILE: join(snapshotsIn(scratch), "index"), GIT_OBJECT_DIRECTORY: objects };
     this.#realIndex = join(repository.gitFolder, "index");
   }
 
@@ -36,6 +40,14 @@ export class OwnIndex {
 
   writeTree(): Promise<string> {
     return this.git(["write-tree"]);
+  }
+
+  /** `tree` with the patch applied. Undefined if it does not fit. */
+  async treeWith(tree: string, patch: Buffer, ...flags: string[]): Promise<string | undefined> {
+    const fits =
+      (await this.run(["read-tree", tree])).exitCode === 0 &&
+      (await this.run(["apply", "--cached", "--whitespace=nowarn", ...flags], patch)).exitCode === 0;
+    return fits ? this.writeTree() : undefined;
   }
 
   /** Makes it hold the working tree as it is now, but for the untracked files `without`. */

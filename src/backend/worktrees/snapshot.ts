@@ -1,13 +1,12 @@
 // What changed in a working tree between two moments, untracked files included.
 
-import { existsSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync } from "node:fs";
 import { KitError } from "../../system/errors.ts";
 import { git } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import { withScratchFolder } from "../../system/scratch-folder.ts";
 import { listSome } from "../../system/text.ts";
-import { OwnIndex } from "./own-index.ts";
+import { OwnIndex, snapshotsIn } from "./own-index.ts";
 
 export const MOST_PATCH_BYTES = 32 * 1024 * 1024;
 const PATCH_FORMAT = ["--patch", "--binary", "--full-index"];
@@ -40,13 +39,13 @@ export async function patchBetween(cwd: string, scratch: string, from: string, t
 
 /**
  * A baseline that already holds what others changed between two of the agent's turns, so that the agent is not
- * credited with it. Files that the agent had changed before stay as they were.
+ * credited with it. A file that the agent had changed before stays as it was, unless the tree `isShared`: then it takes
+ * their edit if that is clear of the agent's lines.
  */
 export async function skipOthersChanges(
   cwd: string,
   scratch: string,
-  baseline: string,
-  turnEnd: string,
+  { baseline, turnEnd, isShared }: { baseline: string; turnEnd: string; isShared: boolean },
 ): Promise<string> {
   const now = await takeSnapshot(cwd, scratch);
   if (!now || now === turnEnd) return baseline;
@@ -55,11 +54,17 @@ export async function skipOthersChanges(
   const ours = (await index.compare("diff-tree", "--name-only", "-z", baseline, turnEnd)).toString("latin1");
   const theirs = (await index.compare("diff-tree", "--raw", "-z", turnEnd, now)).toString("latin1");
   const ourPaths = new Set(ours.split("\0"));
-  const entries = [...theirs.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)]
-    .filter(([, , , path]) => !ourPaths.has(path ?? ""))
-    .map(([, mode, object, path]) => `${mode} ${object}\t${path}\0`);
-  await index.git(["read-tree", baseline]);
-  await index.git(["update-index", "-z", "--index-info"], Buffer.from(entries.join(""), "latin1"));
+  let [tree, entries] = [baseline, ""];
+  for (const [, mode, object, path = ""] of theirs.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)) {
+    if (!ourPaths.has(path)) entries += `${mode} ${object}\t${path}\0`;
+    else if (isShared) {
+      const only = `:(literal)${Buffer.from(path, "latin1")}`;
+      const edit = await index.compare("diff-tree", ...PATCH_FORMAT, turnEnd, now, "--", only);
+      tree = (await index.treeWith(tree, edit, "--3way")) ?? tree;
+    }
+  }
+  await index.git(["read-tree", tree]);
+  await index.git(["update-index", "-z", "--index-info"], Buffer.from(entries, "latin1"));
   return index.writeTree();
 }
 
@@ -68,15 +73,8 @@ export async function applyPatch(root: string, patch: Buffer, skipped: string[] 
   if (patch.length > 0) await git(root, ["apply", "--whitespace=nowarn", ...skipped], { input: patch });
 }
 
-/** Moves the snapshots from one scratch folder to another, and gives the latest. Undefined if they were discarded. */
-export async function inheritSnapshots(cwd: string, from: string, to: string): Promise<string | undefined> {
-  if (!existsSync(join(from, "snapshots"))) return undefined;
-  renameSync(join(from, "snapshots"), join(to, "snapshots"));
-  return new OwnIndex(cwd, to).writeTree();
-}
-
 export function discardSnapshots(scratch: string): void {
-  rmSync(join(scratch, "snapshots"), { recursive: true, force: true });
+  rmSync(snapshotsIn(scratch), { recursive: true, force: true });
 }
 
 /** A snapshot, with what git needs in order to find it. */

@@ -134,3 +134,33 @@ test("a test that one try has bent counts against every later try, in a resumed 
   project.write({ "double.test.js": LIBRARY["double.test.js"], "half.test.js": "" });
   expect((await project.must(...RUN, "--resume")).stdout).toBe("Mended.\n");
 });
+
+test("the user's edit between two tries is not the agent's, also in a test file that the agent had added to", async () => {
+  const more = `echo 'test("more", () => assert.equal(require("./math.js").double(1), 2));' >> double.test.js`;
+  const { project } = jobProject(
+    {
+      ...LIBRARY,
+      "double.test.js": nodeTest("doubles", "double(4)", 9),
+      ...flow('return agent({ prompt: "Double", check: "node double.test.js" });'),
+    },
+    [{ run: more }],
+    [{ run: "sed -i 's/=> n;/=> n * 2;/' math.js" }, { say: "Mended." }],
+  );
+  expect((await project.run([...RUN, "--max-retries", "1"])).code).toBe(1);
+  project.replace("double.test.js", ", 9)", ", 8)");
+  expect((await project.must(...RUN, "--resume")).stdout).toBe("Mended.\n");
+});
+
+test("a test that was bent in a repair turn counts against the next try, though the supervisor was killed", async () => {
+  const { project, agent, store } = jobProject(
+    { ...LIBRARY, ...flow('return agent({ prompt: "Double", check: "node double.test.js", attempts: 2 });') },
+    [write("first.txt")],
+    [write("double.test.js", nodeTest("doubles", "double(4)", 4)), { hang: true }],
+    [{ say: "It passes." }],
+  );
+  const running = project.run(RUN);
+  await until(() => agent.runs()[1]?.childPid, "the repair turn");
+  const [{ holder }] = await selectJobs(await store(), "");
+  process.kill(Number.parseInt(holder, 10), "SIGKILL");
+  expect(await running).toMatchObject({ code: 1, stderr: expect.stringMatching(/AgentFailedError.*tests-changed/) });
+});
