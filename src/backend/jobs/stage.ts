@@ -9,7 +9,7 @@ import { isFolder, listFolder, relativePath, writeFilesAtomic } from "../../syst
 import { moved, type Relocation } from "../worktrees/copies.ts";
 import { deliver } from "../worktrees/deliver.ts";
 import { environmentIn } from "../worktrees/environment.ts";
-import { withCopyOfTree } from "../worktrees/furnish.ts";
+import { copyStateTimes, withCopyOfTree } from "../worktrees/furnish.ts";
 import type { Home } from "./set-up.ts";
 
 /** What proofs remember on this machine. */
@@ -47,6 +47,7 @@ async function openStage({ root, cwd, env }: Home, move: Relocation): Promise<St
     mkdirSync(dirname(join(ours, path)), { recursive: true });
     writeFileSync(join(ours, path), content);
   }
+  copyStateTimes(cwd, move);
   mkdirSync(moved(cwd, move), { recursive: true });
   copyMemory(theirs, ours);
 

@@ -1,17 +1,17 @@
 // What a worktree needs besides the files that git checks out: submodules, installed packages, and what the user asks for.
 
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, lutimesSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { readConfigSection } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";
-import { relativePath } from "../../system/files.ts";
+import { modifiedAt, relativePath } from "../../system/files.ts";
 import { git, hasObject } from "../../system/git.ts";
 import { findRepository } from "../../system/repository.ts";
 import type { Place } from "../../system/shell.ts";
 import { listSome } from "../../system/text.ts";
-import { copiesAside, copyInto, type Relocation, setAside } from "./copies.ts";
+import { copiesAside, copyInto, moved, type Relocation, setAside } from "./copies.ts";
 import { type LooseFiles, looseFiles } from "./loose-files.ts";
 import { MOST_PATCH_BYTES } from "./snapshot.ts";
 import { committed, createWorktree, uncommittedWork, withWorktree } from "./worktree.ts";
@@ -90,6 +90,15 @@ export async function furnish(cwd: string, worktree: string, isCommitted = false
   const { copied, huge } = await planFurnishing(cwd, isCommitted, loose);
   copyInto({ root, worktree }, copied);
   setAside(worktree, huge);
+  if (!isCommitted) copyStateTimes(cwd, { root, worktree });
+}
+
+/** Of two next steps in hand-kept files, the one that was saved later holds. */
+export function copyStateTimes(cwd: string, move: Relocation): void {
+  for (const path of findProject(cwd).tasks.flatMap(({ files }) => Object.values(files))) {
+    const [copy, time] = [moved(path, move), new Date(modifiedAt(path))];
+    if (copy !== path && existsSync(copy)) lutimesSync(copy, time, time);
+  }
 }
 
 /** A worktree must stay if it has edits that no patch holds. Gives a note for each kind that it has. */

@@ -1,7 +1,7 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { jobProject } from "../../support/jobs.ts";
-import { ASK, LIBRARY, nodeTest, write } from "../run/plan-project.ts";
+import { ASK, LIBRARY, NO_PROOF, nodeTest, write } from "../run/plan-project.ts";
 
 /** One process, where `node --test` would start three. */
 const CHECK = "node double.test.js";
@@ -107,6 +107,17 @@ test("a turn for untested lines that breaks what had passed is dropped, also aft
   });
   expect(readFileSync(/\S+dropped\.patch/.exec(result.notes.join(" "))[0], "utf8")).toContain("+++ b/more.test.js");
   expect((await project.must("job", "diff", jobId)).stdout).toContain("+  return -1;");
+});
+
+test("of two hand-kept next steps, the same one holds in a job's worktree and after its landing", async () => {
+  const state = "## Goal\n\nG\n\n## Progress\n\n- [ ] a\n\n## Next\n\nAsk the bank\n";
+  const files = { ...NO_PROOF, "TASK_STATE.md": state, "HANDOFF.md": "## Next\n\nRound\n" };
+  const { project, agent, work } = jobProject(files, [write("a.txt"), { run: "agent-handoff resume" }]);
+  utimesSync(project.path("HANDOFF.md"), 1e9, 1e9);
+  const { jobId } = await work({ item: "1", check: "test -f a.txt", worktree: true });
+  await project.must("job", "apply", jobId);
+  for (const { stdout } of [agent.runs()[0].commands[0], await project.must("resume")])
+    expect(stdout).toContain("Next step: Ask the bank\n");
 });
 
 test("a worktree is set up first, and a set-up that fails stops the job before its agent", async () => {
