@@ -6,7 +6,7 @@ import { resolveFolder } from "../backend/operations/folders.ts";
 import type { McpEndpoint } from "../backend/operations/mcp-endpoint.ts";
 import type { Caller } from "../backend/operations/operation.ts";
 import { bodyTooLarge, CALLER_HEADER, MOST_BODY_BYTES, readCaller } from "../backend/operations/wire.ts";
-import { KitError, toKitError } from "../system/errors.ts";
+import { KitError, toKitError, unlessFailing } from "../system/errors.ts";
 import { oneLine } from "../system/text.ts";
 import { errorResponse } from "./errors.ts";
 import { streamEvents } from "./event-stream.ts";
@@ -78,9 +78,5 @@ export function createApp(settings: ServerSettings, { token, backend, mcp, closi
 export function remoteCaller({ cwd, env, allowedFolders }: ServerSettings, header?: string): Caller {
   const given = readCaller(header, env);
   const caller: Caller = { surface: "http", cwd, env: given.env, allowedFolders };
-  try {
-    return { ...caller, cwd: resolveFolder(caller, given.cwd) };
-  } catch {
-    return caller;
-  }
+  return { ...caller, cwd: unlessFailing(() => resolveFolder(caller, given.cwd)) ?? cwd };
 }

@@ -1,7 +1,9 @@
 // From a request to an operation's input.
+
 import type { HonoRequest, MiddlewareHandler } from "hono";
 import * as z from "zod";
 import type { Operation } from "../backend/operations/operation.ts";
+import { isFields, parseJson } from "../hosts/fields.ts";
 import { KitError } from "../system/errors.ts";
 import { errorResponse } from "./errors.ts";
 
@@ -49,14 +51,11 @@ function typed(query: Record<string, string[]>, operation: Operation): Record<st
 }
 
 function parseBody(text: string): object {
-  let body: unknown;
-  try {
-    body = text.trim() ? JSON.parse(text) : {};
-  } catch {
-    // The parser's message quotes the body, which may hold a token.
+  const body = text.trim() ? parseJson(text) : {};
+  // Without the parser's message, which quotes the body, and so perhaps a token.
+  if (body === undefined)
     throw new KitError("invalid_input", "The body is not well-formed JSON. Send one JSON object.");
-  }
-  if (typeof body !== "object" || body === null || Array.isArray(body)) {
+  if (!isFields(body)) {
     throw new KitError("invalid_input", "The body is JSON, but not an object. Send the input's fields in braces.");
   }
   if (nestsDeeperThan(MOST_NESTING, body)) {

@@ -19,7 +19,7 @@ import {
   moveTeamTask,
   setTeamTaskDependency,
 } from "../backend/team-tasks/operations.ts";
-import { TEAM_TASK_ACTIONS } from "../backend/team-tasks/team-task.ts";
+import { TEAM_TASK_ACTIONS } from "../backend/team-tasks/transitions.ts";
 import type { Fields } from "../hosts/fields.ts";
 import { validate } from "../system/validate.ts";
 import { jsonResult, type Tool, type ToolRequest } from "./tool.ts";

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
 import { listSome, oneLine } from "../../system/text.ts";
 import type { Caller, Context } from "../operations/operation.ts";
-import { insertRow, type Sql } from "../store/sql.ts";
+import { insertRow, type Row, type Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/store.ts";
 import { claimedName } from "./identity.ts";
 
@@ -32,6 +32,15 @@ export async function changeTeam<Result>(
     await transaction.lock("team");
     return work(transaction);
   });
+}
+
+/** Adds the row with its ULID, which it gives, its number and its times. Only under the team's lock. */
+export async function insertNumbered(sql: Sql, table: "team_tasks" | "handoffs", row: Row): Promise<string> {
+  const [highest] = await sql.query<{ number: number | null }>(`SELECT MAX(number) AS number FROM ${table}`);
+  const now = new Date().toISOString();
+  const own = { id: ulid(), number: (highest?.number ?? 0) + 1, created_at: now, updated_at: now };
+  await insertRow(sql, table, { ...row, ...own });
+  return own.id;
 }
 
 export async function allAgents(sql: Sql): Promise<Agent[]> {

@@ -1,5 +1,5 @@
 // Team tasks and handoff records have a ULID, and a counter for people: CTX-0001, HO-0001.
-import type { Sql, SqlValue } from "../store/sql.ts";
+import type { SqlValue } from "../store/sql.ts";
 
 export function displayId(prefix: string, number: number): string {
   return `${prefix}-${String(number).padStart(4, "0")}`;
@@ -9,10 +9,4 @@ export function displayId(prefix: string, number: number): string {
 export function whereReference(alias: string, prefix: string, reference: string): [string, SqlValue[]] {
   const digits = new RegExp(`^${prefix}-(\\d{1,15})$`, "i").exec(reference)?.[1];
   return digits ? [`${alias}.number = $1`, [Number(digits)]] : [`${alias}.id = $1`, [reference.toUpperCase()]];
-}
-
-/** Only under the team's lock. */
-export async function nextNumber(sql: Sql, table: "team_tasks" | "handoffs"): Promise<number> {
-  const [row] = await sql.query<{ last: number | null }>(`SELECT MAX(number) AS last FROM ${table}`);
-  return (row?.last ?? 0) + 1;
 }

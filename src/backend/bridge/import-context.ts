@@ -6,7 +6,7 @@ import { initTask } from "../../kit/edit/init.ts";
 import { appendItem, type NewItem } from "../../kit/edit/items.ts";
 import { addNote } from "../../kit/edit/note.ts";
 import { changeItem, commandStep, manualStep } from "../../kit/edit/write-items.ts";
-import { findProject, type Task } from "../../kit/state/find.ts";
+import { findProject } from "../../kit/state/find.ts";
 import { isNamed, selectTask, type Where } from "../../kit/state/select.ts";
 import { KitError } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -33,7 +33,8 @@ export async function importContext(context: HandoffContext, where: Where, goal?
   }
   const name = where.task ?? (where.env?.AGENT_HANDOFF_TASK || undefined);
   const created = !findProject(where.cwd).tasks.some((task) => name === undefined || isNamed(task, name));
-  const task = created ? await startTask(context, where.cwd, name, goal) : selectTask(where);
+  goal ??= context.task?.goal?.trim() || `Continue the work handed over by ${senderOf(context)}.`;
+  const task = created ? (await initTask({ cwd: where.cwd, task: name, goal })).task : selectTask(where);
 
   return editTask(task, async (draft) => {
     const added = {
@@ -60,16 +61,6 @@ export async function importContext(context: HandoffContext, where: Where, goal?
     });
     return { folder: task.folder, created, ...added };
   });
-}
-
-async function startTask(
-  context: HandoffContext,
-  cwd: string,
-  name: string | undefined,
-  goal: string | undefined,
-): Promise<Task> {
-  const fallback = `Continue the work handed over by ${senderOf(context)}.`;
-  return (await initTask({ cwd, task: name, goal: goal ?? (context.task?.goal?.trim() || fallback) })).task;
 }
 
 function itemsOf(context: HandoffContext): NewItem[] {

@@ -1,7 +1,7 @@
 // The project's configuration says which host a target is, and where a repository's name leads.
 import { basename, relative, resolve } from "node:path";
 import * as z from "zod";
-import { HEADLESS_HOSTS, type HeadlessHost, isHeadlessHost } from "../../hosts/launch/types.ts";
+import { HEADLESS_HOSTS, isHeadlessHost } from "../../hosts/launch/types.ts";
 import { CONFIG_FILE, readConfigSection } from "../../kit/config.ts";
 import { findProject } from "../../kit/state/find.ts";
 import { KitError } from "../../system/errors.ts";
@@ -20,15 +20,10 @@ const targetSchema = z.preprocess(
 const targetsSchema = z.record(z.string().regex(TARGET_NAME), targetSchema).default({});
 const reposSchema = z.record(z.string().regex(REPO_NAME), z.string().min(1)).default({});
 
-export interface Target {
-  host: HeadlessHost;
-  model?: string;
-  timeoutSeconds?: number;
-  folder: string;
-}
+type Player = z.output<typeof targetSchema>;
 
 /** `target` is a configured name or a host. Without `repo`, the work stays in the project that `from` is in. */
-export function resolveTarget(from: string, target: string, repo: string | undefined): Target {
+export function resolveTarget(from: string, target: string, repo: string | undefined): Player & { folder: string } {
   if (!TARGET_NAME.test(target)) {
     throw new KitError(
       "invalid_input",
@@ -45,7 +40,7 @@ export function resolveTarget(from: string, target: string, repo: string | undef
   return { ...playerOf(root, target), folder: repo === undefined ? root : folderOf(root, repo) };
 }
 
-function playerOf(root: string, target: string): Omit<Target, "folder"> {
+function playerOf(root: string, target: string): Player {
   const targets = new Map(Object.entries(readConfigSection(root, "roles", targetsSchema)));
   const player = targets.get(target) ?? (isHeadlessHost(target) ? { host: target } : undefined);
   if (player) return player;

@@ -1,11 +1,6 @@
-import { ulid } from "ulid";
 import * as z from "zod";
-import { KitError } from "../../system/errors.ts";
-import { oneLine } from "../../system/text.ts";
-import { actingField, allAgents, changeTeam, knownActor, requireActor } from "../agents/agents.ts";
-import { nextNumber } from "../agents/display-id.ts";
+import { actingField, allAgents, changeTeam, insertNumbered, knownActor, requireActor } from "../agents/agents.ts";
 import { defineOperation } from "../operations/operation.ts";
-import { insertRow } from "../store/sql.ts";
 import { getTeamTask, noteField } from "../team-tasks/operations.ts";
 import { currentTeamTask, readTeamTask } from "../team-tasks/table.ts";
 import { applyMove, MOVES } from "../team-tasks/transitions.ts";
@@ -15,14 +10,8 @@ import { reaches, routeTo } from "./routing.ts";
 import { readHandoff, selectHandoffs } from "./table.ts";
 import { close, decide } from "./transitions.ts";
 
-const STATUS_SPELLINGS = new Map<string, HandoffStatus>([
-  ["pending", "open"],
-  ["open", "open"],
-  ["accepted", "accepted"],
-  ["declined", "rejected"],
-  ["rejected", "rejected"],
-  ["closed", "closed"],
-]);
+const STATUS_ALIASES: Record<string, HandoffStatus> = { pending: "open", declined: "rejected" };
+const statusSpelling = z.enum(["pending", "open", "accepted", "declined", "rejected", "closed"]);
 
 const one = { handoff: z.string(), agent: actingField };
 
@@ -48,19 +37,13 @@ export const createHandoffRecord = defineOperation({
     const carried = input.carried ?? (await captureState(context, input.stateFiles ?? found.state_files, input.force));
     return changeTeam(context, async (transaction) => {
       const actor = await requireActor(transaction, context, input.agent);
-      const id = ulid();
-      const now = new Date().toISOString();
-      await insertRow(transaction, "handoffs", {
-        id,
-        number: await nextNumber(transaction, "handoffs"),
+      const id = await insertNumbered(transaction, "handoffs", {
         task_id: found.id,
         source_agent_id: actor.id,
         ...route,
         summary: input.summary,
         carried: JSON.stringify(carried),
         status: "open",
-        created_at: now,
-        updated_at: now,
       });
       const handoff = await readHandoff(transaction, id);
       const forced = carried.state?.errors.length ? true : undefined;
@@ -85,17 +68,13 @@ export const listHandoffRecords = defineOperation({
   description: "Handoff records, newest first; by default the pending ones.",
   readOnly: true,
   input: z.strictObject({
-    status: z.string().optional(),
+    status: z.string().toLowerCase().pipe(statusSpelling).optional(),
     all: z.boolean().optional(),
     forAgent: z.string().optional(),
   }),
   output: z.array(handoffView),
   async run(context, { status = "open", all, forAgent }) {
-    const wanted = STATUS_SPELLINGS.get(status.toLowerCase());
-    if (!wanted) {
-      const known = [...STATUS_SPELLINGS.keys()].join(", ");
-      throw new KitError("invalid_input", `There is no status "${oneLine(status, 40)}". Use one of: ${known}.`);
-    }
+    const wanted = STATUS_ALIASES[status] ?? status;
     const store = await context.store();
     const handoffs = await (all ? selectHandoffs(store, "1 = 1") : selectHandoffs(store, "h.status = $1", [wanted]));
     if (forAgent === undefined) return handoffs;

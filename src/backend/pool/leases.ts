@@ -4,9 +4,13 @@ import { selectJobs } from "../jobs/table.ts";
 import { finishJob, lockJob, requeueJob } from "../jobs/transitions.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Store, Transaction } from "../store/store.ts";
-import { attemptsOf, isPast, leaseMsOf, longestAttemptMs, MOST_ATTEMPTS } from "./terms.ts";
+import { isPast, leaseMsOf } from "./terms.ts";
 
 const MOST_AT_ONCE = 100;
+/** A job that loses this many workers fails: it may be what kills them. */
+const MOST_ATTEMPTS = 3;
+/** After the time-out, a worker has this long to stop its agent and report what there is. */
+const REPORTING_MS = 30_000;
 
 /** Leases go by the database's clock, so that a server whose own is wrong takes no job from a live worker. */
 export async function storeTime(sql: Sql): Promise<number> {
@@ -21,7 +25,9 @@ export function leaseFrom(now: number, job: Job): string {
 
 /** Offers the job again, or fails it after its last attempt. Nothing happens if that attempt is already over. */
 export async function loseWorker(transaction: Transaction, job: Job, reason: string): Promise<Job | undefined> {
-  if (attemptsOf(job) < MOST_ATTEMPTS) return requeueJob(transaction, job, reason);
+  // Waiting for a person uses no attempt up.
+  const attempts = job.attempt - (job.progress.attemptsBeforeAnswer ?? 0);
+  if (attempts < MOST_ATTEMPTS) return requeueJob(transaction, job, reason);
   const error = `None of ${MOST_ATTEMPTS} attempts was finished. In the last, ${reason}.`;
   return finishJob(transaction, job, { status: "failed", error });
 }
@@ -51,6 +57,6 @@ export async function endExpiredLeases(store: Store): Promise<void> {
 
 /** A worker whose lease ended first has died, however late that is noticed, and its job deserves another. */
 function hasOverrun(job: Job, now: number): boolean {
-  const deadline = Date.parse(job.startedAt ?? "") + longestAttemptMs(job);
+  const deadline = Date.parse(job.startedAt ?? "") + job.spec.timeoutMs + REPORTING_MS;
   return deadline < now && deadline <= Date.parse(job.leaseExpiresAt ?? "");
 }

@@ -50,18 +50,15 @@ export async function obtainCommit(clone: string, { commit, bundle }: Source): P
       writeFileSync(join(scratch, "commits"), bundle);
       return runGit(clone, ["bundle", "unbundle", join(scratch, "commits")]);
     });
-  if (await hasCommit(clone, commit)) return;
+  const isThere = (): Promise<boolean> => hasObject(clone, `${commit}^{commit}`);
+  if (await isThere()) return;
   for (const attempt of [unbundle, () => fetch("--all"), unbundle, () => fetch("origin", commit)]) {
     await attempt();
-    if (await hasCommit(clone, commit)) return;
+    if (await isThere()) return;
   }
   throw new KitError(
     "not_found",
     `The worker's clone ${clone} lacks the sender's commit ${commit} and cannot fetch it. ` +
       "Push that commit. If the pool serves several projects, give each a capability of its own.",
   );
-}
-
-function hasCommit(root: string, name: string): Promise<boolean> {
-  return hasObject(root, `${name}^{commit}`);
 }

@@ -5,10 +5,6 @@ import type { Job } from "../jobs/job.ts";
 
 /** A worker that is silent for longer is offline. By default it also loses its job then. */
 export const LIVENESS_MS = 60_000;
-/** A job that loses this many workers fails: it may be what kills them. */
-export const MOST_ATTEMPTS = 3;
-/** After the time-out, a worker has this long to stop its agent and report what there is. */
-const REPORTING_MS = 30_000;
 /** Room for three of the ready-made worker's heartbeats. */
 const SHORTEST_LEASE_SECONDS = 10;
 const LONGEST_LEASE_SECONDS = 86_400;
@@ -26,16 +22,6 @@ export function configuredLeaseMs({ AGENT_HANDOFF_LEASE_SECONDS: given }: NodeJS
 
 export function leaseMsOf({ spec }: Job): number {
   return spec.pool?.leaseMs ?? LIVENESS_MS;
-}
-
-/** Its attempts since it was last queued: waiting for a person uses none up. */
-export function attemptsOf({ attempt, progress }: Pick<Job, "attempt" | "progress">): number {
-  return attempt - (progress.attemptsBeforeAnswer ?? 0);
-}
-
-/** How long one attempt may last, whatever its heartbeats. */
-export function longestAttemptMs({ spec }: Job): number {
-  return spec.timeoutMs + REPORTING_MS;
 }
 
 export function isPast(time: string | null | undefined, now = Date.now()): boolean {

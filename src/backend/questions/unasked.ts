@@ -1,5 +1,7 @@
 // A question that did not go straight into the store. It still reaches a person, and its job waits.
+
 import * as z from "zod";
+import { parseJson } from "../../hosts/fields.ts";
 import { messageOf } from "../../system/errors.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { oneLine } from "../../system/text.ts";
@@ -40,7 +42,8 @@ export async function keepingRefused<Result>(
 export async function openUnasked(transaction: Transaction, job: Job, unasked: Unasked, reply = ""): Promise<void> {
   if (job.waitingOn || job.wakeUp) return;
   const { text, problem } = unasked;
-  const relayed = payloadIn(text);
+  // Also within a command line, such as one with a here-document.
+  const relayed = relayedSchema.safeParse(parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1))).data;
   // What a refused one would confirm or start was never checked, so its options are only shown.
   const hasEffects = relayed?.questions.some(({ options }) => options.some((one) => one.confirms || one.handoff));
   if (relayed && !(problem && hasEffects)) {
@@ -54,13 +57,4 @@ export async function openUnasked(transaction: Transaction, job: Job, unasked: U
     ? [`The agent tried to ask, and was refused: ${oneLine(problem, 500)}`, text.slice(0, 12_000)]
     : [text];
   await askInWords(transaction, job, redactSecrets([...parts, reply && `It then said: ${reply}`].join("\n\n")));
-}
-
-/** Also within a command line, such as one with a here-document. */
-function payloadIn(text: string): z.output<typeof relayedSchema> | undefined {
-  try {
-    return relayedSchema.parse(JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)));
-  } catch {
-    return undefined;
-  }
 }

@@ -12,15 +12,7 @@ import { redactSecrets } from "../../system/secrets/redact.ts";
 
 const MOST_ITEMS = 500;
 
-export type EntryView = Pick<Evidence, "id" | "kind" | "outcome"> & {
-  /** What was run or done. */
-  action: string;
-  result: string;
-  time: string | undefined;
-  attestedBy: string | undefined;
-  /** The end of it. */
-  output: string | undefined;
-};
+export type EntryView = ReturnType<typeof viewEntry>;
 
 export interface TaskDetail extends TaskView {
   /** The first few hundred. `progress` counts them all. */
@@ -52,7 +44,7 @@ function entriesOf(item: Item, { state, supports }: Assessment): EntryView[] {
   return [...cited.filter(({ id }) => id !== failure?.id), ...(failure ? [failure] : [])].map(viewEntry);
 }
 
-function viewEntry({ id, kind, outcome, time, action, command, result, attestedBy, fields }: Evidence): EntryView {
+function viewEntry({ id, kind, outcome, time, action, command, result, attestedBy, fields }: Evidence) {
   const safe = (text: string | undefined): string | undefined => text && redactSecrets(text);
   return {
     id,
@@ -66,7 +58,7 @@ function viewEntry({ id, kind, outcome, time, action, command, result, attestedB
   };
 }
 
-/** Without its fence and indentation. */
+/** The end of the output, without its fence and indentation. */
 function outputOf(fields: Evidence["fields"]): string | undefined {
   const source = fieldSource(fields, "output");
   const [, body, indent = ""] = /^\s*`{3,}.*\n([\s\S]*)\n( *)`{3,}\s*$/.exec(source ?? "") ?? [];

@@ -50,12 +50,8 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
   const nameOf = statementNamer();
   const types = likeSqlite(pg.types);
 
-  async function explained<Result>(attempt: () => Promise<Result>): Promise<Result> {
-    try {
-      return await attempt();
-    } catch (error) {
-      throw explainPostgresError(label, error);
-    }
+  function explain(error: unknown): never {
+    throw explainPostgresError(label, error);
   }
 
   function sqlOn(connection: Pool | PoolClient): Sql {
@@ -63,13 +59,13 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
       dialect: DIALECT,
       async query<Row>(text: string, parameters: readonly SqlValue[] = []) {
         const query = { text, values: parameters.map(storable), types, name: nameOf(text) };
-        return (await explained(() => connection.query(query))).rows as Row[];
+        return (await connection.query(query).catch(explain)).rows as Row[];
       },
     };
   }
 
   async function transactOnce<Result>(work: (transaction: DriverTransaction) => Promise<Result>): Promise<Result> {
-    const client = await explained(() => pool.connect());
+    const client = await pool.connect().catch(explain);
     const sql = sqlOn(client);
     let firstFailure: unknown;
     // A claim's cost is mostly its round trips, so statements that are sent without waiting leave in one packet.
@@ -89,7 +85,7 @@ export async function openPostgresDriver({ address, label }: StoreLocation): Pro
       sendAhead("BEGIN", []);
       const result = await work({ ...sql, query, sendAhead, lock: (name) => lock(sql, name) });
       // After a failed statement, PostgreSQL answers a COMMIT by rolling back, and calls that a success.
-      const { command } = await explained(() => client.query("COMMIT"));
+      const { command } = await client.query("COMMIT").catch(explain);
       if (command !== "COMMIT") throw new KitError("internal", "A transaction went on after a failed statement.");
       return result;
     } catch (error) {

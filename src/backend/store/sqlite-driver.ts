@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { KitError, messageOf } from "../../system/errors.ts";
+import { KitError, messageOf, unlessFailing } from "../../system/errors.ts";
 import { openSqlite, SQLITE, type SqliteDatabase, sqliteCodeOf } from "../../system/sqlite.ts";
 import { oneAtATime } from "../../system/waiting.ts";
 import { type Dialect, type Driver, type DriverTransaction, type SqlValue, storable } from "./sql.ts";
@@ -116,11 +116,8 @@ async function patiently<Result>(path: string, attempt: () => Result | Promise<R
 }
 
 function rollBack(database: SqliteDatabase): void {
-  try {
-    database.exec("ROLLBACK");
-  } catch {
-    // After some errors, such as a full disk, SQLite has already rolled back.
-  }
+  // After some errors, such as a full disk, SQLite has already rolled back.
+  unlessFailing(() => database.exec("ROLLBACK"));
 }
 
 function explain(path: string, error: unknown): unknown {

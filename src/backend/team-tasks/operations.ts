@@ -1,10 +1,15 @@
-import { ulid } from "ulid";
 import * as z from "zod";
 import { KitError } from "../../system/errors.ts";
-import { actingField, allAgents, changeTeam, knownActor, requireActor, requireAgent } from "../agents/agents.ts";
-import { nextNumber } from "../agents/display-id.ts";
+import {
+  actingField,
+  allAgents,
+  changeTeam,
+  insertNumbered,
+  knownActor,
+  requireActor,
+  requireAgent,
+} from "../agents/agents.ts";
 import { defineOperation } from "../operations/operation.ts";
-import { insertRow } from "../store/sql.ts";
 import { linkTeamTasks, unlinkTeamTasks } from "./dependencies.ts";
 import { currentTeamTask, readTeamTask, selectTeamTasks, updateTeamTask } from "./table.ts";
 import {
@@ -12,12 +17,11 @@ import {
   idleStatus,
   PRIORITY_ALIASES,
   PRIORITY_SPELLINGS,
-  TEAM_TASK_ACTIONS,
   TEAM_TASK_STATUSES,
   type TeamTask,
   teamTaskView,
 } from "./team-task.ts";
-import { applyMove, refreshReadiness } from "./transitions.ts";
+import { applyMove, refreshReadiness, TEAM_TASK_ACTIONS } from "./transitions.ts";
 import { completionWarning } from "./unverified.ts";
 
 export const noteField = z.string().trim().min(1).max(20_000);
@@ -42,18 +46,12 @@ export const createTeamTask = defineOperation({
   run: (context, input) =>
     changeTeam(context, async (transaction) => {
       const actor = await knownActor(transaction, context, input.agent);
-      const id = ulid();
-      const now = new Date().toISOString();
-      await insertRow(transaction, "team_tasks", {
-        id,
-        number: await nextNumber(transaction, "team_tasks"),
+      const id = await insertNumbered(transaction, "team_tasks", {
         title: input.title,
         description: input.description,
         status: "ready",
         priority: priorityOf(input.priority) ?? "normal",
         state_files: input.stateFiles,
-        created_at: now,
-        updated_at: now,
       });
       const task = await readTeamTask(transaction, id);
       for (const other of input.dependsOn)

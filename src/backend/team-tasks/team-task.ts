@@ -11,17 +11,6 @@ export const TEAM_TASK_STATUSES = [
   "completed",
   "cancelled",
 ] as const;
-export const TEAM_TASK_ACTIONS = [
-  "claim",
-  "start",
-  "release",
-  "block",
-  "unblock",
-  "review",
-  "complete",
-  "cancel",
-  "reopen",
-] as const;
 const PRIORITIES = ["low", "normal", "high", "urgent"] as const;
 export const PRIORITY_ALIASES = { backlog: "low", medium: "normal", critical: "urgent" } as const;
 export const PRIORITY_SPELLINGS = [...PRIORITIES, "backlog", "medium", "critical"] as const;
@@ -53,7 +42,6 @@ export const teamTaskView = z.object({
 
 export type TeamTask = z.output<typeof teamTaskView>;
 export type TeamTaskStatus = TeamTask["status"];
-export type TeamTaskAction = (typeof TEAM_TASK_ACTIONS)[number];
 export type Dependency = TeamTask["dependencies"][number];
 
 /** The display ids of what it still waits for. A cancelled prerequisite counts as met. */

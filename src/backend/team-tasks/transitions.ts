@@ -6,7 +6,7 @@ import { listSome } from "../../system/text.ts";
 import type { Agent } from "../agents/agents.ts";
 import type { Transaction } from "../store/store.ts";
 import { selectTeamTasks, type TeamTaskChange, updateTeamTask } from "./table.ts";
-import { idleStatus, type TeamTask, type TeamTaskAction, type TeamTaskStatus, unmetDependencies } from "./team-task.ts";
+import { idleStatus, type TeamTask, type TeamTaskStatus, unmetDependencies } from "./team-task.ts";
 
 interface TaskTransition {
   from: TeamTaskStatus[];
@@ -24,7 +24,7 @@ const free = (task: TeamTask): TeamTaskChange => ({
   completed_at: null,
 });
 
-export const MOVES: Record<TeamTaskAction, TaskTransition> = {
+const TABLE = {
   claim: {
     from: ["ready"],
     event: "task.claimed",
@@ -58,7 +58,11 @@ export const MOVES: Record<TeamTaskAction, TaskTransition> = {
     change: () => ({ status: "cancelled", owner_agent_id: null }),
   },
   reopen: { from: ["completed", "cancelled"], event: "task.reopened", change: free },
-};
+} satisfies Record<string, TaskTransition>;
+
+export type TeamTaskAction = keyof typeof TABLE;
+export const MOVES: Record<TeamTaskAction, TaskTransition> = TABLE;
+export const TEAM_TASK_ACTIONS = Object.keys(TABLE) as TeamTaskAction[];
 
 export interface MoveRequest {
   action: TeamTaskAction;

@@ -6,13 +6,8 @@ import {
   moveTeamTask,
   setTeamTaskDependency,
 } from "../../backend/team-tasks/operations.ts";
-import {
-  PRIORITY_SPELLINGS,
-  TEAM_TASK_ACTIONS,
-  TEAM_TASK_STATUSES,
-  type TeamTaskAction,
-} from "../../backend/team-tasks/team-task.ts";
-import { MOVES } from "../../backend/team-tasks/transitions.ts";
+import { PRIORITY_SPELLINGS, TEAM_TASK_STATUSES } from "../../backend/team-tasks/team-task.ts";
+import { MOVES, TEAM_TASK_ACTIONS, type TeamTaskAction } from "../../backend/team-tasks/transitions.ts";
 import type { Command } from "../frame/command.ts";
 import { defineBackendCommand } from "./backend-command.ts";
 import { table } from "./layout.ts";

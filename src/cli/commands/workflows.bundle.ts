@@ -3,6 +3,7 @@ import { Writable } from "node:stream";
 import { findWorkflow, listWorkflows, WORKFLOWS_FOLDER } from "../../backend/workflows/find.ts";
 import { loadWorkflow } from "../../backend/workflows/load.ts";
 import { type RunResult, runWorkflow } from "../../backend/workflows/run.ts";
+import { parseJson } from "../../hosts/fields.ts";
 import { HEADLESS_HOSTS } from "../../hosts/launch/types.ts";
 import { columns } from "../../system/columns.ts";
 import { KitError } from "../../system/errors.ts";
@@ -86,13 +87,10 @@ function argumentOf(given: string): [string, unknown] {
   if (["__proto__", "constructor", "prototype"].includes(key)) {
     throw new KitError("usage", `--arg cannot set "${key}", which JavaScript reserves. Pick another key.`);
   }
-  try {
-    const value: unknown = JSON.parse(text);
-    // A long id, or a commit such as 12e4567, would lose its digits as a number.
-    return [key, typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? text : value];
-  } catch {
-    return [key, text];
-  }
+  const value = parseJson(text);
+  // A long id, or a commit such as 12e4567, would lose its digits as a number.
+  const isTooLong = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return [key, value === undefined || isTooLong ? text : value];
 }
 
 function wholeNumber(option: string, value: number | undefined, most = Number.MAX_SAFE_INTEGER): number | undefined {

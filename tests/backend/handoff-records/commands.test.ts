@@ -62,7 +62,7 @@ test("the list is newest first, pending by default, and takes every status alias
   expect(await listed(project, "--for-agent", "opencode-core")).toEqual(["HO-0005"]);
   for (const who of ["second", id, "reviewer"])
     expect(await listed(project, "--for-agent", who)).toEqual(["HO-0005", "HO-0004"]);
-  expect((await project.run(["handoff", "list", "--status", "done"])).stderr).toContain("pending, open, accepted");
+  expect((await project.run(["handoff", "list", "--status", "done"])).stderr).toContain('"pending"|"open"');
 });
 
 test("an unknown target lists the known ones, and only the target may accept or reject", async () => {

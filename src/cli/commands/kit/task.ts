@@ -135,11 +135,6 @@ export const note = defineCommand({
   },
 });
 
-function checkpointFrom({ options, io }: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>): Checkpoint {
-  const { blocker: blockers, "dead-end": deadEnds, "do-not": doNot } = options;
-  return { ...options, blockers, deadEnds, doNot, by: authorOf(io.env) };
-}
-
 function summarise(assessment: Assessment, cwd: string): { json: object; text: string } {
   const { state, findings } = assessment;
   const summary = summariseTask(assessment);
@@ -161,7 +156,8 @@ async function taskToSave(
   invocation: Invocation<OptionValues<typeof CHECKPOINT_OPTIONS>>,
 ): Promise<{ task: Task; changes: Checkpoint; opening: string }> {
   const { options, io } = invocation;
-  const changes = checkpointFrom(invocation);
+  const { blocker: blockers, "dead-end": deadEnds, "do-not": doNot } = options;
+  const changes = { ...options, blockers, deadEnds, doNot, by: authorOf(io.env) };
   if (findProject(io.cwd).tasks.length > 0) return { task: taskOf(invocation), changes, opening: "" };
   const { startFromSession } = await import("../../../hosts/recover/start-task.bundle.ts");
   const context = { cwd: io.cwd, env: io.env, remark: (text: string) => io.stderr(`${text}\n`) };
