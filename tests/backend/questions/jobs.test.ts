@@ -120,7 +120,8 @@ test("a job's agent can ask only for its own job, and only in its own store", as
   const asJob = { env: { AGENT_HANDOFF_JOB_ID: "hnd_own" }, input: FILES["question.json"] };
   const { url } = await serve(project);
   expect((await project.run(["ask", "--job", "hnd_other"], asJob)).stderr).toContain("cannot ask for another job");
-  expect((await project.run(["ask", "--url", url], asJob)).stderr).toContain("Leave out --url");
+  for (const words of [["ask"], ["review"], ["comment", "1", "Fine"], ["request-changes", "1"]])
+    expect((await project.run([...words, "--url", url], asJob)).stderr).toContain("Leave out --url");
 });
 
 test("each role is told how to ask, and only its own part", () => {
