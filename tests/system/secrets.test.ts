@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { redactCommand } from "../../src/system/secrets/commands.ts";
 import { knownSecrets, redactorFor } from "../../src/system/secrets/env-files.ts";
-import { findSecrets, redactSecrets } from "../../src/system/secrets/redact.ts";
+import { findSecrets, redactSecrets, secretValues } from "../../src/system/secrets/redact.ts";
 import { gitProject } from "../support/scratch.ts";
 import { rulesOf, startedTask } from "../support/tasks.ts";
 
@@ -33,6 +33,7 @@ test.each([
   ["connect(password=@)", "Tr0ub4dor9"],
   ["Server=db;Password=@;", "hunterTwo"],
   ["mysql -u root -p@ shop", "s3cretive"],
+  ["DB_PASSWORD=@", "testing4Real"],
   ["redis-cli -h cache -a @ ping", "s3cretive"],
   ["Log in as ada.l / @ and look", "Tr0ub4dor!x"],
   ["the staging login is admin:@", "hunter2024"],
@@ -85,6 +86,9 @@ test.each([
   "tests/test_secret.py::test_v2_rotates_at_3am",
   "tests/test_password_reset.py::test_2fa_v2x",
   "docker run mysql -p3306:3306",
+  "DATABASE_URL=postgres://app:app@db/app AMQP_URL=amqp://me:guest@localhost pytest",
+  "docker run -e POSTGRES_PASSWORD=mysecretpassword -e MYSQL_ROOT_PASSWORD=example -e DB_PASS=test123 db",
+  "curl -u ops:admin localhost:3000",
   "hf_hub_download_with_retries_and_cache_v2",
 ])("%s is left as typed", (text) => expect(findSecrets(text)).toEqual([]));
 
@@ -119,6 +123,13 @@ test("what a check prints of its environment and its .env file stays out of the 
   expect(project.read("EVIDENCE_LOG.md")).not.toMatch(new RegExp(`opensesame|${HEX}|${RANDOM}`));
   expect(await rulesOf(project)).toEqual([]);
 });
+
+test.each([
+  ["postgres://ro:Summer2026@db/shop", ["Summer2026"]],
+  ["smtp://me:h3%40rt%21Beat@mail", ["h3%40rt%21Beat", "h3@rt!Beat"]],
+  ["postgres://ro:warehouse@db/warehouse", []],
+  ["postgres://ro:$DB_PASSWORD@db/shop", []],
+])("the secrets in the URL %s are %j", (url, secrets) => expect(secretValues({ URL: url })).toEqual(secrets));
 
 describe("a project's .env files", () => {
   const VALUE = "plain7words";
@@ -158,6 +169,7 @@ describe("in a command", () => {
     SIGNING_KEY: "certs/dev.pem",
     APP_CREDENTIALS: "service.json",
     ADMIN_PASSWORD: "Summer2026",
+    PGPASSWORD: "$DB_PASSWORD",
     PORT: "38080",
     USE_TOKEN: "true",
   };
@@ -175,6 +187,7 @@ describe("in a command", () => {
       ["DB_NAME=Summer2026 npm test", "DB_NAME=[REDACTED] npm test"],
       ["DB_NAME=shop_test npm test"],
       ["docker compose run rabbitmq"],
+      ["PGPASSWORD=$DB_PASSWORD psql"],
       ["serve --port 38080 --open true certs/dev.pem service.json"],
     ])
       expect(await redactCommand(command, knownSecrets(root, {}), root)).toBe(stored);

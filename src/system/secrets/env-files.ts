@@ -12,6 +12,7 @@ const NOT_SEARCHED = /^(?:\.(?!devcontainer|docker|envs?$)|(?:node_modules|venv|
 const [MOST_FOLDERS, LARGEST_FILE] = [2000, 1_000_000];
 /** Wider than any one loader: a value that is commented out, or set twice, was a secret all the same. */
 const ASSIGNMENT = /^[#\s]*(?:export\s+)?([\w.-]+)[ \t]*[=:][ \t]*(?:(["'`])((?:\\.|[^\\])*?)\2|(.*))/gm;
+const REFERENCE = /^\$(?:[{(]|[A-Z]+$|[A-Z\d]+_[A-Z\d_]+$)/;
 
 /** Like `redactSecrets` with `env`, and with the .env files of the project that `folder` lies in. They are read once. */
 export function redactorFor(folder: string, env: NodeJS.ProcessEnv): (text: string) => string {
@@ -68,7 +69,7 @@ function variablesIn(path: string): [name: string, value: string][] {
     const readings = quoted
       ? [quoted, quoted.replace(/\\(["$\\])/g, "$1")]
       : [/\s#.*/, /#.*/].map((c) => bare.replace(c, ""));
-    return readings.filter((value) => !/^\$[{(]/.test(value)).map((value) => [name, value.trim()]);
+    return readings.filter((value) => !REFERENCE.test(value)).map((value) => [name, value.trim()]);
   });
 }
 

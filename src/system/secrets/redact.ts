@@ -1,8 +1,17 @@
+import { unescape as decoded } from "node:querystring";
 import { isNoWord, loginsInChat } from "./logins.ts";
 import { secrecyOf } from "./names.ts";
 import { SECRET_PATTERNS } from "./patterns.ts";
 import { lineEnd, lineStart, mergeOverlaps, type Span } from "./spans.ts";
-import { type Candidate, isPath, looksGenerated, looksRandom, type SecretPattern, STAND_IN } from "./values.ts";
+import {
+  type Candidate,
+  isLiteral,
+  isPath,
+  looksGenerated,
+  looksRandom,
+  type SecretPattern,
+  STAND_IN,
+} from "./values.ts";
 
 export const REDACTED = "[REDACTED]";
 
@@ -84,9 +93,10 @@ function restOfValue({ before, after }: Candidate): number {
 /** The secrets that these variables hold, longest first. */
 export function secretValues(env: NodeJS.ProcessEnv): string[] {
   const values = Object.entries(env).flatMap(([name, value = ""]) => {
-    // A program may print a URL's password without the URL.
+    // A program may print a URL's password without the URL. One that also names its user or database is only a name.
     const inUrl = /^[\w+]+:\/\/[^\s/:@]*:([^\s/@]+)@/.exec(value)?.[1] ?? "";
-    return [...(holdsSecret(name, value) ? [value] : []), ...(looksGenerated(inUrl) ? [inUrl] : [])];
+    const isOwn = holdsSecret("PASSWORD", inUrl) && isLiteral(inUrl) && value.split(inUrl).length === 2;
+    return [...(holdsSecret(name, value) ? [value] : []), ...(isOwn ? new Set([inUrl, decoded(inUrl)]) : [])];
   });
   return values.sort((a, b) => b.length - a.length);
 }

@@ -25,7 +25,8 @@ export function isNotFiller(value: string): boolean {
 }
 
 /** What test set-ups use for a password. As ordinary words, they also occur in commands. */
-export const STAND_IN = /^(?:pass(?:word)?|secret|postgres(?:ql)?|token|user|development|production)$/i;
+export const STAND_IN =
+  /^(?:pass(?:word)?|secret|postgres(?:ql)?|token|user|development|production|root|guest|(?:minio)?admin|localstack|changeme|foobar|(?:test(?:ing)?|example|dummy|fake|demo)(?:[_-]?(?:test|pass(?:word)?|secret|1234?))?)$/i;
 
 const NOT_LITERAL = [
   // A variable, or a property in code.
@@ -35,6 +36,8 @@ const NOT_LITERAL = [
   // A hash, a date, or the name of an encoding.
   /^sha\d+[:-]|^20\d\d-\d\d-\d\d(?:$|[T.])|^base(?:32|64)(?:url)?(?:-[a-z]+)?\.?$/,
   STAND_IN,
+  // From the first example of the postgres image.
+  /^mysecretpassword$/,
 ];
 
 /** One base64 key in 64 starts with a slash, and is no path. */
