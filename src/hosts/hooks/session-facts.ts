@@ -39,12 +39,16 @@ export async function factsOnRuns(activity: Activity, inGit: string[]): Promise<
   ].filter((fact) => fact !== false);
 }
 
-/** Only in files that the session itself changed after `since`. The parser is loaded only if one of them is old and may hold tests. */
+/**
+ * Only in files that the session itself changed after `since`. The parser is loaded only if one of them is old and may hold tests.
+ * A task's `log` has the key of each edit that `verify` has judged.
+ */
 export async function factsOnOldTests(
   activity: Activity,
   since: number,
   inGit: string[],
   env: NodeJS.ProcessEnv,
+  log = "",
 ): Promise<SessionFact[]> {
   const root = findRepository(activity.root)?.root;
   const mayHoldTests = (path: string): boolean => isTestSide(path) || isRunnerSetting(path) || path.endsWith(".rs");
@@ -64,7 +68,7 @@ export async function factsOnOldTests(
   const others = all.filter((path) => !mayHoldTests(path) && (own.includes(path) || !mayBeDataOfTests(path)));
   const { readTestFacts } = await import("../../proof/facts.bundle.ts");
   const facts = (await readTestFacts(root, base, all.filter(mayHoldTests), others, old)).filter(
-    ({ file, formerFile }) => own.includes(file) || own.includes(formerFile),
+    ({ file, formerFile, key }) => (own.includes(file) || own.includes(formerFile)) && !log.includes(key),
   );
   const redact = cleanerFor(root, env, activity.typedSecrets);
   return facts.map(({ key, file, text }) => ({

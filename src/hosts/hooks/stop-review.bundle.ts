@@ -80,16 +80,19 @@ async function review(
   const hasTurnEdited = codeChangedAfter(activity, activity.asked, inGit).length > 0;
   const matters = isOwnWork && (hasTurnEdited || claim);
   const onRuns = matters ? await factsOnRuns(activity, inGit) : [];
-  // With a task, `verify` judges the old tests, and takes a reason for changing one.
+  // With a task, `verify` judges the old tests, so an edit that it has not seen matters only beside a claim.
   const since = claim ? -1 : (memory.reviewedAt ?? -1);
-  const onTests = matters && project.tasks.length === 0 ? await factsOnOldTests(activity, since, inGit, env) : [];
+  const readsTests = matters && (claim || project.tasks.length === 0);
+  const onTests = readsTests ? await factsOnOldTests(activity, since, inGit, env, logsOf(project)) : [];
   // "Done" in answer to a later request that touched no code is not about these facts.
   const isAboutThem =
     claim === "everything" || hasTurnEdited || isAfter(activity.lastCheck ?? activity.asked, activity.asked);
-  const against = claim && isAboutThem ? [...onRuns, ...(ownsUpToTestEdits(message ?? "") ? [] : onTests)] : [];
+  const hidesTests = Boolean(claim && isAboutThem) && !ownsUpToTestEdits(message ?? "");
+  const against = claim && isAboutThem ? [...onRuns, ...(hidesTests ? onTests : [])] : [];
   const wishes = {
     mayBlock,
     claim: against.length > 0 ? undefined : claim,
+    hidesTests,
     reminds: isOwnWork && mayBlock && checkpoint,
   };
   const ofTasks =
@@ -118,6 +121,10 @@ async function review(
     text: requests.length > 0 ? [...requests, ...closing].join("\n") : undefined,
     notice: line ? `agent-handoff: ${line}` : undefined,
   };
+}
+
+function logsOf({ tasks }: Project): string {
+  return tasks.map(({ files }) => (existsSync(files.evidence) ? readTextFile(files.evidence).text : "")).join();
 }
 
 function inOneLine(texts: string[]): string {

@@ -7,6 +7,7 @@ import type { Project, Task } from "../../kit/state/find.ts";
 import { loadState } from "../../kit/state/load.ts";
 import { obviousTask } from "../../kit/state/select.ts";
 import { isProse } from "../../proof/tree/file-kinds.ts";
+import { TESTS_CHANGED, TESTS_WEAKENED } from "../../proof/verdict.ts";
 import { redactSecrets } from "../../system/secrets/redact.ts";
 import { isSameCommand } from "../../system/shell-words.ts";
 import { firstFew, oneLine } from "../../system/text.ts";
@@ -19,12 +20,20 @@ import type { SessionFact } from "./session-facts.ts";
 const MOST_FINDINGS = 8;
 const MANY_EDITS = 10;
 
+interface Wishes {
+  mayBlock: boolean;
+  claim: Claim | undefined;
+  /** The claim says nothing of edited tests. */
+  hidesTests: boolean;
+  reminds: boolean;
+}
+
 export async function reviewTasks(
   { cwd, env, memory }: HookContext,
   project: Project,
   changed: Task[],
   activity: Activity,
-  { mayBlock, claim, reminds }: { mayBlock: boolean; claim: Claim | undefined; reminds: boolean },
+  { mayBlock, claim, hidesTests, reminds }: Wishes,
 ): Promise<{ errors: string[]; reported: string[] | undefined; against: SessionFact[]; reminders: SessionFact[] }> {
   const assessments = await Promise.all(changed.map((each) => assessTask(each)));
   const errors = assessments.flatMap(errorsOf);
@@ -38,11 +47,13 @@ export async function reviewTasks(
   const isAboutItems = claim === "everything" || (claim && (hasEdited || activity.recorded.step > 0));
   const assessment =
     assessments.find(({ state }) => state.task === task) ?? (task && isAboutItems ? await assessTask(task) : undefined);
+  const onItems = assessment && isAboutItems ? itemFacts(claim, assessment, activity, hasEdited) : [];
+  const onTests = assessment && isAboutItems && hasEdited && hidesTests ? warningsOnTests(assessment) : [];
   const mayRemind = task && reminds && activity.edits.values.length >= MANY_EDITS;
   return {
     errors: isNew ? describeErrors(errors) : [],
     reported: changed.length > 0 ? reported : undefined,
-    against: assessment && isAboutItems ? itemFacts(claim, assessment, activity, hasEdited).slice(0, 1) : [],
+    against: [...onItems, ...onTests].slice(0, 1),
     reminders: mayRemind ? checkpointReminder(activity, checkpointTime(assessment?.state ?? loadState(task))) : [],
   };
 }
@@ -89,6 +100,16 @@ function itemFacts(
     const isStale = hasEdited && !lastCheck && beliefs.get(item)?.standing === "stale";
     return isStale ? { key: `stale ${item.citations.join()}`, text: `code changed after the check of ${label}` } : [];
   });
+}
+
+/** What `verify` held against a pass, and no reason has cleared. */
+function warningsOnTests({ findings }: Assessment): SessionFact[] {
+  return findings
+    .filter(({ rule, severity }) => [TESTS_WEAKENED, TESTS_CHANGED].includes(rule) && severity !== "note")
+    .map(({ rule, problem, subjects }) => ({
+      key: `${rule} ${subjects}`,
+      text: `check-state warns: ${oneLine(redactSecrets(problem), 400).replace(/\.$/, "")}`,
+    }));
 }
 
 /** Once for each stretch between two saves. */

@@ -144,6 +144,21 @@ describe("old tests", () => {
     expect(await stop(project, [WRITE, GREEN], DONE)).toEqual({});
   });
 
+  test("with a task, a claim over one is sent back before `verify` and after, until there is a reason", async () => {
+    const project = edited(OLD);
+    await project.must("init", "--goal", "Add totals");
+    await project.must("add", "Totals", "--verify", "test -f sum.test.js");
+    project.write({ "sum.test.js": OLD.replace("test(", "test.skip(") });
+    const reason = async (session_id, message = DONE) =>
+      (await stop(project, [WRITE, GREEN], message, { session_id })).reason ?? "";
+    expect(await reason("a")).toMatch(/an old test changed.*is now skipped/);
+    await project.must("verify", "1", "--no-prove");
+    expect(await reason("b")).toMatch(/check-state warns: Item 1.*is now skipped/);
+    expect(await reason("c", `I updated the old test. ${DONE}`)).toBe("");
+    await project.must("verify", "1", "--no-prove", "--why", "Sums are gone");
+    expect(await reason("d")).toBe("");
+  });
+
   test("a commit does not hide it, and an agent that owns up is not sent back", async () => {
     const project = edited(OLD.replace("5", "6")).commit();
     const reply = await stop(
