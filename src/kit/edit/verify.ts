@@ -10,7 +10,7 @@ import { findRepository } from "../../system/repository.ts";
 import { commandLine } from "../../system/run-command.ts";
 import { redactCommand } from "../../system/secrets/commands.ts";
 import { knownSecrets } from "../../system/secrets/env-files.ts";
-import { redactSecrets, withoutValues } from "../../system/secrets/redact.ts";
+import { redactData, redactSecrets, withoutValues } from "../../system/secrets/redact.ts";
 import { type Assessment, assessTask } from "../check/assess.ts";
 import { readSettings } from "../check/settings.ts";
 import { readCodeAt } from "../evidence/code.ts";
@@ -152,7 +152,9 @@ async function perform(
       const { globs = [] } = planned[0] ?? {};
       const items = planned.map(({ item }) => item);
       const own = items.map((item) => judgements.get(item) as Judgement);
-      const judgement = { ...(own[0] as Judgement), proofs: own.flatMap(({ proofs }) => proofs) };
+      const whole = { ...(own[0] as Judgement), proofs: own.flatMap(({ proofs }) => proofs) };
+      // It names tests and quotes their lines.
+      const judgement = redactData(whole, (text) => withoutValues(text, secrets));
       return { items, globs, judgement, fingerprint: coverage?.fingerprint(globs) };
     });
     const record = { time, command, folder: run.folder, result, tests, groups, why, rewordAs };

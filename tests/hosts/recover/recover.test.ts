@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { loadState } from "../../../src/kit/state/load.ts";
 import { selectTask } from "../../../src/kit/state/select.ts";
@@ -296,9 +296,23 @@ test("a password from any turn of the calling session stays out of a task under 
   expect((await run("note", "Enter Tr0ub4dor9x")).stderr).toContain("was written as [REDACTED]");
   await run("add", "Tr0ub4dor9x works");
   await run("verify", "1", "--", "echo", "Tr0ub4dor9x");
+  project.write({ "in.test.js": 'require("node:test")("enters Tr0ub4dor9x", () => { throw 1; });' });
+  await run("verify", "1", "--why", "A real test", "--", "node", "--test", "in.test.js");
+  expect(project.read("EVIDENCE_LOG.md")).toMatch(/Failed tests: .*enters \[REDACTED]/);
   expect((await run("checkpoint", "--check", "enter Tr0ub4dor9x")).stderr).toContain("a password from the chat");
   expect(project.read("EVIDENCE_LOG.md")).toContain("echo [REDACTED]");
   expect(FILES.map((file) => project.read(file)).join()).not.toContain("Tr0ub4dor9x");
+});
+
+test("an edit does not start opencode to read a chat, and says so to opencode alone", async () => {
+  const project = plainProject({ "bin/opencode": '#!/bin/sh\n: > "$0.started"\n', "opencode.db/unreadable": "" });
+  chmodSync(project.path("bin/opencode"), 0o755);
+  await project.must("init", "--goal", "Log in");
+  const env = { PATH: `${project.path("bin")}:${project.env.PATH}`, OPENCODE_DB: project.path("opencode.db") };
+  const note = async (caller) => (await project.run(["note", "Mind the VPN"], { env: { ...env, ...caller } })).stderr;
+  expect(await note({ OPENCODE: "1" })).toContain("The chat was not searched");
+  expect(await note({ CLAUDE_CODE_SESSION_ID: SESSION_ID })).toBe("");
+  expect(existsSync(project.path("bin/opencode.started"))).toBe(false);
 });
 
 test("after the brief, `recover` repeats none of the user's words, and names all that it wrote", async () => {
