@@ -1,5 +1,5 @@
 // A job's log files: the host's own output, and a readable account of it.
-import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { redactSecrets } from "../../system/secrets/redact.ts";
@@ -83,18 +83,12 @@ function gistsOf(line: string): string[] {
   }
 }
 
-export interface LogPiece {
-  text: string;
-  /** Where to read on. */
-  offset: number;
-}
-
-/** At most 1 MB from `offset`, ending at a line's end if there is more. */
-export function readLog(file: string, offset: number): LogPiece {
-  if (!statSync(file, { throwIfNoEntry: false })) return { text: "", offset };
+/** At most 1 MB from `offset`, ending at a line's end if there is more. Gives where to read on. */
+export function readLog(file: string, offset: number): { text: string; offset: number } {
+  const left = (statSync(file, { throwIfNoEntry: false })?.size ?? 0) - offset;
+  if (left <= 0) return { text: "", offset };
   const descriptor = openSync(file, "r");
   try {
-    const left = Math.max(0, fstatSync(descriptor).size - offset);
     const bytes = Buffer.alloc(Math.min(left, 1024 * 1024));
     readSync(descriptor, bytes, 0, bytes.length, offset);
     const length = (bytes.length < left && bytes.lastIndexOf("\n") + 1) || bytes.length;

@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { TurnResult } from "../../hosts/launch/types.ts";
+import { unlessFailing } from "../../system/errors.ts";
 import { followLinks, isInside, relativePath } from "../../system/files.ts";
 import type { Relocation } from "../worktrees/copies.ts";
 
@@ -31,10 +32,6 @@ export function strayEdits(
 }
 
 function wasWrittenSince(path: string, time: number): boolean {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.mtimeMs >= time;
-  } catch {
-    return false;
-  }
+  const stats = unlessFailing(() => statSync(path));
+  return stats?.isFile() === true && stats.mtimeMs >= time;
 }

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import nodeModule from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { KitError, messageOf } from "../../system/errors.ts";
+import { KitError, messageOf, unlessFailing } from "../../system/errors.ts";
 import { uniqueToken } from "../../system/files.ts";
 import { importModule, packageRoot } from "../../system/package.ts";
 import { readTextFile } from "../../system/text-file.ts";
@@ -18,7 +18,8 @@ export async function loadWorkflow(path: string): Promise<Workflow> {
   if (charset !== "utf8")
     throw new KitError("unreadable", `${path} is UTF-16, which Node cannot run. Save it as UTF-8.`);
   const isModule = path.endsWith(".mjs") || !/^\s*(module\.)?exports\b/m.test(text);
-  const marks = [uniqueToken(), isModule && "workflow-is-module", !hasOwnZod(path) && "workflow-borrows-zod"];
+  const ownZod = unlessFailing(() => nodeModule.createRequire(path).resolve("zod"));
+  const marks = [uniqueToken(), isModule && "workflow-is-module", !ownZod && "workflow-borrows-zod"];
   hooksInstalled ??= installHooks();
   await hooksInstalled;
   const exported = await importModule(`${pathToFileURL(path)}?${marks.filter(Boolean).join("&")}`).catch((error) => {
@@ -53,14 +54,6 @@ function syntaxErrorPlace(source: string, path: string): string | undefined {
   });
   const line = /^\[stdin\]:(\d+)/m.exec(String(stderr))?.[1];
   return line && `${path}:${line}`;
-}
-
-function hasOwnZod(path: string): boolean {
-  try {
-    return Boolean(nodeModule.createRequire(path).resolve("zod"));
-  } catch {
-    return false;
-  }
 }
 
 async function installHooks(): Promise<void> {

@@ -18,7 +18,7 @@ export interface Adapter {
   /** Past this the host refuses the prompt or cuts it short. */
   promptLimit?: { size: number; unit: "characters" | "bytes" };
   /** `env` holds changes only; `undefined` removes a variable. */
-  plan(launch: Launch): Pick<LaunchPlan, "args"> & Partial<Omit<LaunchPlan, "command" | "stdin">>;
+  plan(launch: Launch): Pick<LaunchPlan, "args"> & Partial<Omit<LaunchPlan, "stdin">>;
   /** Takes one line of stdout, parsed. Hosts change often, so unknown events and fields are skipped. */
   onEvent(event: unknown, run: RunState): void;
   onStderrLine?(line: string, run: RunState): void;
