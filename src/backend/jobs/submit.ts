@@ -41,7 +41,8 @@ export async function submitJob(context: Context, input: JobInput, extras: JobEx
     return answersHere ? acknowledge(transaction, stored, context.env) : stored;
   });
   // If its key was taken, the process that stored it may have been killed before it got it going.
-  return job.attempt === 0 ? launchJob(context, job) : tendJob(context, job);
+  const isUnstarted = job.attempt === 0 && job.spec.machine === prepared.spec.machine;
+  return isUnstarted ? launchJob(context, job) : tendJob(context, job);
 }
 
 /** Checks the request and makes the job, without storing it. */
