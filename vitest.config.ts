@@ -9,6 +9,8 @@ export const WORKERS = {
   // Node forks for each program that it starts, which copies the worker's page tables. These give freed memory back.
   env: { GLIBC_TUNABLES: "glibc.malloc.mmap_threshold=65536:glibc.malloc.trim_threshold=131072" },
   setupFiles: ["tests/support/worker-setup.ts"],
+  // Little code here runs long enough to repay optimising it. Later Nodes refuse the flag.
+  execArgv: ["--no-flush-bytecode", ...(process.version.startsWith("v20.") ? ["--interrupt-budget=2000000"] : [])],
 };
 
 /** These download what they test or start many processes, and have their own scripts. */
