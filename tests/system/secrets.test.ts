@@ -50,6 +50,12 @@ test.each([
   expect(findSecrets(redacted)).toEqual([]);
 });
 
+test("a token that is given as both the user and the password is hidden", () => {
+  const url = `https://${RANDOM}:${RANDOM}@example.com/repo.git`;
+  expect(findSecrets(url)).not.toEqual([]);
+  expect(redactSecrets(`cloning ${url} as ${RANDOM}`, { REPO_URL: url })).not.toContain(RANDOM);
+});
+
 test.each([
   "connect(password=getPassword(x))",
   "`password=promptUser(label)`",

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { parseJsonFile, readConfigSection } from "../../kit/config.ts";
 import type { Project, Task } from "../../kit/state/find.ts";
+import { peek } from "../../kit/state/ownership.ts";
 import { messageOf } from "../../system/errors.ts";
 import { firstFew, oneLine } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
@@ -124,7 +125,7 @@ async function review(
 }
 
 function logsOf({ tasks }: Project): string {
-  return tasks.map(({ files }) => (existsSync(files.evidence) ? readTextFile(files.evidence).text : "")).join();
+  return tasks.map(({ files }) => peek(files.evidence)).join();
 }
 
 function inOneLine(texts: string[]): string {

@@ -7,9 +7,11 @@ import { redactValues } from "./redact.ts";
 
 const NAMES_SOMETHING = /(?:name|user|host|db|database|schema|project|env)=["']?$/i;
 
+type HeldSecret = { value: string; written: string };
+
 /** Those of `values` that `command` gives away, each with how it is written there. */
-export async function secretsInCommand(command: string, values: string[], folder: string) {
-  const held: { value: string; written: string }[] = [];
+export async function secretsInCommand(command: string, values: string[], folder: string): Promise<HeldSecret[]> {
+  const held: HeldSecret[] = [];
   for (const value of values) {
     // Quotes and backslashes for the shell may stand before any of its signs.
     const places = [...command.matchAll(new RegExp(value.replace(/\W/g, "(?:[\"'\\\\]*\\$&)"), "g"))];

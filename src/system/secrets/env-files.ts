@@ -33,8 +33,8 @@ export function variablesBySecret(
 ): Map<string, string> {
   const repository = findRepository(folder);
   const { files, names } = search([folder, ...(repository ? [repository.root, mainWorktreeOf(repository)] : [])]);
-  const secretsOf = ([name, text]: [string, string | undefined]) =>
-    valuesIn({ [name]: text }).map((value) => [value, name] as const);
+  const secretsOf = ([name, text]: [string, string | undefined]): [string, string][] =>
+    valuesIn({ [name]: text }).map((value) => [value, name]);
   // A development password is often the project's name, which commands and paths have to keep.
   const inFiles = files
     .flatMap(variablesIn)

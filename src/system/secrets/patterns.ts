@@ -24,8 +24,9 @@ const VENDOR_PREFIX =
   "pypi-AgE|sbp_|sb_secret_|ya29\\.|GOCSPX-|AGE-SECRET-KEY-|ATATT|sntry[su]_|rubygems_|PMAK-|SG\\.";
 
 const isReal = ({ value }: Candidate): boolean => isNotFiller(value);
-/** A password that repeats the user's name, as in `app:app`, hides nothing. */
-const isGiven = ({ value, before }: Candidate): boolean => isLiteral(value) && !before.endsWith(`${value}:`);
+/** A password that repeats the user's name, as in `app:app`, hides nothing. A token may be given as both. */
+const isGiven = ({ value, before }: Candidate): boolean =>
+  isLiteral(value) && (!before.endsWith(`${value}:`) || looksGenerated(value));
 
 export const SECRET_PATTERNS: SecretPattern[] = [
   { kind: "an AWS access key", hint: "akia|asia", pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/dg },

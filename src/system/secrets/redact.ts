@@ -95,7 +95,8 @@ export function secretValues(env: NodeJS.ProcessEnv): string[] {
   const values = Object.entries(env).flatMap(([name, value = ""]) => {
     // A program may print a URL's password without the URL. One that also names its user or database is only a name.
     const inUrl = /^[\w+]+:\/\/[^\s/:@]*:([^\s/@]+)@/.exec(value)?.[1] ?? "";
-    const isOwn = holdsSecret("PASSWORD", inUrl) && isLiteral(inUrl) && value.split(inUrl).length === 2;
+    const isName = value.split(inUrl).length > 2 && !looksGenerated(inUrl);
+    const isOwn = holdsSecret("PASSWORD", inUrl) && isLiteral(inUrl) && !isName;
     return [...(holdsSecret(name, value) ? [value] : []), ...(isOwn ? new Set([inUrl, decoded(inUrl)]) : [])];
   });
   return values.sort((a, b) => b.length - a.length);
