@@ -148,15 +148,8 @@ export function removeUnfinishedWrites(path: string): void {
 
 /** The file that a path stands for, which may not exist yet. Writing there keeps a symbolic link a link. */
 export function followLinks(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    try {
-      return resolve(dirname(path), readlinkSync(path));
-    } catch {
-      return path;
-    }
-  }
+  const real = unlessFailing(() => realpathSync.native(path));
+  return real ?? unlessFailing(() => resolve(dirname(path), readlinkSync(path))) ?? path;
 }
 
 /** None if the folder is absent or unreadable. */

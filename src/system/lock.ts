@@ -4,7 +4,7 @@
 import { renameSync, rmdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KitError, systemCodeOf } from "./errors.ts";
+import { KitError, systemCodeOf, unlessFailing } from "./errors.ts";
 import { listFolder, makeFolder, uniqueToken, unwritable } from "./files.ts";
 import { liveness, processIdentity } from "./process-identity.ts";
 
@@ -80,17 +80,11 @@ function watchHolders(lockPath: string): (holder: string) => boolean {
 
 function release(lockPath: string, owner: string | undefined): void {
   if (owner) rmSync(join(lockPath, owner), { force: true });
-  try {
-    rmdirSync(lockPath);
-  } catch {
-    // The next owner has already moved in.
-  }
+  // The next owner may have moved in already.
+  unlessFailing(() => rmdirSync(lockPath));
 }
 
 function touch(path: string): void {
-  try {
-    utimesSync(path, new Date(), new Date());
-  } catch {
-    // The folder was deleted under us; the work itself will report that.
-  }
+  // If the folder was deleted under us, the work itself will report that.
+  unlessFailing(() => utimesSync(path, new Date(), new Date()));
 }

@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
-import { systemCodeOf } from "./errors.ts";
+import { systemCodeOf, unlessFailing } from "./errors.ts";
 
 /**
  * Names a process so that another can later tell whether it still runs: its id, its start time where the system
@@ -48,11 +48,7 @@ export function readProcessStatus(pid: number): ProcessStatus | undefined {
 }
 
 function processSpace(): string {
-  let namespace = "";
-  try {
-    namespace = readlinkSync("/proc/self/ns/pid").replace(/\D/g, "");
-  } catch {
-    // Only Linux has process namespaces.
-  }
+  // Only Linux has process namespaces.
+  const namespace = unlessFailing(() => readlinkSync("/proc/self/ns/pid").replace(/\D/g, "")) ?? "";
   return `${hostname().replace(/[^a-z0-9]/gi, "")}-${namespace}`;
 }

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unlessFailing } from "./errors.ts";
 import { listFolder } from "./files.ts";
 import { windowsProgram } from "./find-program.ts";
 import { isRunning, readProcessStatus } from "./process-identity.ts";
@@ -53,14 +54,8 @@ function findMarked(mark: string, rows: ProcessRow[]): number[] {
   }
   const ownStart = Number(readProcessStatus(process.pid)?.startTime);
   const younger = rows.filter(({ startTime }) => Number(startTime) >= ownStart).map(({ pid }) => pid);
-  return younger.filter((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`).includes(`${mark}=`);
-    } catch {
-      // It has ended, or is another user's.
-      return false;
-    }
-  });
+  // One may have ended, or be another user's.
+  return younger.filter((pid) => unlessFailing(() => readFileSync(`/proc/${pid}/environ`))?.includes(`${mark}=`));
 }
 
 function listProcesses(): ProcessRow[] {
@@ -79,9 +74,6 @@ function listProcesses(): ProcessRow[] {
 }
 
 function trySignal(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has already ended.
-  }
+  // It may have ended already.
+  unlessFailing(() => process.kill(pid, signal));
 }

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { unlessFailing } from "./errors.ts";
 import { isFolder } from "./files.ts";
 import { programToStart } from "./find-program.ts";
 
@@ -59,9 +60,5 @@ export function looseTip(repository: Repository, branch = currentBranch(reposito
 }
 
 function readLine(path: string): string | undefined {
-  try {
-    return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
-  } catch {
-    return undefined;
-  }
+  return existsSync(path) ? unlessFailing(() => readFileSync(path, "utf8").trim()) : undefined;
 }

@@ -1,6 +1,8 @@
 // The log that the hooks write, a JSON array a line, and what it says about a run.
+
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { unlessFailing } from "../../system/errors.ts";
 import { followLinks, isFolder } from "../../system/files.ts";
 import { reviewLaunches, type Started, type TracedLaunch } from "./launches.ts";
 
@@ -100,9 +102,5 @@ function filesAt(path: string): string[] {
 }
 
 function isFile(path: string): boolean {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-  } catch {
-    return false;
-  }
+  return unlessFailing(() => statSync(path, { throwIfNoEntry: false })?.isFile()) ?? false;
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, type Stats } from "node:fs";
+import { unlessFailing } from "../../system/errors.ts";
 
 export interface FileHash {
   /** Git's id for the content, with LF line ends. */
@@ -18,11 +19,7 @@ export function blobId(content: Buffer, algorithm = "sha1"): string {
 
 /** Of a link itself. Undefined if there is nothing to be reached there. */
 export function statsOf(path: string | Buffer): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return unlessFailing(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** Undefined if there is no readable file. */
