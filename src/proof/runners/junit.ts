@@ -67,7 +67,9 @@ export function readJunitFile(path: string, startedAt = 0): JunitReport | undefi
 function readXml(path: string, startedAt: number): XmlElement | undefined {
   try {
     const status = statSync(path);
-    if (!status.isFile() || status.mtimeMs < startedAt || status.size > LARGEST_FILE) return undefined;
+    // A copied file may be dated in the future, and the start is known only to the millisecond.
+    const isOld = Math.floor(Math.min(status.mtimeMs, status.ctimeMs)) <= startedAt;
+    if (!status.isFile() || isOld || status.size > LARGEST_FILE) return undefined;
     return parseXml(readFileSync(path, "utf8")).root ?? undefined;
   } catch {
     // A report that is absent or cut short says nothing.

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { captureRun } from "../../../src/proof/capture.ts";
@@ -74,6 +75,13 @@ test("vitest's passes are named from a JUnit file that the run wrote, and never 
     "--outputFile=out/all.xml",
   ]);
   expect(tests).toMatchObject({ runner: "vitest", passed: 1, names: { passed: ["a.test.js > cart > sums <&>"] } });
+});
+
+test("an old JUnit file that is dated in the future gives a run no tests", async () => {
+  const { root, env } = plainProject({ "reports/old.xml": '<testsuite><testcase name="old"/></testsuite>' });
+  const tomorrow = new Date(Date.now() + 86_400_000);
+  utimesSync(join(root, "reports/old.xml"), tomorrow, tomorrow);
+  expect((await captureRun({ command: "true", cwd: root, env })).tests).toBeUndefined();
 });
 
 describe.skipIf(spawnSync("/usr/bin/python3", ["-c", "import pytest"]).status !== 0)("pytest", () => {
