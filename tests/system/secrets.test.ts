@@ -44,15 +44,20 @@ test.each([
   ["uses @", `hf_${RANDOM}`],
   ["uses @.", `SG.${RANDOM}.${RANDOM}`],
   ["https://hooks.slack.com/services/T01/B02/@", RANDOM],
+  ["postgres://bigsunshine:@@db/shop", "sunshine"],
 ])("%s hides %s", (form, secret) => {
   const redacted = redactSecrets(form.replace("@", secret));
   expect(redacted).toBe(form.replace("@", "[REDACTED]"));
   expect(findSecrets(redacted)).toEqual([]);
 });
 
+test.each(["", ":", ":x-oauth-basic"])("a token in the place of a URL's user is hidden, with %j after it", (rest) => {
+  expect(redactSecrets(`fatal: https://${HEX}${rest}@example.com/repo.git`)).not.toContain(HEX);
+});
+
 test("a token that is given as both the user and the password is hidden", () => {
   const url = `https://${RANDOM}:${RANDOM}@example.com/repo.git`;
-  expect(findSecrets(url)).not.toEqual([]);
+  expect(redactSecrets(url)).not.toContain(RANDOM);
   expect(redactSecrets(`cloning ${url} as ${RANDOM}`, { REPO_URL: url })).not.toContain(RANDOM);
 });
 
@@ -92,6 +97,7 @@ test.each([
   "tests/test_secret.py::test_v2_rotates_at_3am",
   "tests/test_password_reset.py::test_2fa_v2x",
   "docker run mysql -p3306:3306",
+  "git clone https://contoso-engineering-2026@dev.example.com/shop https://jenkinsbuildaccount01@example.com/a",
   "DATABASE_URL=postgres://app:app@db/app AMQP_URL=amqp://me:guest@localhost pytest",
   "docker run -e POSTGRES_PASSWORD=mysecretpassword -e MYSQL_ROOT_PASSWORD=example -e DB_PASS=test123 db",
   "curl -u ops:admin localhost:3000",

@@ -26,7 +26,7 @@ const VENDOR_PREFIX =
 const isReal = ({ value }: Candidate): boolean => isNotFiller(value);
 /** A password that repeats the user's name, as in `app:app`, hides nothing. A token may be given as both. */
 const isGiven = ({ value, before }: Candidate): boolean =>
-  isLiteral(value) && (!before.endsWith(`${value}:`) || looksGenerated(value));
+  isLiteral(value) && (/([^\s/"']*):$/.exec(before)?.[1] !== value || looksGenerated(value));
 
 export const SECRET_PATTERNS: SecretPattern[] = [
   { kind: "an AWS access key", hint: "akia|asia", pattern: /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/dg },
@@ -73,6 +73,13 @@ export const SECRET_PATTERNS: SecretPattern[] = [
     hint: "://",
     pattern: /:\/\/[^\s/:@]{0,100}:(?<value>[^\s/@]{3,200})@/dg,
     accepts: isGiven,
+  },
+  {
+    kind: "a token in a URL",
+    hint: "://",
+    // Git hosts take one in the user's place.
+    pattern: /https?:\/\/(?<value>[\w-]{20,200})(?::[^\s/@]{0,200})?@/dg,
+    accepts: ({ value }) => looksGenerated(value),
   },
   {
     kind: "a bearer token",
