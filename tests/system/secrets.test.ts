@@ -112,6 +112,12 @@ test.each([
   [{ AZURE_DEVOPS_EXT_PAT: HEX }, true],
   [{ NEO4J_AUTH: "neo4j/w1nter4ever!x" }, true],
   [{ SLACK_WEBHOOK: `https://chat.example/in/${RANDOM}` }, true],
+  [{ DB_PASSWORD: "hunter2" }, true],
+  [{ DB_PASSWORD: "$ecr3t" }, true],
+  [{ DB_PASSWORD: "hunter" }, false],
+  [{ DB_PASSWORD: "123456" }, false],
+  [{ DB_PASSWORD: "test123" }, false],
+  [{ CACHE_SALT: "v2beta" }, false],
   [{ AUTH_PROVIDER: "keycloak" }, false],
   [{ REDIS_AUTH: "disabled" }, false],
   [{ GIT_AUTHOR_NAME: "Builder77" }, false],
@@ -139,7 +145,9 @@ test("what a check prints of its environment and its .env file stays out of the 
 test.each([
   ["postgres://ro:Summer2026@db/shop", ["Summer2026"]],
   ["smtp://me:h3%40rt%21Beat@mail", ["h3%40rt%21Beat", "h3@rt!Beat"]],
+  ["postgres://ro:s3cret@db/shop", ["s3cret"]],
   ["postgres://ro:warehouse@db/warehouse", []],
+  ["postgres://shop2:shop2@db/shop", []],
   ["postgres://ro:$DB_PASSWORD@db/shop", []],
 ])("the secrets in the URL %s are %j", (url, secrets) => expect(secretValues({ URL: url })).toEqual(secrets));
 

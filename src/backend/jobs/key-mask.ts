@@ -4,8 +4,6 @@ import { secrecyOf } from "../../system/secrets/names.ts";
 import { REDACTED, secretValues } from "../../system/secrets/redact.ts";
 
 const ORDINARY_WORD = /^[a-z_-]{1,15}$/i;
-/** Too short for `secretValues`, and yet neither a word nor a number. */
-const SHORT_PASSWORD = /^(?=.*[a-z])(?=.*[\d!@#%^&*+])\S{5,7}$/i;
 
 export function keyMask(cwd: string, env: NodeJS.ProcessEnv): (text: string) => string {
   // A host's output is JSON, where a quote or a backslash is escaped.
@@ -20,9 +18,7 @@ export function keyMask(cwd: string, env: NodeJS.ProcessEnv): (text: string) => 
 
 /** Under a name such as LOOKUP_KEY, a word is only a word. */
 function keysIn(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env).flatMap(([name, value = ""]) => {
-    const isCertain = secrecyOf(name) === "certain";
-    if (isCertain && SHORT_PASSWORD.test(value)) return value;
-    return isCertain || !ORDINARY_WORD.test(value) ? secretValues({ [name]: value }) : [];
-  });
+  return Object.entries(env).flatMap(([name, value = ""]) =>
+    secrecyOf(name) === "certain" || !ORDINARY_WORD.test(value) ? secretValues({ [name]: value }) : [],
+  );
 }

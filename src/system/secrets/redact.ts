@@ -103,10 +103,13 @@ export function secretValues(env: NodeJS.ProcessEnv): string[] {
 }
 
 const SHORTEST_SECRET = 8;
+/** Shorter, and yet neither a word nor a number. */
+const SHORT_PASSWORD = /^(?=.*[a-z])(?=.*[\d!@#%^&*+])\S{5,7}$/i;
 
 /** Such a value is taken out wherever it stands, so an ordinary word must not pass for one. */
 function holdsSecret(name: string, value: string): boolean {
-  if (value.length < SHORTEST_SECRET || isPath(value) || STAND_IN.test(value)) return false;
+  if (value.length < SHORTEST_SECRET && !(SHORT_PASSWORD.test(value) && secrecyOf(name) === "certain")) return false;
+  if (isPath(value) || STAND_IN.test(value)) return false;
   if (/(?:WEBHOOK(?:_URL)?|_DSN)$/i.test(name)) return value.split(/[/:@?=]/).some(looksGenerated);
   const secrecy = secrecyOf(name);
   if (secrecy !== "likely") return secrecy === "certain";
