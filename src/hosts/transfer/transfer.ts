@@ -23,7 +23,7 @@ interface TransferRequest extends HandoverOptions, SessionChoice {
 }
 
 export interface Transfer extends Handover, Opened {
-  source: Session;
+  source: Session & { isTested: boolean };
   /** A dry run may have neither. */
   target?: string;
   place?: Pick<SuccessorPlace, "id" | "label">;
@@ -33,14 +33,15 @@ export interface Transfer extends Handover, Opened {
 export async function transfer(request: TransferRequest): Promise<Transfer> {
   const { to, isDryRun } = request;
   for (const id of [request.from, to]) if (id !== undefined) agentKind(id);
-  const source = await step("find the session", () => chooseSession(request));
-  if (!hasReader(source.host)) request.remark(`Handing over from ${agentKind(source.host).name} is untested.`);
-  const read = (): Promise<Handover> => step("read the whole session", () => prepareHandover(source, request));
+  const session = await step("find the session", () => chooseSession(request));
+  const source = { ...session, isTested: hasReader(session.host) };
+  if (!source.isTested) request.remark(`Handing over from ${agentKind(source.host).name} is untested.`);
+  const read = (): Promise<Handover> => step("read the whole session", () => prepareHandover(session, request));
   if (isDryRun) return { ...(await read()), source, target: to };
 
-  const place = await step("choose where to open", async () => choosePlace(source, request));
+  const place = await step("choose where to open", async () => choosePlace(session, request));
   const target = await step("choose the agent", async () => {
-    const chosen = targetNamed(to ?? (await askForTarget(source, place.label, request)), request.env);
+    const chosen = targetNamed(to ?? (await askForTarget(session, place.label, request)), request.env);
     place.check?.(chosen);
     return chosen;
   });

@@ -76,7 +76,7 @@ export async function unsavedWithoutTask(
     ...other,
     isCutOff,
     since: search.since,
-    text: fitBrief("# The last session in this project\n", sections, budget),
+    text: fitBrief("# The last session in this project\n", sections, budget).text,
   };
 }
 

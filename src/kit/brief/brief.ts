@@ -7,12 +7,14 @@ import { oneLine } from "../../system/text.ts";
 import { assessState } from "../check/assess.ts";
 import { safe, type TaskView, viewTask } from "../check/task-view.ts";
 import { readCodeAt } from "../evidence/code.ts";
+import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
 import type { Task } from "../state/find.ts";
 import { loadState, type State } from "../state/load.ts";
+import { countMarkers, type MarkerCounts } from "../state/model.ts";
 import { newestNextStep } from "../state/next-step.ts";
 import { type Changes, changesSinceCheckpoint } from "./changes.ts";
-import { readCheckout } from "./checkout.ts";
-import { type BriefSection, fitBrief } from "./fit.ts";
+import { type Checkout, readCheckout } from "./checkout.ts";
+import { type BriefSection, type Cut, fitBrief } from "./fit.ts";
 import { briefSections } from "./sections.ts";
 
 export const DEFAULT_BUDGET = 4000;
@@ -35,7 +37,11 @@ export interface Brief extends TaskView {
   request: string | null;
   setup: string | null;
   notes: string[];
+  git: Checkout | null;
+  counts: MarkerCounts;
   changes: Changes | null;
+  inFlight: InFlightRun[];
+  cuts: Cut[];
 }
 
 export async function buildBrief(
@@ -61,6 +67,7 @@ export async function buildBrief(
     assessState(state, { tree: reading, changed }),
   ]);
   const unsavedWork = (await unsaved?.(state, checkout?.uncommitted)) ?? [];
+  const inFlight = runsInFlight(task);
 
   const view = viewTask(assessment);
   const { disagreement } = newestNextStep(state);
@@ -72,14 +79,19 @@ export async function buildBrief(
   const updated = state.lastUpdated ? `, saved ${oneLine(redactSecrets(state.lastUpdated), 50)}` : "";
   const head = `# Task brief (${oneLine(relativePath(task.root, task.files.state))}${budget >= 1000 ? updated : ""})\n`;
   const attention = [...notices, ...elsewhere, ...(disagreement ? [disagreement] : [])];
-  const sections = briefSections({ assessment, view, checkout, changes, unsavedWork, notices: attention });
+  const sections = briefSections({ assessment, view, checkout, changes, inFlight, unsavedWork, notices: attention });
+  const { text, cuts } = fitBrief(head, sections, Math.floor(budget));
   return {
-    text: fitBrief(head, sections, Math.floor(budget)),
+    text,
     task: task.name ?? null,
     ...view,
     request: safe(state.request) ?? null,
     setup: safe(state.setup) ?? null,
     notes: state.notes.map((note) => redactSecrets(note)),
+    git: checkout ?? null,
+    counts: countMarkers(state.items),
     changes: changes ?? null,
+    inFlight,
+    cuts,
   };
 }

@@ -9,12 +9,14 @@ import { currentBranch, type Repository } from "../../system/repository.ts";
 import { listSome, plural } from "../../system/text.ts";
 
 export interface Checkout {
-  /** Undefined on a detached HEAD. */
-  branch: string | undefined;
+  /** Null on a detached HEAD. */
+  branch: string | null;
   /** Code that differs from HEAD, untracked files too. */
   uncommitted: string[];
-  /** Those in a line, with any unfinished merge, and the commits that no remote had at the last fetch. */
-  summary: string;
+  /** Commits that no remote has, as of the last fetch. Null with no remote. */
+  unpushed: number | null;
+  /** A merge or the like that was begun and not ended. */
+  unfinished: string | null;
 }
 
 const UNFINISHED = {
@@ -32,15 +34,22 @@ export async function readCheckout(repository: Repository, reading: Promise<Work
     ? tryGit(repository.root, ["rev-list", "--count", "HEAD", "--not", "--remotes"])
     : undefined;
   const tree = await reading;
-  const [changed, unpushed] = await Promise.all([tree.changedSince("HEAD"), counting]);
-  const branch = currentBranch(repository);
-  const uncommitted = (changed ?? tree.paths()).filter((path) => tree.counts(path) && !isTouchedByInit(path));
-  const unfinished = Object.entries(UNFINISHED).find(([name]) => existsSync(join(repository.gitFolder, name)))?.[1];
-  const facts = [
-    branch ? `branch ${branch}` : "detached HEAD",
+  const [changed, count] = await Promise.all([tree.changedSince("HEAD"), counting]);
+  return {
+    branch: currentBranch(repository) ?? null,
+    uncommitted: (changed ?? tree.paths()).filter((path) => tree.counts(path) && !isTouchedByInit(path)),
+    unpushed: count === undefined ? null : Number(count),
+    unfinished: Object.entries(UNFINISHED).find(([name]) => existsSync(join(repository.gitFolder, name)))?.[1] ?? null,
+  };
+}
+
+export function describeCheckout({ branch, uncommitted, unpushed, unfinished }: Checkout): string {
+  return [
+    branch === null ? "detached HEAD" : `branch ${branch}`,
     unfinished && `a ${unfinished} is unfinished`,
-    Number(unpushed) > 0 && `${plural(Number(unpushed), "commit")} not pushed`,
+    unpushed && `${plural(unpushed, "commit")} not pushed`,
     uncommitted.length > 0 && `uncommitted: ${listSome(uncommitted)}`,
-  ];
-  return { branch, uncommitted, summary: facts.filter(Boolean).join("; ") };
+  ]
+    .filter(Boolean)
+    .join("; ");
 }

@@ -9,14 +9,14 @@ import type { Assessment } from "../check/assess.ts";
 import { type ItemStatus, isComplete, isVerified, statusOfItem, type TaskView } from "../check/task-view.ts";
 import type { Belief } from "../evidence/belief.ts";
 import { describeGrade } from "../evidence/grade.ts";
-import { type InFlightRun, runsInFlight } from "../evidence/in-flight.ts";
+import type { InFlightRun } from "../evidence/in-flight.ts";
 import type { Support } from "../evidence/support.ts";
 import type { Evidence, EvidenceLog } from "../state/evidence-log.ts";
 import { FILE_NAMES, type FileKind } from "../state/find.ts";
 import { fieldSource } from "../state/log-fields.ts";
 import { type Item, MARKERS, type Marker } from "../state/model.ts";
 import type { Changes } from "./changes.ts";
-import type { Checkout } from "./checkout.ts";
+import { type Checkout, describeCheckout } from "./checkout.ts";
 import type { BriefSection } from "./fit.ts";
 import { newestDecisions } from "./newest.ts";
 import { otherSections } from "./other-sections.ts";
@@ -26,6 +26,7 @@ export interface BriefFacts {
   view: TaskView;
   checkout: Checkout | undefined;
   changes: Changes | undefined;
+  inFlight: InFlightRun[];
   notices: string[];
   unsavedWork: BriefSection[];
 }
@@ -33,7 +34,7 @@ export interface BriefFacts {
 const NEWEST_EVIDENCE = 5;
 
 export function briefSections(facts: BriefFacts): BriefSection[] {
-  const { assessment, view, checkout, changes, notices, unsavedWork } = facts;
+  const { assessment, view, checkout, changes, inFlight, notices, unsavedWork } = facts;
   const { state, supports, beliefs, findings } = assessment;
   const section = (
     tier: number,
@@ -95,12 +96,12 @@ export function briefSections(facts: BriefFacts): BriefSection[] {
     ]),
     inline(2, "Phase:", "phase", "state", [state.phase]),
     inline(2, "Scope:", "scope", "state", [state.scope.join("; ").replaceAll(".; ", ". ")]),
-    inline(1, "Git:", "git status", "state", [checkout?.summary]),
+    inline(1, "Git:", "git status", "state", [checkout && describeCheckout(checkout)]),
     inline(2, "Set-up:", "set-up", "state", [state.setup && `\`${state.setup}\``]),
     inline(1, "Default check:", "default check", "state", [state.defaultCheck && `\`${state.defaultCheck}\``]),
     section(1, "Attention:", "notices", "state", [
       ...notices,
-      ...runsInFlight(state.task).map(describeInFlight),
+      ...inFlight.map(describeInFlight),
       ...otherErrors.map(({ rule, path, line, problem }) => `${basename(path)}:${line} ${rule}: ${problem}`),
     ]),
     ...unsavedWork,

@@ -185,7 +185,7 @@ describe("the source", () => {
     const project = plainProject();
     writeRecords(join(project.home, file), [{ role: "user", text: `Fix it\n${TOKEN}` }]);
     const { source, transcript, started } = await inTerminal(project, "codex", { session: SESSION_ID });
-    expect(source).toMatchObject({ host });
+    expect(source).toMatchObject({ host, isTested: false });
     expect(started.args[0]).toMatch(/is untested.*in this file/s);
     expect(readFileSync(transcript.file, "utf8")).toContain("Fix it");
     expect(readFileSync(transcript.file, "utf8")).not.toContain(TOKEN);

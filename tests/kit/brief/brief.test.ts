@@ -39,6 +39,14 @@ test.each([
   },
 );
 
+test("the JSON counts every marker, and names what the text had no room for", async () => {
+  const project = writtenTask(`${numbered(60, (n) => `- [~] Screen ${n} reads its labels`)}\n- [ ] Mirror the layout`);
+  const { text, counts, cuts } = (await project.must("resume", "--json", "--budget", "1000")).json;
+  expect(counts).toMatchObject({ verified: 0, completed: 60, pending: 1 });
+  const shown = text.match(/Screen \d+ reads/g).length;
+  expect(cuts).toContainEqual(expect.objectContaining({ count: 60 - shown, file: "TASK_STATE.md" }));
+});
+
 test("a blocker that was written in HANDOFF.md is in the brief", async () => {
   const project = writtenTask(undefined, { "HANDOFF.md": "## Next\nWait\n\n## Blockers\n- No test account" });
   expect((await project.must("resume")).stdout).toContain("Blockers:\n- No test account");
