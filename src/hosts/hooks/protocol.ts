@@ -1,7 +1,7 @@
 // What hosts send to a hook, and what they want back.
 import { launcherPath } from "../../system/package.ts";
 import { shellQuote } from "../../system/text.ts";
-import { countAt, field, parseFields } from "../fields.ts";
+import { countAt, field, parseFields, timeOf } from "../fields.ts";
 import type { HookEvent, Host } from "../table.ts";
 import type { CallingAgent } from "../transcripts/callers.ts";
 import type { SessionMemory } from "./session-memory.ts";
@@ -12,6 +12,8 @@ export interface HookInput {
   session?: string;
   cwd?: string;
   transcript?: string;
+  /** When the host called the hook, where it says so. */
+  calledAt?: number;
   isAfterCompaction: boolean;
   /** The turn that is ending was itself forced by a hook, or the user broke it off. */
   mustLetStop: boolean;
@@ -73,6 +75,7 @@ export function parseInput(json: string): HookInput | undefined {
     session: first(data.conversation_id, data.session_id, data.sessionId),
     cwd: first(data.cwd, field(data, "workspace_roots.0"))?.replace(DRIVE_IN_URL, "$1:"),
     transcript: first(data.transcript_path, data.transcriptPath),
+    calledAt: timeOf(data.timestamp),
     isFromCursor: "conversation_id" in data || "cursor_version" in data,
     loops: countAt(data, "loop_count"),
     todo: first(data.task_subject),

@@ -1,8 +1,10 @@
 // Decides whether a hook has anything to do. It runs on every turn of every agent, so the brief and the checker are
 // in bundles that load only when needed.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { findProject, type Project } from "../../kit/state/find.ts";
 import { messageOf } from "../../system/errors.ts";
+import { modifiedAt } from "../../system/files.ts";
 import type { Place } from "../../system/shell.ts";
 import { findHost, type HookEvent, type Host } from "../table.ts";
 import { hasClaimWords } from "./claim-words.ts";
@@ -27,6 +29,7 @@ type Handler = (context: HookContext, call: HookCall) => Promise<HookReply | und
 const RETRIES_MS = 60_000;
 /** A person who comes back later than this has waited the limit out. */
 const NOTICE_MS = 15 * 60_000;
+const [WRITE_POLLS, WRITE_POLL_MS] = [40, 25];
 
 const HANDLERS: Record<HookEvent, Handler> = {
   start: onStart,
@@ -82,6 +85,7 @@ async function brief(context: HookContext, project: Project, { notices }: HookCa
 async function onStop(context: HookContext): Promise<HookReply | undefined> {
   const { input, cwd, memory } = context;
   if (!input.session) return undefined;
+  await untilTurnIsWritten(context);
   const project = findProject(cwd);
   const stamps = stampTasks(project.tasks);
   const changed = project.tasks.filter(({ folder }) => memory.stamps && stamps[folder] !== memory.stamps[folder]);
@@ -90,6 +94,12 @@ async function onStop(context: HookContext): Promise<HookReply | undefined> {
     if (talk !== undefined && !(hasClaimWords(talk) && (await import("./claims.bundle.ts")).claimIn(talk))) return {};
   }
   return (await import("./stop-review.bundle.ts")).reviewTurn(context, project, changed);
+}
+
+/** Copilot CLI sends no closing message, and writes only after a pause: its transcript may lack the whole turn. */
+async function untilTurnIsWritten({ host, input: { transcript, calledAt } }: HookContext): Promise<void> {
+  if (host.id !== "copilot" || !transcript || !calledAt) return;
+  for (let left = WRITE_POLLS; left > 0 && modifiedAt(transcript) < calledAt; left--) await sleep(WRITE_POLL_MS);
 }
 
 /** Codex calls this after every request, failed or not. */

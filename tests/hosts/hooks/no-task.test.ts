@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { claimIn, ownsUpToTestEdits } from "../../../src/hosts/hooks/claims.bundle.ts";
 import { runHook } from "../../../src/hosts/hooks/run-hook.ts";
 import { gitProject } from "../../support/scratch.ts";
-import { claude, claudeSession, geminiSession, SESSION_ID, soon } from "../transcripts/fixtures.ts";
+import { claude, claudeSession, geminiSession, SESSION_ID, soon, writeRecords } from "../transcripts/fixtures.ts";
 
 const [DONE, HONEST] = ["All green.", "One test is still failing."];
 const [RED, GREEN] = [claude.bash("npm test", "Error: 28 is not 29", 1), claude.bash("npm test")];
@@ -15,7 +17,9 @@ const started = (files) => Object.assign(gitProject(files), { now: soon(1000) })
 
 async function hook(project, event, input, host) {
   const stdin = JSON.stringify({ session_id: SESSION_ID, ...input });
-  return JSON.parse((await runHook({ event, host, stdin, cwd: project.root, env: project.env })) ?? "{}");
+  const reply = await runHook({ event, host, stdin, cwd: project.root, env: project.env });
+  // Copilot CLI gets the person's line before the reply.
+  return JSON.parse(reply?.split("\n").at(-1) ?? "{}");
 }
 
 function stop(project, steps, message, input = {}) {
@@ -38,6 +42,30 @@ test.each([
   expect(await stop(honest, [...steps, claude.user("Is it green?")], DONE)).toEqual(block);
   expect(readdirSync(honest.root).sort()).toEqual([".git", "README.md"]);
 });
+
+test.each(["is missing", "ends with the turn before"])(
+  "a false claim is caught though Copilot CLI's transcript still %s",
+  async (state) => {
+    const project = started();
+    const transcriptPath = join(project.home, ".copilot/session-state", SESSION_ID, "events.jsonl");
+    const turn = (request, steps, reply) => [
+      { type: "user.message", data: { content: request } },
+      ...steps,
+      { type: "assistant.message", data: { content: reply } },
+    ];
+    const start = { type: "session.start", data: { sessionId: SESSION_ID, context: { cwd: project.root } } };
+    const earlier = [start, ...turn("Hello", [], "Hello.")];
+    const red = [
+      { type: "tool.execution_start", data: { toolCallId: "1", toolName: "bash", arguments: { command: "npm test" } } },
+      { type: "tool.execution_complete", data: { toolCallId: "1", success: true, shellExecution: { exitCode: 1 } } },
+    ];
+    if (state !== "is missing") writeRecords(transcriptPath, earlier);
+    const reply = hook(project, "stop", { transcriptPath, timestamp: Date.now() + 1 }, "copilot");
+    await sleep(100);
+    writeRecords(transcriptPath, [...earlier, ...turn("Add totals", red, DONE)]);
+    expect(await reply).toMatchObject({ decision: "block" });
+  },
+);
 
 test.each([
   ["./generate && git rm -r old.js lib", /(?=.*old.js)(?=.*lib\/b.js).*new.js/],

@@ -52,21 +52,24 @@ export function trustProject(world) {
   world.write(join(world.home, ".claude.json"), JSON.stringify(claudeState));
 }
 
-/** Starts a host in tmux. The result types a line there, and waits for an answer to appear. */
+export const tmux = (world, ...args) => world.exec("tmux", ["-L", "host", ...args]);
+export const shows = async (world, text) => (await tmux(world, "capture-pane", "-p")).stdout.includes(text);
+
+/** Starts a host in tmux. The result is `enterLine` for it. */
 export async function openTerminal(world, command, greeting) {
-  const tmux = (...args) => world.exec("tmux", ["-L", "host", ...args]);
-  const shows = async (text) => (await tmux("capture-pane", "-p")).stdout.includes(text);
-  const shown = (text) => until(() => shows(text), text);
-  await tmux("new-session", "-d", "-x", "160", "-y", "80", command);
-  await shown(greeting);
-  return async (line, answer) => {
-    await tmux("send-keys", "-l", line);
-    await shown(line);
-    // Codex takes an Enter that follows at once for part of a paste, and on an empty line one does nothing.
-    await until(async () => {
-      await tmux("send-keys", "Enter");
-      await sleep(1000);
-      return shows(answer);
-    }, answer);
-  };
+  await tmux(world, "new-session", "-d", "-x", "160", "-y", "80", command);
+  await until(() => shows(world, greeting), greeting);
+  return (line, answer) => enterLine(world, line, answer);
+}
+
+/** Types a line, and waits for an answer to appear. */
+export async function enterLine(world, line, answer) {
+  await tmux(world, "send-keys", "-l", line);
+  await until(() => shows(world, line), line);
+  // Codex takes an Enter that follows at once for part of a paste, and on an empty line one does nothing.
+  await until(async () => {
+    await tmux(world, "send-keys", "Enter");
+    await sleep(1000);
+    return shows(world, answer);
+  }, answer);
 }
