@@ -1,4 +1,5 @@
 // Fits a brief into its budget, cutting what matters least and saying so.
+import { groupBy } from "../../system/group-by.ts";
 import { clipBytes, listSome } from "../../system/text.ts";
 
 export interface BriefSection {
@@ -26,41 +27,36 @@ export interface Cut {
   names?: string[];
 }
 
+/** A section with the lines that there was room for, by their places in it. */
+type Fitted = BriefSection & { kept: Map<number, string> };
+
 const bytes = (text: string): number => Buffer.byteLength(text);
+const keptLines = ({ lines, kept }: Fitted): string[] => lines.flatMap((_, index) => kept.get(index) ?? []);
 const SHORTENED = "Lines ending in … are shortened.";
 
 export function fitBrief(head: string, all: BriefSection[], budget: number): { text: string; cuts: Cut[] } {
   const sections = all.filter(({ lines }) => lines.length > 0);
-  const whole = render(head, sections, ({ lines }) => lines);
+  const whole = head + sections.map((section) => render(section, section.lines)).join("");
   const areLinesShort = sections.every(({ lines, isInline }) =>
     lines.every((line) => bytes(line) <= budget / (isInline ? 2 : 4)),
   );
   if (bytes(whole) <= budget && areLinesShort) return { text: whole, cuts: [] };
 
   // The note on what was cut depends on the choice, so room for it is found by trying.
-  let [text, cuts]: [string, Cut[]] = ["", []];
-  for (let room = budget - bytes(head); ; room -= Math.max(8, bytes(text) - budget)) {
-    const kept = choose(sections, room, budget);
-    cuts = sections.flatMap((section) => {
-      const count = section.lines.length - (kept.get(section)?.size ?? 0);
-      const names = section.names?.filter((_, index) => !kept.get(section)?.has(index));
-      return count > 0 ? [{ what: section.noun, count, file: section.file, ...(names && { names }) }] : [];
-    });
-    const body = render(head, sections, (section) =>
-      [...(kept.get(section) ?? [])].sort(([a], [b]) => a - b).map(([, line]) => line),
-    );
-    const isShortened = sections.some((section) =>
-      [...(kept.get(section) ?? [])].some(([index, line]) => line !== section.lines[index]),
-    );
-    text = body + describeCuts(cuts, isShortened, budget);
+  for (let room = budget - bytes(head); ; ) {
+    const fitted = choose(sections, room, budget);
+    const parts = fitted.map((section) => render(section, keptLines(section)));
+    const cuts = fitted.flatMap(cutsOf);
+    const text = head + parts.join("") + describeCuts(cuts, fitted.some(hasShortenedLine), budget);
     if (bytes(text) <= budget) return { text, cuts };
     if (room <= 0) return { text: `${clipBytes(text, budget - 1)}\n`, cuts };
+    room -= Math.max(8, bytes(text) - budget);
   }
 }
 
 /** Tier by tier, the sections take turns, so that one long list cannot crowd out another. */
-function choose(sections: BriefSection[], room: number, budget: number): Map<BriefSection, Map<number, string>> {
-  const kept = new Map(sections.map((section) => [section, new Map<number, string>()]));
+function choose(all: BriefSection[], room: number, budget: number): Fitted[] {
+  const sections = all.map((section): Fitted => ({ ...section, kept: new Map() }));
   let left = room;
   for (const tier of [...new Set([1, ...sections.map((section) => section.tier)])].sort()) {
     const share = (section: BriefSection): number =>
@@ -72,13 +68,13 @@ function choose(sections: BriefSection[], room: number, budget: number): Map<Bri
       .filter((section) => share(section) > 0)
       .sort((a, b) => Number(b.tier === 2) - Number(a.tier === 2));
     const wanted = open
-      .flatMap((section) => section.lines.slice(kept.get(section)?.size, share(section)))
+      .flatMap((section) => section.lines.slice(section.kept.size, share(section)))
       .reduce((size, line) => size + bytes(line) + 3, 0);
     const longestLine = wanted <= left ? budget / 4 : Math.max(80, budget / 25);
     let isComplete = true;
     while (open.length > 0) {
       open = open.filter((section) => {
-        const turn = kept.get(section)?.size ?? 0;
+        const turn = section.kept.size;
         if (turn >= share(section)) return false;
         const index = (section.keepsEnds ?? section.tier === 1) ? fromBothEnds(turn, section.lines.length) : turn;
         const line = clipBytes(
@@ -89,14 +85,14 @@ function choose(sections: BriefSection[], room: number, budget: number): Map<Bri
         if (cost > left) isComplete = false;
         else {
           left -= cost;
-          kept.get(section)?.set(index, line);
+          section.kept.set(index, line);
         }
-        return kept.get(section)?.has(index);
+        return section.kept.has(index);
       });
     }
     if (!isComplete && tier <= 1) break;
   }
-  return kept;
+  return sections;
 }
 
 /** The last line, the first, then inwards: the newest work is at the end of a list. */
@@ -104,23 +100,23 @@ function fromBothEnds(turn: number, length: number): number {
   return turn % 2 === 0 ? length - 1 - turn / 2 : (turn - 1) / 2;
 }
 
-function render(head: string, sections: BriefSection[], linesOf: (section: BriefSection) => string[]): string {
-  const parts = sections.map((section) => {
-    const lines = linesOf(section);
-    if (lines.length === 0) return "";
-    return section.isInline
-      ? `${section.title} ${lines[0]}\n`
-      : `\n${section.title}\n${lines.map((line) => `- ${line}\n`).join("")}`;
-  });
-  return head + parts.join("");
+function render({ title, isInline }: BriefSection, lines: string[]): string {
+  if (lines.length === 0) return "";
+  return isInline ? `${title} ${lines[0]}\n` : `\n${title}\n${lines.map((line) => `- ${line}\n`).join("")}`;
+}
+
+function cutsOf({ noun, file, lines, names, kept }: Fitted): Cut[] {
+  const count = lines.length - kept.size;
+  return count > 0 ? [{ what: noun, count, file, names: names?.filter((_, index) => !kept.has(index)) }] : [];
+}
+
+function hasShortenedLine({ lines, kept }: Fitted): boolean {
+  return [...kept].some(([index, line]) => line !== lines[index]);
 }
 
 function describeCuts(cuts: Cut[], isShortened: boolean, budget: number): string {
-  const files = [...new Set(cuts.map(({ file }) => file))];
-  const listed = files.map((file) => {
-    const parts = cuts
-      .filter((cut) => cut.file === file)
-      .map(({ count, what, names }) => `${count} ${what}${names ? ` [${listSome(names, 8)}]` : ""}`);
+  const listed = [...groupBy(cuts, ({ file }) => file)].map(([file, own]) => {
+    const parts = own.map(({ count, what, names }) => `${count} ${what}${names ? ` [${listSome(names, 8)}]` : ""}`);
     return `${parts.join(", ")} (${file})`;
   });
   const long = [cuts.length > 0 && `Cut to fit: ${listed.join("; ")}.`, isShortened && SHORTENED]
@@ -128,6 +124,6 @@ function describeCuts(cuts: Cut[], isShortened: boolean, budget: number): string
     .join(" ");
   const allNames = cuts.flatMap((cut) => cut.names ?? []);
   const names = clipBytes(listSome(allNames, 8), budget / 8);
-  const short = `Cut to fit: ${cuts.reduce((sum, { count }) => sum + count, 0)} lines${names && `, with ${names}`}. See ${files[0] ?? "the state files"}.`;
+  const short = `Cut to fit: ${cuts.reduce((sum, { count }) => sum + count, 0)} lines${names && `, with ${names}`}. See ${cuts[0]?.file ?? "the state files"}.`;
   return long === "" ? "" : `\n${bytes(long) <= budget / 4 ? long : short}\n`;
 }
